@@ -1,0 +1,6 @@
+import type { Call } from "../call.ts";
+
+/** Waits for a random time of up to `maxMs`, so that rivals fall out of step. An abort ends the wait. */
+export function backOff({ clock, random, signal }: Call, maxMs: number): Promise<void> {
+  return clock.sleep(maxMs * random.fraction(), signal);
+}

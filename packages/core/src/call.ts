@@ -1,0 +1,39 @@
+import type { ByteBudget } from "./async/byte-budget.ts";
+import type { KeyedQueue } from "./async/keyed-queue.ts";
+import type { SchemaCache } from "./codec/schema-cache.ts";
+import type { Config } from "./library/config.ts";
+import type { Runtime } from "./runtime.ts";
+import type { Objects } from "./storage/objects.ts";
+
+/** Totals so far of one call. */
+export interface Progress {
+  readonly rows: number;
+  readonly bytes: number;
+  /** Present where it is known beforehand. */
+  readonly totalRows?: number | undefined;
+}
+
+/** What one public call works with. */
+export interface Call extends Runtime {
+  readonly objects: Objects;
+  readonly signal: AbortSignal | undefined;
+}
+
+/** A call on a library. Its `objects` are those under the library's id. */
+export interface LibraryCall extends Call {
+  readonly config: Config;
+  readonly schemas: SchemaCache;
+  readonly uploadBudget: ByteBudget;
+  readonly commitQueue: KeyedQueue;
+  /** Reads the config again, and fails unless this library still exists. */
+  confirmExists(): Promise<void>;
+  /** The same, and fails unless this release may write to it. */
+  confirmWritable(): Promise<void>;
+  /** Adds to the call's totals, and tells the caller. */
+  advance(step: Progress): void;
+}
+
+/** A call on one symbol. */
+export interface SymbolCall extends LibraryCall {
+  readonly symbol: string;
+}

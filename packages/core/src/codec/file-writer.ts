@@ -1,0 +1,208 @@
+// Writes an Arrow IPC file of one record batch. apache-arrow's own writer gets the length of a compressed buffer wrong,
+// truncates columns that overlap in memory, and compresses on the event loop.
+import { DataType, MessageHeader, MetadataVersion } from "apache-arrow";
+import { toBuffers } from "../columns/buffers.ts";
+import type { Batch, Column } from "../columns/column.ts";
+import { isView } from "../columns/types.ts";
+import { checkLimit } from "../limits.ts";
+import { sum } from "../lists.ts";
+import { type Codec, compress, worthCompressing } from "./compression.ts";
+import { FlatTable } from "./flat-reader.ts";
+import { embedded, type FlatObject, flatBuffer, structs, table, tables, text } from "./flat-writer.ts";
+
+export const MAGIC = Buffer.from("ARROW1");
+
+interface Body {
+  readonly rows: number;
+  /** The length and null count of each array. */
+  readonly nodes: number[];
+  readonly buffers: Uint8Array[];
+  readonly variadicCounts: number[];
+  /** The compressed form of the buffers that have one. */
+  readonly packed: Map<number, Uint8Array>;
+  codec?: Codec;
+}
+
+/** A batch taken apart into buffers, still sharing their memory. */
+export interface FileContent {
+  readonly batch: Body;
+  /** In the order of their ids. */
+  readonly dictionaries: readonly Body[];
+  /** For each column, how many buffers and how many dictionaries it and those before it have. */
+  readonly columnEnds: readonly { buffers: number; dictionaries: number }[];
+}
+
+export interface WrittenFile {
+  readonly bytes: Uint8Array;
+  /**
+   * Where each piece ends: the magic and schema; the dictionaries of each column that has some;
+   * the batch's header; each column; the footer.
+   */
+  readonly pieceEnds: number[];
+}
+
+export function takeApart({ rows, columns }: Batch): FileContent {
+  const dictionaries: Body[] = [];
+  const newBody = (length: number): Body => ({
+    rows: length,
+    nodes: [],
+    buffers: [],
+    variadicCounts: [],
+    packed: new Map(),
+  });
+  const add = (body: Body, column: Column): void => {
+    body.nodes.push(column.length, column.nullCount);
+    body.buffers.push(...toBuffers(column));
+    if (isView(column.type)) body.variadicCounts.push(1);
+    const own = DataType.isDictionary(column.type) ? newBody(column.children[0]!.length) : body;
+    for (const child of column.children) add(own, child);
+    if (own !== body) dictionaries.push(own);
+  };
+  const batch = newBody(rows);
+  const columnEnds = columns.map((column) => {
+    add(batch, column);
+    return { buffers: batch.buffers.length, dictionaries: dictionaries.length };
+  });
+  return { batch, dictionaries, columnEnds };
+}
+
+/** Compresses each buffer where a sample shows that it pays. A message with no such buffer stays plain. */
+export async function compressContent(content: FileContent, codec: Codec): Promise<void> {
+  const work = [...content.dictionaries, content.batch].flatMap((body) =>
+    [...body.buffers.entries()]
+      .filter(([, buffer]) => worthCompressing(codec, buffer))
+      .map(async ([position, buffer]) => {
+        const packed = await compress(codec, buffer);
+        if (!packed) return;
+        body.packed.set(position, packed);
+        body.codec = codec;
+      }),
+  );
+  await Promise.all(work);
+}
+
+/** `metadata` goes last in the footer. It is given the file's length as it would be with the previous answer. */
+export function writeFile(
+  schema: Uint8Array,
+  content: FileContent,
+  metadata: (lengthWith: (pairs: [string, string][]) => number) => [string, string][] = () => [],
+): WrittenFile {
+  const messages = [...content.dictionaries, content.batch].map((body, id) => {
+    const regions = placeBuffers(body);
+    return { body, regions, header: encodeHeader(body, regions, body === content.batch ? undefined : id) };
+  });
+  const schemaEnd = 8 + 8 + padded(schema.length);
+  let end = schemaEnd;
+  const blocks = messages.map(({ header, regions }) => {
+    const block = [end, 8 + header.length, regions.bytes] as const;
+    end += block[1] + block[2];
+    return block;
+  });
+  const footerWith = (pairs: [string, string][]): Uint8Array => encodeFooter(schema, blocks, pairs);
+  const lengthOf = (footer: Uint8Array): number => end + 8 + footer.length + 4 + MAGIC.length;
+  const footer = footerWith(metadata((pairs) => lengthOf(footerWith(pairs))));
+  checkLimit("columnBytes", lengthOf(footer), "bytes in one segment", "Store smaller values.");
+
+  const out = new Output(lengthOf(footer));
+  out.put(MAGIC);
+  out.frame(schema);
+  for (const { header, body } of messages) {
+    out.frame(header);
+    for (const [position, buffer] of body.buffers.entries()) {
+      const packed = body.packed.get(position);
+      if (body.codec && buffer.length > 0) out.int64(packed ? buffer.length : -1);
+      out.put(packed ?? buffer);
+    }
+  }
+  out.frame(new Uint8Array(0));
+  out.bytes.set(footer, out.at);
+  out.bytes.writeInt32LE(footer.length, out.at + footer.length);
+  out.bytes.set(MAGIC, out.at + footer.length + 4);
+
+  const [batchStart, headerBytes] = blocks.at(-1)!;
+  const { starts } = messages.at(-1)!.regions;
+  const dictionaryEnds = new Set(content.columnEnds.map(({ dictionaries }) => blocks[dictionaries]![0]));
+  dictionaryEnds.delete(schemaEnd);
+  const columnEnds = content.columnEnds.map(({ buffers }) => batchStart + headerBytes + starts[buffers]!);
+  return {
+    bytes: out.bytes,
+    pieceEnds: [schemaEnd, ...dictionaryEnds, batchStart + headerBytes, ...columnEnds, out.bytes.length],
+  };
+}
+
+/** Fills uninitialised memory, padding each part with zeros. */
+class Output {
+  readonly bytes: Buffer;
+  at = 0;
+
+  constructor(length: number) {
+    this.bytes = Buffer.allocUnsafeSlow(length);
+  }
+
+  put(part: Uint8Array): void {
+    if (part.length > 0) this.bytes.set(part, this.at);
+    for (this.at += part.length; this.at % 8 !== 0; ) this.bytes[this.at++] = 0;
+  }
+
+  int64(value: number): void {
+    this.at = this.bytes.writeBigInt64LE(BigInt(value), this.at);
+  }
+
+  frame(message: Uint8Array): void {
+    this.bytes.writeInt32LE(-1, this.at);
+    this.at = this.bytes.writeInt32LE(padded(message.length), this.at + 4);
+    this.put(message);
+  }
+}
+
+interface Regions {
+  /** One more than there are buffers. */
+  readonly starts: number[];
+  readonly lengths: number[];
+  readonly bytes: number;
+}
+
+function padded(length: number): number {
+  return Math.ceil(length / 8) * 8;
+}
+
+function placeBuffers({ buffers, packed, codec }: Body): Regions {
+  const lengths = buffers.map(
+    (buffer, position) => (codec && buffer.length > 0 ? 8 : 0) + (packed.get(position) ?? buffer).length,
+  );
+  const starts = [0];
+  for (const length of lengths) starts.push(starts.at(-1)! + padded(length));
+  return { starts, lengths, bytes: sum(lengths, padded) };
+}
+
+function encodeHeader(body: Body, { starts, lengths, bytes }: Regions, dictionaryId: number | undefined): Uint8Array {
+  const regions: number[] = [];
+  for (const [position, length] of lengths.entries()) regions.push(starts[position]!, length);
+  const batch = table(
+    body.rows,
+    structs(body.nodes, 2),
+    structs(regions, 2),
+    body.codec && table(body.codec.id),
+    body.variadicCounts.length > 0 ? structs(body.variadicCounts, 1) : undefined,
+  );
+  const [kind, header]: [MessageHeader, FlatObject] =
+    dictionaryId === undefined
+      ? [MessageHeader.RecordBatch, batch]
+      : [MessageHeader.DictionaryBatch, table(dictionaryId, batch)];
+  return flatBuffer(table(MetadataVersion.V5, kind, header, bytes), 8);
+}
+
+function encodeFooter(
+  schema: Uint8Array,
+  blocks: readonly (readonly number[])[],
+  metadata: [string, string][],
+): Uint8Array {
+  const footer = table(
+    MetadataVersion.V5,
+    embedded(schema, FlatTable.root(schema).table(2)!.at),
+    structs(blocks.slice(0, -1).flat(), 3),
+    structs(blocks.at(-1)!, 3),
+    metadata.length > 0 ? tables(metadata.map(([key, value]) => table(text(key), text(value)))) : undefined,
+  );
+  return flatBuffer(footer, 4);
+}

@@ -1,0 +1,125 @@
+// Reads a user's Arrow IPC bytes, as a stream or a file, trusting none of them.
+import { MessageHeader } from "apache-arrow";
+import { all } from "../async/fan-out.ts";
+import { expect, Malformed } from "../columns/buffers.ts";
+import type { Batch, Column } from "../columns/column.ts";
+import { copyFields } from "../columns/copy-type.ts";
+import { concatColumns } from "../columns/gather.ts";
+import { sameType } from "../columns/types.ts";
+import { validate } from "../columns/validate.ts";
+import { invalid } from "../errors.ts";
+import { checkLimit } from "../limits.ts";
+import { BatchDecoder, type BodyPart, dictionaryTypes, openDictionary } from "./batch-decoder.ts";
+import { maxDecompressedBytes } from "./frame-size.ts";
+import { bodyOf, isFile, type Message, readFooter, readMessage } from "./messages.ts";
+import { decodeSchema, type SchemaLike } from "./schema-decoder.ts";
+import { TableSchema } from "./table-schema.ts";
+
+/** Rows with their schema. */
+export interface Frame {
+  readonly schema: TableSchema;
+  readonly batches: readonly Batch[];
+}
+
+interface Opened {
+  readonly decoder: BatchDecoder;
+  readonly body: BodyPart;
+  readonly columns: number;
+  readonly dictionary?: { readonly id: number; readonly isDelta: boolean };
+}
+
+/** The result shares the memory of `bytes`. */
+export async function readIpc(bytes: Uint8Array): Promise<Frame> {
+  try {
+    const { schema, messages } = isFile(bytes) ? splitFile(bytes) : splitStream(bytes);
+    const opened = openAll(bytes, schema, messages);
+    checkSize(opened);
+    return { schema: new TableSchema(schema), batches: await decodeAll(opened) };
+  } catch (error) {
+    throw error instanceof Malformed ? invalid(`The bytes are not valid Arrow IPC: ${error.message}.`, error) : error;
+  }
+}
+
+function splitFile(bytes: Uint8Array): { schema: SchemaLike; messages: Message[] } {
+  const { table, dictionaries, batches } = readFooter(bytes);
+  const schema = table.table(1);
+  expect(schema, "the file has no schema");
+  const messages = [...dictionaries, ...batches].map((at) => readMessage(bytes, at));
+  expect(
+    messages.every((message) => message !== undefined),
+    "the footer points at no message",
+  );
+  return { schema: decodeSchema(schema), messages };
+}
+
+function splitStream(bytes: Uint8Array): { schema: SchemaLike; messages: Message[] } {
+  const messages: Message[] = [];
+  for (let at = 0; at < bytes.length; ) {
+    const message = readMessage(bytes, at);
+    if (!message) {
+      expect(bytes.length - at <= 8, "more bytes follow the end of the stream");
+      break;
+    }
+    messages.push(message);
+    at = message.end;
+  }
+  const first = messages.shift();
+  expect(first?.kind === MessageHeader.Schema, "the data does not start with a schema");
+  return { schema: decodeSchema(first.header), messages };
+}
+
+function openAll(bytes: Uint8Array, schema: SchemaLike, messages: readonly Message[]): Opened[] {
+  const types = copyFields(schema.fields, (type) => type.id).map((field) => field.type);
+  const dictionaries = dictionaryTypes(types);
+  for (const type of types) {
+    for (const [id, values] of dictionaryTypes([type]))
+      expect(sameType(values, dictionaries.get(id)!), "two dictionaries share an id");
+  }
+  return messages.map((message) => {
+    const body = { bytes: bodyOf(bytes, message), offset: 0 };
+    if (message.kind === MessageHeader.RecordBatch) {
+      return { decoder: new BatchDecoder(message.header, types, message.version), body, columns: types.length };
+    }
+    expect(message.kind === MessageHeader.DictionaryBatch, "a message is neither a record batch nor a dictionary");
+    const { decoder, ...dictionary } = openDictionary(message.header, dictionaries, message.version);
+    return { decoder, body, columns: 1, dictionary };
+  });
+}
+
+/** Runs before anything is decompressed. */
+function checkSize(opened: readonly Opened[]): void {
+  let total = 0;
+  for (const { decoder, body, columns } of opened) {
+    // Rows of the Null type take no bytes, but each costs work.
+    total += decoder.rows;
+    for (let position = 0; position < columns; position++) {
+      for (const { bytes, length } of decoder.buffers(position, body)) {
+        total += length ?? bytes.length;
+        checkLimit("inputBytes", total, "or more bytes in the decompressed input", "Stream it as record batches.");
+        if (length === undefined) continue;
+        checkLimit("columnBytes", length, "bytes in one buffer", "Use smaller batches.");
+        const most = maxDecompressedBytes(bytes);
+        expect(
+          length <= most && most <= 64 * length + 2 ** 23,
+          "a compressed buffer has another length than it states",
+        );
+      }
+    }
+  }
+}
+
+async function decodeAll(opened: readonly Opened[]): Promise<Batch[]> {
+  const dictionaries = new Map<number, Column>();
+  const batches: Batch[] = [];
+  for (const { decoder, body, columns: count, dictionary } of opened) {
+    const columns = await all(
+      Array.from({ length: count }, (_, at) => decoder.column(at, body, { dictionaries, check: validate })),
+    );
+    if (!dictionary) batches.push({ rows: decoder.rows, columns });
+    else {
+      const before = dictionary.isDelta && dictionaries.get(dictionary.id);
+      dictionaries.set(dictionary.id, concatColumns(before ? [before, ...columns] : columns));
+    }
+  }
+  return batches;
+}

@@ -1,0 +1,105 @@
+// Every stored object but a segment is a *record*: an Arrow file of one row, which carries its own checksum.
+import { expect, Malformed } from "../columns/buffers.ts";
+import { asBuffer, makeColumn } from "../columns/column.ts";
+import { childFields, childTypes } from "../columns/types.ts";
+import { assert, DamagedObject, FirnError, hasCode } from "../errors.ts";
+import { BatchDecoder } from "./batch-decoder.ts";
+import { checksum } from "./checksum.ts";
+import { takeApart, writeFile } from "./file-writer.ts";
+import { bodyOf, readBatchMessage, readFooter } from "./messages.ts";
+import type { Shape } from "./shapes.ts";
+import { TableSchema } from "./table-schema.ts";
+
+/** The newest format that this release reads, and the one that it writes. */
+export const FORMAT = 1;
+
+/** The checksum is the footer's last string, so its 8 hex digits start this far from the end, in every format. */
+const CHECKSUM_FROM_END = 22;
+const DIGITS = 8;
+
+/** A record whose state a listing must show is padded to a length, modulo this, that stands for the state. */
+export const LENGTH_MODULUS = 256;
+
+/** Ties a key to the text that its checksum starts from. */
+export interface Places {
+  place(key: string): string;
+}
+
+export class RecordKind<T> {
+  readonly #name: string;
+  readonly #shape: Shape<T>;
+  #schema: TableSchema | undefined;
+
+  /** `shape` is a struct, whose fields become the columns. A later format may add columns at the end. */
+  constructor(name: string, shape: Shape<T>) {
+    this.#name = name;
+    this.#shape = shape;
+  }
+
+  encode(places: Places, key: string, value: T, lengthResidue?: number): Uint8Array {
+    this.#schema ??= new TableSchema({ fields: childFields(this.#shape.type) });
+    const pairs = (padding: number): [string, string][] => [
+      ["firn.kind", this.#name],
+      ["firn.format", String(FORMAT)],
+      ["firn.padding", " ".repeat(padding)],
+      ["firn.checksum", "0".repeat(DIGITS)],
+    ];
+    const content = takeApart({ rows: 1, columns: this.#shape.encode([value]).children });
+    const { bytes } = writeFile(this.#schema.bytes, content, (lengthWith) =>
+      pairs(lengthResidue === undefined ? 0 : (lengthResidue - lengthWith(pairs(0))) & (LENGTH_MODULUS - 1)),
+    );
+    assert(lengthResidue === undefined || bytes.length % LENGTH_MODULUS === lengthResidue, "padding gives the length");
+    asBuffer(bytes).write(digest(places.place(key), bytes), bytes.length - CHECKSUM_FROM_END, "latin1");
+    return bytes;
+  }
+
+  /** Byte arrays in the result share the memory of `bytes`. */
+  decode(places: Places, key: string, bytes: Uint8Array): T {
+    return decoding(key, () => {
+      const at = bytes.length - CHECKSUM_FROM_END;
+      if (at < 0 || asBuffer(bytes).toString("latin1", at, at + DIGITS) !== digest(places.place(key), bytes)) {
+        throw new DamagedObject(key, "fails its checksum");
+      }
+      const footer = readFooter(bytes);
+      const metadata = footer.table.metadata(4);
+      checkFormat(Number(metadata.get("firn.format")), `read ${key}`);
+      expect(metadata.get("firn.kind") === this.#name, `it is not a ${this.#name}`);
+      const message = readBatchMessage(bytes, footer.batches[0] ?? -1);
+      const types = childTypes(this.#shape.type);
+      const decoder = new BatchDecoder(message.header, types, message.version);
+      expect(decoder.rows === 1, "it does not have one row");
+      const body = { bytes: bodyOf(bytes, message), offset: 0 };
+      const children = types.map((_, position) => decoder.plainColumn(position, body));
+      return this.#shape.decode(makeColumn(this.#shape.type, 1, { children }))(0);
+    });
+  }
+}
+
+export function checkFormat(needed: number, action: string): void {
+  if (needed <= FORMAT) return;
+  expect(!Number.isNaN(needed), "it states no format");
+  throw new FirnError(
+    "E_FORMAT_TOO_NEW",
+    `It takes format ${needed} to ${action}, and this release knows format ${FORMAT}. Upgrade firndb.`,
+  );
+}
+
+/** What a decoder's complaint means for a stored object, which passed all such checks when it was written. */
+export function asDamage(key: string, error: unknown): unknown {
+  const complaint = error instanceof Malformed || hasCode(error, "E_LIMIT", "E_SCHEMA");
+  return complaint ? new DamagedObject(key, `is malformed (${error.message})`, error) : error;
+}
+
+export function decoding<T>(key: string, decode: () => T): T {
+  try {
+    return decode();
+  } catch (error) {
+    throw asDamage(key, error);
+  }
+}
+
+function digest(place: string, bytes: Uint8Array): string {
+  const at = bytes.length - CHECKSUM_FROM_END;
+  const crc = checksum(bytes.subarray(at + DIGITS), checksum(bytes.subarray(0, at), checksum(place)));
+  return crc.toString(16).padStart(DIGITS, "0");
+}

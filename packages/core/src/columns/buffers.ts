@@ -1,0 +1,179 @@
+// A column's own buffers as the Arrow specification lays them out, in both directions.
+import type { DataType } from "apache-arrow";
+import { checkLimit } from "../limits.ts";
+import { bitmapBytes, getBit, sliceBits } from "./bits.ts";
+import { bytesOf, type Column, fromZero, isValid, makeColumn, sliceColumn, viewAs } from "./column.ts";
+import { dataViewOf } from "./numbers.ts";
+import { hasLargeOffsets, isDense, isView, layoutOf, listSizeOf, widthOf } from "./types.ts";
+
+/** Bytes that break Arrow's rules. Whoever knows where they came from turns this into a `FirnError`. */
+export class Malformed extends Error {}
+
+export function expect(condition: unknown, problem: string): asserts condition {
+  if (!condition) throw new Malformed(problem);
+}
+
+const EMPTY = new Uint8Array(0);
+const VIEW_BYTES = 16;
+const MAX_INLINE = 12;
+
+/** Leaves out a view type's data buffers, whose number varies. */
+export function bufferCount(type: DataType): number {
+  const layout = layoutOf(type);
+  if (layout === "union") return isDense(type) ? 2 : 1;
+  if (layout === "bytes") return isView(type) ? 2 : 3;
+  return layout === "null" ? 0 : layout === "struct" || layout === "fixedList" ? 1 : 2;
+}
+
+/** A view type gets exactly one data buffer. */
+export function toBuffers(column: Column): Uint8Array[] {
+  const { type, values } = column;
+  const validity = column.validity ?? EMPTY;
+  const offsets = (): Uint8Array => bytesOf(hasLargeOffsets(type) ? widen(column.offsets) : column.offsets);
+  switch (layoutOf(type)) {
+    case "null":
+      return [];
+    case "bits":
+    case "fixed":
+    case "dictionary":
+      return [validity, values];
+    case "bytes":
+      return isView(type) ? [validity, ...toViews(column)] : [validity, offsets(), values];
+    case "list":
+      return [validity, offsets()];
+    case "fixedList":
+    case "struct":
+      return [validity];
+    case "union":
+      return isDense(type) ? [values, offsets()] : [values];
+  }
+}
+
+/**
+ * Checks that the buffers are large enough, but not what they hold: see `validate`.
+ * Bitmaps start at `firstBit`; an empty validity buffer means no nulls.
+ */
+export function fromBuffers(
+  type: DataType,
+  length: number,
+  buffers: readonly Uint8Array[],
+  children: readonly Column[],
+  firstBit = 0,
+): Column {
+  expect(Number.isInteger(length) && length >= 0 && length < 2 ** 31, "a column has an impossible length");
+  const part = (buffer: Uint8Array | undefined, start: number, end: number): Uint8Array => {
+    expect(start >= 0 && start <= end && end <= (buffer?.length ?? 0), "a buffer is shorter than its column needs");
+    checkLimit("columnBytes", end - start, "bytes in one column of a record batch", "Use smaller batches.");
+    return (buffer ?? EMPTY).subarray(start, end);
+  };
+  const bits = (buffer: Uint8Array | undefined): Uint8Array =>
+    length === 0 ? EMPTY : sliceBits(part(buffer, 0, bitmapBytes(firstBit + length)), firstBit, length);
+  const childRows = (start: number, end: number): Column[] =>
+    children.map((child) => {
+      expect(start >= 0 && start <= end && end <= child.length, "a nested column is shorter than its parent needs");
+      return sliceColumn(child, start, end);
+    });
+  const layout = layoutOf(type);
+  const validity = layout !== "union" && buffers[0]?.length ? bits(buffers[0]) : undefined;
+  switch (layout) {
+    case "null":
+      return makeColumn(type, length, {});
+    case "bits":
+      return makeColumn(type, length, { validity, values: bits(buffers[1]) });
+    case "fixed":
+    case "dictionary":
+      return makeColumn(type, length, { validity, values: part(buffers[1], 0, length * widthOf(type)), children });
+    case "bytes":
+    case "list": {
+      if (isView(type)) return fromViews(type, validity, part(buffers[1], 0, length * VIEW_BYTES), buffers.slice(2));
+      const width = hasLargeOffsets(type) ? 8 : 4;
+      const { first, offsets } = readOffsets(
+        length === 0 ? new Uint8Array(width) : part(buffers[1], 0, (length + 1) * width),
+        width,
+      );
+      const end = first + offsets[length]!;
+      if (layout === "list") return makeColumn(type, length, { validity, offsets, children: childRows(first, end) });
+      return makeColumn(type, length, { validity, offsets, values: part(buffers[2], first, end) });
+    }
+    case "fixedList":
+    case "struct":
+      return makeColumn(type, length, { validity, children: childRows(0, length * listSizeOf(type)) });
+    case "union": {
+      const values = part(buffers[0], 0, length);
+      if (!isDense(type)) return makeColumn(type, length, { values, children: childRows(0, length) });
+      return makeColumn(type, length, {
+        values,
+        offsets: viewAs(Int32Array, part(buffers[1], 0, length * 4)),
+        children,
+      });
+    }
+  }
+}
+
+function widen(offsets: Int32Array): Int32Array {
+  const words = new Int32Array(offsets.length * 2);
+  for (let at = 0; at < offsets.length; at++) words[at * 2] = offsets[at]!;
+  return words;
+}
+
+function readOffsets(bytes: Uint8Array, width: number): { first: number; offsets: Int32Array } {
+  const words = viewAs(Int32Array, bytes);
+  if (width === 4) return { first: words[0]!, offsets: fromZero(words) };
+  const read = (at: number): number => words[at * 2 + 1]! * 2 ** 32 + (words[at * 2]! >>> 0);
+  const offsets = new Int32Array(words.length / 2);
+  const first = read(0);
+  for (let at = 0; at < offsets.length; at++) {
+    const offset = read(at) - first;
+    expect(offset >= 0, "offsets go backwards");
+    checkLimit("columnBytes", offset, "or more items in one column of a record batch", "Use smaller batches.");
+    offsets[at] = offset;
+  }
+  return { first, offsets };
+}
+
+function toViews(column: Column): [Uint8Array, Uint8Array] {
+  const { length, offsets, values } = column;
+  const views = new Uint8Array(length * VIEW_BYTES);
+  const words = viewAs(Int32Array, views);
+  const data = new Uint8Array(values.length);
+  let used = 0;
+  for (let row = 0; row < length; row++) {
+    if (!isValid(column, row)) continue;
+    const [start, size] = [offsets[row]!, offsets[row + 1]! - offsets[row]!];
+    words[row * 4] = size;
+    for (let at = 0; at < (size <= MAX_INLINE ? size : 4); at++) views[row * VIEW_BYTES + 4 + at] = values[start + at]!;
+    if (size <= MAX_INLINE) continue;
+    words[row * 4 + 3] = used;
+    data.set(values.subarray(start, start + size), used);
+    used += size;
+  }
+  return [views, data.subarray(0, used)];
+}
+
+function fromViews(
+  type: DataType,
+  validity: Uint8Array | undefined,
+  views: Uint8Array,
+  data: readonly Uint8Array[],
+): Column {
+  const length = views.length / VIEW_BYTES;
+  const view = dataViewOf(views);
+  const word = (row: number, at: number): number => view.getInt32(row * VIEW_BYTES + at * 4, true);
+  const offsets = new Int32Array(length + 1);
+  for (let row = 0, total = 0; row < length; row++) {
+    const size = validity && !getBit(validity, row) ? 0 : word(row, 0);
+    const inside =
+      size <= MAX_INLINE || (word(row, 3) >= 0 && word(row, 3) + size <= (data[word(row, 2)]?.length ?? 0));
+    expect(size >= 0 && inside, "a string view points outside its buffer");
+    total += size;
+    checkLimit("columnBytes", total, "or more bytes in one column of a record batch", "Use smaller batches.");
+    offsets[row + 1] = total;
+  }
+  const values = new Uint8Array(offsets[length]!);
+  for (let row = 0; row < length; row++) {
+    const [start, size] = [offsets[row]!, offsets[row + 1]! - offsets[row]!];
+    if (size > MAX_INLINE) values.set(data[word(row, 2)]!.subarray(word(row, 3), word(row, 3) + size), start);
+    else for (let at = 0; at < size; at++) values[start + at] = views[row * VIEW_BYTES + 4 + at]!;
+  }
+  return makeColumn(type, length, { validity, offsets, values });
+}

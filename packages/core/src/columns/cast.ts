@@ -1,0 +1,74 @@
+// Changes a column's type, exactly or not at all.
+import { DataType, Type } from "apache-arrow";
+import { firstWhere } from "../lists.ts";
+import { isInstant, nsPerTick } from "../time/iso.ts";
+import { buildColumn, encodeDictionary, inParent, Unfit } from "./build.ts";
+import { type Column, isValid, nullColumn } from "./column.ts";
+import { gather } from "./gather.ts";
+import { indicesOf, integersOf } from "./numbers.ts";
+import { cellReader } from "./read-values.ts";
+import { Selection } from "./selection.ts";
+import { childFields, childTypes, isText, layoutOf, listSizeOf, sameType } from "./types.ts";
+
+/** Goes by the values, not the types: a Float64 column of whole numbers becomes Int32. Throws `Unfit`. */
+export function castColumn(column: Column, type: DataType): Column {
+  const from = column.type;
+  if (sameType(from, type)) return column;
+  if (column.nullCount === column.length) return nullColumn(type, column.length);
+  if (DataType.isDictionary(from)) return castColumn(decodeDictionary(column), type);
+  if (DataType.isDictionary(type)) return encodeDictionary(type, castColumn(column, type.dictionary));
+
+  const layout = layoutOf(from);
+  const sameLayout = layout === layoutOf(type) && (from.typeId === Type.Map) === (type.typeId === Type.Map);
+  if (sameLayout && layout === "bytes" && isText(from) === isText(type)) return { ...column, type };
+  if (sameLayout && (layout === "list" || layout === "fixedList") && listSizeOf(from) === listSizeOf(type)) {
+    const rowOf = (item: number): number =>
+      layout === "list"
+        ? firstWhere(column.length, (row) => column.offsets[row + 1]! > item)
+        : Math.floor(item / listSizeOf(from));
+    return {
+      ...column,
+      type,
+      children: [inParent(rowOf, () => castColumn(column.children[0]!, childTypes(type)[0]!))],
+    };
+  }
+  if (sameLayout && layout === "struct") {
+    const children = new Map(childFields(from).map(({ name }, position) => [name, column.children[position]!]));
+    const fields = childFields(type);
+    if (fields.filter(({ name }) => children.has(name)).length === children.size) {
+      const childFor = (name: string, to: DataType): Column =>
+        castColumn(children.get(name) ?? nullColumn(to, column.length), to);
+      return { ...column, type, children: fields.map((field) => childFor(field.name, field.type)) };
+    }
+  }
+  const read = hasUnit(from) && hasUnit(type) ? rescaled(column, type) : cellReader(column);
+  return buildColumn(
+    type,
+    Array.from({ length: column.length }, (_, row) => read(row)),
+  );
+}
+
+export function decodeDictionary(column: Column): Column {
+  const dictionary = column.children[0]!;
+  const [indices, rows] = [indicesOf(column), new Selection()];
+  for (let row = 0; row < column.length; row++) {
+    if (isValid(column, row)) rows.add(0, indices[row]!);
+    else rows.add(1, 0);
+  }
+  return gather([dictionary, nullColumn(dictionary.type, 1)], rows);
+}
+
+function hasUnit(type: DataType): boolean {
+  return isInstant(type) || DataType.isTime(type) || DataType.isDuration(type);
+}
+
+function rescaled(column: Column, type: DataType): (row: number) => bigint | null {
+  const [ticks, from, to] = [integersOf(column), nsPerTick(column.type), nsPerTick(type)];
+  const sameKind = isInstant(type) ? isInstant(column.type) : type.typeId === column.type.typeId;
+  return (row) => {
+    if (!isValid(column, row)) return null;
+    const ns = BigInt(ticks[row]!) * from;
+    if (!sameKind || ns % to !== 0n) throw Unfit.value(row, cellReader(column)(row), type);
+    return ns / to;
+  };
+}

@@ -1,0 +1,103 @@
+// Writes JavaScript values into a fixed-width column, exactly or not at all.
+import { isDate, isUint8Array } from "node:util/types";
+import { DataType, IntervalUnit, util } from "apache-arrow";
+import { isInstant, NS_PER_MS, nsPerTick, parseIso, zoneNameOf } from "../time/iso.ts";
+import { DAY_MS, zoneNamed } from "../time/zones.ts";
+import { viewAs } from "./column.ts";
+import { toUnscaled } from "./decimals.ts";
+import { dataViewOf, holdsIntegers, integerRange, integersOf, isBig, writeWide } from "./numbers.ts";
+import { widthOf } from "./types.ts";
+
+/** Returns false if the value does not fit. */
+export type CellWriter = (row: number, value: unknown) => boolean;
+
+export function fixedWriter(type: DataType, values: Uint8Array): CellWriter {
+  if (holdsIntegers(type)) return integerWriter(type, values);
+  if (DataType.isFloat(type)) return floatWriter(widthOf(type), values);
+  const [view, width] = [dataViewOf(values), widthOf(type)];
+  if (DataType.isDecimal(type)) {
+    const bound = 10n ** BigInt(type.precision);
+    return (row, value) => {
+      const spelled = typeof value === "string" || typeof value === "number" || typeof value === "bigint";
+      const unscaled = spelled ? toUnscaled(String(value), type.scale) : undefined;
+      if (unscaled === undefined || unscaled >= bound || unscaled <= -bound) return false;
+      writeWide(view, row * width, width, unscaled);
+      return true;
+    };
+  }
+  if (DataType.isInterval(type)) return intervalWriter(type.unit, view, width);
+  return (row, value) => {
+    if (!isUint8Array(value) || value.length !== width) return false;
+    values.set(value, row * width);
+    return true;
+  };
+}
+
+/** A number past 2^53 may have been rounded already, so it is not taken for an integer. */
+function asInteger(value: unknown): bigint | undefined {
+  return typeof value === "bigint" ? value : Number.isSafeInteger(value) ? BigInt(value as number) : undefined;
+}
+
+function integerWriter(type: DataType, values: Uint8Array): CellWriter {
+  const target = integersOf({ type, values });
+  const [least, most] = integerRange(type);
+  const toInteger = isInstant(type) ? ticksOf(type) : asInteger;
+  return (row, value) => {
+    const integer = toInteger(value);
+    if (integer === undefined || integer < least || integer > most) return false;
+    target[row] = isBig(target) ? integer : Number(integer);
+    return true;
+  };
+}
+
+/** A bigint is in the type's own unit. A number is refused, since its unit would be a guess. */
+function ticksOf(type: DataType): (value: unknown) => bigint | undefined {
+  const unit = nsPerTick(type);
+  const step = DataType.isDate(type) ? BigInt(DAY_MS) * NS_PER_MS : unit;
+  const nsOf = (value: unknown): bigint | undefined => {
+    if (isDate(value)) return Number.isNaN(value.getTime()) ? undefined : BigInt(value.getTime()) * NS_PER_MS;
+    const parsed = typeof value === "string" ? parseIso(value, zoneNamed(zoneNameOf(type))) : undefined;
+    return parsed?.kind === "period" ? parsed.start : parsed?.instants.length === 1 ? parsed.instants[0] : undefined;
+  };
+  return (value) => {
+    if (typeof value === "bigint") return value;
+    const ns = nsOf(value);
+    return ns !== undefined && ns % step === 0n ? ns / unit : undefined;
+  };
+}
+
+function floatWriter(width: number, values: Uint8Array): CellWriter {
+  const target =
+    width === 8
+      ? viewAs(Float64Array, values)
+      : width === 4
+        ? viewAs(Float32Array, values)
+        : viewAs(Uint16Array, values);
+  return (row, value) => {
+    if (typeof value !== "number" && typeof value !== "bigint") return false;
+    const number = Number(value);
+    if (typeof value === "bigint" && !(Number.isFinite(number) && BigInt(number) === value)) return false;
+    target[row] = width === 2 ? util.float64ToUint16(number) : number;
+    const stored = width === 2 ? util.uint16ToFloat64(target[row]!) : target[row];
+    return stored === number || (Number.isNaN(stored) && Number.isNaN(number));
+  };
+}
+
+const INTERVAL_PARTS = {
+  [IntervalUnit.YEAR_MONTH]: ["months"],
+  [IntervalUnit.DAY_TIME]: ["days", "milliseconds"],
+  [IntervalUnit.MONTH_DAY_NANO]: ["months", "days", "nanoseconds"],
+};
+
+function intervalWriter(unit: IntervalUnit, view: DataView, width: number): CellWriter {
+  const names = INTERVAL_PARTS[unit];
+  return (row, value) => {
+    if (typeof value !== "object" || Object.keys(value!).sort().join() !== names.toSorted().join()) return false;
+    return names.every((name, at) => {
+      const [part, bits] = [asInteger((value as Record<string, unknown>)[name]), name === "nanoseconds" ? 64 : 32];
+      if (part === undefined || BigInt.asIntN(bits, part) !== part) return false;
+      writeWide(view, row * width + at * 4, bits / 8, part);
+      return true;
+    });
+  };
+}

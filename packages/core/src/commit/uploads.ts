@@ -1,0 +1,71 @@
+import { all, awaitedLater } from "../async/fan-out.ts";
+import type { LibraryCall } from "../call.ts";
+import { type ImmutableKey, stampedName, stampOf } from "../storage/keys.ts";
+import type { Ref } from "../version-map/ref.ts";
+
+/**
+ * The data and index objects that one call writes, over all its attempts. They go up in the background, side by side.
+ * A writer never deletes them: it cannot know that no ref names them.
+ */
+export class Uploads {
+  readonly #call: LibraryCall;
+  readonly #pending = new Set<Promise<unknown>>();
+  readonly #names = new Set<string>();
+  #failure: { error: unknown } | undefined;
+  #stamp = 0;
+  #fence = 0;
+  /** Set once the call has uploaded something that its commit will not reach. */
+  wasteful = false;
+
+  constructor(call: LibraryCall) {
+    this.#call = call;
+  }
+
+  /** Stamps what follows with this ref's sequence. */
+  rebase({ sequence, fence }: Ref): void {
+    this.#stamp = sequence;
+    this.#fence = fence;
+  }
+
+  newName(): string {
+    const name = stampedName(this.#stamp, this.#call.random);
+    this.#names.add(name);
+    return name;
+  }
+
+  /** Whether the current attempt may commit an object as new. Below the fence, a sweep may have deleted it. */
+  stillFits(name: string): boolean {
+    return this.#names.has(name) && stampOf(name) >= this.#fence;
+  }
+
+  put(key: ImmutableKey, bytes: Uint8Array): Promise<void> {
+    return this.track(this.#call.objects.create(key, bytes));
+  }
+
+  /** Makes `durable` wait for work that ends in an upload. */
+  track<T>(work: Promise<T>): Promise<T> {
+    const watched: Promise<unknown> = work.then(
+      () => this.#pending.delete(watched),
+      (error: unknown) => {
+        this.#failure ??= { error };
+        this.#pending.delete(watched);
+      },
+    );
+    this.#pending.add(watched);
+    return work;
+  }
+
+  throwIfFailed(): void {
+    if (this.#failure) throw this.#failure.error;
+  }
+
+  /** Resolves once nothing is in flight, whatever the outcome. */
+  async idle(): Promise<void> {
+    while (this.#pending.size > 0) await all([...this.#pending]);
+  }
+
+  /** Resolves once every upload so far is stored. */
+  durable(): Promise<void> {
+    return awaitedLater(this.idle().then(() => this.throwIfFailed()));
+  }
+}

@@ -1,0 +1,14 @@
+// What `firndb` publishes of this package, and `createStore`, on which it builds `open`.
+export type { Progress } from "./call.ts";
+export type { Compression } from "./codec/compression.ts";
+export type { Value } from "./columns/read-values.ts";
+export { toRows } from "./columns/to-rows.ts";
+export { type ErrorCode, FirnError } from "./errors.ts";
+export type { Library } from "./library/library.ts";
+export { createStore, type Store } from "./library/store.ts";
+export type * from "./library/types.ts";
+export { LIMITS } from "./limits.ts";
+export type { RowWindow } from "./query/row-window.ts";
+export type { Logger } from "./runtime.ts";
+export type * from "./storage/object-store.ts";
+export type { Bound, Range } from "./table/range.ts";

@@ -1,0 +1,171 @@
+// Brings a call's data to a symbol's shape, checks its order, and uploads it. It outlives the attempts of a commit,
+// so that one after a lost race keeps whatever still fits.
+import { collect } from "../async/fan-out.ts";
+import type { SymbolCall } from "../call.ts";
+import type { TableSchema } from "../codec/table-schema.ts";
+import type { Batch } from "../columns/column.ts";
+import { FirnError, MissingObject } from "../errors.ts";
+import type { Segment } from "../table/nodes.ts";
+import { conform, reconcile } from "../table/reconcile.ts";
+import { checkIndexColumn, OrderCheck, refuseNullKeys, sortBatches, type TableShape } from "../table/row-index.ts";
+import type { SegmentSink } from "../table/segment-sink.ts";
+import type { NewRows } from "../table/splice.ts";
+import { readSegments, TableWriter } from "../table/table-writer.ts";
+import { countRows } from "../table/tree.ts";
+import { quote } from "../wording.ts";
+import { conformAll, isStream, openSource, type Source } from "./source.ts";
+
+export interface IntakeOptions {
+  /** `undefined` keeps the symbol's index. */
+  readonly index: string | null | undefined;
+  readonly schema: TableSchema | undefined;
+  readonly sort: boolean;
+}
+
+/** `extend` adds rows to the stored table. `replace` only takes its index, and its types where the values fit them. */
+export interface Target {
+  readonly mode: "extend" | "replace";
+  readonly stored: TableShape | undefined;
+}
+
+/** Sorted rows with the schema of the new version. */
+export interface Incoming extends TableShape {
+  readonly batches: readonly Batch[] | AsyncIterable<Batch>;
+  readonly inferred: boolean;
+}
+
+export class Intake {
+  readonly #call: SymbolCall;
+  readonly #data: unknown;
+  readonly #options: IntakeOptions;
+  #source: Source | undefined;
+  #last: { target: Target; rows: NewRows & { inferred: boolean } } | undefined;
+
+  constructor(call: SymbolCall, data: unknown, options: IntakeOptions) {
+    this.#call = call;
+    this.#data = data;
+    this.#options = options;
+  }
+
+  /** Uploads the rows that fill whole segments. `check` may refuse rows that are in memory before any upload. */
+  async store(
+    target: Target,
+    sink: SegmentSink,
+    check?: (rows: NewRows) => void,
+  ): Promise<NewRows & { inferred: boolean }> {
+    const last = this.#last;
+    if (
+      last &&
+      sameShape(last.target.stored, target.stored) &&
+      last.rows.segments.every((segment) => sink.stillFits(segment))
+    ) {
+      return last.rows;
+    }
+    const { batches, inferred, ...shape } = await this.#open(target);
+    if (Array.isArray(batches)) check?.({ ...shape, segments: [], rest: batches });
+    const writer = new TableWriter(this.#call, sink, shape, "full");
+    await writer.addAll(batches);
+    const rest = writer.takeRest();
+    this.#last = { target, rows: { ...shape, inferred, rest, segments: (await writer.finish()) as Segment[] } };
+    return this.#last.rows;
+  }
+
+  /** The rows themselves. A stream is uploaded first and read back, since a later attempt will need it again. */
+  async read(target: Target, sink: SegmentSink): Promise<Incoming> {
+    if (!isStream(this.#data)) return this.#open(target);
+    const rows = await this.store(target, sink);
+    await sink.durable();
+    return { ...rows, batches: this.#readBack(rows, rows.schema) };
+  }
+
+  close(): void {
+    this.#source?.close?.();
+  }
+
+  async #open({ mode, stored }: Target): Promise<Incoming> {
+    const dynamic = this.#call.config.dynamicSchema;
+    // A table without columns says nothing about what may follow it.
+    const extended = mode === "extend" && stored?.schema.fields.length ? stored : undefined;
+    const source = await this.#openSource(stored, Boolean(extended) && !dynamic);
+    const index = chooseIndex(this.#options.index, source.schema, stored, Boolean(extended));
+    const schema = extended ? reconcile(extended, source.schema, { dynamic }) : source.schema;
+    if (index !== null) checkIndexColumn(schema, index);
+    const shape = { schema, index };
+    const order = new OrderCheck(shape);
+    const sorts = this.#options.sort && index !== null;
+    if (!Array.isArray(source.batches) && !sorts) {
+      return { ...shape, inferred: source.inferred, batches: checked(source, schema, order) };
+    }
+    let batches = conformAll(
+      Array.isArray(source.batches) ? source.batches : await collect(source.batches as AsyncIterable<Batch>),
+      source.schema,
+      schema,
+    );
+    if (sorts) {
+      let firstRow = 0;
+      for (const { rows, columns } of batches) {
+        refuseNullKeys(index, columns[schema.position(index)]!, firstRow);
+        firstRow += rows;
+      }
+      batches = sortBatches(shape, batches);
+    }
+    this.#call.advance({ rows: 0, bytes: 0, totalRows: countRows(batches) });
+    return { ...shape, inferred: source.inferred, batches: batches.filter((batch) => order.check(batch).rows > 0) };
+  }
+
+  async #openSource(stored: TableShape | undefined, binding: boolean): Promise<Source> {
+    if (this.#source && this.#last && isStream(this.#data)) {
+      // The stream is spent, but its uploads hold the same rows.
+      const { rows } = this.#last;
+      const own = this.#source.schema;
+      const schema = rows.schema.withFields(rows.schema.fields.filter(({ name }) => own.field(name)));
+      return { schema, batches: this.#readBack(rows, schema), inferred: rows.inferred };
+    }
+    const hints = stored && { schema: stored.schema, binding };
+    this.#source = await openSource(this.#data, { declared: this.#options.schema, hints, signal: this.#call.signal });
+    return this.#source;
+  }
+
+  async *#readBack(rows: NewRows, schema: TableSchema): AsyncGenerator<Batch> {
+    try {
+      yield* readSegments(this.#call, rows.segments, { schema });
+    } catch (error) {
+      if (!(error instanceof MissingObject)) throw error;
+      throw new FirnError(
+        "E_EXPIRED",
+        "A sweep removed this call's uploads before it could commit, and a stream cannot be read twice. " +
+          "Nothing was published. Run it again, use stage, or give sweeps a longer grace period.",
+      );
+    }
+    yield* conformAll(rows.rest, rows.schema, schema);
+  }
+}
+
+/** The index of a table that is extended cannot change. One that is replaced keeps it while the column is there. */
+export function chooseIndex(
+  asked: string | null | undefined,
+  incoming: TableSchema,
+  stored: TableShape | undefined,
+  extending: boolean,
+): string | null {
+  const kept = stored?.index ?? null;
+  if (!extending) return asked !== undefined ? asked : kept !== null && incoming.field(kept) ? kept : null;
+  if (asked === undefined || asked === kept) return kept;
+  const name = (index: string | null): string => (index === null ? "no index" : `the index ${quote(index)}`);
+  throw new FirnError(
+    "E_SCHEMA",
+    `It has ${name(kept)}, but the call asks for ${name(asked)}. Only write can change that.`,
+  );
+}
+
+async function* checked(source: Source, schema: TableSchema, order: OrderCheck): AsyncGenerator<Batch> {
+  let firstRow = 0;
+  for await (const batch of source.batches) {
+    yield order.check(conform(batch, source.schema, schema, firstRow));
+    firstRow += batch.rows;
+  }
+}
+
+function sameShape(a: TableShape | undefined, b: TableShape | undefined): boolean {
+  return a && b ? a.index === b.index && a.schema.equals(b.schema) : a === b;
+}

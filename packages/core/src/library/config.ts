@@ -1,0 +1,49 @@
+// A library's config. Everything else of the library lies under the id that it holds.
+import type { Compression } from "../codec/compression.ts";
+import { RecordKind } from "../codec/record.ts";
+import { flag, int, oneOf, type Shaped, struct, text } from "../codec/shapes.ts";
+import type { SwappedKey } from "../storage/keys.ts";
+import { escapeName } from "../storage/names.ts";
+import type { Objects } from "../storage/objects.ts";
+
+const CONFIG = struct({
+  state: oneOf("live", "deleted"),
+  /** Counts swaps, so that the content never repeats. */
+  sequence: int,
+  id: text,
+  /** The lowest format that a release must know to read the library, and to write to or sweep it. */
+  readFormat: int,
+  writeFormat: int,
+  /** Where it was made. A copy may lie elsewhere. */
+  folder: text,
+  dynamicSchema: flag,
+  dedup: flag,
+  rowsPerSegment: int,
+  compression: oneOf<Compression>("lz4", "zstd", "none"),
+});
+export type Config = Shaped<typeof CONFIG>;
+
+const RECORD = new RecordKind("config", CONFIG);
+/** The config is the one object that is not tied to the library's id. */
+const PLACES = { place: (): string => "config" };
+
+export function libraryFolder(application: string, library: string): string {
+  return `${escapeName(application)}/${escapeName(library)}/`;
+}
+
+export function configKey(folder: string): SwappedKey {
+  return `${folder}config` as SwappedKey;
+}
+
+export function encodeConfig(folder: string, config: Config): Uint8Array {
+  return RECORD.encode(PLACES, configKey(folder), config);
+}
+
+/** `objects` are those of the whole store. */
+export async function readConfig(
+  objects: Objects,
+  folder: string,
+): Promise<{ config: Config; tag: string } | undefined> {
+  const found = await objects.get(configKey(folder));
+  return found && { config: RECORD.decode(PLACES, configKey(folder), found.bytes), tag: found.tag };
+}

@@ -1,0 +1,84 @@
+import { setMaxListeners } from "node:events";
+import pLimit from "p-limit";
+import { ByteBudget } from "../async/byte-budget.ts";
+import { KeyedQueue } from "../async/keyed-queue.ts";
+import type { Call } from "../call.ts";
+import { SchemaCache } from "../codec/schema-cache.ts";
+import { FirnError, inContext, invalid, throwIfAborted } from "../errors.ts";
+import type { Runtime } from "../runtime.ts";
+import type { ObjectStore } from "../storage/object-store.ts";
+import { type Gateway, Objects } from "../storage/objects.ts";
+
+export interface ConnectionOptions {
+  readonly readOnly: boolean;
+  readonly concurrency: number;
+  /** Whether closing the store closes the backend. */
+  readonly ownsBackend: boolean;
+}
+
+/** All that the calls of one store share. Separate stores share nothing. */
+export class Connection {
+  readonly runtime: Runtime;
+  readonly gateway: Gateway;
+  readonly schemas = new SchemaCache();
+  readonly commitQueue = new KeyedQueue();
+  readonly uploadBudget: ByteBudget;
+  readonly options: ConnectionOptions;
+  readonly #running = new Set<Promise<unknown>>();
+  readonly #closing = new AbortController();
+  #closed: Promise<void> | undefined;
+
+  constructor(backend: ObjectStore, options: ConnectionOptions, runtime: Runtime) {
+    this.runtime = runtime;
+    this.options = options;
+    this.gateway = { backend, limit: pLimit(options.concurrency) };
+    this.uploadBudget = new ByteBudget(runtime.tuning.bytesInFlight);
+    setMaxListeners(0, this.#closing.signal);
+  }
+
+  /** Aborts when the store starts to close. */
+  get closing(): AbortSignal {
+    return this.#closing.signal;
+  }
+
+  /** A call that sees the whole store. `release` detaches it from the caller's signal. */
+  begin(callerSignal: AbortSignal | undefined): { call: Call; release(): void } {
+    throwIfAborted(callerSignal);
+    // A call has many requests listening at once, and Node would warn about that on the caller's signal.
+    const own = callerSignal && new AbortController();
+    const forward = (): void => own?.abort(callerSignal?.reason);
+    if (own) setMaxListeners(0, own.signal);
+    callerSignal?.addEventListener("abort", forward, { once: true });
+    return {
+      call: { ...this.runtime, signal: own?.signal, objects: new Objects(this.gateway, own?.signal) },
+      release: () => callerSignal?.removeEventListener("abort", forward),
+    };
+  }
+
+  /** Runs a piece of a public call. `action` completes "Cannot …" in any failure. */
+  async run<T>(action: () => string, work: () => Promise<T>): Promise<T> {
+    let running: Promise<T> | undefined;
+    try {
+      if (this.#closed) throw invalid("The store is closed.");
+      running = work();
+      this.#running.add(running);
+      return await running;
+    } catch (error) {
+      throw inContext(action(), error);
+    } finally {
+      if (running) this.#running.delete(running);
+    }
+  }
+
+  checkWritable(): void {
+    if (this.options.readOnly) throw new FirnError("E_PERMISSION", "The store was opened with `readOnly`.");
+  }
+
+  close(): Promise<void> {
+    this.#closing.abort();
+    this.#closed ??= Promise.allSettled(this.#running).then(async () => {
+      if (this.options.ownsBackend) await this.gateway.backend.close?.();
+    });
+    return this.#closed;
+  }
+}

@@ -1,0 +1,134 @@
+// From `asOf` to a version, and what a reader does when an object of that version has gone.
+import { isDate } from "node:util/types";
+import type { SymbolCall } from "../call.ts";
+import { FirnError, MissingObject } from "../errors.ts";
+import { requireSnapshot } from "../snapshots/snapshot.ts";
+import type { Root } from "../table/nodes.ts";
+import { readRoot } from "../table/page.ts";
+import type { Version } from "../version-map/log.ts";
+import type { Base } from "../version-map/ref.ts";
+import { VersionMap } from "../version-map/version-map.ts";
+import { quote } from "../wording.ts";
+import type { AsOf } from "./types.ts";
+
+const MAX_RESTARTS = 100;
+
+/** The changeable object that a read starts from: a ref or a snapshot. */
+export interface Anchor {
+  readonly tag: string | undefined;
+}
+
+export interface Found {
+  readonly version: Version;
+  readonly root: Root;
+}
+
+export interface VersionAnchor extends Anchor {
+  find(): Promise<Found>;
+}
+
+export function isSnapshot(asOf: AsOf | undefined): asOf is { readonly snapshot: string } {
+  return typeof asOf === "object" && "snapshot" in asOf && asOf.snapshot !== undefined;
+}
+
+export function noSuchSymbol(): FirnError {
+  return new FirnError("E_NO_SUCH_SYMBOL", "There is no such symbol. See listSymbols.");
+}
+
+export function rootOf(call: SymbolCall, { ref }: Base, version: Version): Promise<Root> {
+  return readRoot(call, version.index, version.index === ref.latest?.index ? ref.root : null);
+}
+
+export async function loadAnchor(call: SymbolCall, asOf: AsOf | undefined): Promise<VersionAnchor> {
+  if (isSnapshot(asOf)) {
+    const { snapshot, tag } = await requireSnapshot(call, asOf.snapshot);
+    const version = snapshot.pins.find(({ symbol }) => symbol === call.symbol)?.version;
+    if (!version) throw new FirnError("E_NO_SUCH_SYMBOL", `The snapshot ${quote(asOf.snapshot)} does not have it.`);
+    return { tag, find: async () => ({ version, root: await readRoot(call, version.index) }) };
+  }
+  const [map, moment] = [new VersionMap(call), asOf];
+  const base = await map.load(call.symbol);
+  return {
+    tag: base.tag,
+    async find() {
+      const version = await findVersion(map, base, moment);
+      return { version, root: await rootOf(call, base, version) };
+    },
+  };
+}
+
+/** A merge or a sweep may have replaced a missing object, so the read starts again. Under an unchanged anchor it is damage. */
+export async function restarting<A extends Anchor, T>(
+  load: () => Promise<A>,
+  read: (anchor: A) => Promise<T>,
+): Promise<T> {
+  let anchor = await load();
+  for (let restarts = 0; ; restarts++) {
+    try {
+      return await read(anchor);
+    } catch (error) {
+      anchor = await anchorAfter(error, anchor, load, restarts);
+    }
+  }
+}
+
+/** The anchor to start again from, or else the failure. */
+export async function anchorAfter<A extends Anchor>(
+  error: unknown,
+  anchor: A,
+  load: () => Promise<A>,
+  restarts: number,
+): Promise<A> {
+  if (!(error instanceof MissingObject)) throw error;
+  const now = await load();
+  if (now.tag === anchor.tag) throw error;
+  if (restarts < MAX_RESTARTS) return now;
+  throw new FirnError(
+    "E_EXPIRED",
+    `Objects went missing under it ${MAX_RESTARTS} times. Give sweeps a longer grace period, or run \`firn verify\`.`,
+    { cause: error },
+  );
+}
+
+export function withVersion<T>(
+  call: SymbolCall,
+  asOf: AsOf | undefined,
+  use: (found: Found) => Promise<T> | T,
+): Promise<T> {
+  return restarting(
+    () => loadAnchor(call, asOf),
+    async (anchor) => use(await anchor.find()),
+  );
+}
+
+export async function findVersion(
+  map: VersionMap,
+  base: Base,
+  asOf: Exclude<AsOf, { snapshot: string }> | undefined,
+): Promise<Version> {
+  const { latest, nextVersion, timeMs } = base.ref;
+  if (!latest && (asOf === undefined || nextVersion === 0)) throw noSuchSymbol();
+  if (asOf === undefined) return latest!;
+  const live = async (number: number, problem: string): Promise<Version> => {
+    const [version] = await map.versions(base, number, number);
+    if (!version) throw new FirnError("E_NO_SUCH_VERSION", `${problem} See listVersions.`);
+    return version;
+  };
+  if (typeof asOf === "number") {
+    const number = asOf < 0 ? nextVersion + asOf : asOf;
+    const issued = number >= 0 && number < nextVersion;
+    return live(
+      number,
+      issued
+        ? `Version ${number} has been deleted.`
+        : `It has no version ${asOf}: the last one issued is ${nextVersion - 1}.`,
+    );
+  }
+  const [clock, time] = isDate(asOf) ? (["timeMs", asOf] as const) : (["knownAtMs", asOf.knownAt] as const);
+  if (latest && time.getTime() >= Math.max(timeMs, clock === "knownAtMs" ? latest.knownAtMs : 0)) return latest;
+  const entry = await map.entryAt(base, clock, time.getTime());
+  const when = `${clock === "timeMs" ? "at" : "as known at"} ${time.toISOString()}`;
+  if (!entry) return live(-1, `It had no version yet ${when}.`);
+  if (entry.latest === null) return live(-1, `Whichever version it had ${when} has been deleted.`);
+  return live(entry.latest, `Version ${entry.latest}, the latest ${when}, has been deleted.`);
+}

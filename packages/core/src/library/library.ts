@@ -1,0 +1,296 @@
+import type { RecordBatch } from "apache-arrow";
+import { invalid } from "../errors.ts";
+import type { RowWindow } from "../query/row-window.ts";
+import * as snapshots from "../snapshots/snapshots.ts";
+import { finalize } from "../staging/finalize.ts";
+import * as staging from "../staging/stage.ts";
+import type { Range } from "../table/range.ts";
+import { show } from "../wording.ts";
+import { runBatch } from "./batches.ts";
+import * as deletes from "./deletes.ts";
+import type { LibraryHandle } from "./handle.ts";
+import * as inspect from "./inspect.ts";
+import * as check from "./options.ts";
+import * as reads from "./reads.ts";
+import { restore } from "./restore.ts";
+import type * as T from "./types.ts";
+import * as writes from "./writes.ts";
+
+const handles = new WeakMap<object, LibraryHandle>();
+
+/**
+ * A set of symbols, each with its history. Get one from `Store.library`.
+ *
+ * Every change is one commit: it happens whole or not at all, whoever else is writing. Any of them can fail with
+ * `E_COMMIT_UNKNOWN` if storage stops answering at its last step; every other failure has published nothing.
+ * Every read sees all commits that returned before it began, and gives `E_CORRUPT` rather than a wrong value.
+ */
+export class Library {
+  readonly name: string;
+  readonly application: string;
+  /** As they were set when it was created. */
+  readonly options: Required<T.LibraryOptions>;
+  readonly #handle: LibraryHandle;
+
+  /** @internal */
+  constructor(handle: LibraryHandle) {
+    const { dynamicSchema, dedup, rowsPerSegment, compression } = handle.config;
+    this.name = handle.name;
+    this.application = handle.application;
+    this.options = Object.freeze({ dynamicSchema, dedup, rowsPerSegment, compression });
+    this.#handle = handle;
+    handles.set(this, handle);
+  }
+
+  /** Makes a version that holds exactly `data`. Fails with `E_UNSORTED` or `E_SCHEMA` if the index or a value will not do. */
+  write(symbol: string, data: T.Data, options: T.DataOptions = {}): Promise<T.Commit> {
+    const spec = { verb: "write", writes: true, options: check.DATA_OPTIONS };
+    return this.#handle.runOn(symbol, spec, options, (call) => writes.write(call, data, options));
+  }
+
+  /** Adds rows at the end, or makes the symbol. They may start at the last stored index value, but not before: `E_UNSORTED`. */
+  append(symbol: string, data: T.Data, options: T.DataOptions = {}): Promise<T.Commit> {
+    const spec = { verb: "append to", writes: true, options: check.DATA_OPTIONS };
+    return this.#handle.runOn(symbol, spec, options, (call) => writes.append(call, data, options));
+  }
+
+  /** Replaces every row in an index range. A new row outside `range` is `E_INVALID_ARGUMENT`. */
+  update(symbol: string, data: T.Data, options: T.UpdateOptions = {}): Promise<T.Commit> {
+    const spec = {
+      verb: "update",
+      writes: true,
+      options: { ...check.DATA_OPTIONS, range: check.aRange, create: check.aBoolean },
+    };
+    return this.#handle.runOn(symbol, spec, options, (call) => writes.update(call, data, options));
+  }
+
+  /**
+   * Replaces the rows that match on the index and `on`, and inserts the rest. If nothing changes, it makes no version.
+   * Two new rows with one key are `E_INVALID_ARGUMENT`.
+   */
+  upsert(symbol: string, data: T.Data, options: T.UpsertOptions = {}): Promise<T.Commit> {
+    const spec = { verb: "upsert into", writes: true, options: { ...check.DATA_OPTIONS, on: check.strings } };
+    return this.#handle.runOn(symbol, spec, options, (call) => writes.upsert(call, data, options));
+  }
+
+  /** Makes a version without the rows in a range, which needs at least one bound. It keeps the metadata. */
+  deleteRange(symbol: string, range: Range, options: T.CommitOptions = {}): Promise<T.Commit> {
+    return this.#handle.runOn(
+      symbol,
+      { verb: "delete rows of", writes: true, options: check.COMMIT_OPTIONS },
+      options,
+      (call) => {
+        check.aRange(range, "range");
+        return writes.deleteRange(call, range, options);
+      },
+    );
+  }
+
+  /** Makes a version with the same rows and this metadata. */
+  writeMetadata(symbol: string, metadata: T.Json, options: Omit<T.CommitOptions, "metadata"> = {}): Promise<T.Commit> {
+    const spec = { verb: "write the metadata of", writes: true, options: check.COMMIT_OPTIONS };
+    return this.#handle.runOn(symbol, spec, options, (call) => writes.writeMetadata(call, metadata, options));
+  }
+
+  /** Makes a version with the rows of an older one. From a snapshot, it can bring back a deleted symbol. */
+  restore(symbol: string, asOf: T.AsOf, options: T.CommitOptions = {}): Promise<T.Commit> {
+    return this.#handle.runOn(
+      symbol,
+      { verb: "restore", writes: true, options: check.COMMIT_OPTIONS },
+      options,
+      (call) => {
+        check.anAsOf(asOf, "asOf");
+        return restore(call, asOf, options);
+      },
+    );
+  }
+
+  /** Deletes every version, if there is one. Snapshots keep theirs, staged chunks stay, and numbers are not used again. */
+  deleteSymbol(symbol: string, options?: T.CallOptions): Promise<void> {
+    return this.#handle.runOn(symbol, { verb: "delete", writes: true }, options, deletes.deleteSymbol);
+  }
+
+  /** Deletes all of these versions, or with `E_NO_SUCH_VERSION` none. */
+  deleteVersions(symbol: string, versions: readonly number[], options?: T.CallOptions): Promise<void> {
+    return this.#handle.runOn(symbol, { verb: "delete versions of", writes: true }, options, (call) => {
+      check.versionNumbers(versions, "versions");
+      return deletes.deleteVersions(call, [...versions]);
+    });
+  }
+
+  /** Deletes every version but the latest. */
+  prunePrevious(symbol: string, options?: T.CallOptions): Promise<void> {
+    return this.#handle.runOn(symbol, { verb: "prune", writes: true }, options, deletes.prunePrevious);
+  }
+
+  /** Stores a chunk for a later `finalize`. It makes no version, and never races with other writers. */
+  stage(symbol: string, data: T.Data, options: T.InputOptions = {}): Promise<{ id: string }> {
+    const spec = { verb: "stage rows for", writes: true, options: check.INPUT_OPTIONS };
+    return this.#handle.runOn(symbol, spec, options, (call) => staging.stage(call, data, options));
+  }
+
+  /**
+   * Makes one version of the staged chunks, in the order of the index. Each chunk is used once, even across crashes.
+   * Fails with `E_NO_STAGED_DATA` if there is none; after `E_UNSORTED` or `E_SCHEMA` the chunks stay staged.
+   */
+  finalize(symbol: string, options: T.FinalizeOptions = {}): Promise<T.Commit> {
+    const checks = {
+      ...check.COMMIT_OPTIONS,
+      mode: check.oneOf("append", "write"),
+      sort: check.aBoolean,
+      ids: check.strings,
+    };
+    return this.#handle.runOn(symbol, { verb: "finalize", writes: true, options: checks }, options, (call) =>
+      finalize(call, options),
+    );
+  }
+
+  /** Discards the symbol's staged chunks, if it has any. */
+  deleteStaged(symbol: string, options?: T.CallOptions): Promise<void> {
+    return this.#handle.runOn(symbol, { verb: "delete the chunks of", writes: true }, options, staging.deleteStaged);
+  }
+
+  /** The symbols that have chunks waiting for `finalize`. */
+  stagedSymbols(options?: T.CallOptions): Promise<string[]> {
+    return this.#handle.run({ verb: "list the staged symbols" }, options, staging.stagedSymbols);
+  }
+
+  /** Reads one version. Fails with `E_NO_SUCH_SYMBOL`, or with `E_NO_SUCH_VERSION` rather than give a neighbour. */
+  read<O extends T.ReadOptions | undefined = undefined>(
+    symbol: string,
+    options?: O & T.ReadOptions,
+  ): Promise<T.ReadResultOf<O>> {
+    return this.#read(symbol, options, () => []);
+  }
+
+  /** The first `n` of the rows that `read` would give. */
+  head<O extends T.ReadOptions | undefined = undefined>(
+    symbol: string,
+    n: number,
+    options?: O & T.ReadOptions,
+  ): Promise<T.ReadResultOf<O>> {
+    return this.#read(symbol, options, () => [{ end: count(n) }]);
+  }
+
+  /** The last `n` of the rows that `read` would give. */
+  tail<O extends T.ReadOptions | undefined = undefined>(
+    symbol: string,
+    n: number,
+    options?: O & T.ReadOptions,
+  ): Promise<T.ReadResultOf<O>> {
+    return this.#read(symbol, options, () => [count(n) === 0 ? { end: 0 } : { start: -n }]);
+  }
+
+  /** The rows of `read`, in bounded memory. All are of one version: if a sweep removes that meanwhile, the scan fails. */
+  scan(symbol: string, options: T.ReadOptions = {}): AsyncIterableIterator<RecordBatch> {
+    return this.#handle.stream(symbol, { verb: "scan", options: check.READ_OPTIONS }, options, (call) =>
+      reads.scan(call, options),
+    );
+  }
+
+  /** A version's metadata, or null, without its rows. */
+  readMetadata(symbol: string, options: T.VersionOptions = {}): Promise<T.MetadataResult> {
+    const spec = { verb: "read the metadata of", options: check.VERSION_OPTIONS };
+    return this.#handle.runOn(symbol, spec, options, (call) => inspect.readMetadata(call, options.asOf));
+  }
+
+  /** A version's schema, range and size, without its rows. */
+  describe(symbol: string, options: T.VersionOptions = {}): Promise<T.Description> {
+    return this.#handle.runOn(symbol, { verb: "describe", options: check.VERSION_OPTIONS }, options, (call) =>
+      inspect.describe(call, options.asOf),
+    );
+  }
+
+  /** The Arrow files that are exactly a version, for other engines. A snapshot keeps them for as long as it stands. */
+  plan(symbol: string, options: T.VersionOptions = {}): Promise<T.ReadPlan> {
+    return this.#handle.runOn(symbol, { verb: "plan a read of", options: check.VERSION_OPTIONS }, options, (call) =>
+      inspect.plan(call, options.asOf),
+    );
+  }
+
+  /** The symbols that have a live version, or that a snapshot pins; sorted. */
+  listSymbols(options: T.ListSymbolsOptions = {}): Promise<string[]> {
+    const spec = { verb: "list the symbols", options: { snapshot: check.aString, prefix: check.aString } };
+    return this.#handle.run(spec, options, (call) => inspect.listSymbols(call, options));
+  }
+
+  hasSymbol(symbol: string, options?: T.CallOptions): Promise<boolean> {
+    return this.#handle.runOn(symbol, { verb: "look for" }, options, inspect.hasSymbol);
+  }
+
+  /** The live versions, newest first; none for a missing symbol. */
+  listVersions(symbol: string, options?: T.CallOptions): Promise<T.VersionInfo[]> {
+    return this.#handle.runOn(symbol, { verb: "list the versions of" }, options, inspect.listVersions);
+  }
+
+  /**
+   * Pins each symbol's latest version under a name, through later deletes and sweeps. It is not one instant across
+   * symbols. Fails with `E_ALREADY_EXISTS`, or with `E_NO_SUCH_SYMBOL` if there is nothing to pin.
+   */
+  createSnapshot(name: string, options: T.SnapshotOptions = {}): Promise<T.SnapshotInfo> {
+    const spec = { verb: `create the snapshot ${show(name)}`, writes: true, options: check.SNAPSHOT_OPTIONS };
+    return this.#handle.run(spec, options, (call) => snapshots.createSnapshot(call, name, options));
+  }
+
+  /** Frees the name, and lets a sweep remove what only this snapshot kept. Fails with `E_NO_SUCH_SNAPSHOT`. */
+  deleteSnapshot(name: string, options?: T.CallOptions): Promise<void> {
+    return this.#handle.run({ verb: `delete the snapshot ${show(name)}`, writes: true }, options, (call) =>
+      snapshots.deleteSnapshot(call, name),
+    );
+  }
+
+  /** Sorted by name. */
+  listSnapshots(options?: T.CallOptions): Promise<T.SnapshotInfo[]> {
+    return this.#handle.run({ verb: "list the snapshots" }, options, snapshots.listSnapshots);
+  }
+
+  /** Many reads side by side. Each succeeds or fails alone, and the results are in the order of the requests. */
+  readBatch<R extends T.ReadRequest>(
+    requests: readonly R[],
+    options?: T.CallOptions,
+  ): Promise<PromiseSettledResult<T.ReadResultOf<R>>[]> {
+    const named = Array.isArray(requests)
+      ? requests.map((request) => (typeof request === "string" ? { symbol: request } : request))
+      : requests;
+    return runBatch(named as Exclude<T.ReadRequest, string>[], options, ({ symbol, ...rest }) =>
+      this.#read<R>(symbol, rest, () => []),
+    );
+  }
+
+  /** Many writes side by side. Each is its own commit; those on one symbol happen in the order given. */
+  writeBatch(requests: readonly T.WriteRequest[], options?: T.CallOptions): Promise<PromiseSettledResult<T.Commit>[]> {
+    return runBatch(requests, options, ({ symbol, data, ...rest }) => this.write(symbol, data, rest));
+  }
+
+  /** As `writeBatch`, with `append`. */
+  appendBatch(requests: readonly T.WriteRequest[], options?: T.CallOptions): Promise<PromiseSettledResult<T.Commit>[]> {
+    return runBatch(requests, options, ({ symbol, data, ...rest }) => this.append(symbol, data, rest));
+  }
+
+  /** As `writeBatch`, with `update`. */
+  updateBatch(
+    requests: readonly T.WriteRequest<T.UpdateOptions>[],
+    options?: T.CallOptions,
+  ): Promise<PromiseSettledResult<T.Commit>[]> {
+    return runBatch(requests, options, ({ symbol, data, ...rest }) => this.update(symbol, data, rest));
+  }
+
+  #read<O>(symbol: string, options: T.ReadOptions | undefined, windows: () => RowWindow[]): Promise<T.ReadResultOf<O>> {
+    const result = this.#handle.runOn(symbol, { verb: "read", options: check.READ_OPTIONS }, options, (call) =>
+      reads.read(call, options ?? {}, ...windows()),
+    );
+    return result as Promise<T.ReadResultOf<O>>;
+  }
+}
+
+function count(n: number): number {
+  check.aCount(n, "n");
+  return n;
+}
+
+/** How the packages above this one reach into a library. */
+export function handleOf(library: Library): LibraryHandle {
+  const handle = handles.get(library);
+  if (!handle) throw invalid(`Expected a library from store.library(), but got ${show(library)}.`);
+  return handle;
+}

@@ -1,0 +1,90 @@
+// The calls that read rows.
+import type { RecordBatch } from "apache-arrow";
+import { collect } from "../async/fan-out.ts";
+import type { SymbolCall } from "../call.ts";
+import { type Batch, sliceBatch } from "../columns/column.ts";
+import { toRecordBatch, toTable } from "../columns/to-arrow.ts";
+import { FirnError, invalid, throwIfAborted } from "../errors.ts";
+import type { Query, Selected } from "../query/query.ts";
+import type { RowWindow } from "../query/row-window.ts";
+import { select } from "../query/select.ts";
+import { loadStaged } from "../staging/include-staged.ts";
+import { type Anchor, anchorAfter, type Found, isSnapshot, loadAnchor, restarting } from "./find-version.ts";
+import type { Json, ReadOptions, StagedReadResult } from "./types.ts";
+
+/** An anchor from which rows can be selected. */
+export interface RowSource extends Anchor {
+  select(query: Query): Promise<Selected & { readonly found: Found | undefined }>;
+}
+
+export function queryOf({ range, rows, columns }: ReadOptions, ...windows: RowWindow[]): Query {
+  return { range, columns, windows: rows ? [rows, ...windows] : windows };
+}
+
+export async function loadRows(call: SymbolCall, { asOf, includeStaged }: ReadOptions): Promise<RowSource> {
+  if (includeStaged) {
+    if (asOf !== undefined)
+      throw invalid("Staged rows follow the latest version, so `includeStaged` does not go with `asOf`.");
+    return loadStaged(call);
+  }
+  const anchor = await loadAnchor(call, asOf);
+  return {
+    tag: anchor.tag,
+    async select(query) {
+      const found = await anchor.find();
+      return { found, ...(await select(call, found.root, query)) };
+    },
+  };
+}
+
+export function read(call: SymbolCall, options: ReadOptions, ...windows: RowWindow[]): Promise<StagedReadResult> {
+  return restarting(
+    () => loadRows(call, options),
+    async (source) => {
+      const { found, schema, batches } = await source.select(queryOf(options, ...windows));
+      return {
+        symbol: call.symbol,
+        version: found?.version.version ?? null,
+        committedAt: found ? new Date(found.version.committedAtMs) : null,
+        metadata: JSON.parse(found?.root.metadata ?? "null") as Json,
+        table: toTable(schema.toArrow(), await collect(batches)),
+      };
+    },
+  );
+}
+
+/** Until it has yielded rows it may start again on any version. After that it stays on its own, or fails. */
+export async function* scan(call: SymbolCall, options: ReadOptions): AsyncGenerator<RecordBatch> {
+  let [pinned, yielded] = [options, 0];
+  let index: string | undefined;
+  let source = await loadRows(call, options);
+  for (let restarts = 0; ; restarts++) {
+    try {
+      const { found, schema, batches } = await source.select(queryOf(options));
+      // A snapshot's name may have passed to other data, and staged chunks have no version to return to.
+      if (yielded > 0 && (options.includeStaged || (isSnapshot(options.asOf) && found?.version.index !== index))) {
+        throw new FirnError("E_EXPIRED", "Its rows were removed while the scan was under way. Scan again.");
+      }
+      const arrowSchema = schema.toArrow();
+      for await (const batch of skip(batches, yielded)) {
+        throwIfAborted(call.signal);
+        if (found && !options.includeStaged && !isSnapshot(options.asOf)) pinned = { asOf: found.version.version };
+        index = found?.version.index;
+        yielded += batch.rows;
+        yield toRecordBatch(arrowSchema, batch);
+      }
+      return;
+    } catch (error) {
+      source = await anchorAfter(error, source, () => loadRows(call, pinned), restarts);
+    }
+  }
+}
+
+/** Also drops empty batches. */
+async function* skip(batches: AsyncIterable<Batch>, rows: number): AsyncGenerator<Batch> {
+  let left = rows;
+  for await (const batch of batches) {
+    if (left < batch.rows) yield sliceBatch(batch, left);
+    left = Math.max(0, left - batch.rows);
+  }
+}

@@ -1,0 +1,168 @@
+import type { Call } from "../call.ts";
+import { FirnError, hasCode, inContext } from "../errors.ts";
+import { DEFAULT_RUNTIME, type Logger, type Runtime } from "../runtime.ts";
+import { checkName } from "../storage/names.ts";
+import type { ObjectStore } from "../storage/object-store.ts";
+import { quote, show } from "../wording.ts";
+import * as catalog from "./catalog.ts";
+import { type Config, libraryFolder } from "./config.ts";
+import { Connection } from "./connection.ts";
+import { LibraryHandle } from "./handle.ts";
+import { Library } from "./library.ts";
+import { aBoolean, checkOptions, LIBRARY_OPTIONS, must, OPEN_OPTIONS, type OptionChecks } from "./options.ts";
+import type { CallOptions, LibraryOptions, OpenOptions } from "./types.ts";
+
+const DEFAULT_CONCURRENCY = 64;
+
+const aBackend = must("a URL, a folder's path or an ObjectStore", (value) =>
+  ["get", "put", "list", "delete"].every(
+    (verb) => typeof (value as Record<string, unknown> | null)?.[verb] === "function",
+  ),
+);
+
+/** The libraries of one application. Get one from `open`. */
+export class Store {
+  readonly application: string;
+  readonly #connection: Connection;
+
+  /** @internal */
+  constructor(connection: Connection, application: string) {
+    this.#connection = connection;
+    this.application = application;
+  }
+
+  /** Fails with `E_NO_SUCH_LIBRARY` unless `create` is set. The library's options apply only when it is created. */
+  library(
+    name: string,
+    options: LibraryOptions & CallOptions & { readonly create?: boolean | undefined } = {},
+  ): Promise<Library> {
+    return this.#onLibrary("open", name, options, { ...LIBRARY_OPTIONS, create: aBoolean }, async (call, folder) => {
+      for (;;) {
+        const config = await catalog.findLibrary(call, folder);
+        if (config) return this.#library(name, config);
+        if (!options.create) {
+          throw new FirnError(
+            "E_NO_SUCH_LIBRARY",
+            `The application ${quote(this.application)} has no such library. Create it first.`,
+          );
+        }
+        this.#connection.checkWritable();
+        try {
+          return this.#library(name, await catalog.createLibrary(call, folder, options));
+        } catch (error) {
+          if (!hasCode(error, "E_ALREADY_EXISTS")) throw error;
+        }
+      }
+    });
+  }
+
+  /** Fails with `E_ALREADY_EXISTS`, or with `E_UNSUPPORTED_STORE` if storage does not honour conditional writes. */
+  createLibrary(name: string, options: LibraryOptions & CallOptions = {}): Promise<Library> {
+    return this.#onLibrary("create", name, options, LIBRARY_OPTIONS, async (call, folder) => {
+      this.#connection.checkWritable();
+      return this.#library(name, await catalog.createLibrary(call, folder, options));
+    });
+  }
+
+  /** Removes a library and all its data for good, if there is one. Handles to it fail from then on. */
+  deleteLibrary(name: string, options?: CallOptions): Promise<void> {
+    return this.#onLibrary("delete", name, options, {}, async (call, folder) => {
+      this.#connection.checkWritable();
+      await catalog.deleteLibrary(call, folder);
+    });
+  }
+
+  hasLibrary(name: string, options?: CallOptions): Promise<boolean> {
+    return this.#onLibrary(
+      "look for",
+      name,
+      options,
+      {},
+      async (call, folder) => (await catalog.findLibrary(call, folder)) !== undefined,
+    );
+  }
+
+  /** This application's libraries, sorted. */
+  listLibraries(options?: CallOptions): Promise<string[]> {
+    return this.#run("list the libraries", options, {}, (call) => catalog.listLibraries(call, this.application));
+  }
+
+  /** The applications that have a library in this place, sorted. */
+  listApplications(options?: CallOptions): Promise<string[]> {
+    return this.#run("list the applications", options, {}, catalog.listApplications);
+  }
+
+  /** Waits for running calls, refuses new ones, and frees connections. A backend that was passed to `open` stays open. */
+  close(): Promise<void> {
+    return this.#connection.close();
+  }
+
+  #onLibrary<T>(
+    verb: string,
+    name: string,
+    options: CallOptions | undefined,
+    checks: OptionChecks,
+    work: (call: Call, folder: string) => Promise<T>,
+  ): Promise<T> {
+    return this.#run(`${verb} the library ${show(name)}`, options, checks, (call) => {
+      checkName("library", name);
+      return work(call, libraryFolder(this.application, name));
+    });
+  }
+
+  #run<T>(
+    action: string,
+    options: CallOptions | undefined,
+    checks: OptionChecks,
+    work: (call: Call) => Promise<T>,
+  ): Promise<T> {
+    return this.#connection.run(
+      () => action,
+      async () => {
+        checkOptions(options, checks);
+        const { call, release } = this.#connection.begin(options?.signal);
+        try {
+          return await work(call);
+        } finally {
+          release();
+        }
+      },
+    );
+  }
+
+  #library(name: string, config: Config): Library {
+    return new Library(new LibraryHandle(this.#connection, this.application, name, config));
+  }
+}
+
+export interface StoreParts {
+  readonly ownsBackend?: boolean;
+  readonly runtime?: Runtime;
+}
+
+/** Sends no request. */
+export function createStore(
+  backend: ObjectStore,
+  options: OpenOptions = {},
+  { ownsBackend = false, runtime = DEFAULT_RUNTIME }: StoreParts = {},
+): Store {
+  try {
+    aBackend(backend, "target");
+    checkOptions(options, OPEN_OPTIONS);
+  } catch (error) {
+    throw inContext("open the store", error);
+  }
+  const { application = "default", readOnly = false, concurrency = DEFAULT_CONCURRENCY, logger } = options;
+  const withLogger = logger ? { ...runtime, logger: harmless(logger) } : runtime;
+  return new Store(new Connection(backend, { readOnly, concurrency, ownsBackend }, withLogger), application);
+}
+
+/** A logger that throws must not turn a commit that landed into a failure. */
+function harmless(logger: Logger): Logger {
+  const guarded = (level: keyof Logger) => (message: string) => {
+    try {
+      logger[level](message);
+    } catch {}
+  };
+  return { debug: guarded("debug"), warn: guarded("warn") };
+}

@@ -1,0 +1,207 @@
+// The types of the public calls' arguments and results.
+import type { RecordBatch, Schema, Table } from "apache-arrow";
+import type { Progress } from "../call.ts";
+import type { Compression } from "../codec/compression.ts";
+import type { RowWindow } from "../query/row-window.ts";
+import type { Logger } from "../runtime.ts";
+import type { Range } from "../table/range.ts";
+
+export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json | undefined };
+
+/** One property for each column. A missing or undefined one is null. */
+export type Row = object;
+
+type Piece = Table | RecordBatch | readonly Row[] | Readonly<Record<string, ArrayLike<unknown>>>;
+
+/** A table, Arrow IPC bytes, rows, plain columns, or a stream of record batches or of such pieces. */
+export type Data = Piece | Uint8Array | AsyncIterable<Piece> | Iterable<RecordBatch>;
+
+/**
+ * A version number, where -1 is the last one issued; the version that a plain read returned at a time;
+ * the version that held what was known at a time; or the one that a snapshot pins.
+ */
+export type AsOf = number | Date | { readonly knownAt: Date } | { readonly snapshot: string };
+
+export interface CallOptions {
+  /** Aborting gives `E_ABORTED`, or `E_COMMIT_UNKNOWN` if the last step of a change had been sent. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface LongCallOptions extends CallOptions {
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
+}
+
+export interface OpenOptions extends CallOptions {
+  /** The application whose libraries the store holds. By default `"default"`. */
+  readonly application?: string | undefined;
+  /** Refuses every change with `E_PERMISSION`, and sends no write. */
+  readonly readOnly?: boolean | undefined;
+  /** The most requests in flight at once. By default 64. */
+  readonly concurrency?: number | undefined;
+  /** Without one, nothing is printed. */
+  readonly logger?: Logger | undefined;
+}
+
+/** Fixed when the library is created. */
+export interface LibraryOptions {
+  /** Lets later data add, omit and widen columns. */
+  readonly dynamicSchema?: boolean | undefined;
+  /** Lets a write share the previous version's segments where they hold the same rows. */
+  readonly dedup?: boolean | undefined;
+  /** By default 100,000. */
+  readonly rowsPerSegment?: number | undefined;
+  /** By default `"lz4"`. */
+  readonly compression?: Compression | undefined;
+}
+
+export interface CommitOptions extends LongCallOptions {
+  readonly message?: string | undefined;
+  readonly metadata?: Json | undefined;
+  /** Deletes all earlier versions, in the same commit. */
+  readonly prunePrevious?: boolean | undefined;
+  /** When the data became known: by default the commit's time, and never before that of the latest version. */
+  readonly knownAt?: Date | undefined;
+  /** Fails with `E_CONFLICT` unless this is the latest version; with `null`, unless the symbol does not exist. */
+  readonly ifVersion?: number | null | undefined;
+  /** Skips the call if this writer has committed this sequence, or a later one, to the symbol. */
+  readonly once?: { readonly writer: string; readonly sequence: number } | undefined;
+}
+
+export interface InputOptions extends LongCallOptions {
+  /** A sorted timestamp, date or integer column. By default the symbol's; `null` for none. */
+  readonly index?: string | null | undefined;
+  /** The data is converted to it, without loss or not at all. */
+  readonly schema?: Schema | undefined;
+  /** Sorts the data by its index, in memory, instead of refusing it. */
+  readonly sort?: boolean | undefined;
+}
+
+export interface DataOptions extends CommitOptions, InputOptions {}
+
+export interface UpdateOptions extends DataOptions {
+  /** The rows to replace: by default, from the data's first index value to its last. */
+  readonly range?: Range | undefined;
+  /** Makes a missing symbol. */
+  readonly create?: boolean | undefined;
+}
+
+export interface UpsertOptions extends DataOptions {
+  /** The columns that, with the index, identify a row. */
+  readonly on?: readonly string[] | undefined;
+}
+
+export interface FinalizeOptions extends CommitOptions {
+  /** By default `"append"`. */
+  readonly mode?: "append" | "write" | undefined;
+  /** Merges chunks that overlap, instead of refusing them. */
+  readonly sort?: boolean | undefined;
+  /** The chunks to take. The others stay staged. */
+  readonly ids?: readonly string[] | undefined;
+}
+
+export interface Commit {
+  readonly symbol: string;
+  /** If the call was not applied, this and the next fields describe the symbol as it was found. */
+  readonly version: number;
+  readonly committedAt: Date;
+  /** False if `once` skipped the call, or an upsert changed nothing. */
+  readonly applied: boolean;
+  readonly rows: number;
+  /** A replaced row counts as one removed and one added. */
+  readonly rowsAdded: number;
+  readonly rowsRemoved: number;
+}
+
+export interface VersionOptions extends LongCallOptions {
+  readonly asOf?: AsOf | undefined;
+}
+
+export interface ReadOptions extends VersionOptions {
+  readonly range?: Range | undefined;
+  /** As `Array.slice`, among the rows that the other options select. */
+  readonly rows?: RowWindow | undefined;
+  /** The index comes first whether it is named or not. */
+  readonly columns?: readonly string[] | undefined;
+  /** Adds the rows of chunks that are staged and not yet finalized. */
+  readonly includeStaged?: boolean | undefined;
+}
+
+export interface MetadataResult {
+  readonly symbol: string;
+  readonly version: number;
+  readonly committedAt: Date;
+  readonly metadata: Json;
+}
+
+export interface ReadResult extends MetadataResult {
+  readonly table: Table;
+}
+
+/** With `includeStaged`, a symbol may have rows and no version. */
+export interface StagedReadResult extends Omit<ReadResult, "version" | "committedAt"> {
+  readonly version: number | null;
+  readonly committedAt: Date | null;
+}
+
+/** The result of a read with these options. */
+export type ReadResultOf<Options> = Options extends { readonly includeStaged?: infer Staged }
+  ? true extends Staged
+    ? StagedReadResult
+    : ReadResult
+  : ReadResult;
+
+export interface VersionInfo {
+  readonly version: number;
+  readonly committedAt: Date;
+  readonly knownAt: Date;
+  /** The call that made it, such as `"append"`. */
+  readonly operation: string;
+  readonly message: string | null;
+  readonly rows: number;
+}
+
+export interface Description extends VersionInfo {
+  readonly symbol: string;
+  readonly schema: Schema;
+  readonly index: string | null;
+  /** The first and last index value, as `toRows` gives them. Null without an index or without rows. */
+  readonly range: { readonly from: Date | bigint | number; readonly to: Date | bigint | number } | null;
+  readonly segments: number;
+  /** Of the segments as they are stored. */
+  readonly bytes: number;
+}
+
+export interface ReadPlan {
+  readonly symbol: string;
+  readonly version: number;
+  /** A file may lack some of these columns, which are then null, or hold them in a narrower type. */
+  readonly schema: Schema;
+  readonly index: string | null;
+  /** Arrow IPC files, in the order of their rows. `url` is null where the backend has no addresses. */
+  readonly segments: {
+    readonly key: string;
+    readonly url: string | null;
+    readonly rows: number;
+    readonly bytes: number;
+  }[];
+}
+
+export interface ListSymbolsOptions extends CallOptions {
+  readonly snapshot?: string | undefined;
+  readonly prefix?: string | undefined;
+}
+
+export interface SnapshotOptions extends CallOptions {
+  /** By default, all. */
+  readonly symbols?: readonly string[] | undefined;
+  readonly metadata?: Json | undefined;
+}
+
+export interface SnapshotInfo {
+  readonly name: string;
+  readonly createdAt: Date;
+  readonly metadata: Json;
+}
+
+export type ReadRequest = string | ({ readonly symbol: string } & ReadOptions);
+export type WriteRequest<Options = DataOptions> = { readonly symbol: string; readonly data: Data } & Options;

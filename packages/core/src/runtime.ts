@@ -1,0 +1,74 @@
+// All that a store takes from outside besides storage, so that a test can replay a run from its seed.
+import { randomUUID } from "node:crypto";
+import { setImmediate, setTimeout } from "node:timers/promises";
+
+export interface Clock {
+  /** Milliseconds since 1970. Never trusted for safety. */
+  now(): number;
+  /** Resolves after `ms`, or early if `signal` aborts. */
+  sleep(ms: number, signal?: AbortSignal): Promise<void>;
+  /** Resolves once `now()` is no longer `ms`, or after about a millisecond if the clock stands still. */
+  leave(ms: number): Promise<void>;
+}
+
+export interface Random {
+  /** 16 hex digits that no other client will draw. */
+  id(): string;
+  /** In [0, 1). */
+  fraction(): number;
+}
+
+/** The shape of `console`, and of most logging libraries. */
+export interface Logger {
+  debug(message: string): void;
+  warn(message: string): void;
+}
+
+/** Thresholds that change how data is laid out, and never an answer. */
+export interface Tuning {
+  /** This many small segments, or version keys, of a similar size are merged into one. */
+  readonly mergeFanIn: number;
+  readonly pageFanOut: number;
+  readonly segmentBytes: number;
+  readonly versionKeyBytes: number;
+  /** Bytes that a store holds for uploads, and that one read or merge holds ahead of its consumer. */
+  readonly bytesInFlight: number;
+  /** The number of latest commits whose ids a ref repeats. */
+  readonly recentCommits: number;
+}
+
+export interface Runtime {
+  readonly clock: Clock;
+  readonly random: Random;
+  readonly logger: Logger;
+  readonly tuning: Tuning;
+}
+
+export const DEFAULT_RUNTIME: Runtime = {
+  clock: {
+    now: () => Date.now(),
+    sleep: (ms, signal) => setTimeout(ms, undefined, { signal }).catch(() => {}),
+    async leave(ms) {
+      // A timer would overshoot by more than the whole wait.
+      const giveUp = process.uptime() + 0.0012;
+      while (Date.now() === ms && process.uptime() < giveUp) await setImmediate();
+    },
+  },
+  random: {
+    id() {
+      // Node draws UUIDs from a buffer, which is quicker than asking for bytes. These digits are all random.
+      const uuid = randomUUID();
+      return uuid.slice(0, 8) + uuid.slice(-8);
+    },
+    fraction: () => Math.random(),
+  },
+  logger: { debug() {}, warn() {} },
+  tuning: {
+    mergeFanIn: 8,
+    pageFanOut: 64,
+    segmentBytes: 32 * 2 ** 20,
+    versionKeyBytes: 4 * 2 ** 20,
+    bytesInFlight: 96 * 2 ** 20,
+    recentCommits: 16,
+  },
+};

@@ -1,0 +1,3 @@
+// All that a backend may import.
+export { abortError, FirnError, invalid, messageOf, throwIfAborted } from "../errors.ts";
+export type * from "./object-store.ts";

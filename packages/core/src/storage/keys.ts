@@ -1,0 +1,84 @@
+// The keys under a library's id. Their types say how each may be written.
+import { crc32 } from "@node-rs/crc32";
+import type { Random } from "../runtime.ts";
+import { escapeName, unescapeName } from "./names.ts";
+
+/** Written once and never changed. */
+export type ImmutableKey = string & { readonly writtenBy: "create" };
+/** Changed only by a conditional write. */
+export type SwappedKey = string & { readonly writtenBy: "swap" };
+
+/** The folders of a symbol whose objects carry a stamp. */
+export const STAMPED_FOLDERS = ["version", "index", "data"] as const;
+export type SymbolFolder = (typeof STAMPED_FOLDERS)[number] | "append";
+
+export const QUEUE_SHARDS = 8;
+
+export function refKey(symbol: string): SwappedKey {
+  return `ref/${escapeName(symbol)}` as SwappedKey;
+}
+
+export function snapshotKey(name: string): SwappedKey {
+  return `snapshot/${escapeName(name)}` as SwappedKey;
+}
+
+export function symbolPrefix(folder: SymbolFolder, symbol: string): string {
+  return `${folder}/${escapeName(symbol)}/`;
+}
+
+export function symbolKey(folder: SymbolFolder, symbol: string, name: string): ImmutableKey {
+  return (symbolPrefix(folder, symbol) + name) as ImmutableKey;
+}
+
+/** The user's name in a ref's or a snapshot's key. */
+export function nameInKey(key: string): string | undefined {
+  return unescapeName(key.slice(key.indexOf("/") + 1));
+}
+
+/** The inverse of `symbolKey`. */
+export function splitSymbolKey(key: string): { symbol: string | undefined; name: string } {
+  const slash = key.lastIndexOf("/");
+  return { symbol: nameInKey(key.slice(0, slash)), name: key.slice(slash + 1) };
+}
+
+/** A new object's name. Its stamp is the sequence of the ref that its writer read. */
+export function stampedName(stamp: number, random: Random): string {
+  return `${String(stamp).padStart(10, "0")}-${random.id()}`;
+}
+
+/** `NaN` for a name that Firn did not write, so that it is never below a fence. */
+export function stampOf(name: string): number {
+  return Number(/^(\d{10,})-[0-9a-f]{16}$/.exec(name)?.[1]);
+}
+
+/** The id of a chunk or a note. Ids sort by their writer's time. */
+export function timedId(timeMs: number, random: Random): string {
+  return `${String(Math.max(0, Math.floor(timeMs))).padStart(15, "0")}-${random.id()}`;
+}
+
+export function notePrefix(shard: number): string {
+  return `queue/note/${shard}/`;
+}
+
+/** A note's key holds all that it says, so that a sweep only has to list it. */
+export function noteKey(symbol: string, id: string): ImmutableKey {
+  return `${notePrefix(crc32(symbol) % QUEUE_SHARDS)}${id}.${escapeName(symbol)}` as ImmutableKey;
+}
+
+export function splitNoteKey(key: string): { symbol: string; timeMs: number } | undefined {
+  const match = /^queue\/note\/\d+\/(\d{15})-[0-9a-f]{16}\.(.+)$/.exec(key);
+  const symbol = match && unescapeName(match[2]!);
+  return symbol ? { symbol, timeMs: Number(match[1]) } : undefined;
+}
+
+/** Sorts the objects of one of the symbols' folders by symbol. */
+export function groupBySymbol<T extends { readonly key: string }>(objects: readonly T[]): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const object of objects) {
+    const { symbol } = splitSymbolKey(object.key);
+    if (symbol === undefined) continue;
+    if (!groups.has(symbol)) groups.set(symbol, []);
+    groups.get(symbol)!.push(object);
+  }
+  return groups;
+}

@@ -1,0 +1,65 @@
+export interface RequestOptions {
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface ByteRange {
+  readonly offset: number;
+  readonly length: number;
+}
+
+export interface GetOptions extends RequestOptions {
+  /** The part of the range that lies past the end of the object is left out. */
+  readonly range?: ByteRange | undefined;
+}
+
+export interface StoredObject {
+  /** The caller's to keep and to change. */
+  readonly bytes: Uint8Array;
+  /** Opaque, and different for different content. Only the tag of a whole object is good for `if-match`. */
+  readonly tag: string;
+}
+
+export type PutCondition = { readonly kind: "if-absent" } | { readonly kind: "if-match"; readonly tag: string };
+
+export interface PutOptions extends RequestOptions {
+  readonly condition?: PutCondition | undefined;
+}
+
+export type PutResult = { readonly written: true; readonly tag: string } | { readonly written: false };
+
+export interface ListOptions extends RequestOptions {
+  /** Keys with a `/` after the prefix are listed as one entry for each folder, ending in `/`, of size 0. */
+  readonly delimiter?: "/" | undefined;
+}
+
+export interface ListedObject {
+  readonly key: string;
+  readonly size: number;
+}
+
+/**
+ * Where Firn keeps its bytes. Every verb must see all writes that finished before it began.
+ * Keys are ASCII paths, and no key is a folder of another.
+ */
+export interface ObjectStore {
+  /** Resolves to `undefined` if there is no such key. */
+  get(key: string, options?: GetOptions): Promise<StoredObject | undefined>;
+
+  /**
+   * Stores all of `bytes` durably, or none. The condition is checked in the same atomic step; `if-match` on a missing
+   * key may go either way. A refusal is a value. A throw means that the outcome is unknown, and the write may yet land.
+   */
+  put(key: string, bytes: Uint8Array, options?: PutOptions): Promise<PutResult>;
+
+  /** In no particular order. */
+  list(prefix: string, options?: ListOptions): AsyncIterable<ListedObject>;
+
+  /** A key that does not exist is not an error. Throws if any key may remain. */
+  delete(keys: readonly string[], options?: RequestOptions): Promise<void>;
+
+  /** An address at which other programs can read the object. */
+  url?(key: string): string;
+
+  /** Frees connections. */
+  close?(): void | Promise<void>;
+}

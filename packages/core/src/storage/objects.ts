@@ -1,0 +1,106 @@
+import type { LimitFunction } from "p-limit";
+import { abortable } from "../async/abortable.ts";
+import { FirnError, MissingObject, messageOf, throwIfAborted } from "../errors.ts";
+import type { ImmutableKey, SwappedKey } from "./keys.ts";
+import type { ByteRange, ListedObject, ObjectStore, PutResult, StoredObject } from "./object-store.ts";
+
+/** A backend with the limit on requests that all calls of one store share. */
+export interface Gateway {
+  readonly backend: ObjectStore;
+  readonly limit: LimitFunction;
+}
+
+/** A view that can neither write a ref nor delete anything. */
+export type ImmutableObjects = Pick<Objects, "get" | "require" | "list" | "create" | "place">;
+
+/** One call's access to the keys under a prefix: limited, abortable, and failing only with `FirnError`. */
+export class Objects {
+  readonly #gateway: Gateway;
+  readonly #prefix: string;
+  readonly #scope: string;
+  readonly #signal: AbortSignal | undefined;
+
+  /** `scope` is the end of `prefix` that stays the same when a library is copied. */
+  constructor(gateway: Gateway, signal: AbortSignal | undefined, prefix = "", scope = "") {
+    this.#gateway = gateway;
+    this.#signal = signal;
+    this.#prefix = prefix;
+    this.#scope = scope;
+  }
+
+  /** What an object's checksum ties it to. */
+  place(key: string): string {
+    return this.#scope + key;
+  }
+
+  /** The key as the backend knows it. */
+  fullKey(key: string): string {
+    return this.#prefix + key;
+  }
+
+  url(key: string): string | null {
+    return this.#gateway.backend.url?.(this.fullKey(key)) ?? null;
+  }
+
+  get(key: string, range?: ByteRange): Promise<StoredObject | undefined> {
+    return this.#send(`read ${key}`, async (backend, signal) => {
+      const found = await backend.get(this.fullKey(key), { range, signal });
+      if (!found) return undefined;
+      // Typed arrays over the bytes need them aligned.
+      return found.bytes.byteOffset % 8 === 0 ? found : { bytes: new Uint8Array(found.bytes), tag: found.tag };
+    });
+  }
+
+  /** Reads an object that something else names. */
+  async require(key: string, range?: ByteRange): Promise<Uint8Array> {
+    const found = await this.get(key, range);
+    if (!found) throw new MissingObject(key);
+    return found.bytes;
+  }
+
+  list(prefix: string, delimiter?: "/"): Promise<ListedObject[]> {
+    return this.#send(`list ${prefix}`, async (backend, signal) => {
+      const listed: ListedObject[] = [];
+      for await (const { key, size } of backend.list(this.fullKey(prefix), { delimiter, signal })) {
+        listed.push({ key: key.slice(this.#prefix.length), size });
+      }
+      return listed;
+    });
+  }
+
+  create(key: ImmutableKey, bytes: Uint8Array): Promise<void> {
+    return this.#send(`write ${key}`, async (backend, signal) => {
+      const { written } = await backend.put(this.fullKey(key), bytes, { signal });
+      if (!written) throw new Error("an unconditional write was refused");
+    });
+  }
+
+  /** Replaces the content that has `tag`; with no tag, writes only if the key is absent. */
+  swap(key: SwappedKey, bytes: Uint8Array, tag: string | undefined): Promise<PutResult> {
+    const condition = tag === undefined ? ({ kind: "if-absent" } as const) : ({ kind: "if-match", tag } as const);
+    return this.#send(`write ${key}`, (backend, signal) =>
+      backend.put(this.fullKey(key), bytes, { condition, signal }),
+    );
+  }
+
+  async delete(keys: readonly string[]): Promise<void> {
+    if (keys.length === 0) return;
+    const fullKeys = keys.map((key) => this.fullKey(key));
+    await this.#send(`delete ${keys[0]}`, (backend, signal) => backend.delete(fullKeys, { signal }));
+  }
+
+  async #send<T>(what: string, request: (backend: ObjectStore, signal?: AbortSignal) => Promise<T>): Promise<T> {
+    const signal = this.#signal;
+    const reply = this.#gateway.limit(() => {
+      throwIfAborted(signal);
+      return abortable(request(this.#gateway.backend, signal), signal);
+    });
+    try {
+      return await abortable(reply, signal);
+    } catch (error) {
+      throwIfAborted(signal);
+      if (error instanceof FirnError) throw error;
+      throw new FirnError("E_STORAGE", `Storage failed to ${what}: ${messageOf(error)}`, { cause: error });
+    }
+  }
+}

@@ -1,0 +1,73 @@
+import { createHash } from "node:crypto";
+import { checksum } from "../codec/checksum.ts";
+import { CODECS } from "../codec/compression.ts";
+import { compressContent, type FileContent, takeApart, writeFile } from "../codec/file-writer.ts";
+import type { TableSchema } from "../codec/table-schema.ts";
+import { type Batch, batchBytes, sliceColumn } from "../columns/column.ts";
+import { trimColumn } from "../columns/dictionaries.ts";
+import type { Config } from "../library/config.ts";
+import type { Segment } from "./nodes.ts";
+import { keysIn, type TableShape } from "./row-index.ts";
+import { statisticsOf } from "./statistics.ts";
+
+/** Rows on their way to becoming a segment. They still share the memory of the batch. */
+export class SegmentDraft {
+  /** Equal for equal rows, whatever their compression. */
+  readonly digest: string | null;
+  readonly #config: Config;
+  readonly #schema: TableSchema;
+  readonly #batch: Batch;
+  readonly #content: FileContent;
+  readonly #ends: [bigint, bigint];
+
+  constructor(config: Config, { schema, index }: TableShape, { rows, columns }: Batch) {
+    // A dynamic schema reads an absent column as nulls, so sparse tables cost only the columns that they fill.
+    const kept = [...columns.keys()].filter((at) => !config.dynamicSchema || columns[at]!.nullCount < rows);
+    const fields = kept.map((at) => {
+      const field = schema.fields[at]!;
+      return field.nullable || columns[at]!.nullCount === 0 ? field : field.clone({ nullable: true });
+    });
+    const keyAt = (row: number): bigint =>
+      index === null ? 0n : keysIn(sliceColumn(columns[schema.position(index)]!, row, row + 1))[0]!;
+    this.#config = config;
+    this.#schema = schema.withFields(fields);
+    this.#batch = { rows, columns: kept.map((at) => trimColumn(columns[at]!)) };
+    this.#content = takeApart(this.#batch);
+    this.#ends = [keyAt(0), keyAt(rows - 1)];
+    this.digest = config.dedup ? digestOf(this.#schema, index, this.#content) : null;
+  }
+
+  /** The bytes are new memory. */
+  async encode(): Promise<{ bytes: Uint8Array; segment: Omit<Segment, "name"> }> {
+    const codec = CODECS[this.#config.compression];
+    const compressing = codec && compressContent(this.#content, codec);
+    const statistics = statisticsOf(this.#batch.columns);
+    await compressing;
+    const { bytes, pieceEnds } = writeFile(this.#schema.bytes, this.#content);
+    const segment = {
+      ...statistics,
+      height: 0 as const,
+      schema: this.#schema,
+      rows: this.#batch.rows,
+      bytes: bytes.length,
+      rawBytes: batchBytes(this.#batch),
+      first: this.#ends[0],
+      last: this.#ends[1],
+      pieceEnds: Uint32Array.from(pieceEnds),
+      checksums: Uint32Array.from(
+        pieceEnds.map((end, piece) => checksum(bytes.subarray(pieceEnds[piece - 1] ?? 0, end))),
+      ),
+      digest: this.digest,
+    };
+    return { bytes, segment };
+  }
+}
+
+function digestOf(schema: TableSchema, index: string | null, { dictionaries, batch }: FileContent): string {
+  const hash = createHash("sha256").update(schema.bytes);
+  for (const { rows, nodes, buffers } of [...dictionaries, batch]) {
+    hash.update(JSON.stringify([index, rows, nodes, buffers.map(({ length }) => length)]));
+    for (const buffer of buffers) hash.update(buffer);
+  }
+  return hash.digest("base64url");
+}

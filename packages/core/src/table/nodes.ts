@@ -1,0 +1,62 @@
+// The nodes of a version's index: segments of rows, and links to pages of further nodes.
+import type { LibraryCall } from "../call.ts";
+import type { TableSchema } from "../codec/table-schema.ts";
+import type { TableShape } from "./row-index.ts";
+import type { Statistics } from "./statistics.ts";
+
+interface Extent {
+  readonly name: string;
+  /** Never 0. */
+  readonly rows: number;
+  /** Of the segments as they are stored. */
+  readonly bytes: number;
+  /** The first and last index value; 0 where there is no index. */
+  readonly first: bigint;
+  readonly last: bigint;
+}
+
+export interface Segment extends Extent, Statistics {
+  readonly height: 0;
+  /** It may lack columns of the version, or have narrower types. */
+  readonly schema: TableSchema;
+  /** The memory that its rows take once decoded. */
+  readonly rawBytes: number;
+  /** The file is cut into pieces that can be fetched and checked alone: see `WrittenFile`. */
+  readonly pieceEnds: Uint32Array;
+  readonly checksums: Uint32Array;
+  /** Of its rows, in a library that deduplicates. */
+  readonly digest: string | null;
+}
+
+export interface PageLink extends Extent {
+  /** One more than its children's. */
+  readonly height: number;
+  readonly segments: number;
+}
+
+export type Node = Segment | PageLink;
+
+/** The top page of a version's index. Its children may have any heights. */
+export interface Root extends TableShape {
+  /** As JSON. */
+  readonly metadata: string;
+  readonly children: readonly Node[];
+}
+
+export function isSegment(node: Node): node is Segment {
+  return node.height === 0;
+}
+
+export function segmentCount(node: Node): number {
+  return isSegment(node) ? 1 : node.segments;
+}
+
+/** A segment is small until it reaches half of either limit. Only small segments are merged. */
+export function isSmall(node: Pick<Segment, "rows" | "rawBytes">, { config, tuning }: LibraryCall): boolean {
+  return node.rows * 2 < config.rowsPerSegment && node.rawBytes * 2 < tuning.segmentBytes;
+}
+
+/** The small segments at the end of a list. */
+export function smallTail(nodes: readonly Node[], call: LibraryCall): Segment[] {
+  return nodes.slice(nodes.findLastIndex((node) => !isSegment(node) || !isSmall(node, call)) + 1) as Segment[];
+}

@@ -1,0 +1,111 @@
+import pLimit from "p-limit";
+import { abortable } from "../async/abortable.ts";
+import type { SymbolCall } from "../call.ts";
+import { type Batch, batchBytes } from "../columns/column.ts";
+import type { Uploads } from "../commit/uploads.ts";
+import { throwIfAborted } from "../errors.ts";
+import { symbolKey } from "../storage/keys.ts";
+import { SegmentDraft } from "./encode-segment.ts";
+import type { Segment } from "./nodes.ts";
+import type { TableShape } from "./row-index.ts";
+
+/** Enough to keep the codec's threads busy. With more, the first upload would only start later. */
+const ENCODING_AT_ONCE = 2;
+/** What a request holds besides its rows, so that tiny segments are bounded too. */
+const OVERHEAD_BYTES = 64 * 1024;
+
+/** Names an encoded segment and starts its upload. */
+export type Destination = (bytes: Uint8Array) => { name: string; stored: Promise<void> };
+
+/** Turns one call's batches into stored segments. Encoding overlaps uploading, within the store's budget of bytes. */
+export class SegmentSink {
+  readonly #call: SymbolCall;
+  readonly #uploads: Uploads;
+  readonly #destination: Destination;
+  readonly #encoding = pLimit(ENCODING_AT_ONCE);
+  /** Lets an attempt after a lost race keep what the one before it uploaded. */
+  readonly #written = new WeakMap<Batch, { index: string | null; segment: Segment }>();
+  #reusable = new Map<string | null, Segment>();
+
+  constructor(call: SymbolCall, uploads: Uploads, destination?: Destination) {
+    this.#call = call;
+    this.#uploads = uploads;
+    this.#destination =
+      destination ??
+      ((bytes) => {
+        const name = uploads.newName();
+        return { name, stored: uploads.put(symbolKey("data", call.symbol, name), bytes) };
+      });
+  }
+
+  /** Offers the base version's segments in place of new ones with the same rows. No others are safe from a sweep. */
+  reuse(segments: readonly Segment[]): void {
+    this.#reusable = new Map(
+      segments.filter(({ digest }) => digest !== null).map((segment) => [segment.digest, segment]),
+    );
+  }
+
+  /** Whether the current attempt may commit a segment that an earlier one got from `write`. */
+  stillFits({ name, digest }: Segment): boolean {
+    return this.#uploads.stillFits(name) || this.#reusable.get(digest)?.name === name;
+  }
+
+  /** Waits for room in the budget. `segment` resolves once it is encoded, which is before it is stored. */
+  async write(shape: TableShape, batch: Batch): Promise<{ segment: Promise<Segment> }> {
+    const earlier = this.#written.get(batch);
+    if (earlier?.index === shape.index && this.stillFits(earlier.segment))
+      return { segment: Promise.resolve(earlier.segment) };
+    const held = batchBytes(batch) + OVERHEAD_BYTES;
+    return this.#withBudget(held, () => this.#encoding(() => this.#encode(shape, batch)));
+  }
+
+  /** Stores the checked bytes of another segment under a new name. */
+  async copy(segment: Segment, read: () => Promise<Uint8Array>): Promise<{ segment: Promise<Segment> }> {
+    return this.#withBudget(segment.bytes + OVERHEAD_BYTES, async () => this.#send(await read(), segment));
+  }
+
+  /** Resolves once all that was written can be read back. */
+  durable(): Promise<void> {
+    return this.#uploads.durable();
+  }
+
+  async #withBudget(bytes: number, work: () => Promise<Sent>): Promise<{ segment: Promise<Segment> }> {
+    const { uploadBudget, signal } = this.#call;
+    const admitted = uploadBudget.acquire(bytes);
+    try {
+      await abortable(admitted, signal);
+      this.#uploads.throwIfFailed();
+    } catch (error) {
+      admitted.then(() => uploadBudget.release(bytes));
+      throw error;
+    }
+    const sent = work();
+    this.#uploads.track(sent.then(({ stored }) => stored).finally(() => uploadBudget.release(bytes)));
+    return { segment: this.#uploads.track(sent.then(({ segment }) => segment)) };
+  }
+
+  async #encode(shape: TableShape, batch: Batch): Promise<Sent> {
+    throwIfAborted(this.#call.signal);
+    const draft = new SegmentDraft(this.#call.config, shape, batch);
+    const twin = this.#reusable.get(draft.digest);
+    if (twin) {
+      this.#call.advance({ rows: twin.rows, bytes: 0 });
+      return { segment: twin };
+    }
+    const { bytes, segment } = await draft.encode();
+    const sent = this.#send(bytes, segment);
+    this.#written.set(batch, { index: shape.index, segment: sent.segment });
+    return sent;
+  }
+
+  #send(bytes: Uint8Array, segment: Omit<Segment, "name">): Sent {
+    const { name, stored } = this.#destination(bytes);
+    const progress = { rows: segment.rows, bytes: bytes.length };
+    return { segment: { ...segment, name }, stored: stored.then(() => this.#call.advance(progress)) };
+  }
+}
+
+interface Sent {
+  readonly segment: Segment;
+  readonly stored?: Promise<void>;
+}

@@ -1,0 +1,83 @@
+// ISO 8601 times, to the nanosecond. `Date.parse` would round them, and read some in the process's zone.
+import { DataType, DateUnit } from "apache-arrow";
+import { DAY_MS, instantsAt, parseOffset, startOfDay, type Zone, zoneNamed } from "./zones.ts";
+
+export const NS_PER_MS = 1_000_000n;
+const NS_PER_SECOND = 1_000_000_000n;
+
+const ISO =
+  /^(\d{4}|[+-]\d{6})(?:-(\d\d)(?:-(\d\d)(?:[Tt ](\d\d)(?::(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?)? ?([Zz]|[+-]\d\d(?::?\d\d)?)?)?)?)?$/;
+
+/** In nanoseconds since 1970. */
+export type ParsedTime =
+  /** A year, a month or a day. */
+  | { readonly kind: "period"; readonly start: bigint; readonly endExclusive: bigint }
+  /** A time of day: none where the zone's clocks skip it, and two where they repeat it. */
+  | { readonly kind: "instants"; readonly instants: readonly bigint[] };
+
+/** `zone` applies where the text has no offset. */
+export function parseIso(text: string, zone: Zone): ParsedTime | undefined {
+  const [, year, month, day, hour, minute = "0", second = "0", fraction = "", offset] = ISO.exec(text) ?? [];
+  if (year === undefined) return undefined;
+  const [y, m, d] = [Number(year), Number(month ?? 1), Number(day ?? 1)];
+  const dayMs = wallDay(y, m, d);
+  if (new Date(dayMs).getUTCMonth() !== m - 1) return undefined;
+  if (hour === undefined) {
+    const nextMs = day ? dayMs + DAY_MS : month ? wallDay(y, m + 1, 1) : wallDay(y + 1, 1, 1);
+    if (Number.isNaN(nextMs)) return undefined;
+    const [start, endExclusive] = [dayMs, nextMs].map((ms) => BigInt(startOfDay(zone, ms)) * NS_PER_MS);
+    return { kind: "period", start: start!, endExclusive: endExclusive! };
+  }
+  const offsetMs = offset === undefined ? undefined : parseOffset(offset);
+  if (Number(hour) > 23 || Number(minute) > 59 || Number(second) > 59 || Math.abs(offsetMs ?? 0) >= DAY_MS)
+    return undefined;
+  const wallMs = dayMs + ((Number(hour) * 60 + Number(minute)) * 60 + Number(second)) * 1000;
+  const instants = offsetMs === undefined ? instantsAt(zone, wallMs) : [wallMs - offsetMs];
+  return { kind: "instants", instants: instants.map((ms) => BigInt(ms) * NS_PER_MS + BigInt(fraction.padEnd(9, "0"))) };
+}
+
+/** Months count from 1. `Date.UTC` would take the years 0 to 99 for 1900 to 1999. */
+export function wallDay(year: number, month: number, day: number): number {
+  return new Date(0).setUTCFullYear(year, month - 1, day);
+}
+
+export function isInstant(type: DataType): boolean {
+  return DataType.isTimestamp(type) || DataType.isDate(type);
+}
+
+/** The nanoseconds in one unit of a timestamp, date, time or duration. */
+export function nsPerTick(type: DataType): bigint {
+  if (DataType.isDate(type)) return type.unit === DateUnit.DAY ? BigInt(DAY_MS) * NS_PER_MS : NS_PER_MS;
+  const hasUnit = DataType.isTimestamp(type) || DataType.isTime(type) || DataType.isDuration(type);
+  return hasUnit ? NS_PER_SECOND / 1000n ** BigInt(type.unit) : 1n;
+}
+
+export function zoneNameOf(type: DataType): string | undefined {
+  return (DataType.isTimestamp(type) && type.timezone) || undefined;
+}
+
+export function floorDiv(a: bigint, b: bigint): bigint {
+  return a >= 0n ? a / b : -((b - 1n - a) / b);
+}
+
+export function ceilDiv(a: bigint, b: bigint): bigint {
+  return -floorDiv(-a, b);
+}
+
+/** A timestamp or a date as text that reads back to the same value: in its zone, with the offset, if it has one. */
+export function formatIso(ticks: bigint, type: DataType): string {
+  const ns = ticks * nsPerTick(type);
+  const seconds = floorDiv(ns, NS_PER_SECOND);
+  const instantMs = Number(seconds) * 1000;
+  if (Math.abs(instantMs) > 8.64e15 - DAY_MS) return String(ticks);
+  const zoneName = zoneNameOf(type);
+  let offsetMs = zoneNamed(zoneName)(instantMs);
+  // ISO 8601 has no seconds in an offset, and local mean times do.
+  if (offsetMs % 60_000 !== 0) offsetMs = 0;
+  const wall = new Date(instantMs + offsetMs).toISOString().slice(0, -5);
+  if (DataType.isDate(type) && ns % (BigInt(DAY_MS) * NS_PER_MS) === 0n) return wall.slice(0, -9);
+  const fraction = `.${String(ns - seconds * NS_PER_SECOND).padStart(9, "0")}`.replace(/\.?(000)+$/, "");
+  if (!zoneName) return wall + fraction;
+  const offset = new Date(Math.abs(offsetMs)).toISOString().slice(11, 16);
+  return wall + fraction + (offsetMs === 0 ? "Z" : offsetMs < 0 ? `-${offset}` : `+${offset}`);
+}

@@ -1,0 +1,91 @@
+// A symbol's history, as one entry for each commit, and what follows from it. Nothing here does I/O.
+import { int, list, nullable, type Shaped, struct, text } from "../codec/shapes.ts";
+import { sum } from "../lists.ts";
+
+export const VERSION = struct({
+  version: int,
+  /** The name of its index's root page. */
+  index: text,
+  rows: int,
+  committedAtMs: int,
+  knownAtMs: int,
+  operation: text,
+  message: nullable(text),
+});
+export type Version = Shaped<typeof VERSION>;
+
+export const ENTRY = struct({
+  sequence: int,
+  commitId: text,
+  /** Rises strictly with the sequence, whatever the writers' clocks said. */
+  timeMs: int,
+  knownAtMs: int,
+  /** What a plain read returned after this commit. Null: nothing, or a version that a sweep has since forgotten. */
+  latest: nullable(int),
+  issued: nullable(VERSION),
+  /** Gives a version another index over the same rows. */
+  rewrite: nullable(struct({ version: int, index: text })),
+  tombstones: list(int),
+  /** Deletes every version up to this one. */
+  tombstoneAll: nullable(int),
+  /** The ids of staged chunks that must never be used again. */
+  consumed: list(text),
+  /** Where a sweep raised the fence to. */
+  fence: nullable(int),
+});
+export type Entry = Shaped<typeof ENTRY>;
+
+/** What a commit does. */
+export type Effects = Pick<Entry, "issued" | "rewrite" | "tombstones" | "tombstoneAll" | "consumed" | "fence">;
+
+export const NO_EFFECTS: Effects = {
+  issued: null,
+  rewrite: null,
+  tombstones: [],
+  tombstoneAll: null,
+  consumed: [],
+  fence: null,
+};
+
+/** The versions that are live after these entries, oldest first, each with its newest index. */
+export function liveVersions(entries: readonly Entry[]): Version[] {
+  const live = new Map<number, Version>();
+  let deletedThrough = -1;
+  for (const { issued, rewrite, tombstones, tombstoneAll } of entries) {
+    if (issued) live.set(issued.version, issued);
+    const rewritten = rewrite && live.get(rewrite.version);
+    if (rewritten) live.set(rewrite.version, { ...rewritten, index: rewrite.index });
+    for (const version of tombstones) live.delete(version);
+    deletedThrough = Math.max(deletedThrough, tombstoneAll ?? -1);
+  }
+  return [...live.values()].filter(({ version }) => version > deletedThrough);
+}
+
+/** Roughly what an entry adds to a version key. */
+export function entryBytes({ issued, tombstones, consumed }: Entry): number {
+  return 200 + (issued?.message?.length ?? 0) + 8 * tombstones.length + sum(consumed, (id) => id.length + 4);
+}
+
+/**
+ * Drops what no reader can ask for any more: versions that a commit at or below `fence` deleted, and those commits'
+ * tombstones. Which versions are live does not change, a time at which a dropped version was the latest stays an error,
+ * and no consumed chunk is forgotten. Entries above the fence stay as they are.
+ */
+export function forget(entries: readonly Entry[], fence: number, maxEntryBytes: number): Entry[] {
+  const old = entries.filter(({ sequence }) => sequence <= fence);
+  const live = new Map(liveVersions(old).map((version) => [version.version, version]));
+  const kept: { entry: Entry; consumed: string[]; bytes: number }[] = [];
+  for (const whole of old) {
+    const issued = (whole.issued && live.get(whole.issued.version)) ?? null;
+    const latest = whole.latest !== null && live.has(whole.latest) ? whole.latest : null;
+    const entry = { ...whole, ...NO_EFFECTS, issued, latest };
+    const previous = kept.at(-1);
+    const bytes = entryBytes(whole) - entryBytes({ ...whole, consumed: [] });
+    if (previous && !issued && previous.entry.latest === latest && previous.bytes + bytes <= maxEntryBytes) {
+      previous.entry = { ...previous.entry, knownAtMs: Math.min(previous.entry.knownAtMs, entry.knownAtMs) };
+      for (const id of whole.consumed) previous.consumed.push(id);
+      previous.bytes += bytes;
+    } else kept.push({ entry, consumed: [...whole.consumed], bytes });
+  }
+  return [...kept.map(({ entry, consumed }) => ({ ...entry, consumed })), ...entries.slice(old.length)];
+}

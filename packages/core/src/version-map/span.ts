@@ -1,0 +1,53 @@
+// What a ref says about each of its version keys, so that a reader knows which ones to fetch.
+import { int, nullable, type Shape, type Shaped, struct, text } from "../codec/shapes.ts";
+import { compare, sum } from "../lists.ts";
+import { type Entry, entryBytes } from "./log.ts";
+
+interface Bounds<T> {
+  readonly min: T;
+  readonly max: T;
+}
+
+const bounds = <T>(shape: Shape<T>): Shape<Bounds<T> | null> => nullable(struct({ min: shape, max: shape }));
+
+export const SPAN = struct({
+  name: text,
+  entries: int,
+  /** An estimate, which decides what is merged. */
+  bytes: int,
+  firstSequence: int,
+  lastSequence: int,
+  firstTimeMs: int,
+  leastKnownAtMs: int,
+  issued: bounds(int),
+  /** Versions that it tombstones one by one, or rewrites. */
+  amended: bounds(int),
+  consumed: bounds(text),
+});
+export type Span = Shaped<typeof SPAN>;
+
+export function spanOf(name: string, entries: readonly Entry[]): Span {
+  return {
+    name,
+    entries: entries.length,
+    bytes: sum(entries, entryBytes),
+    firstSequence: entries[0]!.sequence,
+    lastSequence: entries.at(-1)!.sequence,
+    firstTimeMs: entries[0]!.timeMs,
+    leastKnownAtMs: boundsOf(entries.map(({ knownAtMs }) => knownAtMs))!.min,
+    issued: boundsOf(entries.flatMap(({ issued }) => (issued ? [issued.version] : []))),
+    amended: boundsOf(
+      entries.flatMap(({ tombstones, rewrite }) => (rewrite ? [...tombstones, rewrite.version] : tombstones)),
+    ),
+    consumed: boundsOf(entries.flatMap(({ consumed }) => consumed)),
+  };
+}
+
+export function within<T extends number | string>(range: Bounds<T> | null, value: T): boolean {
+  return range !== null && range.min <= value && value <= range.max;
+}
+
+function boundsOf<T extends number | string>(values: readonly T[]): Bounds<T> | null {
+  const sorted = values.toSorted(compare);
+  return sorted.length === 0 ? null : { min: sorted[0]!, max: sorted.at(-1)! };
+}

@@ -1,0 +1,153 @@
+// The version map: which versions each symbol has.
+//
+// THE RULE. Private methods never write the ref key: they live in `LogReader` and `LogWriter`, whose store cannot.
+// A public method that changes anything writes it exactly once, as its last step, by a swap from the ref that it was
+// given. So a commit is all or nothing, and losing a race changes nothing. What to do then is the commit loop's affair.
+import type { Call } from "../call.ts";
+import { assert, FirnError } from "../errors.ts";
+import { refKey } from "../storage/keys.ts";
+import { type SwapReply, sendSwap, type Verdict } from "../storage/swap.ts";
+import type { Entry, Version } from "./log.ts";
+import { LogReader } from "./log-reader.ts";
+import { type Attempt, LogWriter, type Once } from "./log-writer.ts";
+import { type Base, encodeRef, type Ref } from "./ref.ts";
+
+/** A ref write that was sent. */
+export interface Swap {
+  readonly base: Base;
+  readonly ref: Ref;
+  readonly reply: SwapReply;
+}
+
+export interface NewVersion extends Pick<Version, "index" | "rows" | "operation" | "message" | "knownAtMs"> {
+  readonly root: Uint8Array;
+  readonly prunePrevious?: boolean | undefined;
+  readonly once?: Once | undefined;
+  readonly consumed?: readonly string[] | undefined;
+}
+
+/** Lives for one call. A method that meets a missing version key throws `MissingObject`: load again, and retry. */
+export class VersionMap {
+  readonly #call: Call;
+  readonly #reader: LogReader;
+  readonly #writer: LogWriter;
+
+  constructor(call: Call) {
+    this.#call = call;
+    this.#reader = new LogReader(call.objects);
+    this.#writer = new LogWriter(call.objects, this.#reader, call);
+  }
+
+  /** Always reads the ref afresh. A symbol that was never written has an empty one; a lost ref is `E_CORRUPT`. */
+  load(symbol: string): Promise<Base> {
+    return this.#reader.load(symbol);
+  }
+
+  /** The live versions in [min, max], oldest first. */
+  versions(base: Base, min?: number, max?: number): Promise<Version[]> {
+    return this.#reader.versions(base, min, max);
+  }
+
+  /** The entries of the commits after `sequence`, as far as the log still has them. */
+  async entries(base: Base, sequence = 0): Promise<Entry[]> {
+    const spans = base.ref.spans.filter((span) => span.lastSequence > sequence);
+    return (await this.#reader.entries(base.symbol, spans)).filter((entry) => entry.sequence > sequence);
+  }
+
+  /** The last commit made, or known, by a time. */
+  entryAt(base: Base, clock: "timeMs" | "knownAtMs", ms: number): Promise<Entry | undefined> {
+    return this.#reader.entryAt(base, clock, ms);
+  }
+
+  consumedAmong(base: Base, chunkIds: readonly string[]): Promise<Set<string>> {
+    return this.#reader.consumedAmong(base, chunkIds);
+  }
+
+  /** What became of a swap, judging by a ref that was read after it. A swap from sequence n can only be commit n + 1. */
+  async verdict({ base, ref }: Swap, now: Base): Promise<Verdict> {
+    if (now.tag === base.tag) return "unchanged";
+    const ids = await this.#reader.commitIdsAt(now, ref.sequence);
+    return ids.includes(ref.commitIds.at(-1)!) ? "landed" : ids.length > 0 ? "lost" : "unknown";
+  }
+
+  /** With `prunePrevious`, the tombstone is in the same entry, so no reader meets it without the new version. */
+  async addVersion(
+    attempt: Attempt,
+    { root, prunePrevious, once, consumed = [], ...fields }: NewVersion,
+  ): Promise<Swap> {
+    const { latest, nextVersion } = attempt.base.ref;
+    const issued = { ...fields, version: nextVersion, committedAtMs: attempt.timeMs };
+    const tombstoneAll = prunePrevious && latest ? latest.version : null;
+    const ref = await this.#writer.append(attempt, { latest: issued, issued, root, once, consumed, tombstoneAll });
+    return swapRef(this.#call, attempt.base, ref);
+  }
+
+  /** Deletes all of `versions`, or none if one is not live. */
+  async deleteVersions(attempt: Attempt, versions: readonly number[]): Promise<Swap> {
+    const doomed = new Set(versions);
+    const live = await this.#reader.versions(attempt.base);
+    const numbers = new Set(live.map(({ version }) => version));
+    const absent = versions.find((version) => !numbers.has(version));
+    if (absent !== undefined) {
+      throw new FirnError(
+        "E_NO_SUCH_VERSION",
+        `It has no live version ${absent}, so none was deleted. See listVersions.`,
+      );
+    }
+    const latest = live.findLast(({ version }) => !doomed.has(version)) ?? null;
+    const ref = await this.#writer.append(attempt, { latest, tombstones: [...doomed] });
+    return swapRef(this.#call, attempt.base, ref);
+  }
+
+  /** Deletes every version up to `version`: the latest to delete the symbol, or the one before it to prune. */
+  async deleteThrough(attempt: Attempt, version: number): Promise<Swap> {
+    const { latest } = attempt.base.ref;
+    assert(latest && version <= latest.version, "a tombstone-all covers no future version");
+    const ref = await this.#writer.append(attempt, {
+      latest: version < latest.version ? latest : null,
+      tombstoneAll: version,
+    });
+    return swapRef(this.#call, attempt.base, ref);
+  }
+
+  /** Records that chunks or a writer's sequence are spent, without a version. */
+  async markSpent(attempt: Attempt, spent: { consumed?: readonly string[]; once?: Once | undefined }): Promise<Swap> {
+    const ref = await this.#writer.append(attempt, { ...spent, latest: attempt.base.ref.latest });
+    return swapRef(this.#call, attempt.base, ref);
+  }
+
+  /** Merges the version keys, and gives the latest version another index over the same rows if there is one. */
+  async compact(attempt: Attempt, page?: { index: string; root: Uint8Array }): Promise<Swap> {
+    const { latest } = attempt.base.ref;
+    assert(latest || !page, "only a live version is rewritten");
+    const rewrite = latest && page ? { version: latest.version, index: page.index } : null;
+    const change = { latest: latest && { ...latest, ...rewrite }, rewrite, root: page?.root, mergeAll: true };
+    const ref = await this.#writer.append(attempt, change);
+    return swapRef(this.#call, attempt.base, ref);
+  }
+
+  /** Raises the fence, and forgets the versions that were deleted at or below it. */
+  async raiseFence(attempt: Attempt, fence: number): Promise<Swap> {
+    const { ref: old } = attempt.base;
+    assert(fence > old.fence && fence <= old.sequence + 1, "the fence rises strictly, to a commit");
+    const ref = await this.#writer.appendForgetting(attempt, fence);
+    return swapRef(this.#call, attempt.base, ref);
+  }
+
+  /** Replaces a lost or damaged ref. The attempt's base holds the state that was recovered. */
+  async rebuild(attempt: Attempt, entries: readonly Entry[]): Promise<Swap> {
+    const ref = await this.#writer.replace(attempt, entries, attempt.base.ref.latest);
+    return swapRef(this.#call, attempt.base, ref);
+  }
+
+  /** Sends the same bytes under the same condition, so that at most one of the two can land. */
+  resend({ base, ref }: Swap): Promise<Swap> {
+    return swapRef(this.#call, base, ref);
+  }
+}
+
+/** The write itself. Only the last line of a public method above may call it. */
+async function swapRef(call: Call, base: Base, ref: Ref): Promise<Swap> {
+  const reply = await sendSwap(call, refKey(base.symbol), encodeRef(call.objects, base.symbol, ref), base.tag);
+  return { base, ref, reply };
+}
