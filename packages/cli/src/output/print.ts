@@ -1,0 +1,43 @@
+// Reports on standard output.
+import { printable } from "@firn/core/wording";
+
+export function print(line: string): void {
+  process.stdout.write(`${line}\n`);
+}
+
+/** JSON's own escapes leave some control characters raw. */
+export function jsonText(value: unknown, indent?: number): string {
+  const text = JSON.stringify(value, (_, item: unknown) => (typeof item === "bigint" ? String(item) : item), indent);
+  return text.split("\n").map(printable).join("\n");
+}
+
+export function report(json: boolean | undefined, value: unknown, lines: () => readonly string[]): void {
+  for (const line of json ? [jsonText(value, 2)] : lines()) print(line);
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function size(bytes: number): string {
+  const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), 4);
+  return power === 0 ? `${bytes} B` : `${(bytes / 1000 ** power).toFixed(1)} ${["", "kB", "MB", "GB", "TB"][power]}`;
+}
+
+/** The first row is the header. */
+export function aligned(rows: readonly (readonly string[])[], rightAligned: readonly boolean[]): string[] {
+  const cells = rows.map((row) => row.map(printable));
+  const widths = rightAligned.map((_, column) => cells.reduce((most, row) => Math.max(most, width(row[column]!)), 0));
+  const pad = (cell: string, column: number): string => {
+    const space = " ".repeat(widths[column]! - width(cell));
+    return rightAligned[column] ? space + cell : cell + space;
+  };
+  return cells.map((row) => row.map(pad).join("  ").trimEnd());
+}
+
+const WIDE =
+  /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}\uff01-\uff60]/gu;
+
+function width(text: string): number {
+  return [...text.replace(/\p{Mn}/gu, "").replace(WIDE, "..")].length;
+}

@@ -1,0 +1,56 @@
+import { fileURLToPath } from "node:url";
+import { invalid, type ObjectStore } from "@firn/core/storage";
+import { FolderStore } from "@firn/storage-fs";
+import { MemoryStore } from "@firn/storage-memory";
+import type { S3Address, S3Store } from "@firn/storage-s3";
+import { parseS3Url } from "./s3-url.ts";
+
+/**
+ * The backend for a folder's path, a `file:` URL, `"memory:"` or `"s3://bucket/prefix"`, for callers who wrap it.
+ * Each `"memory:"` is a new, empty store. It sends no request, and throws `E_INVALID_ARGUMENT` for a URL that it cannot use.
+ */
+export function backend(url: string): ObjectStore {
+  if (typeof url !== "string" || url.trim() === "")
+    throw invalid('A store is a folder\'s path, "memory:" or "s3://bucket/prefix".');
+  // One letter is a Windows drive.
+  const scheme = /^([a-z][a-z0-9+.-]+):/i.exec(url)?.[1]?.toLowerCase();
+  if (url === "memory:") return new MemoryStore();
+  if (scheme === "s3") return lazyS3(parseS3Url(url));
+  if (scheme === "file") return new FolderStore(pathOf(url));
+  if (scheme === undefined) return new FolderStore(url);
+  throw invalid(
+    `That "${scheme}:" URL is no store. Use a folder's path (./ before one with a colon), "memory:" or "s3://bucket/prefix?endpoint=…".`,
+  );
+}
+
+function pathOf(url: string): string {
+  try {
+    return fileURLToPath(url);
+  } catch {
+    throw invalid("A file URL must name an absolute path on this machine, as in file:///var/prices.");
+  }
+}
+
+/** Loading the AWS SDK takes longer than a local read, so it waits for the first request. */
+function lazyS3(address: S3Address): ObjectStore {
+  let connected: Promise<{ store: S3Store; destroy(): void }> | undefined;
+  const store = async (): Promise<S3Store> => {
+    connected ??= import("@firn/storage-s3").then(({ connect }) => connect(address));
+    return (await connected).store;
+  };
+  const folders = [address.bucket, ...(address.prefix ?? "").split("/")].filter((folder) => folder !== "");
+  return {
+    get: async (key, options) => (await store()).get(key, options),
+    put: async (key, bytes, options) => (await store()).put(key, bytes, options),
+    delete: async (keys, options) => (await store()).delete(keys, options),
+    async *list(prefix, options) {
+      yield* (await store()).list(prefix, options);
+    },
+    url: (key) => `s3://${folders.join("/")}/${key}`,
+    close: () =>
+      connected?.then(
+        ({ destroy }) => destroy(),
+        () => {},
+      ),
+  };
+}

@@ -1,0 +1,87 @@
+// Reading and writing whole files. Descriptors are plain numbers: a `FileHandle` costs more than a small read does.
+import { randomUUID } from "node:crypto";
+import * as fs from "node:fs";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import type { ByteRange, StoredObject } from "@firn/core/storage";
+import { crc32 } from "@node-rs/crc32";
+
+export const open = promisify(fs.open);
+const [read, write, fsync] = [promisify(fs.read), promisify(fs.write), promisify(fs.fsync)];
+
+/** Half-written files. No key starts with a dot, so listings leave them out. */
+export const TEMPORARY = /^\.[0-9a-f-]{36}\.tmp$/;
+
+export function hasErrorCode(error: unknown, ...codes: string[]): boolean {
+  return codes.includes((error as NodeJS.ErrnoException | undefined)?.code ?? "");
+}
+
+/** Resolves to `undefined` where the work fails with one of these codes. */
+export async function unless<T>(codes: string[], work: Promise<T>): Promise<T | undefined> {
+  try {
+    return await work;
+  } catch (error) {
+    if (hasErrorCode(error, ...codes)) return undefined;
+    throw error;
+  }
+}
+
+export async function closing<T>(fd: number, use: (fd: number) => Promise<T>): Promise<T> {
+  try {
+    return await use(fd);
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+/** An inode can be reused within one tick of the file system's clock, so the tag covers the content too. */
+function tagOf({ ino, size, mtimeNs }: fs.BigIntStats, whole?: Uint8Array): string {
+  return `${ino}-${size}-${mtimeNs}${whole?.length ? `-${crc32(whole)}` : ""}`;
+}
+
+/** `undefined` for a folder. */
+export async function readOpenFile(fd: number, range?: ByteRange): Promise<StoredObject | undefined> {
+  const stats = fs.fstatSync(fd, { bigint: true });
+  if (!stats.isFile()) return undefined;
+  const offset = range?.offset ?? 0;
+  const bytes = Buffer.allocUnsafeSlow(
+    Math.max(0, Math.min(range?.length ?? Number.POSITIVE_INFINITY, Number(stats.size) - offset)),
+  );
+  let filled = 0;
+  while (filled < bytes.length) {
+    const { bytesRead } = await read(fd, bytes, filled, bytes.length - filled, offset + filled);
+    if (bytesRead === 0) break;
+    filled += bytesRead;
+  }
+  const content = new Uint8Array(bytes.buffer, 0, filled);
+  return { bytes: content, tag: tagOf(stats, range ? undefined : content) };
+}
+
+/** Writes and syncs a temporary file beside `path`, and removes it again unless `place` has moved it. */
+export async function writeAside<T>(
+  path: string,
+  bytes: Uint8Array,
+  place: (temporary: string, tag: string) => Promise<T>,
+): Promise<T> {
+  const temporary = join(dirname(path), `.${randomUUID()}.tmp`);
+  const fd = await open(temporary, "wx");
+  try {
+    const tag = await closing(fd, async () => {
+      for (let done = 0; done < bytes.length; )
+        done += (await write(fd, bytes, done, bytes.length - done)).bytesWritten;
+      const synced = fsync(fd);
+      const fresh = tagOf(fs.fstatSync(fd, { bigint: true }), bytes);
+      await synced;
+      return fresh;
+    });
+    return await place(temporary, tag);
+  } finally {
+    if (fs.existsSync(temporary)) await fs.promises.rm(temporary, { force: true });
+  }
+}
+
+/** Makes the folder's entries survive a power cut. */
+export async function syncFolder(path: string): Promise<void> {
+  // Windows cannot open a folder, and journals its entries anyway.
+  if (process.platform !== "win32") await closing(await open(path, "r"), fsync);
+}

@@ -1,0 +1,177 @@
+import { link, mkdir, readdir, rename, rm, rmdir, stat, unlink } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import {
+  FirnError,
+  type GetOptions,
+  invalid,
+  type ListedObject,
+  type ListOptions,
+  messageOf,
+  type ObjectStore,
+  type PutOptions,
+  type PutResult,
+  type RequestOptions,
+  type StoredObject,
+  throwIfAborted,
+} from "@firn/core/storage";
+import { closing, hasErrorCode, open, readOpenFile, syncFolder, TEMPORARY, unless, writeAside } from "./files.ts";
+import { listFolder } from "./listing.ts";
+import { withLock } from "./lock.ts";
+
+/** A writer that was only paused for this long loses its file, and fails. */
+const ABANDONED_AFTER_MS = 24 * 3600 * 1000;
+const DELETED_AT_ONCE = 16;
+
+/**
+ * Keeps each object as a file, for any number of processes on one machine. An object appears by a rename or a link,
+ * so readers take no lock and never see half of one. Nothing is created until the first write.
+ */
+export class FolderStore implements ObjectStore {
+  // Not `#private`: a caller may wrap a backend in a Proxy.
+  private readonly root: string;
+  /** Folders whose own entries this process has synced. */
+  private readonly durable = new Set<string>();
+
+  constructor(folder: string) {
+    this.root = resolve(folder);
+  }
+
+  async get(key: string, { range, signal }: GetOptions = {}): Promise<StoredObject | undefined> {
+    throwIfAborted(signal);
+    try {
+      const fd = await unless(["ENOENT"], open(this.pathOf(key), "r"));
+      return fd === undefined ? undefined : await closing(fd, () => readOpenFile(fd, range));
+    } catch (error) {
+      throw this.explain(`read ${key}`, error);
+    }
+  }
+
+  async put(key: string, bytes: Uint8Array, options: PutOptions = {}): Promise<PutResult> {
+    const path = this.pathOf(key);
+    for (let tries = 1; ; tries++) {
+      throwIfAborted(options.signal);
+      let started = false;
+      try {
+        await this.makeFolder(dirname(path));
+        return await writeAside(path, bytes, async (temporary, tag) => {
+          started = true;
+          return (await place(temporary, path, options)) ? { written: true, tag } : { written: false };
+        });
+      } catch (error) {
+        // A delete may have just removed the empty folder.
+        if (started || tries === 10 || !hasErrorCode(error, "ENOENT"))
+          throw this.explain(`write ${key}`, error, started);
+        this.durable.clear();
+      }
+    }
+  }
+
+  async *list(prefix: string, options: ListOptions = {}): AsyncIterable<ListedObject> {
+    try {
+      if (prefix.includes("/")) this.pathOf(prefix.slice(0, prefix.lastIndexOf("/")));
+      yield* listFolder(this.root, prefix, options);
+    } catch (error) {
+      throw this.explain(`list ${prefix}`, error);
+    }
+  }
+
+  async delete(keys: readonly string[], { signal }: RequestOptions = {}): Promise<void> {
+    const paths = keys.map((key) => this.pathOf(key));
+    try {
+      for (let start = 0; start < paths.length; start += DELETED_AT_ONCE) {
+        throwIfAborted(signal);
+        await Promise.all(paths.slice(start, start + DELETED_AT_ONCE).map((path) => unless(["ENOENT"], unlink(path))));
+      }
+      for (const folder of new Set(paths.map(dirname))) await this.tidy(folder);
+    } catch (error) {
+      throw this.explain(`delete ${keys[0]}`, error);
+    }
+  }
+
+  url(key: string): string {
+    return pathToFileURL(this.pathOf(key)).href;
+  }
+
+  private pathOf(key: string): string {
+    if (/(^|\/)(\.|\/|$)|[\\\0]/.test(key)) throw invalid(`${JSON.stringify(key)} cannot be a key in a folder.`);
+    return join(this.root, key);
+  }
+
+  /** Another process may have made the folder without syncing it yet, so each process syncs the whole path once. */
+  private async makeFolder(folder: string): Promise<void> {
+    if (this.durable.has(folder)) return;
+    const firstMade = await mkdir(folder, { recursive: true });
+    const top = firstMade !== undefined && firstMade.length < this.root.length ? firstMade : this.root;
+    const fresh: string[] = [];
+    for (let path = folder; path.length >= top.length && path !== dirname(path); path = dirname(path)) {
+      if (!this.durable.has(path) || (firstMade !== undefined && path.length >= firstMade.length)) fresh.push(path);
+    }
+    // The folder above the store may be one that this user cannot read.
+    await Promise.all(fresh.map((path) => unless(["EACCES"], syncFolder(dirname(path)))));
+    if (this.durable.size > 100_000) this.durable.clear();
+    for (const path of fresh) this.durable.add(path);
+  }
+
+  /** Removes what killed writers left in a folder, and then the folder and its parents if they are empty. */
+  private async tidy(folder: string): Promise<void> {
+    for (const name of (await unless(["ENOENT"], readdir(folder))) ?? []) {
+      const stats = TEMPORARY.test(name) ? await unless(["ENOENT"], stat(join(folder, name))) : undefined;
+      if (stats && Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS) await rm(join(folder, name), { force: true });
+    }
+    for (let path = folder; path.length > this.root.length; path = dirname(path)) {
+      if (
+        !(await rmdir(path).then(
+          () => true,
+          () => false,
+        ))
+      )
+        return;
+      this.durable.delete(path);
+    }
+  }
+
+  /** `E_PERMISSION` tells the caller that nothing was written, so it is not given once a file may be in place. */
+  private explain(what: string, error: unknown, mayHaveWritten = false): FirnError {
+    if (error instanceof FirnError) return error;
+    const denied =
+      hasErrorCode(error, "EACCES", "EPERM", "EROFS") &&
+      !(mayHaveWritten && (error as NodeJS.ErrnoException).syscall === "fsync");
+    const noLinks =
+      (error as NodeJS.ErrnoException).syscall === "link" && hasErrorCode(error, "EPERM", "ENOTSUP", "ENOSYS");
+    if (noLinks)
+      return new FirnError(
+        "E_UNSUPPORTED_STORE",
+        `The file system of ${this.root} has no hard links, which Firn needs.`,
+        { cause: error },
+      );
+    const why = hasErrorCode(error, "ENOSPC", "EDQUOT")
+      ? "there is no space left"
+      : hasErrorCode(error, "ENOTDIR")
+        ? "a file is where a folder should be"
+        : messageOf(error);
+    return new FirnError(denied ? "E_PERMISSION" : "E_STORAGE", `The folder ${this.root} failed to ${what}: ${why}.`, {
+      cause: error,
+    });
+  }
+}
+
+/** Moves a synced file into place if the condition holds, and syncs the folder before it says so. */
+async function place(temporary: string, path: string, { condition, signal }: PutOptions): Promise<boolean> {
+  const replace = async (): Promise<boolean> => {
+    await rename(temporary, path);
+    return true;
+  };
+  let placed: boolean | undefined;
+  if (!condition) placed = await replace();
+  // A link fails if its name is taken, which needs no lock.
+  else if (condition.kind === "if-absent")
+    placed = await unless(
+      ["EEXIST"],
+      link(temporary, path).then(() => true),
+    );
+  else
+    placed = await withLock(path, signal, async (fd) => (await readOpenFile(fd))?.tag === condition.tag && replace());
+  if (placed) await syncFolder(dirname(path));
+  return placed ?? false;
+}

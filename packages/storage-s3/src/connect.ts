@@ -1,0 +1,49 @@
+import { S3Client } from "@aws-sdk/client-s3";
+import { S3Store, type S3StoreOptions } from "./s3-store.ts";
+
+export interface S3Address extends Omit<S3StoreOptions, "client"> {
+  readonly endpoint?: string | undefined;
+  readonly region?: string | undefined;
+}
+
+const QUIET = "AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED";
+
+/** A store with a client of its own. Credentials, and whatever the address leaves out, come from the SDK's usual chain. */
+export async function connect({
+  endpoint,
+  region,
+  ...options
+}: S3Address): Promise<{ store: S3Store; destroy(): void }> {
+  const chain = quietClient({});
+  const configured = await chain.config.serviceConfiguredEndpoint?.();
+  const custom = endpoint ?? process.env.AWS_ENDPOINT_URL_S3 ?? process.env.AWS_ENDPOINT_URL ?? configured;
+  chain.destroy();
+  const client = quietClient({
+    ...(endpoint && { endpoint }),
+    // Services with an endpoint of their own rarely care about the region, and asking the chain for one can be slow.
+    region: region ?? (custom ? (process.env.AWS_REGION ?? "us-east-1") : chain.config.region),
+    forcePathStyle: custom !== undefined,
+    // Every object has Firn's own checksums.
+    requestChecksumCalculation: "WHEN_REQUIRED",
+    responseChecksumValidation: "WHEN_REQUIRED",
+    // The store bounds its requests. One that queued for a socket would look stalled.
+    requestHandler: {
+      httpAgent: { maxSockets: Number.POSITIVE_INFINITY },
+      httpsAgent: { maxSockets: Number.POSITIVE_INFINITY },
+    },
+    expectContinueHeader: false,
+  });
+  return { store: new S3Store({ ...options, client }), destroy: () => client.destroy() };
+}
+
+/** On Node 20 the SDK warns about its own later releases, which this package does not take. The library prints nothing. */
+function quietClient(config: ConstructorParameters<typeof S3Client>[0] & object): S3Client {
+  const before = process.env[QUIET];
+  process.env[QUIET] = "true";
+  try {
+    return new S3Client(config);
+  } finally {
+    if (before === undefined) delete process.env[QUIET];
+    else process.env[QUIET] = before;
+  }
+}
