@@ -1,0 +1,30 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { startMinio, useTestCredentials } from "./minio.ts";
+import { findMinio, findPyarrow } from "./tools.ts";
+
+function missing(what, how) {
+  const advice = `${what} was not found. ${how}, or install micromamba, mamba or conda and the tests will fetch it.`;
+  if (process.env.CI) throw new Error(advice);
+  console.warn(`\nSKIPPING the tests that need ${what}.\n${advice}\n`);
+}
+
+export default async function setup() {
+  useTestCredentials();
+  const [program, python] = [findMinio(), findPyarrow()];
+  if (!program) missing("MinIO", "Put `minio` on the PATH");
+  if (!python) missing("pyarrow", "Run `pip install pyarrow pandas`");
+  const minio = program && (await startMinio(program));
+  const scratch = mkdtempSync(join(tmpdir(), "firn-test-"));
+  Object.assign(process.env, {
+    FIRN_TEST_MINIO: program ?? "",
+    FIRN_TEST_ENDPOINT: minio?.endpoint ?? "",
+    FIRN_TEST_PYTHON: python ?? "",
+    FIRN_TEST_SCRATCH: scratch,
+  });
+  return async () => {
+    await minio?.stop();
+    rmSync(scratch, { recursive: true, force: true });
+  };
+}

@@ -1,0 +1,73 @@
+import { createStore } from "@firn/core/index";
+import { DEFAULT_RUNTIME } from "@firn/core/runtime";
+import { Field, RecordBatch, Schema, Table, vectorFromArray } from "apache-arrow";
+import { backend, FirnError, toRows } from "firndb";
+import { expect } from "vitest";
+
+export const day = (n) => new Date(Date.UTC(2024, 0, n));
+
+/** `series("d1:1 d2:null")` is a row on day 1 with value 1, and one on day 2 with none. */
+export const series = (text) =>
+  [...text.matchAll(/d(\d+):(\S+)/g)].map(([, n, value]) => ({ ts: day(Number(n)), v: JSON.parse(value) }));
+
+export const INDEX = { index: "ts" };
+
+/** A library through a store of its own, as another process would have it. `tuning` and `clock` replace the usual ones. */
+export function libraryOn(target = backend("memory:"), { tuning, clock, open, ...options } = {}) {
+  const runtime = { ...DEFAULT_RUNTIME, ...(clock && { clock }), tuning: { ...DEFAULT_RUNTIME.tuning, ...tuning } };
+  return createStore(target, open, { runtime }).library("lib", { create: true, ...options });
+}
+
+/** A clock that moves only when it is told to, or slept on. */
+export function fakeClock(start = Date.UTC(2030, 0, 1)) {
+  let now = start;
+  const advance = (ms) => {
+    now += ms;
+  };
+  return {
+    now: () => now,
+    advance,
+    sleep: async (ms) => advance(ms),
+    leave: async (ms) => advance(now === ms ? 1 : 0),
+  };
+}
+
+export const rowsOf = async (library, symbol, options = undefined) =>
+  toRows((await library.read(symbol, options)).table);
+export const valuesOf = async (library, symbol, options = undefined) =>
+  (await rowsOf(library, symbol, options)).map(({ v }) => v);
+export const versionsOf = async (library, symbol) => (await library.listVersions(symbol)).map(({ version }) => version);
+
+/** Rows `start` to `start + count`, with an integer index `ts` and the same number as `v`. */
+export const counting = (start, count) => ({
+  ts: BigInt64Array.from({ length: count }, (_, at) => BigInt(start + at)),
+  v: Float64Array.from({ length: count }, (_, at) => start + at),
+});
+
+export const upTo = (count, start = 0) => Array.from({ length: count }, (_, at) => start + at);
+
+/** `tableOf({ a: [new Int32(), [1, 2]] })`, built by apache-arrow itself. */
+export function tableOf(columns) {
+  const entries = Object.entries(columns);
+  const schema = new Schema(entries.map(([name, [type]]) => new Field(name, type, true)));
+  const { data } = new RecordBatch(
+    Object.fromEntries(entries.map(([name, [type, values]]) => [name, vectorFromArray(values, type).data[0]])),
+  );
+  return new Table(new RecordBatch(schema, data));
+}
+
+export async function* streamOf(...items) {
+  yield* items;
+}
+
+/** Expects a `FirnError` with this code, whose message has each of the texts. */
+export async function fails(work, code, ...texts) {
+  const error = await Promise.resolve(work).then(
+    () => undefined,
+    (reason) => reason,
+  );
+  expect(error, `expected ${code}`).toBeInstanceOf(FirnError);
+  expect(error.code, error.message).toBe(code);
+  for (const text of texts) expect(error.message).toMatch(text);
+  return error;
+}

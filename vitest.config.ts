@@ -1,0 +1,26 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vitest/config";
+
+const source = (path: string) => fileURLToPath(new URL(`./packages/${path}`, import.meta.url));
+
+export default defineConfig({
+  resolve: {
+    // Tests in this process run the source. Those that start other processes run the build in dist/.
+    alias: [
+      { find: /^firndb$/, replacement: source("firndb/src/index.ts") },
+      { find: /^firndb\/(.+)$/, replacement: source("firndb/src/$1.ts") },
+      { find: /^@firn\/core\/(?!storage$)(.+)$/, replacement: source("core/src/$1.ts") },
+    ],
+  },
+  test: {
+    include: ["test/**/*.test.ts", "packages/*/src/**/*.test.ts"],
+    globalSetup: "test/support/global-setup.ts",
+    reporters: ["dot"],
+    testTimeout: 120_000,
+    hookTimeout: 300_000,
+    maxWorkers: 2,
+    isolate: false,
+    // So that a time read in the process's zone is a wrong one.
+    env: { TZ: "Asia/Kathmandu" },
+  },
+});
