@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import type { Readable } from "node:stream";
 import {
   DeleteObjectsCommand,
@@ -21,6 +20,7 @@ import {
 } from "@firn/core/storage";
 import { readBody, uploadBody } from "./bodies.ts";
 import { explain, failureOf, isRefusal } from "./failures.ts";
+import { closingAfterRefusal, once, withMd5 } from "./middleware.ts";
 import { retried, type Watchdog, watched } from "./requests.ts";
 
 export interface S3StoreOptions {
@@ -96,6 +96,7 @@ export class S3Store implements ObjectStore {
       const command = once(
         new PutObjectCommand({ ...this.locate(key), Body, ContentLength: bytes.length, IfMatch, IfNoneMatch }),
       );
+      if (condition) closingAfterRefusal(command);
       try {
         return {
           written: true,
@@ -181,36 +182,4 @@ export class S3Store implements ObjectStore {
       throw error instanceof FirnError ? error : explain(failureOf(error), what, this.options.bucket);
     }
   }
-}
-
-type Middleware = (
-  next: (args: unknown) => Promise<unknown>,
-) => (args: { request: { body: string; headers: Record<string, string> } }) => Promise<unknown>;
-
-function use<C extends { middlewareStack: { add(middleware: never, options: never): void } }>(
-  command: C,
-  middleware: Middleware,
-  options: object,
-): C {
-  command.middlewareStack.add(middleware as never, options as never);
-  return command;
-}
-
-/** Takes the SDK's retries out of one command, whatever the client's settings. */
-function once<C extends Parameters<typeof use>[0]>(command: C): C {
-  return use(command, (next) => next, {
-    name: "retryMiddleware",
-    step: "finalizeRequest",
-    priority: "high",
-    override: true,
-  });
-}
-
-/** The SDK now sends a CRC with DeleteObjects, but older services insist on MD5. */
-function withMd5<C extends Parameters<typeof use>[0]>(command: C): C {
-  const middleware: Middleware = (next) => (args) => {
-    args.request.headers["content-md5"] = createHash("md5").update(args.request.body).digest("base64");
-    return next(args);
-  };
-  return use(command, middleware, { name: "contentMd5", step: "build" });
 }

@@ -1,0 +1,36 @@
+import { startMinio, useTestCredentials } from "../test/support/minio.ts";
+import { findMinio } from "../test/support/tools.ts";
+
+export async function timed(work) {
+  const start = performance.now();
+  const result = await work();
+  return { ms: performance.now() - start, result };
+}
+
+const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.round((values.length - 1) * share)];
+const rounded = (value) => (value >= 100 ? value.toFixed(0) : value.toPrecision(value >= 10 ? 3 : 2));
+
+export const median = (values) => quantile(values, 0.5);
+
+/** The median, and the range of the middle half. */
+export const spread = (values) =>
+  `${rounded(median(values))} (${rounded(quantile(values, 0.25))}–${rounded(quantile(values, 0.75))})`;
+
+export const markdown = (header, rows) =>
+  `${[header, header.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n")}\n`;
+
+export function needs(program, name) {
+  if (!program)
+    throw new Error(`${name} was not found. Install micromamba, mamba or conda, and the benchmark will fetch it.`);
+  return program;
+}
+
+export async function withMinio(use) {
+  useTestCredentials();
+  const minio = await startMinio(needs(findMinio(), "MinIO"));
+  try {
+    return await use(minio.endpoint);
+  } finally {
+    await minio.stop();
+  }
+}

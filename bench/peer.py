@@ -1,0 +1,50 @@
+"""Runs ArcticDB for the benchmark. Each line of input is a request, and each line of output its answer."""
+import json
+import sys
+import time
+
+import arcticdb
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from arcticdb_ext import set_config_int
+
+# Firn reads the ref afresh for every call, so ArcticDB's cache of versions is off.
+set_config_int("VersionMap.ReloadInterval", 0)
+
+scope = {"pd": pd, "QueryBuilder": arcticdb.QueryBuilder, "frames": {}}
+
+
+def load(name, path):
+    frame = pa.ipc.open_file(path).read_all().to_pandas().set_index("ts")
+    text = [column for column in frame.columns if not pd.api.types.is_numeric_dtype(frame[column])]
+    scope["frames"][name] = frame.astype({column: object for column in text})
+
+
+def connect(uri):
+    scope["lib"] = arcticdb.Arctic(uri).create_library("bench")
+
+
+def summary(result, column):
+    """The number of rows or items, and the sum of one column."""
+    data = getattr(result, "data", result)
+    if column is None:
+        return [len(data), 0]
+    return [len(data), float(data[column].sum() if isinstance(data, pd.DataFrame) else pc.sum(data[column]).as_py())]
+
+
+def run(code, names, prepare=None, checked=False, column=None):
+    scope.update(names)
+    if prepare:
+        exec(prepare, scope)
+    compiled = compile(code, "<workload>", "eval")
+    start = time.perf_counter()
+    result = eval(compiled, scope)
+    ms = (time.perf_counter() - start) * 1000
+    return {"ms": ms, "answer": summary(result, column) if checked else None}
+
+
+for line in sys.stdin:
+    request = json.loads(line)
+    answer = {"load": load, "connect": connect, "run": run}[request.pop("do")](**request)
+    print("answer " + json.dumps(answer), flush=True)

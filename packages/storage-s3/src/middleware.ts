@@ -1,0 +1,48 @@
+// Changes to single commands. The client may be the caller's, so its own stack is left alone.
+import { createHash } from "node:crypto";
+
+interface Command {
+  readonly middlewareStack: { add(middleware: never, options: never): void };
+}
+
+interface Arguments {
+  readonly request: { body: string; headers: Record<string, string> };
+}
+
+interface Output {
+  readonly response: { statusCode: number; body?: { req?: { shouldKeepAlive: boolean } } };
+}
+
+type Handler = (args: Arguments) => Promise<Output>;
+
+function use<C extends Command>(command: C, options: object, middleware: (next: Handler) => Handler): C {
+  command.middlewareStack.add(middleware as never, options as never);
+  return command;
+}
+
+/** Takes the SDK's retries out, whatever the client's settings. */
+export function once<C extends Command>(command: C): C {
+  return use(
+    command,
+    { name: "retryMiddleware", step: "finalizeRequest", priority: "high", override: true },
+    (next) => next,
+  );
+}
+
+/** The SDK now sends a CRC with DeleteObjects, but older services insist on MD5. */
+export function withMd5<C extends Command>(command: C): C {
+  return use(command, { name: "contentMd5", step: "build" }, (next) => (args) => {
+    args.request.headers["content-md5"] = createHash("md5").update(args.request.body).digest("base64");
+    return next(args);
+  });
+}
+
+/** MinIO drops the connection after a 412 without saying so, and the next request on it would be reset. */
+export function closingAfterRefusal<C extends Command>(command: C): C {
+  return use(command, { name: "closeAfterRefusal", step: "deserialize", priority: "low" }, (next) => async (args) => {
+    const output = await next(args);
+    const request = output.response.body?.req;
+    if (output.response.statusCode === 412 && request) request.shouldKeepAlive = false;
+    return output;
+  });
+}

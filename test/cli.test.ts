@@ -1,0 +1,101 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { tableFromIPC } from "apache-arrow";
+import { expect, test } from "vitest";
+import { newFolder, onSharedBackends, publicData } from "./support/places.ts";
+import { firn } from "./support/processes.ts";
+
+const PRICES = "Date,Price\r\n2020-04-17,18\r\n2020-04-20,-36.98\r\n2020-04-21,8.91\r\n";
+
+/** Runs commands in an empty folder. `input` is standard input. */
+function shell(env = {}) {
+  const cwd = newFolder();
+  const run = (line, input) =>
+    firn(Array.isArray(line) ? line : line.split(" "), { cwd, input, env: { ...process.env, ...env } });
+  async function ok(line, input) {
+    const { code, stdout, stderr } = await run(line, input);
+    expect([code, stderr]).toEqual([0, ""]);
+    return stdout;
+  }
+  async function refused(line, input, expected = 1) {
+    const { code, stdout, stderr } = await run(line, input);
+    expect([code, stdout]).toEqual([expected, ""]);
+    expect(stderr).not.toMatch(/^\s+at /m);
+    return stderr;
+  }
+  return { cwd, ok, refused };
+}
+
+onSharedBackends((newUrl) => {
+  test("write, append, read, ls and log", async () => {
+    const { cwd, ok } = shell({ FIRN_STORE: newUrl() });
+    writeFileSync(join(cwd, "wti.csv"), PRICES);
+    expect(await ok("write wti wti.csv --index Date -m first --known-at 2020-04-22")).toBe("wti: version 0, 3 rows\n");
+    expect(JSON.parse(await ok("append wti - --json", "Price,Date\n14,2020-04-22\n"))).toMatchObject({
+      version: 1,
+      rows: 4,
+    });
+    expect(await ok("read wti --from 2020-04-20 --to 2020-04-20 --format csv")).toBe("Date,Price\n2020-04-20,-36.98\n");
+    expect(await ok("read wti --as-of 0 --tail 1 --format jsonl")).toBe('{"Date":"2020-04-21","Price":8.91}\n');
+    expect(await ok("ls")).toBe("wti\n");
+    expect(await ok("log wti")).toMatch(
+      /^version 1 {2}append, 4 rows\n.*\n\nversion 0 {2}write, 3 rows\n.*\nKnown: {2}2020-04-22.*\n\n {4}first\n$/,
+    );
+  });
+});
+
+test("values keep every digit through CSV and through Arrow", async () => {
+  const { cwd, ok } = shell();
+  const csv =
+    'ts,big,zip,ok,note\n2023-11-14T22:13:20.000000001Z,9007199254740993,01234,true,"a, ""b""\nc"\n2023-11-14T22:13:21Z,,98765,,""\n';
+  await ok("write s - --index ts", csv);
+  await ok("read s --output s.arrow");
+  expect(tableFromIPC(readFileSync(join(cwd, "s.arrow"))).schema.fields.join()).toBe(
+    "ts: Timestamp<NANOSECOND, UTC>,big: Int64,zip: Utf8,ok: Bool,note: Utf8",
+  );
+  await ok("write copy s.arrow");
+  expect(await ok("read copy")).toBe(csv);
+});
+
+test("users' text stays text in a spreadsheet and in a table", async () => {
+  const { ok } = shell();
+  await ok("write s -", "text,n\n=1+1,-5\n\u001b[2J,1\n");
+  expect(await ok("read s --head 1")).toBe("text,n\n'=1+1,-5\n");
+  expect(await ok("read s --head 1 --exact-text")).toBe("text,n\n=1+1,-5\n");
+  expect(await ok("read s --format table")).toBe("text        n\n=1+1       -5\n\\u001b[2J   1\n");
+});
+
+test("a bad file names its line, and leaves nothing behind", async () => {
+  const { cwd, ok, refused } = shell();
+  expect(await refused("write s -", "a,b\n1,2\n1,2,3\n")).toMatch("Line 3 has 3 fields");
+  expect(await refused("write s -", "a,b\n01/02/2024,2\n")).toMatch(/line 2, in column "a".*more than one way/);
+  expect(await refused("write s absent.csv")).toMatch("no such file");
+  expect(await refused("ls")).toMatch("no library");
+  expect(existsSync(join(cwd, ".firn"))).toBe(false);
+  await ok("write wti - --index Date", PRICES);
+  expect(await refused("append wti -", "Date,Price\n2020-05-01,1\n2020-05-02,cheap\n")).toMatch(
+    /line 3, in column "Price", "cheap"/,
+  );
+  expect(await refused("write wti -", "Date,Price\n")).toMatch("--allow-empty");
+  expect(await refused("read wtj")).toMatch('Did you mean "wti"?');
+  expect(JSON.parse(await ok("log wti --json"))).toHaveLength(1);
+});
+
+test("a wrong call exits with 2", async () => {
+  const { refused } = shell();
+  expect(await refused("raed s", "", 2)).toMatch("Did you mean read?");
+  expect(await refused("read s --as-of yesterday", "", 2)).toMatch("ISO 8601");
+});
+
+test("an unsorted file names the row and --sort, and loads with it", async (context) => {
+  const { ok, refused } = shell();
+  const line = [
+    "write",
+    "s",
+    publicData(context, "csv/machine_temperature_system_failure.csv"),
+    "--index",
+    "timestamp",
+  ];
+  expect(await refused(line)).toMatch(/row 10150 \(line 10151\).*--sort/);
+  expect(await ok([...line, "--sort"])).toBe("s: version 0, 22,695 rows\n");
+});

@@ -1,0 +1,59 @@
+// Real processes that share a folder or a bucket.
+import { join } from "node:path";
+import { backend } from "firndb";
+import { expect, test } from "vitest";
+import { fails, libraryOn, upTo, valuesOf, versionsOf } from "./support/helpers.ts";
+import { newFolder, onSharedBackends } from "./support/places.ts";
+import { startWorker } from "./support/processes.ts";
+import { keysOf } from "./support/spy.ts";
+
+async function race(url, call, count) {
+  const workers = upTo(4).map((writer) => startWorker("append", { url, call, writer, count }, { input: null }));
+  await Promise.all(workers.map(({ line }) => line("ready")));
+  for (const { child } of workers) child.stdin.end();
+  const ended = await Promise.all(workers.map(({ done }) => done));
+  // An empty standard error also shows that the library prints nothing.
+  expect(ended.map(({ code, stderr }) => [code, stderr])).toEqual(upTo(4).map(() => [0, ""]));
+  return ended.flatMap(({ stdout }) =>
+    stdout
+      .trim()
+      .split("\n")
+      .slice(1)
+      .map((line) => JSON.parse(line)),
+  );
+}
+
+const ascending = (numbers) => numbers.toSorted((a, b) => a - b);
+
+onSharedBackends((newUrl) => {
+  test("four processes append 50 rows each: 200 rows, 200 versions, no error", async () => {
+    const url = newUrl();
+    const commits = await race(url, "append", 50);
+    const library = await libraryOn(backend(url));
+    const values = await valuesOf(library, "s");
+    expect(commits.map(({ version }) => values[version])).toEqual(upTo(200));
+    expect([values.length, ascending(await versionsOf(library, "s"))]).toEqual([200, upTo(200)]);
+  });
+
+  test("four processes stage at once", async () => {
+    const url = newUrl();
+    await race(url, "stage", 15);
+    const library = await libraryOn(backend(url));
+    await library.finalize("s");
+    expect(ascending(await valuesOf(library, "s"))).toEqual(upTo(60));
+  });
+});
+
+test("in a folder, a held lock stops writers and no reader, and kill -9 frees it", async () => {
+  const folder = newFolder();
+  const library = await libraryOn(backend(folder));
+  await library.write("s", [{ v: 1 }]);
+  const holder = startWorker("hold-lock", { path: join(folder, (await keysOf(backend(folder), "ref"))[0]) });
+  await holder.line("locked");
+  await fails(library.append("s", [{ v: 9 }], { signal: AbortSignal.timeout(1000) }), "E_COMMIT_UNKNOWN");
+  expect(await valuesOf(library, "s")).toEqual([1]);
+  const waiting = library.append("s", [{ v: 2 }]);
+  holder.child.kill("SIGKILL");
+  await waiting;
+  expect(await valuesOf(library, "s")).toEqual([1, 2]);
+});

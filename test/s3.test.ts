@@ -1,0 +1,181 @@
+// The S3 backend against a real MinIO, with a proxy in between that misbehaves as services and networks do.
+import { randomUUID } from "node:crypto";
+import { inspect } from "node:util";
+import { backend, open } from "firndb";
+import { S3Store } from "firndb/s3";
+import { afterEach, beforeEach, describe, expect, test } from "vitest";
+import { fails, INDEX, libraryOn, series, valuesOf, versionsOf } from "./support/helpers.ts";
+import { BUCKET, CREDENTIALS, freePort, s3Client, s3Url } from "./support/minio.ts";
+import { ENDPOINT } from "./support/places.ts";
+import { startProxy } from "./support/proxy.ts";
+import { intercept, keysOf, listAll } from "./support/spy.ts";
+
+const isGet = ({ method }) => method === "GET";
+const isSwap = ({ headers }) => "if-match" in headers || "if-none-match" in headers;
+const CONTENT = new Uint8Array(100_000).map((_, at) => at);
+
+describe.skipIf(!ENDPOINT)("S3Store", () => {
+  let [proxy, store] = [];
+  beforeEach(async () => {
+    proxy = await startProxy(ENDPOINT);
+    // The SDK's defaults, which would retry a swap.
+    store = new S3Store({ client: s3Client(proxy.endpoint), bucket: BUCKET, prefix: randomUUID(), timeoutMs: 1000 });
+  });
+  afterEach(() => proxy.stop());
+
+  test.for(["reset", "stall", "cut-body", "stall-body", 503, 500, 429])("a read rides out: %s", async (trouble) => {
+    await store.put("k", CONTENT);
+    proxy.next(isGet, typeof trouble === "number" ? { status: trouble, code: "SlowDown" } : { fault: trouble });
+    expect(Buffer.compare((await store.get("k")).bytes, CONTENT)).toBe(0);
+    expect(proxy.requests.filter(isGet)).toHaveLength(2);
+  });
+
+  test.for(["stall", "stall-body"])("a server that keeps to a %s gives an error, not a hang", async (fault) => {
+    await store.put("k", CONTENT);
+    proxy.rule = () => ({ fault });
+    await fails(store.get("k"), "E_STORAGE", "did not answer for 1000 ms");
+  });
+
+  test("a large upload is sent again after a reset", async () => {
+    const large = new Uint8Array(3_000_000).fill(7);
+    proxy.next(() => true, { fault: "reset" });
+    await store.put("k", large);
+    expect(Buffer.compare((await store.get("k")).bytes, large)).toBe(0);
+  });
+
+  test.for([{ fault: "drop-reply" }, { status: 503, code: "SlowDown" }])(
+    "a swap is never sent twice: %o",
+    async (outcome) => {
+      proxy.next(isSwap, outcome);
+      await fails(store.put("k", CONTENT, { condition: { kind: "if-absent" } }), "E_STORAGE");
+      expect(proxy.requests).toHaveLength(1);
+    },
+  );
+
+  test.for([
+    { fault: "drop-reply" },
+    { fault: "reset" },
+    { fault: "stall" },
+    { status: 409, code: "ConditionalRequestConflict" },
+    { status: 503, code: "SlowDown" },
+  ])("an append whose swap meets %o lands once", async (outcome) => {
+    const library = await libraryOn(store);
+    await library.write("s", series("d1:1"), INDEX);
+    proxy.next(isSwap, outcome);
+    expect(await library.append("s", series("d2:2"))).toMatchObject({ version: 1 });
+    expect([await valuesOf(library, "s"), await versionsOf(library, "s")]).toEqual([
+      [1, 2],
+      [1, 0],
+    ]);
+  });
+
+  test("If-Match on a missing key is a refusal on AWS, and an empty tag is never sent", async () => {
+    proxy.next(isSwap, { status: 404, code: "NoSuchKey" });
+    expect(await store.put("k", CONTENT, { condition: { kind: "if-match", tag: '"abc"' } })).toEqual({
+      written: false,
+    });
+    await fails(store.put("k", CONTENT, { condition: { kind: "if-match", tag: "" } }), "E_UNSUPPORTED_STORE");
+    expect(proxy.requests).toHaveLength(1);
+  });
+
+  test("a range that is answered with the whole object is cut here", async () => {
+    proxy.next(isGet, { status: 200, body: Buffer.from(CONTENT) });
+    expect([...(await store.get("k", { range: { offset: 5, length: 3 } })).bytes]).toEqual([5, 6, 7]);
+  });
+
+  test("a key that a delete reports as failed is an error, or is tried again if it may pass", async () => {
+    const reply = (code) => ({
+      status: 200,
+      body: `<DeleteResult><Error><Key>x/k</Key><Code>${code}</Code></Error></DeleteResult>`,
+    });
+    proxy.next(() => true, reply("AccessDenied"));
+    await fails(store.delete(["k"]), "E_PERMISSION", "x/k");
+    proxy.next(() => true, reply("InternalError"));
+    await store.delete(["k"]);
+    expect(proxy.requests).toHaveLength(3);
+  });
+
+  test.for([
+    "<ListBucketResult><IsTruncated>true</IsTruncated></ListBucketResult>",
+    "<html><body>Welcome</body></html>",
+  ])("a listing that is not whole is never taken for an empty one: %s", async (body) => {
+    proxy.rule = () => ({ status: 200, body });
+    await fails(listAll(store), "E_STORAGE", "listing");
+  });
+
+  test("a service that answers 501 to conditions is refused", async () => {
+    proxy.rule = (request) => isSwap(request) && { status: 501, code: "NotImplemented" };
+    await fails(libraryOn(store), "E_UNSUPPORTED_STORE");
+  });
+
+  test("unquotedTags sends If-Match without quotes", async () => {
+    const unquoted = backend(`${s3Url(proxy.endpoint, randomUUID())}&unquotedTags=true`);
+    await libraryOn(unquoted);
+    expect(proxy.requests.flatMap(({ headers }) => headers["if-match"] ?? [])).toEqual([
+      expect.stringMatching(/^\w+$/),
+      expect.stringMatching(/^\w+$/),
+    ]);
+    await unquoted.close();
+  });
+
+  test.for([
+    [{ accessKeyId: "nobody-has-this" }, "access key"],
+    [{ secretAccessKey: "not-the-secret" }, "secret key"],
+    [{ sessionToken: "a-token-that-is-secret" }, "token"],
+  ])("wrong credentials are named, and never shown: %o", async ([wrong, cause]) => {
+    const credentials = { ...CREDENTIALS, ...wrong };
+    const denied = new S3Store({ client: s3Client(ENDPOINT, { credentials: { ...credentials } }), bucket: BUCKET });
+    const error = await fails(libraryOn(denied), "E_PERMISSION", cause);
+    for (const secret of Object.values(credentials))
+      expect(inspect([error, denied], { depth: 20 })).not.toContain(secret);
+  });
+
+  test("a missing bucket and a dead endpoint each say so", async () => {
+    await fails(
+      (await open(s3Url(ENDPOINT, "p", "no-such-bucket"))).library("x"),
+      "E_STORAGE",
+      "bucket no-such-bucket does not exist",
+    );
+    const port = await freePort();
+    await fails(
+      (await open(s3Url(`http://127.0.0.1:${port}`, "p"))).library("x"),
+      "E_STORAGE",
+      "cannot be reached",
+      String(port),
+    );
+  });
+
+  test("an endpoint from the environment is addressed by path", async () => {
+    process.env.AWS_ENDPOINT_URL = proxy.endpoint.replace("127.0.0.1", "localhost");
+    try {
+      const found = await open(`s3://${BUCKET}/${randomUUID()}`);
+      expect(await found.listLibraries()).toEqual([]);
+      await found.close();
+    } finally {
+      delete process.env.AWS_ENDPOINT_URL;
+    }
+    expect(proxy.requests[0].url).toMatch(/^\/firn\/?\?/);
+  });
+});
+
+test.for(["if-absent", "if-match"])("a service that ignores %s gets no library", async (kind) => {
+  const inner = backend("memory:");
+  const careless = intercept(inner, ({ verb, args }, proceed) =>
+    verb === "put" && args[2]?.condition?.kind === kind ? inner.put(args[0], args[1]) : proceed(),
+  );
+  await fails(libraryOn(careless), "E_UNSUPPORTED_STORE", `ignores the ${kind} condition`);
+  expect(await keysOf(inner)).toEqual([]);
+});
+
+test.for([
+  "s3://key:hunter2@bucket/p",
+  "s3://key:hun/hunter2@bucket/p",
+  "s3://bucket/p?secretAccessKey=hunter2",
+  "s3://bucket/p?endpoint=http://key:hunter2@127.0.0.1",
+  "s3://bucket/p?endpoint=hunter2",
+  "https://key:hunter2@example.invalid",
+  "s3://",
+  "memory:hunter2",
+])("%s is refused without being repeated", async (url) => {
+  expect(inspect(await fails(open(url), "E_INVALID_ARGUMENT"))).not.toContain("hunter2");
+});

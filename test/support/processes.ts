@@ -1,0 +1,33 @@
+import { spawn } from "node:child_process";
+import { join } from "node:path";
+import { ROOT } from "./tools.ts";
+
+/** Starts a program. `done` gives its exit code and output, and `line` waits for a line of its output. */
+export function start(command, args, { input, ...options } = {}) {
+  const child = spawn(command, args, options);
+  const output = { stdout: "", stderr: "" };
+  for (const stream of ["stdout", "stderr"]) {
+    child[stream].setEncoding("utf8").on("data", (text) => {
+      output[stream] += text;
+    });
+  }
+  child.stdin.on("error", () => {});
+  if (input !== null) child.stdin.end(input);
+  const done = new Promise((resolve, reject) =>
+    child.on("error", reject).on("close", (code, signal) => resolve({ code, signal, ...output })),
+  );
+  const line = (text) =>
+    new Promise((resolve, reject) => {
+      const look = () => output.stdout.split("\n").includes(text) && resolve();
+      child.stdout.on("data", look);
+      look();
+      done.then(() => reject(new Error(`It ended before it printed ${text}: ${output.stderr}`)));
+    });
+  return { child, done, line };
+}
+
+/** A script of test/workers, which runs the build in dist/. */
+export const startWorker = (name, settings, options) =>
+  start(process.execPath, [join(ROOT, "test/workers", `${name}.mjs`), JSON.stringify(settings)], options);
+
+export const firn = (args, options) => start(process.execPath, [join(ROOT, "dist/firn.js"), ...args], options).done;

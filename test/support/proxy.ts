@@ -1,0 +1,53 @@
+// An HTTP proxy on loopback, to put between a client and MinIO.
+import { once } from "node:events";
+import { createServer, request as send } from "node:http";
+import { buffer } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
+
+/**
+ * `proxy.rule({ method, url, headers })` picks what happens to each request:
+ * - `{ status, code }` or `{ status, body }` answers in the server's place;
+ * - `{ fault }` is "reset", "stall", "drop-reply", "cut-body" or "stall-body";
+ * - `{ without }` removes request headers, and `{ delayMs }` waits first.
+ */
+export async function startProxy(endpoint) {
+  const proxy = { rule: () => undefined, requests: [] };
+  const server = createServer(async (request, response) => {
+    const body = await buffer(request).catch(() => undefined);
+    if (!body) return;
+    const { method, url, headers } = request;
+    proxy.requests.push({ method, url, headers });
+    const { status, code, fault, without = [], delayMs, ...rule } = proxy.rule({ method, url, headers }) ?? {};
+    if (delayMs) await setTimeout(delayMs);
+    if (status)
+      return response
+        .writeHead(status)
+        .end(rule.body ?? `<Error><Code>${code}</Code><Message>Injected.</Message></Error>`);
+    if (fault === "reset") return request.socket.destroy();
+    if (fault === "stall") return;
+
+    const kept = Object.fromEntries(Object.entries(headers).filter(([name]) => ![...without, "expect"].includes(name)));
+    const upstream = send(endpoint + url, { method, headers: kept, agent: false }, async (reply) => {
+      const content = await buffer(reply).catch(() => undefined);
+      if (!content || fault === "drop-reply") return request.socket.destroy();
+      const { connection: _, ...replyHeaders } = reply.headers;
+      response.writeHead(reply.statusCode, replyHeaders);
+      if (!fault) return response.end(content);
+      response.write(content.subarray(0, content.length >> 1), () => fault === "cut-body" && request.socket.destroy());
+    });
+    upstream.on("error", () => request.socket.destroy()).end(body);
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  return Object.assign(proxy, {
+    endpoint: `http://127.0.0.1:${server.address().port}`,
+    /** Applies `outcome` to the next `times` requests that match. */
+    next(matches, outcome, times = 1) {
+      let left = times;
+      proxy.rule = (request) => (matches(request) && left-- > 0 ? outcome : undefined);
+    },
+    stop() {
+      server.closeAllConnections();
+      server.close();
+    },
+  });
+}
