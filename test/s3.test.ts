@@ -30,6 +30,24 @@ describe.skipIf(!ENDPOINT)("S3Store", () => {
     expect(proxy.requests.filter(isGet)).toHaveLength(2);
   });
 
+  test.for(["reset", "stall", "cut-body", "stall-body", 503, 200])(
+    "a large range, read straight from the socket, rides out: %s",
+    async (trouble) => {
+      const direct = backend(`${s3Url(proxy.endpoint, randomUUID())}&timeoutMs=1000`);
+      await direct.put("k", CONTENT);
+      proxy.next(
+        isGet,
+        typeof trouble === "number" ? { status: trouble, body: Buffer.from(CONTENT) } : { fault: trouble },
+      );
+      for (const offset of [7, 30_000, 99_999]) {
+        const { bytes } = await direct.get("k", { range: { offset, length: 80_000 } });
+        expect(Buffer.compare(bytes, CONTENT.subarray(offset, offset + 80_000))).toBe(0);
+      }
+      expect(await direct.get("none", { range: { offset: 0, length: 80_000 } })).toBeUndefined();
+      await direct.close();
+    },
+  );
+
   test.for(["stall", "stall-body"])("a server that keeps to a %s gives an error, not a hang", async (fault) => {
     await store.put("k", CONTENT);
     proxy.rule = () => ({ fault });

@@ -1,5 +1,6 @@
 // Request and response bodies, moved so that the watchdog sees their progress.
 import { Readable } from "node:stream";
+import { DirectBody } from "./direct-reads.ts";
 import type { Watchdog } from "./requests.ts";
 
 const CHUNK_BYTES = 256 * 1024;
@@ -23,7 +24,7 @@ export function uploadBody(bytes: Uint8Array, watchdog: Watchdog): Uint8Array | 
 /** Fails if the body is not as long as its header says. */
 export function readBody(body: Readable, length: number | undefined, watchdog: Watchdog): Promise<Uint8Array> {
   return new Promise((resolve, reject) => {
-    let bytes = new Uint8Array(Buffer.allocUnsafeSlow(length ?? 0).buffer);
+    let bytes = body instanceof DirectBody ? body.whole : new Uint8Array(Buffer.allocUnsafeSlow(length ?? 0).buffer);
     let filled = 0;
     const cutShort = (): void => reject(Object.assign(new Error("the body was cut short"), { code: "ECONNRESET" }));
     watchdog.signal.addEventListener("abort", () => body.destroy());
@@ -34,7 +35,7 @@ export function readBody(body: Readable, length: number | undefined, watchdog: W
         larger.set(bytes);
         bytes = larger;
       }
-      bytes.set(chunk, filled);
+      if (chunk.buffer !== bytes.buffer) bytes.set(chunk, filled);
       filled += chunk.length;
     });
     body.on("end", () => (filled === (length ?? filled) ? resolve(bytes.subarray(0, filled)) : cutShort()));

@@ -1,4 +1,5 @@
 import { S3Client } from "@aws-sdk/client-s3";
+import { DirectReads } from "./direct-reads.ts";
 import { S3Store, type S3StoreOptions } from "./s3-store.ts";
 
 export interface S3Address extends Omit<S3StoreOptions, "client"> {
@@ -33,7 +34,15 @@ export async function connect({
     },
     expectContinueHeader: false,
   });
-  return { store: new S3Store({ ...options, client }), destroy: () => client.destroy() };
+  const store = new S3Store({ ...options, client });
+  store.directReads = new DirectReads();
+  return {
+    store,
+    destroy() {
+      store.directReads?.destroy();
+      client.destroy();
+    },
+  };
 }
 
 /** On Node 20 the SDK warns about its own later releases, which this package does not take. The library prints nothing. */

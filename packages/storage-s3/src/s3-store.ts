@@ -19,8 +19,9 @@ import {
   type StoredObject,
 } from "@firn/core/storage";
 import { readBody, uploadBody } from "./bodies.ts";
+import type { DirectReads } from "./direct-reads.ts";
 import { explain, failureOf, isRefusal } from "./failures.ts";
-import { closingAfterRefusal, once, withMd5 } from "./middleware.ts";
+import { closingAfterRefusal, once, readingDirectly, withMd5 } from "./middleware.ts";
 import { retried, type Watchdog, watched } from "./requests.ts";
 
 export interface S3StoreOptions {
@@ -36,12 +37,15 @@ export interface S3StoreOptions {
 }
 
 const DELETED_AT_ONCE = 1000;
+const MIN_DIRECT_BYTES = 64 * 1024;
 
 /** Keeps objects in a bucket of S3, or of a service like it that honours `If-None-Match` and `If-Match` on writes. */
 export class S3Store implements ObjectStore {
   // Not `#private`: a caller may wrap a backend in a Proxy.
   private readonly options: S3StoreOptions;
   private readonly prefix: string;
+  /** @internal Set only for a client of Firn's own, since a caller's may have a proxy in its handler. */
+  directReads: DirectReads | undefined;
 
   constructor(options: S3StoreOptions) {
     if (typeof options?.client?.send !== "function") throw invalid("S3Store needs `client`, an S3Client.");
@@ -64,6 +68,8 @@ export class S3Store implements ObjectStore {
     const Range = range && `bytes=${range.offset}-${range.offset + Math.max(range.length, 1) - 1}`;
     return this.request(`read ${key}`, signal, true, async (watchdog) => {
       const command = once(new GetObjectCommand({ ...this.locate(key), Range }));
+      if (this.directReads && range && range.length >= MIN_DIRECT_BYTES)
+        readingDirectly(command, this.directReads, range.length, watchdog.signal);
       try {
         const reply = await this.options.client.send(command, { abortSignal: watchdog.signal });
         const bytes = await readBody(reply.Body as Readable, reply.ContentLength, watchdog);

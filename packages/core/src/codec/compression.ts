@@ -39,7 +39,7 @@ export function codecWithId(id: number): Codec {
 
 const MIN_BYTES = 4096;
 /** Compression pays if it leaves no more than this share: otherwise every read would pay for very little. */
-const WORTHWHILE = 0.9;
+const WORTHWHILE = 0.75;
 
 export function worthCompressing(codec: Codec, bytes: Uint8Array): boolean {
   if (bytes.length < MIN_BYTES) return false;

@@ -70,7 +70,7 @@ function summarise(column: Column): Summary {
       : ofDoubles(new Float64Array(integers), validity);
   }
   if (layoutOf(type) === "bytes") return ofBytes(column);
-  if (!DataType.isDecimal(type)) return [Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY, 0];
+  if (!DataType.isDecimal(type)) return [-Infinity, Infinity, 0];
   const [view, width] = [dataViewOf(values), widthOf(type)];
   return ofDoubles(
     new Float64Array(length).map((_, row) => Number(readWide(view, row * width, width))),
@@ -79,12 +79,12 @@ function summarise(column: Column): Summary {
 }
 
 function ofDoubles(values: Float64Array, validity: Uint8Array | undefined): Summary {
-  let min = Number.POSITIVE_INFINITY;
-  let max = Number.NEGATIVE_INFINITY;
+  let min = Infinity;
+  let max = -Infinity;
   let nans = 0;
-  for (let row = 0; row < values.length; row++) {
+  for (let row = 0, rows = values.length; row < rows; row++) {
     const value = values[row]!;
-    if ((value >= min && value <= max) || (validity && !getBit(validity, row))) continue;
+    if ((value >= min && value <= max) || (validity !== undefined && !getBit(validity, row))) continue;
     if (value < min) min = value;
     if (value > max) max = value;
     if (Number.isNaN(value)) nans++;
@@ -93,11 +93,13 @@ function ofDoubles(values: Float64Array, validity: Uint8Array | undefined): Summ
 }
 
 function ofWords(words: Int32Array, unsigned: boolean, validity: Uint8Array | undefined): Summary {
-  let min = Number.POSITIVE_INFINITY;
-  let max = Number.NEGATIVE_INFINITY;
-  for (let at = 0; at < words.length; at += 2) {
-    if (validity && !getBit(validity, at >> 1)) continue;
-    const value = (unsigned ? words[at + 1]! >>> 0 : words[at + 1]!) * 2 ** 32 + (words[at]! >>> 0);
+  const wrap = unsigned ? 4294967296 : 0;
+  let min = Infinity;
+  let max = -Infinity;
+  for (let at = 0, end = words.length; at < end; at += 2) {
+    if (validity !== undefined && !getBit(validity, at >> 1)) continue;
+    const high = words[at + 1]!;
+    const value = (high < 0 ? high + wrap : high) * 4294967296 + (words[at]! >>> 0);
     if (value < min) min = value;
     if (value > max) max = value;
   }
@@ -105,23 +107,19 @@ function ofWords(words: Int32Array, unsigned: boolean, validity: Uint8Array | un
 }
 
 function ofBytes({ length, offsets, values, validity }: Column): Summary {
-  const view = dataViewOf(values);
-  let min = Number.POSITIVE_INFINITY;
-  let max = Number.NEGATIVE_INFINITY;
-  let minHead = 2 ** 32;
-  let maxHead = -1;
+  let min = Infinity;
+  let max = -Infinity;
+  let leastHead = 0x10000;
+  let greatestHead = -1;
   for (let row = 0; row < length; row++) {
     const start = offsets[row]!;
-    const size = offsets[row + 1]! - start;
-    if (size > 0 && start + 4 <= values.length) {
-      // The first four bytes settle most rows, in one load.
-      const head = size >= 4 ? view.getUint32(start) : (view.getInt32(start) & (-1 << (32 - 8 * size))) >>> 0;
-      if (head > minHead && head < maxHead) continue;
-    }
-    if (validity && !getBit(validity, row)) continue;
-    const key = bytesOrderKey(values, start, start + size);
-    if (key < min) [min, minHead] = [key, Math.floor(key / 65536)];
-    if (key > max) [max, maxHead] = [key, Math.floor(key / 65536)];
+    const end = offsets[row + 1]!;
+    // The first two bytes settle most rows.
+    const head = end - start >= 2 ? (values[start]! << 8) | values[start + 1]! : -1;
+    if ((head > leastHead && head < greatestHead) || (validity !== undefined && !getBit(validity, row))) continue;
+    const key = bytesOrderKey(values, start, end);
+    if (key < min) [min, leastHead] = [key, Math.floor(key / 4294967296)];
+    if (key > max) [max, greatestHead] = [key, Math.floor(key / 4294967296)];
   }
   return [min, max, 0];
 }
