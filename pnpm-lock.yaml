@@ -89,6 +89,9 @@ importers:
       '@firn/core':
         specifier: workspace:*
         version: link:../core
+      '@firn/maintenance':
+        specifier: workspace:*
+        version: link:../maintenance
       '@firn/storage-fs':
         specifier: workspace:*
         version: link:../storage-fs
@@ -98,6 +101,12 @@ importers:
       '@firn/storage-s3':
         specifier: workspace:*
         version: link:../storage-s3
+
+  packages/maintenance:
+    dependencies:
+      '@firn/core':
+        specifier: workspace:*
+        version: link:../core
 
   packages/storage-fs:
     dependencies:

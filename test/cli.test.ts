@@ -1,9 +1,14 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { tableFromIPC } from "apache-arrow";
+import { backend } from "firndb";
 import { expect, test } from "vitest";
+import { s3Url } from "./support/minio.ts";
 import { newFolder, onSharedBackends, publicData } from "./support/places.ts";
-import { firn } from "./support/processes.ts";
+import { firn, start } from "./support/processes.ts";
+import { startProxy } from "./support/proxy.ts";
+import { keysOf } from "./support/spy.ts";
+import { ROOT } from "./support/tools.ts";
 
 const PRICES = "Date,Price\r\n2020-04-17,18\r\n2020-04-20,-36.98\r\n2020-04-21,8.91\r\n";
 
@@ -23,7 +28,7 @@ function shell(env = {}) {
     expect(stderr).not.toMatch(/^\s+at /m);
     return stderr;
   }
-  return { cwd, ok, refused };
+  return { cwd, run, ok, refused };
 }
 
 onSharedBackends((newUrl) => {
@@ -98,4 +103,38 @@ test("an unsorted file names the row and --sort, and loads with it", async (cont
   ];
   expect(await refused(line)).toMatch(/row 10150 \(line 10151\).*--sort/);
   expect(await ok([...line, "--sort"])).toBe("s: version 0, 22,695 rows\n");
+});
+
+test("the upkeep commands report, take --json and --dry-run, and exit 1 on a problem", async () => {
+  const { cwd, run, ok, refused } = shell({ FIRN_APP: "default" });
+  for (const day of [1, 2, 3]) await ok("append s - --index Date --prune", `Date,Price\n2020-01-0${day},${day}\n`);
+  expect(await ok("compact --dry-run")).toBe("s: 3 segments to 1, 3 version keys merged\nWould compact 1 symbol.\n");
+  const script = [join(ROOT, "scripts/compact.ts"), "--store", join(cwd, ".firn"), "--json"];
+  expect(JSON.parse((await start(join(ROOT, "node_modules/.bin/tsx"), script).done).stdout).compacted).toHaveLength(1);
+  expect(await ok("du")).toMatch(/^symbol +live +historical +staged +reclaimable\ns +[\d.]+ kB +0 B +0 B +[\d.]+ kB\n/);
+  expect(await ok("sweep --full")).toMatch("sweep again after");
+  expect(await refused("sweep --grace 24", "", 2)).toMatch("unit");
+  for (const line of ["maintain", "maintain --library default"])
+    expect(await refused(line, "", 2)).toMatch("name the scope");
+  expect(JSON.parse(await ok("maintain --all-apps --grace 0 --json")).libraries[0].sweep.objects).toBe(10);
+
+  const folder = backend(join(cwd, ".firn"));
+  await folder.delete(await keysOf(folder, "ref"));
+  for (const line of ["verify", "repair s --dry-run", "sweep --full"])
+    expect(await run(line)).toMatchObject({ code: 1, stdout: expect.stringContaining("missing") });
+  expect(await ok("repair s")).toMatch("Repaired: 1 live version, the latest being 2.");
+  expect(await ok("verify")).toMatch("no problem");
+});
+
+test("Ctrl-C stops a command that is waiting for storage", async () => {
+  const proxy = await startProxy("http://127.0.0.1:1");
+  const { child, done } = start(process.execPath, [
+    join(ROOT, "dist/firn.js"),
+    "sweep",
+    "--store",
+    s3Url(proxy.endpoint, "p"),
+  ]);
+  proxy.rule = () => child.kill("SIGINT") && { fault: "stall" };
+  expect(await done).toMatchObject({ code: 130, stderr: expect.stringContaining("aborted") });
+  proxy.stop();
 });

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { backend } from "firndb";
 import { expect, test } from "vitest";
+import { Crowd } from "./support/crowd.ts";
 import { fails, libraryOn, upTo, valuesOf, versionsOf } from "./support/helpers.ts";
 import { newFolder, onSharedBackends } from "./support/places.ts";
 import { startWorker } from "./support/processes.ts";
@@ -56,4 +57,23 @@ test("in a folder, a held lock stops writers and no reader, and kill -9 frees it
   holder.child.kill("SIGKILL");
   await waiting;
   expect(await valuesOf(library, "s")).toEqual([1, 2]);
+});
+
+onSharedBackends((newUrl) => {
+  test("writers, a reader, snapshots, a compactor and two sweepers without grace run together, and lose nothing", async () => {
+    const crowd = await Crowd.on(newUrl());
+    const workers = ["writer", "writer", "reader", "snapshotter", "compactor", "sweeper", "sweeper"].map((role) =>
+      crowd.join(role),
+    );
+    const enough = () =>
+      crowd.of("acknowledged").length >= 40 &&
+      crowd.of("freed").filter(Boolean).length >= 3 &&
+      crowd.of("snapshot").length >= 3;
+    try {
+      await expect.poll(enough, { timeout: 100_000 }).toBe(true);
+    } finally {
+      await Promise.all(workers.map(({ stop }) => stop()));
+    }
+    await crowd.check(["E_COMMIT_UNKNOWN"]);
+  });
 });

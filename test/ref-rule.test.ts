@@ -78,7 +78,7 @@ describe("the version map", () => {
       };
       const calls = await during(async () => {
         const uploaded = slowUpload();
-        await invoke(map, { base, timeMs: base.ref.timeMs + 1, uploaded, wasteful: false });
+        await invoke(map, { base, timeMs: base.ref.timeMs + 1, uploaded, wasteFloor: undefined });
         await uploaded;
       });
       expectRule(calls, name in CHANGES ? 1 : 0);
@@ -93,7 +93,7 @@ describe("the version map", () => {
         ["get", "require", "list", "create", "place"].map((verb) => [verb, call.objects[verb].bind(call.objects)]),
       );
       const reader = new LogReader(limited);
-      const attempt = { base: await reader.load("s"), timeMs: 0, uploaded: Promise.resolve(), wasteful: false };
+      const attempt = { base: await reader.load("s"), timeMs: 0, uploaded: Promise.resolve(), wasteFloor: undefined };
       const calls = await during(() =>
         new LogWriter(limited, reader, call).append(attempt, { latest: null, tombstoneAll: 6 }),
       );

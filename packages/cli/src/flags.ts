@@ -33,3 +33,12 @@ export function count(text: string): number {
 export function names(text: string): string[] {
   return text.split(",");
 }
+
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+/** Only 0 may go without a unit. */
+export function duration(text: string): number {
+  const [, amount, unit] = /^(\d{1,9}(?:\.\d+)?)(ms|s|m|h|d)$/.exec(text === "0" ? "0s" : text) ?? [];
+  if (!unit) throw new InvalidArgumentError("Give a time with its unit, such as 90s, 30m, 24h or 7d.");
+  return Number(amount) * UNIT_MS[unit]!;
+}

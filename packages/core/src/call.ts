@@ -11,6 +11,9 @@ export interface Progress {
   readonly bytes: number;
   /** Present where it is known beforehand. */
   readonly totalRows?: number | undefined;
+  /** Present in upkeep, which goes symbol by symbol. */
+  readonly symbols?: number | undefined;
+  readonly totalSymbols?: number | undefined;
 }
 
 /** What one public call works with. */
@@ -30,7 +33,7 @@ export interface LibraryCall extends Call {
   /** The same, and fails unless this release may write to it. */
   confirmWritable(): Promise<void>;
   /** Adds to the call's totals, and tells the caller. */
-  advance(step: Progress): void;
+  advance(step: Partial<Progress>): void;
 }
 
 /** A call on one symbol. */

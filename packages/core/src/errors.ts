@@ -52,8 +52,8 @@ export class MissingObject extends DamagedObject {
   }
 }
 
-export function hasCode(error: unknown, ...codes: ErrorCode[]): error is FirnError {
-  return error instanceof FirnError && codes.includes(error.code);
+export function hasCode<C extends ErrorCode>(error: unknown, ...codes: C[]): error is FirnError & { readonly code: C } {
+  return error instanceof FirnError && codes.includes(error.code as C);
 }
 
 export function invalid(message: string, cause?: unknown): FirnError {

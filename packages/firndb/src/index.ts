@@ -49,5 +49,21 @@ export type {
   WriteRequest,
 } from "@firn/core";
 export { FirnError, LIMITS, toRows } from "@firn/core";
+export type {
+  CompactOptions,
+  CompactReport,
+  MaintainOptions,
+  MaintainReport,
+  Problem,
+  RepairReport,
+  SweepOptions,
+  SweepReport,
+  SymbolUsage,
+  UsageReport,
+  VerifyProblem,
+  VerifyReport,
+} from "@firn/maintenance";
+export { compact, repair, sweep, usage, verify } from "@firn/maintenance";
 export { backend } from "./backend.ts";
+export { maintain } from "./maintain.ts";
 export { open } from "./open.ts";

@@ -89,7 +89,7 @@ async function select(
     rows: tail ? { start: -tail } : (head ?? tail) === undefined ? undefined : { end: head ?? 0 },
     columns,
     signal,
-    onProgress: flags.output === undefined ? undefined : context.progress.onRows,
+    onProgress: flags.output === undefined ? undefined : context.progress.onProgress,
   } satisfies ReadOptions;
   // An Arrow file needs one dictionary for each column, which only a whole read gives.
   const { table } = await library.read(symbol, format === "arrow" ? options : { ...options, rows: { end: 0 } });

@@ -63,7 +63,7 @@ async function load(
   if (sort && (index ?? stored?.index ?? null) === null) context.refuse("--sort needs --index");
 
   const library = await context.library({ create: true });
-  const options = { index, sort, knownAt, message, prunePrevious, signal, onProgress: context.progress.onRows };
+  const options = { index, sort, knownAt, message, prunePrevious, signal, onProgress: context.progress.onProgress };
   const commit = await library[operation](symbol, table, options).catch((error: unknown) => {
     throw error instanceof FirnError
       ? new FirnError(error.code, inFileTerms(error.message, lines), { cause: error })

@@ -20,9 +20,10 @@ export class ProgressLine {
     );
   }
 
-  readonly onRows = ({ rows, totalRows, bytes }: Progress): void => {
-    const share = totalRows ? `${Math.floor((100 * rows) / totalRows)}%  ` : "";
-    this.show((seconds) => `${share}${counted(rows, "row")}  ${size(Math.round(bytes / seconds))}/s`);
+  readonly onProgress = ({ rows, totalRows, bytes, symbols, totalSymbols }: Progress): void => {
+    const [done, total, noun] = symbols === undefined ? [rows, totalRows, "row"] : [symbols, totalSymbols, "symbol"];
+    const share = total ? `${Math.floor((100 * done) / total)}%  ` : "";
+    this.show((seconds) => `${share}${counted(done, noun)}  ${size(bytes)}  ${size(Math.round(bytes / seconds))}/s`);
   };
 
   clear(): void {

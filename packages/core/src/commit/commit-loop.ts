@@ -67,7 +67,7 @@ async function loop<T>(
       await clock.leave(calledAtMs);
       sealedAtMs = clock.now();
       const timeMs = Math.max(Math.floor(sealedAtMs), base.ref.timeMs + 1);
-      return { base, timeMs, uploaded: uploads.durable(), wasteful: uploads.wasteful };
+      return { base, timeMs, uploaded: uploads.durable(), wasteFloor: uploads.wasteFloor };
     };
     try {
       const { swap, result } = await plan({ map, base, uploads, seal });
@@ -83,7 +83,7 @@ async function loop<T>(
       if (now.tag === base.tag) throw error;
       base = now;
     }
-    uploads.wasteful = true;
+    uploads.markWaste();
   }
   throw new FirnError(
     "E_CONFLICT",

@@ -14,8 +14,8 @@ export class Uploads {
   #failure: { error: unknown } | undefined;
   #stamp = 0;
   #fence = 0;
-  /** Set once the call has uploaded something that its commit will not reach. */
-  wasteful = false;
+  #firstStamp: number | undefined;
+  #wasteful = false;
 
   constructor(call: LibraryCall) {
     this.#call = call;
@@ -23,8 +23,19 @@ export class Uploads {
 
   /** Stamps what follows with this ref's sequence. */
   rebase({ sequence, fence }: Ref): void {
+    this.#firstStamp ??= sequence;
     this.#stamp = sequence;
     this.#fence = fence;
+  }
+
+  /** Says that the call has uploaded something that its commit will not reach. */
+  markWaste(): void {
+    this.#wasteful = true;
+  }
+
+  /** The lowest stamp that such waste can have. */
+  get wasteFloor(): number | undefined {
+    return this.#wasteful ? this.#firstStamp : undefined;
   }
 
   newName(): string {

@@ -109,7 +109,7 @@ export class Intake {
       }
       batches = sortBatches(shape, batches);
     }
-    this.#call.advance({ rows: 0, bytes: 0, totalRows: countRows(batches) });
+    this.#call.advance({ totalRows: countRows(batches) });
     return { ...shape, inferred: source.inferred, batches: batches.filter((batch) => order.check(batch).rows > 0) };
   }
 

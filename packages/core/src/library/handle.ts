@@ -146,12 +146,12 @@ async function explained<T>(call: LibraryCall, work: Promise<T>): Promise<T> {
 function progressReporter({ logger }: Call, onProgress: LongCallOptions["onProgress"]): LibraryCall["advance"] {
   if (!onProgress) return () => {};
   let total: Progress = { rows: 0, bytes: 0 };
-  return (step) => {
-    const totalRows = step.totalRows ?? total.totalRows;
+  return ({ rows = 0, bytes = 0, symbols = 0, ...totals }) => {
+    total = { ...total, ...totals, bytes: total.bytes + bytes };
     // Merges and retries move more rows than the caller gave.
-    const rows = Math.max(total.rows, Math.min(total.rows + step.rows, totalRows ?? Number.POSITIVE_INFINITY));
-    total = { rows, bytes: total.bytes + step.bytes, totalRows };
-    if (step.rows + step.bytes === 0) return;
+    total = { ...total, rows: Math.max(total.rows, Math.min(total.rows + rows, total.totalRows ?? Infinity)) };
+    if (total.totalSymbols !== undefined) total = { ...total, symbols: (total.symbols ?? 0) + symbols };
+    if (rows + bytes + symbols === 0) return;
     try {
       onProgress({ ...total });
     } catch (error) {

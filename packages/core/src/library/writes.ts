@@ -50,7 +50,7 @@ export function upsert(call: SymbolCall, data: unknown, options: UpsertOptions):
     const stored = existing(editing);
     requireIndex(stored, "upsert");
     const { schema, index, batches } = await intake.read({ mode: "extend", stored }, editing.sink);
-    if (isStream(data)) editing.uploads.wasteful = true;
+    if (isStream(data)) editing.uploads.markWaste();
     await confirmWidening(call, stored, schema);
     const on = (options.on ?? []).filter((name) => name !== index);
     const merged = await new Upsert(call, editing.sink, { schema, index }, on, stored.children).run(batches);

@@ -22,7 +22,7 @@ export async function select(call: SymbolCall, root: Root, query: Query): Promis
   const wanted = (node: Node, firstRow: number): boolean =>
     from < to && firstRow < to && firstRow + node.rows > from && overlaps(node, range);
   const found = await findSegments(call, root.children, wanted);
-  if (range === ALL_KEYS) call.advance({ rows: 0, bytes: 0, totalRows: to - from });
+  if (range === ALL_KEYS) call.advance({ totalRows: to - from });
 
   const share = shape.schema.fields.length / Math.max(root.schema.fields.length, 1);
   const batches = prefetch(

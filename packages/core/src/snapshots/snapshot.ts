@@ -81,7 +81,9 @@ export async function retireSnapshot(call: LibraryCall, stored: StoredSnapshot):
 
 /** After the swap, or a sweep could spend a note while the pin still stands. */
 export async function noteUnpinned(call: LibraryCall, pins: Snapshot["pins"]): Promise<void> {
-  await mapLimited(pins, 32, ({ symbol }) => leaveNote(call.objects, call, symbol)).catch((error: unknown) => {
-    call.logger.warn(`Some of what a snapshot held will be freed only by a full sweep: ${messageOf(error)}`);
-  });
+  await mapLimited(pins, 32, ({ symbol }) => leaveNote(call.objects, call, { symbol, floor: 0, sequence: 0 })).catch(
+    (error: unknown) => {
+      call.logger.warn(`Some of what a snapshot held will be freed only by a full sweep: ${messageOf(error)}`);
+    },
+  );
 }

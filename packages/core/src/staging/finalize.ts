@@ -45,7 +45,7 @@ export async function finalize(call: SymbolCall, options: FinalizeOptions): Prom
     else if (stored) await confirmWidening(call, stored, shape.schema);
 
     const rowsAdded = sum(chunks, ({ segments }) => countRows(segments));
-    call.advance({ rows: 0, bytes: 0, totalRows: rowsAdded });
+    call.advance({ totalRows: rowsAdded });
     const writer = new TableWriter(call, sink, shape, "full");
     await writer.keep(kept);
     await writer.addAll(
@@ -135,7 +135,7 @@ async function sorted(
         unsorted: false,
       });
     }
-    uploads.wasteful = true;
+    uploads.markWaste();
     await sink.durable();
     stretches = merged;
   }

@@ -1,5 +1,4 @@
 // The keys under a library's id. Their types say how each may be written.
-import { crc32 } from "@node-rs/crc32";
 import type { Random } from "../runtime.ts";
 import { escapeName, unescapeName } from "./names.ts";
 
@@ -11,8 +10,6 @@ export type SwappedKey = string & { readonly writtenBy: "swap" };
 /** The folders of a symbol whose objects carry a stamp. */
 export const STAMPED_FOLDERS = ["version", "index", "data"] as const;
 export type SymbolFolder = (typeof STAMPED_FOLDERS)[number] | "append";
-
-export const QUEUE_SHARDS = 8;
 
 export function refKey(symbol: string): SwappedKey {
   return `ref/${escapeName(symbol)}` as SwappedKey;
@@ -54,21 +51,6 @@ export function stampOf(name: string): number {
 /** The id of a chunk or a note. Ids sort by their writer's time. */
 export function timedId(timeMs: number, random: Random): string {
   return `${String(Math.max(0, Math.floor(timeMs))).padStart(15, "0")}-${random.id()}`;
-}
-
-export function notePrefix(shard: number): string {
-  return `queue/note/${shard}/`;
-}
-
-/** A note's key holds all that it says, so that a sweep only has to list it. */
-export function noteKey(symbol: string, id: string): ImmutableKey {
-  return `${notePrefix(crc32(symbol) % QUEUE_SHARDS)}${id}.${escapeName(symbol)}` as ImmutableKey;
-}
-
-export function splitNoteKey(key: string): { symbol: string; timeMs: number } | undefined {
-  const match = /^queue\/note\/\d+\/(\d{15})-[0-9a-f]{16}\.(.+)$/.exec(key);
-  const symbol = match && unescapeName(match[2]!);
-  return symbol ? { symbol, timeMs: Number(match[1]) } : undefined;
 }
 
 /** Sorts the objects of one of the symbols' folders by symbol. */

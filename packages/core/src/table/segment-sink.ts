@@ -89,7 +89,7 @@ export class SegmentSink {
     const draft = new SegmentDraft(this.#call.config, shape, batch);
     const twin = this.#reusable.get(draft.digest);
     if (twin) {
-      this.#call.advance({ rows: twin.rows, bytes: 0 });
+      this.#call.advance({ rows: twin.rows });
       return { segment: twin };
     }
     const { bytes, segment } = await draft.encode();

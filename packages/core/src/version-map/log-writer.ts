@@ -1,15 +1,15 @@
 // The writing half of the version map's private methods: all of a commit but its last step.
 import { all } from "../async/fan-out.ts";
 import { checkLimit } from "../limits.ts";
-import { sum, tailToMerge } from "../lists.ts";
 import type { Runtime } from "../runtime.ts";
 import { stampedName, symbolKey } from "../storage/keys.ts";
 import type { ImmutableObjects } from "../storage/objects.ts";
-import { type Effects, type Entry, entryBytes, forget, NO_EFFECTS, type Version } from "./log.ts";
+import { type Effects, type Entry, NO_EFFECTS, type Version } from "./log.ts";
 import type { LogReader } from "./log-reader.ts";
+import { afterForgetting, fullSpans, keptByAppend, type Layout, splitIntoKeys } from "./merging.ts";
 import { leaveNote } from "./note.ts";
 import { type Base, type Ref, VERSION_KEY } from "./ref.ts";
-import { type Span, spanOf } from "./span.ts";
+import { spanOf } from "./span.ts";
 
 /** A larger root would slow every reader of the ref, to save some of them one request. */
 const MAX_ROOT_COPY_BYTES = 512 * 1024;
@@ -25,8 +25,8 @@ export interface Attempt {
   readonly timeMs: number;
   /** Resolves once the data and index that the commit reaches are durable. */
   readonly uploaded: Promise<unknown>;
-  /** Whether the call has uploaded objects that this commit does not reach. */
-  readonly wasteful: boolean;
+  /** If the call has uploaded objects that this commit does not reach, the lowest stamp that they can have. */
+  readonly wasteFloor: number | undefined;
 }
 
 export interface Change extends Partial<Effects> {
@@ -36,13 +36,6 @@ export interface Change extends Partial<Effects> {
   readonly once?: Once | undefined;
   /** Merges all version keys that are not full, and not just the small ones at the end. */
   readonly mergeAll?: boolean;
-}
-
-/** Some version keys to keep, and the entries that follow them, which go into new ones. */
-interface Log {
-  readonly kept: readonly Span[];
-  readonly entries: readonly Entry[];
-  readonly forgottenThrough?: number;
 }
 
 /** Its store cannot write a ref. Each method returns the ref to write, once all that it points to is durable. */
@@ -58,43 +51,35 @@ export class LogWriter {
   }
 
   async append(attempt: Attempt, change: Change): Promise<Ref> {
-    const { base } = attempt;
-    const { spans } = base.ref;
-    const keep = change.mergeAll ? fullSpans(spans, this.#runtime) : spans.length - this.#tailToMerge(spans);
-    const log = { kept: spans.slice(0, keep), entries: await this.#reader.entries(base.symbol, spans.slice(keep)) };
-    const deletes =
-      change.rewrite || change.tombstones?.length || change.consumed?.length || change.tombstoneAll != null;
-    return this.#write(attempt, change, log, attempt.wasteful || keep < spans.length || Boolean(deletes));
+    const { symbol, ref } = attempt.base;
+    const keep = change.mergeAll
+      ? fullSpans(ref.spans, this.#runtime.tuning)
+      : keptByAppend(ref.spans, this.#runtime.tuning);
+    const log = { kept: ref.spans.slice(0, keep), entries: await this.#reader.entries(symbol, ref.spans.slice(keep)) };
+    const freesVersions = change.rewrite || change.tombstones?.length || typeof change.tombstoneAll === "number";
+    const freesOthers = keep < ref.spans.length || change.consumed?.length;
+    return this.#write(
+      attempt,
+      change,
+      log,
+      freesVersions ? 0 : (attempt.wasteFloor ?? (freesOthers ? ref.sequence : undefined)),
+    );
   }
 
   /** A sweep's commit. It leaves no note: the sweep knows what garbage it has left. */
   async appendForgetting(attempt: Attempt, fence: number): Promise<Ref> {
     const { symbol, ref } = attempt.base;
-    const before = await this.#reader.entries(symbol, ref.spans);
-    const after = forget(before, fence, this.#runtime.tuning.versionKeyBytes);
-    const remaining = new Set(after.map(({ commitId }) => commitId));
-    const dropped = before.findLast(({ commitId }) => !remaining.has(commitId));
-    // Full keys that lose nothing stay as they are.
-    let [keep, start] = [0, 0];
-    for (const { entries } of ref.spans.slice(0, fullSpans(ref.spans, this.#runtime))) {
-      if (JSON.stringify(before.slice(start, start + entries)) !== JSON.stringify(after.slice(start, start + entries)))
-        break;
-      [keep, start] = [keep + 1, start + entries];
-    }
-    const log = {
-      kept: ref.spans.slice(0, keep),
-      entries: after.slice(start),
-      forgottenThrough: dropped?.sequence ?? 0,
-    };
-    return this.#write(attempt, { latest: ref.latest, fence }, log, false);
+    const log = afterForgetting(ref.spans, await this.#reader.entries(symbol, ref.spans), fence, this.#runtime.tuning);
+    return this.#write(attempt, { latest: ref.latest, fence }, log, undefined);
   }
 
   /** Writes a whole log afresh. */
-  replace(attempt: Attempt, entries: readonly Entry[], latest: Version | null): Promise<Ref> {
-    return this.#write(attempt, { latest }, { kept: [], entries }, true);
+  replace(attempt: Attempt, entries: readonly Entry[]): Promise<Ref> {
+    return this.#write(attempt, { latest: attempt.base.ref.latest }, { kept: [], entries }, 0);
   }
 
-  async #write(attempt: Attempt, change: Change, log: Log, makesGarbage: boolean): Promise<Ref> {
+  /** With a `floor`, it leaves a note. */
+  async #write(attempt: Attempt, change: Change, log: Layout, floor: number | undefined): Promise<Ref> {
     const { symbol, ref: old } = attempt.base;
     const { random, tuning } = this.#runtime;
     const { latest, root, once, mergeAll: _, ...effects } = change;
@@ -107,7 +92,7 @@ export class LogWriter {
       knownAtMs: effects.issued?.knownAtMs ?? Math.max(attempt.timeMs, latest?.knownAtMs ?? 0),
       latest: latest?.version ?? null,
     };
-    const keys = split([...log.entries, entry], tuning.versionKeyBytes).map((entries) => ({
+    const keys = splitIntoKeys([...log.entries, entry], tuning.versionKeyBytes).map((entries) => ({
       entries,
       span: spanOf(stampedName(old.sequence, random), entries),
     }));
@@ -140,35 +125,11 @@ export class LogWriter {
       );
     });
     // INVARIANT: all that a ref points to is durable before it is written. A crash here leaves only garbage.
-    await all([attempt.uploaded, ...writes, makesGarbage && leaveNote(this.#objects, this.#runtime, symbol)]);
+    await all([
+      attempt.uploaded,
+      ...writes,
+      floor !== undefined && leaveNote(this.#objects, this.#runtime, { symbol, floor, sequence: old.sequence }),
+    ]);
     return ref;
   }
-
-  #tailToMerge(spans: readonly Span[]): number {
-    const open = spans.slice(fullSpans(spans, this.#runtime));
-    return tailToMerge(
-      open.map(({ entries }) => entries),
-      1,
-      this.#runtime.tuning.mergeFanIn,
-    );
-  }
-}
-
-/** How many version keys at the start of the log are past merging. */
-export function fullSpans(spans: readonly Span[], { tuning }: Runtime): number {
-  return spans.findLastIndex(({ bytes }) => bytes >= tuning.versionKeyBytes / 2) + 1;
-}
-
-/** Keys of about equal size, none much over `maxBytes`. */
-function split(entries: readonly Entry[], maxBytes: number): Entry[][] {
-  const total = sum(entries, entryBytes);
-  const share = total / Math.ceil(total / maxBytes);
-  const keys: Entry[][] = [[]];
-  let bytes = 0;
-  for (const entry of entries) {
-    if (bytes >= share * keys.length) keys.push([]);
-    keys.at(-1)!.push(entry);
-    bytes += entryBytes(entry);
-  }
-  return keys;
 }

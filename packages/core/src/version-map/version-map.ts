@@ -136,7 +136,7 @@ export class VersionMap {
 
   /** Replaces a lost or damaged ref. The attempt's base holds the state that was recovered. */
   async rebuild(attempt: Attempt, entries: readonly Entry[]): Promise<Swap> {
-    const ref = await this.#writer.replace(attempt, entries, attempt.base.ref.latest);
+    const ref = await this.#writer.replace(attempt, entries);
     return swapRef(this.#call, attempt.base, ref);
   }
 

@@ -1,0 +1,125 @@
+import { compact, type LongCallOptions, maintain, repair, sweep, usage, verify } from "@firn/firndb";
+import type { Command } from "commander";
+import type { Commands, Context } from "../context.ts";
+import { duration } from "../flags.ts";
+import { report } from "../output/print.ts";
+import {
+  compactLines,
+  maintainLines,
+  repairLines,
+  sweepLines,
+  usageLines,
+  verifyLines,
+} from "../output/upkeep-lines.ts";
+
+interface UpkeepFlags {
+  readonly json?: boolean;
+  readonly dryRun?: boolean;
+  readonly grace?: number;
+  readonly full?: boolean;
+  readonly allApplications?: boolean;
+}
+
+interface Upkeep<R> {
+  readonly usage: string;
+  readonly description: string;
+  readonly example: string;
+  run(context: Context, args: string[], flags: UpkeepFlags, options: LongCallOptions): Promise<R>;
+  lines(result: R): string[];
+  /** Whether it found a problem. By default, whether its report is not ok. */
+  failed?(result: R): boolean;
+}
+
+export function addUpkeepCommands(commands: Commands): void {
+  const add = <R extends object>(upkeep: Upkeep<R>): Command =>
+    commands
+      .add<UpkeepFlags>(upkeep.usage, upkeep.description, upkeep.example, async (context, args, flags) => {
+        const result = await upkeep.run(context, args, flags, {
+          signal: context.signal,
+          onProgress: context.progress.onProgress,
+        });
+        context.progress.clear();
+        report(flags.json, result, () => upkeep.lines(result));
+        if (upkeep.failed?.(result) ?? ("ok" in result && !result.ok)) process.exitCode = 1;
+      })
+      .option("--dry-run", "report, and change nothing")
+      .option("--json", "print the report as JSON");
+  const sweeping = (command: Command): Command =>
+    command
+      .option(
+        "--grace <time>",
+        "how long deleted versions and unfinished uploads are left alone (default: 24h)",
+        duration,
+      )
+      .option("--full", "look at every symbol, and not only at those that have changed");
+  const named = (symbols: string[]): string[] | undefined => (symbols.length > 0 ? symbols : undefined);
+
+  add({
+    usage: "compact [symbols...]",
+    description: "Merge small segments and version keys",
+    example: "firn compact --dry-run",
+    run: async (context, symbols, { dryRun }, options) =>
+      compact(await context.library(), { ...options, symbols: named(symbols), dryRun }),
+    lines: compactLines,
+  });
+  sweeping(
+    add({
+      usage: "sweep",
+      description: "Free what no version or snapshot needs",
+      example: "firn sweep --grace 48h",
+      run: async (context, _, { dryRun, grace, full }, options) =>
+        sweep(await context.library(), { ...options, graceMs: grace, full, dryRun }),
+      lines: sweepLines,
+    }),
+  );
+  sweeping(
+    add({
+      usage: "maintain",
+      description: "Compact and sweep the scope that --app, --library or --all-apps name",
+      example: "firn maintain --store s3://bucket/prices --app trading",
+      run(context, _, { dryRun, grace, full, allApplications }, options) {
+        // Flags alone: a variable left in cron's environment must not narrow or widen what is deleted from.
+        const { app: application, library } = context.flags;
+        if ((application === undefined) === !allApplications || (library !== undefined && allApplications)) {
+          context.refuse("name the scope: --app NAME, --app NAME --library NAME, or --all-apps");
+        }
+        return maintain(context.url, {
+          ...options,
+          application,
+          library,
+          allApplications,
+          graceMs: grace,
+          full,
+          dryRun,
+          logger: context.logger,
+        });
+      },
+      lines: maintainLines,
+    }),
+  ).option("--all-apps, --all-applications", "every library of every application");
+  add({
+    usage: "verify [symbols...]",
+    description: "Check every object that a version, a snapshot or a staged chunk needs",
+    example: "firn verify wti",
+    run: async (context, symbols, _, options) =>
+      verify(await context.library(), { ...options, symbols: named(symbols) }),
+    lines: verifyLines,
+  });
+  add({
+    usage: "repair <symbol>",
+    description: "Rebuild a lost or damaged ref from the version keys",
+    example: "firn repair wti --dry-run",
+    run: (context, [symbol], { dryRun }, options) =>
+      context.withSymbol(symbol!, (library) => repair(library, symbol!, { ...options, dryRun })),
+    lines: repairLines,
+    failed: ({ fault, repaired }) => fault !== null && !repaired,
+  });
+  add({
+    usage: "du [symbols...]",
+    description: "Show each symbol's live, historical, staged and reclaimable bytes",
+    example: "firn du",
+    run: async (context, symbols, _, options) =>
+      usage(await context.library(), { ...options, symbols: named(symbols) }),
+    lines: usageLines,
+  });
+}

@@ -1,0 +1,105 @@
+// The upkeep reports, for people.
+import { printable } from "@firn/core/wording";
+import type {
+  CompactReport,
+  MaintainReport,
+  Problem,
+  RepairReport,
+  SweepReport,
+  UsageReport,
+  VerifyProblem,
+  VerifyReport,
+} from "@firn/firndb";
+import { aligned, counted, size } from "./print.ts";
+
+export function compactLines({ compacted, busy, dryRun, problems }: CompactReport): string[] {
+  return [
+    ...compacted.map(({ symbol, segmentsBefore, segmentsAfter, versionKeysMerged }) =>
+      printable(
+        `${symbol}: ${counted(segmentsBefore, "segment")} to ${segmentsAfter}, ${counted(versionKeysMerged, "version key")} merged`,
+      ),
+    ),
+    ...busy.map((symbol) => `${printable(symbol)}: left for the next run, since writers kept changing it`),
+    ...problems.map(problemLine),
+    `${dryRun ? "Would compact" : "Compacted"} ${counted(compacted.length, "symbol")}.`,
+  ];
+}
+
+export function sweepLines({ swept, deferred, left, objects, bytes, dryRun, problems }: SweepReport): string[] {
+  const amount = (freed: { objects: number; bytes: number }): string =>
+    `${counted(freed.objects, "object")}, ${size(freed.bytes)}`;
+  return [
+    ...swept.map((freed) => `${printable(freed.symbol)}: ${amount(freed)}`),
+    ...deferred.map(
+      ({ symbol, retryAt }) =>
+        `${printable(symbol)}: has garbage within the grace period; sweep again after ${retryAt.toISOString()}`,
+    ),
+    ...left.map((kept) => `${printable(kept.symbol)}: left ${amount(kept)}: ${kept.reason}`),
+    ...problems.map(problemLine),
+    `${dryRun ? "Would free" : "Freed"} ${amount({ objects, bytes })}.`,
+  ];
+}
+
+export function maintainLines({ libraries, problems }: MaintainReport): string[] {
+  if (libraries.length === 0) return ["There is no library."];
+  return libraries.flatMap(({ application, library, compact, sweep }) => {
+    const failures =
+      compact && sweep
+        ? []
+        : problems.filter(
+            (each) => each.application === application && each.library === library && each.symbol === null,
+          );
+    const lines = [
+      ...(compact ? compactLines(compact) : []),
+      ...(sweep ? sweepLines(sweep) : []),
+      ...failures.map(problemLine),
+    ];
+    return [printable(`${application}/${library}`), ...[...new Set(lines)].map((line) => `  ${line}`)];
+  });
+}
+
+export function verifyLines({ symbols, objects, bytes, problems }: VerifyReport): string[] {
+  const affected = ({ versions, snapshots }: VerifyProblem): string[] => {
+    const parts = [
+      versions.length > 0 && `versions ${runs(versions)}`,
+      snapshots.length > 0 && `snapshots ${snapshots.join(", ")}`,
+    ].filter(Boolean);
+    return parts.length > 0 ? [printable(`  It affects ${parts.join(", and ")}.`)] : [];
+  };
+  return [
+    ...problems.flatMap((problem) => [problemLine(problem), ...affected(problem)]),
+    `Checked ${counted(symbols, "symbol")}, ${counted(objects, "object")}, ${size(bytes)} of rows: ${problems.length === 0 ? "no problem" : counted(problems.length, "problem")}.`,
+  ];
+}
+
+export function repairLines({ symbol, fault, repaired, latest, versions, choices }: RepairReport): string[] {
+  const state = `${counted(versions, "live version")}${latest === null ? "" : `, the latest being ${latest}`}`;
+  if (fault === null) return [printable(`${symbol}: the ref and the log are sound, with ${state}.`)];
+  return [
+    `${symbol}: ${fault}`,
+    ...choices.map((choice) => `  ${choice}`),
+    `${repaired ? "Repaired" : "A repair would give"}: ${state}.`,
+  ].map(printable);
+}
+
+export function usageLines({ symbols, problems }: UsageReport): string[] {
+  const kinds = ["live", "historical", "staged", "reclaimable"] as const;
+  const rows = symbols.map((each) => [each.symbol, ...kinds.map((kind) => size(each[kind]))]);
+  const total = ["(total)", ...kinds.map((kind) => size(symbols.reduce((sum, each) => sum + each[kind], 0)))];
+  return [
+    ...aligned([["symbol", ...kinds], ...rows, total], [false, true, true, true, true]),
+    ...problems.map(problemLine),
+  ];
+}
+
+function problemLine({ symbol, key, problem }: Problem): string {
+  return printable(["problem", symbol, key, problem].filter((part) => part !== null).join(": "));
+}
+
+/** Ascending numbers, as in "0-3, 7". */
+function runs(numbers: readonly number[]): string {
+  const starts = [...numbers.keys()].filter((at) => numbers[at - 1] !== numbers[at]! - 1);
+  return starts
+    .map((at, run) => [...new Set([numbers[at], numbers[(starts[run + 1] ?? numbers.length) - 1]])].join("-"))
+    .join(", ");
+}

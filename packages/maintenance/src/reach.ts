@@ -1,0 +1,111 @@
+// What a symbol stores, and which of it some versions reach.
+import { all, mapLimited } from "@firn/core/async/fan-out";
+import type { LibraryCall, SymbolCall } from "@firn/core/call";
+import { sum } from "@firn/core/lists";
+import { listSnapshotNames, readSnapshot, type StoredSnapshot } from "@firn/core/snapshots/snapshot";
+import { type ListedChunk, listChunks } from "@firn/core/staging/chunk";
+import { STAMPED_FOLDERS, splitSymbolKey, stampOf, symbolKey, symbolPrefix } from "@firn/core/storage/keys";
+import type { ListedObject } from "@firn/core/storage/object-store";
+import { isSegment, type Node } from "@firn/core/table/nodes";
+import { readPage, readRoot } from "@firn/core/table/page";
+import type { Version } from "@firn/core/version-map/log";
+import type { Freed } from "./reports.ts";
+
+const WIDTH = 16;
+
+export interface StampedObject extends ListedObject {
+  readonly folder: (typeof STAMPED_FOLDERS)[number];
+  readonly name: string;
+  readonly stamp: number;
+}
+
+export interface Inventory {
+  /** Leaves out files that Firn did not name. */
+  readonly stamped: readonly StampedObject[];
+  readonly chunks: readonly ListedChunk[];
+}
+
+export async function listStamped(
+  { objects, symbol }: SymbolCall,
+  folder: StampedObject["folder"],
+): Promise<StampedObject[]> {
+  const prefix = symbolPrefix(folder, symbol);
+  return (await objects.list(prefix))
+    .map((object) => ({
+      ...object,
+      folder,
+      name: splitSymbolKey(object.key).name,
+      stamp: stampOf(object.key.slice(prefix.length)),
+    }))
+    .filter(({ stamp }) => !Number.isNaN(stamp));
+}
+
+export async function takeInventory(call: SymbolCall): Promise<Inventory> {
+  const [chunks, ...stamped] = await all([
+    listChunks(call),
+    ...STAMPED_FOLDERS.map((folder) => listStamped(call, folder)),
+  ]);
+  return { chunks, stamped: stamped.flat() };
+}
+
+export function measure(objects: readonly ListedObject[]): Freed {
+  return { objects: objects.length, bytes: sum(objects, ({ size }) => size) };
+}
+
+/** The keys of the index pages and segments below some root pages. It only grows, and reads each page once. */
+export class Reach {
+  readonly keys = new Set<string>();
+  readonly roots: string[] = [];
+  readonly #call: SymbolCall;
+  readonly #floor: number;
+
+  /** A page names nothing that is stamped above itself, so one below `floor` need not be read to decide about the rest. */
+  constructor(call: SymbolCall, floor = 0) {
+    this.#call = call;
+    this.#floor = floor;
+  }
+
+  /** Throws if a page cannot be read: unreadable does not mean unreferenced. The set is of no use after that. */
+  async add(rootNames: Iterable<string>): Promise<this> {
+    const visit = async (nodes: readonly Node[]): Promise<void> => {
+      const links = nodes.filter(
+        (node) => this.#isNew(isSegment(node) ? "data" : "index", node.name) && !isSegment(node),
+      );
+      await all(links.map(async (link) => visit(await readPage(this.#call, link))));
+    };
+    const roots = [...rootNames].filter((name) => this.#isNew("index", name));
+    for (const name of roots) this.roots.push(name);
+    await mapLimited(roots, WIDTH, async (name) => visit((await readRoot(this.#call, name)).children));
+    return this;
+  }
+
+  #isNew(folder: "index" | "data", name: string): boolean {
+    return (
+      !(stampOf(name) < this.#floor) && this.keys.size < this.keys.add(symbolKey(folder, this.#call.symbol, name)).size
+    );
+  }
+}
+
+/** For each symbol, the versions that snapshots pin. */
+export type Pins = ReadonlyMap<string, readonly { readonly snapshot: string; readonly version: Version }[]>;
+
+/** Pending ones too. It throws if one cannot be read. */
+export async function readSnapshots(call: LibraryCall): Promise<StoredSnapshot[]> {
+  const found = await mapLimited(await listSnapshotNames(call), WIDTH, (name) => readSnapshot(call, name));
+  return found.filter((stored) => stored !== undefined);
+}
+
+export function pinsOf(snapshots: readonly StoredSnapshot[]): Pins {
+  const pins = new Map<string, { snapshot: string; version: Version }[]>();
+  for (const { name, snapshot } of snapshots) {
+    for (const { symbol, version } of snapshot.pins) {
+      if (!pins.has(symbol)) pins.set(symbol, []);
+      pins.get(symbol)!.push({ snapshot: name, version });
+    }
+  }
+  return pins;
+}
+
+export function pinnedRoots(pins: Pins, symbol: string): string[] {
+  return (pins.get(symbol) ?? []).map(({ version }) => version.index);
+}

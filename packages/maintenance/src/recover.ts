@@ -1,0 +1,226 @@
+// Works out what a lost ref held, from the version keys.
+//
+// Each commit's last version key holds the ref that it meant to write. Its stamp proves that the ref of that sequence
+// landed, so the log up to the highest stamp is certain. The commits at that stamp are not: losers of the race wrote
+// version keys too. So repair takes one of them as the head, deletes nothing on their word, and keeps the others.
+import { mapLimited } from "@firn/core/async/fan-out";
+import type { SymbolCall } from "@firn/core/call";
+import { FirnError } from "@firn/core/errors";
+import { compare } from "@firn/core/lists";
+import { listChunks } from "@firn/core/staging/chunk";
+import { type Entry, liveVersions, NO_EFFECTS, type Version } from "@firn/core/version-map/log";
+import { LogReader } from "@firn/core/version-map/log-reader";
+import { type RefState, VERSION_KEY } from "@firn/core/version-map/ref";
+import { Checker, damageIn } from "./checker.ts";
+import { listStamped, type StampedObject } from "./reach.ts";
+import { type Salvaged, salvageLog } from "./salvage.ts";
+
+/** A state and a log that agree, and what had to be chosen to get them. */
+export interface Recovered {
+  readonly state: RefState;
+  readonly entries: readonly Entry[];
+  readonly choices: string[];
+}
+
+/** A commit that may have landed. */
+interface Candidate {
+  readonly state: RefState;
+  readonly entry: Entry;
+}
+
+export async function recoverRef(call: SymbolCall): Promise<Recovered | undefined> {
+  const keys = await listStamped(call, "version");
+  if (keys.length === 0) return undefined;
+  const stamps = [...new Set(keys.map(({ stamp }) => stamp))].sort((a, b) => b - a);
+  const [checker, choices]: [Checker, string[]] = [new Checker(call), []];
+  const candidatesAt = (stamp: number): Promise<Candidate[]> =>
+    readCandidates(
+      call,
+      keys.filter((key) => key.stamp === stamp),
+      choices,
+    );
+
+  for (const stamp of stamps) {
+    const candidates = await candidatesAt(stamp);
+    if (candidates.length === 0) continue;
+    const log = await bestLog(call, candidates);
+    const [head, ...others] = await rank(call, checker, candidates, choices);
+    const landedId = candidates[0]!.state.commitIds.at(-2);
+    const once =
+      (head ?? (await candidatesAt(stamp - 1)).find(({ entry }) => entry.commitId === landedId))?.state.once ?? [];
+    const certain = log.entries.filter(({ sequence }) => sequence <= stamp);
+    const entries = [...certain, ...uncertainEntries(call, certain, head, others, choices)];
+    // Commits above this stamp left nothing readable. Any of them may have issued a version, or raised the fence.
+    const unread = stamps[0]! - stamp;
+    const most = (pick: (state: RefState) => number): number => Math.max(...candidates.map(({ state }) => pick(state)));
+    const state = {
+      ...(head ?? candidates[0]!).state,
+      once,
+      sequence: stamps[0]! + 1,
+      nextVersion:
+        Math.max(
+          most(({ nextVersion }) => nextVersion),
+          (entries.at(-1)?.issued?.version ?? -1) + 1,
+        ) + unread,
+      fence: unread > 0 ? stamps[0]! + 1 : most(({ fence }) => fence),
+      forgottenThrough: most(({ forgottenThrough }) => forgottenThrough),
+      deletedThrough: certain.reduce((through, { tombstoneAll }) => Math.max(through, tombstoneAll ?? -1), -1),
+      latest: null,
+    };
+    return settle(checker, state, { entries, lost: log.lost }, choices);
+  }
+  throw new FirnError("E_CORRUPT", "None of its version keys can be read. Put its objects back from a backup.");
+}
+
+/** For a ref that is sound, but names version keys that are not. */
+export function recoverLog(call: SymbolCall, state: RefState, log: Salvaged): Promise<Recovered> {
+  const { latest, sequence, timeMs } = state;
+  // The ref has the only copy left of the latest version. Its own index and liveness are beyond doubt.
+  const kept = log.entries.map((entry) =>
+    entry.issued && entry.issued.version >= (latest?.version ?? 0) ? { ...entry, issued: null } : entry,
+  );
+  const rescued = latest && {
+    ...NO_EFFECTS,
+    sequence,
+    commitId: call.random.id(),
+    timeMs,
+    knownAtMs: latest.knownAtMs,
+    latest: latest.version,
+    issued: latest,
+  };
+  return settle(new Checker(call), state, { entries: rescued ? [...kept, rescued] : kept, lost: log.lost }, []);
+}
+
+async function readCandidates(
+  call: SymbolCall,
+  keys: readonly StampedObject[],
+  choices: string[],
+): Promise<Candidate[]> {
+  const candidates: Candidate[] = [];
+  await mapLimited(keys, 16, async ({ key }) => {
+    const [damage] = await damageIn(async () => {
+      const { entries, ref } = VERSION_KEY.decode(call.objects, key, await call.objects.require(key));
+      if (ref) candidates.push({ state: ref, entry: entries.at(-1)! });
+      return [];
+    });
+    if (damage) choices.push(`Passed over ${key}, which ${damage.problem}.`);
+  });
+  // The winner of a race is most often the one that came first.
+  return candidates.sort((a, b) => a.entry.timeMs - b.entry.timeMs || compare(a.entry.commitId, b.entry.commitId));
+}
+
+/** Every candidate names the same history. One that merged version keys may have a copy of one that is lost. */
+async function bestLog(call: SymbolCall, candidates: readonly Candidate[]): Promise<Salvaged> {
+  const reader = new LogReader(call.objects);
+  const logs = await mapLimited(candidates, 1, ({ state }) => salvageLog(call, state.spans, reader));
+  return logs.sort((a, b) => a.lost.length - b.lost.length || b.entries.length - a.entries.length)[0]!;
+}
+
+/** Drops those whose objects are incomplete. Only a commit that landed deletes its chunks, so such a one goes first. */
+async function rank(
+  call: SymbolCall,
+  checker: Checker,
+  candidates: readonly Candidate[],
+  choices: string[],
+): Promise<Candidate[]> {
+  const staged = new Set((await listChunks(call)).map(({ id }) => id));
+  const complete: Candidate[] = [];
+  for (const candidate of candidates) {
+    const index = (candidate.entry.issued ?? candidate.entry.rewrite)?.index;
+    const [damage] = index === undefined ? [] : await checker.root(index);
+    if (damage) choices.push(`Dropped ${nameOf(candidate.entry)}: ${damage.key} ${damage.problem}.`);
+    else complete.push(candidate);
+  }
+  const score = ({ entry }: Candidate): number =>
+    entry.consumed.length > 0 && !entry.consumed.some((id) => staged.has(id)) ? 2 : entry.issued ? 1 : 0;
+  return complete.sort((a, b) => score(b) - score(a));
+}
+
+/** The head comes last, so that it is the latest. The others come before it, as versions and nothing more. */
+function uncertainEntries(
+  call: SymbolCall,
+  certain: readonly Entry[],
+  head: Candidate | undefined,
+  others: readonly Candidate[],
+  choices: string[],
+): Entry[] {
+  if (!head) return [];
+  if (head.entry.tombstones.length > 0 || head.entry.tombstoneAll !== null) {
+    choices.push(
+      "The last commit deleted versions, but may never have landed. They are live again: delete them if that was meant.",
+    );
+  }
+  // Another id, so that a writer that is still waiting does not take its commit for the one that won.
+  const kept = head.entry.issued
+    ? others
+        .filter(({ entry }) => entry.issued)
+        .map(({ entry }) => ({ ...entry, commitId: call.random.id(), consumed: [] }))
+    : [];
+  let timeMs = certain.at(-1)?.timeMs ?? 0;
+  let version = head.entry.issued?.version ?? 0;
+  return [...kept, head.entry].map((entry) => {
+    timeMs = Math.max(entry.timeMs, timeMs + 1);
+    const issued: Version | null = entry.issued && { ...entry.issued, version: version++, committedAtMs: timeMs };
+    const role =
+      entry === head.entry
+        ? "as the head"
+        : "as history; it raced with the head, and its rows are not in the latest version";
+    choices.push(`Took ${nameOf(entry)}${issued ? `, as version ${issued.version},` : ""} ${role}.`);
+    const latest = issued?.version ?? liveVersions(certain).at(-1)?.version ?? null;
+    return { ...entry, timeMs, issued, latest, tombstones: [], tombstoneAll: null };
+  });
+}
+
+/** Gives each version its newest complete index. Across a gap in the log, it keeps only versions that are complete. */
+async function settle(
+  checker: Checker,
+  state: RefState,
+  { entries: found, lost }: Salvaged,
+  choices: string[],
+): Promise<Recovered> {
+  let entries = found;
+  for (const { span, damage } of lost) {
+    const versions = span.issued ? `, with versions ${span.issued.min} to ${span.issued.max}` : "";
+    choices.push(
+      `Left out commits ${span.firstSequence} to ${span.lastSequence}${versions}: ${damage.key} ${damage.problem}.`,
+    );
+  }
+  const isComplete = async (index: string): Promise<boolean> => (await checker.root(index)).length === 0;
+  for (const { version } of liveVersions(found).filter((live) => live.version > state.deletedThrough)) {
+    if (lost.length === 0 && !found.some(({ rewrite }) => rewrite?.version === version)) continue;
+    const indexes = found
+      .flatMap(({ issued, rewrite }) => ((issued ?? rewrite)?.version === version ? [(issued ?? rewrite)!.index] : []))
+      .reverse();
+    const complete = await mapLimited(indexes, 1, isComplete);
+    const dropped = indexes.slice(0, Math.max(complete.indexOf(true), 0));
+    if (dropped.length > 0) {
+      choices.push(`Version ${version} has its index from before a compaction, whose objects are incomplete.`);
+      entries = entries.map((entry) =>
+        entry.rewrite && dropped.includes(entry.rewrite.index) ? { ...entry, rewrite: null } : entry,
+      );
+    } else if (lost.length > 0 && !complete.includes(true) && version !== state.latest?.version) {
+      choices.push(`Left out version ${version}, whose objects are incomplete.`);
+      entries = entries.map((entry) => (entry.issued?.version === version ? { ...entry, issued: null } : entry));
+    }
+  }
+  // A time within a gap must not be answered with the version before it.
+  const gaps = lost.map(({ span }) => ({
+    ...NO_EFFECTS,
+    sequence: span.firstSequence,
+    commitId: `lost ${span.name}`,
+    timeMs: span.firstTimeMs,
+    knownAtMs: span.leastKnownAtMs,
+    latest: null,
+  }));
+  entries = [...gaps, ...entries].sort((a, b) => a.sequence - b.sequence);
+  const latest = liveVersions(entries).findLast(({ version }) => version > state.deletedThrough) ?? null;
+  return {
+    state: { ...state, latest, timeMs: Math.max(state.timeMs, entries.at(-1)?.timeMs ?? 0), commitIds: [], spans: [] },
+    entries,
+    choices,
+  };
+}
+
+function nameOf({ issued, rewrite, fence, timeMs }: Entry): string {
+  return `the ${issued?.operation ?? (rewrite ? "compaction" : fence === null ? "commit" : "sweep")} of ${new Date(timeMs).toISOString()}`;
+}

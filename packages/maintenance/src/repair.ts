@@ -1,0 +1,83 @@
+import type { Library } from "@firn/core";
+import type { SymbolCall } from "@firn/core/call";
+import { commit } from "@firn/core/commit/commit-loop";
+import { hasCode, MissingObject } from "@firn/core/errors";
+import { noSuchSymbol, restarting } from "@firn/core/library/find-version";
+import { handleOf } from "@firn/core/library/library";
+import { aBoolean } from "@firn/core/library/options";
+import { refKey } from "@firn/core/storage/keys";
+import { liveVersions } from "@firn/core/version-map/log";
+import { type Base, decodeRef, NEVER_WRITTEN } from "@firn/core/version-map/ref";
+import { type Recovered, recoverLog, recoverRef } from "./recover.ts";
+import type { DryRunOption, RepairReport } from "./reports.ts";
+import { salvageLog } from "./salvage.ts";
+
+/**
+ * Rebuilds a lost or damaged ref from the version keys, or a log that has lost one of its keys, and reports what it chose.
+ * It writes the ref once, last, and deletes nothing. A symbol whose ref and log are sound is left alone.
+ * It cannot bring back a lost segment: that takes a backup.
+ */
+export async function repair(library: Library, symbol: string, options: DryRunOption = {}): Promise<RepairReport> {
+  const spec = { verb: "repair", writes: !options?.dryRun, options: { dryRun: aBoolean } };
+  return handleOf(library).runOn(symbol, spec, options, async (call) => {
+    const { dryRun = false } = options;
+    const load = (): Promise<Base> => loadWhateverIsThere(call);
+    const reportOf = ({ fault, state, entries, choices }: Diagnosis): RepairReport => ({
+      symbol,
+      dryRun,
+      fault,
+      repaired: fault !== null && !dryRun,
+      latest: state.latest?.version ?? null,
+      versions: liveVersions(entries).filter(({ version }) => version > state.deletedThrough).length,
+      choices,
+    });
+    if (dryRun) return reportOf(await restarting(load, (base) => diagnose(call, base)));
+
+    return commit(
+      call,
+      symbol,
+      async ({ map, base, seal }) => {
+        const diagnosis = await diagnose(call, base);
+        if (diagnosis.fault === null) return { result: reportOf(diagnosis) };
+        const { state, entries } = diagnosis;
+        const sealed = await seal();
+        const attempt = {
+          ...sealed,
+          base: { ...base, ref: { ...state, root: null } },
+          timeMs: Math.max(sealed.timeMs, state.timeMs + 1),
+        };
+        return { swap: await map.rebuild(attempt, entries), result: reportOf(diagnosis) };
+      },
+      load,
+    );
+  });
+}
+
+interface Diagnosis extends Recovered {
+  readonly fault: string | null;
+}
+
+/** A damaged ref keeps its tag, so that the swap replaces exactly what was seen. */
+async function loadWhateverIsThere({ objects, symbol }: SymbolCall): Promise<Base> {
+  const found = await objects.get(refKey(symbol));
+  try {
+    return { symbol, ref: found ? decodeRef(objects, symbol, found.bytes) : NEVER_WRITTEN, tag: found?.tag };
+  } catch (error) {
+    if (!hasCode(error, "E_CORRUPT")) throw error;
+    return { symbol, ref: NEVER_WRITTEN, tag: found?.tag };
+  }
+}
+
+async function diagnose(call: SymbolCall, { ref, tag }: Base): Promise<Diagnosis> {
+  if (ref === NEVER_WRITTEN) {
+    const recovered = await recoverRef(call);
+    if (!recovered) throw noSuchSymbol();
+    return { ...recovered, fault: tag === undefined ? "The ref is missing." : "The ref is damaged." };
+  }
+  const log = await salvageLog(call, ref.spans);
+  if (log.lost.length === 0) return { state: ref, entries: log.entries, choices: [], fault: null };
+  // Under a ref that has moved on, a missing key was only merged and swept.
+  const { damage } = log.lost[0]!;
+  if (damage instanceof MissingObject && (await loadWhateverIsThere(call)).tag !== tag) throw damage;
+  return { ...(await recoverLog(call, ref, log)), fault: "A version key is missing or damaged." };
+}

@@ -1,0 +1,126 @@
+// The options and results of the upkeep calls.
+import type { Logger, LongCallOptions } from "@firn/core";
+
+export interface Problem {
+  /** Null for an object that belongs to no symbol, such as a snapshot. */
+  readonly symbol: string | null;
+  /** As the backend knows it. Null if no one object is at fault. */
+  readonly key: string | null;
+  readonly problem: string;
+}
+
+export interface Report<P extends Problem = Problem> {
+  /** Whether there is no problem. */
+  readonly ok: boolean;
+  readonly problems: P[];
+}
+
+export interface SymbolsOption extends LongCallOptions {
+  /** By default, all. */
+  readonly symbols?: readonly string[] | undefined;
+}
+
+export interface DryRunOption extends LongCallOptions {
+  /** Reports what a real run would do, and changes nothing. */
+  readonly dryRun?: boolean | undefined;
+}
+
+export interface CompactOptions extends SymbolsOption, DryRunOption {}
+
+export interface Compacted {
+  readonly symbol: string;
+  readonly segmentsBefore: number;
+  /** In a dry run, an estimate. */
+  readonly segmentsAfter: number;
+  readonly versionKeysMerged: number;
+}
+
+export interface CompactReport extends Report {
+  readonly dryRun: boolean;
+  /** The symbols that needed it. */
+  readonly compacted: Compacted[];
+  /** Symbols that writers kept changing. The next run tries them again. */
+  readonly busy: string[];
+}
+
+export interface SweepOptions extends DryRunOption {
+  /** How long deleted versions, and uploads that are not yet committed, are left alone. By default 24 hours. */
+  readonly graceMs?: number | undefined;
+  /** Looks at every symbol, and not only at those with notes in the queue. */
+  readonly full?: boolean | undefined;
+}
+
+export interface Freed {
+  readonly objects: number;
+  readonly bytes: number;
+}
+
+export interface SweepReport extends Report, Freed {
+  readonly dryRun: boolean;
+  /** The symbols that lost objects. */
+  readonly swept: (Freed & { readonly symbol: string })[];
+  /** Symbols with garbage that is still within the grace period. */
+  readonly deferred: { readonly symbol: string; readonly retryAt: Date }[];
+  /** Objects that no sweep removes, and that may belong to a call that is under way. */
+  readonly left: (Freed & { readonly symbol: string; readonly reason: string })[];
+  /** Notes of the queue that were spent. They are not counted among the objects. */
+  readonly notes: number;
+}
+
+export interface VerifyProblem extends Problem {
+  /** The live versions that it affects. */
+  readonly versions: number[];
+  readonly snapshots: string[];
+}
+
+export interface VerifyReport extends Report<VerifyProblem>, Freed {
+  readonly symbols: number;
+}
+
+export interface RepairReport {
+  readonly symbol: string;
+  readonly dryRun: boolean;
+  /** What was wrong. Null if nothing was, and then nothing is written. */
+  readonly fault: string | null;
+  readonly repaired: boolean;
+  readonly latest: number | null;
+  /** How many versions are live afterwards. */
+  readonly versions: number;
+  /** Each choice that it had to make, in words. */
+  readonly choices: string[];
+}
+
+/** In bytes. Each object is counted once, in the first of these that applies. */
+export interface SymbolUsage {
+  readonly symbol: string;
+  /** The latest version, the ref and the log. */
+  readonly live: number;
+  /** What only older versions and snapshots need. */
+  readonly historical: number;
+  readonly staged: number;
+  /** What a sweep frees once the grace period has passed. */
+  readonly reclaimable: number;
+}
+
+export interface UsageReport extends Report {
+  readonly symbols: SymbolUsage[];
+}
+
+export interface MaintainOptions extends SweepOptions {
+  readonly application?: string | undefined;
+  /** Needs `application`. */
+  readonly library?: string | undefined;
+  readonly allApplications?: boolean | undefined;
+  readonly concurrency?: number | undefined;
+  readonly logger?: Logger | undefined;
+}
+
+export interface MaintainReport extends Report<Problem & { readonly application: string; readonly library: string }> {
+  /** A step that failed as a whole is null, and is among the problems. */
+  readonly libraries: {
+    readonly application: string;
+    readonly library: string;
+    readonly compact: CompactReport | null;
+    readonly sweep: SweepReport | null;
+  }[];
+}

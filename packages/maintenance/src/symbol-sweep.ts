@@ -1,0 +1,200 @@
+// One symbol's part in a sweep. The snapshots must be read between its two steps: see `sweep`.
+import { mapLimited } from "@firn/core/async/fan-out";
+import type { SymbolCall } from "@firn/core/call";
+import { commit } from "@firn/core/commit/commit-loop";
+import { restarting } from "@firn/core/library/find-version";
+import { groupsOf } from "@firn/core/lists";
+import type { ListedObject } from "@firn/core/storage/object-store";
+import type { Entry } from "@firn/core/version-map/log";
+import { afterForgetting } from "@firn/core/version-map/merging";
+import { type ListedNote, leaveNote } from "@firn/core/version-map/note";
+import type { Ref } from "@firn/core/version-map/ref";
+import type { Span } from "@firn/core/version-map/span";
+import { VersionMap } from "@firn/core/version-map/version-map";
+import { fenceFor, frees, rootsAbove, unneeded } from "./garbage.ts";
+import { isFromWrongClock, type Timing } from "./queue/queue.ts";
+import { type Inventory, measure, type Pins, pinnedRoots, Reach, takeInventory } from "./reach.ts";
+import type { Freed, SweepReport } from "./reports.ts";
+
+const DELETED_AT_ONCE = 1000;
+
+export interface Swept extends Freed {
+  readonly symbol: string;
+  /** Set if garbage is left that is still within the grace period. */
+  readonly retryAtMs?: number | undefined;
+  readonly left: SweepReport["left"];
+  /** Whether its notes have been dealt with. */
+  readonly spent: boolean;
+}
+
+/** A ref with its whole log. */
+interface State {
+  readonly ref: Ref;
+  readonly entries: readonly Entry[];
+}
+
+export class SymbolSweep {
+  readonly #call: SymbolCall;
+  readonly #timing: Timing;
+  readonly #notes: readonly ListedNote[];
+  readonly #floor: number;
+  #left: SweepReport["left"] = [];
+  /** The ref that this sweep wrote, and the log as it was before. */
+  #raised: State | undefined;
+  #reach: Reach | undefined;
+
+  constructor(call: SymbolCall, timing: Timing, notes: readonly ListedNote[], full: boolean) {
+    this.#call = call;
+    this.#timing = timing;
+    this.#notes = notes;
+    this.#floor = full ? 0 : notes.reduce((least, { floor }) => Math.min(least, floor), Infinity);
+  }
+
+  get symbol(): string {
+    return this.#call.symbol;
+  }
+
+  /**
+   * Step one. It looks first, so that a symbol with nothing to free gets no commit. `pins` only guide that look.
+   * `undefined` means that the fence is raised, and `remove` must follow.
+   */
+  async raiseFence(pins: Pins): Promise<Swept | undefined> {
+    const [call, timing] = [this.#call, this.#timing];
+    const map = new VersionMap(call);
+    const inventory = await takeInventory(call);
+    const seen = await restarting(
+      () => map.load(call.symbol),
+      async (base) => ({ ref: base.ref, entries: await map.entries(base) }),
+    );
+    const headless = inventory.chunks.filter(({ hasHead }) => !hasHead);
+    const consumed = consumedIn(seen.entries);
+    this.#left = this.#leave(
+      "parts of a chunk without its head; deleteStaged removes them",
+      headless.filter(({ id }) => !consumed.has(id)).flatMap(({ objects }) => objects),
+    );
+    if (seen.ref.sequence === 0) {
+      this.#left.push(
+        ...this.#leave(
+          "uploads of a symbol that has no ref: its first commit is under way, or died",
+          inventory.stamped,
+        ),
+      );
+      return this.#result([], true);
+    }
+
+    const fence = Math.max(fenceFor(seen.ref, seen.entries, this.#notes, timing), seen.ref.fence);
+    const reach = await new Reach(call, this.#floor).add([
+      ...rootsAbove(seen.entries, fence),
+      ...pinnedRoots(pins, call.symbol),
+    ]);
+    const judge = (spans: readonly Span[]): ReturnType<typeof unneeded> =>
+      this.#judge(inventory, seen.entries, spans, reach, fence);
+    const { doomed, waiting } = judge(seen.ref.spans);
+    const freeing = seen.entries.filter((entry) => entry.sequence > seen.ref.fence && frees(entry));
+    if (doomed.length + waiting.length + freeing.length === 0) return this.#result([], true);
+    if (fence === seen.ref.fence || (doomed.length === 0 && !freeing.some(({ sequence }) => sequence <= fence)))
+      return this.#defer(seen, fence);
+    if (timing.dryRun) {
+      const after = judge(afterForgetting(seen.ref.spans, seen.entries, fence, call.tuning).kept);
+      return this.#result(after.doomed, true, this.#retryAtMs(seen, fence, after.waiting));
+    }
+
+    this.#reach = reach;
+    this.#raised = await commit(call, call.symbol, async ({ map: current, base, seal }) => {
+      const entries = await current.entries(base);
+      const next = fenceFor(base.ref, entries, this.#notes, timing);
+      // INVARIANT: a sweep that does not raise the fence strictly deletes nothing. Snapshots tell by it that one has begun.
+      if (base.tag === undefined || next <= base.ref.fence) return { result: undefined };
+      const swap = await current.raiseFence(await seal(), next);
+      return { swap, result: { ref: swap.ref, entries } };
+    });
+    return this.#raised ? undefined : this.#result([], false, timing.nowMs + timing.graceMs);
+  }
+
+  /** Step two. `pins` were read after the fence was raised. */
+  async remove(pins: Pins): Promise<Swept> {
+    const call = this.#call;
+    const raised = this.#raised!;
+    const { ref, entries } = raised;
+    const roots = [...rootsAbove(entries, ref.fence), ...pinnedRoots(pins, call.symbol)];
+    // The first look can be built on, unless it reached versions that have died since.
+    const stillRoots = new Set(roots);
+    const reach = this.#reach!.roots.every((root) => stillRoots.has(root))
+      ? this.#reach!
+      : new Reach(call, this.#floor);
+    const { doomed, waiting } = this.#judge(
+      await takeInventory(call),
+      entries,
+      ref.spans,
+      await reach.add(roots),
+      ref.fence,
+    );
+    await mapLimited(
+      groupsOf(
+        doomed.map(({ key }) => key),
+        DELETED_AT_ONCE,
+      ),
+      4,
+      (keys) => call.objects.delete(keys),
+    );
+    const retryAtMs = this.#retryAtMs(raised, ref.fence, waiting);
+    // With no grace, what waits is of later commits, which leave their own notes.
+    if (retryAtMs !== undefined && this.#timing.graceMs > 0)
+      await this.#renewNote(ref, entries.some((entry) => entry.sequence > ref.fence && frees(entry)) ? 0 : ref.fence);
+    return this.#result(doomed, true, retryAtMs);
+  }
+
+  #judge(
+    inventory: Inventory,
+    entries: readonly Entry[],
+    spans: readonly Span[],
+    reach: Reach,
+    fence: number,
+  ): ReturnType<typeof unneeded> {
+    const needed = {
+      spans: new Set(spans.map(({ name }) => name)),
+      reached: reach.keys,
+      floor: this.#floor,
+      consumed: consumedIn(entries),
+    };
+    return unneeded(inventory, needed, fence);
+  }
+
+  /** Keeps the notes, and sees to it that a later sweep will have an old enough swap to raise the fence to. */
+  async #defer({ ref, entries }: State, fence: number): Promise<Swept> {
+    const { nowMs, graceMs, dryRun } = this.#timing;
+    const next = entries.find(({ sequence }) => sequence > fence);
+    if (!next && !dryRun) {
+      await commit(this.#call, this.symbol, async ({ map, base, seal }) => ({
+        swap: base.ref.sequence === ref.sequence ? await map.markSpent(await seal(), {}) : undefined,
+        result: undefined,
+      }));
+    }
+    // Times from a wrong clock would keep the notes waiting for as long as it was wrong. A full sweep may have none.
+    const renews = this.#notes.length === 0 || isFromWrongClock(ref.timeMs, nowMs);
+    if (renews && !dryRun) await this.#renewNote(ref, this.#floor);
+    return this.#result([], renews, Math.min(next?.timeMs ?? nowMs, nowMs) + graceMs);
+  }
+
+  #renewNote({ sequence }: Ref, floor: number): Promise<void> {
+    return leaveNote(this.#call.objects, this.#call, { symbol: this.symbol, floor, sequence });
+  }
+
+  #retryAtMs({ entries }: State, fence: number, waiting: readonly ListedObject[]): number | undefined {
+    const { nowMs, graceMs } = this.#timing;
+    const next = entries.find((entry) => entry.sequence > fence && frees(entry));
+    return next || waiting.length > 0 ? Math.min(next?.timeMs ?? nowMs, nowMs) + graceMs : undefined;
+  }
+
+  #leave(reason: string, objects: readonly ListedObject[]): SweepReport["left"] {
+    return objects.length === 0 ? [] : [{ symbol: this.symbol, reason, ...measure(objects) }];
+  }
+
+  #result(freed: readonly ListedObject[], spent: boolean, retryAtMs?: number): Swept {
+    return { symbol: this.symbol, ...measure(freed), retryAtMs, left: this.#left, spent };
+  }
+}
+
+function consumedIn(entries: readonly Entry[]): Set<string> {
+  return new Set(entries.flatMap(({ consumed }) => consumed));
+}

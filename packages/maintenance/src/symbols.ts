@@ -1,0 +1,58 @@
+// Finding a library's symbols, and going through them so that one bad symbol does not stop the rest.
+import { all, mapLimited } from "@firn/core/async/fan-out";
+import type { LibraryCall, SymbolCall } from "@firn/core/call";
+import { DamagedObject, FirnError, hasCode } from "@firn/core/errors";
+import { nameInKey, STAMPED_FOLDERS, type SymbolFolder } from "@firn/core/storage/keys";
+import { checkName, isContinued } from "@firn/core/storage/names";
+import type { Problem } from "./reports.ts";
+
+/** The symbols that have a ref, live or not, or an object in one of the folders. Sorted. */
+export async function storedSymbols(
+  { objects }: LibraryCall,
+  folders: readonly SymbolFolder[] = [...STAMPED_FOLDERS, "append"],
+): Promise<string[]> {
+  const foldersIn = async (prefix: string): Promise<string[]> => {
+    const listed = (await objects.list(prefix, "/")).map(({ key }) => key).filter((key) => key.endsWith("/"));
+    return (await all(listed.map((key) => (isContinued(key) ? foldersIn(key) : [key.slice(0, -1)])))).flat();
+  };
+  const refs = objects.list("ref/").then((listed) => listed.map(({ key }) => key));
+  const keys = (await all([refs, ...folders.map((folder) => foldersIn(`${folder}/`))])).flat();
+  return [...new Set(keys.flatMap((key) => nameInKey(key) ?? []))].sort();
+}
+
+export function namedSymbols(symbols: readonly string[] | undefined): string[] | undefined {
+  for (const symbol of symbols ?? []) checkName("symbol", symbol);
+  return symbols && [...new Set(symbols)].sort();
+}
+
+/** Throws what concerns the whole call. */
+export function asProblem(call: LibraryCall, symbol: string | null, error: unknown): Problem {
+  if (!(error instanceof FirnError) || call.signal?.aborted || hasCode(error, "E_NO_SUCH_LIBRARY", "E_FORMAT_TOO_NEW"))
+    throw error;
+  if (error instanceof DamagedObject)
+    return { symbol, key: call.objects.fullKey(error.key), problem: `It ${error.problem}.` };
+  return { symbol, key: null, problem: error.message };
+}
+
+export async function eachSymbol<T>(
+  call: LibraryCall,
+  symbols: readonly string[],
+  width: number,
+  work: (call: SymbolCall) => Promise<T>,
+): Promise<{ results: T[]; problems: Problem[] }> {
+  call.advance({ totalSymbols: symbols.length });
+  const outcomes = await mapLimited(symbols, width, async (symbol) => {
+    // Totals of rows would be those of one symbol.
+    const advance: LibraryCall["advance"] = ({ rows = 0, bytes = 0 }) => call.advance({ rows, bytes });
+    const outcome = await work({ ...call, symbol, advance }).then(
+      (result) => ({ results: [result], problems: [] }),
+      (error: unknown) => ({ results: [], problems: [asProblem(call, symbol, error)] }),
+    );
+    call.advance({ symbols: 1 });
+    return outcome;
+  });
+  return {
+    results: outcomes.flatMap(({ results }): T[] => results),
+    problems: outcomes.flatMap(({ problems }): Problem[] => problems),
+  };
+}

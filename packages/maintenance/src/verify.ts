@@ -1,0 +1,174 @@
+// Walks all that is reachable, and checks every checksum.
+import type { Library } from "@firn/core";
+import { all, mapLimited } from "@firn/core/async/fan-out";
+import type { LibraryCall, SymbolCall } from "@firn/core/call";
+import { DamagedObject } from "@firn/core/errors";
+import { noSuchSymbol } from "@firn/core/library/find-version";
+import { handleOf } from "@firn/core/library/library";
+import { strings } from "@firn/core/library/options";
+import { compare, sum } from "@firn/core/lists";
+import { readSnapshot, type StoredSnapshot } from "@firn/core/snapshots/snapshot";
+import { listChunks, readChunks } from "@firn/core/staging/chunk";
+import { nameInKey, refKey } from "@firn/core/storage/keys";
+import { liveVersions, type Version } from "@firn/core/version-map/log";
+import { NEVER_WRITTEN } from "@firn/core/version-map/ref";
+import { VersionMap } from "@firn/core/version-map/version-map";
+import { Checker, damageIn } from "./checker.ts";
+import { readAssigner, readBucket } from "./queue/queue.ts";
+import { listStamped, type Pins, pinsOf } from "./reach.ts";
+import type { SymbolsOption, VerifyProblem, VerifyReport } from "./reports.ts";
+import { salvageLog } from "./salvage.ts";
+import { asProblem, eachSymbol, namedSymbols, storedSymbols } from "./symbols.ts";
+
+const WIDTH = 8;
+const MAX_LOOKS = 10;
+
+interface Finding {
+  readonly damage: DamagedObject;
+  readonly versions: Set<number>;
+  readonly snapshots: Set<string>;
+}
+
+/**
+ * Reads every object that a live version, a snapshot or a staged chunk needs, and names each that is missing or damaged,
+ * with the versions that it affects. It also finds symbols that have version keys and no ref. It changes nothing.
+ */
+export async function verify(library: Library, options: SymbolsOption = {}): Promise<VerifyReport> {
+  return handleOf(library).run({ verb: "verify the library", options: { symbols: strings } }, options, async (call) => {
+    await call.confirmExists();
+    const named = namedSymbols(options.symbols);
+    const { pins, damaged } = await readEverySnapshot(call);
+    const symbols =
+      named ?? [...new Set([...(await storedSymbols(call, ["version", "append"])), ...pins.keys()])].sort();
+    const { results, problems: failures } = await eachSymbol(call, symbols, WIDTH, (each) =>
+      verifySymbol(each, pins, named !== undefined),
+    );
+    const others = [...damaged, ...(named ? [] : await checkQueue(call))].map((damage) =>
+      asProblem(call, null, damage),
+    );
+    const problems = [
+      ...[...others, ...failures].map((problem) => ({ ...problem, versions: [], snapshots: [] })),
+      ...results.flatMap((result) => result.problems),
+    ];
+    return {
+      ok: problems.length === 0,
+      symbols: symbols.length,
+      objects: sum(results, ({ checker }) => checker.objects),
+      bytes: sum(results, ({ checker }) => checker.bytes),
+      problems,
+    };
+  });
+}
+
+async function verifySymbol(
+  call: SymbolCall,
+  firstPins: Pins,
+  mustExist: boolean,
+): Promise<{ checker: Checker; problems: VerifyProblem[] }> {
+  const checker = new Checker(call);
+  let findings = await look(call, checker, firstPins, mustExist);
+  // A sweep may have removed an object since the ref was read. One that a later look still needs is really lost.
+  for (let [looks, known] = [1, new Set<string>()]; [...findings.keys()].some((key) => !known.has(key)); looks++) {
+    known = new Set(findings.keys());
+    findings = await look(call, checker, (await readEverySnapshot(call)).pins, false);
+    if (looks === MAX_LOOKS) findings = new Map([...findings].filter(([key]) => known.has(key)));
+  }
+  const problems = [...findings.values()].map(({ damage, versions, snapshots }) => ({
+    ...asProblem(call, call.symbol, damage),
+    versions: [...versions].sort(compare),
+    snapshots: [...snapshots].sort(),
+  }));
+  return { checker, problems: problems.sort((a, b) => compare(a.key!, b.key!)) };
+}
+
+/** The damage under the symbol's ref, pins and chunks as they are now, by key. */
+async function look(call: SymbolCall, checker: Checker, pins: Pins, mustExist: boolean): Promise<Map<string, Finding>> {
+  const findings = new Map<string, Finding>();
+  const found = (damaged: readonly DamagedObject[], versions: readonly number[] = [], snapshot?: string): void => {
+    for (const damage of damaged) {
+      const finding = findings.get(damage.key) ?? { damage, versions: new Set(), snapshots: new Set() };
+      for (const version of versions) finding.versions.add(version);
+      if (snapshot !== undefined) finding.snapshots.add(snapshot);
+      findings.set(damage.key, finding);
+    }
+  };
+
+  const chunkIds = (await listChunks(call)).filter(({ hasHead }) => hasHead).map(({ id }) => id);
+  let ref = NEVER_WRITTEN;
+  found(
+    await damageIn(async () => {
+      ({ ref } = await new VersionMap(call).load(call.symbol));
+      if (ref.sequence > 0) return [];
+      if ((await listStamped(call, "version")).length > 0 || pins.has(call.symbol)) {
+        return [
+          new DamagedObject(
+            refKey(call.symbol),
+            "is missing: it was lost, or the first commit died. `firn repair` takes that commit",
+          ),
+        ];
+      }
+      if (mustExist && chunkIds.length === 0) throw noSuchSymbol();
+      return [];
+    }),
+  );
+
+  const { entries, lost } = await salvageLog(call, ref.spans);
+  checker.objects += ref.spans.length + 1;
+  for (const { span, damage } of lost) {
+    const { min, max } = span.issued ?? { min: 0, max: -1 };
+    found(
+      [damage],
+      Array.from({ length: max - min + 1 }, (_, at) => min + at).filter((version) => version > ref.deletedThrough),
+    );
+  }
+  // With a gap in the log, versions may seem live whose tombstones are lost, and whose objects are rightly gone.
+  const live: readonly Version[] = lost.length === 0 ? liveVersions(entries) : ref.latest ? [ref.latest] : [];
+  await mapLimited(live, WIDTH, async ({ version, index }) => found(await checker.root(index), [version]));
+  await mapLimited(pins.get(call.symbol) ?? [], WIDTH, async ({ snapshot, version }) =>
+    found(await checker.root(version.index), [], snapshot),
+  );
+
+  const consumed = new Set(entries.flatMap((entry) => entry.consumed));
+  await mapLimited(
+    chunkIds.filter((id) => !consumed.has(id)),
+    WIDTH,
+    async (id) =>
+      found(
+        await damageIn(async () => {
+          const [chunk] = await readChunks(call, [id]);
+          return (await all(chunk!.segments.map((segment) => checker.segment(segment, chunk!.fileOf(segment))))).flat();
+        }),
+      ),
+  );
+  return findings;
+}
+
+/** Deleted ones are read too, since only their length says that they are. Only complete ones promise anything. */
+async function readEverySnapshot(call: LibraryCall): Promise<{ pins: Pins; damaged: DamagedObject[] }> {
+  const complete: StoredSnapshot[] = [];
+  const names = (await call.objects.list("snapshot/")).flatMap(({ key }) => nameInKey(key) ?? []);
+  const damaged = await mapLimited(names, WIDTH, (name) =>
+    damageIn(async () => {
+      const stored = await readSnapshot(call, name);
+      if (stored?.snapshot.state === "complete") complete.push(stored);
+      return [];
+    }),
+  );
+  return { pins: pinsOf(complete), damaged: damaged.flat() };
+}
+
+async function checkQueue(call: LibraryCall): Promise<DamagedObject[]> {
+  const reads = [
+    () => readAssigner(call),
+    ...(await call.objects.list("queue/bucket/")).map(
+      ({ key }) =>
+        () =>
+          readBucket(call, key),
+    ),
+  ];
+  return (
+    await mapLimited<() => Promise<unknown>, readonly DamagedObject[]>(reads, WIDTH, (read) =>
+      damageIn(() => read().then(() => [])),
+    )
+  ).flat();
+}

@@ -1,0 +1,51 @@
+// Runs the examples of the manual, and those in examples/. In a page, `expression; // → text` must give that text.
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { newFolder } from "./support/places.ts";
+import { start } from "./support/processes.ts";
+import { ROOT } from "./support/tools.ts";
+
+const PAGES = [
+  "README.md",
+  ...readdirSync(join(ROOT, "docs"))
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`),
+];
+const read = (page) => readFileSync(join(ROOT, page), "utf8");
+const codeOf = (page) => [...read(page).matchAll(/^```js\n(.*?)^```/gms)].map(([, code]) => code).join("\n");
+
+async function run(script, cwd = newFolder()) {
+  const { code, stdout, stderr } = await start(process.execPath, [script], { cwd }).done;
+  expect([code, stderr]).toEqual([0, ""]);
+  return stdout;
+}
+
+test.for(PAGES.filter(codeOf))("the examples of %s give what they show", async (page) => {
+  const folder = newFolder();
+  mkdirSync(join(folder, "node_modules"));
+  symlinkSync(ROOT, join(folder, "node_modules/firndb"));
+  symlinkSync(join(ROOT, "node_modules/apache-arrow"), join(folder, "node_modules/apache-arrow"));
+  const expected = [];
+  const code = codeOf(page).replace(/^(.*); \/\/ → (.*)$/gm, (_, expression, text) => {
+    expected.push(text);
+    return `console.log(inspect(${expression}, { depth: 9, breakLength: Infinity, compact: true }));`;
+  });
+  writeFileSync(join(folder, "page.mjs"), `import { inspect } from "node:util";\n${code}`);
+  expect((await run("page.mjs", folder)).trimEnd().split("\n")).toEqual(expected);
+});
+
+test("every link in the manual leads somewhere", () => {
+  const links = PAGES.flatMap((page) =>
+    [...read(page).matchAll(/\]\(([^)#:]+)[^)]*\)/g)].map(([, target]) => join(ROOT, dirname(page), target)),
+  );
+  expect(links.length).toBeGreaterThan(10);
+  expect(links.filter((path) => !existsSync(path))).toEqual([]);
+});
+
+test.for([
+  ["quickstart.mjs", /as of version 0:.*2019-12-31/s],
+  ["stage-in-parallel.mjs", /has 4000000 rows/],
+])("examples/%s runs", async ([name, output]) => {
+  expect(await run(join(ROOT, "examples", name))).toMatch(output);
+});

@@ -1,0 +1,100 @@
+// The package as users get it: from a tarball and from git, into a project outside the checkout.
+import { execFileSync } from "node:child_process";
+import { cpSync, existsSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { s3Url } from "./support/minio.ts";
+import { ENDPOINT, newFolder } from "./support/places.ts";
+import { start } from "./support/processes.ts";
+import { ROOT } from "./support/tools.ts";
+
+const PROGRAM = `
+import { type Commit, FirnError, open, toRows } from "firndb";
+import { S3Store } from "firndb/s3";
+
+interface Tick { ts: Date; close: number }
+const ticks: Tick[] = [{ ts: new Date(0), close: 1.5 }];
+const lib = await (await open("./data")).library("x", { create: true, compression: "zstd" });
+const commit: Commit = await lib.write("s", ticks, { index: "ts" });
+const version: number = (await lib.read("s", { asOf: commit.version })).version;
+// @ts-expect-error With staged rows there may be no version.
+const staged: number = (await lib.read("s", { includeStaged: true })).version;
+let shared = false;
+try {
+  // @ts-expect-error It needs a client.
+  new S3Store({ bucket: "b" });
+} catch (error) {
+  shared = error instanceof FirnError;
+}
+console.log(JSON.stringify([version, staged, shared, toRows((await lib.tail("s", 1)).table)]));
+`;
+
+async function run(cwd, command, ...args) {
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_local)/.test(name)),
+  );
+  const { code, stdout, stderr } = await start(command, args, { cwd, env }).done;
+  expect(code, stdout + stderr).toBe(0);
+  return stdout;
+}
+
+async function tarball() {
+  const folder = newFolder();
+  await run(ROOT, "npm", "pack", "--pack-destination", folder);
+  return join(folder, readdirSync(folder)[0]);
+}
+
+/** A repository of the files as they are now, committed or not. */
+async function repository() {
+  const folder = newFolder();
+  const files = execFileSync("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], {
+    cwd: ROOT,
+    encoding: "utf8",
+  });
+  for (const file of files.split("\0").filter((name) => name && existsSync(join(ROOT, name))))
+    cpSync(join(ROOT, file), join(folder, file));
+  const git = (...args) => run(folder, "git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", ...args);
+  for (const args of [["init"], ["add", "."], ["commit", "-m", "test"]]) await git(...args);
+  return `git+file://${folder}`;
+}
+
+test.for([tarball, repository].map((make) => [make.name, make]))(
+  "installed from a %s, the library and the command work",
+  { timeout: 400_000 },
+  async ([, make]) => {
+    const project = newFolder();
+    writeFileSync(join(project, "package.json"), '{ "type": "module" }');
+    await run(project, "npm", "install", "--prefer-offline", await make());
+    expect(
+      readdirSync(join(project, "node_modules/firndb")).filter((name) => /^(test|packages|bench)$/.test(name)),
+    ).toEqual([]);
+
+    writeFileSync(join(project, "main.ts"), PROGRAM);
+    await run(
+      project,
+      join(ROOT, "node_modules/.bin/tsc"),
+      "--strict",
+      "--module",
+      "nodenext",
+      "--target",
+      "es2022",
+      "--skipLibCheck",
+      "main.ts",
+    );
+    expect(await run(project, process.execPath, "main.js")).toBe(
+      '[0,0,true,[{"ts":"1970-01-01T00:00:00.000Z","close":1.5}]]\n',
+    );
+    expect(
+      await run(project, process.execPath, "--input-type=commonjs", "--print", 'typeof require("firndb").open'),
+    ).toBe("function\n");
+
+    writeFileSync(join(project, "wti.csv"), "Date,Price\r\n2020-04-17,18.31\r\n2020-04-20,-36.98\r\n");
+    for (const store of ENDPOINT ? [[], ["--store", s3Url(ENDPOINT, make.name)]] : [[]]) {
+      const firn = (line) => run(project, join(project, "node_modules/.bin/firn"), ...line.split(" "), ...store);
+      await firn("write wti wti.csv --index Date");
+      expect(await firn("read wti --from 2020-04-20 --to 2020-04-20 --format csv")).toBe(
+        "Date,Price\n2020-04-20,-36.98\n",
+      );
+    }
+  },
+);
