@@ -11,16 +11,9 @@ import {
   TimestampNanosecond,
   Utf8,
 } from "apache-arrow";
+import { Dice } from "../test/support/dice.ts";
 
-function seeded(seed) {
-  let state = seed;
-  return () => {
-    state = (state + 0x6d2b79f5) | 0;
-    let mixed = Math.imul(state ^ (state >>> 15), 1 | state);
-    mixed = (mixed + Math.imul(mixed ^ (mixed >>> 7), 61 | mixed)) ^ mixed;
-    return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32;
-  };
-}
+const seeded = (seed) => new Dice(seed).fraction;
 
 function tableOf(length, columns) {
   const fields = Object.entries(columns).map(([name, { type }]) => new Field(name, type, true));

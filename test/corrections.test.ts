@@ -187,6 +187,6 @@ test.for([true, false])("with dedup: %s, writing a table again uploads what it m
   const longer = counting(0, 55);
   longer.v[25] = -1;
   const calls = await during(() => library.write("s", longer, { prunePrevious: true }));
-  expect(calls.filter(({ kind }) => kind === "data")).toHaveLength(dedup ? 2 : 6);
+  expect(calls.filter(({ verb, kind }) => verb === "put" && kind === "data")).toHaveLength(dedup ? 2 : 6);
   expect(await valuesOf(library, "s")).toEqual(upTo(55).with(25, -1));
 });

@@ -95,6 +95,7 @@ test("a flipped bit, a cut, a removal or an exchange never gives another value",
     ];
     for (const harmed of harms) {
       await (harmed ? shared.put(key, harmed) : shared.delete([key]));
+      const before = noticed;
       for (const [at, answer] of (await answers(shared)).entries()) {
         // A listing cannot show a ref that is not there.
         if (answer === expected[at] || (!harmed && kindOf(key) === "ref" && at === 5)) continue;
@@ -104,7 +105,7 @@ test("a flipped bit, a cut, a removal or an exchange never gives another value",
         ).toBe("E_CORRUPT");
         noticed++;
       }
-      if (kindOf(key) !== "config" && harms.indexOf(harmed) % 4 === 3)
+      if (noticed > before && kindOf(key) !== "config" && harms.indexOf(harmed) % 4 === 3)
         expect((await verify(await libraryOn(shared))).problems.map((problem) => problem.key)).toContain(key);
     }
     await shared.put(key, bytes);

@@ -30,6 +30,8 @@ export interface Tuning {
   readonly mergeFanIn: number;
   readonly pageFanOut: number;
   readonly segmentBytes: number;
+  /** A smaller buffer is never compressed. */
+  readonly minCompressedBytes: number;
   readonly versionKeyBytes: number;
   /** Bytes that a store holds for uploads, and that one read or merge holds ahead of its consumer. */
   readonly bytesInFlight: number;
@@ -67,6 +69,7 @@ export const DEFAULT_RUNTIME: Runtime = {
     mergeFanIn: 8,
     pageFanOut: 64,
     segmentBytes: 32 * 2 ** 20,
+    minCompressedBytes: 4096,
     versionKeyBytes: 4 * 2 ** 20,
     bytesInFlight: 96 * 2 ** 20,
     recentCommits: 16,

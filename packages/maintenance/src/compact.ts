@@ -1,6 +1,7 @@
 // Merges a symbol's small segments and version keys, in one commit that issues no version.
 import type { Library } from "@firn/core";
 import type { LibraryCall, SymbolCall } from "@firn/core/call";
+import { columnBytes, nullColumn } from "@firn/core/columns/column";
 import { commit } from "@firn/core/commit/commit-loop";
 import { noSuchSymbol, restarting, rootOf } from "@firn/core/library/find-version";
 import { handleOf } from "@firn/core/library/library";
@@ -59,19 +60,19 @@ function foresee(call: SymbolCall, mustExist: boolean): Promise<Compacted | unde
     () => new VersionMap(call).load(call.symbol),
     async (base) => {
       if (!base.ref.latest && mustExist) throw noSuchSymbol();
-      const { segments } = await tableOf(call, base);
+      const { root, segments } = await tableOf(call, base);
       const mergedCount = (run: readonly Segment[]): number =>
         Math.ceil(
           Math.max(
             countRows(run) / call.config.rowsPerSegment,
-            sum(run, ({ rawBytes }) => rawBytes) / call.tuning.segmentBytes,
+            sum(run, (segment) => mergedBytes(root!, segment)) / call.tuning.segmentBytes,
           ),
         );
       return describe(
         call,
         base,
         segments.length,
-        segments.length - sum(smallRuns(call, segments), (run) => run.length - mergedCount(run)),
+        segments.length - sum(smallRuns(call, root, segments), (run) => run.length - mergedCount(run)),
       );
     },
   );
@@ -92,10 +93,11 @@ async function compactSymbol(call: SymbolCall): Promise<Outcome> {
     );
     if (root && children.length === segments.length) {
       merges = [];
-      for (const run of smallRuns(call, segments)) merges.push(await merge(call, ownSink, root, run));
+      for (const run of smallRuns(call, root, segments)) merges.push(await merge(call, ownSink, root, run));
       children = substitute(segments, merges);
     }
     const result = describe(call, base, segments.length, children.length);
+    if (merges.some(({ from, to }) => to.length >= from.length)) uploads.markWaste();
     if (!result) return { result };
     const page =
       root && children.length < segments.length ? writeTree(call, uploads, { ...root, children }) : undefined;
@@ -132,13 +134,21 @@ function describe(
 }
 
 /** Each stretch of two or more small segments. */
-function smallRuns(call: LibraryCall, segments: readonly Segment[]): Segment[][] {
+function smallRuns(call: LibraryCall, root: Root | undefined, segments: readonly Segment[]): Segment[][] {
   const runs: Segment[][] = [[]];
   for (const segment of segments) {
-    if (isSmall(segment, call)) runs.at(-1)!.push(segment);
+    if (isSmall({ rows: segment.rows, rawBytes: mergedBytes(root!, segment) }, call)) runs.at(-1)!.push(segment);
     else runs.push([]);
   }
   return runs.filter((run) => run.length > 1);
+}
+
+/** What a segment's rows take under the table's schema, which may have more columns and wider ones. */
+function mergedBytes({ schema }: Root, segment: Segment): number {
+  if (segment.schema === schema) return segment.rawBytes;
+  const rowBytes = ({ fields }: Root["schema"]): number =>
+    sum(fields, ({ type }) => columnBytes(nullColumn(type, 64))) / 64;
+  return segment.rawBytes + segment.rows * (rowBytes(schema) - rowBytes(segment.schema));
 }
 
 async function merge(call: SymbolCall, sink: SegmentSink, root: Root, from: readonly Segment[]): Promise<Merge> {

@@ -8,7 +8,7 @@ import type { SymbolCall } from "@firn/core/call";
 import { FirnError } from "@firn/core/errors";
 import { compare } from "@firn/core/lists";
 import { listChunks } from "@firn/core/staging/chunk";
-import { type Entry, liveVersions, NO_EFFECTS, type Version } from "@firn/core/version-map/log";
+import { changesVersions, type Entry, liveVersions, NO_EFFECTS, type Version } from "@firn/core/version-map/log";
 import { LogReader } from "@firn/core/version-map/log-reader";
 import { type RefState, VERSION_KEY } from "@firn/core/version-map/ref";
 import { Checker, damageIn } from "./checker.ts";
@@ -44,11 +44,11 @@ export async function recoverRef(call: SymbolCall): Promise<Recovered | undefine
     const candidates = await candidatesAt(stamp);
     if (candidates.length === 0) continue;
     const log = await bestLog(call, candidates);
-    const [head, ...others] = await rank(call, checker, candidates, choices);
+    const certain = log.entries.filter(({ sequence }) => sequence <= stamp);
+    const [head, ...others] = await rank(call, checker, certain, candidates, choices);
     const landedId = candidates[0]!.state.commitIds.at(-2);
     const once =
       (head ?? (await candidatesAt(stamp - 1)).find(({ entry }) => entry.commitId === landedId))?.state.once ?? [];
-    const certain = log.entries.filter(({ sequence }) => sequence <= stamp);
     const entries = [...certain, ...uncertainEntries(call, certain, head, others, choices)];
     // Commits above this stamp left nothing readable. Any of them may have issued a version, or raised the fence.
     const unread = stamps[0]! - stamp;
@@ -116,10 +116,14 @@ async function bestLog(call: SymbolCall, candidates: readonly Candidate[]): Prom
   return logs.sort((a, b) => a.lost.length - b.lost.length || b.entries.length - a.entries.length)[0]!;
 }
 
-/** Drops those whose objects are incomplete. Only a commit that landed deletes its chunks, so such a one goes first. */
+/**
+ * Drops those whose own objects are incomplete. One that issued a version goes first, since leaving it out could lose rows;
+ * and only a commit that landed deletes its chunks.
+ */
 async function rank(
   call: SymbolCall,
   checker: Checker,
+  certain: readonly Entry[],
   candidates: readonly Candidate[],
   choices: string[],
 ): Promise<Candidate[]> {
@@ -127,12 +131,18 @@ async function rank(
   const complete: Candidate[] = [];
   for (const candidate of candidates) {
     const index = (candidate.entry.issued ?? candidate.entry.rewrite)?.index;
-    const [damage] = index === undefined ? [] : await checker.root(index);
-    if (damage) choices.push(`Dropped ${nameOf(candidate.entry)}: ${damage.key} ${damage.problem}.`);
+    const damaged = index === undefined ? [] : await checker.root(index);
+    // What an earlier version also lacks was lost later. It says nothing about this commit, and a backup may bring it back.
+    const earlier =
+      damaged.length === 0
+        ? []
+        : (await mapLimited(liveVersions(certain), 8, (version) => checker.root(version.index))).flat();
+    const own = damaged.find(({ key }) => !earlier.some((other) => other.key === key));
+    if (own) choices.push(`Dropped ${nameOf(candidate.entry)}: ${own.key} ${own.problem}.`);
     else complete.push(candidate);
   }
-  const score = ({ entry }: Candidate): number =>
-    entry.consumed.length > 0 && !entry.consumed.some((id) => staged.has(id)) ? 2 : entry.issued ? 1 : 0;
+  const score = ({ entry: { issued, consumed } }: Candidate): number =>
+    (issued ? 2 : 0) + Number(consumed.length > 0 && !consumed.some((id) => staged.has(id)));
   return complete.sort((a, b) => score(b) - score(a));
 }
 
@@ -145,18 +155,19 @@ function uncertainEntries(
   choices: string[],
 ): Entry[] {
   if (!head) return [];
-  if (head.entry.tombstones.length > 0 || head.entry.tombstoneAll !== null) {
+  for (const { entry } of [head, ...others]) {
+    if (entry !== head.entry && !entry.issued) choices.push(`Passed over ${nameOf(entry)}, which raced with the head.`);
+    if (entry.tombstones.length === 0 && entry.tombstoneAll === null) continue;
+    const deleted = entry.tombstoneAll === null ? entry.tombstones.join(", ") : `up to ${entry.tombstoneAll}`;
     choices.push(
-      "The last commit deleted versions, but may never have landed. They are live again: delete them if that was meant.",
+      `Versions ${deleted} are live again: ${nameOf(entry)} deleted them, but may never have landed. Delete them if that was meant.`,
     );
   }
   // Another id, so that a writer that is still waiting does not take its commit for the one that won.
-  const kept = head.entry.issued
-    ? others
-        .filter(({ entry }) => entry.issued)
-        .map(({ entry }) => ({ ...entry, commitId: call.random.id(), consumed: [] }))
-    : [];
-  let timeMs = certain.at(-1)?.timeMs ?? 0;
+  const kept = others
+    .filter(({ entry }) => entry.issued)
+    .map(({ entry }) => ({ ...entry, commitId: call.random.id(), consumed: [] }));
+  let timeMs = certain.findLast(changesVersions)?.timeMs ?? 0;
   let version = head.entry.issued?.version ?? 0;
   return [...kept, head.entry].map((entry) => {
     timeMs = Math.max(entry.timeMs, timeMs + 1);
@@ -184,6 +195,10 @@ async function settle(
     choices.push(
       `Left out commits ${span.firstSequence} to ${span.lastSequence}${versions}: ${damage.key} ${damage.problem}.`,
     );
+    if (span.amended)
+      choices.push(
+        `Those commits deleted or compacted versions among ${span.amended.min} to ${span.amended.max}, which may be live again.`,
+      );
   }
   const isComplete = async (index: string): Promise<boolean> => (await checker.root(index)).length === 0;
   for (const { version } of liveVersions(found).filter((live) => live.version > state.deletedThrough)) {
@@ -208,14 +223,20 @@ async function settle(
     ...NO_EFFECTS,
     sequence: span.firstSequence,
     commitId: `lost ${span.name}`,
-    timeMs: span.firstTimeMs,
+    timeMs: span.leastTimeMs,
     knownAtMs: span.leastKnownAtMs,
     latest: null,
   }));
   entries = [...gaps, ...entries].sort((a, b) => a.sequence - b.sequence);
   const latest = liveVersions(entries).findLast(({ version }) => version > state.deletedThrough) ?? null;
   return {
-    state: { ...state, latest, timeMs: Math.max(state.timeMs, entries.at(-1)?.timeMs ?? 0), commitIds: [], spans: [] },
+    state: {
+      ...state,
+      latest,
+      timeMs: Math.max(state.timeMs, entries.findLast(changesVersions)?.timeMs ?? 0),
+      commitIds: [],
+      spans: [],
+    },
     entries,
     choices,
   };

@@ -171,7 +171,7 @@ export class SymbolSweep {
       }));
     }
     // Times from a wrong clock would keep the notes waiting for as long as it was wrong. A full sweep may have none.
-    const renews = this.#notes.length === 0 || isFromWrongClock(ref.timeMs, nowMs);
+    const renews = this.#notes.length === 0 || isFromWrongClock(next?.timeMs ?? 0, nowMs);
     if (renews && !dryRun) await this.#renewNote(ref, this.#floor);
     return this.#result([], renews, Math.min(next?.timeMs ?? nowMs, nowMs) + graceMs);
   }

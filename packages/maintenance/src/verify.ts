@@ -22,6 +22,9 @@ import { asProblem, eachSymbol, namedSymbols, storedSymbols } from "./symbols.ts
 
 const WIDTH = 8;
 const MAX_LOOKS = 10;
+const FIRST_COMMIT_MS = 1000;
+const UNBORN =
+  "is missing: it was lost, or the first commit died or is still under way. `firn repair` takes that commit";
 
 interface Finding {
   readonly damage: DamagedObject;
@@ -70,6 +73,9 @@ async function verifySymbol(
   // A sweep may have removed an object since the ref was read. One that a later look still needs is really lost.
   for (let [looks, known] = [1, new Set<string>()]; [...findings.keys()].some((key) => !known.has(key)); looks++) {
     known = new Set(findings.keys());
+    // A first commit that is under way looks like one whose ref was lost.
+    if (findings.get(refKey(call.symbol))?.damage.problem === UNBORN)
+      await call.clock.sleep(FIRST_COMMIT_MS, call.signal);
     findings = await look(call, checker, (await readEverySnapshot(call)).pins, false);
     if (looks === MAX_LOOKS) findings = new Map([...findings].filter(([key]) => known.has(key)));
   }
@@ -100,12 +106,7 @@ async function look(call: SymbolCall, checker: Checker, pins: Pins, mustExist: b
       ({ ref } = await new VersionMap(call).load(call.symbol));
       if (ref.sequence > 0) return [];
       if ((await listStamped(call, "version")).length > 0 || pins.has(call.symbol)) {
-        return [
-          new DamagedObject(
-            refKey(call.symbol),
-            "is missing: it was lost, or the first commit died. `firn repair` takes that commit",
-          ),
-        ];
+        return [new DamagedObject(refKey(call.symbol), UNBORN)];
       }
       if (mustExist && chunkIds.length === 0) throw noSuchSymbol();
       return [];

@@ -172,6 +172,7 @@ async function place(temporary: string, path: string, { condition, signal }: Put
     );
   else
     placed = await withLock(path, signal, async (fd) => (await readOpenFile(fd))?.tag === condition.tag && replace());
-  if (placed) await syncFolder(dirname(path));
+  // A sweep may have deleted the object already, and its empty folder with it.
+  if (placed) await unless(["ENOENT"], syncFolder(dirname(path)));
   return placed ?? false;
 }

@@ -37,13 +37,11 @@ export function codecWithId(id: number): Codec {
   return id === LZ4.id ? LZ4 : ZSTD;
 }
 
-const MIN_BYTES = 4096;
 /** Compression pays if it leaves no more than this share: otherwise every read would pay for very little. */
 const WORTHWHILE = 0.75;
 
 export function worthCompressing(codec: Codec, bytes: Uint8Array): boolean {
-  if (bytes.length < MIN_BYTES) return false;
-  const size = Math.min(Math.max(bytes.length >>> 5, 2048), 16384) & ~7;
+  const size = Math.min(Math.max(bytes.length >>> 5, 2048), 16384, bytes.length) & ~7;
   const start = ((bytes.length - size) >>> 1) & ~7;
   return codec.compressSample(asBuffer(bytes).subarray(start, start + size)).length <= size * WORTHWHILE;
 }

@@ -67,10 +67,10 @@ export function takeApart({ rows, columns }: Batch): FileContent {
 }
 
 /** Compresses each buffer where a sample shows that it pays. A message with no such buffer stays plain. */
-export async function compressContent(content: FileContent, codec: Codec): Promise<void> {
+export async function compressContent(content: FileContent, codec: Codec, minBytes: number): Promise<void> {
   const work = [...content.dictionaries, content.batch].flatMap((body) =>
     [...body.buffers.entries()]
-      .filter(([, buffer]) => worthCompressing(codec, buffer))
+      .filter(([, buffer]) => buffer.length >= minBytes && worthCompressing(codec, buffer))
       .map(async ([position, buffer]) => {
         const packed = await compress(codec, buffer);
         if (!packed) return;

@@ -5,6 +5,7 @@ import type { LibraryCall } from "../call.ts";
 import { FirnError, MissingObject, throwIfAborted } from "../errors.ts";
 import { settleSwap, type Verdict } from "../storage/swap.ts";
 import type { Attempt } from "../version-map/log-writer.ts";
+import { leaveNote } from "../version-map/note.ts";
 import type { Base } from "../version-map/ref.ts";
 import { type Swap, VersionMap } from "../version-map/version-map.ts";
 import { Uploads } from "./uploads.ts";
@@ -71,6 +72,7 @@ async function loop<T>(
     };
     try {
       const { swap, result } = await plan({ map, base, uploads, seal });
+      if (!swap) await noteWaste(call, base, uploads);
       if (!swap || (await settle(call, map, swap, reload))) return result;
       logger.debug(`Lost a race on ${JSON.stringify(base.symbol)} in attempt ${attempt}; planning again.`);
       // The window in which writers collide is about as long as one attempt's requests.
@@ -89,6 +91,13 @@ async function loop<T>(
     "E_CONFLICT",
     `Other writers won ${MAX_ATTEMPTS} races in a row. Nothing was published. Try again, or use stage.`,
   );
+}
+
+/** With no commit to leave the note, the call leaves it itself. */
+async function noteWaste(call: LibraryCall, { symbol, ref }: Base, uploads: Uploads): Promise<void> {
+  await uploads.idle();
+  if (uploads.wasteFloor !== undefined)
+    await leaveNote(call.objects, call, { symbol, floor: uploads.wasteFloor, sequence: ref.sequence });
 }
 
 /** A swap can land though its reply is lost, and a retry of it is then refused: only the log can tell. */

@@ -2,7 +2,7 @@
 import type { SymbolCall } from "../call.ts";
 import { commit, type Draft } from "../commit/commit-loop.ts";
 import type { Uploads } from "../commit/uploads.ts";
-import { FirnError, invalid } from "../errors.ts";
+import { DamagedObject, FirnError, invalid } from "../errors.ts";
 import type { Node, Root } from "../table/nodes.ts";
 import { allowNullsOf } from "../table/reconcile.ts";
 import type { TableShape } from "../table/row-index.ts";
@@ -32,12 +32,12 @@ export interface Edited extends TableShape {
 /** Runs once for each attempt. `undefined` means that nothing would change. */
 export type Edit = (editing: Editing) => Promise<Edited | undefined>;
 
-export function commitVersion(
-  call: SymbolCall,
-  operation: string,
-  options: CommitOptions,
-  edit: Edit,
-): Promise<Commit> {
+export interface VersionPlan extends CommitOptions {
+  /** The edit can do without the latest version, so it may replace one whose index is damaged. */
+  readonly standsAlone?: boolean;
+}
+
+export function commitVersion(call: SymbolCall, operation: string, options: VersionPlan, edit: Edit): Promise<Commit> {
   const { prunePrevious, ifVersion, message = null } = options;
   const metadata = options.metadata === undefined ? undefined : metadataText(options.metadata);
   const once = options.once && { writer: options.once.writer, sequence: options.once.sequence };
@@ -61,7 +61,10 @@ export function commitVersion(
       );
     }
 
-    const stored = latest ? await rootOf(call, base, latest) : undefined;
+    const stored = await (latest ? rootOf(call, base, latest) : undefined)?.catch((error: unknown) => {
+      if (options.standsAlone && error instanceof DamagedObject) return undefined;
+      throw error;
+    });
     const edited = await edit({ map, base, uploads, stored, sink: sinkFor(uploads) });
     if (!edited) return { swap: once && (await map.markSpent(await seal(), { once })), result: notApplied(base) };
 

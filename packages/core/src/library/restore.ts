@@ -9,7 +9,7 @@ import { findVersion, isSnapshot, loadAnchor, rootOf } from "./find-version.ts";
 import type { AsOf, Commit, CommitOptions } from "./types.ts";
 
 export function restore(call: SymbolCall, asOf: AsOf, options: CommitOptions): Promise<Commit> {
-  return commitVersion(call, "restore", options, async (editing) => {
+  return commitVersion(call, "restore", { ...options, standsAlone: true }, async (editing) => {
     const { map, base } = editing;
     const root = isSnapshot(asOf)
       ? await fromSnapshot(call, editing, asOf)

@@ -11,17 +11,23 @@ import { showKey, type TableShape } from "../table/row-index.ts";
 import { appendRows, checkFollows, extentOfRows, type NewRows, replaceRange } from "../table/splice.ts";
 import { allSegments, countRows } from "../table/tree.ts";
 import { Upsert } from "../table/upsert.ts";
-import { commitVersion, type Edited, type Editing } from "./commit-version.ts";
+import { commitVersion, type Edited, type Editing, type VersionPlan } from "./commit-version.ts";
 import { noSuchSymbol } from "./find-version.ts";
 import { metadataText } from "./metadata.ts";
 import type { Commit, CommitOptions, DataOptions, InputOptions, Json, UpdateOptions, UpsertOptions } from "./types.ts";
 
 export function write(call: SymbolCall, data: unknown, options: DataOptions): Promise<Commit> {
-  return commitData(call, "write", data, options, async (intake, editing) => {
-    await offerForReuse(call, editing);
-    const rows = await intake.store({ mode: "replace", stored: editing.stored }, editing.sink);
-    return edited(rows, await appendRows(call, editing.sink, [], rows));
-  });
+  return commitData(
+    call,
+    "write",
+    data,
+    { ...options, standsAlone: options.index !== undefined },
+    async (intake, editing) => {
+      await offerForReuse(call, editing);
+      const rows = await intake.store({ mode: "replace", stored: editing.stored }, editing.sink);
+      return edited(rows, await appendRows(call, editing.sink, [], rows));
+    },
+  );
 }
 
 export function append(call: SymbolCall, data: unknown, options: DataOptions): Promise<Commit> {
@@ -105,7 +111,7 @@ function commitData(
   call: SymbolCall,
   operation: string,
   data: unknown,
-  options: DataOptions,
+  options: DataOptions & VersionPlan,
   edit: (intake: Intake, editing: Editing) => Promise<Edited | undefined>,
 ): Promise<Commit> {
   return withIntake(call, data, options, (intake) =>

@@ -75,7 +75,12 @@ export async function createSnapshot(call: LibraryCall, name: string, options: S
     if (pins.length === 0) throw new FirnError("E_NO_SUCH_SYMBOL", "There is no symbol to pin.");
     completeSequence = Number.POSITIVE_INFINITY;
     const swapped = await swapSnapshot(call, name, current, { ...fields, state: "pending", pins });
-    if (swapped && current && !ours) await noteUnpinned(call, current.snapshot.pins);
+    const kept = new Set(pins.map(({ version }) => version.index));
+    if (swapped && current)
+      await noteUnpinned(
+        call,
+        current.snapshot.pins.filter(({ version }) => !kept.has(version.index)),
+      );
   }
   throw new FirnError(
     "E_CONFLICT",

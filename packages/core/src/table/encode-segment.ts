@@ -38,9 +38,9 @@ export class SegmentDraft {
   }
 
   /** The bytes are new memory. */
-  async encode(): Promise<{ bytes: Uint8Array; segment: Omit<Segment, "name"> }> {
+  async encode(minCompressedBytes: number): Promise<{ bytes: Uint8Array; segment: Omit<Segment, "name"> }> {
     const codec = CODECS[this.#config.compression];
-    const compressing = codec && compressContent(this.#content, codec);
+    const compressing = codec && compressContent(this.#content, codec, minCompressedBytes);
     const statistics = statisticsOf(this.#batch.columns);
     await compressing;
     const { bytes, pieceEnds } = writeFile(this.#schema.bytes, this.#content);

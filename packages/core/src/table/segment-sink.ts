@@ -3,10 +3,11 @@ import { abortable } from "../async/abortable.ts";
 import type { SymbolCall } from "../call.ts";
 import { type Batch, batchBytes } from "../columns/column.ts";
 import type { Uploads } from "../commit/uploads.ts";
-import { throwIfAborted } from "../errors.ts";
+import { DamagedObject, throwIfAborted } from "../errors.ts";
 import { symbolKey } from "../storage/keys.ts";
 import { SegmentDraft } from "./encode-segment.ts";
 import type { Segment } from "./nodes.ts";
+import { dataFile, readSegmentFile } from "./read-segment.ts";
 import type { TableShape } from "./row-index.ts";
 
 /** Enough to keep the codec's threads busy. With more, the first upload would only start later. */
@@ -88,14 +89,25 @@ export class SegmentSink {
     throwIfAborted(this.#call.signal);
     const draft = new SegmentDraft(this.#call.config, shape, batch);
     const twin = this.#reusable.get(draft.digest);
-    if (twin) {
+    if (twin && (await this.#isSound(twin))) {
       this.#call.advance({ rows: twin.rows });
       return { segment: twin };
     }
-    const { bytes, segment } = await draft.encode();
+    const { bytes, segment } = await draft.encode(this.#call.tuning.minCompressedBytes);
     const sent = this.#send(bytes, segment);
     this.#written.set(batch, { index: shape.index, segment: sent.segment });
     return sent;
+  }
+
+  /** Writing a table again is how damage is mended, so a damaged segment must not be shared. */
+  async #isSound(segment: Segment): Promise<boolean> {
+    try {
+      await readSegmentFile(dataFile(this.#call, segment.name), segment);
+      return true;
+    } catch (error) {
+      if (error instanceof DamagedObject) return false;
+      throw error;
+    }
   }
 
   #send(bytes: Uint8Array, segment: Omit<Segment, "name">): Sent {

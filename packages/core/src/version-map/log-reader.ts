@@ -58,7 +58,7 @@ export class LogReader {
   /** The last commit made, or known, by a time. */
   async entryAt({ symbol, ref }: Base, clock: "timeMs" | "knownAtMs", ms: number): Promise<Entry | undefined> {
     const span = ref.spans.findLast(
-      (candidate) => (clock === "timeMs" ? candidate.firstTimeMs : candidate.leastKnownAtMs) <= ms,
+      (candidate) => (clock === "timeMs" ? candidate.leastTimeMs : candidate.leastKnownAtMs) <= ms,
     );
     return span && (await this.entries(symbol, [span])).findLast((entry) => entry[clock] <= ms);
   }

@@ -4,7 +4,7 @@ import { checkLimit } from "../limits.ts";
 import type { Runtime } from "../runtime.ts";
 import { stampedName, symbolKey } from "../storage/keys.ts";
 import type { ImmutableObjects } from "../storage/objects.ts";
-import { type Effects, type Entry, NO_EFFECTS, type Version } from "./log.ts";
+import { changesVersions, type Effects, type Entry, NO_EFFECTS, type Version } from "./log.ts";
 import type { LogReader } from "./log-reader.ts";
 import { afterForgetting, fullSpans, keptByAppend, type Layout, splitIntoKeys } from "./merging.ts";
 import { leaveNote } from "./note.ts";
@@ -100,7 +100,7 @@ export class LogWriter {
     const ref: Ref = {
       sequence: entry.sequence,
       commitIds: [...old.commitIds, entry.commitId].slice(-tuning.recentCommits),
-      timeMs: entry.timeMs,
+      timeMs: changesVersions(entry) ? entry.timeMs : old.timeMs,
       nextVersion: entry.issued ? entry.issued.version + 1 : old.nextVersion,
       fence: entry.fence ?? old.fence,
       forgottenThrough: Math.max(old.forgottenThrough, log.forgottenThrough ?? 0),

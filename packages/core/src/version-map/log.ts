@@ -17,7 +17,7 @@ export type Version = Shaped<typeof VERSION>;
 export const ENTRY = struct({
   sequence: int,
   commitId: text,
-  /** Rises strictly with the sequence, whatever the writers' clocks said. */
+  /** Later than that of every earlier commit that issued or deleted a version, whatever the clocks said. */
   timeMs: int,
   knownAtMs: int,
   /** What a plain read returned after this commit. Null: nothing, or a version that a sweep has since forgotten. */
@@ -46,6 +46,10 @@ export const NO_EFFECTS: Effects = {
   consumed: [],
   fence: null,
 };
+
+export function changesVersions({ issued, tombstones, tombstoneAll }: Effects): boolean {
+  return issued !== null || tombstones.length > 0 || tombstoneAll !== null;
+}
 
 /** The versions that are live after these entries, oldest first, each with its newest index. */
 export function liveVersions(entries: readonly Entry[]): Version[] {
@@ -82,7 +86,12 @@ export function forget(entries: readonly Entry[], fence: number, maxEntryBytes: 
     const previous = kept.at(-1);
     const bytes = entryBytes(whole) - entryBytes({ ...whole, consumed: [] });
     if (previous && !issued && previous.entry.latest === latest && previous.bytes + bytes <= maxEntryBytes) {
-      previous.entry = { ...previous.entry, knownAtMs: Math.min(previous.entry.knownAtMs, entry.knownAtMs) };
+      const { timeMs, knownAtMs } = previous.entry;
+      previous.entry = {
+        ...previous.entry,
+        timeMs: Math.min(timeMs, entry.timeMs),
+        knownAtMs: Math.min(knownAtMs, entry.knownAtMs),
+      };
       for (const id of whole.consumed) previous.consumed.push(id);
       previous.bytes += bytes;
     } else kept.push({ entry, consumed: [...whole.consumed], bytes });

@@ -10,6 +10,7 @@ const STATE = {
   sequence: int,
   /** The ids of the latest commits, this one's last. It also keeps a ref's content from ever repeating. */
   commitIds: list(text),
+  /** Of the last commit that issued or deleted a version. Upkeep with a wrong clock must not move the times of later ones. */
   timeMs: int,
   nextVersion: int,
   /** No commit may bring in a new object that is stamped below this. */

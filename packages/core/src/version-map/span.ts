@@ -17,7 +17,7 @@ export const SPAN = struct({
   bytes: int,
   firstSequence: int,
   lastSequence: int,
-  firstTimeMs: int,
+  leastTimeMs: int,
   leastKnownAtMs: int,
   issued: bounds(int),
   /** Versions that it tombstones one by one, or rewrites. */
@@ -33,7 +33,7 @@ export function spanOf(name: string, entries: readonly Entry[]): Span {
     bytes: sum(entries, entryBytes),
     firstSequence: entries[0]!.sequence,
     lastSequence: entries.at(-1)!.sequence,
-    firstTimeMs: entries[0]!.timeMs,
+    leastTimeMs: boundsOf(entries.map(({ timeMs }) => timeMs))!.min,
     leastKnownAtMs: boundsOf(entries.map(({ knownAtMs }) => knownAtMs))!.min,
     issued: boundsOf(entries.flatMap(({ issued }) => (issued ? [issued.version] : []))),
     amended: boundsOf(

@@ -49,7 +49,7 @@ export async function takeDue(call: LibraryCall, timing: Timing): Promise<Due> {
   const shards = await all(
     SHARDS.map(async (shard) => {
       const [{ spent, dueBeforeMs }, notes] = await all([
-        dueBuckets(call, shard, state, unwritten, nowMs - graceMs),
+        dueBuckets(call, shard, state, unwritten, timing),
         listNotes(call, shard),
       ]);
       const isDue = ({ timeMs }: ListedNote): boolean =>
@@ -112,16 +112,17 @@ async function dueBuckets(
   shard: number,
   state: Assigner,
   unwritten: readonly ClosedBucket[],
-  cutoffMs: number,
+  { nowMs, graceMs }: Timing,
 ): Promise<{ spent: string[]; dueBeforeMs: number }> {
+  const waits = ({ endMs }: ClosedBucket): boolean => endMs > nowMs - graceMs && !isFromWrongClock(endMs, nowMs);
   const spent: string[] = [];
   for (const key of (await call.objects.list(bucketPrefix(shard))).map((object) => object.key).sort()) {
     const bucket = (await readBucket(call, key))?.bucket;
     if (!bucket) continue;
     if (bucket.id >= (unwritten[0] ?? state).id) break;
-    if (bucket.kind === "closed" && bucket.endMs > cutoffMs) return { spent, dueBeforeMs: bucket.startMs };
+    if (bucket.kind === "closed" && waits(bucket)) return { spent, dueBeforeMs: bucket.startMs };
     // An open record that the assigner has passed was written by a slow sweep, after the real one was spent.
     spent.push(key);
   }
-  return { spent, dueBeforeMs: (unwritten.find(({ endMs }) => endMs > cutoffMs) ?? state).startMs };
+  return { spent, dueBeforeMs: (unwritten.find(waits) ?? state).startMs };
 }

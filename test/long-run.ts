@@ -1,0 +1,62 @@
+// The long form of the tests that hunt for broken promises.
+//
+//   npm run test:long                               all of it
+//   npm run test:long -- simulation --count 500     one part: simulation, metamorphic, kills or planted
+//   npm run test:long -- simulation --seed 123      one seed; with --count, that many from there
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { withMinio } from "../bench/measure.ts";
+import { metamorphic } from "./metamorphic/metamorphic.ts";
+import { plantFaults } from "./planted-faults.ts";
+import { simulation } from "./simulation/simulation.ts";
+import { killAtRandom } from "./support/kills.ts";
+import { s3Url } from "./support/minio.ts";
+import { requireAll, runSeeds, tallyText } from "./support/shrink.ts";
+
+const { positionals, values } = parseArgs({
+  allowPositionals: true,
+  options: { seed: { type: "string" }, count: { type: "string" } },
+});
+const first = Number(values.seed ?? 0);
+const countOr = (usual) => Number(values.count ?? (values.seed === undefined ? usual : 1));
+const scratch = mkdtempSync(join(tmpdir(), "firn-long-"));
+let places = 0;
+
+async function seeds(suite, usual) {
+  const tally = await runSeeds(suite, first, countOr(usual));
+  if (countOr(usual) >= usual / 10) requireAll(tally, suite.required);
+  return `${countOr(usual)} seeds from ${first} passed, with ${tallyText(tally)}`;
+}
+
+const PARTS = {
+  simulation: () => seeds(simulation, 10_000),
+  metamorphic: () =>
+    withMinio((endpoint) => {
+      const real = (seed) =>
+        seed % 10 === 0 ? [join(scratch, `m${places++}`)] : seed % 20 === 5 ? [s3Url(endpoint, `m${places++}`)] : [];
+      return seeds(
+        metamorphic((seed) => ["memory:", "memory:", ...real(seed)]),
+        1000,
+      );
+    }),
+  kills: () =>
+    withMinio(async (endpoint) => {
+      const each = Math.ceil(countOr(200) / 2);
+      const rows =
+        (await killAtRandom(join(scratch, "kills"), each, first)) +
+        (await killAtRandom(s3Url(endpoint, "kills"), each, first));
+      return `${each} in a folder and ${each} on MinIO, and all ${rows} acknowledged rows are there once`;
+    }),
+  planted: () => plantFaults(scratch),
+};
+
+try {
+  for (const part of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
+    if (!Object.hasOwn(PARTS, part)) throw new Error(`The parts are ${Object.keys(PARTS).join(", ")}.`);
+    console.log(`${part}: ${await PARTS[part]()}`);
+  }
+} finally {
+  rmSync(scratch, { recursive: true, force: true });
+}

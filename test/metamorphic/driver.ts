@@ -1,0 +1,164 @@
+// Performs the steps of a sequence on Firn, and gives the answers in the model's terms.
+import { Dictionary, Field, Float64, Int8, Int64, Schema, Utf8 } from "apache-arrow";
+import { compact, FirnError, maintain, repair, sweep, toRows, usage, verify } from "firndb";
+
+export const STEP_MS = 240_000;
+const START_MS = Date.UTC(2020, 0, 1);
+export const timeOf = (step) => new Date(START_MS + step * STEP_MS);
+
+const NAMES = ["ts", "key", "v", "extra"];
+const FIELDS = [new Int64(), new Dictionary(new Utf8(), new Int8()), new Float64(), new Utf8()].map(
+  (type, at) => new Field(NAMES[at], type, true),
+);
+
+export class Driver {
+  #chunkIds = new Map();
+
+  /** `input` is "rows", "columns" or "stream". With `batched`, calls that have a batch form go through it. */
+  constructor(library, backend, { input, batched }) {
+    Object.assign(this, { library, backend, input, batched });
+  }
+
+  async apply(step) {
+    try {
+      return (await this.#perform(step)) ?? {};
+    } catch (error) {
+      if (error instanceof FirnError && !["E_CORRUPT", "E_INTERNAL"].includes(error.code)) return { error: error.code };
+      throw error;
+    }
+  }
+
+  async #perform(step) {
+    const { library } = this;
+    const { op, symbol, name, range } = step;
+    const asOf =
+      step.asOf?.at !== undefined
+        ? timeOf(step.asOf.at)
+        : step.asOf?.knownAt !== undefined
+          ? { knownAt: timeOf(step.asOf.knownAt) }
+          : step.asOf;
+    const reading = { asOf, range, rows: step.window, columns: step.columns, includeStaged: step.includeStaged };
+    const committing = {
+      prunePrevious: step.prune,
+      metadata: step.metadata,
+      ifVersion: step.ifVersion,
+      knownAt: step.knownAt === undefined ? undefined : timeOf(step.knownAt),
+      once: step.once && { writer: "job", sequence: step.once },
+    };
+    const input = { index: "ts", schema: new Schema(FIELDS.slice(0, step.extra ? 4 : 3)) };
+    const viaBatch = async (request) => {
+      const [{ value, reason }] = await library[`${op}Batch`]([{ symbol, ...request }]);
+      if (reason) throw reason;
+      return value;
+    };
+    const committed = ({ applied, version, rows }) => (applied ? { applied, version, count: rows } : { applied });
+    const rowsRead = ({ version, metadata, table }) => ({ version, metadata, rows: rowsOf(table) });
+    const noProblems = ({ problems }) => (problems.length > 0 ? { problems } : {});
+
+    switch (op) {
+      case "write":
+      case "append":
+      case "update": {
+        const options = { ...committing, ...input, range, create: step.create };
+        return committed(
+          await (this.batched
+            ? viaBatch({ data: this.#data(step), ...options })
+            : library[op](symbol, this.#data(step), options)),
+        );
+      }
+      case "upsert":
+        return committed(
+          await library.upsert(symbol, this.#data(step), { ...committing, ...input, on: step.on ? ["key"] : [] }),
+        );
+      case "deleteRange":
+      case "restore":
+        return committed(await library[op](symbol, range ?? asOf, committing));
+      case "writeMetadata":
+        return committed(await library.writeMetadata(symbol, step.metadata, { ...committing, metadata: undefined }));
+      case "stage":
+        return void this.#chunkIds.set(step.at, (await library.stage(symbol, this.#data(step), input)).id);
+      case "finalize": {
+        const ids = step.ids?.map((at) => this.#chunkIds.get(at) ?? "unknown");
+        return committed(await library.finalize(symbol, { ...committing, ids, mode: step.mode, sort: step.sort }));
+      }
+      case "deleteVersions":
+        return library.deleteVersions(symbol, step.versions);
+      case "createSnapshot":
+        return void (await library.createSnapshot(name, { symbols: step.symbols }));
+      case "read":
+        return rowsRead(await (this.batched ? viaBatch(reading) : library.read(symbol, reading)));
+      case "head":
+      case "tail":
+        return rowsRead(await library[op](symbol, step.n, reading));
+      case "scan": {
+        const rows = [];
+        for await (const batch of library.scan(symbol, reading)) rows.push(...rowsOf(batch));
+        return { rows };
+      }
+      case "readMetadata":
+        return library.readMetadata(symbol, { asOf }).then(({ version, metadata }) => ({ version, metadata }));
+      case "describe": {
+        const { version, rows, schema, range: ends } = await library.describe(symbol, { asOf });
+        return {
+          version,
+          count: rows,
+          extra: schema.names.includes("extra"),
+          range: ends && [Number(ends.from), Number(ends.to)],
+        };
+      }
+      case "plan":
+        return { count: (await library.plan(symbol, { asOf })).segments.reduce((sum, { rows }) => sum + rows, 0) };
+      case "hasSymbol":
+        return { value: await library.hasSymbol(symbol) };
+      case "listVersions":
+        return {
+          versions: (await library.listVersions(symbol)).map(({ version, operation, rows }) => [
+            version,
+            operation,
+            rows,
+          ]),
+        };
+      case "listSymbols":
+        return { names: await library.listSymbols({ snapshot: name }) };
+      case "stagedSymbols":
+        return { names: await library.stagedSymbols() };
+      case "listSnapshots":
+        return { names: (await library.listSnapshots()).map((snapshot) => snapshot.name) };
+      case "compact":
+      case "verify":
+      case "usage":
+        return noProblems(await { compact, verify, usage }[op](library));
+      case "sweep":
+        return noProblems(await sweep(library, { graceMs: step.graceMs ?? 0, full: step.at % 2 === 0 }));
+      case "maintain":
+        // It has a store of its own, on the real clock, so only a dry run leaves the sequence's times alone.
+        return noProblems(await maintain(this.backend, { allApplications: true, graceMs: 0, dryRun: true }));
+      case "repair":
+        return repair(library, symbol).then(({ fault }) => (fault ? { fault } : {}));
+      default:
+        return library[op](name ?? symbol);
+    }
+  }
+
+  /** The same as the key manager's. */
+  async state() {
+    const versions = {};
+    for (const symbol of await this.library.listSymbols())
+      versions[symbol] = (await this.library.listVersions(symbol)).map(({ version }) => version).reverse();
+    return {
+      versions,
+      staged: await this.library.stagedSymbols(),
+      snapshots: (await this.library.listSnapshots()).map(({ name }) => name),
+    };
+  }
+
+  #data({ rows, extra }) {
+    const names = NAMES.slice(0, extra ? 4 : 3);
+    if (this.input === "columns")
+      return Object.fromEntries(names.map((name, at) => [name, rows.map((row) => row[at])]));
+    const objects = rows.map((row) => Object.fromEntries(names.map((name, at) => [name, row[at]])));
+    return this.input === "rows" ? objects : new Set(objects.map((row) => [row])).values();
+  }
+}
+
+const rowsOf = (table) => toRows(table).map(({ ts, key = null, v, extra = null }) => [Number(ts), key, v, extra]);

@@ -1,0 +1,171 @@
+// Makes a seeded sequence of calls across the whole API. Most are eligible, and some are meant to fail.
+import { Dice } from "../support/dice.ts";
+import { KeyManager } from "./key-manager.ts";
+import { Model } from "./model.ts";
+
+export const SYMBOLS = ["a", "a/B"];
+const SNAPSHOTS = ["x", "y", "z"];
+const STEPS = 90;
+
+export const WEIGHTS = {
+  ...{
+    write: 7,
+    append: 12,
+    update: 5,
+    upsert: 6,
+    deleteRange: 3,
+    writeMetadata: 2,
+    restore: 5,
+    stage: 7,
+    finalize: 5,
+  },
+  ...{ deleteStaged: 1, deleteSymbol: 3, deleteVersions: 3, prunePrevious: 3, createSnapshot: 4, deleteSnapshot: 2 },
+  ...{ read: 12, head: 2, tail: 2, scan: 2, readMetadata: 1, describe: 2, plan: 1, hasSymbol: 1, listVersions: 2 },
+  ...{
+    listSymbols: 1,
+    stagedSymbols: 1,
+    listSnapshots: 1,
+    compact: 2,
+    sweep: 4,
+    maintain: 0.5,
+    verify: 0.5,
+    usage: 0.5,
+    repair: 0.5,
+  },
+};
+
+export function generate(seed) {
+  const dice = new Dice(seed);
+  const dynamic = dice.chance(0.4);
+  const [keys, model, steps] = [new KeyManager(SYMBOLS), new Model(dynamic), []];
+  while (steps.length < STEPS) {
+    const step = stepOf(dice.weighted(WEIGHTS), steps.length, dice, keys, dynamic);
+    if (!step) continue;
+    // Through JSON, as a saved script would be.
+    steps.push(JSON.parse(JSON.stringify(step)));
+    keys.record(steps.at(-1), model.apply(steps.at(-1)));
+  }
+  return { seed, dynamic, steps };
+}
+
+/** `undefined` if nothing is eligible. */
+function stepOf(op, at, dice, keys, dynamic) {
+  const wild = () => dice.chance(0.06);
+  const maybe = (share, value) => (dice.chance(share) ? value : undefined);
+  const needsSymbol = [
+    "update",
+    "upsert",
+    "deleteRange",
+    "writeMetadata",
+    "deleteVersions",
+    "prunePrevious",
+    "repair",
+  ].includes(op);
+  const eligible = op === "finalize" ? keys.finalizable() : needsSymbol ? keys.readable() : keys.writable();
+  const symbol = dice.pick(wild() && op !== "repair" ? keys.writable() : eligible);
+  if (!symbol) return undefined;
+
+  const top = keys.appendableFrom(symbol);
+  function data(from, unique = false) {
+    const extra = dice.chance(dynamic ? 0.3 : 0.03);
+    let ts = from;
+    const rows = Array.from({ length: dice.pick([1, 1, 2, 3, 8]) }, () => {
+      ts += dice.between(unique ? 1 : 0, 2);
+      return [ts, dice.pick(["p", "q"]), dice.pick([1, 2, null]), extra ? dice.pick(["é", null]) : null];
+    });
+    return { rows: wild() ? rows.reverse() : rows, extra };
+  }
+  function range() {
+    const from = dice.between(-1, top + 1);
+    return { from: maybe(0.8, from), [dice.pick(["to", "before"])]: from + dice.between(wild() ? -3 : 0, 8) };
+  }
+  const asOf = () =>
+    dice.chance(0.6)
+      ? (dice.pick(keys.restorable(symbol)) ?? 0)
+      : dice.pick([
+          dice.between(-3, 6),
+          { at: dice.below(at) + 0.5 },
+          { knownAt: dice.below(at) + 0.5 },
+          { snapshot: dice.pick(SNAPSHOTS) },
+        ]);
+  const commit = () => ({
+    op,
+    at,
+    symbol,
+    prune: maybe(0.15, true),
+    metadata: maybe(0.3, { n: dice.below(2) }),
+    knownAt: maybe(0.15, Math.max(0, at - dice.below(4))),
+    once: maybe(0.12, Math.max(1, at - dice.below(30))),
+    ifVersion: maybe(0.1, dice.chance(0.7) ? (keys.deletable(symbol).at(-1) ?? null) : dice.pick([0, null])),
+  });
+
+  switch (op) {
+    case "write":
+      return { ...commit(), ...data(0) };
+    case "append":
+      return { ...commit(), ...data(wild() ? 0 : top) };
+    case "update": {
+      const input = data(dice.below(top + 2));
+      const times = input.rows.map(([ts]) => ts);
+      return {
+        ...commit(),
+        ...input,
+        create: maybe(0.3, true),
+        range: maybe(0.5, {
+          from: Math.min(...times) - dice.between(wild() ? -1 : 0, 3),
+          to: Math.max(...times) + dice.between(1, 3),
+        }),
+      };
+    }
+    case "upsert":
+      return { ...commit(), ...data(dice.below(top + 2), dice.chance(0.7)), on: dice.chance(0.6) };
+    case "deleteRange":
+      return { ...commit(), range: range() };
+    case "writeMetadata":
+      return { ...commit(), metadata: at };
+    case "restore":
+      return { ...commit(), asOf: asOf() };
+    case "stage":
+      return { op, at, symbol, ...data(dice.chance(0.7) ? top : Math.max(0, top - 3)) };
+    case "finalize": {
+      const ids = maybe(0.3, wild() ? [-1] : keys.chunks(symbol).filter(() => dice.chance(0.6)));
+      return { ...commit(), ids, mode: dice.pick(["append", "write"]), sort: dice.chance(0.5) };
+    }
+    case "deleteVersions":
+      return {
+        op,
+        at,
+        symbol,
+        versions: wild() ? [dice.below(9)] : keys.deletable(symbol).filter(() => dice.chance(0.4)),
+      };
+    case "createSnapshot":
+      return { op, at, name: dice.pick(SNAPSHOTS), symbols: maybe(0.2, [symbol]) };
+    case "deleteSnapshot":
+      return { op, at, name: dice.pick(wild() ? SNAPSHOTS : keys.snapshots()) ?? "x" };
+    case "listSymbols":
+      return { op, at, name: maybe(0.4, dice.pick(SNAPSHOTS)) };
+    case "read":
+    case "head":
+    case "tail":
+    case "scan": {
+      const which = dice.pick([{}, { includeStaged: true }, { asOf: asOf() }, { asOf: asOf() }]);
+      const window = maybe(0.3, { start: maybe(0.7, dice.between(-5, 5)), end: maybe(0.7, dice.between(-5, 12)) });
+      return {
+        op,
+        at,
+        symbol,
+        ...which,
+        range: maybe(0.4, range()),
+        window,
+        columns: maybe(0.2, [wild() ? "typo" : "v"]),
+        n: dice.between(1, 5),
+      };
+    }
+    case "readMetadata":
+    case "describe":
+    case "plan":
+      return { op, at, symbol, asOf: maybe(0.6, asOf()) };
+    default:
+      return { op, at, symbol };
+  }
+}

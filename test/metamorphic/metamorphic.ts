@@ -1,0 +1,128 @@
+// Runs a sequence under settings that must not matter, and holds every answer against the model.
+import { deepStrictEqual } from "node:assert";
+import { createStore } from "@firn/core/index";
+import { DEFAULT_RUNTIME } from "@firn/core/runtime";
+import { backend } from "firndb";
+import { Dice } from "../support/dice.ts";
+import { count } from "../support/shrink.ts";
+import { Driver, STEP_MS, timeOf } from "./driver.ts";
+import { generate, SYMBOLS, WEIGHTS } from "./generator.ts";
+import { KeyManager } from "./key-manager.ts";
+import { Model } from "./model.ts";
+
+const DEEP = ["write", "deleteSymbol", "write", "createSnapshot", "prunePrevious", "sweep", "restore"];
+const ERRORS = [
+  "NO_SUCH_SYMBOL",
+  "NO_SUCH_VERSION",
+  "NO_SUCH_SNAPSHOT",
+  "NO_SYMBOL_DATA",
+  "NO_STAGED_DATA",
+  "ALREADY_EXISTS",
+  "UNSORTED",
+  "SCHEMA",
+  "INVALID_ARGUMENT",
+  "CONFLICT",
+];
+
+/** `urlsFor(seed)` gives an empty place for each set of settings that the sequence runs under. */
+export function metamorphic(urlsFor) {
+  return {
+    name: "metamorphic",
+    required: [...Object.keys(WEIGHTS), ...ERRORS.map((code) => `E_${code}`), "not applied", "deep sequence"],
+    scriptOf: generate,
+    async run({ seed, dynamic, steps }, tally) {
+      const [model, keys] = [new Model(dynamic), new KeyManager(SYMBOLS)];
+      const expected = steps.map((step) => model.apply(step));
+      for (const [at, step] of steps.entries()) {
+        keys.record(step, expected[at]);
+        count(tally, expected[at].error ?? (expected[at].applied === false ? "not applied" : step.op));
+      }
+      if (
+        SYMBOLS.some((symbol) =>
+          isDeep(
+            steps.filter((_, at) => !expected[at].error && expected[at].applied !== false),
+            symbol,
+          ),
+        )
+      )
+        count(tally, "deep sequence");
+      const dice = new Dice(~seed);
+      for (const url of urlsFor(seed))
+        await runUnder(settingsOf(dice.fork()), url, { dynamic, steps, expected, state: keys.state() });
+    },
+  };
+}
+
+function isDeep(steps, symbol) {
+  let depth = 0;
+  for (const step of steps) {
+    const concerns = step.symbol === symbol || ["createSnapshot", "sweep"].includes(step.op);
+    if (concerns && (step.op === DEEP[depth] || (step.prune && DEEP[depth] === "prunePrevious"))) depth++;
+  }
+  return depth >= DEEP.length;
+}
+
+function settingsOf(dice) {
+  const { pick } = dice;
+  return {
+    dice,
+    options: {
+      rowsPerSegment: pick([1, 2, 3, 7, 100_000]),
+      compression: pick(["lz4", "zstd", "none"]),
+      dedup: pick([true, false]),
+    },
+    tuning: {
+      mergeFanIn: pick([2, 3, 8]),
+      pageFanOut: pick([2, 3, 64]),
+      segmentBytes: pick([60, 2 ** 25]),
+      versionKeyBytes: pick([700, 2 ** 22]),
+      bytesInFlight: pick([50, 2 ** 26]),
+      minCompressedBytes: pick([16, 4096]),
+    },
+    input: pick(["rows", "columns", "stream"]),
+    batched: pick([true, false]),
+    upkeep: pick([0, 0.1, 0.3]),
+  };
+}
+
+async function runUnder({ dice, ...settings }, url, { dynamic, steps, expected, state }) {
+  let now = timeOf(0).getTime();
+  const clock = { now: () => now, sleep: async () => {}, leave: async () => void now++ };
+  const objects = backend(url);
+  const store = createStore(
+    objects,
+    {},
+    {
+      ownsBackend: true,
+      runtime: { ...DEFAULT_RUNTIME, clock, random: dice, tuning: { ...DEFAULT_RUNTIME.tuning, ...settings.tuning } },
+    },
+  );
+  const driver = new Driver(
+    await store.createLibrary("lib", { ...settings.options, dynamicSchema: dynamic }),
+    objects,
+    settings,
+  );
+  const agree = (actual, wanted, what) =>
+    deepStrictEqual(
+      actual,
+      wanted,
+      `${JSON.stringify(what)} gave ${JSON.stringify(actual)}, not ${JSON.stringify(wanted)}, under ${JSON.stringify(settings)}`,
+    );
+  try {
+    for (const [at, step] of steps.entries()) {
+      now = timeOf(step.at).getTime();
+      agree(await driver.apply(step), expected[at], step);
+      if (!dice.chance(settings.upkeep)) continue;
+      const upkeep = {
+        op: dice.pick(["compact", "sweep", "sweep"]),
+        at: dice.below(2),
+        graceMs: dice.pick([0, 0, 5 * STEP_MS]),
+      };
+      agree(await driver.apply(upkeep), {}, upkeep);
+    }
+    agree(await driver.state(), state, "The listings, against the key manager,");
+    agree(await driver.apply({ op: "verify" }), {}, "The last verify");
+  } finally {
+    await store.close();
+  }
+}

@@ -1,0 +1,303 @@
+// What Firn should answer, from plain lists. A row is [ts, key, v, extra]. Time is counted in steps.
+
+class Refusal extends Error {}
+
+function need(condition, code) {
+  if (!condition) throw new Refusal(code);
+  return condition;
+}
+
+const byTime = (rows) => rows.toSorted((a, b) => a[0] - b[0]);
+const isSorted = (rows) => rows.every((row, at) => at === 0 || rows[at - 1][0] <= row[0]);
+const inRange =
+  ({ from = -Infinity, to = Infinity, before = Infinity } = {}) =>
+  ([ts]) =>
+    ts >= from && ts <= to && ts < before;
+const checkRange = (range) => need(!(range?.from > (range?.to ?? range?.before)), "E_INVALID_ARGUMENT");
+
+export class Model {
+  #symbols = new Map();
+  #snapshots = new Map();
+  #dynamic;
+
+  constructor(dynamic) {
+    this.#dynamic = dynamic;
+  }
+
+  /** The step's outcome: its answer, or `{ error }`. */
+  apply(step) {
+    if (step.symbol && !this.#symbols.has(step.symbol))
+      this.#symbols.set(step.symbol, { live: [], issued: 0, history: [], once: 0, chunks: [] });
+    try {
+      return this[step.op](step, this.#symbols.get(step.symbol)) ?? {};
+    } catch (error) {
+      if (error instanceof Refusal) return { error: error.message };
+      throw error;
+    }
+  }
+
+  write(step, symbol) {
+    return this.#commit(step, symbol, () => this.#input(step));
+  }
+
+  append(step, symbol) {
+    return this.#commit(step, symbol, (latest) => this.#followed(latest, this.#input(step, latest)));
+  }
+
+  update(step, symbol) {
+    return this.#commit(step, symbol, (latest) => {
+      need(latest || step.create, "E_NO_SUCH_SYMBOL");
+      const { rows, extra } = this.#input(step, latest);
+      const replaced = inRange(step.range ?? { from: rows[0][0], to: rows.at(-1)[0] });
+      need(rows.every(replaced), "E_INVALID_ARGUMENT");
+      return { extra, rows: byTime([...(latest?.rows ?? []).filter((row) => !replaced(row)), ...rows]) };
+    });
+  }
+
+  upsert(step, symbol) {
+    return this.#commit(step, symbol, (latest) => {
+      const { rows, extra } = this.#input(step, need(latest, "E_NO_SUCH_SYMBOL"));
+      const keyOf = ([ts, key]) => (step.on ? `${ts} ${key}` : ts);
+      const fresh = new Map(rows.map((row) => [keyOf(row), row]));
+      need(fresh.size === rows.length, "E_INVALID_ARGUMENT");
+      const merged = byTime([...new Set([...latest.rows.map((row) => fresh.get(keyOf(row)) ?? [...row]), ...rows])]);
+      const same =
+        JSON.stringify([merged, extra, step.metadata ?? latest.metadata]) ===
+        JSON.stringify([latest.rows, latest.extra, latest.metadata]);
+      return same ? undefined : { rows: merged, extra };
+    });
+  }
+
+  deleteRange(step, symbol) {
+    return this.#commit(step, symbol, (latest) => {
+      need(latest, "E_NO_SUCH_SYMBOL");
+      checkRange(step.range);
+      return {
+        extra: latest.extra,
+        rows: latest.rows.filter((row) => !inRange(step.range)(row)),
+        kept: latest.metadata,
+      };
+    });
+  }
+
+  writeMetadata(step, symbol) {
+    return this.#commit(step, symbol, (latest) => need(latest, "E_NO_SUCH_SYMBOL"));
+  }
+
+  restore(step, symbol) {
+    return this.#commit(step, symbol, () => this.#find(step, symbol));
+  }
+
+  stage(step, symbol) {
+    symbol.chunks.push({ at: step.at, ...this.#input(step) });
+  }
+
+  finalize(step, symbol) {
+    return this.#commit(step, symbol, (latest) => {
+      const chunks =
+        step.ids?.map((at) =>
+          need(
+            symbol.chunks.find((chunk) => chunk.at === at),
+            "E_NO_STAGED_DATA",
+          ),
+        ) ?? symbol.chunks;
+      need(chunks.length > 0, "E_NO_STAGED_DATA");
+      const base = step.mode === "write" ? undefined : latest;
+      const extra = this.#united([base ?? [], chunks].flat());
+      const inOrder = chunks
+        .toSorted((a, b) => a.rows[0][0] - b.rows[0][0] || a.rows.at(-1)[0] - b.rows.at(-1)[0])
+        .flatMap(({ rows }) => rows);
+      need(isSorted(inOrder) || step.sort, "E_UNSORTED");
+      const table = this.#followed(base, {
+        extra,
+        rows: isSorted(inOrder) ? inOrder : byTime(chunks.flatMap(({ rows }) => rows)),
+      });
+      symbol.chunks = symbol.chunks.filter((chunk) => !chunks.includes(chunk));
+      return table;
+    });
+  }
+
+  deleteStaged(_, symbol) {
+    symbol.chunks = [];
+  }
+
+  deleteSymbol(step, symbol) {
+    this.#keep(step, symbol, []);
+  }
+
+  deleteVersions(step, symbol) {
+    need(symbol.live.length > 0, "E_NO_SUCH_SYMBOL");
+    need(
+      step.versions.every((number) => symbol.live.some(({ version }) => version === number)),
+      "E_NO_SUCH_VERSION",
+    );
+    this.#keep(
+      step,
+      symbol,
+      symbol.live.filter(({ version }) => !step.versions.includes(version)),
+    );
+  }
+
+  prunePrevious(step, symbol) {
+    this.#keep(step, symbol, [need(symbol.live.at(-1), "E_NO_SUCH_SYMBOL")]);
+  }
+
+  createSnapshot({ name, symbols = this.listSymbols({}).names }) {
+    need(!this.#snapshots.has(name), "E_ALREADY_EXISTS");
+    need(symbols.length > 0, "E_NO_SUCH_SYMBOL");
+    this.#snapshots.set(
+      name,
+      new Map(symbols.map((symbol) => [symbol, need(this.#symbols.get(symbol)?.live.at(-1), "E_NO_SUCH_SYMBOL")])),
+    );
+  }
+
+  deleteSnapshot({ name }) {
+    need(this.#snapshots.delete(name), "E_NO_SUCH_SNAPSHOT");
+  }
+
+  read(step, symbol, window = []) {
+    const staged = step.includeStaged ? symbol.chunks : [];
+    if (step.includeStaged) need(symbol.live.length + staged.length > 0, "E_NO_SYMBOL_DATA");
+    const found = step.includeStaged ? symbol.live.at(-1) : this.#find(step, symbol);
+    const tables = [found ?? [], staged].flat();
+    this.#united(tables);
+    need(!step.columns?.includes("typo"), "E_SCHEMA");
+    checkRange(step.range);
+    const rows = byTime(tables.flatMap((table) => table.rows))
+      .filter(inRange(step.range))
+      .slice(step.window?.start, step.window?.end)
+      .slice(...window);
+    return {
+      version: found?.version ?? null,
+      metadata: found?.metadata ?? null,
+      rows: step.columns ? rows.map(([ts, , v]) => [ts, null, v, null]) : rows,
+    };
+  }
+
+  head(step, symbol) {
+    return this.read(step, symbol, [0, step.n]);
+  }
+
+  tail(step, symbol) {
+    return this.read(step, symbol, [-step.n]);
+  }
+
+  scan(step, symbol) {
+    return { rows: this.read(step, symbol).rows };
+  }
+
+  readMetadata(step, symbol) {
+    const { version, metadata } = this.#find(step, symbol);
+    return { version, metadata };
+  }
+
+  describe(step, symbol) {
+    const { version, rows, extra } = this.#find(step, symbol);
+    return { version, count: rows.length, extra, range: rows.length > 0 ? [rows[0][0], rows.at(-1)[0]] : null };
+  }
+
+  plan(step, symbol) {
+    return { count: this.#find(step, symbol).rows.length };
+  }
+
+  hasSymbol(_, symbol) {
+    return { value: symbol.live.length > 0 };
+  }
+
+  listVersions(_, symbol) {
+    return { versions: symbol.live.map(({ version, op, rows }) => [version, op, rows.length]).reverse() };
+  }
+
+  listSymbols({ name }) {
+    const names = name
+      ? [...need(this.#snapshots.get(name), "E_NO_SUCH_SNAPSHOT").keys()]
+      : [...this.#symbols].filter(([, { live }]) => live.length > 0).map(([key]) => key);
+    return { names: names.sort() };
+  }
+
+  stagedSymbols() {
+    return {
+      names: [...this.#symbols]
+        .filter(([, { chunks }]) => chunks.length > 0)
+        .map(([name]) => name)
+        .sort(),
+    };
+  }
+
+  listSnapshots() {
+    return { names: [...this.#snapshots.keys()].sort() };
+  }
+
+  // Upkeep changes no answer, and finds no problem.
+  compact() {}
+  sweep() {}
+  maintain() {}
+  verify() {}
+  usage() {}
+  repair(_, symbol) {
+    need(symbol.live.length > 0 || symbol.issued > 0, "E_NO_SUCH_SYMBOL");
+  }
+
+  #commit(step, symbol, edit) {
+    const latest = symbol.live.at(-1);
+    if (step.once <= symbol.once) return { applied: false };
+    need(step.ifVersion === undefined || step.ifVersion === (latest?.version ?? null), "E_CONFLICT");
+    need(!(step.knownAt < latest?.knownAt), "E_INVALID_ARGUMENT");
+    const table = edit(latest);
+    symbol.once = step.once ?? symbol.once;
+    if (!table) return { applied: false };
+    const { rows, extra, kept = null } = table;
+    const version = {
+      version: symbol.issued++,
+      op: step.op,
+      rows,
+      extra,
+      metadata: step.metadata ?? kept,
+      knownAt: step.knownAt ?? step.at + 0.1,
+    };
+    symbol.live = [...(step.prune ? [] : symbol.live), version];
+    symbol.history.push({ at: step.at + 0.1, knownAt: version.knownAt, latest: version });
+    return { applied: true, version: version.version, count: rows.length };
+  }
+
+  #keep(step, symbol, live) {
+    if (live.length < symbol.live.length)
+      symbol.history.push({ at: step.at + 0.1, knownAt: step.at + 0.1, latest: live.at(-1) });
+    symbol.live = live;
+  }
+
+  #input(step, latest) {
+    const extra = this.#united([latest ?? [], step].flat());
+    need(isSorted(step.rows), "E_UNSORTED");
+    return { rows: step.rows, extra };
+  }
+
+  /** Whether some tables together have the extra column. */
+  #united(tables) {
+    need(this.#dynamic || tables.every(({ extra }) => extra === tables[0].extra), "E_SCHEMA");
+    return tables.some(({ extra }) => extra);
+  }
+
+  #followed(latest, { rows, extra }) {
+    const all = [...(latest?.rows ?? []), ...rows];
+    need(isSorted(all), "E_UNSORTED");
+    return { rows: all, extra };
+  }
+
+  #find({ asOf, symbol: name }, symbol) {
+    if (asOf?.snapshot)
+      return need(need(this.#snapshots.get(asOf.snapshot), "E_NO_SUCH_SNAPSHOT").get(name), "E_NO_SUCH_SYMBOL");
+    if (asOf === undefined) return need(symbol.live.at(-1), "E_NO_SUCH_SYMBOL");
+    need(symbol.issued > 0, "E_NO_SUCH_SYMBOL");
+    const [clock] = Object.keys(asOf);
+    const number = clock
+      ? symbol.history.findLast((entry) => entry[clock] <= asOf[clock])?.latest?.version
+      : asOf < 0
+        ? symbol.issued + asOf
+        : asOf;
+    return need(
+      symbol.live.find(({ version }) => version === number),
+      "E_NO_SUCH_VERSION",
+    );
+  }
+}

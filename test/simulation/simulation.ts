@@ -1,0 +1,143 @@
+// Three clients, a compactor and two sweepers share a store, under a seeded scheduler that does its worst.
+import { deepStrictEqual, ok } from "node:assert";
+import { createStore } from "@firn/core/index";
+import { Connection } from "@firn/core/library/connection";
+import { LibraryHandle } from "@firn/core/library/handle";
+import { handleOf, Library } from "@firn/core/library/library";
+import { DEFAULT_RUNTIME } from "@firn/core/runtime";
+import { tableFromIPC } from "apache-arrow";
+import { backend, sweep, usage, verify } from "firndb";
+import { Dice } from "../support/dice.ts";
+import { count } from "../support/shrink.ts";
+import { keysOf, kindOf } from "../support/spy.ts";
+import { Checker } from "./checker.ts";
+import { FAULTS, Network } from "./network.ts";
+import { perform, readState, SYMBOLS, scriptOf, WEIGHTS } from "./scripts.ts";
+
+const ABSENT = { version: null, by: null, rows: [] };
+
+export const simulation = {
+  name: "simulation",
+  required: [
+    ...Object.keys(WEIGHTS),
+    "compact",
+    "sweep",
+    ...FAULTS,
+    "lost race",
+    "E_COMMIT_UNKNOWN",
+    "E_EXPIRED",
+    "E_STORAGE",
+    "E_CORRUPT",
+  ],
+  scriptOf,
+  // Dropping a step shifts the whole schedule, so a shorter script gets a few seeds in which to fail.
+  variants: (script) => [0, 1, 2, 3, 4, 5].map((offset) => ({ ...script, seed: script.seed + offset })),
+  run: simulate,
+};
+
+/** Gives back the history. */
+export async function simulate({ seed, rates, skewsMs, options, tuning, steps }, tally) {
+  const [dice, storage] = [new Dice(seed ^ 0x5eed), backend("memory:")];
+  const [calls, states] = [[], Object.fromEntries(SYMBOLS.map((symbol) => [symbol, [{ at: 0, ...ABSENT }]]))];
+  const logger = { debug: (text) => text.startsWith("Lost a race") && count(tally, "lost race"), warn() {} };
+  const runtimeOf = (clock) => ({
+    clock,
+    logger,
+    random: dice.fork(),
+    tuning: { ...DEFAULT_RUNTIME.tuning, ...tuning },
+  });
+  const stillClock = { now: () => 0, sleep: async () => {}, leave: async () => {} };
+  const observer = await createStore(storage, {}, { runtime: runtimeOf(stillClock) }).createLibrary("lib", options);
+
+  async function observe(key) {
+    if (kindOf(key) !== "ref") return;
+    const symbol = key.split("/").at(-1);
+    const state = await readState(observer, symbol).catch((error) => {
+      ok(error.code === "E_NO_SUCH_SYMBOL", `Promise 2: a ref was written that cannot be read. ${error.message}`);
+      return ABSENT;
+    });
+    const versions = await observer.listVersions(symbol);
+    deepStrictEqual(versions[0]?.version ?? null, state.version, "Promise 2: the log and the ref disagree.");
+    states[symbol].push({ at: network.now, ...state });
+  }
+  const network = new Network(storage, dice.fork(), rates, tally, observe);
+
+  /** A client that crashes starts again, with a new store. It repeats a step that has `once` if it does not know the outcome. */
+  async function client(own, skewMs) {
+    let [life, library, onCrash] = [];
+    for (const todo = [...own]; todo.length > 0; ) {
+      if (!life || life.dead) {
+        life = network.connect(skewMs, () => onCrash());
+        const connection = new Connection(
+          life.backend,
+          { readOnly: false, concurrency: 64, ownsBackend: false },
+          runtimeOf(life.clock),
+        );
+        library = new Library(new LibraryHandle(connection, "default", "lib", handleOf(observer).config));
+      }
+      const call = { step: todo.shift(), start: network.now };
+      calls.push(call);
+      Object.assign(life, { garbled: 0, failed: 0 });
+      const outcome = await new Promise((resolve) => {
+        onCrash = resolve;
+        perform(library, call.step).then(
+          (result) => resolve({ result }),
+          (error) => resolve({ error }),
+        );
+      });
+      if (outcome) Object.assign(call, outcome, { end: network.now, garbled: life.garbled, failed: life.failed });
+      if (outcome) count(tally, outcome.error?.code ?? call.step.op);
+      if (call.step.once && !call.result && !call.step.repeated) todo.unshift({ ...call.step, repeated: true });
+    }
+  }
+  async function runClients(scripts, skews) {
+    let running = scripts.length;
+    for (const [at, own] of scripts.entries()) client(own, skews[at]).then(() => running--);
+    await network.run();
+    ok(running === 0, "Promise 3: a call waits for nothing, and never ends.");
+  }
+
+  await runClients(
+    skewsMs.map((_, n) => steps.filter((step) => step.client === n)),
+    skewsMs,
+  );
+
+  // Whatever has happened, a new client on a sound network is blocked by nothing, and finds all that was promised.
+  network.rates = {};
+  const snapshots = ["x", "y", "z"].map((snapshot) => ({ op: "readSnapshot", snapshot }));
+  const last = SYMBOLS.flatMap((symbol) =>
+    [...snapshots, { op: "finalize" }, { op: "append", rows: 1 }].map((step) => ({ ...step, symbol })),
+  );
+  await runClients([last.map((step, n) => ({ ...step, id: 1000 + n }))], [0]);
+  for (const { step, error } of calls.slice(-last.length))
+    ok(error?.code !== "E_COMMIT_UNKNOWN", `Promise 3: ${step.op} is blocked.`);
+  new Checker(calls, states).check();
+  await checkStorage(observer, storage, states, dice);
+  return { calls, states };
+}
+
+async function checkStorage(observer, storage, states, dice) {
+  deepStrictEqual(
+    (await sweep(observer, { graceMs: 0, full: true })).problems,
+    [],
+    "Promise 4: the last sweep found damage.",
+  );
+  deepStrictEqual((await verify(observer)).problems, [], "Promise 4: a live or snapshotted version is damaged.");
+  for (const symbol of SYMBOLS) {
+    for (const { version } of (await observer.listVersions(symbol)).slice(1)) {
+      const { at: _, ...state } = states[symbol].find((each) => each.version === version);
+      deepStrictEqual(
+        await readState(observer, symbol, { asOf: version }),
+        state,
+        `Promise 4: version ${version} of ${symbol} changed.`,
+      );
+    }
+  }
+  deepStrictEqual(
+    (await usage(observer)).symbols.filter(({ reclaimable }) => reclaimable > 0),
+    [],
+    "A full sweep left garbage.",
+  );
+  const key = dice.pick(await keysOf(storage));
+  ok(tableFromIPC((await storage.get(key)).bytes).numRows > 0, `Promise 6: ${key} is not Arrow.`);
+}
