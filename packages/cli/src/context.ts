@@ -67,11 +67,16 @@ export class Context {
     try {
       return await use(library);
     } catch (error) {
-      if (!hasCode(error, "E_NO_SUCH_SYMBOL")) throw error;
+      if (!(error instanceof FirnError)) throw error;
+      const message = error.message
+        .replace("Cannot describe", "Cannot read")
+        .replace("listVersions", "`firn log`")
+        .replace("Use `rows`, or write it with `index`", "Write it with --index");
+      if (error.code !== "E_NO_SUCH_SYMBOL") throw new FirnError(error.code, message, { cause: error });
       const others = (await library.listSymbols().catch(() => [])).filter((name) => name !== symbol);
       throw new FirnError(
         error.code,
-        error.message.replace(" See listSymbols.", "") + (suggest(symbol, others) || " See `firn ls`."),
+        message.replace(" See listSymbols.", "") + (suggest(symbol, others) || " See `firn ls`."),
       );
     }
   }

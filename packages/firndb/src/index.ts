@@ -21,6 +21,7 @@ export type {
   ListSymbolsOptions,
   Logger,
   LongCallOptions,
+  Metadata,
   MetadataResult,
   ObjectStore,
   OpenOptions,

@@ -63,6 +63,8 @@ async function read(context: Context, symbol: string, flags: ReadFlags): Promise
   const { output } = flags;
   const toTerminal = output === undefined && process.stdout.isTTY;
   const format = flags.format ?? (toTerminal ? "table" : (BY_EXTENSION[extname(output ?? "").toLowerCase()] ?? "csv"));
+  if (!flags.format && /\.(parquet|json|xlsx?|tsv|gz)$/i.test(output ?? ""))
+    context.refuse(`it writes no ${extname(output!)} files: choose with --format`);
   if (format === "arrow" && toTerminal) context.refuse("Arrow is binary: pass --output, or redirect it");
   await context.withSymbol(symbol, async (library) => {
     const rows = await select(context, library, symbol, flags, format);

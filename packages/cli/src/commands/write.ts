@@ -1,6 +1,7 @@
 import { FirnError, hasCode, invalid } from "@firn/core/errors";
 import { printable, quote } from "@firn/core/wording";
 import type { Description } from "@firn/firndb";
+import { DataType, Precision, Schema } from "apache-arrow";
 import type { Commands, Context } from "../context.ts";
 import { readTableFile } from "../files/read-file.ts";
 import { startTime } from "../flags.ts";
@@ -52,7 +53,14 @@ async function load(
   const { signal } = context;
   // The file is read before the library is created, so that a bad one leaves nothing behind.
   const stored = await describeIfPresent(context, symbol);
-  const joins = stored && operation !== "write" ? { schema: stored.schema, dynamic: stored.dynamic } : undefined;
+  // A write may change any type, but prices that happen to be whole should not turn into integers.
+  const floats = (schema: Schema): Schema =>
+    new Schema(schema.fields.filter(({ type }) => DataType.isFloat(type) && type.precision === Precision.DOUBLE));
+  const joins =
+    stored &&
+    (operation === "write"
+      ? { schema: floats(stored.schema), dynamic: true }
+      : { schema: stored.schema, dynamic: stored.dynamic });
   const { table, lines } = await readTableFile(file, { joins, signal });
   if (table.numRows === 0 && stored?.rows && !flags.allowEmpty) {
     throw invalid(

@@ -26,6 +26,7 @@ export interface ReadFileOptions {
 export async function readTableFile(path: string, options: ReadFileOptions): Promise<FileTable> {
   try {
     const bytes = await readBytes(path, options.signal);
+    if (bytes.toString("latin1", 0, 4) === "PAR1") throw invalid("It is Parquet. Convert it to Arrow or CSV.");
     if (!isFile(bytes) && !bytes.subarray(0, 4).equals(Buffer.from([255, 255, 255, 255])))
       return fromCsv(bytes, options);
     const { schema, batches } = await readIpc(bytes);

@@ -57,7 +57,11 @@ export function convertText(column: TextColumn, type: DataType): Column {
     return buildColumn(type, values);
   } catch (error) {
     throw error instanceof Unfit
-      ? refusal(column, error.row, `does not convert to ${typeName(type)} without loss.`)
+      ? refusal(
+          column,
+          error.row,
+          `does not convert to ${typeName(type)} without loss.${DataType.isInt(type) ? " A column is of floats if a value in its first file has a point." : ""}`,
+        )
       : error;
   }
 }
@@ -74,6 +78,7 @@ function parserFor(type: DataType): (text: string) => unknown {
     if (/inf/i.test(text)) return text.startsWith("-") ? Number.NEGATIVE_INFINITY : Number.POSITIVE_INFINITY;
     // A long integer must be exact. A decimal fraction is only ever the nearest float.
     if (INTEGER.test(text) && text.length > 15) return BigInt(text);
+    if (/^[+-]?[1-9]\d{15,}\.\d*[1-9]\d*$/.test(text) && String(Number(text)) !== text) return text;
     const number = widthOf(type) === 4 ? Math.fround(Number(text)) : Number(text);
     return Number.isFinite(number) || /nan/i.test(text) ? number : text;
   };

@@ -31,7 +31,11 @@ export async function* render(
   if (format === "arrow") {
     const all: RecordBatch[] = [];
     for await (const batch of batches) all.push(batch);
-    yield tableToIPC(new Table(schema, all), "file");
+    // A file has one dictionary for each column. Values that outgrow their indices need several, which only a stream has.
+    const shared = all.every(({ dictionaries }) =>
+      [...dictionaries].every(([id, values]) => all[0]!.dictionaries.get(id) === values),
+    );
+    yield tableToIPC(new Table(schema, all), shared ? "file" : "stream");
     return;
   }
   const names = schema.fields.map(({ name }) => name);
@@ -79,7 +83,8 @@ function csvLine({ columns }: Batch, options: TextOptions): (row: number) => str
         : cellText(value);
     };
   });
-  return (row) => writers.map((write) => write(row)).join(",");
+  // A lone null would be a blank line, which readers skip.
+  return (row) => writers.map((write) => write(row)).join(",") || '""';
 }
 
 /** An empty string is quoted, which tells it from null. */

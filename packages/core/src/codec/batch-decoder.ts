@@ -18,6 +18,8 @@ export interface DecodeOptions {
   readonly check?: (column: Column) => Column;
 }
 
+const EMPTY = new Uint8Array(0);
+
 interface Cursor {
   node: number;
   buffer: number;
@@ -62,7 +64,7 @@ export class BatchDecoder {
         length === 0 || (start >= 0 && length > 0 && start + length <= body.bytes.length),
         "a buffer lies outside its message",
       );
-      const bytes = body.bytes.subarray(start, start + length);
+      const bytes = length === 0 ? EMPTY : body.bytes.subarray(start, start + length);
       buffers.push(this.#codec && length > 0 ? withoutPrefix(bytes) : { bytes });
     }
     return buffers;
@@ -96,7 +98,7 @@ export class BatchDecoder {
       this.#step(cursor, type);
       const own = buffers.slice(buffer - firstBuffer, cursor.buffer - firstBuffer);
       if (DataType.isUnion(type)) own.splice(0, this.#unionsHaveValidity ? 1 : 0);
-      else if (this.#nodes.int64(node * 2 + 1) === 0) own[0] = new Uint8Array(0);
+      else if (this.#nodes.int64(node * 2 + 1) === 0) own[0] = EMPTY;
       else expect(DataType.isNull(type) || own[0]!.length > 0, "a column has nulls and no bitmap");
       const children = DataType.isDictionary(type)
         ? [dictionaries?.get(type.id) ?? nullColumn(type.dictionary, 0)]

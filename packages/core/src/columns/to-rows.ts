@@ -10,7 +10,7 @@ import { cellReader, objectReader, type Value } from "./read-values.ts";
  * 64-bit integers are bigints, and decimals are strings with all their places. Dates, and timestamps in seconds or
  * milliseconds, are `Date`s. Finer timestamps, which a `Date` would round, are bigints in the column's unit.
  */
-export function toRows(table: Table | RecordBatch): Record<string, Value>[] {
+export function toRows<Row = Record<string, Value>>(table: Table | RecordBatch): Row[] {
   const frame = readArrow(table);
   if (!frame) throw invalid(`toRows takes an Arrow table or record batch, but got ${show(table)}.`);
   return frame.batches.flatMap(({ rows, columns }) => {
@@ -18,6 +18,6 @@ export function toRows(table: Table | RecordBatch): Record<string, Value>[] {
       frame.schema.names,
       columns.map((column) => cellReader(column)),
     );
-    return Array.from({ length: rows }, (_, row) => read(row));
+    return Array.from({ length: rows }, (_, row) => read(row) as Row);
   });
 }

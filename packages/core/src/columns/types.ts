@@ -4,34 +4,26 @@ import { DataType, DateUnit, type Field, IntervalUnit, Precision, Type, UnionMod
 /** How a `Column` holds a type's values. Large and view types are held as their plain kin. */
 export type Layout = "null" | "bits" | "fixed" | "bytes" | "list" | "fixedList" | "struct" | "union" | "dictionary";
 
-export function layoutOf(type: DataType): Layout {
-  switch (type.typeId) {
-    case Type.Null:
-      return "null";
-    case Type.Bool:
-      return "bits";
-    case Type.Utf8:
-    case Type.LargeUtf8:
-    case Type.Utf8View:
-    case Type.Binary:
-    case Type.LargeBinary:
-    case Type.BinaryView:
-      return "bytes";
-    case Type.List:
-    case Type.LargeList:
-    case Type.Map:
-      return "list";
-    case Type.FixedSizeList:
-      return "fixedList";
-    case Type.Struct:
-      return "struct";
-    case Type.Union:
-      return "union";
-    case Type.Dictionary:
-      return "dictionary";
-    default:
-      return "fixed";
-  }
+const LAYOUTS: readonly (Layout | undefined)[] = Object.assign([], {
+  [Type.Null]: "null",
+  [Type.Bool]: "bits",
+  [Type.Utf8]: "bytes",
+  [Type.LargeUtf8]: "bytes",
+  [Type.Utf8View]: "bytes",
+  [Type.Binary]: "bytes",
+  [Type.LargeBinary]: "bytes",
+  [Type.BinaryView]: "bytes",
+  [Type.List]: "list",
+  [Type.LargeList]: "list",
+  [Type.Map]: "list",
+  [Type.FixedSizeList]: "fixedList",
+  [Type.Struct]: "struct",
+  [Type.Union]: "union",
+});
+
+export function layoutOf({ typeId }: DataType): Layout {
+  // A dictionary's id is the one that is negative.
+  return typeId < 0 ? "dictionary" : (LAYOUTS[typeId] ?? "fixed");
 }
 
 /** The bytes of one value of a fixed layout, or of one index of a dictionary. */

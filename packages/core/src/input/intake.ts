@@ -149,7 +149,9 @@ export function chooseIndex(
   extending: boolean,
 ): string | null {
   const kept = stored?.index ?? null;
-  if (!extending) return asked !== undefined ? asked : kept !== null && incoming.field(kept) ? kept : null;
+  // A name that differs only in case is a slip, which fails as an unknown column instead of dropping the index.
+  const isThere = incoming.names.some((name) => name.trim().toLowerCase() === kept?.trim().toLowerCase());
+  if (!extending) return asked !== undefined ? asked : isThere ? kept : null;
   if (asked === undefined || asked === kept) return kept;
   const name = (index: string | null): string => (index === null ? "no index" : `the index ${quote(index)}`);
   throw new FirnError(

@@ -57,7 +57,7 @@ export function commitVersion(call: SymbolCall, operation: string, options: Vers
     if (latest && knownAtMs !== undefined && knownAtMs < latest.knownAtMs) {
       const [given, last] = [knownAtMs, latest.knownAtMs].map((ms) => new Date(ms).toISOString());
       throw invalid(
-        `\`knownAt\` is ${given}, but version ${latest.version} was known at ${last}, and knowledge never goes back.`,
+        `\`knownAt\` is ${given}, but version ${latest.version} was known at ${last}, and knowledge never goes back. If that time is wrong, delete that version.`,
       );
     }
 

@@ -87,7 +87,11 @@ export class Library {
   }
 
   /** Makes a version with the same rows and this metadata. */
-  writeMetadata(symbol: string, metadata: T.Json, options: Omit<T.CommitOptions, "metadata"> = {}): Promise<T.Commit> {
+  writeMetadata(
+    symbol: string,
+    metadata: T.Metadata,
+    options: Omit<T.CommitOptions, "metadata"> = {},
+  ): Promise<T.Commit> {
     const spec = { verb: "write the metadata of", writes: true, options: check.COMMIT_OPTIONS };
     return this.#handle.runOn(symbol, spec, options, (call) => writes.writeMetadata(call, metadata, options));
   }

@@ -13,7 +13,10 @@ export type OptionChecks = Readonly<Record<string, Check>>;
 
 export function must(expected: string, test: (value: unknown) => boolean): Check {
   return (value, name) => {
-    if (!test(value)) throw invalid(`\`${name}\` must be ${expected}, but it is ${show(value)}.`);
+    if (!test(value))
+      throw invalid(
+        `\`${name}\` must be ${expected}, but it is ${Array.isArray(value) ? `[${value.slice(0, 8).map(show).join(", ")}]` : show(value)}.`,
+      );
   };
 }
 
@@ -30,7 +33,7 @@ export const strings = must(
   (value) => Array.isArray(value) && Array.from(value).every(isString),
 );
 export const versionNumbers = must(
-  "an array of version numbers",
+  "an array of version numbers, each 0 or more",
   (value) => Array.isArray(value) && Array.from(value).every(isCount),
 );
 const anInteger = must("a whole number", Number.isSafeInteger);

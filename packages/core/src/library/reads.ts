@@ -73,6 +73,8 @@ export async function* scan(call: SymbolCall, options: ReadOptions): AsyncGenera
         yielded += batch.rows;
         yield toRecordBatch(arrowSchema, batch);
       }
+      // As apache-arrow's readers do, so that the schema of no rows is not lost.
+      if (yielded === 0) yield* toTable(arrowSchema, []).batches;
       return;
     } catch (error) {
       source = await anchorAfter(error, source, () => loadRows(call, pinned), restarts);

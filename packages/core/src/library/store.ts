@@ -14,7 +14,7 @@ import type { CallOptions, LibraryOptions, OpenOptions } from "./types.ts";
 
 const DEFAULT_CONCURRENCY = 64;
 
-const aBackend = must("a URL, a folder's path or an ObjectStore", (value) =>
+const aBackend = must("a string with a URL or a folder's path, or an ObjectStore", (value) =>
   ["get", "put", "list", "delete"].every(
     (verb) => typeof (value as Record<string, unknown> | null)?.[verb] === "function",
   ),

@@ -8,10 +8,16 @@ import type { Range } from "../table/range.ts";
 
 export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json | undefined };
 
+/** What JSON holds exactly. The type takes any object, since an interface is never assignable to `Json`. */
+export type Metadata = Json | object;
+
 /** One property for each column. A missing or undefined one is null. */
 export type Row = object;
 
-type Piece = Table | RecordBatch | readonly Row[] | Readonly<Record<string, ArrayLike<unknown>>>;
+type Piece = Table | RecordBatch | readonly Row[] | Columns;
+
+/** One array, or typed array, for each column. */
+type Columns = Readonly<Record<string, ArrayLike<unknown>>> | object;
 
 /** A table, Arrow IPC bytes, rows, plain columns, or a stream of record batches or of such pieces. */
 export type Data = Piece | Uint8Array | AsyncIterable<Piece> | Iterable<RecordBatch>;
@@ -56,7 +62,7 @@ export interface LibraryOptions {
 
 export interface CommitOptions extends LongCallOptions {
   readonly message?: string | undefined;
-  readonly metadata?: Json | undefined;
+  readonly metadata?: Metadata | undefined;
   /** Deletes all earlier versions, in the same commit. */
   readonly prunePrevious?: boolean | undefined;
   /** When the data became known: by default the commit's time, and never before that of the latest version. */
@@ -194,7 +200,7 @@ export interface ListSymbolsOptions extends CallOptions {
 export interface SnapshotOptions extends CallOptions {
   /** By default, all. */
   readonly symbols?: readonly string[] | undefined;
-  readonly metadata?: Json | undefined;
+  readonly metadata?: Metadata | undefined;
 }
 
 export interface SnapshotInfo {

@@ -14,7 +14,15 @@ import { Upsert } from "../table/upsert.ts";
 import { commitVersion, type Edited, type Editing, type VersionPlan } from "./commit-version.ts";
 import { noSuchSymbol } from "./find-version.ts";
 import { metadataText } from "./metadata.ts";
-import type { Commit, CommitOptions, DataOptions, InputOptions, Json, UpdateOptions, UpsertOptions } from "./types.ts";
+import type {
+  Commit,
+  CommitOptions,
+  DataOptions,
+  InputOptions,
+  Metadata,
+  UpdateOptions,
+  UpsertOptions,
+} from "./types.ts";
 
 export function write(call: SymbolCall, data: unknown, options: DataOptions): Promise<Commit> {
   return commitData(
@@ -78,7 +86,7 @@ export function deleteRange(call: SymbolCall, range: Range, options: CommitOptio
   });
 }
 
-export function writeMetadata(call: SymbolCall, metadata: Json, options: CommitOptions): Promise<Commit> {
+export function writeMetadata(call: SymbolCall, metadata: Metadata, options: CommitOptions): Promise<Commit> {
   if (metadata === undefined) throw invalid("The metadata is undefined. Pass null to clear it.");
   if (options.metadata !== undefined) throw invalid("The metadata is given twice: as the argument, and as an option.");
   return commitVersion(call, "writeMetadata", { ...options, metadata }, async (editing) => ({
