@@ -138,3 +138,15 @@ test("Ctrl-C stops a command that is waiting for storage", async () => {
   expect(await done).toMatchObject({ code: 130, stderr: expect.stringContaining("aborted") });
   proxy.stop();
 });
+
+test("a lone null survives CSV, whole prices stay floats, and an index is not dropped over its case", async () => {
+  const { ok, refused } = shell();
+  const csv = 'v\n1.5\n""\n3\n';
+  await ok("write one -", csv);
+  expect(await ok("read one")).toBe(csv);
+  await ok("write one -", "v\n2\n");
+  await ok("append one -", "v\n2.5\n");
+  expect(await refused("append one -", "v\n12345678901234567.25\n")).toMatch("without loss");
+  await ok("write wti - --index Date", PRICES);
+  expect(await refused("write wti -", PRICES.toLowerCase())).toMatch('Did you mean "date"?');
+});

@@ -171,3 +171,12 @@ describe("maintain", () => {
     expect(libraries.map((each) => each.compact?.compacted.length)).toEqual([1, undefined, 2]);
   });
 });
+
+test("segments that later columns have made large are left alone, and nothing is uploaded", async () => {
+  const { backend: recorded, during } = recording(backend("memory:"));
+  const library = await libraryOn(recorded, { dynamicSchema: true, tuning: { segmentBytes: 100_000 } });
+  for (const _ of upTo(3)) await library.append("s", { v: new Int8Array(450) });
+  await library.append("s", Object.fromEntries(upTo(40).map((n) => [`c${n}`, [n]])));
+  expect((await during(() => compact(library))).filter(({ kind }) => kind === "data")).toEqual([]);
+  expect((await compact(library, { dryRun: true })).compacted).toEqual([]);
+});

@@ -202,3 +202,10 @@ test("each item of a batch succeeds or fails alone", async () => {
   ]);
   expect(outcomes(await library.readBatch(["a"], { signal: AbortSignal.abort() }))).toEqual(["E_ABORTED"]);
 });
+
+test("a scan of no rows keeps its schema", async () => {
+  const library = await libraryOn();
+  await library.write("s", counting(0, 3), INDEX);
+  await library.write("copy", library.scan("s", { range: { from: 9 } }), INDEX);
+  expect(await library.describe("copy")).toMatchObject({ rows: 0, schema: { names: ["ts", "v"] } });
+});

@@ -179,3 +179,42 @@ describe("repair", () => {
     if (lost < 4) await fails(library.read("s", { asOf: committedAt }), "E_NO_SUCH_VERSION");
   });
 });
+
+describe("repair never leaves out an acknowledged version", () => {
+  test("for a racer that made none", async () => {
+    const { shared, library, loseRef } = await withVersions(2);
+    await library.stage("s", counting(2, 1));
+    await unlanded(shared, (other, stop) => other.deleteStaged("s", stop));
+    await unlanded(shared, (other, stop) => other.deleteVersions("s", [0], stop));
+    await library.finalize("s");
+    await loseRef();
+    expect((await repair(library, "s")).choices.join()).toMatch(/Passed over.*Versions 0 are live again/);
+    expect(await valuesOf(library, "s")).toEqual([0, 1, 2]);
+  });
+
+  test("for a segment that earlier versions lack too", async () => {
+    const { shared, library, loseRef } = await withVersions(5);
+    const [key] = await keysOf(shared, "data");
+    const { bytes } = await shared.get(key);
+    await shared.delete([key]).then(loseRef);
+    await repair(library, "s");
+    await shared.put(key, bytes);
+    expect(await valuesOf(library, "s")).toEqual(upTo(5));
+  });
+});
+
+test.for(["data", "index"])("a good version can be written or restored over one that has lost its %s", async (kind) => {
+  const { shared, library } = await withVersions(0, undefined, { dedup: true });
+  for (const start of [0, 10, 20]) await library.write("s", counting(start, 2), INDEX);
+  await library.deleteVersions("s", [2]);
+  await shared.delete([(await keysOf(shared, kind))[1]]);
+  for (const [mend, values] of [
+    [() => library.write("s", counting(10, 2), INDEX), [10, 11]],
+    [() => library.restore("s", 0), [0, 1]],
+  ]) {
+    await fails(library.read("s"), "E_CORRUPT");
+    const { version } = await mend();
+    expect(await valuesOf(library, "s")).toEqual(values);
+    await library.deleteVersions("s", [version]);
+  }
+});

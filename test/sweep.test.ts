@@ -376,3 +376,36 @@ test("a routine sweep looks only at what changed, and walks no old version for a
   expect(calls.filter(({ verb, kind }) => verb === "get" && kind === "index").length).toBeLessThan(9);
   expect(await versionsOf(library, "busy")).toHaveLength(58);
 });
+
+test("upkeep with a clock that is ahead moves no later version's time, and does not stall the queue", async () => {
+  const { shared, clock, library } = await timed();
+  for (const v of [0, 1]) await library.write("s", [{ v }], PRUNE);
+  await sweep(library);
+  const undeleting = intercept(shared, ({ verb }, proceed) =>
+    verb === "delete" ? Promise.reject(new Error("no")) : proceed(),
+  );
+  await fails(sweep(await libraryOn(undeleting, { clock: fakeClock(clock.now() + 9000 * HOUR) })), "E_STORAGE");
+  clock.advance(HOUR);
+  await library.write("s", [{ v: 2 }], PRUNE);
+  expect(await valuesOf(library, "s", { asOf: new Date(clock.now()) })).toEqual([2]);
+  clock.advance(50 * HOUR);
+  await sweep(library);
+  expect(await countOf(shared, "data")).toBe(1);
+});
+
+test("calls that succeed without reaching all that they held leave a note", async () => {
+  const shared = backend("memory:");
+  const library = await libraryOn(shared, { rowsPerSegment: 2 });
+  for (const symbol of ["upserted", "pinned"]) await library.write(symbol, counting(0, 4), INDEX);
+  await library.upsert("upserted", streamOf(counting(0, 4)));
+  let reads = 0;
+  const rechecking = ({ verb, key }) => verb === "get" && kindOf(key) === "ref" && ++reads === 2;
+  const replace = () =>
+    library.write("pinned", counting(9, 1), PRUNE).then(() => sweep(library, { graceMs: 0, full: false }));
+  // Its clock is ahead, so that the sweep does not take it for one that has been pending too long.
+  await (await libraryOn(before(shared, rechecking, replace), { clock: fakeClock() })).createSnapshot("snap", {
+    symbols: ["pinned"],
+  });
+  await sweep(library, NOW);
+  expect((await usage(library)).symbols.map(({ reclaimable }) => reclaimable)).toEqual([0, 0]);
+});

@@ -1,5 +1,5 @@
 // Three clients, a compactor and two sweepers share a store, under a seeded scheduler that does its worst.
-import { deepStrictEqual, ok } from "node:assert";
+import { deepStrictEqual, fail, ok } from "node:assert";
 import { createStore } from "@firn/core/index";
 import { Connection } from "@firn/core/library/connection";
 import { LibraryHandle } from "@firn/core/library/handle";
@@ -56,7 +56,9 @@ export async function simulate({ seed, rates, skewsMs, options, tuning, steps },
       ok(error.code === "E_NO_SUCH_SYMBOL", `Promise 2: a ref was written that cannot be read. ${error.message}`);
       return ABSENT;
     });
-    const versions = await observer.listVersions(symbol);
+    const versions = await observer
+      .listVersions(symbol)
+      .catch(({ message }) => fail(`Promise 3: a ref was written before its log. ${message}`));
     deepStrictEqual(versions[0]?.version ?? null, state.version, "Promise 2: the log and the ref disagree.");
     states[symbol].push({ at: network.now, ...state });
   }
