@@ -114,11 +114,11 @@ export async function simulate({ seed, rates, skewsMs, options, tuning, steps },
   for (const { step, error } of calls.slice(-last.length))
     ok(error?.code !== "E_COMMIT_UNKNOWN", `Promise 3: ${step.op} is blocked.`);
   new Checker(calls, states).check();
-  await checkStorage(observer, storage, states, dice);
+  await checkStorage(observer, stillClock, storage, states, dice);
   return { calls, states };
 }
 
-async function checkStorage(observer, storage, states, dice) {
+async function checkStorage(observer, observerClock, storage, states, dice) {
   deepStrictEqual(
     (await sweep(observer, { graceMs: 0, full: true })).problems,
     [],
@@ -135,6 +135,9 @@ async function checkStorage(observer, storage, states, dice) {
       );
     }
   }
+  // Only a sweep whose clock is late enough gives up on every pending snapshot.
+  observerClock.now = () => Date.UTC(2100, 0, 1);
+  await sweep(observer, { graceMs: 0, full: true });
   deepStrictEqual(
     (await usage(observer)).symbols.filter(({ reclaimable }) => reclaimable > 0),
     [],

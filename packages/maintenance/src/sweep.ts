@@ -146,12 +146,13 @@ class Sweep {
     // INVARIANT: the pins that decide are read after every fence of this batch has been raised.
     const pins = raised.length > 0 || finished.length < symbols.length ? await this.#readPins() : earlierPins;
     await step(raised, (each) => each.remove(pins));
+    const missedLate = raised.some(({ symbol }) => this.#missed.has(symbol));
 
     const spent = finished.filter((result) => result.spent).flatMap(({ symbol }) => this.#notes.get(symbol) ?? []);
     if (!this.#timing.dryRun) await this.#call.objects.delete(spent.map(({ key }) => key));
     this.#spentNotes += spent.length;
     this.#results.push(...finished);
-    return pins;
+    return missedLate ? this.#readPins() : pins;
   }
 
   /** Another sweep may have removed an object that was needed a moment ago. It is damage if it is still needed. */
@@ -168,13 +169,17 @@ class Sweep {
     this.#call.advance({ symbols: 1 });
   }
 
-  /** A snapshot that has been pending for the whole grace period is swapped to deleted before it is ignored. */
+  /**
+   * A snapshot that has been pending for the whole grace period is swapped to deleted before it is ignored. So is one
+   * that pins a symbol which misses an object: it may have come too late for an earlier sweep, and its creator died.
+   */
   async #readPins(): Promise<Pins> {
     const { nowMs, graceMs, dryRun } = this.#timing;
     for (;;) {
       const snapshots = await readSnapshots(this.#call);
       const stale = snapshots.filter(
-        ({ snapshot }) => snapshot.state === "pending" && snapshot.createdAtMs < nowMs - graceMs,
+        ({ snapshot: { state, createdAtMs, pins } }) =>
+          state === "pending" && (createdAtMs < nowMs - graceMs || pins.some(({ symbol }) => this.#missed.has(symbol))),
       );
       // One that changed meanwhile may be complete now, and with other pins.
       const retired =

@@ -16,7 +16,8 @@ export async function usage(library: Library, options: SymbolsOption = {}): Prom
     options,
     async (call) => {
       await call.confirmExists();
-      const pins = pinsOf(await readSnapshots(call));
+      // A pending snapshot may pin what is gone, and promises nothing.
+      const pins = pinsOf((await readSnapshots(call)).filter(({ snapshot }) => snapshot.state === "complete"));
       const symbols = namedSymbols(options.symbols) ?? (await storedSymbols(call));
       const { results, problems } = await eachSymbol(call, symbols, 8, (each) => usageOf(each, pins));
       return { ok: problems.length === 0, symbols: results, problems };
