@@ -6,7 +6,11 @@ import { dts } from "rollup-plugin-dts";
 
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 const external = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
-const libraries = { index: "packages/firndb/src/index.ts", s3: "packages/firndb/src/s3.ts" };
+const libraries = {
+  index: "packages/firndb/src/index.ts",
+  s3: "packages/firndb/src/s3.ts",
+  sql: "packages/firndb/src/sql.ts",
+};
 
 rmSync("dist", { recursive: true, force: true });
 

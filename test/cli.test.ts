@@ -150,3 +150,17 @@ test("a lone null survives CSV, whole prices stay floats, and an index is not dr
   await ok("write wti - --index Date", PRICES);
   expect(await refused("write wti -", PRICES.toLowerCase())).toMatch('Did you mean "date"?');
 });
+
+test("diff, revisions and sql", async () => {
+  const { ok } = shell();
+  await ok("write wti - --index Date --known-at 2020-05-01", PRICES);
+  await ok("write wti - --known-at 2020-06-01", PRICES.replace("8.91", "9.5"));
+  expect(await ok("diff wti")).toBe("change,Date,Price\nremoved,2020-04-21,8.91\nadded,2020-04-21,9.5\n");
+  expect(await ok("diff wti 0 1 --to 2020-04-20")).toBe("change,Date,Price\n");
+  expect(await ok("revisions wti --from 2020-04-21")).toMatch(
+    /^Date,Price,version,committedAt,knownAt\n2020-04-21,8.91,0,.*,2020-05-01T00:00:00Z\n2020-04-21,9.5,1,/,
+  );
+  expect(
+    await ok(["sql", "select max(Price) as most from wti where Date > '2020-04-17'", "--as-of", "0", "--json"]),
+  ).toBe('{"most":8.91}\n');
+});

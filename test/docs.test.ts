@@ -1,8 +1,10 @@
 // Runs the examples of the manual, and those in examples/. In a page, `expression; // → text` must give that text.
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { open } from "firndb";
 import { expect, test } from "vitest";
-import { newFolder } from "./support/places.ts";
+import { counting } from "./support/helpers.ts";
+import { newFolder, PYTHON } from "./support/places.ts";
 import { start } from "./support/processes.ts";
 import { ROOT } from "./support/tools.ts";
 
@@ -48,4 +50,13 @@ test.for([
   ["stage-in-parallel.mjs", /has 4000000 rows/],
 ])("examples/%s runs", async ([name, output]) => {
   expect(await run(join(ROOT, "examples", name))).toMatch(output);
+});
+
+test.skipIf(!PYTHON)("examples/read_plan.py reads what examples/print-plan.mjs lists", async () => {
+  const folder = newFolder();
+  await (await (await open(folder)).createLibrary("default")).write("S/1", counting(0, 250_000));
+  const plan = await start(process.execPath, [join(ROOT, "examples/print-plan.mjs"), folder, "S/1"]).done;
+  expect(await start(PYTHON, [join(ROOT, "examples/read_plan.py"), "ts"], { input: plan.stdout }).done).toMatchObject({
+    stdout: "250000 31249875000\n",
+  });
 });

@@ -88,6 +88,10 @@ test.for([tarball, repository].map((make) => [make.name, make]))(
       await run(project, process.execPath, "--input-type=commonjs", "--print", 'typeof require("firndb").open'),
     ).toBe("function\n");
 
+    const withoutDuckDB =
+      'Promise.all([import("firndb"), import("firndb/sql")]).then(async ([{ open }, { sql }]) => sql(await (await open("memory:")).createLibrary("x"), "select 1")).catch((error) => console.log(error.message))';
+    expect(await run(project, process.execPath, "--eval", withoutDuckDB)).toMatch("npm install @duckdb/node-api");
+
     writeFileSync(join(project, "wti.csv"), "Date,Price\r\n2020-04-17,18.31\r\n2020-04-20,-36.98\r\n");
     for (const store of ENDPOINT ? [[], ["--store", s3Url(ENDPOINT, make.name)]] : [[]]) {
       const firn = (line) => run(project, join(project, "node_modules/.bin/firn"), ...line.split(" "), ...store);

@@ -139,6 +139,10 @@ describe("the library", () => {
     head: (library) => library.head("s", 1, { includeStaged: true }),
     tail: (library) => library.tail("s", 1),
     scan: (library) => library.scan("s").next(),
+    aggregate: (library) => library.aggregate("s", { values: { n: ["v", "count"] } }),
+    diff: (library) => library.diff("s", 0, 6),
+    revisions: (library) => library.revisions("s", {}),
+    watch: (library) => library.watch("s", { after: 0 }).next(),
     readBatch: (library) => library.readBatch(["s"]),
   };
 

@@ -1,10 +1,14 @@
 // Performs the steps of a sequence on Firn, and gives the answers in the model's terms.
 import { Dictionary, Field, Float64, Int8, Int64, Schema, Utf8 } from "apache-arrow";
-import { compact, FirnError, maintain, repair, sweep, toRows, usage, verify } from "firndb";
+import { col, compact, FirnError, maintain, repair, sweep, toRows, usage, verify } from "firndb";
+import { sql } from "firndb/sql";
 
 export const STEP_MS = 240_000;
 const START_MS = Date.UTC(2020, 0, 1);
 export const timeOf = (step) => new Date(START_MS + step * STEP_MS);
+
+const asOfOf = (asOf) =>
+  asOf?.at !== undefined ? timeOf(asOf.at) : asOf?.knownAt !== undefined ? { knownAt: timeOf(asOf.knownAt) } : asOf;
 
 const NAMES = ["ts", "key", "v", "extra"];
 const FIELDS = [new Int64(), new Dictionary(new Utf8(), new Int8()), new Float64(), new Utf8()].map(
@@ -31,13 +35,9 @@ export class Driver {
   async #perform(step) {
     const { library } = this;
     const { op, symbol, name, range } = step;
-    const asOf =
-      step.asOf?.at !== undefined
-        ? timeOf(step.asOf.at)
-        : step.asOf?.knownAt !== undefined
-          ? { knownAt: timeOf(step.asOf.knownAt) }
-          : step.asOf;
-    const reading = { asOf, range, rows: step.window, columns: step.columns, includeStaged: step.includeStaged };
+    const asOf = asOfOf(step.asOf);
+    const where = step.above === undefined ? undefined : col("v").gt(step.above);
+    const reading = { asOf, range, where, rows: step.window, columns: step.columns, includeStaged: step.includeStaged };
     const committing = {
       prunePrevious: step.prune,
       metadata: step.metadata,
@@ -95,6 +95,30 @@ export class Driver {
         for await (const batch of library.scan(symbol, reading)) rows.push(...rowsOf(batch));
         return { rows };
       }
+      case "aggregate": {
+        const { table } = await library.aggregate(symbol, {
+          ...reading,
+          by: ["key"],
+          values: { n: ["v", "count"], last: ["v", "last"] },
+        });
+        return { groups: toRows(table).map(({ key, n, last }) => [key, Number(n), last]) };
+      }
+      case "sql":
+        return { count: Number(toRows(await sql(library, `select count(v) as n from "${symbol}"`, { asOf }))[0].n) };
+      case "diff": {
+        const { added, removed } = await library.diff(symbol, asOf, asOfOf(step.until));
+        return { added: rowsOf(added).map(String).sort(), removed: rowsOf(removed).map(String).sort() };
+      }
+      case "revisions": {
+        const table = await library.revisions(symbol, range);
+        return {
+          rows: rowsOf(table)
+            .map((row, at) => `${row} ${table.getChild("version").get(at)}`)
+            .sort(),
+        };
+      }
+      case "watch":
+        return this.#watch(symbol);
       case "readMetadata":
         return library.readMetadata(symbol, { asOf }).then(({ version, metadata }) => ({ version, metadata }));
       case "describe": {
@@ -150,6 +174,18 @@ export class Driver {
       staged: await this.library.stagedSymbols(),
       snapshots: (await this.library.listSnapshots()).map(({ name }) => name),
     };
+  }
+
+  /** If a sweep has dropped later deletions, the watch rightly fails, and the listing stands in for its event. */
+  async #watch(symbol) {
+    const { version, rows } = await this.library.describe(symbol);
+    try {
+      for await (const event of this.library.watch(symbol, { after: version - 1 }))
+        if (event.kind === "version") return { version: event.version, count: event.rows };
+    } catch (error) {
+      if (error.code !== "E_EXPIRED") throw error;
+    }
+    return { version, count: rows };
   }
 
   #data({ rows, extra }) {

@@ -21,6 +21,7 @@ export const WEIGHTS = {
   },
   ...{ deleteStaged: 1, deleteSymbol: 3, deleteVersions: 3, prunePrevious: 3, createSnapshot: 4, deleteSnapshot: 2 },
   ...{ read: 12, head: 2, tail: 2, scan: 2, readMetadata: 1, describe: 2, plan: 1, hasSymbol: 1, listVersions: 2 },
+  ...{ aggregate: 2, diff: 2, revisions: 1, watch: 1, sql: 0.15 },
   ...{
     listSymbols: 1,
     stagedSymbols: 1,
@@ -147,6 +148,7 @@ function stepOf(op, at, dice, keys, dynamic) {
     case "read":
     case "head":
     case "tail":
+    case "aggregate":
     case "scan": {
       const which = dice.pick([{}, { includeStaged: true }, { asOf: asOf() }, { asOf: asOf() }]);
       const window = maybe(0.3, { start: maybe(0.7, dice.between(-5, 5)), end: maybe(0.7, dice.between(-5, 12)) });
@@ -157,10 +159,18 @@ function stepOf(op, at, dice, keys, dynamic) {
         ...which,
         range: maybe(0.4, range()),
         window,
-        columns: maybe(0.2, [wild() ? "typo" : "v"]),
+        above: maybe(0.3, dice.below(3)),
+        columns: maybe(op === "aggregate" ? 0 : 0.2, [wild() ? "typo" : "v"]),
         n: dice.between(1, 5),
       };
     }
+    case "diff":
+      return { op, at, symbol, asOf: asOf(), until: asOf() };
+    case "revisions":
+      return { op, at, symbol, range: range() };
+    case "watch":
+      return keys.readable().includes(symbol) && { op, at, symbol };
+    case "sql":
     case "readMetadata":
     case "describe":
     case "plan":

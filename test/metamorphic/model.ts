@@ -15,6 +15,13 @@ const inRange =
     ts >= from && ts <= to && ts < before;
 const checkRange = (range) => need(!(range?.from > (range?.to ?? range?.before)), "E_INVALID_ARGUMENT");
 
+/** As sorted text. A row counts as often as it occurs. */
+function without(rows, others) {
+  const left = rows.map(String);
+  for (const other of others.map(String)) if (left.includes(other)) left.splice(left.indexOf(other), 1);
+  return left.sort();
+}
+
 export class Model {
   #symbols = new Map();
   #snapshots = new Map();
@@ -165,6 +172,7 @@ export class Model {
     checkRange(step.range);
     const rows = byTime(tables.flatMap((table) => table.rows))
       .filter(inRange(step.range))
+      .filter(([, , v]) => step.above === undefined || (v !== null && v > step.above))
       .slice(step.window?.start, step.window?.end)
       .slice(...window);
     return {
@@ -184,6 +192,48 @@ export class Model {
 
   scan(step, symbol) {
     return { rows: this.read(step, symbol).rows };
+  }
+
+  aggregate(step, symbol) {
+    const { rows } = this.read(step, symbol);
+    const groups = ["p", "q"]
+      .map((name) => [name, rows.filter(([, key]) => key === name).map(([, , v]) => v)])
+      .filter(([, values]) => values.length > 0);
+    return {
+      groups: groups.map(([key, values]) => [
+        key,
+        values.filter((v) => v !== null).length,
+        values.findLast((v) => v !== null) ?? null,
+      ]),
+    };
+  }
+
+  sql(step, symbol) {
+    return { count: this.#find(step, symbol).rows.filter(([, , v]) => v !== null).length };
+  }
+
+  diff(step, symbol) {
+    const [from, to] = [this.#find(step, symbol), this.#find({ ...step, asOf: step.until }, symbol)];
+    return { added: without(to.rows, from.rows), removed: without(from.rows, to.rows) };
+  }
+
+  revisions({ range }, { live }) {
+    need(live.length > 0, "E_NO_SUCH_SYMBOL");
+    checkRange(range);
+    return {
+      rows: live
+        .flatMap(({ rows, version }, at) =>
+          without(rows.filter(inRange(range)), live[at - 1]?.rows ?? []).map((row) => `${row} ${version}`),
+        )
+        .sort(),
+    };
+  }
+
+  /** The event of the latest version, to a watch that has seen the one before it. */
+  watch(_, { live }) {
+    return live.length > 0
+      ? { version: live.at(-1).version, count: live.at(-1).rows.length }
+      : { error: "E_NO_SUCH_SYMBOL" };
   }
 
   readMetadata(step, symbol) {

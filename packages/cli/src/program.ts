@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { addInspectCommands } from "./commands/inspect.ts";
+import { addQuestionCommands } from "./commands/questions.ts";
 import { addReadCommand } from "./commands/read.ts";
 import { addUpkeepCommands } from "./commands/upkeep.ts";
 import { addWriteCommands } from "./commands/write.ts";
@@ -21,6 +22,7 @@ export function buildProgram(signal: AbortSignal): Command {
   addWriteCommands(commands);
   addReadCommand(commands);
   addInspectCommands(commands);
+  addQuestionCommands(commands);
   addUpkeepCommands(commands);
   return program;
 }

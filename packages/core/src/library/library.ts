@@ -1,11 +1,14 @@
-import type { RecordBatch } from "apache-arrow";
+import type { RecordBatch, Table } from "apache-arrow";
 import { invalid } from "../errors.ts";
+import { diff, revisions } from "../history/diff.ts";
+import { startedAtOnce, watch } from "../history/watch.ts";
 import type { RowWindow } from "../query/row-window.ts";
 import * as snapshots from "../snapshots/snapshots.ts";
 import { finalize } from "../staging/finalize.ts";
 import * as staging from "../staging/stage.ts";
 import type { Range } from "../table/range.ts";
 import { show } from "../wording.ts";
+import { aggregate } from "./aggregate.ts";
 import { runBatch } from "./batches.ts";
 import * as deletes from "./deletes.ts";
 import type { LibraryHandle } from "./handle.ts";
@@ -189,6 +192,63 @@ export class Library {
   scan(symbol: string, options: T.ReadOptions = {}): AsyncIterableIterator<RecordBatch> {
     return this.#handle.stream(symbol, { verb: "scan", options: check.READ_OPTIONS }, options, (call) =>
       reads.scan(call, options),
+    );
+  }
+
+  /**
+   * Groups the rows of `read` by time bars, by columns, by both or by neither, in memory that grows only with the groups.
+   * Nulls are skipped. A sum of integers is exact, or `E_LIMIT`.
+   */
+  aggregate<O extends T.AggregateOptions>(
+    symbol: string,
+    options: O & T.AggregateOptions,
+  ): Promise<T.AggregateResult<T.ReadResultOf<O>["version"]>> {
+    return this.#handle.runOn(symbol, { verb: "aggregate", options: check.AGGREGATE_OPTIONS }, options, (call) => {
+      check.aggregateValues(options?.values, "values");
+      return aggregate(call, options) as Promise<T.AggregateResult<T.ReadResultOf<O>["version"]>>;
+    });
+  }
+
+  /** The rows that were added and removed between two versions. It never reads a segment that they share. */
+  diff(symbol: string, from: T.AsOf, to: T.AsOf, options: T.DiffOptions = {}): Promise<T.Diff> {
+    return this.#handle.runOn(
+      symbol,
+      { verb: "compare versions of", options: { range: check.aRange, columns: check.strings } },
+      options,
+      (call) => {
+        check.anAsOf(from, "from");
+        check.anAsOf(to, "to");
+        return diff(call, from, to, options);
+      },
+    );
+  }
+
+  /**
+   * Each value that the rows in a range have had in a live version, in the order of the index and then of time,
+   * with the columns `version`, `committedAt` and `knownAt`.
+   */
+  revisions(symbol: string, range: Range, options: T.RevisionsOptions = {}): Promise<Table> {
+    return this.#handle.runOn(
+      symbol,
+      { verb: "list the revisions of", options: { columns: check.strings } },
+      options,
+      (call) => {
+        check.aRange(range, "range");
+        return revisions(call, range, options);
+      },
+    );
+  }
+
+  /**
+   * Yields each commit that makes or deletes versions, once and in order, until the store closes or `signal` aborts.
+   * Fails with `E_EXPIRED` if a sweep has dropped commits that it had not seen.
+   */
+  watch(symbol: string, options: T.WatchOptions = {}): AsyncIterableIterator<T.WatchEvent> {
+    const { closing } = this.#handle.connection;
+    return startedAtOnce(
+      this.#handle.stream(symbol, { verb: "watch", options: check.WATCH_OPTIONS }, options, (call) =>
+        watch(call, closing, options),
+      ),
     );
   }
 

@@ -4,6 +4,8 @@ import { isRecord } from "../columns/build.ts";
 import { invalid } from "../errors.ts";
 import { isSchemaLike } from "../input/arrow-objects.ts";
 import { checkLimit } from "../limits.ts";
+import { nodeOf } from "../query/filter.ts";
+import { FUNCTIONS } from "../query/reducers.ts";
 import { checkName } from "../storage/names.ts";
 import { quote, show, suggest } from "../wording.ts";
 
@@ -130,7 +132,35 @@ export const READ_OPTIONS: OptionChecks = {
   range: aRange,
   rows: anObject({ start: anInteger, end: anInteger }),
   columns: strings,
+  where: (value) => void nodeOf(value),
   includeStaged: aBoolean,
+};
+
+export const AGGREGATE_OPTIONS: OptionChecks = {
+  ...READ_OPTIONS,
+  by: strings,
+  every: aString,
+  timeZone: aString,
+  values: anything,
+};
+
+export const aggregateValues: Check = (values, name) => {
+  must('an object such as { total: ["size", "sum"] }', isRecord)(values, name);
+  for (const [key, pair] of Object.entries(values as object)) {
+    must("a column and a function", () => Array.isArray(pair) && pair.length === 2 && isString(pair[0]))(
+      pair,
+      `${name}.${key}`,
+    );
+    oneOf(...FUNCTIONS)(pair[1], `${name}.${key}[1]`);
+  }
+};
+
+export const WATCH_OPTIONS: OptionChecks = {
+  after: must(
+    "a version, -1 or an event",
+    (value) => value === -1 || isCount(isRecord(value) ? value.sequence : value),
+  ),
+  intervalMs: must("a number of milliseconds", (value) => typeof value === "number" && value >= 0 && value < 2 ** 31),
 };
 
 export const SNAPSHOT_OPTIONS: OptionChecks = { symbols: strings, metadata: anything };

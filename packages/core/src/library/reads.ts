@@ -17,8 +17,8 @@ export interface RowSource extends Anchor {
   select(query: Query): Promise<Selected & { readonly found: Found | undefined }>;
 }
 
-export function queryOf({ range, rows, columns }: ReadOptions, ...windows: RowWindow[]): Query {
-  return { range, columns, windows: rows ? [rows, ...windows] : windows };
+export function queryOf({ range, where, rows, columns }: ReadOptions, ...windows: RowWindow[]): Query {
+  return { range, where, columns, windows: rows ? [rows, ...windows] : windows };
 }
 
 export async function loadRows(call: SymbolCall, { asOf, includeStaged }: ReadOptions): Promise<RowSource> {

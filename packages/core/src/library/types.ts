@@ -2,6 +2,8 @@
 import type { RecordBatch, Schema, Table } from "apache-arrow";
 import type { Progress } from "../call.ts";
 import type { Compression } from "../codec/compression.ts";
+import type { Grouping } from "../query/aggregation.ts";
+import type { Filter } from "../query/filter.ts";
 import type { RowWindow } from "../query/row-window.ts";
 import type { Logger } from "../runtime.ts";
 import type { Range } from "../table/range.ts";
@@ -124,6 +126,8 @@ export interface VersionOptions extends LongCallOptions {
 
 export interface ReadOptions extends VersionOptions {
   readonly range?: Range | undefined;
+  /** Such as `col("price").gt(100)`. */
+  readonly where?: Filter | undefined;
   /** As `Array.slice`, among the rows that the other options select. */
   readonly rows?: RowWindow | undefined;
   /** The index comes first whether it is named or not. */
@@ -211,3 +215,52 @@ export interface SnapshotInfo {
 
 export type ReadRequest = string | ({ readonly symbol: string } & ReadOptions);
 export type WriteRequest<Options = DataOptions> = { readonly symbol: string; readonly data: Data } & Options;
+
+export interface AggregateOptions extends Grouping, ReadOptions {}
+
+export interface AggregateResult<Version = number> {
+  readonly symbol: string;
+  /** Null only with `includeStaged`, for a symbol that has no version. */
+  readonly version: Version;
+  /** The index if there are bars, then `by`, then `values`; sorted in that order. */
+  readonly table: Table;
+}
+
+export interface RevisionsOptions extends LongCallOptions {
+  /** Changes in other columns do not count. */
+  readonly columns?: readonly string[] | undefined;
+}
+
+export interface DiffOptions extends RevisionsOptions {
+  readonly range?: Range | undefined;
+}
+
+export interface Diff {
+  readonly symbol: string;
+  readonly from: number;
+  readonly to: number;
+  /** A changed row is in both. Each table has the schema of its own version. */
+  readonly added: Table;
+  readonly removed: Table;
+}
+
+export interface WatchOptions extends CallOptions {
+  /** A version, where -1 is before the first; or the last event that was handled. By default, now. */
+  readonly after?: number | { readonly sequence: number } | undefined;
+  /** By default 1,000. */
+  readonly intervalMs?: number | undefined;
+}
+
+export type WatchEvent = { readonly symbol: string; readonly sequence: number } & (
+  | ({ readonly kind: "version" } & VersionInfo)
+  | {
+      readonly kind: "delete";
+      readonly committedAt: Date;
+      /** Those that `deleteVersions` named. */
+      readonly versions: number[];
+      /** For a prune or a deleted symbol, every version up to this one. */
+      readonly through: number | null;
+      /** The latest version afterwards. */
+      readonly latest: number | null;
+    }
+);

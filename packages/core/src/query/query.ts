@@ -2,11 +2,15 @@ import type { TableSchema } from "../codec/table-schema.ts";
 import type { Batch } from "../columns/column.ts";
 import type { Range } from "../table/range.ts";
 import type { TableShape } from "../table/row-index.ts";
+import type { Filter } from "./filter.ts";
 import type { RowWindow } from "./row-window.ts";
 
-/** Which rows and columns of a version to read. The range applies first, then each window in turn. */
+/** Which rows and columns of a version to read. The range and the filter apply first, then each window in turn. */
 export interface Query {
   readonly range?: Range | undefined;
+  readonly where?: Filter | undefined;
+  /** With `columns`, false leaves out the index unless it is named or the range needs it. */
+  readonly needsIndex?: boolean;
   readonly windows: readonly RowWindow[];
   readonly columns?: readonly string[] | undefined;
 }

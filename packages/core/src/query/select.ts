@@ -7,12 +7,22 @@ import { ALL_KEYS, isBounded, type KeyRange, overlaps, resolveRange } from "../t
 import { readSegment } from "../table/read-segment.ts";
 import { countBelow, keysOf, type TableShape } from "../table/row-index.ts";
 import { countRows, expand, findSegments } from "../table/tree.ts";
+import { Predicate } from "./predicate.ts";
 import { project, type Query, type Selected } from "./query.ts";
 import { narrow } from "./row-window.ts";
+import { selectWhere } from "./select-where.ts";
 
 export async function select(call: SymbolCall, root: Root, query: Query): Promise<Selected> {
-  const shape = { schema: project(root, query.columns), index: root.index };
   const range = isBounded(query.range) ? resolveRange(root, query.range) : ALL_KEYS;
+  const index = query.needsIndex === false && range === ALL_KEYS ? null : root.index;
+  const shape = { schema: project({ schema: root.schema, index }, query.columns), index };
+  if (query.where) {
+    const predicate = new Predicate(query.where, root.schema);
+    return {
+      ...shape,
+      batches: await selectWhere(call, root, { schema: shape.schema, predicate, range, windows: query.windows }),
+    };
+  }
   let rows: [number, number] = [0, countRows(root.children)];
   // Windows count within the range, so its ends must be found first.
   if (range !== ALL_KEYS && query.windows.length > 0) {

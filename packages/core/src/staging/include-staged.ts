@@ -4,9 +4,11 @@ import type { Batch } from "../columns/column.ts";
 import { FirnError } from "../errors.ts";
 import { rootOf } from "../library/find-version.ts";
 import type { RowSource } from "../library/reads.ts";
+import { Predicate } from "../query/predicate.ts";
 import { project, type Query, type Selected } from "../query/query.ts";
 import { windowOf } from "../query/row-window.ts";
 import { select, withinRange } from "../query/select.ts";
+import { filtered } from "../query/select-where.ts";
 import { mergeRuns } from "../table/merge-runs.ts";
 import type { Root } from "../table/nodes.ts";
 import { ALL_KEYS, isBounded, overlaps, resolveRange } from "../table/range.ts";
@@ -44,12 +46,16 @@ async function selectWith(
   query: Query,
 ): Promise<Selected> {
   const whole = shapeOf(call, chunks, { mode: "extend", stored });
-  const shape = { schema: project(whole, query.columns), index: whole.index };
+  const predicate = query.where && new Predicate(query.where, whole.schema);
+  const columns = query.columns && [...query.columns, ...(predicate?.columns ?? [])];
+  const shape = { schema: project(whole, columns), index: whole.index };
   const range = isBounded(query.range) ? resolveRange(whole, query.range) : ALL_KEYS;
   const stretches = (await stretchesOf(call, whole, chunks)).filter((stretch) => overlaps(stretch, range));
 
   async function* storedRows(): AsyncGenerator<Batch> {
-    if (stored) yield* (await select(call, { ...stored, ...whole }, { ...query, windows: [] })).batches;
+    if (stored)
+      yield* (await select(call, { ...stored, ...whole }, { ...query, columns, needsIndex: true, windows: [] }))
+        .batches;
   }
   async function* rows(): AsyncGenerator<Batch> {
     if (shape.index === null) {
@@ -63,5 +69,10 @@ async function selectWith(
     ];
     for await (const batch of mergeRuns(shape, runs)) yield withinRange(shape, batch, range);
   }
-  return { ...shape, batches: query.windows.reduce(windowOf, rows()) };
+  const schema = project(whole, query.columns);
+  return {
+    schema,
+    index: whole.index,
+    batches: query.windows.reduce(windowOf, predicate ? filtered(rows(), shape.schema, schema, predicate) : rows()),
+  };
 }

@@ -20,6 +20,8 @@ import type { Segment } from "./nodes.ts";
 
 /** Fetching a gap this small costs less than another request. */
 const JOINED_GAP_BYTES = 32 * 1024;
+/** A segment up to this size is always fetched whole. */
+export const WHOLE_READ_BYTES = JOINED_GAP_BYTES;
 const MAX_REQUESTS = 8;
 
 /** Where a segment's bytes are. */
@@ -141,7 +143,7 @@ async function fetchPieces(
   wanted: readonly number[] | undefined,
 ): Promise<(piece: number) => Uint8Array> {
   const { pieceEnds } = segment;
-  if (!wanted || segment.bytes <= JOINED_GAP_BYTES) {
+  if (!wanted || segment.bytes <= WHOLE_READ_BYTES) {
     const bytes = await readSegmentFile(file, segment);
     return (piece) => bytes.subarray(pieceEnds[piece - 1], pieceEnds[piece]);
   }

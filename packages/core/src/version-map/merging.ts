@@ -1,14 +1,14 @@
 // Which version keys a commit keeps, and which it writes afresh. Nothing here does I/O.
 import { sum, tailToMerge } from "../lists.ts";
 import type { Tuning } from "../runtime.ts";
-import { type Entry, entryBytes, forget } from "./log.ts";
+import { changesVersions, type Entry, entryBytes, forget } from "./log.ts";
 import type { Span } from "./span.ts";
 
 /** The version keys that stay, and the entries that follow them, which go into new ones. */
 export interface Layout {
   readonly kept: readonly Span[];
   readonly entries: readonly Entry[];
-  /** The highest sequence whose entry was dropped. */
+  /** The last commit whose version or deletion is no longer in the log. */
   readonly forgottenThrough?: number;
 }
 
@@ -30,8 +30,8 @@ export function afterForgetting(
   tuning: Tuning,
 ): Layout {
   const after = forget(before, fence, tuning.versionKeyBytes);
-  const remaining = new Set(after.map(({ commitId }) => commitId));
-  const dropped = before.findLast(({ commitId }) => !remaining.has(commitId));
+  const remaining = new Set(after.filter(changesVersions).map(({ commitId }) => commitId));
+  const dropped = before.findLast((entry) => changesVersions(entry) && !remaining.has(entry.commitId));
   let [keep, start] = [0, 0];
   for (const { entries } of spans.slice(0, fullSpans(spans, tuning))) {
     const [was, is] = [before, after].map((log) => JSON.stringify(log.slice(start, start + entries)));

@@ -15,7 +15,7 @@ const STATE = {
   nextVersion: int,
   /** No commit may bring in a new object that is stamped below this. */
   fence: int,
-  /** A sweep may have dropped the entries of commits up to this one. */
+  /** The last commit whose version or deletion a sweep has dropped from the log. */
   forgottenThrough: int,
   /** The highest tombstone-all, or -1. */
   deletedThrough: int,

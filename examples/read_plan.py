@@ -1,0 +1,30 @@
+"""Reads a version with pyarrow alone, one task for each segment, as a cluster job would.
+
+    node examples/print-plan.mjs STORE SYMBOL | python3 examples/read_plan.py COLUMN
+
+It prints the number of rows and the sum of the column. For s3:// URLs, pyarrow takes the endpoint from AWS_ENDPOINT_URL.
+"""
+import json
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow.fs import FileSystem
+
+
+def summarise(column, url):
+    filesystem, path = FileSystem.from_uri(url)
+    with filesystem.open_input_file(path) as file:
+        table = pa.ipc.open_file(file).read_all()
+    # Under a dynamic schema, a segment may lack the column.
+    total = pc.sum(table[column]).as_py() if column in table.column_names else None
+    return table.num_rows, total or 0
+
+
+if __name__ == "__main__":
+    urls = [segment["url"] for segment in json.load(sys.stdin)["segments"]]
+    with ProcessPoolExecutor() as tasks:
+        results = list(tasks.map(partial(summarise, sys.argv[1]), urls))
+    print(sum(rows for rows, _ in results), sum(total for _, total in results))

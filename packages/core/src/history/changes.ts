@@ -1,0 +1,133 @@
+// The rows that one list of segments has and another has not. Segments that both have are never read.
+import { all, collect } from "../async/fan-out.ts";
+import type { SymbolCall } from "../call.ts";
+import type { TableSchema } from "../codec/table-schema.ts";
+import { rowEquality, rowKeys } from "../columns/cell-key.ts";
+import { type Batch, nullColumn } from "../columns/column.ts";
+import { concatBatches, gatherBatches } from "../columns/gather.ts";
+import { Selection } from "../columns/selection.ts";
+import { sameType, valueType } from "../columns/types.ts";
+import { FirnError, hasCode } from "../errors.ts";
+import { firstWhere } from "../lists.ts";
+import { project } from "../query/query.ts";
+import { withinRange } from "../query/select.ts";
+import type { Root, Segment } from "../table/nodes.ts";
+import { ALL_KEYS, isBounded, type KeyRange, overlaps, type Range, resolveRange } from "../table/range.ts";
+import { conform, reconcile } from "../table/reconcile.ts";
+import { indexType, keysOf, type TableShape } from "../table/row-index.ts";
+import { readSegments } from "../table/table-writer.ts";
+import { findSegments } from "../table/tree.ts";
+
+/** The part of a version that is compared. */
+export interface Side extends TableShape {
+  readonly range: KeyRange;
+  readonly segments: readonly Segment[];
+}
+
+/** Columns that the version lacks are left out. */
+export async function sideOf(
+  call: SymbolCall,
+  root: Root,
+  asked: Range | undefined,
+  columns: readonly string[] | undefined,
+): Promise<Side> {
+  const range = isBounded(asked) ? resolveRange(root, asked) : ALL_KEYS;
+  const found = await findSegments(call, root.children, (node) => overlaps(node, range));
+  const schema = project(
+    root,
+    columns?.filter((name) => root.schema.field(name)),
+  );
+  return { schema, index: root.index, range, segments: found.map(({ segment }) => segment) };
+}
+
+/** Rows count as often as they occur. Each result has the schema of its own side. */
+export async function changesBetween(
+  call: SymbolCall,
+  from: Side,
+  to: Side,
+): Promise<{ added: Batch[]; removed: Batch[] }> {
+  const [before, after] = await all([unsharedRows(call, from, to), unsharedRows(call, to, from)]);
+  try {
+    if (before.length === 0 || after.length === 0) return { added: after, removed: before };
+    const sameIndex = from.index !== null && from.index === to.index && sameType(indexType(from), indexType(to));
+    const shape = {
+      schema: plainly(reconcile({ schema: to.schema, index: null }, from.schema, { dynamic: true })),
+      index: sameIndex ? to.index : null,
+    };
+    const [removed, added] = unmatchedRows(
+      shape,
+      joined(before, from.schema, shape.schema),
+      joined(after, to.schema, shape.schema),
+    );
+    return { added: pick(after, added), removed: pick(before, removed) };
+  } catch (error) {
+    // Rows whose types have nothing in common are all different.
+    if (hasCode(error, "E_SCHEMA")) return { added: after, removed: before };
+    throw error;
+  }
+}
+
+async function unsharedRows(call: SymbolCall, own: Side, other: Side): Promise<Batch[]> {
+  const shared = new Map<string, number>();
+  for (const { name } of other.segments) shared.set(name, (shared.get(name) ?? 0) + 1);
+  const unshared = own.segments.filter(({ name }) => shared.set(name, (shared.get(name) ?? 0) - 1).get(name)! < 0);
+  return (await collect(readSegments(call, unshared, own)))
+    .map((batch) => withinRange(own, batch, own.range))
+    .filter(({ rows }) => rows > 0);
+}
+
+/** Without dictionaries, whose indices could overflow in one batch. */
+function plainly(schema: TableSchema): TableSchema {
+  return schema.withFields(
+    schema.fields.map((field) =>
+      valueType(field.type) === field.type ? field : field.clone({ type: valueType(field.type) }),
+    ),
+  );
+}
+
+function joined(batches: readonly Batch[], from: TableSchema, to: TableSchema): Batch {
+  const [whole = { rows: 0, columns: to.fields.map(({ type }) => nullColumn(type, 0)) }, ...more] = concatBatches(
+    batches.map((batch) => conform(batch, from, to)),
+  );
+  if (more.length > 0)
+    throw new FirnError(
+      "E_LIMIT",
+      "The rows that may differ hold over 2 GiB in one column. Compare a range at a time.",
+    );
+  return whole;
+}
+
+/** Walks both sides in the order of the index. Only where they part are the rows of one index value counted by their keys. */
+function unmatchedRows(shape: TableShape, a: Batch, b: Batch): [number[], number[]] {
+  const [keysA, keysB] = [a, b].map((batch) =>
+    shape.index === null ? new BigInt64Array(batch.rows) : keysOf(shape, batch),
+  ) as [BigInt64Array, BigInt64Array];
+  const [equal, keyA, keyB] = [rowEquality(a.columns, b.columns), rowKeys(a.columns), rowKeys(b.columns)];
+  const [onlyA, onlyB]: [number[], number[]] = [[], []];
+  for (let [i, j] = [0, 0]; i < a.rows || j < b.rows; ) {
+    if (j === b.rows || (i < a.rows && keysA[i]! < keysB[j]!)) onlyA.push(i++);
+    else if (i === a.rows || keysB[j]! < keysA[i]!) onlyB.push(j++);
+    else if (equal(i, j)) [i, j] = [i + 1, j + 1];
+    else {
+      const [key, waiting] = [keysA[i], new Map<string, number[]>()];
+      for (; keysA[i] === key; i++) {
+        const text = keyA(i);
+        if (!waiting.get(text)?.push(i)) waiting.set(text, [i]);
+      }
+      for (; keysB[j] === key; j++) if (waiting.get(keyB(j))?.pop() === undefined) onlyB.push(j);
+      for (const row of [...waiting.values()].flat().sort((x, y) => x - y)) onlyA.push(row);
+    }
+  }
+  return [onlyA, onlyB];
+}
+
+/** `rows` count through all the batches. */
+function pick(batches: readonly Batch[], rows: readonly number[]): Batch[] {
+  const [ends, selection] = [[] as number[], new Selection()];
+  for (const batch of batches) ends.push((ends.at(-1) ?? 0) + batch.rows);
+  for (const row of rows) {
+    const source = firstWhere(ends.length, (at) => ends[at]! > row);
+    selection.add(source, row - (ends[source - 1] ?? 0));
+  }
+  return gatherBatches(batches, selection);
+}

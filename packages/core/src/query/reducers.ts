@@ -1,0 +1,249 @@
+// The aggregate functions. Each keeps a few numbers for each group, and skips nulls. NaN is a value, and spreads.
+import { DataType, Decimal, Float64, Int64, Uint64 } from "apache-arrow";
+import { getBit } from "../columns/bits.ts";
+import { buildColumn, Unfit } from "../columns/build.ts";
+import { type Column, isValid, nullColumn, viewAs } from "../columns/column.ts";
+import { formatDecimal } from "../columns/decimals.ts";
+import { concatColumns, gather } from "../columns/gather.ts";
+import { withRoom } from "../columns/interner.ts";
+import { integersOf, isBig, isUnsigned } from "../columns/numbers.ts";
+import { comparatorOf, hasOrder, unscaledOf } from "../columns/order.ts";
+import { floatsOf } from "../columns/read-values.ts";
+import { Selection } from "../columns/selection.ts";
+import { FirnError } from "../errors.ts";
+import { quote } from "../wording.ts";
+import { wrongType } from "./value-tests.ts";
+
+export const FUNCTIONS = ["count", "sum", "mean", "min", "max", "first", "last", "std"] as const;
+export type AggregateFunction = (typeof FUNCTIONS)[number];
+
+/** Its columns have no dictionary at the top. */
+export interface Reducer {
+  /** `groups` has each row's group; all are below `groupCount`. */
+  add(column: Column, groups: Int32Array, groupCount: number): void;
+  finish(groupCount: number): Column;
+}
+
+export function reducerOf(name: string, type: DataType, fn: AggregateFunction): Reducer {
+  if (fn === "count") return counter();
+  if (fn === "first" || fn === "last") return picker(type, () => () => fn === "last");
+  if (fn === "min" || fn === "max") {
+    if (!hasOrder(type)) throw wrongType(name, type, `has no ${fn}`);
+    return picker(type, (column) => beats(column, fn === "min" ? -1 : 1));
+  }
+  if (![DataType.isInt, DataType.isFloat, DataType.isDecimal, DataType.isNull].some((is) => is(type)))
+    throw wrongType(name, type, `has no ${fn}`);
+  if (fn === "std") return deviation();
+  if (DataType.isFloat(type) || DataType.isNull(type)) return floatSum(fn);
+  return exactSum(name, type, fn);
+}
+
+/** Some numbers for each group, of which the first counts its values. */
+class Tally {
+  cells = new Float64Array(0);
+  readonly #width: number;
+
+  constructor(width: number) {
+    this.#width = width;
+  }
+
+  roomFor(groupCount: number): Float64Array {
+    this.cells = withRoom(this.cells, groupCount * this.#width);
+    return this.cells;
+  }
+
+  /** Null for a group with fewer than `least` values. */
+  map<T>(groupCount: number, least: number, value: (at: number, group: number) => T): (T | null)[] {
+    const cells = this.roomFor(groupCount);
+    return Array.from({ length: groupCount }, (_, group) =>
+      cells[group * this.#width]! < least ? null : value(group * this.#width, group),
+    );
+  }
+}
+
+function counter(): Reducer {
+  const tally = new Tally(1);
+  return {
+    add(column, groups, groupCount) {
+      const cells = tally.roomFor(groupCount);
+      for (let row = 0; row < groups.length; row++) if (isValid(column, row)) cells[groups[row]!]!++;
+    },
+    finish: (groupCount) =>
+      buildColumn(
+        new Int64(),
+        tally.map(groupCount, 0, (at) => tally.cells[at]),
+      ),
+  };
+}
+
+/** With Neumaier's correction, so that the order of the rows hardly matters. */
+function floatSum(fn: "sum" | "mean"): Reducer {
+  const tally = new Tally(3);
+  return {
+    add(column, groups, groupCount) {
+      const [cells, values, { validity }] = [tally.roomFor(groupCount), doublesOf(column), column];
+      for (let row = 0; row < values.length; row++) {
+        if (validity && !getBit(validity, row)) continue;
+        const at = groups[row]! * 3;
+        const value = values[row]!;
+        const before = cells[at + 1]!;
+        const after = before + value;
+        cells[at]!++;
+        cells[at + 1] = after;
+        cells[at + 2]! += Math.abs(before) >= Math.abs(value) ? before - after + value : value - after + before;
+      }
+    },
+    finish(groupCount) {
+      const total = (at: number): number =>
+        tally.cells[at + 1]! + (Number.isFinite(tally.cells[at + 1]) ? tally.cells[at + 2]! : 0);
+      return buildColumn(
+        new Float64(),
+        tally.map(groupCount, 1, (at) => total(at) / (fn === "mean" ? tally.cells[at]! : 1)),
+      );
+    },
+  };
+}
+
+/** Sums the halves of integers as doubles, and moves them into a bigint before they could lose a bit. */
+function exactSum(name: string, type: DataType, fn: "sum" | "mean"): Reducer {
+  const tally = new Tally(3);
+  const carried = new Map<number, bigint>();
+  const totalOf = (group: number): bigint =>
+    (carried.get(group) ?? 0n) + (BigInt(tally.cells[group * 3 + 1]!) << 32n) + BigInt(tally.cells[group * 3 + 2]!);
+  const scale = DataType.isDecimal(type) ? type.scale : 0;
+  return {
+    add(column, groups, groupCount) {
+      const cells = tally.roomFor(groupCount);
+      const unscaled = DataType.isDecimal(type) ? unscaledOf(column) : undefined;
+      const integers = unscaled ? undefined : integersOf(column);
+      const [words, unsigned] = [
+        integers && isBig(integers) ? viewAs(Int32Array, column.values) : undefined,
+        isUnsigned(type),
+      ];
+      for (let row = 0; row < groups.length; row++) {
+        if (!isValid(column, row)) continue;
+        const group = groups[row]!;
+        const at = group * 3;
+        cells[at]!++;
+        if (unscaled) carried.set(group, (carried.get(group) ?? 0n) + unscaled(row));
+        else if (words) cells[at + 1]! += unsigned ? words[row * 2 + 1]! >>> 0 : words[row * 2 + 1]!;
+        if (integers) cells[at + 2]! += words ? words[row * 2]! >>> 0 : (integers[row] as number);
+        if (Math.abs(cells[at + 1]!) + Math.abs(cells[at + 2]!) < 2 ** 52) continue;
+        carried.set(group, totalOf(group));
+        cells.fill(0, at + 1, at + 3);
+      }
+    },
+    finish(groupCount) {
+      const totals = tally.map(groupCount, 1, (_, group) => formatDecimal(totalOf(group), scale));
+      if (fn === "mean")
+        return buildColumn(
+          new Float64(),
+          totals.map((total, group) => total && Number(total) / tally.cells[group * 3]!),
+        );
+      const wide = DataType.isDecimal(type) && type.bitWidth === 256;
+      try {
+        if (DataType.isDecimal(type)) return buildColumn(new Decimal(scale, wide ? 76 : 38, wide ? 256 : 128), totals);
+        return buildColumn(
+          isUnsigned(type) && DataType.isInt(type) && type.bitWidth === 64 ? new Uint64() : new Int64(),
+          totals.map((total) => total && BigInt(total)),
+        );
+      } catch (error) {
+        if (!(error instanceof Unfit)) throw error;
+        throw new FirnError(
+          "E_LIMIT",
+          `The sum of ${quote(name)} is ${totals[error.row]}, which is too large for its type. Take the mean, or use smaller groups.`,
+        );
+      }
+    },
+  };
+}
+
+/** Of a sample, by Welford's method. */
+function deviation(): Reducer {
+  const tally = new Tally(3);
+  return {
+    add(column, groups, groupCount) {
+      const [cells, values] = [tally.roomFor(groupCount), doublesOf(column)];
+      for (let row = 0; row < values.length; row++) {
+        if (!isValid(column, row)) continue;
+        const at = groups[row]! * 3;
+        const offset = values[row]! - cells[at + 1]!;
+        cells[at + 1]! += offset / ++cells[at]!;
+        cells[at + 2]! += offset * (values[row]! - cells[at + 1]!);
+      }
+    },
+    finish: (groupCount) =>
+      buildColumn(
+        new Float64(),
+        tally.map(groupCount, 2, (at) => Math.sqrt(tally.cells[at + 2]! / (tally.cells[at]! - 1))),
+      ),
+  };
+}
+
+function beats(column: Column, direction: 1 | -1): (row: number, best: number) => boolean {
+  if (!DataType.isFloat(column.type)) {
+    const compare = comparatorOf(column);
+    return (row, best) => compare(row, best) * direction > 0;
+  }
+  const floats = floatsOf(column);
+  return (row, best) => (floats[row]! - floats[best]!) * direction > 0 || Number.isNaN(floats[row]);
+}
+
+/** Keeps one row of each group from each batch, and picks again among those once they are many. */
+function picker(type: DataType, preference: (column: Column) => (row: number, best: number) => boolean): Reducer {
+  let held: { column: Column; groups: number[] }[] = [];
+  let heldRows = 0;
+  /** For each group, its best row so far in the column at hand, plus one. It is all zero between calls. */
+  let best = new Int32Array(0);
+  function pick(column: Column, groups: ArrayLike<number>): void {
+    const [isBetter, seen, rows] = [preference(column), [] as number[], new Selection()];
+    for (let row = 0; row < groups.length; row++) {
+      const group = groups[row]!;
+      if (column.nullCount > 0 && !isValid(column, row)) continue;
+      if (best[group] === 0) seen.push(group);
+      if (best[group] === 0 || isBetter(row, best[group]! - 1)) best[group] = row + 1;
+    }
+    for (const group of seen) {
+      rows.add(0, best[group]! - 1);
+      best[group] = 0;
+    }
+    held.push({ column: gather([column], rows), groups: seen });
+    heldRows += seen.length;
+  }
+  function pickAgain(): void {
+    const [column, groups] = [
+      concatColumns([nullColumn(type, 0), ...held.map((each) => each.column)]),
+      held.flatMap((each) => each.groups),
+    ];
+    [held, heldRows] = [[], 0];
+    pick(column, groups);
+  }
+  return {
+    add(column, groups, groupCount) {
+      best = withRoom(best, groupCount);
+      pick(column, groups);
+      if (heldRows > 2 * groupCount + 4096) pickAgain();
+    },
+    finish(groupCount) {
+      pickAgain();
+      const [{ column, groups }, rowOf, rows] = [held[0]!, new Int32Array(groupCount).fill(-1), new Selection()];
+      for (const [row, group] of groups.entries()) rowOf[group] = row;
+      for (const row of rowOf) rows.add(row < 0 ? 1 : 0, Math.max(row, 0));
+      return gather([column, nullColumn(type, 1)], rows);
+    },
+  };
+}
+
+function doublesOf(column: Column): Float64Array {
+  const { type, length } = column;
+  if (DataType.isNull(type)) return new Float64Array(0);
+  if (DataType.isDecimal(type)) {
+    const unscaled = unscaledOf(column);
+    return new Float64Array(length).map((_, row) => Number(unscaled(row)) / 10 ** type.scale);
+  }
+  const numbers = DataType.isFloat(type) ? floatsOf(column) : integersOf(column);
+  if (numbers instanceof Float64Array) return numbers;
+  return numbers.BYTES_PER_ELEMENT === 8
+    ? Float64Array.from(numbers as BigInt64Array, Number)
+    : new Float64Array(numbers as Float32Array);
+}

@@ -1,0 +1,108 @@
+import type { DuckDBResult } from "@duckdb/node-api";
+import type { AsOf, Library, VersionOptions } from "@firn/core";
+import { all } from "@firn/core/async/fan-out";
+import type { LibraryCall } from "@firn/core/call";
+import { TableSchema } from "@firn/core/codec/table-schema";
+import { buildColumn, inColumn } from "@firn/core/columns/build";
+import type { Batch } from "@firn/core/columns/column";
+import { concatBatches } from "@firn/core/columns/gather";
+import { toTable } from "@firn/core/columns/to-arrow";
+import { FirnError, hasCode, invalid, messageOf, throwIfAborted } from "@firn/core/errors";
+import { withVersion } from "@firn/core/library/find-version";
+import { handleOf } from "@firn/core/library/library";
+import { aString, VERSION_OPTIONS } from "@firn/core/library/options";
+import { groupsOf } from "@firn/core/lists";
+import { checkName } from "@firn/core/storage/names";
+import { quote } from "@firn/core/wording";
+import { Field, type Table } from "apache-arrow";
+import { type Engine, queryError, tableNames, withEngine } from "./engine.ts";
+import { converted, mappingOf } from "./from-duck.ts";
+import { SymbolTable } from "./symbol-table.ts";
+
+/**
+ * Runs one SELECT in DuckDB, which must be installed: `npm install @duckdb/node-api`. Symbols are tables, by their exact
+ * names, and each is pinned to one version. Only the columns that the query uses are fetched, and they are held in memory.
+ * The engine can reach neither files nor the network. A query that DuckDB refuses is `E_INVALID_ARGUMENT`.
+ */
+export async function sql(library: Library, query: string, options: VersionOptions = {}): Promise<Table> {
+  return handleOf(library).run({ verb: "run the query", options: VERSION_OPTIONS }, options, (call) => {
+    aString(query, "query");
+    return withEngine(call.signal, async (engine) => {
+      const { tables, absent } = await pinTables(call, engine, await tableNames(engine, query), options.asOf);
+      for (;;) {
+        throwIfAborted(call.signal);
+        const [outcome] = await Promise.allSettled([engine.connection.run(query)]);
+        throwIfAborted(call.signal);
+        if (tables.some((table) => table.isMissingColumns)) await all(tables.map((table) => table.fetchWanted()));
+        else if (outcome.status === "fulfilled") return resultOf(engine, outcome.value);
+        else
+          throw (
+            absent.find(
+              ({ name }) =>
+                messageOf(outcome.reason).includes(name) && /^(Catalog|Permission)/.test(messageOf(outcome.reason)),
+            )?.error ?? queryError(outcome.reason)
+          );
+      }
+    });
+  });
+}
+
+/** A name that is no symbol may still be one that the query defines, so it is an error only if DuckDB misses it. */
+async function pinTables(
+  call: LibraryCall,
+  engine: Engine,
+  names: readonly string[],
+  asOf: AsOf | undefined,
+): Promise<{ tables: SymbolTable[]; absent: { name: string; error: FirnError }[] }> {
+  const [tables, absent]: [SymbolTable[], { name: string; error: FirnError }[]] = [[], []];
+  const folded = names.map((name) => name.toLowerCase());
+  const pinned = await all(
+    names.map(async (symbol) => {
+      checkName("symbol", symbol);
+      try {
+        return await withVersion(
+          { ...call, symbol },
+          asOf,
+          (found) => new SymbolTable({ ...call, symbol }, engine, found, asOf),
+        );
+      } catch (error) {
+        if (!hasCode(error, "E_NO_SUCH_SYMBOL", "E_NO_SUCH_VERSION")) throw error;
+        absent.push({ name: symbol, error: new FirnError(error.code, `The table ${quote(symbol)}: ${error.message}`) });
+        return undefined;
+      }
+    }),
+  );
+  for (const [at, table] of pinned.entries()) {
+    if (!table) continue;
+    if (folded.indexOf(folded[at]!) !== folded.lastIndexOf(folded[at]!)) {
+      throw invalid(
+        `It names ${quote(names[at]!)} and another table that differs only in case, which SQL cannot tell apart.`,
+      );
+    }
+    await table.register(names[at]!, at);
+    tables.push(table);
+  }
+  return { tables, absent };
+}
+
+async function resultOf({ duck }: Engine, result: DuckDBResult): Promise<Table> {
+  const [names, mappings] = [
+    result.deduplicatedColumnNames(),
+    result.columnTypes().map((type) => mappingOf(duck, type)),
+  ];
+  const batches: Batch[] = [];
+  for (let chunk = await result.fetchChunk(); chunk?.rowCount; chunk = await result.fetchChunk()) {
+    const values = chunk.getColumns();
+    const columns = mappings.map((mapping, at) =>
+      inColumn(names[at]!, () =>
+        buildColumn(
+          mapping.type,
+          values[at]!.map((value) => converted(mapping, value)),
+        ),
+      ),
+    );
+    batches.push({ rows: chunk.rowCount, columns });
+  }
+  const schema = new TableSchema({ fields: mappings.map(({ type }, at) => new Field(names[at]!, type, true)) });
+  return toTable(schema.toArrow(), groupsOf(batches, 32).flatMap(concatBatches));
+}

@@ -1,0 +1,92 @@
+// Arrow's types and values as DuckDB's.
+import type { DuckDBType, DuckDBValue } from "@duckdb/node-api";
+import type { Column } from "@firn/core/columns/column";
+import { integersOf } from "@firn/core/columns/numbers";
+import { unscaledOf } from "@firn/core/columns/order";
+import { type CellReader, cellReader, type Value } from "@firn/core/columns/read-values";
+import { childFields, childTypes, isText, layoutOf, valueType, widthOf } from "@firn/core/columns/types";
+import { floorDiv, nsPerTick } from "@firn/core/time/iso";
+import { DataType, TimeUnit } from "apache-arrow";
+import type { Duck } from "./engine.ts";
+
+const DAY_NS = 86_400_000_000_000n;
+
+/** `undefined` if DuckDB has no type that holds the values exactly. */
+export function duckTypeOf(duck: Duck, arrowType: DataType): DuckDBType | undefined {
+  const type = valueType(arrowType);
+  if (DataType.isInt(type)) {
+    const types = type.isSigned
+      ? [duck.TINYINT, duck.SMALLINT, duck.INTEGER, duck.BIGINT]
+      : [duck.UTINYINT, duck.USMALLINT, duck.UINTEGER, duck.UBIGINT];
+    return types[Math.log2(widthOf(type))];
+  }
+  if (DataType.isFloat(type)) return widthOf(type) === 8 ? duck.DOUBLE : duck.FLOAT;
+  if (DataType.isBool(type)) return duck.BOOLEAN;
+  if (DataType.isNull(type)) return duck.INTEGER;
+  if (isText(type)) return duck.VARCHAR;
+  if (layoutOf(type) === "bytes" || DataType.isFixedSizeBinary(type)) return duck.BLOB;
+  if (DataType.isDecimal(type))
+    return type.precision <= 38 && type.scale >= 0 && type.scale <= type.precision
+      ? duck.DECIMAL(type.precision, type.scale)
+      : undefined;
+  if (DataType.isDate(type)) return duck.DATE;
+  if (DataType.isDuration(type)) return duck.BIGINT;
+  if (DataType.isTime(type)) return type.unit === TimeUnit.NANOSECOND ? duck.TIME_NS : duck.TIME;
+  // DuckDB's time functions take no zoned nanoseconds, so those are plain UTC.
+  if (DataType.isTimestamp(type))
+    return type.unit === TimeUnit.NANOSECOND ? duck.TIMESTAMP_NS : type.timezone ? duck.TIMESTAMPTZ : duck.TIMESTAMP;
+  const children = childTypes(DataType.isMap(type) ? childTypes(type)[0]! : type).map((child) =>
+    duckTypeOf(duck, child),
+  );
+  if (children.length === 0 || DataType.isUnion(type) || !children.every((child) => child !== undefined))
+    return undefined;
+  if (DataType.isMap(type)) return duck.MAP(children[0]!, children[1]!);
+  return DataType.isStruct(type)
+    ? duck.STRUCT(Object.fromEntries(childFields(type).map(({ name }, at) => [name, children[at]!])))
+    : duck.LIST(children[0]!);
+}
+
+export function duckReader(duck: Duck, column: Column): (row: number) => DuckDBValue {
+  const override = (part: Column): CellReader | undefined => ownReader(duck, part, override) as CellReader | undefined;
+  return cellReader(column, override) as (row: number) => DuckDBValue;
+}
+
+function ownReader(
+  duck: Duck,
+  column: Column,
+  override: (part: Column) => CellReader | undefined,
+): ((row: number) => DuckDBValue) | undefined {
+  const { type } = column;
+  const inUnits = (unitNs: bigint, make: (count: bigint) => DuckDBValue): ((row: number) => DuckDBValue) => {
+    const [ticks, tick] = [integersOf(column), nsPerTick(type)];
+    return (row) => make(floorDiv(BigInt(ticks[row]!) * tick, unitNs));
+  };
+  const wrapped = <T extends Value>(wrap: (value: T) => DuckDBValue): ((row: number) => DuckDBValue) => {
+    const read = cellReader(column, (part) => (part === column ? undefined : override(part)));
+    return (row) => wrap(read(row) as T);
+  };
+  if (DataType.isDate(type)) return inUnits(DAY_NS, (days) => duck.dateValue(Number(days)));
+  if (DataType.isTime(type))
+    return type.unit === TimeUnit.NANOSECOND ? inUnits(1n, duck.timeNSValue) : inUnits(1000n, duck.timeValue);
+  if (DataType.isTimestamp(type)) {
+    return type.unit === TimeUnit.NANOSECOND
+      ? inUnits(1n, duck.timestampNanosValue)
+      : inUnits(1000n, type.timezone ? duck.timestampTZValue : duck.timestampValue);
+  }
+  if (DataType.isDecimal(type)) {
+    const unscaled = unscaledOf(column);
+    return (row) => duck.decimalValue(unscaled(row), type.precision, type.scale);
+  }
+  const layout = layoutOf(type);
+  if ((layout === "bytes" && !isText(type)) || DataType.isFixedSizeBinary(type))
+    return wrapped<Uint8Array>(duck.blobValue);
+  if (DataType.isMap(type))
+    return wrapped<Map<Value, Value>>((map) =>
+      duck.mapValue([...map].map(([key, value]) => ({ key: key as DuckDBValue, value: value as DuckDBValue }))),
+    );
+  if (layout === "list" || layout === "fixedList")
+    return wrapped<Value[]>((items) => duck.listValue(items as DuckDBValue[]));
+  return layout === "struct"
+    ? wrapped<Record<string, Value>>((fields) => duck.structValue(fields as Record<string, DuckDBValue>))
+    : undefined;
+}
