@@ -73,7 +73,9 @@ test("users' text stays text in a spreadsheet and in a table", async () => {
 test("a bad file names its line, and leaves nothing behind", async () => {
   const { cwd, ok, refused } = shell();
   expect(await refused("write s -", "a,b\n1,2\n1,2,3\n")).toMatch("Line 3 has 3 fields");
-  expect(await refused("write s -", "a,b\n01/02/2024,2\n")).toMatch(/line 2, in column "a".*more than one way/);
+  expect(await refused("write s -", "a,b\n01/02/2024,2\n")).toMatch(/line 2, in column "a".*misread/);
+  for (const price of ["(3.5)", "$3.5", "3.5-", "\u22123.5"])
+    expect(await refused("write s -", `a\n1\n${price}\n`)).toMatch("line 3");
   expect(await refused("write s absent.csv")).toMatch("no such file");
   expect(await refused("ls")).toMatch("no library");
   expect(existsSync(join(cwd, ".firn"))).toBe(false);
@@ -144,7 +146,7 @@ test("a lone null survives CSV, whole prices stay floats, and an index is not dr
   const csv = 'v\n1.5\n""\n3\n';
   await ok("write one -", csv);
   expect(await ok("read one")).toBe(csv);
-  await ok("write one -", "v\n2\n");
+  await ok("write one -", "v,\n2,\n");
   await ok("append one -", "v\n2.5\n");
   expect(await refused("append one -", "v\n12345678901234567.25\n")).toMatch("without loss");
   await ok("write wti - --index Date", PRICES);

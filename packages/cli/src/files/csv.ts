@@ -20,17 +20,21 @@ export function parseCsv(bytes: Uint8Array): TextTable {
   const text = decode(bytes);
   const delimiter = delimiterOf(text);
   let names: string[] | undefined;
+  let width = 0;
   const [columns, lines]: [Cell[][], number[]] = [[], []];
   const onRecord = (fields: string[], line: number, raw: string): void => {
     if (fields.every((field) => field === "") && (fields.length > 1 || !raw.includes('"'))) return;
     if (!names) {
-      names = checkHeader(fields, line);
+      // A separator at the end of each line adds no column.
+      names = checkHeader(fields.slice(0, fields.findLastIndex((field) => field !== "") + 1), line);
+      width = fields.length;
       columns.push(...names.map((): Cell[] => []));
       return;
     }
-    if (fields.length !== names.length) {
+    const count = fields.length;
+    if (count !== width || fields.splice(names.length).some((field) => field !== "")) {
       throw invalid(
-        `Line ${line} has ${fields.length} fields, but the header has ${names.length} names. The header must be the first line.`,
+        `Line ${line} has ${count} fields, but the header has ${names.length} names. The header must be the first line.`,
       );
     }
     const quoted = raw.includes('""') ? quotedEmpties(raw, delimiter) : undefined;

@@ -17,7 +17,8 @@ const NULL = /^(|na|n\/a|#n\/a|null|none|-)$/i;
 const DATE = /^\d{4}-\d\d(-\d\d)?$/;
 const TIMESTAMP = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,](\d{1,9}))?)? ?(Z|[+-]\d\d(?::?\d\d)?)?$/i;
 /** Numbers and dates as some locale writes them. Storing them as text would hide that they were not understood. */
-const LOCAL_NUMBER = /^[+-]?\d+([.,' \u00a0\u202f]\d{3})*([.,]\d+)?$/;
+const LOCAL_NUMBER =
+  /^[(+\u2212-]?\p{Sc}? ?[+\u2212-]?\p{Nd}+([.,' \u00a0\u202f]\p{Nd}{3})*([.,\uff0e]\p{Nd}+)? ?[\p{Sc}%]?[)-]?$/u;
 const LOCAL_DATE = /^(\d{1,2}[./-]\d{1,2}[./-]\d{2}(\d\d)?|\d{4}[./]\d{1,2}[./]\d{1,2})( |$)/;
 
 export interface TextColumn {
@@ -41,7 +42,7 @@ export function inferTextType(column: TextColumn): DataType {
   }
   if (all(LOCAL_NUMBER) || all(LOCAL_DATE)) {
     const row = column.cells.findIndex((cell) => cell !== null && !NULL.test(cell) && !FLOAT.test(cell));
-    throw refusal(column, row, "could be read in more than one way. Write numbers as 1234.5, and dates as 2024-03-01.");
+    throw refusal(column, row, "is in a form that could be misread. Write numbers as 1234.5, and dates as 2024-03-01.");
   }
   return new Utf8();
 }
