@@ -182,6 +182,25 @@ describe("watch", () => {
     expect(brief(await take(library.watch("s", { after: 3 }), 1))).toEqual([4]);
   });
 
+  test("says so if a sweep has dropped a delete between two versions", async () => {
+    const library = await libraryOn();
+    for (const v of upTo(2)) await library.write("s", [{ v }]);
+    await library.deleteVersions("s", [1]);
+    await library.write("s", [{ v: 2 }]);
+    await sweep(library, { graceMs: 0 });
+    await fails(library.watch("s", { after: 1 }).next(), "E_EXPIRED");
+  });
+
+  test("can be left while it waits, and takes no other symbol's event", async () => {
+    const library = await libraryOn();
+    for (const symbol of ["s", "t"]) await library.write(symbol, [{ v: 0 }]);
+    const events = library.watch("s", { after: -1, intervalMs: 600_000 });
+    await fails(library.watch("t", { after: (await events.next()).value }).next(), "E_INVALID_ARGUMENT");
+    const next = events.next();
+    await library.listSymbols();
+    expect([(await events.return()).done, (await next).done]).toEqual([true, true]);
+  });
+
   test("ends when the store closes", async () => {
     const store = await open("memory:");
     const library = await store.createLibrary("lib");

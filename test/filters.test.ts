@@ -223,13 +223,14 @@ describe("aggregate", () => {
     max: (values) => values.toSorted(order).at(-1),
     first: (values) => values[0],
     last: (values) => values.at(-1),
-    std: (values) =>
-      values.length < 2
+    std(values) {
+      const offsets = values.map((value) => Number(value - values[0]));
+      return values.length < 2
         ? null
         : Math.sqrt(
-            total(values.map((value) => (Number(value) - total(values.map(Number)) / values.length) ** 2)) /
-              (values.length - 1),
-          ),
+            total(offsets.map((offset) => (offset - total(offsets) / values.length) ** 2)) / (values.length - 1),
+          );
+    },
   };
   const pairs = [
     ...["float", "small", "big", "unsigned"].flatMap((name) => Object.keys(MODEL).map((fn) => [name, fn])),
@@ -296,6 +297,16 @@ describe("aggregate", () => {
     expect(await sumOf(new arrow.Int64(), [2n ** 62n, 2n ** 62n, -(2n ** 62n), 1n])).toBe(2n ** 62n + 1n);
     expect(await sumOf(new arrow.Decimal(2, 3, 128), ["9.99", "9.99", "0.10"])).toBe("20.08");
     await fails(sumOf(new arrow.Int64(), [2n ** 62n, 2n ** 62n]), "E_LIMIT", "9223372036854775808");
+  });
+
+  test("std tells large integers and decimals apart", async () => {
+    const library = await libraryOn(undefined, { rowsPerSegment: 2 });
+    const rows = [0n, 1n, 2n].map((n) => ({ big: 2n ** 60n + n, price: `100000000000000.0${n}` }));
+    await library.write("s", rows, {
+      schema: new arrow.Schema([field("big", new arrow.Int64()), field("price", new arrow.Decimal(2, 20, 128))]),
+    });
+    const { table } = await library.aggregate("s", { values: { big: ["big", "std"], price: ["price", "std"] } });
+    expect(toRows(table)).toEqual([{ big: 1, price: expect.closeTo(0.01, 12) }]);
   });
 
   test.for([

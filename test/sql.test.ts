@@ -176,3 +176,11 @@ print(json.dumps({"late": [len(late), int(late.distance.sum())], "means": list(m
     }
   },
 );
+
+test("a query never runs on a table that only seems empty", async () => {
+  const library = await libraryOn();
+  await library.write("t", [{ x: 3 }]);
+  const query =
+    "with recursive r(n) as (select 1 union all select n + 1 from r where not exists (select 1 from t where x = n)) select max(n) as n from r";
+  expect(await ask(library, query, { signal: AbortSignal.timeout(20_000) })).toEqual([{ n: 3 }]);
+});

@@ -1,7 +1,7 @@
 // One version of a symbol, as a table of DuckDB's.
 //
 // DuckDB asks for rows synchronously, and says which columns it wants only as a scan starts. So a scan that lacks a
-// column gives no rows and notes what it wanted, and the query is run again once that has been fetched.
+// column notes what it wanted and fails, and the query is run again once that has been fetched.
 import type {
   DuckDBDataChunk,
   DuckDBTableFunctionInfo,
@@ -104,11 +104,12 @@ export class SymbolTable {
     const names = info.getColumnIndexes().map((position) => this.#found.root.schema.names[position]);
     const missing = names.filter((name): name is string => name !== undefined && !this.#fetched.has(name));
     for (const name of missing) this.#wanted.add(name);
+    if (missing.length > 0) info.setError("A column has yet to be fetched.");
     const cursors = names.map((name) =>
       name === undefined ? undefined : { chunks: this.#fetched.get(name) ?? [], chunk: 0, row: 0 },
     );
     info.setMaxThreads(1);
-    info.setInitData({ cursors, left: missing.length > 0 ? 0 : this.#found.version.rows });
+    info.setInitData({ cursors, left: this.#found.version.rows });
   }
 
   #fill(info: DuckDBTableFunctionInfo, chunk: DuckDBDataChunk): void {

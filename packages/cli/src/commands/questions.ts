@@ -1,8 +1,9 @@
 // The commands that ask about the data and its history.
 import { buildColumn } from "@firn/core/columns/build";
 import { toTable } from "@firn/core/columns/to-arrow";
+import { unitedVersions } from "@firn/core/history/changes";
 import { readArrow } from "@firn/core/input/arrow-objects";
-import { conform, reconcile } from "@firn/core/table/reconcile";
+import { conform } from "@firn/core/table/reconcile";
 import { sortBatches } from "@firn/core/table/row-index";
 import type { AsOf, Diff } from "@firn/firndb";
 import { sql } from "@firn/sql";
@@ -93,8 +94,8 @@ function asOfOf(context: Context, text: string): AsOf {
 /** One table with a first column `change`, in which a changed row is removed and then added. */
 function marked({ added, removed }: Diff, index: string | null): Table {
   const [before, after] = [readArrow(removed)!, readArrow(added)!];
-  const united = reconcile({ schema: after.schema, index: null }, before.schema, { dynamic: true });
-  const mark = new Field(united.field("change") ? "_change" : "change", new Utf8());
+  const united = unitedVersions({ schema: after.schema, index: null }, before.schema);
+  const mark = new Field(united.freeName("change"), new Utf8());
   const batches = [before, after].flatMap(({ schema, batches }, side) =>
     batches.map((batch) => ({
       rows: batch.rows,

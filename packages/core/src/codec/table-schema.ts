@@ -39,6 +39,11 @@ export class TableSchema {
     return this.fields[this.find(name) ?? -1];
   }
 
+  /** For a column of Firn's own, beside the user's. */
+  freeName(name: string): string {
+    return this.field(name) ? this.freeName(`_${name}`) : name;
+  }
+
   /** The position of a column that a caller named. */
   position(name: string): number {
     const position = this.find(name);

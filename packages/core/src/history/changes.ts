@@ -6,7 +6,8 @@ import { rowEquality, rowKeys } from "../columns/cell-key.ts";
 import { type Batch, nullColumn } from "../columns/column.ts";
 import { concatBatches, gatherBatches } from "../columns/gather.ts";
 import { Selection } from "../columns/selection.ts";
-import { sameType, valueType } from "../columns/types.ts";
+import { sameType, typeName, valueType } from "../columns/types.ts";
+import { uniteTypes } from "../columns/unite.ts";
 import { FirnError, hasCode } from "../errors.ts";
 import { firstWhere } from "../lists.ts";
 import { project } from "../query/query.ts";
@@ -17,6 +18,7 @@ import { conform, reconcile } from "../table/reconcile.ts";
 import { indexType, keysOf, type TableShape } from "../table/row-index.ts";
 import { readSegments } from "../table/table-writer.ts";
 import { findSegments } from "../table/tree.ts";
+import { printable, quote } from "../wording.ts";
 
 /** The part of a version that is compared. */
 export interface Side extends TableShape {
@@ -51,7 +53,7 @@ export async function changesBetween(
     if (before.length === 0 || after.length === 0) return { added: after, removed: before };
     const sameIndex = from.index !== null && from.index === to.index && sameType(indexType(from), indexType(to));
     const shape = {
-      schema: plainly(reconcile({ schema: to.schema, index: null }, from.schema, { dynamic: true })),
+      schema: plainly(unitedVersions({ schema: to.schema, index: null }, from.schema)),
       index: sameIndex ? to.index : null,
     };
     const [removed, added] = unmatchedRows(
@@ -65,6 +67,20 @@ export async function changesBetween(
     if (hasCode(error, "E_SCHEMA")) return { added: after, removed: before };
     throw error;
   }
+}
+
+/** A schema that holds the rows of two versions. */
+export function unitedVersions(shape: TableShape, other: TableSchema): TableSchema {
+  for (const { name, type } of other.fields) {
+    const own = shape.schema.field(name)?.type;
+    if (!own || uniteTypes(own, type, "dynamic")) continue;
+    const types = [own, type].map((each) => printable(typeName(each))).join(" in one version and ");
+    throw new FirnError(
+      "E_SCHEMA",
+      `Column ${quote(name)} is ${types} in another, so one table cannot hold both. Ask for other columns.`,
+    );
+  }
+  return reconcile(shape, other, { dynamic: true });
 }
 
 async function unsharedRows(call: SymbolCall, own: Side, other: Side): Promise<Batch[]> {

@@ -9,10 +9,11 @@ import { noSuchSymbol, restarting, rootOf, withVersion } from "../library/find-v
 import type { AsOf, Diff, DiffOptions, RevisionsOptions } from "../library/types.ts";
 import { project } from "../query/query.ts";
 import { ALL_KEYS, type Range } from "../table/range.ts";
-import { conform, reconcile } from "../table/reconcile.ts";
-import { sortBatches } from "../table/row-index.ts";
+import { conform } from "../table/reconcile.ts";
+import { indexType, sortBatches } from "../table/row-index.ts";
+import { isInstant } from "../time/iso.ts";
 import { VersionMap } from "../version-map/version-map.ts";
-import { changesBetween, type Side, sideOf } from "./changes.ts";
+import { changesBetween, type Side, sideOf, unitedVersions } from "./changes.ts";
 
 export function diff(call: SymbolCall, fromAsOf: AsOf, toAsOf: AsOf, { range, columns }: DiffOptions): Promise<Diff> {
   return withVersion(call, fromAsOf, (from) =>
@@ -48,7 +49,10 @@ export function revisions(call: SymbolCall, range: Range, { columns }: Revisions
         const root = await rootOf(call, base, version);
         known = known.withFields([...known.fields, ...root.schema.fields.filter(({ name }) => !known.field(name))]);
         // A table that was written with another index has none of these rows.
-        return root.index === index ? sideOf(call, root, range, columns) : undefined;
+        const sameKind =
+          root.index === index &&
+          (index === null || isInstant(indexType(root)) === isInstant(latestSchema.field(index)!.type));
+        return sameKind ? sideOf(call, root, range, columns) : undefined;
       });
       let schema = project({ schema: known, index }, columns ?? sides.at(-1)!.schema.names);
       const nothing: Side = { schema, index, range: ALL_KEYS, segments: [] };
@@ -56,15 +60,13 @@ export function revisions(call: SymbolCall, range: Range, { columns }: Revisions
         changesBetween(call, sides[at - 1] ?? nothing, sides[at] ?? nothing),
       );
       for (const [at, side] of sides.entries())
-        if (side && changes[at]!.added.length > 0)
-          schema = reconcile({ schema, index }, side.schema, { dynamic: true });
+        if (side && changes[at]!.added.length > 0) schema = unitedVersions({ schema, index }, side.schema);
 
-      const free = (name: string): string => (schema.field(name) ? free(`_${name}`) : name);
       const time = new TimestampMillisecond("UTC");
       const stamps = [
-        new Field(free("version"), new Int32()),
-        new Field(free("committedAt"), time),
-        new Field(free("knownAt"), time),
+        new Field(schema.freeName("version"), new Int32()),
+        new Field(schema.freeName("committedAt"), time),
+        new Field(schema.freeName("knownAt"), time),
       ];
       const batches = changes.flatMap(({ added }, at) => {
         const { version, committedAtMs, knownAtMs } = versions[at]!;

@@ -1,7 +1,7 @@
 // Follows a symbol's log. An idle poll reads the ref and nothing else.
 import { awaitedLater } from "../async/fan-out.ts";
 import type { SymbolCall } from "../call.ts";
-import { FirnError, throwIfAborted } from "../errors.ts";
+import { FirnError, invalid, throwIfAborted } from "../errors.ts";
 import { restarting } from "../library/find-version.ts";
 import { versionInfo } from "../library/inspect.ts";
 import type { WatchEvent, WatchOptions } from "../library/types.ts";
@@ -12,7 +12,7 @@ import { VersionMap } from "../version-map/version-map.ts";
 
 const DEFAULT_INTERVAL_MS = 1000;
 
-/** Its first item is null, and says that the starting point is fixed. It ends when the store closes. */
+/** Its first item is null, and says that the starting point is fixed. It ends when `closing` aborts. */
 export async function* watch(
   call: SymbolCall,
   closing: AbortSignal,
@@ -26,6 +26,8 @@ export async function* watch(
     typeof after === "number"
       ? await restarting(load, (from) => sequenceOf(call, from, after))
       : (after?.sequence ?? base.ref.sequence);
+  if (typeof after === "object" && (seen > base.ref.sequence || (after.symbol ?? symbol) !== symbol))
+    throw invalid("`after` is no event of this symbol.");
   const wake = AbortSignal.any(call.signal ? [closing, call.signal] : [closing]);
   yield null;
 
@@ -52,25 +54,33 @@ export async function* watch(
 }
 
 /** Starts the watch now, and not when its first event is asked for, so that it misses no commit made in between. */
-export function startedAtOnce(events: AsyncGenerator<WatchEvent | null>): AsyncIterableIterator<WatchEvent> {
+export function startedAtOnce(
+  start: (stopped: AbortSignal) => AsyncGenerator<WatchEvent | null>,
+): AsyncIterableIterator<WatchEvent> {
+  const stop = new AbortController();
+  const events = start(stop.signal);
   const started = awaitedLater(events.next());
   return {
     next: () => started.then(() => events.next() as Promise<IteratorResult<WatchEvent>>),
-    return: () => events.return(undefined) as Promise<IteratorResult<WatchEvent>>,
+    return() {
+      // A generator's `return` waits behind a pending `next`, which on a quiet symbol would be for ever.
+      stop.abort();
+      return events.return(undefined) as Promise<IteratorResult<WatchEvent>>;
+    },
     [Symbol.asyncIterator]() {
       return this;
     },
   };
 }
 
-/** The commit that issued a version; or, if a sweep has forgotten that, the one before the next version's. */
+/** The commit that issued a version; or, if the next version pruned it and a sweep has forgotten it, the one before that's. */
 async function sequenceOf(call: SymbolCall, base: Base, version: number): Promise<number> {
   if (version < 0) return 0;
   if (version >= base.ref.nextVersion)
     throw new FirnError("E_NO_SUCH_VERSION", `It has no version ${version} to go on from.`);
   const entry = (await new VersionMap(call).entries(base)).find(({ issued }) => issued && issued.version >= version);
   if (entry?.issued?.version === version) return entry.sequence;
-  if (entry?.issued?.version === version + 1) return entry.sequence - 1;
+  if (entry?.issued?.version === version + 1 && entry.tombstoneAll === version) return entry.sequence - 1;
   throw forgotten();
 }
 

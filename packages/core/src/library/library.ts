@@ -245,9 +245,9 @@ export class Library {
    */
   watch(symbol: string, options: T.WatchOptions = {}): AsyncIterableIterator<T.WatchEvent> {
     const { closing } = this.#handle.connection;
-    return startedAtOnce(
+    return startedAtOnce((stopped) =>
       this.#handle.stream(symbol, { verb: "watch", options: check.WATCH_OPTIONS }, options, (call) =>
-        watch(call, closing, options),
+        watch(call, AbortSignal.any([closing, stopped]), options),
       ),
     );
   }

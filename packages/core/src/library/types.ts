@@ -246,7 +246,7 @@ export interface Diff {
 
 export interface WatchOptions extends CallOptions {
   /** A version, where -1 is before the first; or the last event that was handled. By default, now. */
-  readonly after?: number | { readonly sequence: number } | undefined;
+  readonly after?: number | { readonly symbol?: string; readonly sequence: number } | undefined;
   /** By default 1,000. */
   readonly intervalMs?: number | undefined;
 }

@@ -33,7 +33,7 @@ export function reducerOf(name: string, type: DataType, fn: AggregateFunction): 
   }
   if (![DataType.isInt, DataType.isFloat, DataType.isDecimal, DataType.isNull].some((is) => is(type)))
     throw wrongType(name, type, `has no ${fn}`);
-  if (fn === "std") return deviation();
+  if (fn === "std") return deviation(type);
   if (DataType.isFloat(type) || DataType.isNull(type)) return floatSum(fn);
   return exactSum(name, type, fn);
 }
@@ -159,11 +159,15 @@ function exactSum(name: string, type: DataType, fn: "sum" | "mean"): Reducer {
 }
 
 /** Of a sample, by Welford's method. */
-function deviation(): Reducer {
+function deviation(type: DataType): Reducer {
   const tally = new Tally(3);
+  const origins: bigint[] = [];
   return {
     add(column, groups, groupCount) {
-      const [cells, values] = [tally.roomFor(groupCount), doublesOf(column)];
+      const [cells, values] = [
+        tally.roomFor(groupCount),
+        DataType.isFloat(type) || DataType.isNull(type) ? doublesOf(column) : offsetsOf(column, groups, origins),
+      ];
       for (let row = 0; row < values.length; row++) {
         if (!isValid(column, row)) continue;
         const at = groups[row]! * 3;
@@ -235,15 +239,22 @@ function picker(type: DataType, preference: (column: Column) => (row: number, be
 }
 
 function doublesOf(column: Column): Float64Array {
-  const { type, length } = column;
-  if (DataType.isNull(type)) return new Float64Array(0);
-  if (DataType.isDecimal(type)) {
-    const unscaled = unscaledOf(column);
-    return new Float64Array(length).map((_, row) => Number(unscaled(row)) / 10 ** type.scale);
-  }
-  const numbers = DataType.isFloat(type) ? floatsOf(column) : integersOf(column);
-  if (numbers instanceof Float64Array) return numbers;
-  return numbers.BYTES_PER_ELEMENT === 8
-    ? Float64Array.from(numbers as BigInt64Array, Number)
-    : new Float64Array(numbers as Float32Array);
+  const floats = DataType.isNull(column.type) ? [] : floatsOf(column);
+  return floats instanceof Float64Array ? floats : new Float64Array(floats);
+}
+
+/** Integers and decimals, less their group's first: as doubles, large ones that lie close would all be the same. */
+function offsetsOf(column: Column, groups: Int32Array, origins: bigint[]): Float64Array {
+  const { type } = column;
+  const integers = DataType.isDecimal(type) ? undefined : integersOf(column);
+  if (integers && !isBig(integers)) return new Float64Array(integers);
+  const [read, unit] = [
+    integers ? (row: number): bigint => integers[row]! : unscaledOf(column),
+    DataType.isDecimal(type) ? 10 ** type.scale : 1,
+  ];
+  return new Float64Array(column.length).map((_, row) => {
+    if (!isValid(column, row)) return 0;
+    origins[groups[row]!] ??= read(row);
+    return Number(read(row) - origins[groups[row]!]!) / unit;
+  });
 }

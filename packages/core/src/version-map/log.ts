@@ -82,7 +82,8 @@ export function forget(entries: readonly Entry[], fence: number, maxEntryBytes: 
   for (const whole of old) {
     const issued = (whole.issued && live.get(whole.issued.version)) ?? null;
     const latest = whole.latest !== null && live.has(whole.latest) ? whole.latest : null;
-    const entry = { ...whole, ...NO_EFFECTS, issued, latest };
+    // A version that pruned keeps saying so, which lets a watch go on from the one before it.
+    const entry = { ...whole, ...NO_EFFECTS, issued, latest, tombstoneAll: issued && whole.tombstoneAll };
     const previous = kept.at(-1);
     const bytes = entryBytes(whole) - entryBytes({ ...whole, consumed: [] });
     if (previous && !issued && previous.entry.latest === latest && previous.bytes + bytes <= maxEntryBytes) {
