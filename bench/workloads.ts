@@ -1,5 +1,6 @@
 // Each workload, for Firn and as a Python expression for ArcticDB. `n` counts the runs, from 0.
 // `fmt` is an output format: ArcticDB reads in each of its formats, and its fastest counts.
+import { col } from "firndb";
 import { START_NS, STEP_NS, ticks, wide } from "./tables.ts";
 
 export const TABLES = {
@@ -30,6 +31,19 @@ const read = (name, symbol, options, peerOptions, column, runs) => ({
   peer: `lib.read('${symbol}', output_format=fmt, ${peerOptions})`,
 });
 
+const aggregate = (name, grouping, peerGrouping) => ({
+  ...read(
+    name,
+    "ticks",
+    {},
+    `query_builder=QueryBuilder().${peerGrouping}.agg({'close': 'mean', 'size': 'sum'})`,
+    "close",
+    5,
+  ),
+  firn: async (lib) =>
+    (await lib.aggregate("ticks", { ...grouping, values: { close: ["close", "mean"], size: ["size", "sum"] } })).table,
+});
+
 export const WORKLOADS = [
   write("ticks", 5),
   read("ticks: read all", "ticks", {}, "", "close", 7),
@@ -42,6 +56,16 @@ export const WORKLOADS = [
     21,
   ),
   read("ticks: one column", "ticks", { columns: ["close"] }, "columns=['close']", "close", 9),
+  read(
+    "ticks: filter",
+    "ticks",
+    { where: col("size").gt(990) },
+    "query_builder=(q := QueryBuilder())[q['size'] > 990]",
+    "close",
+    5,
+  ),
+  aggregate("ticks: group by", { by: ["ticker"] }, "groupby('ticker')"),
+  aggregate("ticks: resample", { every: "1m" }, "resample('1min')"),
   write("wide", 5),
   read("wide: read all", "wide", {}, "", "c7", 7),
   read("wide: 3 columns", "wide", { columns: ["c7", "c500", "c999"] }, "columns=['c7', 'c500', 'c999']", "c500", 21),
