@@ -13,9 +13,9 @@ import { narrow } from "./row-window.ts";
 import { selectWhere } from "./select-where.ts";
 
 export async function select(call: SymbolCall, root: Root, query: Query): Promise<Selected> {
-  const range = isBounded(query.range) ? resolveRange(root, query.range) : ALL_KEYS;
-  const index = query.needsIndex === false && range === ALL_KEYS ? null : root.index;
+  const index = query.needsIndex === false && !isBounded(query.range) ? null : root.index;
   const shape = { schema: project({ schema: root.schema, index }, query.columns), index };
+  const range = isBounded(query.range) ? resolveRange(root, query.range) : ALL_KEYS;
   if (query.where) {
     const predicate = new Predicate(query.where, root.schema);
     return {
