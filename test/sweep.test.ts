@@ -86,7 +86,8 @@ test.for([false, true])("what is left does not depend on how much was pruned (fu
       if (n % 25 === 24) await sweep(library);
     }
     await sweep(library, { ...NOW, full });
-    left.push((await listAll(shared)).map(({ key, size }) => `${kindOf(key)} ${size >> 10}`));
+    // Sorted, as a listing puts the config before or after the rest by the library's random id.
+    left.push((await listAll(shared)).map(({ key, size }) => `${kindOf(key)} ${size >> 10}`).sort());
     expect(await valuesOf(library, "s")).toEqual([writes - 1]);
   }
   expect(left[1]).toEqual(left[0]);
