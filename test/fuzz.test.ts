@@ -118,7 +118,7 @@ test.for(["none", "lz4"])(
           crc32(bytes.subarray(segment.pieceEnds[piece - 1], end)),
         );
         const read = () =>
-          readSegment(call, { ...segment, checksums }, segment.schema, { key, read: async () => bytes });
+          readSegment(call, { ...segment, checksums }, segment.schema, { file: { key, read: async () => bytes } });
         count(tally, await outcomeOf(read, ["E_CORRUPT"], `segment ${n}`));
       }
     });

@@ -1,27 +1,39 @@
 // The S3 backend against a real MinIO, with a proxy in between that misbehaves as services and networks do.
+
+import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { inspect } from "node:util";
+import { inspect, promisify } from "node:util";
 import { backend, open } from "firndb";
 import { S3Store } from "firndb/s3";
-import { afterEach, beforeEach, describe, expect, test } from "vitest";
+import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { fails, INDEX, libraryOn, series, valuesOf, versionsOf } from "./support/helpers.ts";
 import { BUCKET, CREDENTIALS, freePort, s3Client, s3Url } from "./support/minio.ts";
 import { ENDPOINT } from "./support/places.ts";
-import { startProxy } from "./support/proxy.ts";
+import { startProxy, startTlsProxy } from "./support/proxy.ts";
 import { intercept, keysOf, listAll } from "./support/spy.ts";
+import { ROOT } from "./support/tools.ts";
 
 const isGet = ({ method }) => method === "GET";
 const isSwap = ({ headers }) => "if-match" in headers || "if-none-match" in headers;
 const CONTENT = new Uint8Array(100_000).map((_, at) => at);
 
-describe.skipIf(!ENDPOINT)("S3Store", () => {
+// Firn's own client reads and writes objects around the SDK. A caller's has the SDK's defaults, which would retry a swap.
+const CLIENTS = {
+  "its own client": (endpoint) => backend(`${s3Url(endpoint, randomUUID())}&timeoutMs=1000`),
+  "a caller's client": (endpoint) =>
+    new S3Store({ client: s3Client(endpoint), bucket: BUCKET, prefix: randomUUID(), timeoutMs: 1000 }),
+};
+
+describe.skipIf(!ENDPOINT).for(Object.keys(CLIENTS))("S3Store with %s", (client) => {
   let [proxy, store] = [];
   beforeEach(async () => {
     proxy = await startProxy(ENDPOINT);
-    // The SDK's defaults, which would retry a swap.
-    store = new S3Store({ client: s3Client(proxy.endpoint), bucket: BUCKET, prefix: randomUUID(), timeoutMs: 1000 });
+    store = CLIENTS[client](proxy.endpoint);
   });
-  afterEach(() => proxy.stop());
+  afterEach(async () => {
+    await store.close?.();
+    proxy.stop();
+  });
 
   test.for(["reset", "stall", "cut-body", "stall-body", 503, 500, 429])("a read rides out: %s", async (trouble) => {
     await store.put("k", CONTENT);
@@ -30,23 +42,32 @@ describe.skipIf(!ENDPOINT)("S3Store", () => {
     expect(proxy.requests.filter(isGet)).toHaveLength(2);
   });
 
-  test.for(["reset", "stall", "cut-body", "stall-body", 503, 200])(
-    "a large range, read straight from the socket, rides out: %s",
-    async (trouble) => {
-      const direct = backend(`${s3Url(proxy.endpoint, randomUUID())}&timeoutMs=1000`);
-      await direct.put("k", CONTENT);
-      proxy.next(
-        isGet,
-        typeof trouble === "number" ? { status: trouble, body: Buffer.from(CONTENT) } : { fault: trouble },
-      );
-      for (const offset of [7, 30_000, 99_999]) {
-        const { bytes } = await direct.get("k", { range: { offset, length: 80_000 } });
-        expect(Buffer.compare(bytes, CONTENT.subarray(offset, offset + 80_000))).toBe(0);
-      }
-      expect(await direct.get("none", { range: { offset: 0, length: 80_000 } })).toBeUndefined();
-      await direct.close();
-    },
-  );
+  test.for(["reset", "cut-body", 503, 200])("a range that is read into given memory rides out: %s", async (trouble) => {
+    await store.put("k", CONTENT);
+    proxy.next(
+      isGet,
+      typeof trouble === "number" ? { status: trouble, body: Buffer.from(CONTENT) } : { fault: trouble },
+    );
+    for (const offset of [7, 30_000, 99_999]) {
+      const { bytes } = await store.get("k", { range: { offset, length: 80_000 }, into: new Uint8Array(80_000) });
+      expect(Buffer.compare(bytes, CONTENT.subarray(offset, offset + 80_000))).toBe(0);
+    }
+    expect(await store.get("none", { range: { offset: 0, length: 80_000 } })).toBeUndefined();
+  });
+
+  test("a reply in chunks of unstated length is read whole", async () => {
+    await store.put("k", CONTENT);
+    proxy.rule = () => ({ chunked: true });
+    expect(Buffer.compare((await store.get("k")).bytes, CONTENT)).toBe(0);
+    expect(await store.get("none")).toBeUndefined();
+    expect(await store.put("k", CONTENT, { condition: { kind: "if-absent" } })).toEqual({ written: false });
+  });
+
+  test("a refusal that comes before the upload has ended is reported, and the next request is unharmed", async () => {
+    proxy.next(() => true, { status: 403, code: "AccessDenied", early: true });
+    await fails(store.put("k", new Uint8Array(30_000_000)), "E_PERMISSION");
+    expect(await store.get("k")).toBeUndefined();
+  });
 
   test.for(["stall", "stall-body"])("a server that keeps to a %s gives an error, not a hang", async (fault) => {
     await store.put("k", CONTENT);
@@ -125,6 +146,17 @@ describe.skipIf(!ENDPOINT)("S3Store", () => {
     proxy.rule = (request) => isSwap(request) && { status: 501, code: "NotImplemented" };
     await fails(libraryOn(store), "E_UNSUPPORTED_STORE");
   });
+});
+
+describe.skipIf(!ENDPOINT)("an S3 address", () => {
+  let proxy;
+  beforeEach(async () => {
+    proxy = await startProxy(ENDPOINT);
+  });
+  afterEach(() => {
+    vi.unstubAllEnvs();
+    proxy.stop();
+  });
 
   test("unquotedTags sends If-Match without quotes", async () => {
     const unquoted = backend(`${s3Url(proxy.endpoint, randomUUID())}&unquotedTags=true`);
@@ -143,9 +175,34 @@ describe.skipIf(!ENDPOINT)("S3Store", () => {
   ])("wrong credentials are named, and never shown: %o", async ([wrong, cause]) => {
     const credentials = { ...CREDENTIALS, ...wrong };
     const denied = new S3Store({ client: s3Client(ENDPOINT, { credentials: { ...credentials } }), bucket: BUCKET });
-    const error = await fails(libraryOn(denied), "E_PERMISSION", cause);
-    for (const secret of Object.values(credentials))
-      expect(inspect([error, denied], { depth: 20 })).not.toContain(secret);
+    vi.stubEnv("AWS_ACCESS_KEY_ID", credentials.accessKeyId);
+    vi.stubEnv("AWS_SECRET_ACCESS_KEY", credentials.secretAccessKey);
+    vi.stubEnv("AWS_SESSION_TOKEN", credentials.sessionToken);
+    for (const store of [denied, backend(s3Url(ENDPOINT, "p"))]) {
+      const error = await fails(libraryOn(store), "E_PERMISSION", cause);
+      for (const secret of Object.values(credentials))
+        expect(inspect([error, store], { depth: 20 })).not.toContain(secret);
+    }
+  });
+
+  test("TLS is used, and an untrusted certificate is refused", async () => {
+    const { certificate, ...secure } = await startTlsProxy(ENDPOINT);
+    const url = s3Url(secure.endpoint, randomUUID());
+    const script = `import { open } from "firndb";
+      const library = await (await open(${JSON.stringify(url)})).createLibrary("lib");
+      await library.write("s", [{ v: 7 }]);
+      console.log((await library.read("s")).table.get(0).v);`;
+    const env = { ...process.env, NODE_EXTRA_CA_CERTS: certificate };
+    try {
+      await fails(libraryOn(backend(url)), "E_STORAGE", "certificate");
+      const { stdout } = await promisify(execFile)(process.execPath, ["--input-type=module", "-e", script], {
+        env,
+        cwd: ROOT,
+      });
+      expect(stdout).toBe("7\n");
+    } finally {
+      secure.stop();
+    }
   });
 
   test("a missing bucket and a dead endpoint each say so", async () => {

@@ -78,6 +78,7 @@ function settingsOf(dice) {
       versionKeyBytes: pick([700, 2 ** 22]),
       bytesInFlight: pick([50, 2 ** 26]),
       minCompressedBytes: pick([16, 4096]),
+      minPooledBytes: pick([1, 2 ** 16]),
     },
     input: pick(["rows", "columns", "stream"]),
     batched: pick([true, false]),

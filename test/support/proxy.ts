@@ -1,28 +1,36 @@
 // An HTTP proxy on loopback, to put between a client and MinIO.
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
+import { existsSync, mkdtempSync, readFileSync } from "node:fs";
 import { createServer, request as send } from "node:http";
+import { connect } from "node:net";
+import { join } from "node:path";
+import { pipeline } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
+import { createServer as createTlsServer } from "node:tls";
+import { ROOT } from "./tools.ts";
 
 /**
  * `proxy.rule({ method, url, headers })` picks what happens to each request:
  * - `{ status, code }` or `{ status, body }` answers in the server's place;
  * - `{ fault }` is "reset", "stall", "drop-reply", "cut-body" or "stall-body";
+ * - `{ early }` gives that answer before the request's body is read, and `{ chunked }` hides the reply's length;
  * - `{ without }` removes request headers, and `{ delayMs }` waits first.
  */
 export async function startProxy(endpoint) {
   const proxy = { rule: () => undefined, requests: [] };
   const server = createServer(async (request, response) => {
-    const body = await buffer(request).catch(() => undefined);
-    if (!body) return;
     const { method, url, headers } = request;
     proxy.requests.push({ method, url, headers });
     const { status, code, fault, without = [], delayMs, ...rule } = proxy.rule({ method, url, headers }) ?? {};
+    const body = rule.early || (await buffer(request).catch(() => undefined));
+    if (!body) return;
     if (delayMs) await setTimeout(delayMs);
     if (status)
-      return response
-        .writeHead(status)
-        .end(rule.body ?? `<Error><Code>${code}</Code><Message>Injected.</Message></Error>`);
+      return Object.assign(response, { statusCode: status }).end(
+        rule.body ?? `<Error><Code>${code}</Code><Message>Injected.</Message></Error>`,
+      );
     if (fault === "reset") return request.socket.destroy();
     if (fault === "stall") return;
 
@@ -31,6 +39,7 @@ export async function startProxy(endpoint) {
       const content = await buffer(reply).catch(() => undefined);
       if (!content || fault === "drop-reply") return request.socket.destroy();
       const { connection: _, ...replyHeaders } = reply.headers;
+      if (rule.chunked) delete replyHeaders["content-length"];
       response.writeHead(reply.statusCode, replyHeaders);
       if (!fault) return response.end(content);
       response.write(content.subarray(0, content.length >> 1), () => fault === "cut-body" && request.socket.destroy());
@@ -50,4 +59,22 @@ export async function startProxy(endpoint) {
       server.close();
     },
   });
+}
+
+/** Puts TLS in front of a plain endpoint, with a certificate that is made on the spot. */
+export async function startTlsProxy(endpoint) {
+  const folder = mkdtempSync(join(process.env.FIRN_TEST_SCRATCH, "tls-"));
+  const [key, certificate] = [join(folder, "key.pem"), join(folder, "certificate.pem")];
+  const request = "req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=firn -addext subjectAltName=IP:127.0.0.1";
+  const openssl = join(ROOT, ".tools/python/bin/openssl");
+  execFileSync(
+    existsSync(openssl) ? openssl : "openssl",
+    [...request.split(" "), "-keyout", key, "-out", certificate],
+    { stdio: "ignore" },
+  );
+  const server = createTlsServer({ key: readFileSync(key), cert: readFileSync(certificate) }, (socket) =>
+    pipeline(socket, connect(new URL(endpoint).port, "127.0.0.1"), socket, () => {}),
+  ).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  return { endpoint: `https://127.0.0.1:${server.address().port}`, certificate, stop: () => server.close() };
 }

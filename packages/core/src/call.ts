@@ -1,7 +1,9 @@
 import type { ByteBudget } from "./async/byte-budget.ts";
 import type { KeyedQueue } from "./async/keyed-queue.ts";
+import type { Pace } from "./async/pace.ts";
 import type { SchemaCache } from "./codec/schema-cache.ts";
 import type { Config } from "./library/config.ts";
+import type { BufferPool } from "./memory.ts";
 import type { Runtime } from "./runtime.ts";
 import type { Objects } from "./storage/objects.ts";
 
@@ -28,6 +30,8 @@ export interface LibraryCall extends Call {
   readonly schemas: SchemaCache;
   readonly uploadBudget: ByteBudget;
   readonly commitQueue: KeyedQueue;
+  readonly pool: BufferPool;
+  readonly pace: Pace;
   /** Reads the config again, and fails unless this library still exists. */
   confirmExists(): Promise<void>;
   /** The same, and fails unless this release may write to it. */

@@ -32,6 +32,8 @@ export interface Tuning {
   readonly segmentBytes: number;
   /** A smaller buffer is never compressed. */
   readonly minCompressedBytes: number;
+  /** A smaller buffer is never used twice. */
+  readonly minPooledBytes: number;
   readonly versionKeyBytes: number;
   /** Bytes that a store holds for uploads, and that one read or merge holds ahead of its consumer. */
   readonly bytesInFlight: number;
@@ -70,6 +72,7 @@ export const DEFAULT_RUNTIME: Runtime = {
     pageFanOut: 64,
     segmentBytes: 32 * 2 ** 20,
     minCompressedBytes: 4096,
+    minPooledBytes: 64 * 1024,
     versionKeyBytes: 4 * 2 ** 20,
     bytesInFlight: 96 * 2 ** 20,
     recentCommits: 16,

@@ -1,13 +1,17 @@
-// Reading and writing whole files. Descriptors are plain numbers: a `FileHandle` costs more than a small read does.
+// Reading and writing whole files. A trip through the thread pool costs more than opening, renaming or moving a few
+// bytes does, so only syncs and large transfers make one.
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { promisify } from "node:util";
 import type { ByteRange, StoredObject } from "@firn/core/storage";
 import { crc32 } from "@node-rs/crc32";
 
-export const open = promisify(fs.open);
 const [read, write, fsync] = [promisify(fs.read), promisify(fs.write), promisify(fs.fsync)];
+
+const MIN_POOLED_BYTES = 128 * 1024;
+const TAGGED_BYTES = 64 * 1024;
 
 /** Half-written files. No key starts with a dot, so listings leave them out. */
 export const TEMPORARY = /^\.[0-9a-f-]{36}\.tmp$/;
@@ -26,6 +30,15 @@ export async function unless<T>(codes: string[], work: Promise<T>): Promise<T | 
   }
 }
 
+export function openIfThere(path: string, flags: string): number | undefined {
+  try {
+    return fs.openSync(path, flags);
+  } catch (error) {
+    if (hasErrorCode(error, "ENOENT")) return undefined;
+    throw error;
+  }
+}
+
 export async function closing<T>(fd: number, use: (fd: number) => Promise<T>): Promise<T> {
   try {
     return await use(fd);
@@ -34,26 +47,30 @@ export async function closing<T>(fd: number, use: (fd: number) => Promise<T>): P
   }
 }
 
-/** An inode can be reused within one tick of the file system's clock, so the tag covers the content too. */
+/** An inode can be reused within one tick of the file system's clock, so the tag covers the content's end too. That is all of a small object, and the checksum of a large one that is swapped. */
 function tagOf({ ino, size, mtimeNs }: fs.BigIntStats, whole?: Uint8Array): string {
-  return `${ino}-${size}-${mtimeNs}${whole?.length ? `-${crc32(whole)}` : ""}`;
+  return `${ino}-${size}-${mtimeNs}${whole?.length ? `-${crc32(whole.subarray(-TAGGED_BYTES))}` : ""}`;
 }
 
 /** `undefined` for a folder. */
-export async function readOpenFile(fd: number, range?: ByteRange): Promise<StoredObject | undefined> {
+export async function readOpenFile(
+  fd: number,
+  range?: ByteRange,
+  into?: Uint8Array,
+): Promise<StoredObject | undefined> {
   const stats = fs.fstatSync(fd, { bigint: true });
   if (!stats.isFile()) return undefined;
   const offset = range?.offset ?? 0;
-  const bytes = Buffer.allocUnsafeSlow(
-    Math.max(0, Math.min(range?.length ?? Number.POSITIVE_INFINITY, Number(stats.size) - offset)),
-  );
+  const length = Math.max(0, Math.min(range?.length ?? Number.POSITIVE_INFINITY, Number(stats.size) - offset));
+  const bytes = into ?? new Uint8Array(Buffer.allocUnsafeSlow(length).buffer);
   let filled = 0;
-  while (filled < bytes.length) {
-    const { bytesRead } = await read(fd, bytes, filled, bytes.length - filled, offset + filled);
-    if (bytesRead === 0) break;
-    filled += bytesRead;
+  while (filled < length) {
+    const part = [fd, bytes, filled, length - filled, offset + filled] as const;
+    const count = length < MIN_POOLED_BYTES ? fs.readSync(...part) : (await read(...part)).bytesRead;
+    if (count === 0) break;
+    filled += count;
   }
-  const content = new Uint8Array(bytes.buffer, 0, filled);
+  const content = bytes.subarray(0, filled);
   return { bytes: content, tag: tagOf(stats, range ? undefined : content) };
 }
 
@@ -64,11 +81,14 @@ export async function writeAside<T>(
   place: (temporary: string, tag: string) => Promise<T>,
 ): Promise<T> {
   const temporary = join(dirname(path), `.${randomUUID()}.tmp`);
-  const fd = await open(temporary, "wx");
+  const fd = fs.openSync(temporary, "wx");
   try {
     const tag = await closing(fd, async () => {
       for (let done = 0; done < bytes.length; )
-        done += (await write(fd, bytes, done, bytes.length - done)).bytesWritten;
+        done +=
+          bytes.length < MIN_POOLED_BYTES ? fs.writeSync(fd, bytes, done) : (await write(fd, bytes, done)).bytesWritten;
+      // A sync holds up the making of other files, so those of the same commit go first, and share it.
+      await setImmediate();
       const synced = fsync(fd);
       const fresh = tagOf(fs.fstatSync(fd, { bigint: true }), bytes);
       await synced;
@@ -83,5 +103,5 @@ export async function writeAside<T>(
 /** Makes the folder's entries survive a power cut. */
 export async function syncFolder(path: string): Promise<void> {
   // Windows cannot open a folder, and journals its entries anyway.
-  if (process.platform !== "win32") await closing(await open(path, "r"), fsync);
+  if (process.platform !== "win32") await closing(fs.openSync(path, "r"), fsync);
 }

@@ -1,4 +1,5 @@
-import { link, mkdir, readdir, rename, rm, rmdir, stat, unlink } from "node:fs/promises";
+import { linkSync, renameSync } from "node:fs";
+import { mkdir, readdir, rm, rmdir, stat, unlink } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import {
@@ -15,7 +16,16 @@ import {
   type StoredObject,
   throwIfAborted,
 } from "@firn/core/storage";
-import { closing, hasErrorCode, open, readOpenFile, syncFolder, TEMPORARY, unless, writeAside } from "./files.ts";
+import {
+  closing,
+  hasErrorCode,
+  openIfThere,
+  readOpenFile,
+  syncFolder,
+  TEMPORARY,
+  unless,
+  writeAside,
+} from "./files.ts";
 import { listFolder } from "./listing.ts";
 import { withLock } from "./lock.ts";
 
@@ -37,11 +47,11 @@ export class FolderStore implements ObjectStore {
     this.root = resolve(folder);
   }
 
-  async get(key: string, { range, signal }: GetOptions = {}): Promise<StoredObject | undefined> {
+  async get(key: string, { range, into, signal }: GetOptions = {}): Promise<StoredObject | undefined> {
     throwIfAborted(signal);
     try {
-      const fd = await unless(["ENOENT"], open(this.pathOf(key), "r"));
-      return fd === undefined ? undefined : await closing(fd, () => readOpenFile(fd, range));
+      const fd = openIfThere(this.pathOf(key), "r");
+      return fd === undefined ? undefined : await closing(fd, () => readOpenFile(fd, range, into));
     } catch (error) {
       throw this.explain(`read ${key}`, error);
     }
@@ -158,21 +168,27 @@ export class FolderStore implements ObjectStore {
 
 /** Moves a synced file into place if the condition holds, and syncs the folder before it says so. */
 async function place(temporary: string, path: string, { condition, signal }: PutOptions): Promise<boolean> {
-  const replace = async (): Promise<boolean> => {
-    await rename(temporary, path);
+  const replace = (): boolean => {
+    renameSync(temporary, path);
     return true;
   };
   let placed: boolean | undefined;
-  if (!condition) placed = await replace();
+  if (!condition) placed = replace();
   // A link fails if its name is taken, which needs no lock.
-  else if (condition.kind === "if-absent")
-    placed = await unless(
-      ["EEXIST"],
-      link(temporary, path).then(() => true),
-    );
+  else if (condition.kind === "if-absent") placed = linkIfAbsent(temporary, path);
   else
     placed = await withLock(path, signal, async (fd) => (await readOpenFile(fd))?.tag === condition.tag && replace());
   // A sweep may have deleted the object already, and its empty folder with it.
   if (placed) await unless(["ENOENT"], syncFolder(dirname(path)));
   return placed ?? false;
+}
+
+function linkIfAbsent(temporary: string, path: string): boolean {
+  try {
+    linkSync(temporary, path);
+    return true;
+  } catch (error) {
+    if (hasErrorCode(error, "EEXIST")) return false;
+    throw error;
+  }
 }

@@ -2,7 +2,7 @@
 import { fstatSync, statSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { FirnError, throwIfAborted } from "@firn/core/storage";
-import { closing, open, unless } from "./files.ts";
+import { closing, openIfThere } from "./files.ts";
 
 const MAX_WAIT_MS = 30_000;
 /** Far past any content, since Windows would keep readers out of a locked range. */
@@ -21,7 +21,7 @@ export async function withLock<T>(
   const deadline = performance.now() + MAX_WAIT_MS;
   for (let waitMs = 1; performance.now() < deadline; waitMs = Math.min(waitMs * 1.5, 20)) {
     throwIfAborted(signal);
-    const fd = await unless(["ENOENT"], open(path, "r+"));
+    const fd = openIfThere(path, "r+");
     if (fd === undefined) return undefined;
     // The last holder may have renamed another file into place. A lock on the old one guards nothing.
     const held = await closing(fd, async () =>

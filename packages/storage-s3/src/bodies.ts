@@ -1,20 +1,26 @@
 // Request and response bodies, moved so that the watchdog sees their progress.
 import { Readable } from "node:stream";
-import { DirectBody } from "./direct-reads.ts";
 import type { Watchdog } from "./requests.ts";
 
+/** Hashing a larger body to sign it would cost more than sending it. */
+export const MAX_SIGNED_BYTES = 256 * 1024;
 const CHUNK_BYTES = 256 * 1024;
 /** The kernel takes this much for a socket before a byte has reached the other end. */
 const BUFFERED_BYTES = 8 * 2 ** 20;
 const SLOWEST_BYTES_PER_MS = 200;
 
-/** The SDK does not hash a stream to sign it, which for a large body would cost more than sending it. */
+/** How long a slow network may take over what has been handed to the kernel. */
+export function drainMs(sentBytes: number): number {
+  return Math.min(sentBytes, BUFFERED_BYTES) / SLOWEST_BYTES_PER_MS;
+}
+
+/** The SDK does not hash a stream to sign it. */
 export function uploadBody(bytes: Uint8Array, watchdog: Watchdog): Uint8Array | Readable {
-  if (bytes.length <= CHUNK_BYTES) return bytes;
+  if (bytes.length <= MAX_SIGNED_BYTES) return bytes;
   let sent = 0;
   return new Readable({
     read() {
-      watchdog.progress(Math.min(sent, BUFFERED_BYTES) / SLOWEST_BYTES_PER_MS);
+      watchdog.progress(drainMs(sent));
       this.push(sent < bytes.length ? bytes.subarray(sent, sent + CHUNK_BYTES) : null);
       sent += CHUNK_BYTES;
     },
@@ -22,12 +28,17 @@ export function uploadBody(bytes: Uint8Array, watchdog: Watchdog): Uint8Array | 
 }
 
 /** Fails if the body is not as long as its header says. */
-export function readBody(body: Readable, length: number | undefined, watchdog: Watchdog): Promise<Uint8Array> {
+export function readBody(
+  body: Readable,
+  length: number | undefined,
+  into: Uint8Array | undefined,
+  watchdog: Watchdog,
+): Promise<Uint8Array> {
   return new Promise((resolve, reject) => {
-    let bytes = body instanceof DirectBody ? body.whole : new Uint8Array(Buffer.allocUnsafeSlow(length ?? 0).buffer);
+    let bytes = into ?? new Uint8Array(Buffer.allocUnsafeSlow(length ?? 0).buffer);
     let filled = 0;
     const cutShort = (): void => reject(Object.assign(new Error("the body was cut short"), { code: "ECONNRESET" }));
-    watchdog.signal.addEventListener("abort", () => body.destroy());
+    watchdog.onAbort(() => body.destroy());
     body.on("data", (chunk: Uint8Array) => {
       watchdog.progress();
       if (filled + chunk.length > bytes.length) {
@@ -35,7 +46,7 @@ export function readBody(body: Readable, length: number | undefined, watchdog: W
         larger.set(bytes);
         bytes = larger;
       }
-      if (chunk.buffer !== bytes.buffer) bytes.set(chunk, filled);
+      bytes.set(chunk, filled);
       filled += chunk.length;
     });
     body.on("end", () => (filled === (length ?? filled) ? resolve(bytes.subarray(0, filled)) : cutShort()));

@@ -1,5 +1,5 @@
 import { S3Client } from "@aws-sdk/client-s3";
-import { DirectReads } from "./direct-reads.ts";
+import { DirectTransport } from "./direct/transport.ts";
 import { S3Store, type S3StoreOptions } from "./s3-store.ts";
 
 export interface S3Address extends Omit<S3StoreOptions, "client"> {
@@ -35,11 +35,21 @@ export async function connect({
     expectContinueHeader: false,
   });
   const store = new S3Store({ ...options, client });
-  store.directReads = new DirectReads();
+  const plain = custom !== undefined && /^http:/i.test(custom) && URL.canParse(custom) ? new URL(custom) : undefined;
+  const direct =
+    plain &&
+    new DirectTransport({
+      client,
+      endpoint: plain,
+      region: await client.config.region(),
+      bucket: options.bucket,
+      fallback: store.transport,
+    });
+  if (direct) store.transport = direct;
   return {
     store,
     destroy() {
-      store.directReads?.destroy();
+      direct?.destroy();
       client.destroy();
     },
   };

@@ -1,13 +1,12 @@
 // Changes to single commands. The client may be the caller's, so its own stack is left alone.
 import { createHash } from "node:crypto";
-import type { DirectReads, SignedRequest } from "./direct-reads.ts";
 
 interface Command {
   readonly middlewareStack: { add(middleware: never, options: never): void };
 }
 
 interface Arguments {
-  readonly request: SignedRequest & { body: string; headers: Record<string, string> };
+  readonly request: { body: string; headers: Record<string, string> };
 }
 
 interface Output {
@@ -45,18 +44,5 @@ export function closingAfterRefusal<C extends Command>(command: C): C {
     const request = output.response.body?.req;
     if (output.response.statusCode === 412 && request) request.shouldKeepAlive = false;
     return output;
-  });
-}
-
-/** Takes the place of the client's handler, for a reply that `reads` can take. */
-export function readingDirectly<C extends Command>(
-  command: C,
-  reads: DirectReads,
-  maxBytes: number,
-  signal: AbortSignal,
-): C {
-  return use(command, { name: "readDirectly", step: "deserialize", priority: "low" }, (next) => async (args) => {
-    const response = await reads.get(args.request, maxBytes, signal);
-    return response ? { response } : next(args);
   });
 }

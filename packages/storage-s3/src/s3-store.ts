@@ -1,11 +1,4 @@
-import type { Readable } from "node:stream";
-import {
-  DeleteObjectsCommand,
-  GetObjectCommand,
-  ListObjectsV2Command,
-  PutObjectCommand,
-  type S3Client,
-} from "@aws-sdk/client-s3";
+import { DeleteObjectsCommand, ListObjectsV2Command, type S3Client } from "@aws-sdk/client-s3";
 import {
   FirnError,
   type GetOptions,
@@ -18,11 +11,10 @@ import {
   type RequestOptions,
   type StoredObject,
 } from "@firn/core/storage";
-import { readBody, uploadBody } from "./bodies.ts";
-import type { DirectReads } from "./direct-reads.ts";
 import { explain, failureOf, isRefusal } from "./failures.ts";
-import { closingAfterRefusal, once, readingDirectly, withMd5 } from "./middleware.ts";
+import { once, withMd5 } from "./middleware.ts";
 import { retried, type Watchdog, watched } from "./requests.ts";
+import { sdkTransport, type Transport } from "./transport.ts";
 
 export interface S3StoreOptions {
   /** It stays yours to destroy. Its retry settings do not apply to Firn's requests. */
@@ -37,15 +29,14 @@ export interface S3StoreOptions {
 }
 
 const DELETED_AT_ONCE = 1000;
-const MIN_DIRECT_BYTES = 64 * 1024;
 
 /** Keeps objects in a bucket of S3, or of a service like it that honours `If-None-Match` and `If-Match` on writes. */
 export class S3Store implements ObjectStore {
   // Not `#private`: a caller may wrap a backend in a Proxy.
   private readonly options: S3StoreOptions;
   private readonly prefix: string;
-  /** @internal Set only for a client of Firn's own, since a caller's may have a proxy in its handler. */
-  directReads: DirectReads | undefined;
+  /** @internal */
+  transport: Transport;
 
   constructor(options: S3StoreOptions) {
     if (typeof options?.client?.send !== "function") throw invalid("S3Store needs `client`, an S3Client.");
@@ -60,22 +51,19 @@ export class S3Store implements ObjectStore {
     // Not enumerable, so that logging a store does not print its client's credentials.
     this.options = options;
     Object.defineProperty(this, "options", { enumerable: false });
+    this.transport = sdkTransport(options.client, options.bucket);
     this.prefix = folders.map((folder) => `${folder}/`).join("");
   }
 
-  get(key: string, { range, signal }: GetOptions = {}): Promise<StoredObject | undefined> {
+  get(key: string, { range, into, signal }: GetOptions = {}): Promise<StoredObject | undefined> {
     // HTTP has no empty range.
-    const Range = range && `bytes=${range.offset}-${range.offset + Math.max(range.length, 1) - 1}`;
+    const header = range && `bytes=${range.offset}-${range.offset + Math.max(range.length, 1) - 1}`;
     return this.request(`read ${key}`, signal, true, async (watchdog) => {
-      const command = once(new GetObjectCommand({ ...this.locate(key), Range }));
-      if (this.directReads && range && range.length >= MIN_DIRECT_BYTES)
-        readingDirectly(command, this.directReads, range.length, watchdog.signal);
       try {
-        const reply = await this.options.client.send(command, { abortSignal: watchdog.signal });
-        const bytes = await readBody(reply.Body as Readable, reply.ContentLength, watchdog);
+        const got = await this.transport.get({ key: this.prefix + key, range: header, into }, watchdog);
         // A service may answer a range with the whole object.
-        const start = range && !reply.ContentRange ? range.offset : 0;
-        return { bytes: bytes.subarray(start, range && start + range.length), tag: reply.ETag ?? "" };
+        const start = range && !got.isPart ? range.offset : 0;
+        return { bytes: got.bytes.subarray(start, range && start + range.length), tag: got.tag };
       } catch (error) {
         const { name, status } = failureOf(error);
         if (name === "NoSuchKey") return undefined;
@@ -94,20 +82,12 @@ export class S3Store implements ObjectStore {
         "E_UNSUPPORTED_STORE",
         `The service gave no ETag for ${key}, so it cannot be swapped safely.`,
       );
-    const IfMatch = this.options.unquotedTags ? tag?.replaceAll('"', "") : tag;
-    const IfNoneMatch = condition?.kind === "if-absent" ? "*" : undefined;
+    const ifMatch = this.options.unquotedTags ? tag?.replaceAll('"', "") : tag;
+    const ifNoneMatch = condition?.kind === "if-absent" ? "*" : undefined;
     return this.request(`write ${key}`, signal, !condition, async (watchdog) => {
-      // MinIO blocks a key while a conditional write to it is open, so that kind is sent in one piece.
-      const Body = condition ? bytes : uploadBody(bytes, watchdog);
-      const command = once(
-        new PutObjectCommand({ ...this.locate(key), Body, ContentLength: bytes.length, IfMatch, IfNoneMatch }),
-      );
-      if (condition) closingAfterRefusal(command);
       try {
-        return {
-          written: true,
-          tag: (await this.options.client.send(command, { abortSignal: watchdog.signal })).ETag ?? "",
-        };
+        const request = { key: this.prefix + key, bytes, ifMatch, ifNoneMatch } as const;
+        return { written: true, tag: await this.transport.put(request, watchdog) };
       } catch (error) {
         if (condition && isRefusal(failureOf(error))) return { written: false };
         throw error;
@@ -169,10 +149,6 @@ export class S3Store implements ObjectStore {
 
   url(key: string): string {
     return `s3://${this.options.bucket}/${this.prefix}${key}`;
-  }
-
-  private locate(key: string): { Bucket: string; Key: string } {
-    return { Bucket: this.options.bucket, Key: this.prefix + key };
   }
 
   private async request<T>(

@@ -1,10 +1,12 @@
 // The commands that ask about the data and its history.
+
+import { Pace } from "@firn/core/async/pace";
 import { buildColumn } from "@firn/core/columns/build";
 import { toTable } from "@firn/core/columns/to-arrow";
 import { unitedVersions } from "@firn/core/history/changes";
 import { readArrow } from "@firn/core/input/arrow-objects";
 import { conform } from "@firn/core/table/reconcile";
-import { sortBatches } from "@firn/core/table/row-index";
+import { sortBatches } from "@firn/core/table/sort";
 import type { AsOf, Diff } from "@firn/firndb";
 import { sql } from "@firn/sql";
 import { Field, type Table, Utf8 } from "apache-arrow";
@@ -51,7 +53,7 @@ export function addQuestionCommands(commands: Commands): void {
           context.refuse("there is no earlier version to compare with");
         const from = older === undefined ? await previous() : asOfOf(context, older);
         await print(
-          marked(
+          await marked(
             await library.diff(symbol!, from, to.version, {
               range: rangeIn(flags, to),
               columns: flags.columns,
@@ -92,7 +94,7 @@ function asOfOf(context: Context, text: string): AsOf {
 }
 
 /** One table with a first column `change`, in which a changed row is removed and then added. */
-function marked({ added, removed }: Diff, index: string | null): Table {
+async function marked({ added, removed }: Diff, index: string | null): Promise<Table> {
   const [before, after] = [readArrow(removed)!, readArrow(added)!];
   const united = unitedVersions({ schema: after.schema, index: null }, before.schema);
   const mark = new Field(united.freeName("change"), new Utf8());
@@ -106,5 +108,8 @@ function marked({ added, removed }: Diff, index: string | null): Table {
     })),
   );
   const schema = united.withFields([mark, ...united.fields]);
-  return toTable(schema.toArrow(), index === null ? batches : sortBatches({ schema, index }, batches));
+  return toTable(
+    schema.toArrow(),
+    index === null ? batches : await sortBatches({ schema, index }, batches, new Pace()),
+  );
 }

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { addAbortSignal } from "node:stream";
 import { buffer } from "node:stream/consumers";
+import { Pace } from "@firn/core/async/pace";
 import { readIpc } from "@firn/core/codec/ipc-reader";
 import { isFile } from "@firn/core/codec/messages";
 import { toTable } from "@firn/core/columns/to-arrow";
@@ -29,7 +30,7 @@ export async function readTableFile(path: string, options: ReadFileOptions): Pro
     if (bytes.toString("latin1", 0, 4) === "PAR1") throw invalid("It is Parquet. Convert it to Arrow or CSV.");
     if (!isFile(bytes) && !bytes.subarray(0, 4).equals(Buffer.from([255, 255, 255, 255])))
       return fromCsv(bytes, options);
-    const { schema, batches } = await readIpc(bytes);
+    const { schema, batches } = await readIpc(bytes, new Pace());
     return { table: toTable(schema.toArrow(), batches) };
   } catch (error) {
     throw inContext(`read ${path === "-" ? "standard input" : quote(path)}`, error);

@@ -1,8 +1,10 @@
 import { DataType, MetadataVersion } from "apache-arrow";
+import { all } from "../async/fan-out.ts";
 import { bufferCount, expect, fromBuffers } from "../columns/buffers.ts";
 import { type Column, nullColumn } from "../columns/column.ts";
 import { dataViewOf } from "../columns/numbers.ts";
 import { childFields, isView } from "../columns/types.ts";
+import { type Allocate, fresh } from "../memory.ts";
 import { type Codec, codecWithId, decompress } from "./compression.ts";
 import type { FlatTable, FlatVector } from "./flat-reader.ts";
 
@@ -14,6 +16,10 @@ export interface BodyPart {
 
 export interface DecodeOptions {
   readonly dictionaries?: ReadonlyMap<number, Column>;
+  /** Gives the memory that buffers are decompressed into. */
+  readonly allocate?: Allocate;
+  /** Copies the other buffers there too, as the body's memory is only on loan. */
+  readonly copies?: boolean;
   /** Sees every array, children first. */
   readonly check?: (column: Column) => Column;
 }
@@ -25,6 +31,9 @@ interface Cursor {
   buffer: number;
   view: number;
 }
+
+/** Without views, where columns start follows from their types alone. Finding that again would slow a wide table. */
+const startsByTypes = new WeakMap<readonly DataType[], Cursor[]>();
 
 /** A buffer as stored: `length` is what it decompresses to, if it is compressed. */
 export interface StoredBuffer {
@@ -42,7 +51,7 @@ export class BatchDecoder {
   readonly #codec: Codec | undefined;
   readonly #unionsHaveValidity: boolean;
   /** Where each column starts, and where the last one ends. */
-  readonly #starts: Cursor[] = [{ node: 0, buffer: 0, view: 0 }];
+  readonly #starts: Cursor[];
 
   constructor(header: FlatTable, types: readonly DataType[], version: MetadataVersion) {
     this.rows = header.int(0, 8);
@@ -54,10 +63,14 @@ export class BatchDecoder {
     const compression = header.table(3);
     this.#codec = compression && codecWithId(compression.int(0, 1));
     this.#unionsHaveValidity = version < MetadataVersion.V5;
+    const isUsual = this.#variadicCounts.length === 0 && !this.#unionsHaveValidity;
+    this.#starts = (isUsual && startsByTypes.get(types)) || [{ node: 0, buffer: 0, view: 0 }];
+    if (isUsual) startsByTypes.set(types, this.#starts);
   }
 
   buffers(position: number, body: BodyPart): StoredBuffer[] {
     const buffers: StoredBuffer[] = [];
+    expect(this.#start(position + 1).buffer <= this.#buffers.length, "a record batch does not fit its schema");
     for (let at = this.#start(position).buffer, end = this.#start(position + 1).buffer; at < end; at++) {
       const [start, length] = [this.#buffers.int64(at * 2) - body.offset, this.#buffers.int64(at * 2 + 1)];
       expect(
@@ -82,11 +95,20 @@ export class BatchDecoder {
 
   async column(position: number, body: BodyPart, options: DecodeOptions): Promise<Column> {
     const stored = this.buffers(position, body);
+    const { allocate = fresh, copies } = options;
+    const plain = (bytes: Uint8Array): Uint8Array => {
+      if (!copies || bytes.length === 0) return bytes;
+      const copy = allocate(bytes.length);
+      copy.set(bytes);
+      return copy;
+    };
     const buffers = stored.some(({ length }) => length !== undefined)
-      ? await Promise.all(
-          stored.map(({ bytes, length }) => (length === undefined ? bytes : decompress(this.#codec!, bytes, length))),
+      ? await all(
+          stored.map(({ bytes, length }) =>
+            length === undefined ? plain(bytes) : decompress(this.#codec!, bytes, length, allocate),
+          ),
         )
-      : stored.map(({ bytes }) => bytes);
+      : stored.map(({ bytes }) => plain(bytes));
     return this.#assemble(position, buffers, options);
   }
 

@@ -1,33 +1,47 @@
-// Arrow's two codecs. Both run on libuv's threads, and neither touches apache-arrow's global registry.
+// Arrow's two codecs. Neither touches apache-arrow's global registry, which is the user's.
 import { Decoder, Encoder } from "@toondepauw/node-zstd";
-import { compressFrame, compressFrameSync, decompressFrame } from "lz4-napi";
 import { expect, Malformed } from "../columns/buffers.ts";
 import { asBuffer } from "../columns/column.ts";
+import type { Allocate } from "../memory.ts";
+import { type Packer, packedLength, packFrame, unpackFrame } from "./lz4/frames.ts";
 
 export type Compression = "lz4" | "zstd" | "none";
+
+type Compress = (bytes: Uint8Array, allocate: Allocate) => Promise<Uint8Array>;
 
 export interface Codec {
   /** Arrow's `CompressionType`. */
   readonly id: number;
-  compress(bytes: Buffer): Promise<Uint8Array>;
-  compressSample(bytes: Buffer): Uint8Array;
-  decompress(bytes: Buffer): Promise<Uint8Array>;
+  /** How to compress bytes like the sample, and what that makes of the sample. `ofWords`: the values are 8 bytes wide. */
+  trial(sample: Uint8Array, ofWords: boolean): { length: number; compress: Compress };
+  decompress(packed: Uint8Array, length: number, allocate: Allocate): Promise<Uint8Array>;
 }
 
 const ZSTD_LEVEL = 1;
+/** Compression pays if it leaves no more than this share: otherwise every read would pay for very little. */
+const WORTHWHILE = 0.85;
 
 const LZ4: Codec = {
   id: 0,
-  compress: (bytes) => compressFrame(bytes),
-  compressSample: (bytes) => compressFrameSync(bytes),
-  decompress: (bytes) => decompressFrame(bytes),
+  trial(sample, ofWords) {
+    const attempt = (packer: Packer): ReturnType<Codec["trial"]> => ({
+      length: packedLength(packer, sample),
+      compress: (bytes, allocate) => packFrame(packer, bytes, allocate),
+    });
+    if (!ofWords) return attempt("packBytes");
+    const [quick, thorough] = [attempt("packNeighbours"), attempt("packRepeats")];
+    return thorough.length < 0.97 * quick.length ? thorough : quick;
+  },
+  decompress: unpackFrame,
 };
 
 const ZSTD: Codec = {
   id: 1,
-  compress: (bytes) => new Encoder(ZSTD_LEVEL).encode(bytes),
-  compressSample: (bytes) => new Encoder(ZSTD_LEVEL).encodeSync(bytes),
-  decompress: (bytes) => new Decoder().decode(bytes),
+  trial: (sample) => ({
+    length: new Encoder(ZSTD_LEVEL).encodeSync(asBuffer(sample)).length,
+    compress: (bytes) => new Encoder(ZSTD_LEVEL).encode(asBuffer(bytes)),
+  }),
+  decompress: (packed) => new Decoder().decode(asBuffer(packed)),
 };
 
 export const CODECS: Readonly<Record<Compression, Codec | undefined>> = { lz4: LZ4, zstd: ZSTD, none: undefined };
@@ -37,23 +51,30 @@ export function codecWithId(id: number): Codec {
   return id === LZ4.id ? LZ4 : ZSTD;
 }
 
-/** Compression pays if it leaves no more than this share: otherwise every read would pay for very little. */
-const WORTHWHILE = 0.75;
-
-export function worthCompressing(codec: Codec, bytes: Uint8Array): boolean {
-  const size = Math.min(Math.max(bytes.length >>> 5, 2048), 16384, bytes.length) & ~7;
+/** Gives nothing, at once or later, if a sample or the whole shows that it saves too little. */
+export function compress(
+  codec: Codec,
+  bytes: Uint8Array,
+  ofWords: boolean,
+  allocate: Allocate,
+): Promise<Uint8Array | undefined> | undefined {
+  const size = Math.min(Math.max(bytes.length >>> 5, 1024), 16384, bytes.length) & ~7;
   const start = ((bytes.length - size) >>> 1) & ~7;
-  return codec.compressSample(asBuffer(bytes).subarray(start, start + size)).length <= size * WORTHWHILE;
+  const trial = codec.trial(bytes.subarray(start, start + size), ofWords);
+  // A sample has fewer earlier bytes to repeat than the whole has.
+  if (trial.length > size * (WORTHWHILE + 0.1)) return undefined;
+  return trial
+    .compress(bytes, allocate)
+    .then((packed) => (packed.length <= bytes.length * WORTHWHILE ? packed : undefined));
 }
 
-/** The compressed bytes, unless they save too little after all. */
-export async function compress(codec: Codec, bytes: Uint8Array): Promise<Uint8Array | undefined> {
-  const packed = await codec.compress(asBuffer(bytes));
-  return packed.length <= bytes.length * WORTHWHILE ? packed : undefined;
-}
-
-export async function decompress(codec: Codec, packed: Uint8Array, length: number): Promise<Uint8Array> {
-  const bytes = await codec.decompress(asBuffer(packed)).catch((cause: unknown) => {
+export async function decompress(
+  codec: Codec,
+  packed: Uint8Array,
+  length: number,
+  allocate: Allocate,
+): Promise<Uint8Array> {
+  const bytes = await codec.decompress(packed, length, allocate).catch((cause: unknown) => {
     throw new Malformed("a compressed buffer does not decompress", { cause });
   });
   expect(bytes.length === length, "a compressed buffer has another length than it states");

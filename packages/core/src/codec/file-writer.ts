@@ -1,12 +1,14 @@
 // Writes an Arrow IPC file of one record batch. apache-arrow's own writer gets the length of a compressed buffer wrong,
 // truncates columns that overlap in memory, and compresses on the event loop.
 import { DataType, MessageHeader, MetadataVersion } from "apache-arrow";
+import { all } from "../async/fan-out.ts";
 import { toBuffers } from "../columns/buffers.ts";
-import type { Batch, Column } from "../columns/column.ts";
-import { isView } from "../columns/types.ts";
+import { asBuffer, type Batch, type Column } from "../columns/column.ts";
+import { isView, layoutOf, widthOf } from "../columns/types.ts";
 import { checkLimit } from "../limits.ts";
 import { sum } from "../lists.ts";
-import { type Codec, compress, worthCompressing } from "./compression.ts";
+import { type Allocate, fresh } from "../memory.ts";
+import { type Codec, compress } from "./compression.ts";
 import { FlatTable } from "./flat-reader.ts";
 import { embedded, type FlatObject, flatBuffer, structs, table, tables, text } from "./flat-writer.ts";
 
@@ -17,6 +19,8 @@ interface Body {
   /** The length and null count of each array. */
   readonly nodes: number[];
   readonly buffers: Uint8Array[];
+  /** The positions of the buffers whose values are made of 8-byte words. */
+  readonly ofWords: Set<number>;
   readonly variadicCounts: number[];
   /** The compressed form of the buffers that have one. */
   readonly packed: Map<number, Uint8Array>;
@@ -47,12 +51,14 @@ export function takeApart({ rows, columns }: Batch): FileContent {
     rows: length,
     nodes: [],
     buffers: [],
+    ofWords: new Set(),
     variadicCounts: [],
     packed: new Map(),
   });
   const add = (body: Body, column: Column): void => {
     body.nodes.push(column.length, column.nullCount);
     body.buffers.push(...toBuffers(column));
+    if (layoutOf(column.type) === "fixed" && widthOf(column.type) % 8 === 0) body.ofWords.add(body.buffers.length - 1);
     if (isView(column.type)) body.variadicCounts.push(1);
     const own = DataType.isDictionary(column.type) ? newBody(column.children[0]!.length) : body;
     for (const child of column.children) add(own, child);
@@ -67,25 +73,36 @@ export function takeApart({ rows, columns }: Batch): FileContent {
 }
 
 /** Compresses each buffer where a sample shows that it pays. A message with no such buffer stays plain. */
-export async function compressContent(content: FileContent, codec: Codec, minBytes: number): Promise<void> {
+export async function compressContent(
+  content: FileContent,
+  codec: Codec,
+  minBytes: number,
+  allocate: Allocate,
+): Promise<void> {
   const work = [...content.dictionaries, content.batch].flatMap((body) =>
-    [...body.buffers.entries()]
-      .filter(([, buffer]) => buffer.length >= minBytes && worthCompressing(codec, buffer))
-      .map(async ([position, buffer]) => {
-        const packed = await compress(codec, buffer);
-        if (!packed) return;
-        body.packed.set(position, packed);
-        body.codec = codec;
-      }),
+    body.buffers.map((buffer, position) =>
+      buffer.length < minBytes
+        ? undefined
+        : compress(codec, buffer, body.ofWords.has(position), allocate)?.then((packed) => {
+            if (!packed) return;
+            body.packed.set(position, packed);
+            body.codec = codec;
+          }),
+    ),
   );
-  await Promise.all(work);
+  await all(work.filter(Boolean));
 }
 
-/** `metadata` goes last in the footer. It is given the file's length as it would be with the previous answer. */
+export interface FileOptions {
+  readonly allocate?: Allocate;
+  /** It goes last in the footer. It can ask how long the file would be with an answer. */
+  metadata?(lengthWith: (pairs: [string, string][]) => number): [string, string][];
+}
+
 export function writeFile(
   schema: Uint8Array,
   content: FileContent,
-  metadata: (lengthWith: (pairs: [string, string][]) => number) => [string, string][] = () => [],
+  { allocate = fresh, metadata = () => [] }: FileOptions,
 ): WrittenFile {
   const messages = [...content.dictionaries, content.batch].map((body, id) => {
     const regions = placeBuffers(body);
@@ -103,7 +120,7 @@ export function writeFile(
   const footer = footerWith(metadata((pairs) => lengthOf(footerWith(pairs))));
   checkLimit("columnBytes", lengthOf(footer), "bytes in one segment", "Store smaller values.");
 
-  const out = new Output(lengthOf(footer));
+  const out = new Output(allocate(lengthOf(footer)));
   out.put(MAGIC);
   out.frame(schema);
   for (const { header, body } of messages) {
@@ -135,8 +152,8 @@ class Output {
   readonly bytes: Buffer;
   at = 0;
 
-  constructor(length: number) {
-    this.bytes = Buffer.allocUnsafeSlow(length);
+  constructor(memory: Uint8Array) {
+    this.bytes = asBuffer(memory);
   }
 
   put(part: Uint8Array): void {

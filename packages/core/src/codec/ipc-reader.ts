@@ -1,12 +1,13 @@
 // Reads a user's Arrow IPC bytes, as a stream or a file, trusting none of them.
 import { MessageHeader } from "apache-arrow";
 import { all } from "../async/fan-out.ts";
+import { COST, type Pace } from "../async/pace.ts";
 import { expect, Malformed } from "../columns/buffers.ts";
 import type { Batch, Column } from "../columns/column.ts";
 import { copyFields } from "../columns/copy-type.ts";
 import { concatColumns } from "../columns/gather.ts";
 import { sameType } from "../columns/types.ts";
-import { validate } from "../columns/validate.ts";
+import { Validation } from "../columns/validate.ts";
 import { invalid } from "../errors.ts";
 import { checkLimit } from "../limits.ts";
 import { BatchDecoder, type BodyPart, dictionaryTypes, openDictionary } from "./batch-decoder.ts";
@@ -29,12 +30,12 @@ interface Opened {
 }
 
 /** The result shares the memory of `bytes`. */
-export async function readIpc(bytes: Uint8Array): Promise<Frame> {
+export async function readIpc(bytes: Uint8Array, pace: Pace): Promise<Frame> {
   try {
     const { schema, messages } = isFile(bytes) ? splitFile(bytes) : splitStream(bytes);
     const opened = openAll(bytes, schema, messages);
     checkSize(opened);
-    return { schema: new TableSchema(schema), batches: await decodeAll(opened) };
+    return { schema: new TableSchema(schema), batches: await decodeAll(opened, pace) };
   } catch (error) {
     throw error instanceof Malformed ? invalid(`The bytes are not valid Arrow IPC: ${error.message}.`, error) : error;
   }
@@ -108,13 +109,15 @@ function checkSize(opened: readonly Opened[]): void {
   }
 }
 
-async function decodeAll(opened: readonly Opened[]): Promise<Batch[]> {
+async function decodeAll(opened: readonly Opened[], pace: Pace): Promise<Batch[]> {
   const dictionaries = new Map<number, Column>();
-  const batches: Batch[] = [];
+  const [batches, validation] = [[] as Batch[], new Validation()];
   for (const { decoder, body, columns: count, dictionary } of opened) {
+    await pace.before(body.bytes.length * COST.byte + count * 20 * COST.value);
     const columns = await all(
-      Array.from({ length: count }, (_, at) => decoder.column(at, body, { dictionaries, check: validate })),
+      Array.from({ length: count }, (_, at) => decoder.column(at, body, { dictionaries, check: validation.check })),
     );
+    await validation.finish(pace);
     if (!dictionary) batches.push({ rows: decoder.rows, columns });
     else {
       const before = dictionary.isDelta && dictionaries.get(dictionary.id);

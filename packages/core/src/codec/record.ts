@@ -1,4 +1,5 @@
 // Every stored object but a segment is a *record*: an Arrow file of one row, which carries its own checksum.
+import type { DataType } from "apache-arrow";
 import { expect, Malformed } from "../columns/buffers.ts";
 import { asBuffer, makeColumn } from "../columns/column.ts";
 import { childFields, childTypes } from "../columns/types.ts";
@@ -28,12 +29,14 @@ export interface Places {
 export class RecordKind<T> {
   readonly #name: string;
   readonly #shape: Shape<T>;
+  readonly #types: readonly DataType[];
   #schema: TableSchema | undefined;
 
   /** `shape` is a struct, whose fields become the columns. A later format may add columns at the end. */
   constructor(name: string, shape: Shape<T>) {
     this.#name = name;
     this.#shape = shape;
+    this.#types = childTypes(shape.type);
   }
 
   encode(places: Places, key: string, value: T, lengthResidue?: number): Uint8Array {
@@ -45,9 +48,10 @@ export class RecordKind<T> {
       ["firn.checksum", "0".repeat(DIGITS)],
     ];
     const content = takeApart({ rows: 1, columns: this.#shape.encode([value]).children });
-    const { bytes } = writeFile(this.#schema.bytes, content, (lengthWith) =>
-      pairs(lengthResidue === undefined ? 0 : (lengthResidue - lengthWith(pairs(0))) & (LENGTH_MODULUS - 1)),
-    );
+    const { bytes } = writeFile(this.#schema.bytes, content, {
+      metadata: (lengthWith) =>
+        pairs(lengthResidue === undefined ? 0 : (lengthResidue - lengthWith(pairs(0))) & (LENGTH_MODULUS - 1)),
+    });
     assert(lengthResidue === undefined || bytes.length % LENGTH_MODULUS === lengthResidue, "padding gives the length");
     asBuffer(bytes).write(digest(places.place(key), bytes), bytes.length - CHECKSUM_FROM_END, "latin1");
     return bytes;
@@ -65,7 +69,7 @@ export class RecordKind<T> {
       checkFormat(Number(metadata.get("firn.format")), `read ${key}`);
       expect(metadata.get("firn.kind") === this.#name, `it is not a ${this.#name}`);
       const message = readBatchMessage(bytes, footer.batches[0] ?? -1);
-      const types = childTypes(this.#shape.type);
+      const types = this.#types;
       const decoder = new BatchDecoder(message.header, types, message.version);
       expect(decoder.rows === 1, "it does not have one row");
       const body = { bytes: bodyOf(bytes, message), offset: 0 };

@@ -1,5 +1,6 @@
 import { type Field, Message, Schema } from "apache-arrow";
 import { copyFields, copyMetadata } from "../columns/copy-type.ts";
+import { childTypes } from "../columns/types.ts";
 import { FirnError } from "../errors.ts";
 import { quote, quoteAll, suggest } from "../wording.ts";
 import type { SchemaLike } from "./schema-decoder.ts";
@@ -29,6 +30,19 @@ export class TableSchema {
 
   equals(other: TableSchema): boolean {
     return this === other || Buffer.compare(this.bytes, other.bytes) === 0;
+  }
+
+  /** A quick test of a caller's schema, which spares encoding it. It knows only flat types, and says no to others. */
+  matches({ fields, metadata }: SchemaLike): boolean {
+    return (
+      fields.length === this.fields.length &&
+      sameMetadata(this.metadata, metadata) &&
+      this.fields.every(({ name, nullable, type, metadata: own }, position) => {
+        const other = fields[position]!;
+        if (other.name !== name || other.nullable !== nullable || !sameMetadata(own, other.metadata)) return false;
+        return childTypes(type).length === 0 && other.type.typeId === type.typeId && sameFlatType(type, other.type);
+      })
+    );
   }
 
   find(name: string): number | undefined {
@@ -63,4 +77,15 @@ export class TableSchema {
   toArrow(): Schema {
     return new Schema(copyFields(this.fields), new Map(this.metadata));
   }
+}
+
+function sameMetadata(own: ReadonlyMap<string, string>, other: unknown): boolean {
+  if (!(other instanceof Map) || other.size !== own.size) return false;
+  return own.size === 0 || JSON.stringify([...own]) === JSON.stringify([...other]);
+}
+
+const TRAITS = ["isSigned", "bitWidth", "precision", "scale", "unit", "timezone", "byteWidth", "children"] as const;
+
+function sameFlatType(a: object, b: object): boolean {
+  return TRAITS.every((trait) => (Reflect.get(a, trait) ?? null) === (Reflect.get(b, trait) ?? null));
 }

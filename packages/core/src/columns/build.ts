@@ -36,9 +36,13 @@ export function inColumn<T>(name: string, convert: () => T, firstRow = 0): T {
   try {
     return convert();
   } catch (error) {
-    if (!(error instanceof Unfit)) throw error;
-    throw new FirnError("E_SCHEMA", `In column ${quote(name)}, at row ${firstRow + error.row}, ${error.message}`);
+    throw unfitIn(name, error, firstRow);
   }
+}
+
+export function unfitIn(name: string, error: unknown, firstRow: number): unknown {
+  if (!(error instanceof Unfit)) return error;
+  return new FirnError("E_SCHEMA", `In column ${quote(name)}, at row ${firstRow + error.row}, ${error.message}`);
 }
 
 /** Runs `convert` on nested values, and moves a failure to the row that holds the value. */

@@ -5,7 +5,6 @@ import { expect, fromBuffers, Malformed } from "./buffers.ts";
 import { bytesOf, type Column, nullColumn } from "./column.ts";
 import { concatColumns } from "./gather.ts";
 import { childTypes, isDense, isView, layoutOf } from "./types.ts";
-import { validate } from "./validate.ts";
 
 export interface DataLike {
   readonly length: number;
@@ -27,39 +26,46 @@ interface VectorLike {
 /** Remembers converted dictionaries, so that batches that shared one still do. */
 export type SeenDictionaries = WeakMap<VectorLike, Column>;
 
+export interface Taking {
+  readonly seen: SeenDictionaries;
+  /** Sees every array, children first. */
+  check(column: Column): Column;
+}
+
 const EMPTY = new Uint8Array(0);
 
 /** Shares the memory of `data`. Throws `Malformed` if it breaks Arrow's rules. */
-export function fromData(type: DataType, data: DataLike, seen: SeenDictionaries): Column {
+export function fromData(type: DataType, data: DataLike, taking: Taking): Column {
   if (data.length === 0 && !data.dictionary) return nullColumn(type, 0);
   try {
-    return firstRows(type, data, data.length, seen);
+    return firstRows(type, data, data.length, taking);
   } catch (error) {
     // apache-arrow leaves out the values under trailing nulls, in some builders and when it pads a short column.
     let valid = data.length;
     while (valid > 0 && data.nullBitmap?.length && !getBit(data.nullBitmap, data.offset + valid - 1)) valid--;
     if (!(error instanceof Malformed) || valid === data.length) throw error;
     const nulls = nullColumn(type, data.length - valid);
-    return valid === 0 ? nulls : concatColumns([firstRows(type, data, valid, seen), nulls]);
+    return valid === 0 ? nulls : concatColumns([firstRows(type, data, valid, taking), nulls]);
   }
 }
 
-function firstRows(type: DataType, data: DataLike, length: number, seen: SeenDictionaries): Column {
+function firstRows(type: DataType, data: DataLike, length: number, taking: Taking): Column {
   const children = DataType.isDictionary(type)
-    ? [dictionaryOf(type.dictionary, data.dictionary, seen)]
+    ? [dictionaryOf(type.dictionary, data.dictionary, taking)]
     : childTypes(type).map((childType, position) => {
         expect(data.children?.[position], "a nested column is missing");
-        const child = fromData(childType, data.children[position], seen);
+        const child = fromData(childType, data.children[position], taking);
         const short = DataType.isSparseUnion(type) ? length - child.length : 0;
         return short > 0 ? concatColumns([child, nullColumn(childType, short)]) : child;
       });
-  return validate(fromBuffers(type, length, buffersOf(type, data), children, data.offset));
+  return taking.check(fromBuffers(type, length, buffersOf(type, data), children, data.offset));
 }
 
-function dictionaryOf(type: DataType, vector: VectorLike | undefined, seen: SeenDictionaries): Column {
+function dictionaryOf(type: DataType, vector: VectorLike | undefined, taking: Taking): Column {
   if (!vector?.data?.length) return nullColumn(type, 0);
-  if (!seen.has(vector)) seen.set(vector, concatColumns(vector.data.map((chunk) => fromData(type, chunk, seen))));
-  return seen.get(vector)!;
+  if (!taking.seen.has(vector))
+    taking.seen.set(vector, concatColumns(vector.data.map((chunk) => fromData(type, chunk, taking))));
+  return taking.seen.get(vector)!;
 }
 
 function buffersOf(type: DataType, data: DataLike): Uint8Array[] {

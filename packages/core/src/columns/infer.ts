@@ -88,8 +88,7 @@ export function inferType(cells: ArrayLike<unknown>, depth = 0): DataType {
 }
 
 /** The property names of some records, in the order that they first appear. */
-export function namesIn(records: ArrayLike<unknown>): string[] {
-  const names = new Set<string>();
+export function namesIn(records: ArrayLike<unknown>, names = new Set<string>()): string[] {
   for (let row = 0; row < records.length; row++) {
     for (const name of Object.keys(records[row] ?? {})) names.add(name);
     checkLimit("columns", names.size, "or more distinct property names");

@@ -1,76 +1,173 @@
 // Numbers distinct cells from 0, in the order that they first appear, without making an object for each row.
-import { cellKeys, starts } from "./cell-key.ts";
+import { DataType } from "apache-arrow";
+import { getBit } from "./bits.ts";
+import { decodeDictionary } from "./cast.ts";
+import { cellKeys } from "./cell-key.ts";
 import { type Column, isValid } from "./column.ts";
-import { layoutOf } from "./types.ts";
+import { gather } from "./gather.ts";
+import { dataViewOf, indicesOf } from "./numbers.ts";
+import { Selection } from "./selection.ts";
+import { layoutOf, widthOf } from "./types.ts";
 
-/** Its columns have one type, and no dictionary at the top. Null is a value like any other. */
+/** A slot holds a cell's id plus one, its length, and its first 8 bytes, which settle most lookups. */
+const SLOT = 4;
+const HEAD_BYTES = 8;
+/** By the number of bytes to keep. */
+const LOW_MASKS = Int32Array.of(0, 0xff, 0xffff, 0xffffff, -1, -1, -1, -1, -1);
+const HIGH_MASKS = Int32Array.of(0, 0, 0, 0, 0, 0xff, 0xffff, 0xffffff, -1);
+
+/** Its columns have one type. Null is a value like any other. */
 export class Interner {
   size = 0;
-  /** An open-addressed table of ids, plus one. */
-  #slots = new Int32Array(1024);
-  #hashes = new Int32Array(512);
-  #ends = new Int32Array(513);
-  #bytes = new Uint8Array(4096);
+  /** Open-addressed, and at most an eighth full while it is small enough for the processor's cache. */
+  #slots = new Int32Array(1024 * SLOT);
+  #hashes = new Int32Array(256);
+  /** The bytes past the head of each cell. */
+  #rests = new Uint8Array(0);
+  #restEnds = new Int32Array(257);
   #nullId = -1;
+  /** A copy of the column at hand, with room to read a whole head at its last cell. */
+  #padded = new Uint8Array(0);
 
-  intern(column: Column): Int32Array {
-    const ids = new Int32Array(column.length);
+  /** The result lies at the start of `room`. */
+  intern(column: Column, room: Int32Array = new Int32Array(column.length)): Int32Array {
+    const ids = room.subarray(0, column.length);
     const layout = layoutOf(column.type);
-    const keyOf = layout === "fixed" || layout === "bytes" ? undefined : cellKeys(column);
-    const start = starts(column);
-    for (let row = 0; row < ids.length; row++) {
-      if (column.nullCount > 0 && !isValid(column, row)) {
-        if (this.#nullId < 0) this.#nullId = this.#add(column.values, 0, 0, 0);
-        ids[row] = this.#nullId;
-      } else if (keyOf) {
-        const key = Buffer.from(keyOf(row), "latin1");
-        ids[row] = this.#idOf(key, 0, key.length);
-      } else ids[row] = this.#idOf(column.values, start(row), start(row + 1));
-    }
+    if (DataType.isDictionary(column.type)) this.#internIndices(column, ids);
+    else if (layout === "fixed") this.#internBytes(column, widthOf(column.type), ids);
+    else this.#internBytes(layout === "bytes" ? column : asKeys(column), -1, ids);
     return ids;
   }
 
-  #idOf(bytes: Uint8Array, start: number, end: number): number {
-    let hash = 0x811c9dc5 | 0;
-    for (let at = start; at < end; at++) hash = Math.imul(hash ^ bytes[at]!, 0x01000193);
-    hash ^= hash >>> 15;
-    const mask = this.#slots.length - 1;
-    for (let slot = hash & mask; ; slot = (slot + 1) & mask) {
-      const id = this.#slots[slot]! - 1;
-      if (id < 0) {
-        this.#slots[slot] = this.size + 1;
-        return this.#add(bytes, start, end, hash);
-      }
-      if (this.#hashes[id] !== hash || this.#ends[id + 1]! - this.#ends[id]! !== end - start) continue;
-      let [at, known] = [start, this.#ends[id]!];
-      while (at < end && bytes[at] === this.#bytes[known]) [at, known] = [at + 1, known + 1];
-      if (at === end) return id;
+  /** With a `width` of -1, cells lie at their offsets. */
+  #internBytes({ values, offsets, validity }: Column, width: number, ids: Int32Array): void {
+    this.#padded = withRoom(this.#padded, values.length + HEAD_BYTES);
+    this.#padded.set(values);
+    const view = dataViewOf(this.#padded);
+    const cells = { view, offsets, width, validity };
+    for (let row = 0; row < ids.length; row++) {
+      row = findShort(this.#slots, cells, this.#nullId, ids, row);
+      if (row === ids.length) break;
+      if (validity === undefined || getBit(validity, row)) {
+        const [start, end] = width < 0 ? [offsets[row]!, offsets[row + 1]!] : [row * width, (row + 1) * width];
+        ids[row] = this.#idOf(view, start, end);
+      } else ids[row] = this.#nullId = this.#add(0, 0, 0);
     }
   }
 
-  #add(bytes: Uint8Array, start: number, end: number, hash: number): number {
+  #idOf(view: DataView, start: number, end: number): number {
+    const [slots, length] = [this.#slots, end - start];
+    const kept = Math.min(length, HEAD_BYTES);
+    const low = view.getInt32(start, true) & LOW_MASKS[kept]!;
+    const high = view.getInt32(start + 4, true) & HIGH_MASKS[kept]!;
+    let hash = mix(mix(length, low), high);
+    for (let at = start + HEAD_BYTES; at < end; at += 4)
+      hash = mix(hash, view.getInt32(at, true) & LOW_MASKS[Math.min(end - at, 4)]!);
+    for (let slot = hash * SLOT; ; slot += SLOT) {
+      slot &= slots.length - 1;
+      const id = slots[slot]! - 1;
+      if (id < 0) {
+        slots.set([this.size + 1, length, low, high], slot);
+        return this.#add(start + kept, end, hash);
+      }
+      const sameHead = slots[slot + 1] === length && slots[slot + 2] === low && slots[slot + 3] === high;
+      if (sameHead && this.#hasRest(id, start + HEAD_BYTES, end)) return id;
+    }
+  }
+
+  /** Looks up only the first row that has each index. */
+  #internIndices(column: Column, ids: Int32Array): void {
+    const [indices, firsts, nullIndex] = [indicesOf(column), new Selection(), column.children[0]!.length];
+    const positions = new Int32Array(nullIndex + 1).fill(-1);
+    for (let row = 0; row < ids.length; row++) {
+      const index = isValid(column, row) ? indices[row]! : nullIndex;
+      if (positions[index]! < 0) {
+        positions[index] = firsts.rows;
+        firsts.add(0, row);
+      }
+      ids[row] = positions[index]!;
+    }
+    const known = this.intern(decodeDictionary(gather([column], firsts)));
+    for (let row = 0; row < ids.length; row++) ids[row] = known[ids[row]!]!;
+  }
+
+  #hasRest(id: number, start: number, end: number): boolean {
+    const shift = this.#restEnds[id]! - start;
+    for (let at = start; at < end; at++) if (this.#padded[at] !== this.#rests[at + shift]) return false;
+    return true;
+  }
+
+  #add(restStart: number, restEnd: number, hash: number): number {
     const id = this.size++;
-    this.#ends[id + 1] = this.#ends[id]! + end - start;
-    this.#bytes = withRoom(this.#bytes, this.#ends[id + 1]!);
-    this.#bytes.set(bytes.subarray(start, end), this.#ends[id]);
+    this.#hashes = withRoom(this.#hashes, id + 1);
     this.#hashes[id] = hash;
-    if (this.size === this.#hashes.length) this.#grow();
+    this.#restEnds = withRoom(this.#restEnds, id + 2);
+    this.#restEnds[id + 1] = this.#restEnds[id]! + restEnd - restStart;
+    this.#rests = withRoom(this.#rests, this.#restEnds[id + 1]!);
+    if (restEnd > restStart) this.#rests.set(this.#padded.subarray(restStart, restEnd), this.#restEnds[id]);
+    if (this.size * SLOT * (this.size < 2 ** 12 ? 8 : 2) > this.#slots.length) this.#grow();
     return id;
   }
 
   #grow(): void {
-    // The null has an id, but no slot.
-    const slotted = this.#slots.filter((slot) => slot > 0);
-    this.#hashes = withRoom(this.#hashes, this.size + 1);
-    this.#ends = withRoom(this.#ends, this.#hashes.length + 1);
-    this.#slots = new Int32Array(this.#hashes.length * 2);
-    const mask = this.#slots.length - 1;
-    for (const entry of slotted) {
-      let slot = this.#hashes[entry - 1]! & mask;
-      while (this.#slots[slot] !== 0) slot = (slot + 1) & mask;
-      this.#slots[slot] = entry;
+    const [old, slots] = [this.#slots, new Int32Array(this.#slots.length * 2)];
+    for (let from = 0; from < old.length; from += SLOT) {
+      if (old[from] === 0) continue;
+      let to = (this.#hashes[old[from]! - 1]! * SLOT) & (slots.length - 1);
+      while (slots[to] !== 0) to = (to + SLOT) & (slots.length - 1);
+      for (let word = 0; word < SLOT; word++) slots[to + word] = old[from + word]!;
     }
+    this.#slots = slots;
   }
+}
+
+/**
+ * Fills in ids from `from` on, and gives the first row whose cell is new or longer than a head. It repeats a part of
+ * `#idOf` because a loop that calls nothing runs twice as fast.
+ */
+function findShort(
+  slots: Int32Array,
+  { view, offsets, width, validity }: Pick<Column, "offsets" | "validity"> & { view: DataView; width: number },
+  nullId: number,
+  ids: Int32Array,
+  from: number,
+): number {
+  const mask = slots.length - 1;
+  let start = width < 0 ? offsets[from]! : from * width;
+  for (let row = from, rows = ids.length; row < rows; row++) {
+    const length = width < 0 ? (offsets[row + 1]! - start) | 0 : width;
+    let id = nullId;
+    if (validity === undefined || getBit(validity, row)) {
+      if (length > HEAD_BYTES) return row;
+      const low = view.getInt32(start, true) & LOW_MASKS[length]!;
+      const high = length > 4 ? view.getInt32(start + 4, true) & HIGH_MASKS[length]! : 0;
+      let slot = (mix(mix(length, low), high) << 2) & mask;
+      while (((slots[slot + 1]! ^ length) | (slots[slot + 2]! ^ low) | (slots[slot + 3]! ^ high)) !== 0) {
+        if (slots[slot] === 0) return row;
+        slot = (slot + SLOT) & mask;
+      }
+      id = (slots[slot]! - 1) | 0;
+    }
+    if (id < 0) return row;
+    ids[row] = id;
+    start = (start + length) | 0;
+  }
+  return ids.length;
+}
+
+/** The result has 28 bits, so that a slot's position stays a small integer. */
+function mix(hash: number, word: number): number {
+  const product = Math.imul(hash ^ word ^ (word >>> 16), 0x9e3779b1);
+  return (product ^ (product >>> 17)) & 0xfffffff;
+}
+
+/** Cells of any type as bytes that are equal exactly if the cells are. */
+function asKeys(column: Column): Column {
+  const keyOf = cellKeys(column);
+  const keys = Array.from({ length: column.length }, (_, row) => keyOf(row));
+  const offsets = new Int32Array(keys.length + 1);
+  for (const [row, key] of keys.entries()) offsets[row + 1] = offsets[row]! + key.length;
+  return { ...column, offsets, values: Buffer.from(keys.join(""), "latin1") };
 }
 
 /** The array itself if it is long enough, or else a copy that is twice as long or more. */

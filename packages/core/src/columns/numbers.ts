@@ -30,6 +30,18 @@ export function isBig(integers: SmallInts | BigInts): integers is BigInts {
   return integers.BYTES_PER_ELEMENT === 8;
 }
 
+/** Integers of any width as 64-bit ones: each is two words, the low one first. */
+export function wordsOf(column: Column): Int32Array {
+  const integers = integersOf(column);
+  if (isBig(integers)) return viewAs(Int32Array, column.values);
+  const words = new Int32Array(integers.length * 2);
+  for (let row = 0; row < integers.length; row++) {
+    words[row * 2] = integers[row]!;
+    words[row * 2 + 1] = integers[row]! < 0 ? -1 : 0;
+  }
+  return words;
+}
+
 /** A dictionary's indices. Those of null rows mean nothing. */
 export function indicesOf(column: Column): SmallInts | Float64Array {
   const integers = integersOf(column);

@@ -1,5 +1,6 @@
 // The rows that one list of segments has and another has not. Segments that both have are never read.
 import { all, collect } from "../async/fan-out.ts";
+import { COST, type Pace } from "../async/pace.ts";
 import type { SymbolCall } from "../call.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
 import { rowEquality, rowKeys } from "../columns/cell-key.ts";
@@ -9,16 +10,19 @@ import { Selection } from "../columns/selection.ts";
 import { sameType, typeName, valueType } from "../columns/types.ts";
 import { uniteTypes } from "../columns/unite.ts";
 import { FirnError, hasCode } from "../errors.ts";
-import { firstWhere } from "../lists.ts";
+import { compare, firstWhere } from "../lists.ts";
 import { project } from "../query/query.ts";
 import { withinRange } from "../query/select.ts";
 import type { Root, Segment } from "../table/nodes.ts";
 import { ALL_KEYS, isBounded, type KeyRange, overlaps, type Range, resolveRange } from "../table/range.ts";
-import { conform, reconcile } from "../table/reconcile.ts";
+import { conformAll, reconcile } from "../table/reconcile.ts";
 import { indexType, keysOf, type TableShape } from "../table/row-index.ts";
 import { readSegments } from "../table/table-writer.ts";
 import { findSegments } from "../table/tree.ts";
 import { printable, quote } from "../wording.ts";
+
+const COMPARED_AT_ONCE = 32_768;
+const ROWS_BETWEEN_PAUSES = 1024;
 
 /** The part of a version that is compared. */
 export interface Side extends TableShape {
@@ -56,12 +60,19 @@ export async function changesBetween(
       schema: plainly(unitedVersions({ schema: to.schema, index: null }, from.schema)),
       index: sameIndex ? to.index : null,
     };
-    const [removed, added] = unmatchedRows(
-      shape,
-      joined(before, from.schema, shape.schema),
-      joined(after, to.schema, shape.schema),
-    );
-    return { added: pick(after, added), removed: pick(before, removed) };
+    const [added, removed]: [Batch[], Batch[]] = [[], []];
+    for (const range of shape.index === null ? [ALL_KEYS] : stretches([from, before], [to, after])) {
+      const [old, fresh] = [rowsIn(from, before, range), rowsIn(to, after, range)];
+      const [onlyOld, onlyFresh] = await unmatchedRows(
+        shape,
+        await joined(call, old, from.schema, shape.schema),
+        await joined(call, fresh, to.schema, shape.schema),
+        call.pace,
+      );
+      removed.push(...pick(old, onlyOld));
+      added.push(...pick(fresh, onlyFresh));
+    }
+    return { added, removed };
   } catch (error) {
     // Rows whose types have nothing in common are all different.
     if (hasCode(error, "E_SCHEMA")) return { added: after, removed: before };
@@ -92,6 +103,25 @@ async function unsharedRows(call: SymbolCall, own: Side, other: Side): Promise<B
     .filter(({ rows }) => rows > 0);
 }
 
+/** Cuts the index into ranges that hold few enough rows to be compared without holding up the event loop. */
+function stretches(...sides: [TableShape, readonly Batch[]][]): KeyRange[] {
+  const cuts = new Set([ALL_KEYS.min]);
+  for (const [shape, batches] of sides) {
+    for (const keys of batches.map((batch) => keysOf(shape, batch)))
+      for (let row = 0; row < keys.length; row += COMPARED_AT_ONCE) cuts.add(keys[row]!);
+  }
+  const starts = [...cuts].sort(compare);
+  return starts.map((min, at) => ({ min, max: at + 1 < starts.length ? starts[at + 1]! - 1n : ALL_KEYS.max }));
+}
+
+/** The batches are in order, and none is empty. */
+function rowsIn(shape: TableShape, batches: readonly Batch[], range: KeyRange): readonly Batch[] {
+  if (range === ALL_KEYS) return batches;
+  const start = firstWhere(batches.length, (at) => keysOf(shape, batches[at]!).at(-1)! >= range.min);
+  const end = firstWhere(batches.length, (at) => keysOf(shape, batches[at]!)[0]! > range.max);
+  return batches.slice(start, end).map((batch) => withinRange(shape, batch, range));
+}
+
 /** Without dictionaries, whose indices could overflow in one batch. */
 function plainly(schema: TableSchema): TableSchema {
   return schema.withFields(
@@ -101,9 +131,14 @@ function plainly(schema: TableSchema): TableSchema {
   );
 }
 
-function joined(batches: readonly Batch[], from: TableSchema, to: TableSchema): Batch {
+async function joined(
+  { pace }: SymbolCall,
+  batches: readonly Batch[],
+  from: TableSchema,
+  to: TableSchema,
+): Promise<Batch> {
   const [whole = { rows: 0, columns: to.fields.map(({ type }) => nullColumn(type, 0)) }, ...more] = concatBatches(
-    batches.map((batch) => conform(batch, from, to)),
+    await conformAll(batches, from, to, pace),
   );
   if (more.length > 0)
     throw new FirnError(
@@ -114,23 +149,31 @@ function joined(batches: readonly Batch[], from: TableSchema, to: TableSchema): 
 }
 
 /** Walks both sides in the order of the index. Only where they part are the rows of one index value counted by their keys. */
-function unmatchedRows(shape: TableShape, a: Batch, b: Batch): [number[], number[]] {
+async function unmatchedRows(shape: TableShape, a: Batch, b: Batch, pace: Pace): Promise<[number[], number[]]> {
   const [keysA, keysB] = [a, b].map((batch) =>
     shape.index === null ? new BigInt64Array(batch.rows) : keysOf(shape, batch),
   ) as [BigInt64Array, BigInt64Array];
   const [equal, keyA, keyB] = [rowEquality(a.columns, b.columns), rowKeys(a.columns), rowKeys(b.columns)];
   const [onlyA, onlyB]: [number[], number[]] = [[], []];
-  for (let [i, j] = [0, 0]; i < a.rows || j < b.rows; ) {
+  const pause = (): Promise<void> => pace.before(ROWS_BETWEEN_PAUSES * a.columns.length * COST.value);
+  for (let i = 0, j = 0, steps = 1; i < a.rows || j < b.rows; steps++) {
+    if (steps % ROWS_BETWEEN_PAUSES === 0) await pause();
     if (j === b.rows || (i < a.rows && keysA[i]! < keysB[j]!)) onlyA.push(i++);
     else if (i === a.rows || keysB[j]! < keysA[i]!) onlyB.push(j++);
-    else if (equal(i, j)) [i, j] = [i + 1, j + 1];
-    else {
+    else if (equal(i, j)) {
+      i++;
+      j++;
+    } else {
       const [key, waiting] = [keysA[i], new Map<string, number[]>()];
       for (; keysA[i] === key; i++) {
+        if (++steps % ROWS_BETWEEN_PAUSES === 0) await pause();
         const text = keyA(i);
         if (!waiting.get(text)?.push(i)) waiting.set(text, [i]);
       }
-      for (; keysB[j] === key; j++) if (waiting.get(keyB(j))?.pop() === undefined) onlyB.push(j);
+      for (; keysB[j] === key; j++) {
+        if (++steps % ROWS_BETWEEN_PAUSES === 0) await pause();
+        if (waiting.get(keyB(j))?.pop() === undefined) onlyB.push(j);
+      }
       for (const row of [...waiting.values()].flat().sort((x, y) => x - y)) onlyA.push(row);
     }
   }

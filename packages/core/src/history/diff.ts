@@ -10,7 +10,8 @@ import type { AsOf, Diff, DiffOptions, RevisionsOptions } from "../library/types
 import { project } from "../query/query.ts";
 import { ALL_KEYS, type Range } from "../table/range.ts";
 import { conform } from "../table/reconcile.ts";
-import { indexType, sortBatches } from "../table/row-index.ts";
+import { indexType } from "../table/row-index.ts";
+import { sortBatches } from "../table/sort.ts";
 import { isInstant } from "../time/iso.ts";
 import { VersionMap } from "../version-map/version-map.ts";
 import { changesBetween, type Side, sideOf, unitedVersions } from "./changes.ts";
@@ -80,7 +81,7 @@ export function revisions(call: SymbolCall, range: Range, { columns }: Revisions
         schema: schema.withFields([...schema.fields.map((field) => field.clone({ nullable: true })), ...stamps]),
         index,
       };
-      return toTable(shape.schema.toArrow(), index === null ? batches : sortBatches(shape, batches));
+      return toTable(shape.schema.toArrow(), index === null ? batches : await sortBatches(shape, batches, call.pace));
     },
   );
 }

@@ -1,11 +1,15 @@
 // Takes in apache-arrow's tables and record batches. `instanceof` would miss those of another copy of the package,
 // and apache-arrow's own writer turns them into zero rows.
+
+import { COST, type Pace } from "../async/pace.ts";
 import type { Frame } from "../codec/ipc-reader.ts";
 import type { SchemaLike } from "../codec/schema-decoder.ts";
 import { TableSchema } from "../codec/table-schema.ts";
 import { expect, Malformed } from "../columns/buffers.ts";
+import type { Batch, Column } from "../columns/column.ts";
 import type { TypeLike } from "../columns/copy-type.ts";
-import { type DataLike, fromData, type SeenDictionaries } from "../columns/from-arrow.ts";
+import { type DataLike, fromData, type SeenDictionaries, type Taking } from "../columns/from-arrow.ts";
+import { Validation, validate } from "../columns/validate.ts";
 import { invalid } from "../errors.ts";
 import { quote } from "../wording.ts";
 
@@ -30,41 +34,65 @@ export function isArrow(value: unknown): value is { schema: SchemaLike } {
 }
 
 /** Shares the memory of `value`. `undefined` if it is neither a table nor a record batch. */
-export function readArrow(value: unknown, seen: SeenDictionaries = new WeakMap()): Frame | undefined {
+export function readArrow(value: unknown): Frame | undefined {
   if (!isArrow(value)) return undefined;
+  const [schema, taking] = [new TableSchema(value.schema), { seen: new WeakMap(), check: validate }];
+  const batches = dataOf(value).map((data) => ({
+    rows: data.length,
+    columns: schema.fields.map((_, position) => columnOf(schema, data, position, taking)),
+  }));
+  return { schema, batches };
+}
+
+/** As `readArrow`, but the event loop turns meanwhile. The result has `known` as its schema, if that is the same. */
+export async function takeArrow(
+  value: { schema: SchemaLike },
+  known: TableSchema | undefined,
+  seen: SeenDictionaries,
+  pace: Pace,
+): Promise<Frame> {
+  const [schema, validation] = [known?.matches(value.schema) ? known : new TableSchema(value.schema), new Validation()];
+  const batches: Batch[] = [];
+  for (const data of dataOf(value)) {
+    const columns: Column[] = [];
+    for (const [position, { name }] of schema.fields.entries()) {
+      if (position % 64 === 0) await pace.before(Math.min(schema.fields.length, 64) * 20 * COST.value);
+      columns.push(columnOf(schema, data, position, { seen, check: validation.check }));
+      if (validation.isDone) continue;
+      await validation.finish(pace).catch((error: unknown) => {
+        throw explained(name, error);
+      });
+    }
+    batches.push({ rows: data.length, columns });
+  }
+  return { schema, batches };
+}
+
+function dataOf(value: object): BatchLike["data"][] {
   const batches = ("batches" in value ? value.batches : [value]) as readonly Partial<BatchLike>[];
   if (!Array.isArray(batches) || "chunks" in value || !batches.every((batch) => Array.isArray(batch.data?.children))) {
     throw invalid(
       "The table comes from a version of apache-arrow that Firn cannot read. Use version 7 or later, or pass its IPC bytes.",
     );
   }
-  const schema = new TableSchema(value.schema);
-  return {
-    schema,
-    batches: (batches as readonly BatchLike[]).map(({ data }) => ({
-      rows: data.length,
-      columns: columnsOf(schema, data, seen),
-    })),
-  };
+  return (batches as readonly BatchLike[]).map(({ data }) => data);
 }
 
-function columnsOf(
-  schema: TableSchema,
-  data: BatchLike["data"],
-  seen: SeenDictionaries,
-): Frame["batches"][number]["columns"] {
-  return schema.fields.map(({ name, type }, position) => {
-    try {
-      const child = data.children[position];
-      expect(child?.length === data.length, "it has another length than its record batch");
-      expect(sameKind(child.type, type), "its data has another type than the schema says");
-      return fromData(type, child, seen);
-    } catch (error) {
-      throw error instanceof Malformed
-        ? invalid(`Column ${quote(name)} is not valid Arrow data: ${error.message}.`, error)
-        : error;
-    }
-  });
+function columnOf(schema: TableSchema, data: BatchLike["data"], position: number, taking: Taking): Column {
+  const [{ name, type }, child] = [schema.fields[position]!, data.children[position]];
+  try {
+    expect(child?.length === data.length, "it has another length than its record batch");
+    expect(sameKind(child.type, type), "its data has another type than the schema says");
+    return fromData(type, child, taking);
+  } catch (error) {
+    throw explained(name, error);
+  }
+}
+
+function explained(name: string, error: unknown): unknown {
+  return error instanceof Malformed
+    ? invalid(`Column ${quote(name)} is not valid Arrow data: ${error.message}.`, error)
+    : error;
 }
 
 /** apache-arrow lets a schema say one type over the data of another, whose bytes would be misread. */

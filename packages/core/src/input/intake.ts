@@ -1,19 +1,21 @@
 // Brings a call's data to a symbol's shape, checks its order, and uploads it. It outlives the attempts of a commit,
 // so that one after a lost race keeps whatever still fits.
 import { collect } from "../async/fan-out.ts";
+import type { Pace } from "../async/pace.ts";
 import type { SymbolCall } from "../call.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
 import type { Batch } from "../columns/column.ts";
 import { FirnError, MissingObject } from "../errors.ts";
 import type { Segment } from "../table/nodes.ts";
-import { conform, reconcile } from "../table/reconcile.ts";
-import { checkIndexColumn, OrderCheck, refuseNullKeys, sortBatches, type TableShape } from "../table/row-index.ts";
+import { conformAll, reconcile } from "../table/reconcile.ts";
+import { checkIndexColumn, OrderCheck, refuseNullKeys, type TableShape } from "../table/row-index.ts";
 import type { SegmentSink } from "../table/segment-sink.ts";
+import { sortBatches } from "../table/sort.ts";
 import type { NewRows } from "../table/splice.ts";
 import { readSegments, TableWriter } from "../table/table-writer.ts";
 import { countRows } from "../table/tree.ts";
 import { quote } from "../wording.ts";
-import { conformAll, isStream, openSource, type Source } from "./source.ts";
+import { isStream, openSource, type Source } from "./source.ts";
 
 export interface IntakeOptions {
   /** `undefined` keeps the symbol's index. */
@@ -83,6 +85,7 @@ export class Intake {
   }
 
   async #open({ mode, stored }: Target): Promise<Incoming> {
+    const { pace } = this.#call;
     const dynamic = this.#call.config.dynamicSchema;
     // A table without columns says nothing about what may follow it.
     const extended = mode === "extend" && stored?.schema.fields.length ? stored : undefined;
@@ -91,15 +94,16 @@ export class Intake {
     const schema = extended ? reconcile(extended, source.schema, { dynamic }) : source.schema;
     if (index !== null) checkIndexColumn(schema, index);
     const shape = { schema, index };
-    const order = new OrderCheck(shape);
+    const order = new OrderCheck(shape, pace);
     const sorts = this.#options.sort && index !== null;
     if (!Array.isArray(source.batches) && !sorts) {
-      return { ...shape, inferred: source.inferred, batches: checked(source, schema, order) };
+      return { ...shape, inferred: source.inferred, batches: checked(source, schema, order, pace) };
     }
-    let batches = conformAll(
+    let batches = await conformAll(
       Array.isArray(source.batches) ? source.batches : await collect(source.batches as AsyncIterable<Batch>),
       source.schema,
       schema,
+      pace,
     );
     if (sorts) {
       let firstRow = 0;
@@ -107,10 +111,11 @@ export class Intake {
         refuseNullKeys(index, columns[schema.position(index)]!, firstRow);
         firstRow += rows;
       }
-      batches = sortBatches(shape, batches);
+      batches = await sortBatches(shape, batches, pace);
     }
     this.#call.advance({ totalRows: countRows(batches) });
-    return { ...shape, inferred: source.inferred, batches: batches.filter((batch) => order.check(batch).rows > 0) };
+    for (const batch of batches) await order.check(batch);
+    return { ...shape, inferred: source.inferred, batches: batches.filter(({ rows }) => rows > 0) };
   }
 
   async #openSource(stored: TableShape | undefined, binding: boolean): Promise<Source> {
@@ -122,7 +127,8 @@ export class Intake {
       return { schema, batches: this.#readBack(rows, schema), inferred: rows.inferred };
     }
     const hints = stored && { schema: stored.schema, binding };
-    this.#source = await openSource(this.#data, { declared: this.#options.schema, hints, signal: this.#call.signal });
+    const { signal, pace } = this.#call;
+    this.#source = await openSource(this.#data, { declared: this.#options.schema, hints, signal, pace });
     return this.#source;
   }
 
@@ -137,7 +143,7 @@ export class Intake {
           "Nothing was published. Run it again, use stage, or give sweeps a longer grace period.",
       );
     }
-    yield* conformAll(rows.rest, rows.schema, schema);
+    yield* await conformAll(rows.rest, rows.schema, schema, this.#call.pace);
   }
 }
 
@@ -160,10 +166,10 @@ export function chooseIndex(
   );
 }
 
-async function* checked(source: Source, schema: TableSchema, order: OrderCheck): AsyncGenerator<Batch> {
+async function* checked(source: Source, schema: TableSchema, order: OrderCheck, pace: Pace): AsyncGenerator<Batch> {
   let firstRow = 0;
   for await (const batch of source.batches) {
-    yield order.check(conform(batch, source.schema, schema, firstRow));
+    for (const part of await conformAll([batch], source.schema, schema, pace, firstRow)) yield order.check(part);
     firstRow += batch.rows;
   }
 }

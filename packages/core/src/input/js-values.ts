@@ -1,11 +1,12 @@
-// Takes in rows and plain columns.
+// Takes in rows and plain columns, a part at a time, so that the event loop can turn.
 import { type DataType, Field, Type } from "apache-arrow";
+import { COST, type Pace } from "../async/pace.ts";
 import type { Frame } from "../codec/ipc-reader.ts";
 import { TableSchema } from "../codec/table-schema.ts";
-import { buildColumn, inColumn, isRecord, ownValue, tryBuild, Unfit } from "../columns/build.ts";
-import { bytesOf, type Column, makeColumn } from "../columns/column.ts";
+import { buildColumn, inParent, isRecord, ownValue, Unfit, unfitIn } from "../columns/build.ts";
+import { type Batch, bytesOf, type Column, makeColumn, sliceColumn } from "../columns/column.ts";
 import { inferType, namesIn, typedArrayType } from "../columns/infer.ts";
-import { containsType, sameType } from "../columns/types.ts";
+import { containsType, sameType, typeName } from "../columns/types.ts";
 import { uniteTypes } from "../columns/unite.ts";
 import { FirnError, invalid } from "../errors.ts";
 import { checkLimit } from "../limits.ts";
@@ -18,83 +19,157 @@ export interface TypeHints {
   readonly binding: boolean;
 }
 
-export type PlainColumns = ReadonlyMap<string, ArrayLike<unknown>>;
+/** Gives a column's values in rows [start, end). */
+type Cells = (start: number, end: number) => ArrayLike<unknown>;
+
+export interface PlainColumns {
+  readonly rows: number;
+  readonly columns: ReadonlyMap<string, Cells>;
+}
 
 /** `undefined` if `data` is neither rows nor columns. */
-export function plainColumnsOf(data: unknown): { rows: number; columns: PlainColumns } | undefined {
-  if (Array.isArray(data)) {
-    const stray = data.findIndex((row) => !isRecord(row));
-    if (stray >= 0)
-      throw invalid(
-        `Row ${stray} is ${show(data[stray])}, but a row must be a plain object. Pass an Arrow table whole.`,
-      );
-    const names = namesIn(data);
-    if (names.length === 0 && data.length > 0) throw invalid("The rows have no properties.");
-    return { rows: data.length, columns: new Map(names.map((name) => [name, data.map((row) => ownValue(row, name))])) };
-  }
+export async function plainColumnsOf(data: unknown, pace: Pace): Promise<PlainColumns | undefined> {
+  if (Array.isArray(data)) return columnsOfRows(data, pace);
   if (!isRecord(data)) return undefined;
   const entries = Object.entries(data);
   checkLimit("columns", entries.length, "columns");
-  const columns = new Map<string, ArrayLike<unknown>>();
+  const columns = new Map<string, Cells>();
+  const [firstName, first] = (entries[0] ?? ["", []]) as [string, ArrayLike<unknown>];
   for (const [name, cells] of entries) {
     if (!isArrayLike(cells)) {
       throw invalid(
         `Column ${quote(name)} is ${show(cells)}, but must be an array. Put a single row in an array, and Arrow vectors in a Table.`,
       );
     }
-    const [firstName, { length }] = entries[0] as [string, ArrayLike<unknown>];
-    if (cells.length !== length) {
+    if (cells.length !== first.length) {
       throw new FirnError(
         "E_SCHEMA",
-        `Column ${quote(name)} has ${cells.length} values, but ${quote(firstName)} has ${length}.`,
+        `Column ${quote(name)} has ${cells.length} values, but ${quote(firstName)} has ${first.length}.`,
       );
     }
-    columns.set(name, cells);
+    columns.set(name, (start, end) =>
+      typedArrayType(cells)
+        ? (cells as Uint8Array).subarray(start, end)
+        : Array.prototype.slice.call(cells, start, end),
+    );
   }
-  return { rows: columns.values().next().value?.length ?? 0, columns };
+  return { rows: first.length, columns };
+}
+
+async function columnsOfRows(rows: readonly unknown[], pace: Pace): Promise<PlainColumns> {
+  const names = new Set<string>();
+  await pace.inParts(rows.length, COST.value + COST.row * Object.keys(rows[0] ?? {}).length, (start, end) => {
+    const part = rows.slice(start, end);
+    const stray = part.findIndex((row) => !isRecord(row));
+    if (stray >= 0)
+      throw invalid(
+        `Row ${start + stray} is ${show(part[stray])}, but a row must be a plain object. Pass an Arrow table whole.`,
+      );
+    namesIn(part, names);
+  });
+  if (names.size === 0 && rows.length > 0) throw invalid("The rows have no properties.");
+  const cellsOf =
+    (name: string): Cells =>
+    (start, end) =>
+      rows.slice(start, end).map((row) => ownValue(row, name));
+  return { rows: rows.length, columns: new Map([...names].map((name) => [name, cellsOf(name)])) };
 }
 
 /** A typed array that keeps its type shares its memory with the result. */
-export function convertColumns(rows: number, plain: PlainColumns, hints: TypeHints | undefined, firstRow = 0): Frame {
-  if (plain.size === 0) return { schema: hints?.schema ?? new TableSchema({ fields: [] }), batches: [] };
-  const converted = [...plain].map(([name, cells]) => {
+export async function convertColumns(
+  { rows, columns }: PlainColumns,
+  hints: TypeHints | undefined,
+  firstRow: number,
+  pace: Pace,
+): Promise<Frame> {
+  if (columns.size === 0) return { schema: hints?.schema ?? new TableSchema({ fields: [] }), batches: [] };
+  const [fields, converted]: [Field[], Column[][]] = [[], []];
+  for (const [name, cells] of columns) {
     const hint = hints?.schema.field(name);
-    const column = inColumn(
-      name,
-      () => (hint && toHint(cells, hint.type, hints!.binding)) ?? toType(cells, inferType(cells)),
-      firstRow,
-    );
-    return { column, field: hint && column.type === hint.type ? hint : new Field(name, column.type, true) };
-  });
-  const fields = converted.map(({ field }) => field);
+    const parts = await new Conversion(cells, rows, pace).run(hint?.type, hints?.binding).catch((error: unknown) => {
+      throw unfitIn(name, error, firstRow);
+    });
+    converted.push(parts);
+    fields.push(hint && parts[0]!.type === hint.type ? hint : new Field(name, parts[0]!.type, true));
+  }
   const schema =
     hints && fields.every((field) => hints.schema.field(field.name) === field)
       ? hints.schema.withFields(fields)
       : new TableSchema({ fields });
-  return { schema, batches: [{ rows, columns: converted.map(({ column }) => column) }] };
+  return { schema, batches: batchesOf(converted) };
 }
 
-function toHint(cells: ArrayLike<unknown>, hint: DataType, binding: boolean): Column | undefined {
-  if (containsType(hint, Type.Null)) {
-    const fitting = tryBuild(hint, cells);
-    return fitting ?? toHintAsItIs(cells, uniteTypes(hint, inferType(cells), "by-value") ?? hint, binding);
+/** Each column is whole, or cut in the same places as the others. */
+function batchesOf(columns: readonly Column[][]): Batch[] {
+  let end = 0;
+  return (columns.find((parts) => parts.length > 1) ?? columns[0]!).map(({ length: rows }, at) => {
+    end += rows;
+    return {
+      rows,
+      columns: columns.map((parts) => (parts.length > 1 ? parts[at]! : sliceColumn(parts[0]!, end - rows, end))),
+    };
+  });
+}
+
+/** Of one column. Its methods throw `Unfit`. */
+class Conversion {
+  readonly #cells: Cells;
+  readonly #rows: number;
+  readonly #pace: Pace;
+  readonly #typed: DataType | undefined;
+
+  constructor(cells: Cells, rows: number, pace: Pace) {
+    this.#cells = cells;
+    this.#rows = rows;
+    this.#pace = pace;
+    this.#typed = typedArrayType(cells(0, 0));
   }
-  return toHintAsItIs(cells, hint, binding);
-}
 
-function toHintAsItIs(cells: ArrayLike<unknown>, type: DataType, binding: boolean): Column | undefined {
-  try {
-    return toType(cells, type);
-  } catch (error) {
-    if (binding || !(error instanceof Unfit)) throw error;
-    return undefined;
+  async run(hint: DataType | undefined, binding = false): Promise<Column[]> {
+    if (!hint) return this.#build(await this.#infer());
+    // The Null type only says that no value has come yet.
+    const isOpen = containsType(hint, Type.Null);
+    const fitting = isOpen && (await this.#tryBuild(hint));
+    if (fitting) return fitting;
+    const type = (isOpen && uniteTypes(hint, await this.#infer(), "by-value")) || hint;
+    return binding ? this.#build(type) : ((await this.#tryBuild(type)) ?? this.run(undefined));
   }
-}
 
-function toType(cells: ArrayLike<unknown>, type: DataType): Column {
-  const own = typedArrayType(cells);
-  if (!own || !sameType(own, type)) return buildColumn(type, cells);
-  return makeColumn(type, cells.length, { values: bytesOf(cells as unknown as ArrayBufferView) });
+  /** Parts of one type say the same, so the whole has the type that one part of each type has together. */
+  async #infer(): Promise<DataType> {
+    if (this.#typed) return this.#typed;
+    const kinds = new Map<string, { type: DataType; cells: unknown[]; start: number }>();
+    await this.#inParts((cells, start) => {
+      const type = inferType(cells);
+      if (!kinds.has(typeName(type))) kinds.set(typeName(type), { type, cells: cells as unknown[], start });
+    });
+    const parts = [...kinds.values()];
+    if (parts.length === 1) return parts[0]!.type;
+    const size = parts[0]!.cells.length;
+    const rowOf = (item: number): number => parts[Math.floor(item / size)]!.start + (item % size);
+    return inParent(rowOf, () => inferType(parts.flatMap(({ cells }) => cells)));
+  }
+
+  async #build(type: DataType): Promise<Column[]> {
+    if (!this.#typed || !sameType(this.#typed, type)) return this.#inParts((cells) => buildColumn(type, cells));
+    return [makeColumn(type, this.#rows, { values: bytesOf(this.#cells(0, this.#rows) as Uint8Array) })];
+  }
+
+  #tryBuild(type: DataType): Promise<Column[] | undefined> {
+    return this.#build(type).catch((error: unknown) => {
+      if (error instanceof Unfit) return undefined;
+      throw error;
+    });
+  }
+
+  async #inParts<T>(step: (cells: ArrayLike<unknown>, start: number) => T): Promise<T[]> {
+    const part = (start: number, end: number): T =>
+      inParent(
+        (row) => start + row,
+        () => step(this.#cells(start, end), start),
+      );
+    return this.#rows === 0 ? [part(0, 0)] : this.#pace.inParts(this.#rows, COST.value, part);
+  }
 }
 
 /** An Arrow vector has a length, but its items are not its properties. */

@@ -1,6 +1,7 @@
 // Whatever a caller passes as data, as a schema and batches.
 import { isUint8Array } from "node:util/types";
 import { abortable } from "../async/abortable.ts";
+import type { Pace } from "../async/pace.ts";
 import { type Frame, readIpc } from "../codec/ipc-reader.ts";
 import { TableSchema } from "../codec/table-schema.ts";
 import { type Batch, type Column, copyColumn } from "../columns/column.ts";
@@ -8,9 +9,9 @@ import type { SeenDictionaries } from "../columns/from-arrow.ts";
 import { sameType, typeName } from "../columns/types.ts";
 import { uniteTypes } from "../columns/unite.ts";
 import { FirnError, invalid, messageOf } from "../errors.ts";
-import { checkSameNames, conform } from "../table/reconcile.ts";
+import { checkSameNames, conformAll } from "../table/reconcile.ts";
 import { printable, quote, show } from "../wording.ts";
-import { isArrow, readArrow } from "./arrow-objects.ts";
+import { isArrow, takeArrow } from "./arrow-objects.ts";
 import { convertColumns, plainColumnsOf, type TypeHints } from "./js-values.ts";
 
 export interface Source {
@@ -28,6 +29,7 @@ export interface SourceOptions {
   readonly declared: TableSchema | undefined;
   readonly hints: TypeHints | undefined;
   readonly signal: AbortSignal | undefined;
+  readonly pace: Pace;
 }
 
 /** Whether the data can be read only once. */
@@ -44,20 +46,22 @@ export function openSource(data: unknown, options: SourceOptions): Promise<Sourc
 
 async function readWhole(
   data: unknown,
-  { declared, hints }: SourceOptions,
+  { declared, hints, pace }: SourceOptions,
   seen: SeenDictionaries,
   firstRow = 0,
 ): Promise<Source & Frame> {
-  let frame = isUint8Array(data) ? await readIpc(data) : readArrow(data, seen);
+  let frame = isUint8Array(data)
+    ? await readIpc(data, pace)
+    : isArrow(data) && (await takeArrow(data, hints?.schema, seen, pace));
   const inferred = !frame && !declared;
   if (!frame) {
-    const plain = plainColumnsOf(data);
+    const plain = await plainColumnsOf(data, pace);
     if (!plain) {
       throw invalid(
         `The data is ${show(data)}. Pass an Arrow table, record batches, Arrow IPC bytes, an array of rows or an object of columns.`,
       );
     }
-    frame = convertColumns(plain.rows, plain.columns, declared ? { schema: declared, binding: true } : hints, firstRow);
+    frame = await convertColumns(plain, declared ? { schema: declared, binding: true } : hints, firstRow, pace);
   }
   if (!declared) return { ...frame, inferred };
   // Rows have no columns of their own: one that no row mentions is null, as it is in the rows that leave it out.
@@ -66,15 +70,7 @@ async function readWhole(
     ? declared.fields.filter(({ nullable }) => nullable).map(({ name }) => name)
     : [];
   checkSameNames(declared.names, [...own.names, ...optional], "Make it match the `schema` option.");
-  return { schema: declared, batches: conformAll(batches, own, declared, firstRow), inferred };
-}
-
-export function conformAll(batches: readonly Batch[], from: TableSchema, to: TableSchema, firstRow = 0): Batch[] {
-  let next = firstRow;
-  return batches.map((batch) => {
-    next += batch.rows;
-    return conform(batch, from, to, next - batch.rows);
-  });
+  return { schema: declared, batches: await conformAll(batches, own, declared, pace, firstRow), inferred };
 }
 
 /** The first item that has columns sets the schema. */
@@ -114,7 +110,7 @@ async function openStream(stream: AsyncIterable<unknown> | Iterable<unknown>, op
     async function* batches(frame: (Source & Frame) | undefined): AsyncGenerator<Batch> {
       for (; frame; frame = await next({ schema, binding: true })) {
         checkLaterItem(schema, frame.schema, rows);
-        for (const batch of conformAll(frame.batches, frame.schema, schema, rows)) {
+        for (const batch of await conformAll(frame.batches, frame.schema, schema, options.pace, rows)) {
           rows += batch.rows;
           yield batch;
         }

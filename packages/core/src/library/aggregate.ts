@@ -1,3 +1,4 @@
+import { COST } from "../async/pace.ts";
 import type { SymbolCall } from "../call.ts";
 import { toTable } from "../columns/to-arrow.ts";
 import { Aggregation } from "../query/aggregation.ts";
@@ -14,9 +15,13 @@ export function aggregate(call: SymbolCall, options: AggregateOptions): Promise<
         ...queryOf(options),
         columns,
         needsIndex: options.every !== undefined,
+        transient: true,
       });
       const aggregation = new Aggregation(shape, options);
-      for await (const batch of batches) aggregation.add(batch);
+      for await (const batch of batches) {
+        await call.pace.before(batch.rows * COST.row);
+        aggregation.add(batch);
+      }
       const result = aggregation.finish();
       return {
         symbol: call.symbol,

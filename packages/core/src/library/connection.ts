@@ -2,9 +2,11 @@ import { setMaxListeners } from "node:events";
 import pLimit from "p-limit";
 import { ByteBudget } from "../async/byte-budget.ts";
 import { KeyedQueue } from "../async/keyed-queue.ts";
+import { Pace } from "../async/pace.ts";
 import type { Call } from "../call.ts";
 import { SchemaCache } from "../codec/schema-cache.ts";
 import { FirnError, inContext, invalid, throwIfAborted } from "../errors.ts";
+import { BufferPool } from "../memory.ts";
 import type { Runtime } from "../runtime.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
 import { type Gateway, Objects } from "../storage/objects.ts";
@@ -22,7 +24,9 @@ export class Connection {
   readonly gateway: Gateway;
   readonly schemas = new SchemaCache();
   readonly commitQueue = new KeyedQueue();
+  readonly pace = new Pace();
   readonly uploadBudget: ByteBudget;
+  readonly pool: BufferPool;
   readonly options: ConnectionOptions;
   readonly #running = new Set<Promise<unknown>>();
   readonly #closing = new AbortController();
@@ -31,7 +35,8 @@ export class Connection {
   constructor(backend: ObjectStore, options: ConnectionOptions, runtime: Runtime) {
     this.runtime = runtime;
     this.options = options;
-    this.gateway = { backend, limit: pLimit(options.concurrency) };
+    this.gateway = { backend, limit: pLimit(options.concurrency), keepsNoBytes: options.ownsBackend };
+    this.pool = new BufferPool(runtime.tuning.minPooledBytes, 1.5 * runtime.tuning.bytesInFlight);
     this.uploadBudget = new ByteBudget(runtime.tuning.bytesInFlight);
     setMaxListeners(0, this.#closing.signal);
   }
@@ -77,6 +82,7 @@ export class Connection {
   close(): Promise<void> {
     this.#closing.abort();
     this.#closed ??= Promise.allSettled(this.#running).then(async () => {
+      this.pool.clear();
       if (this.options.ownsBackend) await this.gateway.backend.close?.();
     });
     return this.#closed;

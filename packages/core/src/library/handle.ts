@@ -103,6 +103,8 @@ export class LibraryHandle {
       schemas: connection.schemas,
       uploadBudget: connection.uploadBudget,
       commitQueue: connection.commitQueue,
+      pool: connection.pool,
+      pace: connection.pace,
       confirmExists: async () => void (await this.#currentConfig(storeCall)),
       confirmWritable: async () =>
         checkFormat((await this.#currentConfig(storeCall)).writeFormat, "change this library"),

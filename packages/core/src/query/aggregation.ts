@@ -6,7 +6,7 @@ import { buildColumn, inColumn } from "../columns/build.ts";
 import { decodeDictionary } from "../columns/cast.ts";
 import { type Batch, bytesOf, type Column, isValid, makeColumn, nullColumn } from "../columns/column.ts";
 import { concatColumns, gather } from "../columns/gather.ts";
-import { Interner } from "../columns/interner.ts";
+import { Interner, withRoom } from "../columns/interner.ts";
 import { comparatorOf, hasOrder } from "../columns/order.ts";
 import { cellReader } from "../columns/read-values.ts";
 import { Selection } from "../columns/selection.ts";
@@ -40,6 +40,8 @@ export class Aggregation {
   readonly #pairs: Interner[] = [];
   readonly #barOfGroup: number[] = [];
   #groupCount = 0;
+  /** Room for each part of the key of each row at hand. */
+  #ids = new Int32Array(0);
 
   /** Throws if the grouping does not fit the table. */
   constructor(shape: TableShape, { by = [], every, timeZone, values }: Grouping) {
@@ -67,27 +69,28 @@ export class Aggregation {
   }
 
   add(batch: Batch): void {
-    const plain = batch.columns.map((column) =>
-      DataType.isDictionary(column.type) ? decodeDictionary(column) : column,
-    );
-    const bars = this.#bars && this.#barIds(this.#bars, batch);
-    const keys = this.#by.map(({ position }) => canonical(plain[position]!));
-    const [first = new Int32Array(batch.rows), ...others] = [
+    const { rows, columns } = batch;
+    this.#ids = withRoom(this.#ids, rows * (this.#by.length + 1));
+    const room = (part: number): Int32Array => this.#ids.subarray(part * rows, (part + 1) * rows);
+    const bars = this.#bars && this.#barIds(this.#bars, batch, room(0));
+    const keys = this.#by.map(({ position }) => canonical(columns[position]!));
+    const [first = room(0).fill(0), ...others] = [
       ...(bars ? [bars] : []),
-      ...this.#by.map(({ interner }, at) => interner.intern(keys[at]!)),
+      ...this.#by.map(({ interner }, at) => interner.intern(keys[at]!, room(at + 1))),
     ];
     const groups = others.reduce((ids, part, at) => this.#paired(at, ids, part), first);
 
     // Ids are given in the order of first appearance, so a new group is always the next number.
+    const known = (this.#pairs.at(-1) ?? this.#by[0]?.interner)?.size ?? this.#barStarts.length;
     const fresh = new Selection();
-    for (let row = 0; row < groups.length; row++) {
-      if (groups[row] !== this.#groupCount) continue;
-      this.#groupCount++;
+    for (let row = 0; this.#groupCount < known; this.#groupCount++) {
+      row = groups.indexOf(this.#groupCount, row);
       fresh.add(0, row);
       if (bars) this.#barOfGroup.push(bars[row]!);
     }
-    if (fresh.rows > 0) for (const [at, { firsts }] of this.#by.entries()) firsts.push(gather([keys[at]!], fresh));
-    for (const { position, reducer } of this.#values) reducer.add(plain[position]!, groups, this.#groupCount);
+    if (fresh.rows > 0)
+      for (const [at, { firsts }] of this.#by.entries()) firsts.push(plain(gather([keys[at]!], fresh)));
+    for (const { position, reducer } of this.#values) reducer.add(plain(columns[position]!), groups, this.#groupCount);
   }
 
   /** Sorted by bar, and then by each column of `by`, with nulls last. */
@@ -122,8 +125,8 @@ export class Aggregation {
   }
 
   /** The index is sorted, so a bar's end is found by doubling and then halving, without looking at each row. */
-  #barIds({ startOf }: Bars, batch: Batch): Int32Array {
-    const [keys, ids] = [keysOf(this.#shape, batch), new Int32Array(batch.rows)];
+  #barIds({ startOf }: Bars, batch: Batch, ids: Int32Array): Int32Array {
+    const keys = keysOf(this.#shape, batch);
     for (let row = 0; row < ids.length; ) {
       const start = startOf(keys[row]!);
       const isPast = (offset: number): boolean => row + offset >= ids.length || startOf(keys[row + offset]!) !== start;
@@ -149,13 +152,17 @@ export class Aggregation {
   }
 }
 
+function plain(column: Column): Column {
+  return DataType.isDictionary(column.type) ? decodeDictionary(column) : column;
+}
+
 /** Floats that are equal, or that are both NaN, may have other bytes. */
 function canonical(column: Column): Column {
-  if (!DataType.isFloat(column.type)) return column;
+  if (!DataType.isFloat(valueType(column.type))) return column;
   const read = cellReader(column);
   const same = (value: unknown): unknown => (value === 0 ? 0 : Number.isNaN(value) ? Number.NaN : value);
   return buildColumn(
-    column.type,
+    valueType(column.type),
     Array.from({ length: column.length }, (_, row) => same(read(row))),
   );
 }

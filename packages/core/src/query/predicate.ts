@@ -1,7 +1,7 @@
 // A filter, bound to a schema: what it says of each row, and what a segment's statistics say of it.
 import { DataType, Type } from "apache-arrow";
 import type { TableSchema } from "../codec/table-schema.ts";
-import { type Batch, type Column, isValid } from "../columns/column.ts";
+import { asBuffer, type Batch, type Column, isValid } from "../columns/column.ts";
 import { gather, gatherBatches } from "../columns/gather.ts";
 import { Interner } from "../columns/interner.ts";
 import { indicesOf } from "../columns/numbers.ts";
@@ -35,7 +35,8 @@ export class Predicate {
   }
 
   matches(schema: TableSchema, batch: Batch): Selection {
-    const truths = this.#bound.truths((name) => batch.columns[schema.position(name)]!);
+    // A Buffer's search is many times quicker than an array's.
+    const truths = asBuffer(this.#bound.truths((name) => batch.columns[schema.position(name)]!));
     const selection = new Selection();
     for (let start = truths.indexOf(TRUE); start >= 0; ) {
       let end = start + 1;

@@ -11,6 +11,8 @@ export interface Query {
   readonly where?: Filter | undefined;
   /** With `columns`, false leaves out the index unless it is named or the range needs it. */
   readonly needsIndex?: boolean;
+  /** The reader is done with each batch when it asks for the next, so the memory can be used again. */
+  readonly transient?: boolean;
   readonly windows: readonly RowWindow[];
   readonly columns?: readonly string[] | undefined;
 }

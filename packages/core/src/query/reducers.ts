@@ -1,17 +1,17 @@
 // The aggregate functions. Each keeps a few numbers for each group, and skips nulls. NaN is a value, and spreads.
 import { DataType, Decimal, Float64, Int64, Uint64 } from "apache-arrow";
-import { getBit } from "../columns/bits.ts";
 import { buildColumn, Unfit } from "../columns/build.ts";
-import { type Column, isValid, nullColumn, viewAs } from "../columns/column.ts";
+import { type Column, isValid, nullColumn } from "../columns/column.ts";
 import { formatDecimal } from "../columns/decimals.ts";
 import { concatColumns, gather } from "../columns/gather.ts";
 import { withRoom } from "../columns/interner.ts";
-import { integersOf, isBig, isUnsigned } from "../columns/numbers.ts";
+import { integersOf, isBig, isUnsigned, wordsOf } from "../columns/numbers.ts";
 import { comparatorOf, hasOrder, unscaledOf } from "../columns/order.ts";
 import { floatsOf } from "../columns/read-values.ts";
 import { Selection } from "../columns/selection.ts";
 import { FirnError } from "../errors.ts";
 import { quote } from "../wording.ts";
+import { addDoubles, addHalves, bestDoubles } from "./loops.ts";
 import { wrongType } from "./value-tests.ts";
 
 export const FUNCTIONS = ["count", "sum", "mean", "min", "max", "first", "last", "std"] as const;
@@ -26,10 +26,10 @@ export interface Reducer {
 
 export function reducerOf(name: string, type: DataType, fn: AggregateFunction): Reducer {
   if (fn === "count") return counter();
-  if (fn === "first" || fn === "last") return picker(type, () => () => fn === "last");
+  if (fn === "first" || fn === "last") return picker(type, (column) => bestBy(column, fn === "last"));
   if (fn === "min" || fn === "max") {
     if (!hasOrder(type)) throw wrongType(name, type, `has no ${fn}`);
-    return picker(type, (column) => beats(column, fn === "min" ? -1 : 1));
+    return picker(type, (column) => extreme(column, fn === "min" ? -1 : 1));
   }
   if (![DataType.isInt, DataType.isFloat, DataType.isDecimal, DataType.isNull].some((is) => is(type)))
     throw wrongType(name, type, `has no ${fn}`);
@@ -76,22 +76,11 @@ function counter(): Reducer {
   };
 }
 
-/** With Neumaier's correction, so that the order of the rows hardly matters. */
 function floatSum(fn: "sum" | "mean"): Reducer {
   const tally = new Tally(3);
   return {
     add(column, groups, groupCount) {
-      const [cells, values, { validity }] = [tally.roomFor(groupCount), doublesOf(column), column];
-      for (let row = 0; row < values.length; row++) {
-        if (validity && !getBit(validity, row)) continue;
-        const at = groups[row]! * 3;
-        const value = values[row]!;
-        const before = cells[at + 1]!;
-        const after = before + value;
-        cells[at]!++;
-        cells[at + 1] = after;
-        cells[at + 2]! += Math.abs(before) >= Math.abs(value) ? before - after + value : value - after + before;
-      }
+      addDoubles(tally.roomFor(groupCount), groups, doublesOf(column), column.validity);
     },
     finish(groupCount) {
       const total = (at: number): number =>
@@ -114,23 +103,22 @@ function exactSum(name: string, type: DataType, fn: "sum" | "mean"): Reducer {
   return {
     add(column, groups, groupCount) {
       const cells = tally.roomFor(groupCount);
-      const unscaled = DataType.isDecimal(type) ? unscaledOf(column) : undefined;
-      const integers = unscaled ? undefined : integersOf(column);
-      const [words, unsigned] = [
-        integers && isBig(integers) ? viewAs(Int32Array, column.values) : undefined,
-        isUnsigned(type),
-      ];
+      if (DataType.isDecimal(type)) {
+        const unscaled = unscaledOf(column);
+        for (let row = 0; row < groups.length; row++) {
+          if (!isValid(column, row)) continue;
+          cells[groups[row]! * 3]!++;
+          carried.set(groups[row]!, (carried.get(groups[row]!) ?? 0n) + unscaled(row));
+        }
+        return;
+      }
+      const words = wordsOf(column);
       for (let row = 0; row < groups.length; row++) {
-        if (!isValid(column, row)) continue;
-        const group = groups[row]!;
-        const at = group * 3;
-        cells[at]!++;
-        if (unscaled) carried.set(group, (carried.get(group) ?? 0n) + unscaled(row));
-        else if (words) cells[at + 1]! += unsigned ? words[row * 2 + 1]! >>> 0 : words[row * 2 + 1]!;
-        if (integers) cells[at + 2]! += words ? words[row * 2]! >>> 0 : (integers[row] as number);
-        if (Math.abs(cells[at + 1]!) + Math.abs(cells[at + 2]!) < 2 ** 52) continue;
+        row = addHalves(cells, groups, words, isUnsigned(type), column.validity, row);
+        const group = groups[row];
+        if (group === undefined) break;
         carried.set(group, totalOf(group));
-        cells.fill(0, at + 1, at + 3);
+        cells.fill(0, group * 3 + 1, group * 3 + 3);
       }
     },
     finish(groupCount) {
@@ -184,29 +172,40 @@ function deviation(type: DataType): Reducer {
   };
 }
 
-function beats(column: Column, direction: 1 | -1): (row: number, best: number) => boolean {
-  if (!DataType.isFloat(column.type)) {
-    const compare = comparatorOf(column);
-    return (row, best) => compare(row, best) * direction > 0;
-  }
-  const floats = floatsOf(column);
-  return (row, best) => (floats[row]! - floats[best]!) * direction > 0 || Number.isNaN(floats[row]);
+/** Sets `best` to each group's best row, plus one, where it was 0. It gives the groups that have such a row. */
+type Choose = (groups: Int32Array, best: Int32Array) => number[];
+
+function extreme(column: Column, direction: 1 | -1): Choose {
+  if (DataType.isFloat(column.type))
+    return (groups, best) => bestDoubles(best, groups, doublesOf(column), direction, column.validity);
+  const compare = comparatorOf(column);
+  return bestBy(column, (row, best) => compare(row, best) * direction > 0);
+}
+
+/** `beats` says whether a row is better than an earlier one, or that it always or never is. */
+function bestBy(column: Column, beats: boolean | ((row: number, best: number) => boolean)): Choose {
+  const hasNulls = column.nullCount > 0;
+  return (groups, best) => {
+    const seen: number[] = [];
+    for (let row = 0; row < groups.length; row++) {
+      if (hasNulls && !isValid(column, row)) continue;
+      const group = groups[row]!;
+      if (best[group] === 0) seen.push(group);
+      else if (beats === false || (beats !== true && !beats(row, best[group]! - 1))) continue;
+      best[group] = row + 1;
+    }
+    return seen;
+  };
 }
 
 /** Keeps one row of each group from each batch, and picks again among those once they are many. */
-function picker(type: DataType, preference: (column: Column) => (row: number, best: number) => boolean): Reducer {
+function picker(type: DataType, chooser: (column: Column) => Choose): Reducer {
   let held: { column: Column; groups: number[] }[] = [];
   let heldRows = 0;
   /** For each group, its best row so far in the column at hand, plus one. It is all zero between calls. */
   let best = new Int32Array(0);
-  function pick(column: Column, groups: ArrayLike<number>): void {
-    const [isBetter, seen, rows] = [preference(column), [] as number[], new Selection()];
-    for (let row = 0; row < groups.length; row++) {
-      const group = groups[row]!;
-      if (column.nullCount > 0 && !isValid(column, row)) continue;
-      if (best[group] === 0) seen.push(group);
-      if (best[group] === 0 || isBetter(row, best[group]! - 1)) best[group] = row + 1;
-    }
+  function pick(column: Column, groups: Int32Array): void {
+    const [seen, rows] = [chooser(column)(groups, best), new Selection()];
     for (const group of seen) {
       rows.add(0, best[group]! - 1);
       best[group] = 0;
@@ -217,7 +216,7 @@ function picker(type: DataType, preference: (column: Column) => (row: number, be
   function pickAgain(): void {
     const [column, groups] = [
       concatColumns([nullColumn(type, 0), ...held.map((each) => each.column)]),
-      held.flatMap((each) => each.groups),
+      Int32Array.from(held.flatMap((each) => each.groups)),
     ];
     [held, heldRows] = [[], 0];
     pick(column, groups);

@@ -1,8 +1,11 @@
 // Reads the rows that pass a filter. Statistics skip segments, and the other columns are fetched only if a row matched.
 import { prefetch } from "../async/fan-out.ts";
+import { COST } from "../async/pace.ts";
 import type { SymbolCall } from "../call.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
 import { type Batch, batchBytes, sliceBatch } from "../columns/column.ts";
+import { gatherBatches } from "../columns/gather.ts";
+import type { Lease } from "../memory.ts";
 import type { Root, Segment } from "../table/nodes.ts";
 import { covers, type KeyRange, overlaps } from "../table/range.ts";
 import { readSegment, WHOLE_READ_BYTES } from "../table/read-segment.ts";
@@ -43,18 +46,27 @@ export async function selectWhere(
   ];
 
   async function read(segment: Segment): Promise<Batch[]> {
+    const lease = call.pool.lease();
+    const batches = await copyMatches(segment, lease);
+    lease.release();
+    return batches;
+  }
+
+  async function copyMatches(segment: Segment, lease: Lease): Promise<Batch[]> {
     const covered = covers(range, segment);
     const [first, second] = segment.bytes <= WHOLE_READ_BYTES ? whole : covered ? inside : atAnEnd;
-    const tested = await readSegment(call, segment, first);
+    const tested = await readSegment(call, segment, first, { lease });
+    await call.pace.before(segment.rows * COST.row);
     const keys = covered ? undefined : keysOf({ schema: first, index: root.index }, tested);
     const [start, end] = keys ? [countBelow(keys, range.min), countBelow(keys, range.max + 1n)] : [0, segment.rows];
     const selection = predicate.matches(first, sliceBatch(tested, start, end));
     if (selection.rows === 0) return [];
-    const others = await readSegment(call, segment, second);
+    const others = await readSegment(call, segment, second, { lease });
     const joined = schema.names.map(
       (name) => tested.columns[first.find(name) ?? -1] ?? others.columns[second.position(name)]!,
     );
-    const batches = keepRows(sliceBatch({ rows: segment.rows, columns: joined }, start, end), selection);
+    await call.pace.before(selection.rows * joined.length * COST.key);
+    const batches = gatherBatches([sliceBatch({ rows: segment.rows, columns: joined }, start, end)], selection);
     call.advance({ rows: selection.rows, bytes: batchBytes(batches[0]!) });
     return batches;
   }

@@ -35,22 +35,29 @@ export async function select(call: SymbolCall, root: Root, query: Query): Promis
   if (range === ALL_KEYS) call.advance({ totalRows: to - from });
 
   const share = shape.schema.fields.length / Math.max(root.schema.fields.length, 1);
-  const batches = prefetch(
+  const fetched = prefetch(
     found,
     call.tuning.bytesInFlight,
     ({ segment }) => segment.rawBytes * share,
     async ({ segment, firstRow }) => {
-      const whole = await readSegment(call, segment, shape.schema);
+      const lease = query.transient ? call.pool.lease() : undefined;
+      const whole = await readSegment(call, segment, shape.schema, { lease });
       const batch = withinRange(
         shape,
         sliceBatch(whole, Math.max(from - firstRow, 0), Math.min(to - firstRow, whole.rows)),
         range,
       );
       call.advance({ rows: batch.rows, bytes: batchBytes(batch) });
-      return batch;
+      return { batch, lease };
     },
   );
-  return { ...shape, batches };
+  async function* batches(): AsyncGenerator<Batch> {
+    for await (const { batch, lease } of fetched) {
+      yield batch;
+      lease?.release();
+    }
+  }
+  return { ...shape, batches: batches() };
 }
 
 export function withinRange(shape: TableShape, batch: Batch, range: KeyRange): Batch {

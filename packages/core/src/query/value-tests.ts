@@ -173,14 +173,17 @@ function markDoubles(values: Float64Array, low: number, high: number, truths: Ui
   for (let row = 0; row < truths.length; row++) if (values[row]! >= low && values[row]! <= high) truths[row] = TRUE;
 }
 
-/** Compares 64-bit integers by their halves, which needs no bigint. */
+/** Compares 64-bit integers by their halves, which needs no bigint. With its top bit flipped, an unsigned half orders as a signed one. */
 function markWords(words: Int32Array, unsigned: boolean, low: bigint, high: bigint, truths: Uint8Array): void {
-  const [lowTop, lowRest, highTop, highRest] = [low >> 32n, low & 0xffffffffn, high >> 32n, high & 0xffffffffn].map(
-    Number,
-  ) as [number, number, number, number];
+  const flip = unsigned ? 1 << 31 : 0;
+  const bounds = new Int32Array(BigInt64Array.of(low, high).buffer);
+  const lowRest = bounds[0]! ^ (1 << 31);
+  const lowTop = bounds[1]! ^ flip;
+  const highRest = bounds[2]! ^ (1 << 31);
+  const highTop = bounds[3]! ^ flip;
   for (let row = 0; row < truths.length; row++) {
-    const top = unsigned ? words[row * 2 + 1]! >>> 0 : words[row * 2 + 1]!;
-    const rest = words[row * 2]! >>> 0;
+    const top = words[row * 2 + 1]! ^ flip;
+    const rest = words[row * 2]! ^ (1 << 31);
     if (
       (top > lowTop || (top === lowTop && rest >= lowRest)) &&
       (top < highTop || (top === highTop && rest <= highRest))

@@ -114,6 +114,7 @@ async function sorted(
     mergeRuns(
       shape,
       group.map((stretch) => runOf(call, shape, stretch)),
+      call.pace,
     );
   let stretches = all;
   while (stretches.length > 2 && peakBytes(stretches) > budget) {

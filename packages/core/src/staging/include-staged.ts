@@ -54,8 +54,13 @@ async function selectWith(
 
   async function* storedRows(): AsyncGenerator<Batch> {
     if (stored)
-      yield* (await select(call, { ...stored, ...whole }, { ...query, columns, needsIndex: true, windows: [] }))
-        .batches;
+      yield* (
+        await select(
+          call,
+          { ...stored, ...whole },
+          { ...query, columns, needsIndex: true, transient: false, windows: [] },
+        )
+      ).batches;
   }
   async function* rows(): AsyncGenerator<Batch> {
     if (shape.index === null) {
@@ -67,7 +72,7 @@ async function selectWith(
       { first: ALL_KEYS.min, open: storedRows },
       ...stretches.map((stretch) => runOf(call, shape, stretch)),
     ];
-    for await (const batch of mergeRuns(shape, runs)) yield withinRange(shape, batch, range);
+    for await (const batch of mergeRuns(shape, runs, call.pace)) yield withinRange(shape, batch, range);
   }
   const schema = project(whole, query.columns);
   return {

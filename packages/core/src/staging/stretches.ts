@@ -17,9 +17,9 @@ import {
   indexType,
   keysOf,
   refuseNullKeys,
-  sortBatches,
   type TableShape,
 } from "../table/row-index.ts";
+import { sortBatches } from "../table/sort.ts";
 import { quote } from "../wording.ts";
 import type { Chunk } from "./chunk.ts";
 
@@ -88,8 +88,8 @@ export async function* rowsOf(
 ): AsyncGenerator<Batch> {
   const parts = stretches.flatMap(({ parts, unsorted }) => parts.map((part) => ({ ...part, unsorted })));
   const read = async ({ segment, file, unsorted }: (typeof parts)[number]): Promise<Batch[]> => {
-    const batch = await readSegment(call, segment, shape.schema, file);
-    return unsorted ? sortBatches(shape, [batch]) : [batch];
+    const batch = await readSegment(call, segment, shape.schema, { file });
+    return unsorted ? sortBatches(shape, [batch], call.pace) : [batch];
   };
   for await (const batches of prefetch(parts, maxBytes, ({ segment }) => segment.rawBytes, read)) yield* batches;
 }
@@ -110,7 +110,7 @@ async function survey(call: SymbolCall, shape: TableShape, chunk: Chunk, part: P
   if (shape.index === null || (chunk.index === shape.index && sameType(indexType(chunk), indexType(shape))))
     return known;
   const indexOnly = { schema: project(shape, []), index: shape.index };
-  const batch = await readSegment(call, part.segment, indexOnly.schema, part.file);
+  const batch = await readSegment(call, part.segment, indexOnly.schema, { file: part.file });
   inChunk(chunk.id, () => refuseNullKeys(indexOnly.index, batch.columns[0]!));
   const keys = keysOf(indexOnly, batch);
   const unsorted = firstDescent(keys) >= 0;

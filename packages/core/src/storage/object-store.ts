@@ -10,6 +10,8 @@ export interface ByteRange {
 export interface GetOptions extends RequestOptions {
   /** The part of the range that lies past the end of the object is left out. */
   readonly range?: ByteRange | undefined;
+  /** Memory as long as the range, which the backend may fill and return a part of, to save allocating its own. */
+  readonly into?: Uint8Array | undefined;
 }
 
 export interface StoredObject {

@@ -8,6 +8,8 @@ import type { ByteRange, ListedObject, ObjectStore, PutResult, StoredObject } fr
 export interface Gateway {
   readonly backend: ObjectStore;
   readonly limit: LimitFunction;
+  /** Whether it is known to be done with the bytes of a `put` that has succeeded. One of the caller's may keep them. */
+  readonly keepsNoBytes: boolean;
 }
 
 /** A view that can neither write a ref nor delete anything. */
@@ -28,6 +30,10 @@ export class Objects {
     this.#scope = scope;
   }
 
+  get keepsNoBytes(): boolean {
+    return this.#gateway.keepsNoBytes;
+  }
+
   /** What an object's checksum ties it to. */
   place(key: string): string {
     return this.#scope + key;
@@ -42,9 +48,9 @@ export class Objects {
     return this.#gateway.backend.url?.(this.fullKey(key)) ?? null;
   }
 
-  get(key: string, range?: ByteRange): Promise<StoredObject | undefined> {
+  get(key: string, range?: ByteRange, into?: Uint8Array): Promise<StoredObject | undefined> {
     return this.#send(`read ${key}`, async (backend, signal) => {
-      const found = await backend.get(this.fullKey(key), { range, signal });
+      const found = await backend.get(this.fullKey(key), { range, into, signal });
       if (!found) return undefined;
       // Typed arrays over the bytes need them aligned.
       return found.bytes.byteOffset % 8 === 0 ? found : { bytes: new Uint8Array(found.bytes), tag: found.tag };
@@ -52,8 +58,8 @@ export class Objects {
   }
 
   /** Reads an object that something else names. */
-  async require(key: string, range?: ByteRange): Promise<Uint8Array> {
-    const found = await this.get(key, range);
+  async require(key: string, range?: ByteRange, into?: Uint8Array): Promise<Uint8Array> {
+    const found = await this.get(key, range, into);
     if (!found) throw new MissingObject(key);
     return found.bytes;
   }

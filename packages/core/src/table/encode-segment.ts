@@ -1,4 +1,7 @@
 import { createHash } from "node:crypto";
+import { all } from "../async/fan-out.ts";
+import { COST } from "../async/pace.ts";
+import type { LibraryCall } from "../call.ts";
 import { checksum } from "../codec/checksum.ts";
 import { CODECS } from "../codec/compression.ts";
 import { compressContent, type FileContent, takeApart, writeFile } from "../codec/file-writer.ts";
@@ -6,6 +9,7 @@ import type { TableSchema } from "../codec/table-schema.ts";
 import { type Batch, batchBytes, sliceColumn } from "../columns/column.ts";
 import { trimColumn } from "../columns/dictionaries.ts";
 import type { Config } from "../library/config.ts";
+import type { Allocate } from "../memory.ts";
 import type { Segment } from "./nodes.ts";
 import { keysIn, type TableShape } from "./row-index.ts";
 import { statisticsOf } from "./statistics.ts";
@@ -19,6 +23,7 @@ export class SegmentDraft {
   readonly #batch: Batch;
   readonly #content: FileContent;
   readonly #ends: [bigint, bigint];
+  readonly #indexAt: number | undefined;
 
   constructor(config: Config, { schema, index }: TableShape, { rows, columns }: Batch) {
     // A dynamic schema reads an absent column as nulls, so sparse tables cost only the columns that they fill.
@@ -33,24 +38,30 @@ export class SegmentDraft {
     this.#schema = schema.withFields(fields);
     this.#batch = { rows, columns: kept.map((at) => trimColumn(columns[at]!)) };
     this.#content = takeApart(this.#batch);
+    this.#indexAt = index === null ? undefined : this.#schema.find(index);
     this.#ends = [keyAt(0), keyAt(rows - 1)];
     this.digest = config.dedup ? digestOf(this.#schema, index, this.#content) : null;
   }
 
-  /** The bytes are new memory. */
-  async encode(minCompressedBytes: number): Promise<{ bytes: Uint8Array; segment: Omit<Segment, "name"> }> {
-    const codec = CODECS[this.#config.compression];
-    const compressing = codec && compressContent(this.#content, codec, minCompressedBytes);
-    const statistics = statisticsOf(this.#batch.columns);
-    await compressing;
-    const { bytes, pieceEnds } = writeFile(this.#schema.bytes, this.#content);
+  /** The bytes share no memory with the batch. */
+  async encode(
+    { tuning, pool, pace }: LibraryCall,
+    allocate: Allocate,
+  ): Promise<{ bytes: Uint8Array; segment: Omit<Segment, "name"> }> {
+    const [codec, packed, rawBytes] = [CODECS[this.#config.compression], pool.lease(), batchBytes(this.#batch)];
+    await pace.before(rawBytes * COST.byte);
+    const compressing = codec && compressContent(this.#content, codec, tuning.minCompressedBytes, packed.allocate);
+    const [statistics] = await all([statisticsOf(this.#batch.columns, this.#indexAt, pace), compressing]);
+    await pace.before(rawBytes * COST.byte);
+    const { bytes, pieceEnds } = writeFile(this.#schema.bytes, this.#content, { allocate });
+    packed.release();
     const segment = {
       ...statistics,
       height: 0 as const,
       schema: this.#schema,
       rows: this.#batch.rows,
       bytes: bytes.length,
-      rawBytes: batchBytes(this.#batch),
+      rawBytes,
       first: this.#ends[0],
       last: this.#ends[1],
       pieceEnds: Uint32Array.from(pieceEnds),

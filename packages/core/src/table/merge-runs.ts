@@ -1,8 +1,10 @@
 import { all } from "../async/fan-out.ts";
+import type { Pace } from "../async/pace.ts";
 import { type Batch, sliceBatch } from "../columns/column.ts";
 import type { BigInts } from "../columns/numbers.ts";
 import { compare } from "../lists.ts";
-import { countBelow, keysOf, sortBatches, type TableShape } from "./row-index.ts";
+import { countBelow, keysOf, type TableShape } from "./row-index.ts";
+import { sortBatches } from "./sort.ts";
 
 /** Sorted rows that are not fetched until they are needed. */
 export interface Run {
@@ -20,7 +22,7 @@ interface OpenRun {
 }
 
 /** Merges by index, holding one batch of each run that reaches the rows at hand. Ties keep the order of the runs. */
-export async function* mergeRuns(shape: TableShape, runs: readonly Run[]): AsyncGenerator<Batch> {
+export async function* mergeRuns(shape: TableShape, runs: readonly Run[], pace: Pace): AsyncGenerator<Batch> {
   const waiting = [...runs.entries()].sort(([, a], [, b]) => compare(b.first, a.first));
   const started: AsyncIterator<Batch>[] = [];
   const advance = async (rank: number, batches: AsyncIterator<Batch>): Promise<OpenRun[]> => {
@@ -46,7 +48,7 @@ export async function* mergeRuns(shape: TableShape, runs: readonly Run[]): Async
         return sliceBatch(run.batch, start, run.row);
       });
       const filled = pieces.filter(({ rows }) => rows > 0);
-      yield* filled.length === 1 ? filled : sortBatches(shape, filled);
+      yield* filled.length === 1 ? filled : await sortBatches(shape, filled, pace);
       open = (await all(open.map((run) => (run.row < run.batch.rows ? [run] : advance(run.rank, run.batches))))).flat();
     }
   } finally {

@@ -2,6 +2,7 @@
 // which ties it to its place.
 import { type DataType, Type } from "apache-arrow";
 import { all } from "../async/fan-out.ts";
+import { COST } from "../async/pace.ts";
 import type { SymbolCall } from "../call.ts";
 import { BatchDecoder, dictionaryTypes, openDictionary } from "../codec/batch-decoder.ts";
 import { checksum } from "../codec/checksum.ts";
@@ -14,6 +15,7 @@ import { castColumn } from "../columns/cast.ts";
 import { type Batch, type Column, nullColumn } from "../columns/column.ts";
 import { containsType } from "../columns/types.ts";
 import { DamagedObject } from "../errors.ts";
+import { type Allocate, fresh, type Lease } from "../memory.ts";
 import { symbolKey } from "../storage/keys.ts";
 import type { ByteRange } from "../storage/object-store.ts";
 import type { Segment } from "./nodes.ts";
@@ -27,7 +29,7 @@ const MAX_REQUESTS = 8;
 /** Where a segment's bytes are. */
 export interface SegmentFile {
   readonly key: string;
-  read(range: ByteRange): Promise<Uint8Array>;
+  read(range: ByteRange, into?: Uint8Array): Promise<Uint8Array>;
 }
 
 export function dataFile(
@@ -36,7 +38,13 @@ export function dataFile(
   folder: "data" | "append" = "data",
 ): SegmentFile {
   const key = symbolKey(folder, symbol, name);
-  return { key, read: (range) => objects.require(key, range) };
+  return { key, read: (range, into) => objects.require(key, range, into) };
+}
+
+export interface SegmentOptions {
+  readonly file?: SegmentFile;
+  /** The rows lie in its memory, and last only until it is released. Dictionaries never do. */
+  readonly lease?: Lease | undefined;
 }
 
 /** The segment's rows under `schema`: its columns, in its order and with its types. */
@@ -44,13 +52,15 @@ export async function readSegment(
   call: SymbolCall,
   segment: Segment,
   schema: TableSchema,
-  file = dataFile(call, segment.name),
+  { file = dataFile(call, segment.name), lease }: SegmentOptions = {},
 ): Promise<Batch> {
   const positions = schema.names.map((name) => segment.schema.find(name));
   const stored = await readColumns(
+    call,
     file,
     segment,
     positions.filter((position) => position !== undefined),
+    lease,
   );
   const columns = schema.fields.map(({ name, type }, at) => {
     const column = stored.get(positions[at] ?? -1);
@@ -60,9 +70,9 @@ export async function readSegment(
 }
 
 /** The whole file, checked. */
-export async function readSegmentFile(file: SegmentFile, segment: Segment): Promise<Uint8Array> {
+export async function readSegmentFile(file: SegmentFile, segment: Segment, allocate?: Allocate): Promise<Uint8Array> {
   // Asking for a byte too many shows whether the file has grown.
-  const bytes = await file.read({ offset: 0, length: segment.bytes + 1 });
+  const bytes = await file.read({ offset: 0, length: segment.bytes + 1 }, allocate?.(segment.bytes + 1));
   if (bytes.length !== segment.bytes)
     throw new DamagedObject(file.key, `is not the ${segment.bytes} bytes long that it should be`);
   for (const piece of segment.pieceEnds.keys()) checkedPiece(file, segment, piece, bytes, 0);
@@ -70,9 +80,11 @@ export async function readSegmentFile(file: SegmentFile, segment: Segment): Prom
 }
 
 async function readColumns(
+  { pool, pace }: SymbolCall,
   file: SegmentFile,
   segment: Segment,
   positions: readonly number[],
+  lease: Lease | undefined,
 ): Promise<Map<number, Column>> {
   if (positions.length === 0) return new Map();
   const { types, dictionaryPieces, headerPiece } = piecesOf(segment.schema);
@@ -80,8 +92,16 @@ async function readColumns(
   const wanted = [...dictionaries, headerPiece, ...positions.map((position) => headerPiece + 1 + position)];
   try {
     expect(segment.pieceEnds.length === headerPiece + types.length + 2, "its pieces do not fit its schema");
-    const piece = await fetchPieces(file, segment, positions.length === types.length ? undefined : wanted);
-    const options = { dictionaries: await readDictionaries(dictionaries.map(piece), types) };
+    // Plain bytes can be the result as they arrive. Compressed ones are needed only for a moment.
+    const scratch = lease === undefined && segment.bytes < segment.rawBytes ? pool.lease() : undefined;
+    const isWhole = positions.length === types.length;
+    const piece = await fetchPieces(file, segment, isWhole ? undefined : wanted, (lease ?? scratch)?.allocate);
+    await pace.before((segment.rawBytes * COST.byte * positions.length) / types.length);
+    const options = {
+      dictionaries: await readDictionaries(dictionaries.map(piece), types),
+      allocate: lease?.allocate ?? fresh,
+      copies: scratch !== undefined,
+    };
     const { header, version } = readBatchMessage(piece(headerPiece), 0);
     const decoder = new BatchDecoder(header, types, version);
     expect(decoder.rows === segment.rows, "it has another number of rows than its index says");
@@ -91,6 +111,7 @@ async function readColumns(
         return decoder.column(position, { bytes: piece(headerPiece + 1 + position), offset }, options);
       }),
     );
+    scratch?.release();
     return new Map(positions.map((position, at) => [position, columns[at]!]));
   } catch (error) {
     throw asDamage(file.key, error);
@@ -109,7 +130,10 @@ async function readDictionaries(
       const message = readMessage(bytes, at);
       expect(message, "a dictionary is not where it should be");
       const { id, decoder } = openDictionary(message.header, valueTypes, message.version);
-      dictionaries.set(id, await decoder.column(0, { bytes: bodyOf(bytes, message), offset: 0 }, { dictionaries }));
+      dictionaries.set(
+        id,
+        await decoder.column(0, { bytes: bodyOf(bytes, message), offset: 0 }, { dictionaries, copies: true }),
+      );
       at = message.end;
     }
   }
@@ -141,10 +165,11 @@ async function fetchPieces(
   file: SegmentFile,
   segment: Segment,
   wanted: readonly number[] | undefined,
+  allocate: Allocate | undefined,
 ): Promise<(piece: number) => Uint8Array> {
   const { pieceEnds } = segment;
   if (!wanted || segment.bytes <= WHOLE_READ_BYTES) {
-    const bytes = await readSegmentFile(file, segment);
+    const bytes = await readSegmentFile(file, segment, allocate);
     return (piece) => bytes.subarray(pieceEnds[piece - 1], pieceEnds[piece]);
   }
   const filled = wanted.filter((piece) => pieceEnds[piece]! > pieceEnds[piece - 1]!).sort((a, b) => a - b);
@@ -152,7 +177,8 @@ async function fetchPieces(
   await all(
     joinNear(filled, pieceEnds).map(async (group) => {
       const offset = pieceEnds[group[0]! - 1]!;
-      const bytes = await file.read({ offset, length: pieceEnds[group.at(-1)!]! - offset });
+      const length = pieceEnds[group.at(-1)!]! - offset;
+      const bytes = await file.read({ offset, length }, allocate?.(length));
       for (const piece of group) fetched.set(piece, checkedPiece(file, segment, piece, bytes, offset));
     }),
   );

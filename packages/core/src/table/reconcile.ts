@@ -1,11 +1,12 @@
 // Which schema a table has once it takes in rows of another, and how those rows are brought to it.
 import { DataType, type Field } from "apache-arrow";
 import { mapLimited } from "../async/fan-out.ts";
+import { COST, type Pace } from "../async/pace.ts";
 import type { SymbolCall } from "../call.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
 import { inColumn } from "../columns/build.ts";
 import { castColumn } from "../columns/cast.ts";
-import { type Batch, nullColumn } from "../columns/column.ts";
+import { type Batch, nullColumn, sliceBatch } from "../columns/column.ts";
 import { childFields, sameType, typeName } from "../columns/types.ts";
 import { alwaysFits, uniteTypes } from "../columns/unite.ts";
 import { FirnError, hasCode } from "../errors.ts";
@@ -60,6 +61,26 @@ export function conform(batch: Batch, from: TableSchema, to: TableSchema, firstR
     return column ? inColumn(name, () => castColumn(column, type), firstRow) : nullColumn(type, batch.rows);
   });
   return { rows: batch.rows, columns };
+}
+
+/** Casts go a part of a batch at a time, so that the event loop can turn. */
+export async function conformAll(
+  batches: readonly Batch[],
+  from: TableSchema,
+  to: TableSchema,
+  pace: Pace,
+  firstRow = 0,
+): Promise<readonly Batch[]> {
+  if (from === to) return batches;
+  const casts = to.fields.filter(({ name, type }) => !sameType(from.field(name)?.type ?? type, type)).length;
+  const parts: Batch[][] = [];
+  let next = firstRow;
+  for (const batch of batches) {
+    const part = (start: number, end: number): Batch => conform(sliceBatch(batch, start, end), from, to, next + start);
+    parts.push(casts === 0 ? [part(0, batch.rows)] : await pace.inParts(batch.rows, casts * COST.value, part));
+    next += batch.rows;
+  }
+  return parts.flat();
 }
 
 /** apache-arrow marks any column without nulls as not nullable, so the mark follows the data instead of refusing it. */

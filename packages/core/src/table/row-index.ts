@@ -1,13 +1,12 @@
 // The index column: the sorted times or integers by which rows are found.
 import { DataType } from "apache-arrow";
+import { COST, type Pace } from "../async/pace.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
-import { type Batch, type Column, isValid } from "../columns/column.ts";
-import { gatherBatches } from "../columns/gather.ts";
-import { type BigInts, integersOf, isBig } from "../columns/numbers.ts";
-import { Selection } from "../columns/selection.ts";
+import { type Batch, bytesOf, type Column, isValid, sliceColumn, viewAs } from "../columns/column.ts";
+import { type BigInts, integersOf, isBig, wordsOf } from "../columns/numbers.ts";
 import { typeName } from "../columns/types.ts";
 import { FirnError } from "../errors.ts";
-import { firstWhere, sum } from "../lists.ts";
+import { firstWhere } from "../lists.ts";
 import { formatIso, isInstant } from "../time/iso.ts";
 import { printable, quote } from "../wording.ts";
 
@@ -34,9 +33,7 @@ export function checkIndexColumn(schema: TableSchema, index: string): void {
 export function keysIn(column: Column): BigInts {
   const integers = integersOf(column);
   if (isBig(integers)) return integers;
-  const keys = new BigInt64Array(integers.length);
-  for (let row = 0; row < keys.length; row++) keys[row] = BigInt(integers[row]!);
-  return keys;
+  return new BigInt64Array(wordsOf(column).buffer);
 }
 
 export function keysOf({ schema, index }: TableShape, batch: Batch): BigInts {
@@ -54,7 +51,13 @@ export function countBelow(keys: BigInts, key: bigint): number {
 
 /** The first row whose key is less than the one before it, or -1. */
 export function firstDescent(keys: BigInts): number {
-  for (let row = 1; row < keys.length; row++) if (keys[row]! < keys[row - 1]!) return row;
+  // By halves, as comparing bigints makes an object of each.
+  const words = viewAs(Int32Array, bytesOf(keys));
+  for (let at = 2; at < words.length; at += 2) {
+    const falls =
+      words[at + 1] === words[at - 1] ? words[at]! >>> 0 < words[at - 2]! >>> 0 : keys[at >> 1]! < keys[(at >> 1) - 1]!;
+    if (falls) return at >> 1;
+  }
   return -1;
 }
 
@@ -71,55 +74,37 @@ export function refuseNullKeys(index: string, column: Column, firstRow = 0): voi
 /** Checks batches as they arrive. */
 export class OrderCheck {
   readonly #shape: TableShape;
+  readonly #pace: Pace;
   #rows = 0;
   #last: bigint | undefined;
 
-  constructor(shape: TableShape) {
+  constructor(shape: TableShape, pace: Pace) {
     this.#shape = shape;
+    this.#pace = pace;
   }
 
-  check(batch: Batch): Batch {
+  async check(batch: Batch): Promise<Batch> {
     const { schema, index } = this.#shape;
-    if (index === null || batch.rows === 0) return batch;
-    refuseNullKeys(index, batch.columns[schema.position(index)]!, this.#rows);
-    const keys = keysOf(this.#shape, batch);
+    if (index === null) return batch;
+    const column = batch.columns[schema.position(index)]!;
+    refuseNullKeys(index, column, this.#rows);
+    await this.#pace.inParts(batch.rows, COST.key, (start, end) =>
+      this.#follow(keysIn(sliceColumn(column, start, end))),
+    );
+    return batch;
+  }
+
+  #follow(keys: BigInts): void {
     const row = this.#last !== undefined && keys[0]! < this.#last ? 0 : firstDescent(keys);
     if (row >= 0) {
       const [key, previous] = [keys[row]!, keys[row - 1] ?? this.#last!].map((value) => showKey(this.#shape, value));
       throw new FirnError(
         "E_UNSORTED",
-        `The index ${quote(index)} goes back at row ${this.#rows + row} (counting from 0): ${key} follows ${previous}. ` +
+        `The index ${quote(this.#shape.index!)} goes back at row ${this.#rows + row} (counting from 0): ${key} follows ${previous}. ` +
           "Sort the rows, or pass `sort`.",
       );
     }
-    this.#rows += batch.rows;
+    this.#rows += keys.length;
     this.#last = keys.at(-1);
-    return batch;
   }
-}
-
-/** Rows with equal keys keep their order. The sort is quick on a few sorted runs, so it also serves to merge. */
-export function sortBatches(shape: TableShape, batches: readonly Batch[]): Batch[] {
-  const rows = sum(batches, (batch) => batch.rows);
-  const [high, low] = [new Float64Array(rows), new Uint32Array(rows)];
-  const [sources, starts] = [new Int32Array(rows), [0]];
-  for (const [source, batch] of batches.entries()) {
-    const [keys, start] = [keysOf(shape, batch), starts[source]!];
-    const words = new (keys instanceof BigUint64Array ? Uint32Array : Int32Array)(
-      keys.buffer as ArrayBuffer,
-      keys.byteOffset,
-      keys.length * 2,
-    );
-    for (let row = 0; row < batch.rows; row++) {
-      low[start + row] = words[row * 2]!;
-      high[start + row] = words[row * 2 + 1]!;
-    }
-    sources.fill(source, start, start + batch.rows);
-    starts.push(start + batch.rows);
-  }
-  const order = Array.from({ length: rows }, (_, row) => row).sort((a, b) => high[a]! - high[b]! || low[a]! - low[b]!);
-  if (order.every((row, at) => row === at)) return [...batches];
-  const selection = new Selection();
-  for (const row of order) selection.add(sources[row]!, row - starts[sources[row]!]!);
-  return gatherBatches(batches, selection);
 }

@@ -4,6 +4,7 @@ import type { SymbolCall } from "../call.ts";
 import { type Batch, batchBytes } from "../columns/column.ts";
 import type { Uploads } from "../commit/uploads.ts";
 import { DamagedObject, throwIfAborted } from "../errors.ts";
+import { fresh } from "../memory.ts";
 import { symbolKey } from "../storage/keys.ts";
 import { SegmentDraft } from "./encode-segment.ts";
 import type { Segment } from "./nodes.ts";
@@ -23,6 +24,8 @@ export class SegmentSink {
   readonly #call: SymbolCall;
   readonly #uploads: Uploads;
   readonly #destination: Destination;
+  /** Whether a segment's bytes are free again once it is stored. */
+  readonly #recycles: boolean;
   readonly #encoding = pLimit(ENCODING_AT_ONCE);
   /** Lets an attempt after a lost race keep what the one before it uploaded. */
   readonly #written = new WeakMap<Batch, { index: string | null; segment: Segment }>();
@@ -31,6 +34,7 @@ export class SegmentSink {
   constructor(call: SymbolCall, uploads: Uploads, destination?: Destination) {
     this.#call = call;
     this.#uploads = uploads;
+    this.#recycles = call.objects.keepsNoBytes && !destination;
     this.#destination =
       destination ??
       ((bytes) => {
@@ -93,8 +97,10 @@ export class SegmentSink {
       this.#call.advance({ rows: twin.rows });
       return { segment: twin };
     }
-    const { bytes, segment } = await draft.encode(this.#call.tuning.minCompressedBytes);
+    const lease = this.#recycles ? this.#call.pool.lease() : undefined;
+    const { bytes, segment } = await draft.encode(this.#call, lease?.allocate ?? fresh);
     const sent = this.#send(bytes, segment);
+    sent.stored?.then(lease?.release, () => {});
     this.#written.set(batch, { index: shape.index, segment: sent.segment });
     return sent;
   }

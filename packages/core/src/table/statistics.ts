@@ -4,6 +4,7 @@
 // double, a time or a decimal that of its stored integer, and text or bytes their first six bytes. Other types have
 // infinite bounds. Nulls and NaN are counted instead.
 import { DataType, Type } from "apache-arrow";
+import { COST, type Pace } from "../async/pace.ts";
 import { getBit } from "../columns/bits.ts";
 import { decodeDictionary } from "../columns/cast.ts";
 import { type Column, viewAs } from "../columns/column.ts";
@@ -22,11 +23,23 @@ export interface Statistics {
 type Summary = [min: number, max: number, nans: number];
 
 const PREFIX_BYTES = 6;
+const COLUMNS_BETWEEN_PAUSES = 8;
 
-export function statisticsOf(columns: readonly Column[]): Statistics {
+/** `sortedAt` is the position of the index, which has its bounds at its ends. */
+export async function statisticsOf(
+  columns: readonly Column[],
+  sortedAt: number | undefined,
+  pace: Pace,
+): Promise<Statistics> {
   const [nulls, nans] = [new Uint32Array(columns.length), new Uint32Array(columns.length)];
   const [min, max] = [new Float64Array(columns.length), new Float64Array(columns.length)];
   for (const [at, column] of columns.entries()) {
+    if (at % COLUMNS_BETWEEN_PAUSES === 0) await pace.before(COLUMNS_BETWEEN_PAUSES * column.length * COST.key);
+    if (at === sortedAt) {
+      const integers = integersOf(column);
+      [min[at], max[at]] = [Number(integers[0]), Number(integers.at(-1))];
+      continue;
+    }
     const values = DataType.isDictionary(column.type) ? valuesOf(column) : column;
     nulls[at] = countNulls(values.nullCount > 0 || values.type.typeId === Type.Union ? plain(column) : column);
     [min[at], max[at], nans[at]] = summarise(values);
@@ -118,8 +131,10 @@ function ofBytes({ length, offsets, values, validity }: Column): Summary {
     const head = end - start >= 2 ? (values[start]! << 8) | values[start + 1]! : -1;
     if ((head > leastHead && head < greatestHead) || (validity !== undefined && !getBit(validity, row))) continue;
     const key = bytesOrderKey(values, start, end);
-    if (key < min) [min, leastHead] = [key, Math.floor(key / 4294967296)];
-    if (key > max) [max, greatestHead] = [key, Math.floor(key / 4294967296)];
+    min = Math.min(min, key);
+    max = Math.max(max, key);
+    leastHead = (min / 4294967296) | 0;
+    greatestHead = (max / 4294967296) | 0;
   }
   return [min, max, 0];
 }

@@ -1,4 +1,5 @@
 // Merges sorted rows into a table by key. It walks both from left to right, and reads only segments that could match.
+import { COST } from "../async/pace.ts";
 import type { SymbolCall } from "../call.ts";
 import { rowEquality, rowKeys } from "../columns/cell-key.ts";
 import { type Batch, sliceBatch } from "../columns/column.ts";
@@ -14,6 +15,9 @@ import { readSegment } from "./read-segment.ts";
 import { countBelow, keysOf, showKey, type TableShape } from "./row-index.ts";
 import type { SegmentSink } from "./segment-sink.ts";
 import { TableWriter } from "./table-writer.ts";
+
+/** As many rows as can be merged without holding up the event loop. */
+const MERGED_AT_ONCE = 16_384;
 
 export interface Upserted {
   readonly children: Node[];
@@ -55,8 +59,7 @@ export class Upsert {
   async run(batches: Iterable<Batch> | AsyncIterable<Batch>): Promise<Upserted | undefined> {
     // Rows of one index value must be merged together, so the last value of each batch waits for the next.
     let held: Keyed[] = [];
-    for await (const batch of batches) {
-      if (batch.rows === 0) continue;
+    for await (const batch of this.#inParts(batches)) {
       const rows = this.#keyed(batch);
       const [settled, waiting] = splitAt([...held, rows], rows.keys.at(-1)!);
       await this.#mergeAll(settled);
@@ -66,6 +69,16 @@ export class Upsert {
     if (this.#rowsAdded === 0) return undefined;
     await this.#passWhile(() => true);
     return { children: await this.#writer.finish(), rowsAdded: this.#rowsAdded };
+  }
+
+  async *#inParts(batches: Iterable<Batch> | AsyncIterable<Batch>): AsyncGenerator<Batch> {
+    for await (const batch of batches) {
+      for (let start = 0; start < batch.rows; start += MERGED_AT_ONCE) {
+        const part = sliceBatch(batch, start, Math.min(start + MERGED_AT_ONCE, batch.rows));
+        await this.#call.pace.before(part.rows * COST.value);
+        yield part;
+      }
+    }
   }
 
   async #mergeAll(all: readonly Keyed[]): Promise<void> {

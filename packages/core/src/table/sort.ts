@@ -1,0 +1,73 @@
+import { COST, type Pace } from "../async/pace.ts";
+import type { Batch } from "../columns/column.ts";
+import { gatherBatches } from "../columns/gather.ts";
+import { Selection } from "../columns/selection.ts";
+import { firstWhere } from "../lists.ts";
+import { keysOf, type TableShape } from "./row-index.ts";
+import { countRows } from "./tree.ts";
+
+/** Sorts by the index. Rows with equal keys keep their order. It is quick on a few sorted runs, so it also serves to merge. */
+export async function sortBatches(shape: TableShape, batches: readonly Batch[], pace: Pace): Promise<Batch[]> {
+  const rows = countRows(batches);
+  const [high, low, batchEnds] = [new Float64Array(rows), new Uint32Array(rows), [] as number[]];
+  for (const batch of batches) {
+    const [keys, first] = [keysOf(shape, batch), batchEnds.at(-1) ?? 0];
+    const Words = keys instanceof BigUint64Array ? Uint32Array : Int32Array;
+    const words = new Words(keys.buffer as ArrayBuffer, keys.byteOffset, keys.length * 2);
+    await pace.inParts(batch.rows, COST.row, (start, end) => {
+      for (let row = start; row < end; row++) {
+        low[first + row] = words[row * 2]!;
+        high[first + row] = words[row * 2 + 1]!;
+      }
+    });
+    batchEnds.push(first + batch.rows);
+  }
+  const isLess = (a: number, b: number): boolean => high[a]! < high[b]! || (high[a] === high[b] && low[a]! < low[b]!);
+  const order = await sortedOrder(rows, isLess, pace);
+  if (!order) return [...batches];
+
+  const parts = await pace.inParts(rows, COST.row * batches[0]!.columns.length, (start, end) => {
+    const selection = new Selection();
+    for (const row of order.subarray(start, end)) {
+      const source = firstWhere(batchEnds.length, (at) => batchEnds[at]! > row);
+      selection.add(source, row - (batchEnds[source - 1] ?? 0));
+    }
+    return gatherBatches(batches, selection);
+  });
+  return parts.flat();
+}
+
+/** A merge sort of the runs that are there, which unlike `Array.sort` can pause. `undefined` if there is only one. */
+async function sortedOrder(
+  length: number,
+  isLess: (a: number, b: number) => boolean,
+  pace: Pace,
+): Promise<Int32Array | undefined> {
+  let [order, merged] = [new Int32Array(length), new Int32Array(length)];
+  const runEnds = new Int32Array(length);
+  let runs = 0;
+  await pace.inParts(length, COST.row, (start, end) => {
+    for (let row = start; row < end; row++) {
+      order[row] = row;
+      if (row + 1 === length || isLess(row + 1, row)) runEnds[runs++] = row + 1;
+    }
+  });
+  if (runs <= 1) return undefined;
+  for (let width = 1; width < runs; width *= 2) {
+    let [run, left, leftEnd, right, rightEnd] = [0, 0, 0, 0, 0];
+    await pace.inParts(length, COST.row, (start, end) => {
+      for (let at = start; at < end; at++) {
+        if (at === rightEnd) {
+          left = at;
+          right = leftEnd = runEnds[Math.min(run + width, runs) - 1]!;
+          run += 2 * width;
+          rightEnd = runEnds[Math.min(run, runs) - 1]!;
+        }
+        const takesRight = left === leftEnd || (right < rightEnd && isLess(order[right]!, order[left]!));
+        merged[at] = order[takesRight ? right++ : left++]!;
+      }
+    });
+    [order, merged] = [merged, order];
+  }
+  return order;
+}
