@@ -1,3 +1,6 @@
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { startMinio, useTestCredentials } from "../test/support/minio.ts";
 import { findMinio } from "../test/support/tools.ts";
 
@@ -8,7 +11,7 @@ export async function timed(work) {
 }
 
 const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.round((values.length - 1) * share)];
-const rounded = (value) => (value >= 100 ? value.toFixed(0) : value.toPrecision(value >= 10 ? 3 : 2));
+export const rounded = (value) => (value >= 100 ? value.toFixed(0) : value.toPrecision(value >= 10 ? 3 : 2));
 
 export const median = (values) => quantile(values, 0.5);
 
@@ -33,4 +36,25 @@ export async function withMinio(use) {
   } finally {
     await minio.stop();
   }
+}
+
+/** The most memory that a running process has held, in MB. Linux only. */
+export function peakMb(pid = "self") {
+  return Math.round(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1] / 1024);
+}
+
+export async function withFolder(use) {
+  const folder = mkdtempSync(join(tmpdir(), "firn-bench-"));
+  try {
+    return await use(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** Picks the names that hold one of the filters, or all of them if none does. */
+export function chosen(names, filters) {
+  const exact = names.filter((name) => filters.includes(name));
+  const matching = names.filter((name) => filters.some((text) => name.includes(text)));
+  return [exact, matching, names].find((list) => list.length > 0);
 }

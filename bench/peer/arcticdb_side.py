@@ -12,7 +12,8 @@ from arcticdb_ext import set_config_int
 # Firn reads the ref afresh for every call, so ArcticDB's cache of versions is off.
 set_config_int("VersionMap.ReloadInterval", 0)
 
-scope = {"pd": pd, "QueryBuilder": arcticdb.QueryBuilder, "frames": {}}
+scope = {"pd": pd, "QueryBuilder": arcticdb.QueryBuilder, "WritePayload": arcticdb.WritePayload, "frames": {}}
+stores = {}
 
 
 def load(name, path):
@@ -22,18 +23,21 @@ def load(name, path):
 
 
 def connect(uri):
-    scope["lib"] = arcticdb.Arctic(uri).create_library("bench")
+    stores[uri] = stores.get(uri) or arcticdb.Arctic(uri)
+    scope["lib"] = stores[uri].get_library("bench", create_if_missing=True)
 
 
 def summary(result, column):
     """The number of rows or items, and the sum of one column."""
+    if column is not None and isinstance(result, list):
+        return [sum(parts) for parts in zip(*(summary(each, column) for each in result))]
     data = getattr(result, "data", result)
     if column is None:
         return [len(data), 0]
     return [len(data), float(data[column].sum() if isinstance(data, pd.DataFrame) else pc.sum(data[column]).as_py())]
 
 
-def run(code, names, prepare=None, checked=False, column=None):
+def run(code, names, prepare=None, checked=False, column=None, **_):
     scope.update(names)
     if prepare:
         exec(prepare, scope)

@@ -1,0 +1,36 @@
+// The parts of the budgets that need a process of their own. It prints its answer last.
+import { once } from "node:events";
+import { open } from "firndb";
+import { peakMb, timed } from "./measure.ts";
+import { ticks } from "./tables.ts";
+
+const [ROWS, BATCH_ROWS, RACE_MS] = [50_000_000, 100_000, 15_000];
+
+const ROLES = {
+  async stream(library) {
+    async function* batches() {
+      for (let row = 0; row < ROWS; row += BATCH_ROWS) yield* ticks(BATCH_ROWS, row).batches;
+    }
+    await library.write("ticks", batches(), { index: "ts" });
+    return peakMb();
+  },
+  async scan(library) {
+    let rows = 0;
+    for await (const batch of library.scan("ticks")) rows += batch.numRows;
+    if (rows !== ROWS) throw new Error(`It scanned ${rows} rows.`);
+    return peakMb();
+  },
+  async race(library) {
+    const [began, times] = [performance.now(), []];
+    while (performance.now() < began + RACE_MS) times.push((await timed(() => library.append("raced", [{ v: 1 }]))).ms);
+    return { commits: times.length, seconds: (performance.now() - began) / 1000, longestMs: Math.max(...times) };
+  },
+};
+
+const [role, url] = process.argv.slice(2);
+const store = await open(url);
+const library = await store.library("bench", { create: true });
+console.log("ready");
+await once(process.stdin.resume(), "end");
+console.log(JSON.stringify(await ROLES[role](library)));
+await store.close();
