@@ -14,6 +14,9 @@ importers:
       '@node-rs/crc32':
         specifier: ^1.10.8
         version: 1.10.8
+      '@streamparser/json':
+        specifier: ^0.0.26
+        version: 0.0.26
       '@toondepauw/node-zstd':
         specifier: ^2.0.0
         version: 2.0.0
@@ -35,6 +38,9 @@ importers:
       p-limit:
         specifier: ^7.3.3
         version: 7.3.3
+      parquet-wasm:
+        specifier: ^0.8.0
+        version: 0.8.0
     devDependencies:
       '@biomejs/biome':
         specifier: ^2.6.11
@@ -79,6 +85,12 @@ importers:
         specifier: ^4.1.12
         version: 4.1.12(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43)(esbuild@0.28.2)(tsx@4.23.16))
 
+  packages/audit:
+    dependencies:
+      '@firn/core':
+        specifier: workspace:*
+        version: link:../core
+
   packages/cli:
     dependencies:
       '@firn/core':
@@ -95,6 +107,9 @@ importers:
 
   packages/firndb:
     dependencies:
+      '@firn/audit':
+        specifier: workspace:*
+        version: link:../audit
       '@firn/core':
         specifier: workspace:*
         version: link:../core
@@ -989,6 +1004,9 @@ packages:
   '@standard-schema/spec@1.1.0':
     resolution: {integrity: sha512-l2aFy5jALhniG5HgqrD6jXLi/rUWrKvqN/qJx6yoJsgKhblVd+iqqU4RCXavm/jPityDo5TCvKMnpjKnOriy0w==}
 
+  '@streamparser/json@0.0.26':
+    resolution: {integrity: sha512-46597LNFI+MFdUnzX2QJWwmdTRdq0XVD+vVNJTtGVzIrnCuhG9pFo1OAzbNBqci8UJgk/X5KJZ6LcV+y7PTuDQ==}
+
   '@swc/helpers@0.5.24':
     resolution: {integrity: sha512-6tcXo4kA8HgGO7AVmawB57RYi/piBPYVHVcO6dXjX+SZw8GoHmi262sp4v2Ha2kNP9Cx84qei27yT+fjS1lxgg==}
 
@@ -1373,6 +1391,9 @@ packages:
   p-limit@7.3.3:
     resolution: {integrity: sha512-SKgVvDU5TNIxQ4r30U75BNLC6a+6GOEjngrk/ysM5+Zu3oJuk1SC5ApzIzY/7PjCEjoVPMWJ0zho/4QUiEB7TQ==}
     engines: {node: '>=20'}
+
+  parquet-wasm@0.8.0:
+    resolution: {integrity: sha512-AunZLpYYHPQCzDzeIKOO3e/p3Uqo8+DGyfEVofhlIIn/bk3EuOFJkDXlswSKDDSWOaZRv6bHrob/XynUDKmceg==}
 
   pathe@2.0.3:
     resolution: {integrity: sha512-WUjGcAqP1gQacoQe+OBJsFA7Ld4DyXuUIjZ5cc75cLHvJ7dtNsTugphxIADwspS+AraAUePCKrSVtPLFj/F88w==}
@@ -2219,6 +2240,8 @@ snapshots:
 
   '@standard-schema/spec@1.1.0': {}
 
+  '@streamparser/json@0.0.26': {}
+
   '@swc/helpers@0.5.24': {}
 
   '@toondepauw/node-zstd-darwin-arm64@2.0.0':
@@ -2578,6 +2601,8 @@ snapshots:
   p-limit@7.3.3:
     dependencies:
       yocto-queue: 1.2.2
+
+  parquet-wasm@0.8.0: {}
 
   pathe@2.0.3: {}
 

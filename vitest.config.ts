@@ -8,6 +8,7 @@ export default defineConfig({
     // Tests in this process run the source. Those that start other processes run the build in dist/.
     alias: [
       { find: /^firndb$/, replacement: source("firndb/src/index.ts") },
+      { find: /^firndb\/files$/, replacement: source("cli/src/files/index.ts") },
       { find: /^firndb\/(.+)$/, replacement: source("firndb/src/$1.ts") },
       { find: /^@firn\/core\/(?!storage$)(.+)$/, replacement: source("core/src/$1.ts") },
     ],

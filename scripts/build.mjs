@@ -10,6 +10,7 @@ const libraries = {
   index: "packages/firndb/src/index.ts",
   s3: "packages/firndb/src/s3.ts",
   sql: "packages/firndb/src/sql.ts",
+  files: "packages/cli/src/files/index.ts",
 };
 
 rmSync("dist", { recursive: true, force: true });

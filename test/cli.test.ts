@@ -4,32 +4,12 @@ import { tableFromIPC } from "apache-arrow";
 import { backend } from "firndb";
 import { expect, test } from "vitest";
 import { s3Url } from "./support/minio.ts";
-import { newFolder, onSharedBackends, publicData } from "./support/places.ts";
-import { firn, start } from "./support/processes.ts";
+import { onSharedBackends, publicData } from "./support/places.ts";
+import { start } from "./support/processes.ts";
 import { startProxy } from "./support/proxy.ts";
+import { PRICES, shell } from "./support/shell.ts";
 import { keysOf } from "./support/spy.ts";
 import { ROOT } from "./support/tools.ts";
-
-const PRICES = "Date,Price\r\n2020-04-17,18\r\n2020-04-20,-36.98\r\n2020-04-21,8.91\r\n";
-
-/** Runs commands in an empty folder. `input` is standard input. */
-function shell(env = {}) {
-  const cwd = newFolder();
-  const run = (line, input) =>
-    firn(Array.isArray(line) ? line : line.split(" "), { cwd, input, env: { ...process.env, ...env } });
-  async function ok(line, input) {
-    const { code, stdout, stderr } = await run(line, input);
-    expect([code, stderr]).toEqual([0, ""]);
-    return stdout;
-  }
-  async function refused(line, input, expected = 1) {
-    const { code, stdout, stderr } = await run(line, input);
-    expect([code, stdout]).toEqual([expected, ""]);
-    expect(stderr).not.toMatch(/^\s+at /m);
-    return stderr;
-  }
-  return { cwd, run, ok, refused };
-}
 
 onSharedBackends((newUrl) => {
   test("write, append, read, ls and log", async () => {
@@ -73,9 +53,8 @@ test("users' text stays text in a spreadsheet and in a table", async () => {
 test("a bad file names its line, and leaves nothing behind", async () => {
   const { cwd, ok, refused } = shell();
   expect(await refused("write s -", "a,b\n1,2\n1,2,3\n")).toMatch("Line 3 has 3 fields");
-  expect(await refused("write s -", "a,b\n01/02/2024,2\n")).toMatch(/line 2, in column "a".*misread/);
-  for (const price of ["(3.5)", "$3.5", "3.5-", "\u22123.5"])
-    expect(await refused("write s -", `a\n1\n${price}\n`)).toMatch("line 3");
+  expect(await refused("write s -", "a,b\n01/02/2024,2\n")).toMatch(/line 2, in column "a".*exchanged.*--date-order/);
+  expect(await refused("write s -", 'a,b\n1,"1,234"\n')).toMatch(/column "b".*--decimal point or --decimal comma/);
   expect(await refused("write s absent.csv")).toMatch("no such file");
   expect(await refused("ls")).toMatch("no library");
   expect(existsSync(join(cwd, ".firn"))).toBe(false);

@@ -1,6 +1,6 @@
 // Performs the steps of a sequence on Firn, and gives the answers in the model's terms.
 import { Dictionary, Field, Float64, Int8, Int64, Schema, Utf8 } from "apache-arrow";
-import { col, compact, FirnError, maintain, repair, sweep, toRows, usage, verify } from "firndb";
+import { audit, col, compact, FirnError, maintain, repair, seal, sweep, toRows, usage, verify } from "firndb";
 import { sql } from "firndb/sql";
 
 export const STEP_MS = 240_000;
@@ -17,6 +17,7 @@ const FIELDS = [new Int64(), new Dictionary(new Utf8(), new Int8()), new Float64
 
 export class Driver {
   #chunkIds = new Map();
+  #witnesses = new Map();
 
   /** `input` is "rows", "columns" or "stream". With `batched`, calls that have a batch form go through it. */
   constructor(library, backend, { input, batched }) {
@@ -85,6 +86,18 @@ export class Driver {
         return library.deleteVersions(symbol, step.versions);
       case "createSnapshot":
         return void (await library.createSnapshot(name, { symbols: step.symbols }));
+      case "seal": {
+        const [earlier, { witness }] = [this.#witnesses.get(name), await seal(library, name)];
+        this.#witnesses.set(name, witness);
+        return witness === (earlier ?? witness) ? {} : { earlier, witness };
+      }
+      case "audit":
+        return {
+          passes: (await audit(library, name, { witness: this.#witnesses.get(name) ?? `firn1-${"0".repeat(64)}` })).ok,
+        };
+      case "deleteSnapshot":
+        await library.deleteSnapshot(name);
+        return void this.#witnesses.delete(name);
       case "read":
         return rowsRead(await (this.batched ? viaBatch(reading) : library.read(symbol, reading)));
       case "head":

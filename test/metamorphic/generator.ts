@@ -21,6 +21,7 @@ export const WEIGHTS = {
   },
   ...{ deleteStaged: 1, deleteSymbol: 3, deleteVersions: 3, prunePrevious: 3, createSnapshot: 4, deleteSnapshot: 2 },
   ...{ read: 12, head: 2, tail: 2, scan: 2, readMetadata: 1, describe: 2, plan: 1, hasSymbol: 1, listVersions: 2 },
+  ...{ seal: 2, audit: 3 },
   ...{ aggregate: 2, diff: 2, revisions: 1, watch: 1, sql: 0.15 },
   ...{
     listSymbols: 1,
@@ -141,6 +142,8 @@ function stepOf(op, at, dice, keys, dynamic) {
       };
     case "createSnapshot":
       return { op, at, name: dice.pick(SNAPSHOTS), symbols: maybe(0.2, [symbol]) };
+    case "seal":
+    case "audit":
     case "deleteSnapshot":
       return { op, at, name: dice.pick(wild() ? SNAPSHOTS : keys.snapshots()) ?? "x" };
     case "listSymbols":

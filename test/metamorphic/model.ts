@@ -25,6 +25,7 @@ function without(rows, others) {
 export class Model {
   #symbols = new Map();
   #snapshots = new Map();
+  #sealed = new Set();
   #dynamic;
 
   constructor(dynamic) {
@@ -156,6 +157,14 @@ export class Model {
       name,
       new Map(symbols.map((symbol) => [symbol, need(this.#symbols.get(symbol)?.live.at(-1), "E_NO_SUCH_SYMBOL")])),
     );
+  }
+
+  seal({ name }) {
+    this.#sealed.add(need(this.#snapshots.get(name), "E_NO_SUCH_SNAPSHOT"));
+  }
+
+  audit({ name }) {
+    return { passes: this.#sealed.has(need(this.#snapshots.get(name), "E_NO_SUCH_SNAPSHOT")) };
   }
 
   deleteSnapshot({ name }) {

@@ -1,6 +1,7 @@
-import { FirnError, hasCode } from "@firn/core/errors";
+import { createInterface } from "node:readline";
+import { type ErrorCode, FirnError, hasCode } from "@firn/core/errors";
 import { printable, quote, suggest } from "@firn/core/wording";
-import { type Library, open, type Store } from "@firn/firndb";
+import { type Library, type LongCallOptions, open, type Store, type VersionInfo } from "@firn/firndb";
 import type { Command } from "commander";
 import { ProgressLine } from "./output/progress.ts";
 
@@ -17,15 +18,23 @@ export class Context {
   readonly progress = new ProgressLine();
   readonly logger = {
     debug(): void {},
-    warn: (message: string): void => void process.stderr.write(`firn: ${printable(message)}\n`),
+    warn: (message: string): void => {
+      this.progress.clear();
+      process.stderr.write(`firn: ${printable(message)}\n`);
+    },
   };
   readonly #command: Command;
   #store: Store | undefined;
+  #library: Library | undefined;
 
   constructor(command: Command, signal: AbortSignal) {
     this.#command = command;
     this.flags = command.optsWithGlobals();
     this.signal = signal;
+  }
+
+  get callOptions(): LongCallOptions {
+    return { signal: this.signal, onProgress: this.progress.onProgress };
   }
 
   get url(): string {
@@ -47,7 +56,8 @@ export class Context {
   async library({ create = false } = {}): Promise<Library> {
     const store = await this.store();
     try {
-      return await store.library(this.libraryName, { create, signal: this.signal });
+      this.#library ??= await store.library(this.libraryName, { create, signal: this.signal });
+      return this.#library;
     } catch (error) {
       if (!hasCode(error, "E_NO_SUCH_LIBRARY")) throw error;
       const hint =
@@ -62,63 +72,62 @@ export class Context {
   }
 
   /** Runs `use` on the library. If the symbol is not there, the error offers the nearest that is. */
-  async withSymbol<T>(symbol: string, use: (library: Library) => Promise<T>): Promise<T> {
+  withSymbol<T>(symbol: string, use: (library: Library) => Promise<T>): Promise<T> {
+    return this.#suggesting("E_NO_SUCH_SYMBOL", symbol, (library) => library.listSymbols(), use);
+  }
+
+  /** Likewise for a snapshot. */
+  withSnapshot<T>(name: string | undefined, use: (library: Library) => Promise<T>): Promise<T> {
+    const list = async (library: Library): Promise<string[]> => (await library.listSnapshots()).map(({ name }) => name);
+    return this.#suggesting("E_NO_SUCH_SNAPSHOT", name ?? "", list, use);
+  }
+
+  /** Fails if there are none. */
+  async versionsOf(library: Library, symbol: string): Promise<VersionInfo[]> {
+    const versions = await library.listVersions(symbol, this.callOptions);
+    if (versions.length === 0)
+      throw new FirnError("E_NO_SUCH_SYMBOL", `There is no symbol ${quote(symbol)}. See listSymbols.`);
+    return versions;
+  }
+
+  /** Returns only if the user agrees. */
+  async confirm(action: string, hasAgreed: boolean | undefined): Promise<void> {
+    if (hasAgreed) return;
+    if (!process.stdin.isTTY) this.refuse(`${action}? There is no terminal to ask at, so pass --yes`);
+    process.stderr.write(`${action}? [y/N] `);
+    const lines = createInterface({ input: process.stdin, signal: this.signal });
+    const { value: answer = "" } = await lines[Symbol.asyncIterator]().next();
+    lines.close();
+    if (!/^y(es)?$/i.test(answer.trim())) throw new FirnError("E_ABORTED", "Nothing was deleted.");
+  }
+
+  async #suggesting<T>(
+    code: ErrorCode,
+    name: string,
+    list: (library: Library) => Promise<string[]>,
+    use: (library: Library) => Promise<T>,
+  ): Promise<T> {
     const library = await this.library();
     try {
       return await use(library);
     } catch (error) {
-      if (!(error instanceof FirnError)) throw error;
-      const message = error.message
-        .replace("Cannot describe", "Cannot read")
-        .replace("listVersions", "`firn log`")
-        .replace("Use `rows`, or write it with `index`", "Write it with --index");
-      if (error.code !== "E_NO_SUCH_SYMBOL") throw new FirnError(error.code, message, { cause: error });
-      const others = (await library.listSymbols().catch(() => [])).filter((name) => name !== symbol);
-      throw new FirnError(
-        error.code,
-        message.replace(" See listSymbols.", "") + (suggest(symbol, others) || " See `firn ls`."),
+      if (!hasCode(error, code)) throw error;
+      const hint = suggest(
+        name,
+        (await list(library).catch(() => [])).filter((other) => other !== name),
       );
+      throw hint ? new FirnError(code, error.message.replace(/ See list\w+\.$/, "") + hint) : error;
     }
   }
 
   /** Ends the command as a wrong call. */
   refuse(message: string): never {
+    this.progress.clear();
     this.#command.error(`error: ${message}`);
   }
 
   async close(): Promise<void> {
     this.progress.clear();
     await this.#store?.close();
-  }
-}
-
-/** Declares commands, each with an example, and runs each in a context that is closed afterwards. */
-export class Commands {
-  readonly #program: Command;
-  readonly #signal: AbortSignal;
-
-  constructor(program: Command, signal: AbortSignal) {
-    this.#program = program;
-    this.#signal = signal;
-  }
-
-  add<Flags>(
-    usage: string,
-    description: string,
-    example: string,
-    run: (context: Context, args: string[], flags: Flags) => Promise<void>,
-  ): Command {
-    const command = this.#program
-      .command(usage)
-      .description(description)
-      .addHelpText("after", `\nExample:\n  ${example}`);
-    return command.action(async () => {
-      const context = new Context(command, this.#signal);
-      try {
-        await run(context, command.args, command.opts() as Flags);
-      } finally {
-        await context.close();
-      }
-    });
   }
 }

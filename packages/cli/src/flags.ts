@@ -30,6 +30,10 @@ export function count(text: string): number {
   return Number(text);
 }
 
+export function versionNumbers(text: string): number[] {
+  return text.split(",").map(count);
+}
+
 export function names(text: string): string[] {
   return text.split(",");
 }

@@ -3,6 +3,7 @@ import { FirnError, messageOf } from "@firn/core/errors";
 import { printable } from "@firn/core/wording";
 import { CommanderError } from "commander";
 import { buildProgram } from "./program.ts";
+import { inCommandTerms } from "./terms.ts";
 
 const [FAILURE, WRONG_CALL, INTERRUPTED] = [1, 2, 130];
 
@@ -22,7 +23,7 @@ try {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : WRONG_CALL;
   else {
     const code = error instanceof FirnError ? ` (${error.code})` : "";
-    process.stderr.write(`firn: ${printable(messageOf(error))}${code}\n`);
+    process.stderr.write(`firn: ${printable(inCommandTerms(messageOf(error)))}${code}\n`);
     if (process.env.FIRN_DEBUG) console.error(error);
     process.exitCode = interrupt.signal.aborted ? INTERRUPTED : FAILURE;
   }

@@ -1,10 +1,15 @@
+import { printable } from "@firn/core/wording";
 import { Command } from "commander";
+import { addLibraryCommands, addSnapshotCommands } from "./commands/catalog.ts";
+import { addChangeCommands } from "./commands/change.ts";
+import { Commands } from "./commands/commands.ts";
 import { addInspectCommands } from "./commands/inspect.ts";
+import { addLoadCommands } from "./commands/load.ts";
+import { addPlotCommand } from "./commands/plot.ts";
 import { addQuestionCommands } from "./commands/questions.ts";
 import { addReadCommand } from "./commands/read.ts";
+import { addSealCommands } from "./commands/seals.ts";
 import { addUpkeepCommands } from "./commands/upkeep.ts";
-import { addWriteCommands } from "./commands/write.ts";
-import { Commands } from "./context.ts";
 
 /** The build sets it from package.json. */
 declare const FIRN_VERSION: string | undefined;
@@ -16,13 +21,27 @@ export function buildProgram(signal: AbortSignal): Command {
     .option("--store <url>", "a folder, or s3://bucket/prefix?endpoint=… (default: $FIRN_STORE, or ./.firn)")
     .option("--app <name>", 'the application (default: $FIRN_APP, or "default")')
     .option("--library <name>", 'the library (default: $FIRN_LIBRARY, or "default")')
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp({
+      showGlobalOptions: true,
+      subcommandTerm: (command) => `${command.name()} ${command.usage().replace("[options]", "").trim()}`,
+    })
+    .configureOutput({ outputError: (text, write) => write(text.split("\n").map(printable).join("\n")) })
+    .addHelpText("after", "\nExample:\n  firn write wti prices.csv --index Date && firn plot wti")
     .exitOverride();
   const commands = new Commands(program, signal);
-  addWriteCommands(commands);
-  addReadCommand(commands);
+  commands.heading("Load files");
+  addLoadCommands(commands);
+  commands.heading("Look");
   addInspectCommands(commands);
+  addReadCommand(commands);
+  addPlotCommand(commands);
   addQuestionCommands(commands);
+  commands.heading("Change");
+  addChangeCommands(commands);
+  addSnapshotCommands(commands);
+  addLibraryCommands(commands);
+  commands.heading("Keep up");
   addUpkeepCommands(commands);
+  addSealCommands(commands);
   return program;
 }

@@ -2,6 +2,7 @@ import type { ByteBudget } from "./async/byte-budget.ts";
 import type { KeyedQueue } from "./async/keyed-queue.ts";
 import type { Pace } from "./async/pace.ts";
 import type { SchemaCache } from "./codec/schema-cache.ts";
+import type { Courtesy } from "./commit/courtesy.ts";
 import type { Config } from "./library/config.ts";
 import type { BufferPool } from "./memory.ts";
 import type { Runtime } from "./runtime.ts";
@@ -11,8 +12,9 @@ import type { Objects } from "./storage/objects.ts";
 export interface Progress {
   readonly rows: number;
   readonly bytes: number;
-  /** Present where it is known beforehand. */
+  /** Each is present where it is known beforehand. */
   readonly totalRows?: number | undefined;
+  readonly totalBytes?: number | undefined;
   /** Present in upkeep, which goes symbol by symbol. */
   readonly symbols?: number | undefined;
   readonly totalSymbols?: number | undefined;
@@ -30,6 +32,7 @@ export interface LibraryCall extends Call {
   readonly schemas: SchemaCache;
   readonly uploadBudget: ByteBudget;
   readonly commitQueue: KeyedQueue;
+  readonly courtesy: Courtesy;
   readonly pool: BufferPool;
   readonly pace: Pace;
   /** Reads the config again, and fails unless this library still exists. */

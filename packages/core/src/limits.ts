@@ -21,6 +21,8 @@ export const LIMITS = Object.freeze({
   inputBytes: 8 * 2 ** 30,
   /** One column of one record batch. */
   columnBytes: 2 ** 31 - 1,
+  /** One row of a text file. */
+  rowCharacters: 8 * 2 ** 20,
 });
 
 export type Limit = keyof typeof LIMITS;

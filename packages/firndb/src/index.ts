@@ -1,4 +1,16 @@
 export type {
+  AuditOptions,
+  AuditProblem,
+  AuditReport,
+  Registrar,
+  RequestBatch,
+  SealEntry,
+  SealOptions,
+  SealReport,
+  TokenEntry,
+} from "@firn/audit";
+export { audit, seal } from "@firn/audit";
+export type {
   AggregateFunction,
   AggregateOptions,
   AggregateResult,

@@ -1,7 +1,7 @@
 // What a symbol stores, and which of it some versions reach.
 import { all, mapLimited } from "@firn/core/async/fan-out";
 import type { LibraryCall, SymbolCall } from "@firn/core/call";
-import { sum } from "@firn/core/lists";
+import { groupBy, sum } from "@firn/core/lists";
 import { listSnapshotNames, readSnapshot, type StoredSnapshot } from "@firn/core/snapshots/snapshot";
 import { type ListedChunk, listChunks } from "@firn/core/staging/chunk";
 import { STAMPED_FOLDERS, splitSymbolKey, stampOf, symbolKey, symbolPrefix } from "@firn/core/storage/keys";
@@ -96,14 +96,8 @@ export async function readSnapshots(call: LibraryCall): Promise<StoredSnapshot[]
 }
 
 export function pinsOf(snapshots: readonly StoredSnapshot[]): Pins {
-  const pins = new Map<string, { snapshot: string; version: Version }[]>();
-  for (const { name, snapshot } of snapshots) {
-    for (const { symbol, version } of snapshot.pins) {
-      if (!pins.has(symbol)) pins.set(symbol, []);
-      pins.get(symbol)!.push({ snapshot: name, version });
-    }
-  }
-  return pins;
+  const pins = snapshots.flatMap(({ name, snapshot }) => snapshot.pins.map((pin) => ({ ...pin, snapshot: name })));
+  return groupBy(pins, ({ symbol }) => symbol);
 }
 
 export function pinnedRoots(pins: Pins, symbol: string): string[] {

@@ -59,6 +59,8 @@ export interface SweepReport extends Report, Freed {
   readonly dryRun: boolean;
   /** The symbols that lost objects. */
   readonly swept: (Freed & { readonly symbol: string })[];
+  /** What the seals of deleted snapshots took. It is part of the totals. */
+  readonly seals: Freed;
   /** Symbols with garbage that is still within the grace period. */
   readonly deferred: { readonly symbol: string; readonly retryAt: Date }[];
   /** Objects that no sweep removes, and that may belong to a call that is under way. */

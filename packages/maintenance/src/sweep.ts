@@ -8,12 +8,13 @@ import type { LibraryCall } from "@firn/core/call";
 import { MissingObject } from "@firn/core/errors";
 import { handleOf } from "@firn/core/library/library";
 import { aBoolean, must, type OptionChecks } from "@firn/core/library/options";
-import { compare, groupsOf, sum } from "@firn/core/lists";
+import { compare, groupBy, groupsOf, sum } from "@firn/core/lists";
 import { retireSnapshot } from "@firn/core/snapshots/snapshot";
 import type { ListedNote } from "@firn/core/version-map/note";
 import { type Due, listNotes, SHARDS, type Timing, takeDue } from "./queue/queue.ts";
 import { type Pins, pinsOf, readSnapshots } from "./reach.ts";
-import type { Problem, SweepOptions, SweepReport } from "./reports.ts";
+import type { Freed, Problem, SweepOptions, SweepReport } from "./reports.ts";
+import { sweepSeals } from "./seals.ts";
 import { type Swept, SymbolSweep } from "./symbol-sweep.ts";
 import { asProblem, storedSymbols } from "./symbols.ts";
 
@@ -55,12 +56,13 @@ class Sweep {
   readonly #call: LibraryCall;
   readonly #timing: Timing;
   readonly #full: boolean;
-  readonly #notes = new Map<string, ListedNote[]>();
+  #notes = new Map<string, ListedNote[]>();
   readonly #results: Swept[] = [];
   readonly #problems: Problem[] = [];
   /** For each symbol, the object that it last missed. */
   readonly #missed = new Map<string, string>();
   #spentNotes = 0;
+  #seals: Freed = { objects: 0, bytes: 0 };
 
   constructor(call: LibraryCall, timing: Timing, full: boolean) {
     this.#call = call;
@@ -71,6 +73,7 @@ class Sweep {
   async run(): Promise<SweepReport> {
     try {
       await this.#sweepAll();
+      this.#seals = await sweepSeals(this.#call, this.#timing.dryRun);
     } catch (error) {
       // An unreadable snapshot might pin anything, so it stops the whole sweep.
       const problem = asProblem(this.#call, null, error);
@@ -81,8 +84,9 @@ class Sweep {
     return {
       ok: this.#problems.length === 0,
       dryRun: this.#timing.dryRun,
-      objects: sum(results, ({ objects }) => objects),
-      bytes: sum(results, ({ bytes }) => bytes),
+      objects: sum([...results, this.#seals], ({ objects }) => objects),
+      bytes: sum([...results, this.#seals], ({ bytes }) => bytes),
+      seals: this.#seals,
       notes: this.#spentNotes,
       swept: results
         .filter(({ objects }) => objects > 0)
@@ -100,10 +104,7 @@ class Sweep {
     // First, since retiring a snapshot leaves notes.
     let pins = await this.#readPins();
     const { notes, spentBuckets } = await this.#takeNotes();
-    for (const note of notes) {
-      if (!this.#notes.has(note.symbol)) this.#notes.set(note.symbol, []);
-      this.#notes.get(note.symbol)!.push(note);
-    }
+    this.#notes = groupBy(notes, ({ symbol }) => symbol);
     const symbols = [...new Set([...this.#notes.keys(), ...(this.#full ? await storedSymbols(call) : [])])].sort();
     call.advance({ totalSymbols: symbols.length });
     for (const batch of groupsOf(symbols, BATCH)) {

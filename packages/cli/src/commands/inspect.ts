@@ -1,48 +1,115 @@
-import { FirnError } from "@firn/core/errors";
-import { printable, quote } from "@firn/core/wording";
-import type { VersionInfo } from "@firn/firndb";
-import type { Commands } from "../context.ts";
-import { counted, report } from "../output/print.ts";
+import { typeName } from "@firn/core/columns/types";
+import { readArrow } from "@firn/core/input/arrow-objects";
+import { printable } from "@firn/core/wording";
+import type { Library, ReadOptions, VersionInfo } from "@firn/firndb";
+import { Option } from "commander";
+import type { Context } from "../context.ts";
+import { count } from "../flags.ts";
+import { cellText, readableCells } from "../output/cells.ts";
+import { paint } from "../output/colour.ts";
+import { aligned, counted, jsonText, report, size } from "../output/print.ts";
+import type { Commands } from "./commands.ts";
+import { addVersionFlags, pinned, type VersionFlags } from "./row-flags.ts";
 
 export function addInspectCommands(commands: Commands): void {
   commands
-    .add<{ snapshot?: string; json?: boolean }>(
+    .add<{ snapshot?: string; staged?: boolean; json?: boolean }>(
       "ls [prefix]",
       "List the symbols",
       "firn ls fx/",
-      async (context, [prefix], flags) => {
-        const symbols = await (await context.library()).listSymbols({
-          prefix,
-          snapshot: flags.snapshot,
-          signal: context.signal,
-        });
-        report(flags.json, symbols, () => symbols.map(printable));
+      async (context, [prefix], { snapshot, staged, json }) => {
+        const list = async (library: Library): Promise<string[]> =>
+          staged
+            ? (await library.stagedSymbols(context.callOptions)).filter((symbol) => symbol.startsWith(prefix ?? ""))
+            : library.listSymbols({ prefix, snapshot, ...context.callOptions });
+        const symbols = await context.withSnapshot(snapshot, list);
+        report(json, symbols, () => symbols.map(printable));
       },
     )
     .option("--snapshot <name>", "those that a snapshot pins")
+    .addOption(new Option("--staged", "those that have chunks waiting for finalize").conflicts("snapshot"))
     .option("--json", "print JSON");
 
   commands
-    .add<{ json?: boolean }>(
+    .add<{ json?: boolean; oneline?: boolean; maxCount?: number }>(
       "log <symbol>",
       "List a symbol's versions, newest first",
-      "firn log wti",
+      "firn log wti -n 5",
       (context, [symbol], flags) =>
         context.withSymbol(symbol!, async (library) => {
-          const versions = await library.listVersions(symbol!, { signal: context.signal });
-          if (versions.length === 0) throw new FirnError("E_NO_SUCH_SYMBOL", `There is no symbol ${quote(symbol!)}.`);
-          report(flags.json, versions, () => versions.flatMap(logLines).slice(0, -1));
+          const versions = (await context.versionsOf(library, symbol!)).slice(0, flags.maxCount);
+          report(flags.json, versions, () =>
+            flags.oneline ? oneLineEach(versions) : versions.flatMap(logLines).slice(0, -1),
+          );
         }),
     )
+    .option("-n, --max-count <n>", "only the newest", count)
+    .option("--oneline", "one line for each")
     .option("--json", "print JSON");
+
+  const describing = commands.add<VersionFlags & { json?: boolean }>(
+    "describe <symbol>",
+    "Show a version's schema, range and size",
+    "firn describe wti --as-of 0",
+    (context, [symbol], flags) => context.withSymbol(symbol!, (library) => describe(context, library, symbol!, flags)),
+  );
+  addVersionFlags(describing).option("--json", "print JSON");
 }
 
 function logLines({ version, operation, rows, committedAt, knownAt, message }: VersionInfo): string[] {
   return [
-    `version ${version}  ${printable(operation)}, ${counted(rows, "row")}`,
+    `${paint("yellow", `version ${version}`)}  ${printable(operation)}, ${counted(rows, "row")}`,
     `Date:   ${committedAt.toISOString()}`,
     ...(knownAt.getTime() === committedAt.getTime() ? [] : [`Known:  ${knownAt.toISOString()}`]),
     ...(message ? ["", ...message.split(/\r?\n/).map((line) => `    ${printable(line)}`)] : []),
     "",
   ];
+}
+
+function oneLineEach(versions: readonly VersionInfo[]): string[] {
+  const rows = versions.map(({ version, committedAt, operation, rows, message }) => [
+    String(version),
+    `${committedAt.toISOString().slice(0, -5)}Z`,
+    operation,
+    counted(rows, "row"),
+    message?.split(/\r?\n/)[0] ?? "",
+  ]);
+  return aligned(rows, [true, false, false, true, false]);
+}
+
+async function describe(
+  context: Context,
+  library: Library,
+  symbol: string,
+  flags: VersionFlags & { json?: boolean },
+): Promise<void> {
+  const { asOf, description } = await pinned(context, library, symbol, flags);
+  const { schema, index, version, operation, rows, bytes, segments, committedAt, knownAt, message } = description;
+  const { metadata } = await library.readMetadata(symbol, { asOf, ...context.callOptions });
+  const indexAt = async (window: ReadOptions["rows"]): Promise<string> => {
+    const { table } = await library.read(symbol, { asOf, rows: window, columns: [], signal: context.signal });
+    return cellText(readableCells(readArrow(table)!.batches[0]!.columns[0]!)(0));
+  };
+  const range = description.range && { from: await indexAt({ end: 1 }), to: await indexAt({ start: -1 }) };
+  const columns = schema.fields.map(({ name, type }) => ({ name, type: typeName(type) }));
+  const facts = {
+    symbol,
+    version: `${version} (${operation})`,
+    committed: committedAt.toISOString(),
+    known: knownAt.getTime() !== committedAt.getTime() && knownAt.toISOString(),
+    message: message?.split(/\r?\n/)[0],
+    rows: rows.toLocaleString("en-US"),
+    index: index ?? "none",
+    range: range && `${range.from} to ${range.to}`,
+    size: `${size(bytes)} in ${counted(segments, "segment")}`,
+    metadata: metadata !== null && jsonText(metadata).replace(/(?<=^.{200}).+/, "…"),
+  };
+  report(flags.json, { ...description, schema: columns, range, metadata }, () => [
+    ...aligned(
+      Object.entries(facts).flatMap(([name, value]) => (value ? [[name, value]] : [])),
+      [false, false],
+    ),
+    "",
+    ...aligned([["column", "type"], ...columns.map(({ name, type }) => [name, type])], [false, false]),
+  ]);
 }

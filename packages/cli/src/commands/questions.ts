@@ -1,28 +1,28 @@
 // The commands that ask about the data and its history.
-
 import { Pace } from "@firn/core/async/pace";
+import type { Frame } from "@firn/core/codec/ipc-reader";
 import { buildColumn } from "@firn/core/columns/build";
 import { toTable } from "@firn/core/columns/to-arrow";
 import { unitedVersions } from "@firn/core/history/changes";
 import { readArrow } from "@firn/core/input/arrow-objects";
 import { conform } from "@firn/core/table/reconcile";
 import { sortBatches } from "@firn/core/table/sort";
-import type { AsOf, Diff } from "@firn/firndb";
+import { printable } from "@firn/core/wording";
+import type { Diff } from "@firn/firndb";
 import { sql } from "@firn/sql";
-import { Field, type Table, Utf8 } from "apache-arrow";
-import { InvalidArgumentError } from "commander";
-import type { Commands, Context } from "../context.ts";
-import { versionOrTime } from "../flags.ts";
+import { Field, Utf8 } from "apache-arrow";
+import { names } from "../flags.ts";
+import { changeLines, schemaChanges } from "../output/changes.ts";
+import type { Commands } from "./commands.ts";
+import { addOutputFlags, type OutputFlags, outputOf } from "./output-flags.ts";
 import {
-  addOutputFlags,
   addRangeFlags,
   addVersionFlags,
   asOfIn,
-  type OutputFlags,
-  outputOf,
   type RangeFlags,
   rangeIn,
   type VersionFlags,
+  versionIn,
 } from "./row-flags.ts";
 
 export function addQuestionCommands(commands: Commands): void {
@@ -37,34 +37,44 @@ export function addQuestionCommands(commands: Commands): void {
   );
   addOutputFlags(addVersionFlags(query));
 
-  const diff = commands.add<RangeFlags & OutputFlags>(
+  const diff = commands.add<RangeFlags & OutputFlags & { on?: string[] }>(
     "diff <symbol> [old] [new]",
-    "Print the rows that differ between two versions or times; by default, the last two",
+    "Show what differs between two versions or times; by default, the last two",
     "firn diff wti 0 3 --from 2020-04",
     (context, [symbol, older, newer], flags) =>
       context.withSymbol(symbol!, async (library) => {
-        const [{ signal }, { print }] = [context, outputOf(context, flags)];
+        const [{ callOptions }, { format, print, send }] = [context, outputOf(context, flags)];
         const to = await library.describe(symbol!, {
-          asOf: newer === undefined ? undefined : asOfOf(context, newer),
-          signal,
+          asOf: newer === undefined ? undefined : versionIn(context, newer),
+          ...callOptions,
         });
         const previous = async (): Promise<number> =>
-          (await library.listVersions(symbol!)).find(({ version }) => version < to.version)?.version ??
+          (await context.versionsOf(library, symbol!)).find(({ version }) => version < to.version)?.version ??
           context.refuse("there is no earlier version to compare with");
-        const from = older === undefined ? await previous() : asOfOf(context, older);
-        await print(
-          await marked(
-            await library.diff(symbol!, from, to.version, {
-              range: rangeIn(flags, to),
-              columns: flags.columns,
-              signal,
-            }),
-            to.index,
-          ),
+        const from = await library.describe(symbol!, {
+          asOf: older === undefined ? await previous() : versionIn(context, older),
+          ...callOptions,
+        });
+        const columns = flags.columns && [...(flags.on ?? []), ...flags.columns];
+        const rows = await marked(
+          await library.diff(symbol!, from.version, to.version, { range: rangeIn(flags, to), columns, ...callOptions }),
+          from.index === to.index ? to.index : null,
         );
+        if (format !== "table") return print(toTable(rows.schema.toArrow(), rows.batches));
+        const keys = [...(to.index === null ? [] : [to.index]), ...(flags.on ?? [])];
+        const heading = `${printable(symbol!)}, version ${from.version} → ${to.version}`;
+        await send([
+          ...changeLines(rows, keys, heading, flags.output === undefined),
+          ...schemaChanges(from.schema, to.schema),
+        ]);
       }),
   );
-  addOutputFlags(addRangeFlags(diff));
+  addRangeFlags(diff).option(
+    "--on <a,b>",
+    "in a table, the columns that with the index pair an old row with a new one",
+    names,
+  );
+  addOutputFlags(diff);
 
   const revisions = commands.add<RangeFlags & OutputFlags>(
     "revisions <symbol>",
@@ -84,17 +94,8 @@ export function addQuestionCommands(commands: Commands): void {
   addOutputFlags(addRangeFlags(revisions));
 }
 
-function asOfOf(context: Context, text: string): AsOf {
-  try {
-    return versionOrTime(text);
-  } catch (error) {
-    if (error instanceof InvalidArgumentError) context.refuse(`a version is a number or a time. ${error.message}`);
-    throw error;
-  }
-}
-
 /** One table with a first column `change`, in which a changed row is removed and then added. */
-async function marked({ added, removed }: Diff, index: string | null): Promise<Table> {
+async function marked({ added, removed }: Diff, index: string | null): Promise<Frame> {
   const [before, after] = [readArrow(removed)!, readArrow(added)!];
   const united = unitedVersions({ schema: after.schema, index: null }, before.schema);
   const mark = new Field(united.freeName("change"), new Utf8());
@@ -108,8 +109,5 @@ async function marked({ added, removed }: Diff, index: string | null): Promise<T
     })),
   );
   const schema = united.withFields([mark, ...united.fields]);
-  return toTable(
-    schema.toArrow(),
-    index === null ? batches : await sortBatches({ schema, index }, batches, new Pace()),
-  );
+  return { schema, batches: index === null ? batches : await sortBatches({ schema, index }, batches, new Pace()) };
 }

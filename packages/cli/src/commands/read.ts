@@ -1,16 +1,18 @@
+import { containsType } from "@firn/core/columns/types";
 import type { ReadOptions } from "@firn/firndb";
+import { Type } from "apache-arrow";
 import { Option } from "commander";
-import type { Commands, Context } from "../context.ts";
+import type { Context } from "../context.ts";
 import { count } from "../flags.ts";
+import type { Commands } from "./commands.ts";
+import { addOutputFlags, type OutputFlags, outputOf } from "./output-flags.ts";
 import {
-  addOutputFlags,
   addRangeFlags,
   addVersionFlags,
-  asOfIn,
-  type OutputFlags,
-  outputOf,
+  addWhereFlag,
+  pinned,
   type RangeFlags,
-  rangeIn,
+  selectionIn,
   type VersionFlags,
 } from "./row-flags.ts";
 
@@ -20,33 +22,36 @@ interface ReadFlags extends VersionFlags, RangeFlags, OutputFlags {
 }
 
 export function addReadCommand(commands: Commands): void {
-  const example = "firn read wti --as-of 0 --from 2020-04-01 --to 2020-04-30 --format csv";
+  const example = 'firn read wti --as-of 0 --from 2020-04 --to 2020-04 --where "Price < 10" --format csv';
   const command = commands.add<ReadFlags>(
     "read <symbol>",
     "Print a version's rows",
     example,
     (context, [symbol], flags) => read(context, symbol!, flags),
   );
-  addOutputFlags(addRangeFlags(addVersionFlags(command)))
+  addWhereFlag(addRangeFlags(addVersionFlags(command)))
     .option("--head <n>", "only the first rows", count)
     .addOption(new Option("--tail <n>", "only the last rows").argParser(count).conflicts("head"));
+  addOutputFlags(command);
 }
 
 function read(context: Context, symbol: string, flags: ReadFlags): Promise<void> {
-  const [{ signal }, { snapshot, columns, head, tail }, { format, print }] = [context, flags, outputOf(context, flags)];
+  const { head, tail } = flags;
+  const { format, print } = outputOf(context, flags, (head ?? tail) !== undefined);
   return context.withSymbol(symbol, async (library) => {
-    const description = await library.describe(symbol, { asOf: asOfIn(flags), signal });
+    const { asOf, description } = await pinned(context, library, symbol, flags);
     const options = {
-      // The rows must be of the version whose schema heads them.
-      asOf: snapshot === undefined ? description.version : { snapshot },
-      range: rangeIn(flags, description),
+      asOf,
+      ...selectionIn(context, flags, description),
       rows: tail ? { start: -tail } : (head ?? tail) === undefined ? undefined : { end: head ?? 0 },
-      columns,
-      signal,
-      onProgress: flags.output === undefined ? undefined : context.progress.onProgress,
+      columns: flags.columns,
+      ...context.callOptions,
     } satisfies ReadOptions;
+    const { schema } = (await library.read(symbol, { ...options, rows: { end: 0 }, onProgress: undefined })).table;
     // An Arrow file needs one dictionary for each column, which only a whole read gives.
-    const { table } = await library.read(symbol, format === "arrow" ? options : { ...options, rows: { end: 0 } });
-    await print(format === "arrow" ? table : { schema: table.schema, batches: library.scan(symbol, options) });
+    const isWhole = format === "arrow" && schema.fields.some(({ type }) => containsType(type, Type.Dictionary));
+    await print(
+      isWhole ? (await library.read(symbol, options)).table : { schema, batches: library.scan(symbol, options) },
+    );
   });
 }

@@ -1,14 +1,12 @@
-// The flags that the commands which print rows have in common.
-import { extname } from "node:path";
+// The flags that choose a version, and rows of it.
 import { invalid } from "@firn/core/errors";
 import { quote } from "@firn/core/wording";
-import type { AsOf, Bound, Description, Range } from "@firn/firndb";
+import type { AsOf, Bound, Description, Library, Range, ReadOptions } from "@firn/firndb";
 import { DataType } from "apache-arrow";
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Context } from "../context.ts";
 import { endTime, names, versionOrTime } from "../flags.ts";
-import { toFile, toStandardOutput } from "../output/destination.ts";
-import { FORMATS, type Format, type Rows, render } from "../output/formats.ts";
+import { parseWhere } from "./where.ts";
 
 export interface VersionFlags {
   readonly asOf?: AsOf;
@@ -35,21 +33,50 @@ export function asOfIn({ asOf, knownAt, snapshot }: VersionFlags): AsOf | undefi
   return snapshot !== undefined ? { snapshot } : knownAt ? { knownAt } : asOf;
 }
 
+/** A version that is an argument. */
+export function versionIn(context: Context, text: string): AsOf {
+  try {
+    return versionOrTime(text);
+  } catch (error) {
+    if (error instanceof InvalidArgumentError) context.refuse(`a version is a number or a time. ${error.message}`);
+    throw error;
+  }
+}
+
+/** Finds the version, and an `asOf` under which later calls meet the same one. */
+export async function pinned(
+  context: Context,
+  library: Library,
+  symbol: string,
+  flags: VersionFlags,
+): Promise<{ asOf: AsOf; description: Description }> {
+  const { snapshot } = flags;
+  const description = await context.withSnapshot(snapshot, () =>
+    library.describe(symbol, { asOf: asOfIn(flags), ...context.callOptions }),
+  );
+  return { asOf: snapshot === undefined ? description.version : { snapshot }, description };
+}
+
 export interface RangeFlags {
   readonly from?: string;
   readonly to?: string;
   readonly columns?: string[];
+  readonly where?: string;
+}
+
+export function addBoundFlags(command: Command, purpose: string): Command {
+  return command
+    .option("--from <index>", `the first index value ${purpose}`)
+    .option("--to <index>", "the last; a day or a month includes all of it");
 }
 
 export function addRangeFlags(command: Command): Command {
-  return command
-    .option("--from <index>", "the first index value")
-    .option("--to <index>", "the last index value; a day includes all of it")
-    .option("--columns <a,b>", "the columns to print, after the index", names);
+  return addBoundFlags(command, "to show").option("--columns <a,b>", "the columns to show, after the index", names);
 }
 
-export function rangeIn({ from, to }: RangeFlags, { schema, index }: Description): Range {
-  const type = schema.fields.find(({ name }) => name === index)?.type;
+export function rangeIn({ from, to }: RangeFlags, description: Description | undefined): Range {
+  const index = description?.index;
+  const type = description?.schema.fields.find(({ name }) => name === index)?.type;
   const boundOf = (text: string | undefined): Bound | undefined => {
     if (text === undefined || !DataType.isInt(type)) return text;
     if (!/^[+-]?\d+$/.test(text))
@@ -59,43 +86,18 @@ export function rangeIn({ from, to }: RangeFlags, { schema, index }: Description
   return { from: boundOf(from), to: boundOf(to) };
 }
 
-export interface OutputFlags {
-  readonly format?: Format;
-  readonly json?: boolean;
-  readonly output?: string;
-  readonly exactText?: boolean;
+export function addWhereFlag(command: Command): Command {
+  return command.option("--where <condition>", 'such as "price > 100 and venue in (XNYS, XNAS)"');
 }
 
-const BY_EXTENSION: Record<string, Format> = {
-  ".arrow": "arrow",
-  ".feather": "arrow",
-  ".jsonl": "jsonl",
-  ".ndjson": "jsonl",
-};
-
-export function addOutputFlags(command: Command): Command {
-  return command
-    .addOption(
-      new Option("--format <format>", "default: table at a terminal, else csv or as --output ends").choices(FORMATS),
-    )
-    .addOption(new Option("--json", "the same as --format jsonl").conflicts("format"))
-    .option("-o, --output <file>", "write to a file, which appears whole or not at all")
-    .option("--exact-text", "in CSV, put no ' before text that a spreadsheet would run as a formula");
-}
-
-export function outputOf(context: Context, flags: OutputFlags): { format: Format; print(rows: Rows): Promise<void> } {
-  const { output, exactText = false } = flags;
-  const [toTerminal, extension] = [output === undefined && process.stdout.isTTY, extname(output ?? "").toLowerCase()];
-  const chosen = flags.json ? "jsonl" : flags.format;
-  if (!chosen && /^\.(parquet|json|xlsx?|tsv|gz)$/.test(extension))
-    context.refuse(`it writes no ${extension} files: choose with --format`);
-  const format = chosen ?? (toTerminal ? "table" : (BY_EXTENSION[extension] ?? "csv"));
-  if (format === "arrow" && toTerminal) context.refuse("Arrow is binary: pass --output, or redirect it");
+export function selectionIn(
+  context: Context,
+  flags: RangeFlags,
+  description: Description,
+): Pick<ReadOptions, "range" | "where"> {
+  const refuse = (problem: string): never => context.refuse(`in --where, ${problem}`);
   return {
-    format,
-    print(rows) {
-      const chunks = render(format, rows, { exactText, toTerminal });
-      return output === undefined ? toStandardOutput(chunks) : toFile(output, chunks);
-    },
+    range: rangeIn(flags, description),
+    where: flags.where === undefined ? undefined : parseWhere(flags.where, description.schema, refuse),
   };
 }

@@ -1,6 +1,6 @@
 import { compact, type LongCallOptions, maintain, repair, sweep, usage, verify } from "@firn/firndb";
 import type { Command } from "commander";
-import type { Commands, Context } from "../context.ts";
+import type { Context } from "../context.ts";
 import { duration } from "../flags.ts";
 import { report } from "../output/print.ts";
 import {
@@ -11,6 +11,7 @@ import {
   usageLines,
   verifyLines,
 } from "../output/upkeep-lines.ts";
+import type { Commands } from "./commands.ts";
 
 interface UpkeepFlags {
   readonly json?: boolean;
@@ -34,10 +35,7 @@ export function addUpkeepCommands(commands: Commands): void {
   const add = <R extends object>(upkeep: Upkeep<R>): Command =>
     commands
       .add<UpkeepFlags>(upkeep.usage, upkeep.description, upkeep.example, async (context, args, flags) => {
-        const result = await upkeep.run(context, args, flags, {
-          signal: context.signal,
-          onProgress: context.progress.onProgress,
-        });
+        const result = await upkeep.run(context, args, flags, context.callOptions);
         context.progress.clear();
         report(flags.json, result, () => upkeep.lines(result));
         if (upkeep.failed?.(result) ?? ("ok" in result && !result.ok)) process.exitCode = 1;

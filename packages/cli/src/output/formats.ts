@@ -3,11 +3,13 @@ import type { Batch } from "@firn/core/columns/column";
 import { isText, valueType } from "@firn/core/columns/types";
 import { readArrow } from "@firn/core/input/arrow-objects";
 import { printable } from "@firn/core/wording";
-import { type RecordBatch, type Schema, Table, tableToIPC } from "apache-arrow";
-import { cellJson, cellText, isNumeric, readableCells } from "./cells.ts";
-import { aligned, jsonText } from "./print.ts";
+import type { RecordBatch, Schema } from "apache-arrow";
+import { arrowBytes, parquetBytes } from "./binary.ts";
+import { cellJson, cellText, readableCells } from "./cells.ts";
+import { jsonText } from "./print.ts";
+import { type TableOptions, tableLines } from "./table.ts";
 
-export const FORMATS = ["table", "csv", "jsonl", "arrow"] as const;
+export const FORMATS = ["table", "csv", "jsonl", "arrow", "parquet"] as const;
 export type Format = (typeof FORMATS)[number];
 
 export interface Rows {
@@ -15,48 +17,23 @@ export interface Rows {
   readonly batches: AsyncIterable<RecordBatch> | Iterable<RecordBatch>;
 }
 
-export interface TextOptions {
+export interface TextOptions extends TableOptions {
   /** Leaves text as it is where a spreadsheet would run it as a formula. */
   readonly exactText: boolean;
-  readonly toTerminal: boolean;
 }
 
 const LINES_AT_ONCE = 2000;
 
-export async function* render(
-  format: Format,
-  { schema, batches }: Rows,
-  options: TextOptions,
-): AsyncGenerator<string | Uint8Array> {
-  if (format === "arrow") {
-    const all: RecordBatch[] = [];
-    for await (const batch of batches) all.push(batch);
-    // A file has one dictionary for each column. Values that outgrow their indices need several, which only a stream has.
-    const shared = all.every(({ dictionaries }) =>
-      [...dictionaries].every(([id, values]) => all[0]!.dictionaries.get(id) === values),
-    );
-    yield tableToIPC(new Table(schema, all), shared ? "file" : "stream");
-    return;
-  }
-  const names = schema.fields.map(({ name }) => name);
-  const table: string[][] = [names];
+export async function* render(format: Format, rows: Rows, options: TextOptions): AsyncGenerator<string | Uint8Array> {
+  if (format === "arrow") return yield* arrowBytes(rows);
+  if (format === "parquet") return yield* parquetBytes(rows);
+  if (format === "table") return yield* tableLines(rows, options);
+  const names = rows.schema.fields.map(({ name }) => name);
   if (format === "csv") yield `${names.map((name) => csvText(name, options)).join(",")}\n`;
-  for await (const recordBatch of batches) {
-    for (const batch of readArrow(recordBatch)!.batches) {
-      if (format !== "table")
-        yield* inChunks(batch.rows, format === "csv" ? csvLine(batch, options) : jsonLine(batch, names));
-      else {
-        const readers = batch.columns.map(readableCells);
-        for (let row = 0; row < batch.rows; row++) table.push(readers.map((read) => cellText(read(row))));
-      }
-    }
+  for await (const recordBatch of rows.batches) {
+    for (const batch of readArrow(recordBatch)!.batches)
+      yield* inChunks(batch.rows, format === "csv" ? csvLine(batch, options) : jsonLine(batch, names));
   }
-  if (format !== "table") return;
-  const lines = aligned(
-    table,
-    schema.fields.map(({ type }) => isNumeric(type)),
-  );
-  yield* inChunks(lines.length, (row) => lines[row]!);
 }
 
 function* inChunks(count: number, line: (row: number) => string): Generator<string> {
@@ -67,7 +44,7 @@ function* inChunks(count: number, line: (row: number) => string): Generator<stri
   }
 }
 
-function jsonLine({ columns }: Batch, names: readonly string[]): (row: number) => string {
+export function jsonLine({ columns }: Batch, names: readonly string[]): (row: number) => string {
   const [readers, keys] = [columns.map(readableCells), names.map((name) => jsonText(name))];
   return (row) => `{${readers.map((read, at) => `${keys[at]}:${cellJson(read(row))}`).join(",")}}`;
 }

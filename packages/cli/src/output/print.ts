@@ -24,20 +24,36 @@ export function size(bytes: number): string {
   return power === 0 ? `${bytes} B` : `${(bytes / 1000 ** power).toFixed(1)} ${["", "kB", "MB", "GB", "TB"][power]}`;
 }
 
-/** The first row is the header. */
 export function aligned(rows: readonly (readonly string[])[], rightAligned: readonly boolean[]): string[] {
   const cells = rows.map((row) => row.map(printable));
-  const widths = rightAligned.map((_, column) => cells.reduce((most, row) => Math.max(most, width(row[column]!)), 0));
-  const pad = (cell: string, column: number): string => {
-    const space = " ".repeat(widths[column]! - width(cell));
-    return rightAligned[column] ? space + cell : cell + space;
-  };
-  return cells.map((row) => row.map(pad).join("  ").trimEnd());
+  const widths = rightAligned.map((_, column) =>
+    cells.reduce((most, row) => Math.max(most, textWidth(row[column]!)), 0),
+  );
+  return cells.map((row) =>
+    row
+      .map((cell, at) => padded(cell, widths[at]!, rightAligned[at]!))
+      .join("  ")
+      .trimEnd(),
+  );
+}
+
+export function padded(text: string, width: number, toRight: boolean): string {
+  const space = " ".repeat(Math.max(width - textWidth(text), 0));
+  return toRight ? space + text : text + space;
+}
+
+export function cutTo(text: string, width: number): string {
+  if (textWidth(text) <= width) return text;
+  const kept = [...text.slice(0, 2 * width)].slice(0, width - 1);
+  while (textWidth(kept.join("")) >= width) kept.pop();
+  return `${kept.join("")}…`;
 }
 
 const WIDE =
   /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}\uff01-\uff60]/gu;
 
-function width(text: string): number {
+/** In a terminal's columns. */
+export function textWidth(text: string): number {
+  if (!/[^ -~]/.test(text)) return text.length;
   return [...text.replace(/\p{Mn}/gu, "").replace(WIDE, "..")].length;
 }

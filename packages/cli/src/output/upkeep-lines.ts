@@ -25,11 +25,12 @@ export function compactLines({ compacted, busy, dryRun, problems }: CompactRepor
   ];
 }
 
-export function sweepLines({ swept, deferred, left, objects, bytes, dryRun, problems }: SweepReport): string[] {
+export function sweepLines({ swept, seals, deferred, left, objects, bytes, dryRun, problems }: SweepReport): string[] {
   const amount = (freed: { objects: number; bytes: number }): string =>
     `${counted(freed.objects, "object")}, ${size(freed.bytes)}`;
   return [
     ...swept.map((freed) => `${printable(freed.symbol)}: ${amount(freed)}`),
+    ...(seals.objects > 0 ? [`seals of deleted snapshots: ${amount(seals)}`] : []),
     ...deferred.map(
       ({ symbol, retryAt }) =>
         `${printable(symbol)}: has garbage within the grace period; sweep again after ${retryAt.toISOString()}`,

@@ -3,7 +3,7 @@ import { setImmediate } from "node:timers/promises";
 /** What some kinds of work cost for each item, roughly in nanoseconds. */
 export const COST = { byte: 1, key: 4, row: 50, value: 500 } as const;
 
-const TURN = 8_000_000;
+const TURN = 4_000_000;
 
 /**
  * Lets the event loop turn during long work. It counts the work instead of timing it, so that a seeded run repeats.

@@ -95,6 +95,8 @@ export async function compressContent(
 
 export interface FileOptions {
   readonly allocate?: Allocate;
+  /** Takes over copying the large buffers into the file, which is not whole until they are. */
+  defer?(buffer: Uint8Array, offset: number): void;
   /** It goes last in the footer. It can ask how long the file would be with an answer. */
   metadata?(lengthWith: (pairs: [string, string][]) => number): [string, string][];
 }
@@ -102,7 +104,7 @@ export interface FileOptions {
 export function writeFile(
   schema: Uint8Array,
   content: FileContent,
-  { allocate = fresh, metadata = () => [] }: FileOptions,
+  { allocate = fresh, defer, metadata = () => [] }: FileOptions,
 ): WrittenFile {
   const messages = [...content.dictionaries, content.batch].map((body, id) => {
     const regions = placeBuffers(body);
@@ -128,7 +130,7 @@ export function writeFile(
     for (const [position, buffer] of body.buffers.entries()) {
       const packed = body.packed.get(position);
       if (body.codec && buffer.length > 0) out.int64(packed ? buffer.length : -1);
-      out.put(packed ?? buffer);
+      out.put(packed ?? buffer, defer);
     }
   }
   out.frame(new Uint8Array(0));
@@ -156,8 +158,9 @@ class Output {
     this.bytes = asBuffer(memory);
   }
 
-  put(part: Uint8Array): void {
-    if (part.length > 0) this.bytes.set(part, this.at);
+  put(part: Uint8Array, defer?: FileOptions["defer"]): void {
+    if (defer && part.length > 4096) defer(part, this.at);
+    else if (part.length > 0) this.bytes.set(part, this.at);
     for (this.at += part.length; this.at % 8 !== 0; ) this.bytes[this.at++] = 0;
   }
 

@@ -1,5 +1,5 @@
 // Reads a user's Arrow IPC bytes, as a stream or a file, trusting none of them.
-import { MessageHeader } from "apache-arrow";
+import { type DataType, MessageHeader } from "apache-arrow";
 import { all } from "../async/fan-out.ts";
 import { COST, type Pace } from "../async/pace.ts";
 import { expect, Malformed } from "../columns/buffers.ts";
@@ -12,7 +12,7 @@ import { invalid } from "../errors.ts";
 import { checkLimit } from "../limits.ts";
 import { BatchDecoder, type BodyPart, dictionaryTypes, openDictionary } from "./batch-decoder.ts";
 import { maxDecompressedBytes } from "./frame-size.ts";
-import { bodyOf, isFile, type Message, readFooter, readMessage } from "./messages.ts";
+import { bodyOf, type Footer, isFile, type Message, readFooter, readMessage } from "./messages.ts";
 import { decodeSchema, type SchemaLike } from "./schema-decoder.ts";
 import { TableSchema } from "./table-schema.ts";
 
@@ -30,27 +30,90 @@ interface Opened {
 }
 
 /** The result shares the memory of `bytes`. */
-export async function readIpc(bytes: Uint8Array, pace: Pace): Promise<Frame> {
-  try {
+export function readIpc(bytes: Uint8Array, pace: Pace): Promise<Frame> {
+  return explainingIpc(async () => {
     const { schema, messages } = isFile(bytes) ? splitFile(bytes) : splitStream(bytes);
-    const opened = openAll(bytes, schema, messages);
-    checkSize(opened);
-    return { schema: new TableSchema(schema), batches: await decodeAll(opened, pace) };
+    const decoder = new IpcDecoder(schema, pace);
+    return { schema: decoder.schema, batches: await decoder.decode(bytes, messages) };
+  });
+}
+
+export async function explainingIpc<T>(work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
   } catch (error) {
     throw error instanceof Malformed ? invalid(`The bytes are not valid Arrow IPC: ${error.message}.`, error) : error;
   }
 }
 
-function splitFile(bytes: Uint8Array): { schema: SchemaLike; messages: Message[] } {
-  const { table, dictionaries, batches } = readFooter(bytes);
+/** Takes the messages that follow a schema, all at once or a few at a time. */
+export class IpcDecoder {
+  readonly schema: TableSchema;
+  readonly #types: readonly DataType[];
+  readonly #valueTypes: ReadonlyMap<number, DataType>;
+  readonly #dictionaries = new Map<number, Column>();
+  readonly #pace: Pace;
+
+  constructor(schema: SchemaLike, pace: Pace) {
+    this.#types = copyFields(schema.fields, (type) => type.id).map((field) => field.type);
+    this.#valueTypes = dictionaryTypes(this.#types);
+    for (const type of this.#types) {
+      for (const [id, values] of dictionaryTypes([type]))
+        expect(sameType(values, this.#valueTypes.get(id)!), "two dictionaries share an id");
+    }
+    this.schema = new TableSchema(schema);
+    this.#pace = pace;
+  }
+
+  async decode(bytes: Uint8Array, messages: readonly Message[]): Promise<Batch[]> {
+    const opened = messages.map((message) => this.#open(bytes, message));
+    checkSize(opened);
+    const [batches, validation, dictionaries] = [[] as Batch[], new Validation(), this.#dictionaries];
+    for (const { decoder, body, columns: count, dictionary } of opened) {
+      await this.#pace.before(body.bytes.length * COST.byte + count * 20 * COST.value);
+      const columns = await all(
+        Array.from({ length: count }, (_, at) => decoder.column(at, body, { dictionaries, check: validation.check })),
+      );
+      await validation.finish(this.#pace);
+      if (!dictionary) batches.push({ rows: decoder.rows, columns });
+      else {
+        const before = dictionary.isDelta && dictionaries.get(dictionary.id);
+        dictionaries.set(dictionary.id, concatColumns(before ? [before, ...columns] : columns));
+      }
+    }
+    return batches;
+  }
+
+  #open(bytes: Uint8Array, message: Message): Opened {
+    const [body, types] = [{ bytes: bodyOf(bytes, message), offset: 0 }, this.#types];
+    if (message.kind === MessageHeader.RecordBatch) {
+      return { decoder: new BatchDecoder(message.header, types, message.version), body, columns: types.length };
+    }
+    expect(message.kind === MessageHeader.DictionaryBatch, "a message is neither a record batch nor a dictionary");
+    const { decoder, ...dictionary } = openDictionary(message.header, this.#valueTypes, message.version);
+    return { decoder, body, columns: 1, dictionary };
+  }
+}
+
+export function schemaIn(first: Message | undefined): SchemaLike {
+  expect(first?.kind === MessageHeader.Schema, "the data does not start with a schema");
+  return decodeSchema(first.header);
+}
+
+export function schemaInFooter({ table }: Footer): SchemaLike {
   const schema = table.table(1);
   expect(schema, "the file has no schema");
-  const messages = [...dictionaries, ...batches].map((at) => readMessage(bytes, at));
+  return decodeSchema(schema);
+}
+
+function splitFile(bytes: Uint8Array): { schema: SchemaLike; messages: Message[] } {
+  const footer = readFooter(bytes);
+  const messages = [...footer.dictionaries, ...footer.batches].map((at) => readMessage(bytes, at));
   expect(
     messages.every((message) => message !== undefined),
     "the footer points at no message",
   );
-  return { schema: decodeSchema(schema), messages };
+  return { schema: schemaInFooter(footer), messages };
 }
 
 function splitStream(bytes: Uint8Array): { schema: SchemaLike; messages: Message[] } {
@@ -64,27 +127,7 @@ function splitStream(bytes: Uint8Array): { schema: SchemaLike; messages: Message
     messages.push(message);
     at = message.end;
   }
-  const first = messages.shift();
-  expect(first?.kind === MessageHeader.Schema, "the data does not start with a schema");
-  return { schema: decodeSchema(first.header), messages };
-}
-
-function openAll(bytes: Uint8Array, schema: SchemaLike, messages: readonly Message[]): Opened[] {
-  const types = copyFields(schema.fields, (type) => type.id).map((field) => field.type);
-  const dictionaries = dictionaryTypes(types);
-  for (const type of types) {
-    for (const [id, values] of dictionaryTypes([type]))
-      expect(sameType(values, dictionaries.get(id)!), "two dictionaries share an id");
-  }
-  return messages.map((message) => {
-    const body = { bytes: bodyOf(bytes, message), offset: 0 };
-    if (message.kind === MessageHeader.RecordBatch) {
-      return { decoder: new BatchDecoder(message.header, types, message.version), body, columns: types.length };
-    }
-    expect(message.kind === MessageHeader.DictionaryBatch, "a message is neither a record batch nor a dictionary");
-    const { decoder, ...dictionary } = openDictionary(message.header, dictionaries, message.version);
-    return { decoder, body, columns: 1, dictionary };
-  });
+  return { schema: schemaIn(messages.shift()), messages };
 }
 
 /** Runs before anything is decompressed. */
@@ -107,22 +150,4 @@ function checkSize(opened: readonly Opened[]): void {
       }
     }
   }
-}
-
-async function decodeAll(opened: readonly Opened[], pace: Pace): Promise<Batch[]> {
-  const dictionaries = new Map<number, Column>();
-  const [batches, validation] = [[] as Batch[], new Validation()];
-  for (const { decoder, body, columns: count, dictionary } of opened) {
-    await pace.before(body.bytes.length * COST.byte + count * 20 * COST.value);
-    const columns = await all(
-      Array.from({ length: count }, (_, at) => decoder.column(at, body, { dictionaries, check: validation.check })),
-    );
-    await validation.finish(pace);
-    if (!dictionary) batches.push({ rows: decoder.rows, columns });
-    else {
-      const before = dictionary.isDelta && dictionaries.get(dictionary.id);
-      dictionaries.set(dictionary.id, concatColumns(before ? [before, ...columns] : columns));
-    }
-  }
-  return batches;
 }

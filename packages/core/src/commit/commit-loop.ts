@@ -1,5 +1,4 @@
 // The loop above the version map: read the ref, plan, swap; after a lost race, plan again.
-import { backOff } from "../async/back-off.ts";
 import { all } from "../async/fan-out.ts";
 import type { LibraryCall } from "../call.ts";
 import { FirnError, MissingObject, throwIfAborted } from "../errors.ts";
@@ -12,7 +11,6 @@ import { Uploads } from "./uploads.ts";
 
 /** Every lost race is another writer's success, so this is only reached by a writer that is starved for minutes. */
 const MAX_ATTEMPTS = 2000;
-const MAX_BACKOFF_MS = 1000;
 
 /** What a plan is given, for one attempt. */
 export interface Draft {
@@ -34,9 +32,11 @@ export type Plan<T> = (draft: Draft) => Promise<Planned<T>>;
 
 /** Runs `plan` until its swap lands. Commits on one symbol through one store take turns instead of racing. */
 export function commit<T>(call: LibraryCall, symbol: string, plan: Plan<T>, load = loadRef): Promise<T> {
-  return call.commitQueue.run(call.objects.fullKey(symbol), call.signal, async () => {
+  const key = call.objects.fullKey(symbol);
+  return call.commitQueue.run(key, call.signal, async () => {
     const uploads = new Uploads(call);
     try {
+      await call.courtesy.giveWay(call, key);
       return await loop(call, uploads, plan, (map) => load(map, symbol));
     } finally {
       await uploads.idle();
@@ -75,8 +75,7 @@ async function loop<T>(
       if (!swap) await noteWaste(call, base, uploads);
       if (!swap || (await settle(call, map, swap, reload))) return result;
       logger.debug(`Lost a race on ${JSON.stringify(base.symbol)} in attempt ${attempt}; planning again.`);
-      // The window in which writers collide is about as long as one attempt's requests.
-      await backOff(call, Math.min(Math.max(clock.now() - sealedAtMs, 1) * Math.min(attempt, 4), MAX_BACKOFF_MS));
+      await call.courtesy.lost(call, call.objects.fullKey(base.symbol), Math.max(clock.now() - sealedAtMs, 1), attempt);
       base = await reload();
     } catch (error) {
       if (!(error instanceof MissingObject)) throw error;

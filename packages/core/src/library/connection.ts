@@ -5,6 +5,7 @@ import { KeyedQueue } from "../async/keyed-queue.ts";
 import { Pace } from "../async/pace.ts";
 import type { Call } from "../call.ts";
 import { SchemaCache } from "../codec/schema-cache.ts";
+import { Courtesy } from "../commit/courtesy.ts";
 import { FirnError, inContext, invalid, throwIfAborted } from "../errors.ts";
 import { BufferPool } from "../memory.ts";
 import type { Runtime } from "../runtime.ts";
@@ -24,6 +25,7 @@ export class Connection {
   readonly gateway: Gateway;
   readonly schemas = new SchemaCache();
   readonly commitQueue = new KeyedQueue();
+  readonly courtesy = new Courtesy();
   readonly pace = new Pace();
   readonly uploadBudget: ByteBudget;
   readonly pool: BufferPool;

@@ -103,6 +103,7 @@ export class LibraryHandle {
       schemas: connection.schemas,
       uploadBudget: connection.uploadBudget,
       commitQueue: connection.commitQueue,
+      courtesy: connection.courtesy,
       pool: connection.pool,
       pace: connection.pace,
       confirmExists: async () => void (await this.#currentConfig(storeCall)),

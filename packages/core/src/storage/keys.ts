@@ -1,4 +1,5 @@
 // The keys under a library's id. Their types say how each may be written.
+import { groupBy } from "../lists.ts";
 import type { Random } from "../runtime.ts";
 import { escapeName, unescapeName } from "./names.ts";
 
@@ -17,6 +18,10 @@ export function refKey(symbol: string): SwappedKey {
 
 export function snapshotKey(name: string): SwappedKey {
   return `snapshot/${escapeName(name)}` as SwappedKey;
+}
+
+export function sealPrefix(snapshotId: string): string {
+  return `seal/${escapeName(snapshotId)}/`;
 }
 
 export function symbolPrefix(folder: SymbolFolder, symbol: string): string {
@@ -55,12 +60,7 @@ export function timedId(timeMs: number, random: Random): string {
 
 /** Sorts the objects of one of the symbols' folders by symbol. */
 export function groupBySymbol<T extends { readonly key: string }>(objects: readonly T[]): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const object of objects) {
-    const { symbol } = splitSymbolKey(object.key);
-    if (symbol === undefined) continue;
-    if (!groups.has(symbol)) groups.set(symbol, []);
-    groups.get(symbol)!.push(object);
-  }
-  return groups;
+  const groups = groupBy(objects, ({ key }) => splitSymbolKey(key).symbol);
+  groups.delete(undefined);
+  return groups as Map<string, T[]>;
 }

@@ -52,8 +52,15 @@ export class SegmentDraft {
     await pace.before(rawBytes * COST.byte);
     const compressing = codec && compressContent(this.#content, codec, tuning.minCompressedBytes, packed.allocate);
     const [statistics] = await all([statisticsOf(this.#batch.columns, this.#indexAt, pace), compressing]);
-    await pace.before(rawBytes * COST.byte);
-    const { bytes, pieceEnds } = writeFile(this.#schema.bytes, this.#content, { allocate });
+    const large: [Uint8Array, number][] = [];
+    const { bytes, pieceEnds } = writeFile(this.#schema.bytes, this.#content, {
+      allocate,
+      defer: (...copy) => large.push(copy),
+    });
+    for (const [buffer, offset] of large)
+      await pace.inParts(buffer.length, COST.byte, (start, end) =>
+        bytes.set(buffer.subarray(start, end), offset + start),
+      );
     packed.release();
     const segment = {
       ...statistics,

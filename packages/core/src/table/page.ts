@@ -1,5 +1,5 @@
 // An index page as it is stored.
-import type { SymbolCall } from "../call.ts";
+import type { LibraryCall, SymbolCall } from "../call.ts";
 import { decoding, RecordKind } from "../codec/record.ts";
 import type { SchemaCache } from "../codec/schema-cache.ts";
 import { binary, float64s, int, list, nullable, type Shaped, struct, text, uint32s, wideInt } from "../codec/shapes.ts";
@@ -94,6 +94,11 @@ export function encodePage(
     ...packNodes(children, root?.schema),
     root: root ?? null,
   });
+}
+
+/** Throws unless the bytes are a page that belongs under the key. */
+export function checkPage({ objects }: LibraryCall, key: string, bytes: Uint8Array): void {
+  PAGE.decode(objects, key, bytes);
 }
 
 /** The children of a page below the root. */

@@ -1,0 +1,94 @@
+"""Reads any version of a symbol from a folder, with pyarrow alone. It follows docs/format.md.
+
+    python read_symbol.py STORE/APPLICATION/LIBRARY SYMBOL [VERSION]
+"""
+import re
+import sys
+import zlib
+from pathlib import Path
+
+import pyarrow as pa
+
+
+def escape(name):
+    def byte(value):
+        letter = chr(value)
+        return "!" + letter.lower() if "A" <= letter <= "Z" else letter if re.match("[a-z0-9_-]", letter) else f"~{value:02x}"
+
+    text = "".join(map(byte, name.encode()))
+    if re.fullmatch(r"con|prn|aux|nul|com\d|lpt\d", text):
+        text = f"~{ord(text[0]):02x}{text[1:]}"
+    if len(text) <= 210:
+        return text
+    number, text = int("1" + name.encode().hex(), 16), ""
+    while number:
+        number, digit = divmod(number, 32)
+        text = "0123456789abcdefghijklmnopqrstuv"[digit] + text
+    text = "~~" + text
+    return text if len(text) <= 210 else f"{text[:210]}.more/{text[210:]}"
+
+
+def decode(data, place):
+    if b"%08x" % zlib.crc32(place.encode() + data[:-22] + data[-14:]) != data[-22:-14]:
+        raise ValueError(f"{place} fails its checksum")
+    return pa.ipc.open_file(data).read_all().to_pylist()[0]
+
+
+class Library:
+    def __init__(self, folder):
+        config = decode(Path(folder, "config").read_bytes(), "config")
+        if config["state"] != "live" or config["readFormat"] > 1:
+            raise ValueError("the library is deleted, or of a later format")
+        self.id, self.folder = config["id"], Path(folder, config["id"])
+
+    def read(self, key):
+        return (self.folder / key).read_bytes()
+
+    def record(self, key):
+        return decode(self.read(key), f"{self.id}/{key}")
+
+    def versions(self, symbol):
+        """The name of each live version's root page."""
+        roots = {}
+        for span in self.record(f"ref/{escape(symbol)}")["spans"]:
+            for entry in self.record(f"version/{escape(symbol)}/{span['name']}")["entries"]:
+                issued, rewrite = entry["issued"], entry["rewrite"]
+                if issued:
+                    roots[issued["version"]] = issued["index"]
+                if rewrite and rewrite["version"] in roots:
+                    roots[rewrite["version"]] = rewrite["index"]
+                for version in entry["tombstones"]:
+                    roots.pop(version, None)
+                if entry["tombstoneAll"] is not None:
+                    roots = {version: root for version, root in roots.items() if version > entry["tombstoneAll"]}
+        return roots
+
+    def segments(self, symbol, page):
+        for child in page["children"]:
+            if not child["segment"]:
+                yield from self.segments(symbol, self.record(f"index/{escape(symbol)}/{child['name']}"))
+                continue
+            data = self.read(f"data/{escape(symbol)}/{child['name']}")
+            ends = child["segment"]["pieceEnds"]
+            if [zlib.crc32(data[start:end]) for start, end in zip([0, *ends], ends)] != child["segment"]["checksums"]:
+                raise ValueError(f"segment {child['name']} fails its checksum")
+            yield pa.ipc.open_file(data).read_all()
+
+    def table(self, symbol, version=None):
+        roots = self.versions(symbol)
+        root = self.record(f"index/{escape(symbol)}/{roots[max(roots) if version is None else version]}")
+        message = root["schemas"][0] + bytes(-len(root["schemas"][0]) % 8)
+        schema = pa.ipc.read_schema(pa.py_buffer(b"\xff" * 4 + len(message).to_bytes(4, "little") + message))
+
+        def conform(segment):
+            columns = [
+                segment[field.name].cast(field.type, safe=False) if field.name in segment.column_names else pa.nulls(len(segment), field.type)
+                for field in schema
+            ]
+            return pa.table(columns, schema=schema)
+
+        return pa.concat_tables([schema.empty_table(), *map(conform, self.segments(symbol, root))])
+
+
+if __name__ == "__main__":
+    print(Library(sys.argv[1]).table(sys.argv[2], *map(int, sys.argv[3:])))

@@ -1,0 +1,44 @@
+import type { Command } from "commander";
+import { Context } from "../context.ts";
+
+/** Declares commands, each with an example, and runs each in a context that is closed afterwards. */
+export class Commands {
+  readonly #program: Command;
+  readonly #signal: AbortSignal;
+
+  constructor(program: Command, signal: AbortSignal) {
+    this.#program = program;
+    this.#signal = signal;
+  }
+
+  /** The commands that follow stand under this heading in the help. */
+  heading(text: string): void {
+    this.#program.commandsGroup(`${text}:`);
+  }
+
+  /** A command that holds others. */
+  group(name: string, description: string, example: string): Commands {
+    return new Commands(this.#declare(name, description, example), this.#signal);
+  }
+
+  #declare(usage: string, description: string, example: string): Command {
+    return this.#program.command(usage).description(description).addHelpText("after", `\nExample:\n  ${example}`);
+  }
+
+  add<Flags>(
+    usage: string,
+    description: string,
+    example: string,
+    run: (context: Context, args: string[], flags: Flags) => Promise<void>,
+  ): Command {
+    const command = this.#declare(usage, description, example);
+    return command.action(async () => {
+      const context = new Context(command, this.#signal);
+      try {
+        await run(context, command.args, command.opts() as Flags);
+      } finally {
+        await context.close();
+      }
+    });
+  }
+}

@@ -1,0 +1,53 @@
+// The flags that override what is worked out from a file. Each is the option of the same name.
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { DATE_ORDERS, FILE_FORMATS, TYPE_WORDS } from "../files/types.ts";
+import { count, names } from "../flags.ts";
+
+const FORMAT_ALIASES: Record<string, string> = { tsv: "csv", jsonl: "json", ndjson: "json" };
+
+export function addFileFlags(command: Command): Command {
+  return command
+    .optionsGroup("How to read the file:")
+    .option("--format <format>", `${FILE_FORMATS.join(", ")} (default: by its content)`, (text) =>
+      choice(FORMAT_ALIASES[text] ?? text, FILE_FORMATS),
+    )
+    .option("--encoding <name>", "such as utf-8, windows-1252 or shift_jis")
+    .option("--delimiter <character>", "what parts the fields; tab or \\t for a tab", delimiter)
+    .option("--skip <n>", "the number of lines above the header", count)
+    .option("--skip-last <n>", "the number of rows to drop at the end, such as totals", count)
+    .option("--comment <text>", "drop the rows that start with this")
+    .option("--names <a,b>", "the columns of a file that has no header", names)
+    .option("--types <column=type,…>", TYPE_WORDS.join(", "), types)
+    .option(
+      "--nulls <a,b>",
+      "what stands for null, in place of NA, N/A, null, NaN and the like",
+      (text, earlier: string[] = []) => [...earlier, ...text.split(",")],
+    )
+    .option("--decimal <mark>", "point or comma", (text) =>
+      choice({ point: ".", comma: "," }[text] ?? text, [".", ","], "point or comma"),
+    )
+    .addOption(
+      new Option("--date-order <order>", "of day, month and year in dates like 01/02/2024").choices(DATE_ORDERS),
+    )
+    .option("--first-year <year>", "a year of two digits lies in the hundred years from this one", count)
+    .option("--time-zone <zone>", "of times that have no offset, such as Europe/Paris");
+}
+
+function choice(text: string, choices: readonly string[], wording = choices.join(", ")): string {
+  if (!choices.includes(text)) throw new InvalidArgumentError(`Give ${wording}.`);
+  return text;
+}
+
+function delimiter(text: string): string {
+  if (text === "tab" || text === "\\t") return "\t";
+  if (!/^[^"\r\n]$/u.test(text)) throw new InvalidArgumentError("Give one character.");
+  return text;
+}
+
+/** A column's name may hold commas and equals signs. */
+function types(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const pairs = [...text.matchAll(new RegExp(`(.+?)=(${TYPE_WORDS.join("|")})(?:,|$)`, "gy"))];
+  if (text === "" || pairs.map(([whole]) => whole).join("") !== text)
+    throw new InvalidArgumentError(`Give pairs such as zip=text. The types are ${TYPE_WORDS.join(", ")}.`);
+  return { ...earlier, ...Object.fromEntries(pairs.map(([, name, word]) => [name, word])) };
+}

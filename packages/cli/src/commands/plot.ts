@@ -1,0 +1,105 @@
+import { extname } from "node:path";
+import { typeName } from "@firn/core/columns/types";
+import { FirnError, invalid } from "@firn/core/errors";
+import { quote } from "@firn/core/wording";
+import type { AsOf, Description, Library } from "@firn/firndb";
+import { Option } from "commander";
+import type { Context } from "../context.ts";
+import { count, versionOrTime } from "../flags.ts";
+import { isNumeric } from "../output/cells.ts";
+import { toFile, toStandardOutput } from "../output/destination.ts";
+import { type Layer, traceLayers } from "../plot/chart.ts";
+import { drawSvg, SVG_SIZE } from "../plot/svg.ts";
+import { drawText } from "../plot/terminal.ts";
+import type { Commands } from "./commands.ts";
+import {
+  addRangeFlags,
+  addVersionFlags,
+  addWhereFlag,
+  pinned,
+  type RangeFlags,
+  selectionIn,
+  type VersionFlags,
+} from "./row-flags.ts";
+
+interface PlotFlags extends VersionFlags, RangeFlags {
+  readonly against?: AsOf;
+  readonly output?: string;
+  readonly format?: "text" | "svg";
+  readonly width?: number;
+  readonly height?: number;
+}
+
+const MAX_LINES = 6;
+const MAX_SIZE = 5000;
+
+export function addPlotCommand(commands: Commands): void {
+  const example = "firn plot co2 --columns Average --against 0 --output co2.svg";
+  const command = commands.add<PlotFlags>(
+    "plot <symbol>",
+    "Draw columns over the index, in the terminal or as SVG",
+    example,
+    (context, [symbol], flags) => context.withSymbol(symbol!, (library) => plot(context, library, symbol!, flags)),
+  );
+  addWhereFlag(addRangeFlags(addVersionFlags(command)))
+    .option("--against <version|time>", "draw another version too", versionOrTime)
+    .option("-o, --output <file>", "write to a file")
+    .addOption(new Option("--format <format>", "default: svg with --output, else text").choices(["text", "svg"]))
+    .option("--width <n>", "in characters, or for SVG in pixels", count)
+    .option("--height <n>", "likewise", count);
+}
+
+async function plot(context: Context, library: Library, symbol: string, flags: PlotFlags): Promise<void> {
+  const { output, against } = flags;
+  if (output !== undefined && !flags.format && extname(output).toLowerCase() !== ".svg")
+    context.refuse("--output takes an .svg file, unless --format says otherwise");
+  const isSvg = (flags.format ?? (output === undefined ? "text" : "svg")) === "svg";
+  const usual = isSvg
+    ? SVG_SIZE
+    : { width: Math.min(process.stdout.columns || 100, 160), height: Math.min((process.stdout.rows || 24) - 2, 24) };
+  const least = isSvg ? { width: 300, height: 150 } : { width: 40, height: 8 };
+  const [width, height] = (["width", "height"] as const).map((side) => {
+    const length = flags[side] ?? Math.max(usual[side], least[side]);
+    return length >= least[side] && length <= MAX_SIZE
+      ? length
+      : context.refuse(`--${side} must lie between ${least[side]} and ${MAX_SIZE}`);
+  }) as [number, number];
+
+  const versions = [await pinned(context, library, symbol, flags)];
+  if (against !== undefined) versions.unshift(await pinned(context, library, symbol, { asOf: against }));
+  const columns = columnsOf(
+    context,
+    versions.map(({ description }) => description),
+    flags.columns,
+  );
+  const layers = versions.map(
+    ({ asOf, description }): Layer => ({
+      description,
+      options: { asOf, columns, ...selectionIn(context, flags, description), ...context.callOptions },
+    }),
+  );
+  const chart = await traceLayers(library, layers, columns, isSvg ? width : 8 * width);
+  const picture = [isSvg ? drawSvg(chart, width, height) : drawText(chart, width, height, output === undefined)];
+  await (output === undefined ? toStandardOutput(picture, context) : toFile(output, picture, context.signal));
+}
+
+function columnsOf(context: Context, versions: readonly Description[], asked: readonly string[] | undefined): string[] {
+  const { schema, index, symbol } = versions.at(-1)!;
+  const misfit = schema.fields.find(({ name, type }) => asked?.includes(name) && name !== index && !isNumeric(type));
+  if (misfit)
+    throw new FirnError(
+      "E_SCHEMA",
+      `Column ${quote(misfit.name)} is ${typeName(misfit.type)}, and only numbers can be drawn.`,
+    );
+  const isEverywhere = (name: string): boolean =>
+    versions.every((each) => each.schema.fields.some((field) => field.name === name && isNumeric(field.type)));
+  const columns = [...new Set(asked ?? (schema.names as string[]).filter(isEverywhere))].filter(
+    (name) => name !== index,
+  );
+  if (columns.length === 0) throw invalid(`${quote(symbol)} has no column of numbers to draw.`);
+  const most = MAX_LINES / versions.length;
+  if (asked && columns.length > most) context.refuse(`a plot has room for ${MAX_LINES} lines`);
+  if (columns.length > most)
+    context.logger.warn(`Drawing the first ${most} of ${columns.length} columns. Choose with --columns.`);
+  return columns.slice(0, most);
+}

@@ -1,0 +1,123 @@
+// Splits delimited text into records, and keeps count of lines.
+import { invalid } from "@firn/core/errors";
+import { checkLimit } from "@firn/core/limits";
+import { parse } from "csv-parse/sync";
+import type { Cell } from "../text/cells.ts";
+import { countLineBreaks } from "../text/decode.ts";
+
+export interface CsvRecord {
+  readonly fields: Cell[];
+  /** Where it starts. */
+  readonly line: number;
+}
+
+export interface Split {
+  readonly records: CsvRecord[];
+  /** The line after the last whole record. */
+  readonly nextLine: number;
+  /** From that line on, if a quote is still open at the end. */
+  readonly rest: string;
+}
+
+/** The text is whole lines. Records without a value are left out. */
+export function splitRecords(text: string, delimiter: string, firstLine: number): Split {
+  const records: CsvRecord[] = [];
+  let line = firstLine;
+  // Without a quote, a line is a record and every delimiter counts. That is five times quicker to see than to parse.
+  if (!text.includes('"')) {
+    const rows = text.split(text.includes("\r") ? /\r\n?|\n/ : "\n");
+    if (rows.at(-1) === "") rows.pop();
+    for (const row of rows) {
+      const fields: Cell[] = delimiter === " " ? row.trim().split(/ +/) : row.split(delimiter);
+      let isBlank = true;
+      for (let at = 0; at < fields.length; at++) {
+        fields[at] = fields[at]!.trim() || null;
+        isBlank &&= fields[at] === null;
+      }
+      if (!isBlank) records.push({ fields, line });
+      line++;
+    }
+    return { records, nextLine: line, rest: "" };
+  }
+
+  let failure: { code: string; records: number } | undefined;
+  const parsed = parse(text, {
+    delimiter,
+    record_delimiter: ["\r\n", "\n", "\r"],
+    relax_column_count: true,
+    relax_quotes: true,
+    trim: true,
+    raw: true,
+    skip_records_with_error: true,
+    on_skip(error) {
+      failure ??= error as never;
+    },
+  }) as unknown as { record: string[]; raw: string }[];
+  for (const { record, raw } of parsed.slice(0, failure?.records)) {
+    const empties = raw.includes('""') && record.includes("") ? quotedEmpties(raw, delimiter) : undefined;
+    const fields = record.map((field, at) => (empties?.[at] && field === "" ? "" : field || null));
+    // A lone "" is how a row with one null is written.
+    if (fields.some((field) => field) || (fields.length === 1 && raw.includes('"'))) records.push({ fields, line });
+    line += 1 + record.reduce((breaks, field) => breaks + (/[\r\n]/.test(field) ? countLineBreaks(field) : 0), 0);
+  }
+  if (failure && failure.code !== "CSV_QUOTE_NOT_CLOSED")
+    throw invalid(`On line ${line}, text follows a closing quote. A quote within a quoted field must be doubled.`);
+  return { records, nextLine: line, rest: failure ? afterLines(text, line - firstLine) : "" };
+}
+
+/** Which fields are quoted, unless all are: a writer that quotes everything has no other way to write null. */
+function quotedEmpties(raw: string, delimiter: string): boolean[] | undefined {
+  const quoted = raw
+    .replace(/"[^"]*"/g, '"')
+    .split(delimiter)
+    .map((field) => field.trimStart().startsWith('"'));
+  return quoted.includes(false) ? quoted : undefined;
+}
+
+export function afterLines(text: string, count: number): string {
+  const breaks = /\r\n?|\n/g;
+  for (let left = count; left > 0; left--) if (!breaks.test(text)) return "";
+  return text.slice(breaks.lastIndex);
+}
+
+/** The text up to its last line break. A final CR may be half of one. */
+export function wholeLines(text: string): string {
+  return text.slice(0, Math.max(text.lastIndexOf("\n"), text.lastIndexOf("\r", text.length - 2)) + 1);
+}
+
+/** The records of a stream, from `firstLine` on. */
+export async function* streamRecords(
+  chunks: AsyncIterable<string>,
+  delimiter: string,
+  firstLine: number,
+): AsyncGenerator<CsvRecord[]> {
+  let [pending, line] = ["", 1];
+  /** A long record is tried again only once the text has doubled. */
+  let tried = 0;
+  const take = (whole: string): CsvRecord[] => {
+    const skipped = Math.min(
+      firstLine - line,
+      line < firstLine ? countLineBreaks(whole) + Number(!/[\r\n]$|^$/.test(whole)) : 0,
+    );
+    const text = skipped > 0 ? afterLines(whole, skipped) : whole;
+    const { records, nextLine, rest } = splitRecords(text, delimiter, line + Math.max(skipped, 0));
+    [pending, line] = [rest + pending.slice(whole.length), nextLine];
+    return records;
+  };
+  for await (const chunk of chunks) {
+    pending += chunk;
+    if (pending.length < 2 * tried) continue;
+    yield take(wholeLines(pending));
+    tried = pending.length;
+    checkLimit(
+      "rowCharacters",
+      tried,
+      `or more characters in the row that starts on line ${line}`,
+      "A quote may be left open there.",
+    );
+  }
+  // DOS marks the end of a file with Ctrl-Z.
+  if (pending.endsWith("\x1a")) pending = pending.slice(0, -1);
+  yield take(pending);
+  if (pending !== "") throw invalid(`A quote that opens in the row on line ${line} is never closed.`);
+}

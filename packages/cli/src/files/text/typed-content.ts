@@ -1,0 +1,121 @@
+// Gives a table of text its types. They come from whole columns, so the cells are kept aside until the last has been seen.
+import { TableSchema } from "@firn/core/codec/table-schema";
+import type { Batch } from "@firn/core/columns/column";
+import { hasCode, invalid, throwIfAborted } from "@firn/core/errors";
+import { firstWhere } from "@firn/core/lists";
+import { quote } from "@firn/core/wording";
+import { Field } from "apache-arrow";
+import { Spool } from "../random-access.ts";
+import type { Reading } from "../reading.ts";
+import type { Content } from "../types.ts";
+import type { Cell, TextTable } from "./cells.ts";
+import { Chooser, marksThatFit } from "./choose.ts";
+import { type Conversion, converter, nullTest } from "./convert.ts";
+import { Profile } from "./profile.ts";
+
+/** The cells of a text file, by chunk and column, and the line of each row. */
+class CellSpool {
+  rows = 0;
+  readonly #spool: Spool;
+  readonly #chunks: { offset: number; length: number; rows: number }[] = [];
+  /** Each row that does not start on the line after the row before it, and its line. */
+  readonly #jumps: [rows: number[], lines: number[]] = [[], []];
+
+  constructor(reading: Reading) {
+    this.#spool = new Spool(reading);
+  }
+
+  async add(columns: readonly (readonly Cell[])[], lines: readonly number[]): Promise<void> {
+    for (let at = 0; at < lines.length; at++) {
+      if (at > 0 && lines[at] === lines[at - 1]! + 1) continue;
+      this.#jumps[0].push(this.rows + at);
+      this.#jumps[1].push(lines[at]!);
+    }
+    const bytes = Buffer.from(JSON.stringify(columns));
+    this.#chunks.push({ offset: this.#spool.size, length: bytes.length, rows: lines.length });
+    this.rows += lines.length;
+    await this.#spool.append(bytes);
+  }
+
+  lineOf(row: number): number {
+    const [rows, lines] = this.#jumps;
+    const jump = Math.max(firstWhere(rows.length, (at) => rows[at]! > row) - 1, 0);
+    return (lines[jump] ?? 1) + row - (rows[jump] ?? 0);
+  }
+
+  async *chunks(): AsyncGenerator<{ columns: Cell[][]; firstRow: number; rows: number }> {
+    let firstRow = 0;
+    for (const { offset, length, rows } of this.#chunks) {
+      yield { columns: JSON.parse((await this.#spool.read(offset, length)).toString()), firstRow, rows };
+      firstRow += rows;
+    }
+  }
+}
+
+export async function typedContent(table: TextTable, reading: Reading): Promise<Content> {
+  const { options, progress } = reading;
+  const [spool, profiles, isNull] = [new CellSpool(reading), [] as Profile[], nullTest(options)];
+  for await (const { columns, lines } of table.chunks) {
+    for (const [at, cells] of columns.entries()) {
+      profiles[at] ??= new Profile();
+      profiles[at].add(cells, lines, isNull, options.nulls !== undefined);
+    }
+    await spool.add(columns, lines);
+    options.onProgress?.({ ...progress, rows: spool.rows });
+  }
+
+  const kept = table.columns
+    .map((column, position) => ({ column, position, profile: profiles[position] ?? new Profile() }))
+    .filter(({ column, profile }) => !column.isUnnamed || profile.values + profile.spelledNulls.size > 0);
+  for (const { column, position } of kept.filter(({ column }) => column.isUnnamed)) {
+    if (kept.some((other) => other.position !== position && other.column.name === column.name))
+      throw invalid(`Column ${position + 1} has no name. Give it one, or pass \`names\`.`);
+    reading.guess("names", `Column ${position + 1} has no name, and is called ${quote(column.name)}.`, true);
+  }
+  const wanted = reading.wanted(kept.map(({ column }) => column.name));
+  const evidence = profiles
+    .filter(({ numbers }) => !numbers.stray && !numbers.code)
+    .map(({ numbers }) => marksThatFit(numbers));
+  const surroundings = {
+    delimiter: table.delimiter,
+    marks: new Set(evidence.filter((marks) => marks.length === 1).flat()),
+  };
+  const choosers = kept.map(
+    ({ column, profile }, at) => new Chooser(reading, surroundings, column, wanted[at]!, profile),
+  );
+  const stored = choosers.map((chooser) => chooser.stored());
+
+  const convert = (at: number, conversion: Conversion) => {
+    const toColumn = converter(wanted[at]!.name, conversion, options);
+    return ({ columns, firstRow, rows }: { columns: Cell[][]; firstRow: number; rows: number }) =>
+      toColumn(columns[kept[at]!.position] ?? [], rows, (row) => spool.lineOf(firstRow + row));
+  };
+  // Where a stored type is only preferred, a trial shows whether the values fit it.
+  if (reading.target?.rule !== "convert") {
+    const isCertain = (at: number): boolean =>
+      reading.target?.rule === "replace" && kept[at]!.profile.numbers.as["."].whole <= 15;
+    const trials = stored.map((conversion, at) => conversion && !isCertain(at) && convert(at, conversion));
+    for await (const chunk of trials.some(Boolean) ? spool.chunks() : []) {
+      throwIfAborted(options.signal);
+      for (const [at, trial] of trials.entries()) {
+        try {
+          if (trial && stored[at]) trial(chunk);
+        } catch (error) {
+          if (!hasCode(error, "E_SCHEMA")) throw error;
+          stored[at] = undefined;
+        }
+      }
+    }
+  }
+  const conversions = choosers.map((chooser, at) => stored[at] ?? chooser.own());
+  const converters = conversions.map((conversion, at) => convert(at, conversion));
+  return {
+    schema: new TableSchema({ fields: conversions.map(({ type }, at) => new Field(wanted[at]!.name, type, true)) }),
+    rows: spool.rows,
+    lineOf: (row) => spool.lineOf(row),
+    async *batches(): AsyncGenerator<Batch> {
+      for await (const chunk of spool.chunks())
+        yield { rows: chunk.rows, columns: converters.map((each) => each(chunk)) };
+    },
+  };
+}

@@ -1,0 +1,116 @@
+// A diff for people: a row that is in both versions takes one line, which shows the cells that changed.
+import type { Frame } from "@firn/core/codec/ipc-reader";
+import { typeName } from "@firn/core/columns/types";
+import { printable, quote } from "@firn/core/wording";
+import type { Schema } from "apache-arrow";
+import { cellText, isNumeric, readableCells } from "./cells.ts";
+import { type Colour, paint } from "./colour.ts";
+import { counted, padded, textWidth } from "./print.ts";
+
+type Cells = readonly (string | null)[];
+
+interface Change {
+  readonly before?: Cells;
+  readonly after?: Cells;
+}
+
+/** Among more rows with one key than this, pairs are taken in order. */
+const MOST_COMPARED = 200;
+
+/**
+ * `rows` has a first column that says "removed" or "added", and is sorted by the index. Rows are paired if they agree
+ * in the columns of `keys`.
+ */
+export function* changeLines(
+  { schema, batches }: Frame,
+  keys: readonly string[],
+  heading: string,
+  isStyled: boolean,
+): Generator<string> {
+  const style = (colour: Colour, text: string): string => (isStyled ? paint(colour, text) : text);
+  const keyAt = keys.map((name) => schema.position(name));
+  const groups = new Map<string, { removed: Cells[]; added: Cells[] }>();
+  for (const batch of batches) {
+    const readers = batch.columns.map(readableCells);
+    for (let row = 0; row < batch.rows; row++) {
+      const cells = readers
+        .map((read) => read(row))
+        .map((value) => (value === null ? null : printable(cellText(value))));
+      const key = JSON.stringify(keyAt.length > 0 ? keyAt.map((at) => cells[at]) : cells[0]);
+      if (!groups.has(key)) groups.set(key, { removed: [], added: [] });
+      groups.get(key)![cells[0] as "removed" | "added"].push(cells);
+    }
+  }
+  const changes = [...groups.values()].flatMap(({ removed, added }) => paired(removed, added));
+
+  const shown = (cell: string | null | undefined): string => (cell === "" ? '""' : (cell ?? "null"));
+  const cellOf = ({ before, after }: Change, at: number): string =>
+    before && after && before[at] !== after[at]
+      ? `${shown(before[at])} → ${shown(after[at])}`
+      : ((after ?? before)![at] ?? "");
+  // A column that is the same throughout says nothing, unless it tells apart rows with one key.
+  const hasTwins = [...groups.values()].some(({ removed, added }) => removed.length > 1 || added.length > 1);
+  const isTelling = (at: number): boolean =>
+    keyAt.includes(at) || changes.some(({ before, after }) => before?.[at] !== after?.[at]);
+  const columns = [...schema.names.keys()].filter(
+    (at) => at > 0 && (hasTwins || schema.names.length <= 9 || isTelling(at)),
+  );
+  const widths = columns.map((at) =>
+    changes.reduce(
+      (most, change) => Math.max(most, textWidth(cellOf(change, at))),
+      textWidth(printable(schema.names[at]!)),
+    ),
+  );
+  const line = (cell: (at: number) => string, painted = (text: string, _: number): string => text): string =>
+    columns
+      .map((at, n) => painted(padded(cell(at), widths[n]!, isNumeric(schema.fields[at]!.type)), at))
+      .join("  ")
+      .trimEnd();
+
+  if (changes.length > 0) yield `${style("bold", `  ${line((at) => printable(schema.names[at]!))}`)}\n`;
+  for (const change of changes) {
+    const { before, after } = change;
+    const cell = (at: number): string => cellOf(change, at);
+    if (before && after)
+      yield `${style("yellow", "~")} ${line(cell, (text, at) => (before[at] === after[at] ? text : style("yellow", text)))}\n`;
+    else yield `${style(after ? "green" : "red", `${after ? "+" : "-"} ${line(cell)}`)}\n`;
+  }
+  const count = (test: (change: Change) => unknown): string => changes.filter(test).length.toLocaleString("en-US");
+  const changed = counted(changes.filter(({ before, after }) => before && after).length, "row");
+  yield `${heading}: ${changes.length === 0 ? "no row differs" : `${changed} changed, ${count(({ before }) => !before)} added, ${count(({ after }) => !after)} removed`}\n`;
+}
+
+/** Pairs the rows that have the most cells in common. */
+function paired(removed: readonly Cells[], added: readonly Cells[]): Change[] {
+  const partners = new Map<number, number>();
+  if (removed.length > MOST_COMPARED || added.length > MOST_COMPARED) {
+    for (let at = 0; at < Math.min(removed.length, added.length); at++) partners.set(at, at);
+  } else {
+    const pairs = removed.flatMap((before, from) =>
+      added.map((after, to) => ({ from, to, same: before.filter((cell, at) => cell === after[at]).length })),
+    );
+    const taken = new Set<number>();
+    for (const { from, to } of pairs.sort((a, b) => b.same - a.same)) {
+      if (partners.has(from) || taken.has(to)) continue;
+      partners.set(from, to);
+      taken.add(to);
+    }
+  }
+  const matched = new Set(partners.values());
+  return [
+    ...removed.map((before, at) => (partners.has(at) ? { before, after: added[partners.get(at)!]! } : { before })),
+    ...added.filter((_, at) => !matched.has(at)).map((after) => ({ after })),
+  ];
+}
+
+export function schemaChanges(before: Schema, after: Schema): string[] {
+  const [old, now] = [before, after].map(
+    ({ fields }) => new Map(fields.map(({ name, type }) => [name, printable(typeName(type))])),
+  );
+  return [...new Set([...old!.keys(), ...now!.keys()])].flatMap((name) => {
+    const [was, is] = [old!.get(name), now!.get(name)];
+    return was === is
+      ? []
+      : [`column ${quote(name)}: ${!was ? `added, as ${is}` : !is ? "removed" : `${was} → ${is}`}\n`];
+  });
+}
