@@ -214,6 +214,7 @@ test.for([
   [",v\n0,1.5\n1,2.5\n", {}, "Int64 Float64\ncolumn1,v\n0,1.5\n1,2.5\n"],
   ["#,name\n1,x\n2,y\n", {}, "Int64 Utf8\n#,name\n1,x\n2,y\n"],
   ["a,b\nx,NA\ny,1\n", {}, "Utf8 Int64\na,b\nx,\ny,1\n"],
+  ['a,b\n"",x`y\n, "" \n"""",\n', {}, 'Utf8 Utf8\na,b\n"",x`y\n"""",\n'],
   ["v\n1.234\n", {}, "Float64\nv\n1.234\n"],
   ["a;b\n1,5;1.234\n", {}, "Float64 Int64\na,b\n1.5,1234\n"],
   ["1,2\n# note\n3,4\nend\n", { names: ["a", "b"], comment: "#", skipLast: 1 }, "Int64 Int64\na,b\n1,2\n3,4\n"],

@@ -22,24 +22,48 @@ export interface Split {
 /** The text is whole lines. Records without a value are left out. */
 export function splitRecords(text: string, delimiter: string, firstLine: number): Split {
   const records: CsvRecord[] = [];
-  let line = firstLine;
-  // Without a quote, a line is a record and every delimiter counts. That is five times quicker to see than to parse.
-  if (!text.includes('"')) {
-    const rows = text.split(text.includes("\r") ? /\r\n?|\n/ : "\n");
-    if (rows.at(-1) === "") rows.pop();
-    for (const row of rows) {
-      const fields: Cell[] = delimiter === " " ? row.trim().split(/ +/) : row.split(delimiter);
-      let isBlank = true;
-      for (let at = 0; at < fields.length; at++) {
-        fields[at] = fields[at]!.trim() || null;
-        isBlank &&= fields[at] === null;
-      }
-      if (!isBlank) records.push({ fields, line });
-      line++;
-    }
-    return { records, nextLine: line, rest: "" };
+  const rows = text.split(text.includes("\r") ? /\r\n?|\n/ : "\n");
+  if (rows.at(-1) === "") rows.pop();
+  for (let at = 0; at < rows.length; at++) {
+    const fields = splitSimple(rows[at]!, delimiter);
+    if (!fields) return parseRecords(afterLines(text, at), delimiter, firstLine + at, records);
+    if (fields.some(Boolean)) records.push({ fields, line: firstLine + at });
   }
+  return { records, nextLine: firstLine + rows.length, rest: "" };
+}
 
+/**
+ * Most lines are a whole record, with no quotes but around whole fields. Cutting those is several times quicker than
+ * parsing them. Any other line gives `undefined`.
+ */
+function splitSimple(row: string, delimiter: string): Cell[] | undefined {
+  if (delimiter === " " && !row.includes('"')) return row.trim().split(/ +/);
+  const fields: Cell[] = [];
+  let [hasBare, hasEmpty] = [false, false];
+  for (let start = 0, quote = row.indexOf('"'); start <= row.length; start += delimiter.length) {
+    if (start === quote) {
+      const end = row.indexOf('"', start + 1);
+      if (end < 0 || (end + 1 < row.length && !row.startsWith(delimiter, end + 1))) return undefined;
+      hasEmpty ||= end === start + 1;
+      fields.push(row.slice(start + 1, end));
+      start = end + 1;
+      quote = row.indexOf('"', start);
+    } else {
+      const found = row.indexOf(delimiter, start);
+      const end = found < 0 ? row.length : found;
+      if (quote >= 0 && quote < end) return undefined;
+      hasBare = true;
+      fields.push(row.slice(start, end).trim() || null);
+      start = end;
+    }
+  }
+  return hasEmpty && !hasBare ? (fields.length > 1 ? fields.map((field) => field || null) : undefined) : fields;
+}
+
+function parseRecords(text: string, delimiter: string, firstLine: number, records: CsvRecord[]): Split {
+  let line = firstLine;
+  // Keeping the raw text halves the parser's speed, and only an empty quoted field needs it.
+  const isRaw = /(?<![^\s\p{P}\p{S}]|")""(?![^\s\p{P}\p{S}]|")/u.test(text);
   let failure: { code: string; records: number } | undefined;
   const parsed = parse(text, {
     delimiter,
@@ -47,13 +71,14 @@ export function splitRecords(text: string, delimiter: string, firstLine: number)
     relax_column_count: true,
     relax_quotes: true,
     trim: true,
-    raw: true,
+    raw: isRaw,
     skip_records_with_error: true,
     on_skip(error) {
       failure ??= error as never;
     },
-  }) as unknown as { record: string[]; raw: string }[];
-  for (const { record, raw } of parsed.slice(0, failure?.records)) {
+  }) as unknown as (string[] | { record: string[]; raw: string })[];
+  for (const item of parsed.slice(0, failure?.records)) {
+    const { record, raw } = Array.isArray(item) ? { record: item, raw: "" } : item;
     const empties = raw.includes('""') && record.includes("") ? quotedEmpties(raw, delimiter) : undefined;
     const fields = record.map((field, at) => (empties?.[at] && field === "" ? "" : field || null));
     // A lone "" is how a row with one null is written.
@@ -82,7 +107,8 @@ export function afterLines(text: string, count: number): string {
 
 /** The text up to its last line break. A final CR may be half of one. */
 export function wholeLines(text: string): string {
-  return text.slice(0, Math.max(text.lastIndexOf("\n"), text.lastIndexOf("\r", text.length - 2)) + 1);
+  const end = text.lastIndexOf("\n") + 1;
+  return text.slice(0, end + text.slice(end, -1).lastIndexOf("\r") + 1);
 }
 
 /** The records of a stream, from `firstLine` on. */

@@ -28,7 +28,9 @@ class Problem extends Error {}
 
 export function nullTest({ nulls }: FileOptions): (text: string) => boolean {
   const given = nulls && new Set(["", ...nulls]);
-  return given ? (text) => given.has(text) : (text) => text.length <= 6 && USUAL_NULLS.test(text);
+  return given
+    ? (text) => given.has(text)
+    : (text) => text.length <= 6 && !(text.charCodeAt(0) >= 48 && text.charCodeAt(0) <= 57) && USUAL_NULLS.test(text);
 }
 
 /** Fails with the line of the first cell that the type cannot hold. */

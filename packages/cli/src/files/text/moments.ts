@@ -25,7 +25,7 @@ export interface Clock {
 }
 
 const MAX_LENGTH = 80;
-const ISO = /^(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d):(\d\d):(\d\d)(?:\.(\d+))?(Z)?)?$/;
+const COMMON = /^(\d{1,4}[./-]\d\d?[./-]\d{1,4})(?:[T ](\d\d?):(\d\d)(?::(\d\d)(?:\.(\d+))?)?(Z)?)?$/;
 const DATE_AND_CLOCK =
   /^(.*?[\d.日])(?:T|,? +(?:at )?|, ?)(\d\d?(?::\d\d|\.\d\d\.\d\d| ?[ap]\.?m\b).*?)( \d{4})?(?: \([\w ]+\))?$/i;
 const CLOCK =
@@ -35,22 +35,30 @@ const MONTH = /^(\d{4})[-/](0[1-9]|1[0-2])$|^(0?[1-9]|1[0-2])\/(\d{4})$/;
 const EASTERN = /^(\d{4}) ?[年년] ?(\d\d?) ?[月월](?: ?(\d\d?) ?[日일])?$/;
 const COMPACT = /^(\d{4})(\d\d)(\d\d)(?:[T ]?(\d\d)(\d\d)(\d\d)(.*))?$/;
 
+/** Rows that follow each other tend to be of one day. */
+let lastDate: { text: string; date?: Omit<Moment, "clock"> } = { text: "" };
+
 /** `20240301` is a number too, so it counts only if `isKnown` says that a date is expected. */
 export function parseMoment(text: string, isKnown = false): Moment | undefined {
-  const iso = ISO.exec(text);
-  if (iso) {
-    const parts = [Number(iso[1]), Number(iso[2]), Number(iso[3])] as const;
+  const common = COMMON.exec(text);
+  const date = common && (common[1] === lastDate.text ? lastDate.date : parseDate(common[1]!));
+  if (date) {
+    lastDate = { text: common[1]!, date };
     const clock =
-      iso[4] === undefined
+      common[2] === undefined
         ? undefined
         : {
-            seconds: secondsOf(Number(iso[4]), Number(iso[5]), Number(iso[6])),
-            fraction: iso[7] ?? "",
-            offsetMs: iso[8] ? 0 : undefined,
+            seconds: secondsOf(Number(common[2]), Number(common[3]), Number(common[4] ?? 0)),
+            fraction: common[5] ?? "",
+            offsetMs: common[6] ? 0 : undefined,
             abbreviation: undefined,
           };
-    return { parts, isOpen: false, hasShortYear: false, clock };
+    return { parts: date.parts, isOpen: date.isOpen, hasShortYear: date.hasShortYear, clock };
   }
+  return parseAny(text, isKnown);
+}
+
+function parseAny(text: string, isKnown: boolean): Moment | undefined {
   if (text.length > MAX_LENGTH || !/\d\d/.test(text)) return undefined;
   let usual = text.replace(/\s+/g, " ");
   if (isKnown || /^\d{8}T/.test(usual))

@@ -9,7 +9,7 @@ export interface Numeral {
 }
 
 const MAX_LENGTH = 400;
-const PLAIN = /^-?\d+(?:\.\d+)?$/;
+const PLAIN = { ".": /^-?\d+(?:\.\d+)?$/, ",": /^-?\d+(?:,\d+)?$/ };
 const SPECIAL = /^([+-]?)(?:(inf|infinity|∞)|nan)$/i;
 const DECORATED = /^([(+-]?) ?(\p{Sc}?) ?([(+-]?)([\d.,](?:[\d.,' ]*[\d.])?)(e[+-]?\d+)? ?([\p{Sc}%]?)([)-]?)$/iu;
 /** A whole part in groups of three, or of two and then three as in India; and a fraction. */
@@ -28,7 +28,7 @@ const LOOKALIKES: Record<string, string> = {
 
 export function parseNumeral(text: string, mark: DecimalMark): Numeral | undefined {
   if (text.length > MAX_LENGTH) return undefined;
-  if (mark === "." && PLAIN.test(text)) return { plain: text, unit: "" };
+  if (PLAIN[mark].test(text)) return { plain: mark === "." ? text : text.replace(",", "."), unit: "" };
   const usual = text.replace(
     /[\u2212\u2013\u00a0\u2009\u202f\u2019\uff0b-\uff19]/g,
     (each) => LOOKALIKES[each] ?? each.normalize("NFKC"),

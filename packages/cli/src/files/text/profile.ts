@@ -51,20 +51,21 @@ export class Numbers extends Kind {
   /** By currency or "%". */
   readonly units = new Map<string, Spot>();
 
-  /** Most values are short, and have nothing but digits, a minus and a point. */
+  /** Most values are short, and have nothing but digits, a minus, and the one mark that is still in question. */
   addPlain(text: string): boolean {
+    const [asPoint, asComma] = [this.as["."], this.as[","]];
+    const mark = asComma.misfit ? 46 : asPoint.misfit ? 44 : -1;
     const start = text.charCodeAt(0) === 45 ? 1 : 0;
     let point = text.length;
     for (let at = start; at < text.length; at++) {
       const code = text.charCodeAt(at);
-      if (code === 46 && point === text.length && at < text.length - 1) point = at;
+      if (code === mark && point === text.length && at < text.length - 1) point = at;
       else if (code < 48 || code > 57) return false;
     }
-    const [whole, scale] = [point - start, Math.max(text.length - point - 1, 0)];
-    if (whole < 1 || whole > 15 || (whole > 1 && text.charCodeAt(0) === 48) || (scale > 0 && !this.as[","].misfit))
-      return false;
-    this.as["."].widen(whole, scale);
-    this.as[","].widen(whole, scale);
+    const whole = point - start;
+    if (whole < 1 || whole > 15 || (whole > 1 && text.charCodeAt(0) === 48)) return false;
+    asPoint.widen(whole, text.length - point - 1);
+    asComma.widen(whole, text.length - point - 1);
     this.count++;
     return true;
   }

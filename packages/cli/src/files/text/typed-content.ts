@@ -2,55 +2,15 @@
 import { TableSchema } from "@firn/core/codec/table-schema";
 import type { Batch } from "@firn/core/columns/column";
 import { hasCode, invalid, throwIfAborted } from "@firn/core/errors";
-import { firstWhere } from "@firn/core/lists";
 import { quote } from "@firn/core/wording";
 import { Field } from "apache-arrow";
-import { Spool } from "../random-access.ts";
 import type { Reading } from "../reading.ts";
 import type { Content } from "../types.ts";
-import type { Cell, TextTable } from "./cells.ts";
+import { CellSpool, type SpooledChunk } from "./cell-spool.ts";
+import type { TextTable } from "./cells.ts";
 import { Chooser, marksThatFit } from "./choose.ts";
 import { type Conversion, converter, nullTest } from "./convert.ts";
 import { Profile } from "./profile.ts";
-
-/** The cells of a text file, by chunk and column, and the line of each row. */
-class CellSpool {
-  rows = 0;
-  readonly #spool: Spool;
-  readonly #chunks: { offset: number; length: number; rows: number }[] = [];
-  /** Each row that does not start on the line after the row before it, and its line. */
-  readonly #jumps: [rows: number[], lines: number[]] = [[], []];
-
-  constructor(reading: Reading) {
-    this.#spool = new Spool(reading);
-  }
-
-  async add(columns: readonly (readonly Cell[])[], lines: readonly number[]): Promise<void> {
-    for (let at = 0; at < lines.length; at++) {
-      if (at > 0 && lines[at] === lines[at - 1]! + 1) continue;
-      this.#jumps[0].push(this.rows + at);
-      this.#jumps[1].push(lines[at]!);
-    }
-    const bytes = Buffer.from(JSON.stringify(columns));
-    this.#chunks.push({ offset: this.#spool.size, length: bytes.length, rows: lines.length });
-    this.rows += lines.length;
-    await this.#spool.append(bytes);
-  }
-
-  lineOf(row: number): number {
-    const [rows, lines] = this.#jumps;
-    const jump = Math.max(firstWhere(rows.length, (at) => rows[at]! > row) - 1, 0);
-    return (lines[jump] ?? 1) + row - (rows[jump] ?? 0);
-  }
-
-  async *chunks(): AsyncGenerator<{ columns: Cell[][]; firstRow: number; rows: number }> {
-    let firstRow = 0;
-    for (const { offset, length, rows } of this.#chunks) {
-      yield { columns: JSON.parse((await this.#spool.read(offset, length)).toString()), firstRow, rows };
-      firstRow += rows;
-    }
-  }
-}
 
 export async function typedContent(table: TextTable, reading: Reading): Promise<Content> {
   const { options, progress } = reading;
@@ -87,7 +47,7 @@ export async function typedContent(table: TextTable, reading: Reading): Promise<
 
   const convert = (at: number, conversion: Conversion) => {
     const toColumn = converter(wanted[at]!.name, conversion, options);
-    return ({ columns, firstRow, rows }: { columns: Cell[][]; firstRow: number; rows: number }) =>
+    return ({ columns, firstRow, rows }: SpooledChunk) =>
       toColumn(columns[kept[at]!.position] ?? [], rows, (row) => spool.lineOf(firstRow + row));
   };
   // Where a stored type is only preferred, a trial shows whether the values fit it.
