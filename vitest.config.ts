@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 
 const source = (path: string) => fileURLToPath(new URL(`./packages/${path}`, import.meta.url));
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   resolve: {
     // Tests in this process run the source. Those that start other processes run the build in dist/.
     alias: [
@@ -15,6 +15,7 @@ export default defineConfig({
   },
   test: {
     include: ["test/**/*.test.ts", "packages/*/src/**/*.test.ts"],
+    exclude: mode === "services" ? [] : ["test/services.test.ts"],
     globalSetup: "test/support/global-setup.ts",
     reporters: ["dot"],
     testTimeout: 120_000,
@@ -24,4 +25,4 @@ export default defineConfig({
     // So that a time read in the process's zone is a wrong one.
     env: { TZ: "Asia/Kathmandu" },
   },
-});
+}));

@@ -3,7 +3,9 @@ import { backend, col, toRows } from "firndb";
 import { expect, test } from "vitest";
 import { Dice } from "./support/dice.ts";
 import { counting, fails, INDEX, libraryOn, upTo, valuesOf } from "./support/helpers.ts";
-import { onBackends } from "./support/places.ts";
+import { newFolder, onBackends } from "./support/places.ts";
+import { start } from "./support/processes.ts";
+import { ROOT } from "./support/tools.ts";
 
 onBackends((newUrl) => {
   test("a result is unharmed by the calls that follow it", async () => {
@@ -60,6 +62,21 @@ test("a large sort is stable", async () => {
       .sort((a, b) => times[a] - times[b])
       .join(),
   );
+});
+
+test("a process without WebAssembly reads and writes all the same", async () => {
+  const folder = newFolder();
+  await (await libraryOn(backend(folder))).write("s", { v: new Float64Array(50_000).fill(2) });
+  const script = `import { open } from "firndb";
+    const library = await (await open(${JSON.stringify(folder)})).library("lib");
+    await library.append("s", (await library.read("s")).table);
+    console.log(typeof WebAssembly, (await library.read("s")).table.getChild("v").toArray().reduce((a, b) => a + b));`;
+  const { stdout } = await start(
+    process.execPath,
+    ["--input-type=module", "--import=data:text/javascript,delete globalThis.WebAssembly", "-e", script],
+    { cwd: ROOT },
+  ).done;
+  expect(stdout).toBe("undefined 200000\n");
 });
 
 test("keys of every length are grouped apart", async () => {

@@ -1,4 +1,5 @@
-// Runs the examples of the manual, and those in examples/. In a page, `expression; // → text` must give that text.
+// Runs the examples of the manual, and those in examples/. In a page, `expression; // → text` must give that text,
+// and a `console` block must print what it shows, where … stands for anything.
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { open } from "firndb";
@@ -10,6 +11,7 @@ import { ROOT } from "./support/tools.ts";
 
 const PAGES = [
   "README.md",
+  "CONTRIBUTING.md",
   ...readdirSync(join(ROOT, "docs"))
     .filter((name) => name.endsWith(".md"))
     .map((name) => `docs/${name}`),
@@ -35,6 +37,21 @@ test.for(PAGES.filter(codeOf))("the examples of %s give what they show", async (
   });
   writeFileSync(join(folder, "page.mjs"), `import { inspect } from "node:util";\n${code}`);
   expect((await run("page.mjs", folder)).trimEnd().split("\n")).toEqual(expected);
+});
+
+const sessionOf = (page) => [...read(page).matchAll(/^```console\n(.*?)^```/gms)].map(([, text]) => text).join("");
+
+test.for(PAGES.filter(sessionOf))("the commands of %s print what they show", async (page) => {
+  const cwd = newFolder();
+  const prelude = `set -eo pipefail; firn() { "${process.execPath}" "${join(ROOT, "dist/firn.js")}" "$@"; }; `;
+  for (const [, command, shown] of sessionOf(page).matchAll(/^\$ (.*)\n((?:(?!\$ ).*\n)*)/gm)) {
+    const pattern = new RegExp(`^${shown.replace(/[^\w\s…]/g, "\\$&").replaceAll("…", ".*")}$`, "s");
+    expect(await start("bash", ["-c", prelude + command], { cwd }).done).toMatchObject({
+      code: 0,
+      stderr: "",
+      stdout: expect.stringMatching(pattern),
+    });
+  }
 });
 
 test("every link in the manual leads somewhere", () => {

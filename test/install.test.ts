@@ -10,6 +10,7 @@ import { ROOT } from "./support/tools.ts";
 
 const PROGRAM = `
 import { type Commit, FirnError, open, toRows } from "firndb";
+import { importFile } from "firndb/files";
 import { S3Store } from "firndb/s3";
 
 interface Tick { ts: Date; close: number }
@@ -26,7 +27,8 @@ try {
 } catch (error) {
   shared = error instanceof FirnError;
 }
-console.log(JSON.stringify([version, staged, shared, toRows((await lib.tail("s", 1)).table)]));
+const loaded: Commit = await importFile(lib, "f", new TextEncoder().encode("v\\n1,5\\n"), { delimiter: ";" });
+console.log(JSON.stringify([loaded.rows, version, staged, shared, toRows((await lib.tail("s", 1)).table)]));
 `;
 
 async function run(cwd, command, ...args) {
@@ -81,11 +83,24 @@ test.for([tarball, repository].map((make) => [make.name, make]))(
       "--skipLibCheck",
       "main.ts",
     );
+    await run(
+      project,
+      join(ROOT, "node_modules/.bin/tsc"),
+      ..."--strict --module preserve --moduleResolution bundler --target es2022 --noEmit --skipLibCheck main.ts".split(
+        " ",
+      ),
+    );
     expect(await run(project, process.execPath, "main.js")).toBe(
-      '[0,0,true,[{"ts":"1970-01-01T00:00:00.000Z","close":1.5}]]\n',
+      '[1,0,0,true,[{"ts":"1970-01-01T00:00:00.000Z","close":1.5}]]\n',
     );
     expect(
-      await run(project, process.execPath, "--input-type=commonjs", "--print", 'typeof require("firndb").open'),
+      await run(
+        project,
+        process.execPath,
+        "--input-type=commonjs",
+        "--print",
+        'require("firndb/files"), require("firndb/s3"), require("firndb/sql"), typeof require("firndb").open',
+      ),
     ).toBe("function\n");
 
     const withoutDuckDB =
@@ -96,6 +111,8 @@ test.for([tarball, repository].map((make) => [make.name, make]))(
     for (const store of ENDPOINT ? [[], ["--store", s3Url(ENDPOINT, make.name)]] : [[]]) {
       const firn = (line) => run(project, join(project, "node_modules/.bin/firn"), ...line.split(" "), ...store);
       await firn("write wti wti.csv --index Date");
+      await firn("read wti --output wti.parquet");
+      await firn("write wti wti.parquet");
       expect(await firn("read wti --from 2020-04-20 --to 2020-04-20 --format csv")).toBe(
         "Date,Price\n2020-04-20,-36.98\n",
       );

@@ -63,6 +63,32 @@ describe.skipIf(!ENDPOINT).for(Object.keys(CLIENTS))("S3Store with %s", (client)
     expect(await store.put("k", CONTENT, { condition: { kind: "if-absent" } })).toEqual({ written: false });
   });
 
+  test.for([
+    { status: 200, code: "InternalError", headers: { "transfer-encoding": "chunked", etag: '"e"' } },
+    { status: 200, code: "InternalError", headers: { etag: '"e"' } },
+    { status: 200, body: "<html>Welcome</html>" },
+  ])("a write is not taken as stored on the reply %j", async (reply) => {
+    proxy.rule = () => reply;
+    await fails(store.put("k", CONTENT, { condition: { kind: "if-absent" } }), "E_STORAGE");
+  });
+
+  test.for([
+    { status: 206, body: "ab", headers: { "content-range": "bytes 0-1/100000" } },
+    { status: 307, code: "TemporaryRedirect" },
+  ])("a range is asked for again after %j", async (reply) => {
+    await store.put("k", CONTENT);
+    proxy.next(isGet, reply);
+    expect([...(await store.get("k", { range: { offset: 0, length: 3 } })).bytes]).toEqual([0, 1, 2]);
+  });
+
+  test("a client whose clock is off signs again by the server's", async () => {
+    const date = new Date(Date.now() + 600_000);
+    proxy.next(isSwap, { status: 403, code: "RequestTimeTooSkewed", headers: { date: date.toUTCString() } });
+    expect((await store.put("k", CONTENT, { condition: { kind: "if-absent" } })).written).toBe(true);
+    const signedAt = proxy.requests[1].headers["x-amz-date"].replace(/(....)(..)(.....)(..)/, "$1-$2-$3:$4:");
+    expect(Math.abs(Date.parse(signedAt) - date)).toBeLessThan(60_000);
+  });
+
   test("a refusal that comes before the upload has ended is reported, and the next request is unharmed", async () => {
     proxy.next(() => true, { status: 403, code: "AccessDenied", early: true });
     await fails(store.put("k", new Uint8Array(30_000_000)), "E_PERMISSION");

@@ -1,12 +1,15 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { crc32 } from "node:zlib";
 import { handleOf } from "@firn/core/library/library";
 import { readSnapshot, swapSnapshot } from "@firn/core/snapshots/snapshot";
-import { audit, backend, compact, seal, sweep } from "firndb";
+import { encodePage, readRoot } from "@firn/core/table/page";
+import { encodeRef } from "@firn/core/version-map/ref";
+import { VersionMap } from "@firn/core/version-map/version-map";
+import { audit, backend, compact, seal, sweep, verify } from "firndb";
 import { describe, expect, test } from "vitest";
 import { leafHash, MerkleTree } from "../packages/audit/src/merkle.ts";
 import { Dice } from "./support/dice.ts";
+import { forge } from "./support/forge.ts";
 import { counting, fails, fakeClock, INDEX, libraryOn, upTo, valuesOf } from "./support/helpers.ts";
 import { newFolder, onBackends, PYTHON } from "./support/places.ts";
 import { shell } from "./support/shell.ts";
@@ -31,16 +34,6 @@ async function copyOf(from, to = backend("memory:")) {
 
 const bytesAt = async (objects, key) => Buffer.from((await objects.get(key)).bytes);
 const keyOf = async (objects, part, at = 0) => (await keysOf(objects)).filter((key) => key.includes(part)).at(at);
-
-/** Changes a record's text, and gives it a valid checksum. */
-async function forge(objects, key, edit) {
-  const bytes = Buffer.from(edit((await bytesAt(objects, key)).toString("latin1")), "latin1");
-  const sum = crc32(
-    Buffer.concat([Buffer.from(key.split("/").slice(2).join("/")), bytes.subarray(0, -22), bytes.subarray(-14)]),
-  );
-  bytes.write(sum.toString(16).padStart(8, "0"), bytes.length - 22);
-  await objects.put(key, bytes);
-}
 
 test("the trees are those of RFC 6962", () => {
   const leaves = ["", "00", "10", "2021", "3031", "40414243", "5051525354555657"].map((hex) =>
@@ -187,6 +180,28 @@ describe("an audit names", () => {
   });
 });
 
+test("a forged copy of the root page in the ref fools no restore, and verify names it", async () => {
+  const { objects, library } = await prepared(undefined, 4);
+  await handleOf(library).runOn("a", { verb: "forge" }, {}, async (call) => {
+    const { ref, tag } = await new VersionMap(call).load("a");
+    const root = await readRoot(call, ref.latest.index);
+    const forged = encodePage(call, ref.latest.index, root.children.toReversed(), root);
+    await call.objects.swap("ref/a", encodeRef(call.objects, "a", { ...ref, root: forged }), tag);
+  });
+  expect(await valuesOf(library, "a")).toEqual([2, 3, 0, 1]);
+  expect((await verify(library)).problems).toMatchObject([{ key: await keyOf(objects, "/ref/a") }]);
+  await library.restore("a", { snapshot: "Jan" });
+  expect(await valuesOf(library, "a")).toEqual([0, 1, 2, 3]);
+});
+
+test("a seal that fails does not wait for a service that is stuck", async () => {
+  const library = await libraryOn((await prepared()).objects, { clock: fakeClock() });
+  let calls = 0;
+  const requestBatch = { fetch: (entries) => (calls++ === 0 ? new Promise(() => {}) : entries.map(() => "token")) };
+  const registrar = { has: (entries) => entries.map(() => false), submit: () => Promise.reject(new Error("down")) };
+  await fails(seal(library, "Jan", { requestBatch, registrar }), "E_STORAGE", "down");
+});
+
 test("with symbols, an audit reads nothing of the others", async () => {
   const { objects, library } = await prepared();
   const { witness } = await seal(library, "Jan");
@@ -200,6 +215,7 @@ test("with symbols, an audit reads nothing of the others", async () => {
   );
   expect(calls.filter(({ key }) => key.includes("/a/"))).toEqual([]);
   expect((await audit(library, "Jan", { witness, symbols: ["a"] })).ok).toBe(false);
+  await forge(objects, await keyOf(objects, "/manifest"), (text) => text.replace("aaB/", "acB/"));
   await fails(audit(library, "Jan", { witness, symbols: ["c"] }), "E_NO_SUCH_SYMBOL");
   await fails(audit(library, "Jan", { witness, symbols: [] }), "E_INVALID_ARGUMENT");
   for (const options of [undefined, {}, { witness: witness.slice(0, -1) }])
@@ -244,8 +260,7 @@ test("seals that race, on storage that fails, give one witness", async () => {
   const dice = new Dice(1);
   const flaky = intercept(objects, async ({ verb, key }, proceed) => {
     const result = await proceed();
-    if (((verb === "put" && !key.endsWith("manifest")) || kindOf(key) === "data") && dice.chance(0.2))
-      throw new Error("lost");
+    if ((verb === "put" || ["data", "index"].includes(kindOf(key))) && dice.chance(0.2)) throw new Error("lost");
     return result;
   });
   const seals = await Promise.all(upTo(3).map(async () => seal(await libraryOn(flaky), "Jan")));

@@ -48,7 +48,8 @@ export const ODD_NAMES = [
   ...["x".repeat(210), "x".repeat(211), "X".repeat(255), "経".repeat(85)],
 ];
 
-export function contract(newBackend) {
+/** `keepsEmptyFolders`: the service lists a folder for a while after its last key has gone. */
+export function contract(newBackend, { keepsEmptyFolders = false } = {}) {
   const withBackend = (name, body) =>
     test(name, async () => {
       const backend = await newBackend();
@@ -139,7 +140,7 @@ export function contract(newBackend) {
     expect(await keys("", { delimiter: "/" })).toEqual(["a/ 0", "ab/ 0"]);
     expect(await keys("none/")).toEqual([]);
     await backend.delete(["a/b/3", "a/b/c/4", "never/there"]);
-    expect(await keys("a/", { delimiter: "/" })).toEqual(["a/1 3", "a/22 4"]);
+    expect(await keys("a/", { delimiter: keepsEmptyFolders ? undefined : "/" })).toEqual(["a/1 3", "a/22 4"]);
   });
 
   withBackend("more than a page of keys is listed and deleted", async (backend) => {

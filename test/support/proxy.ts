@@ -13,7 +13,7 @@ import { ROOT } from "./tools.ts";
 
 /**
  * `proxy.rule({ method, url, headers })` picks what happens to each request:
- * - `{ status, code }` or `{ status, body }` answers in the server's place;
+ * - `{ status, code }` or `{ status, body, headers }` answers in the server's place;
  * - `{ fault }` is "reset", "stall", "drop-reply", "cut-body" or "stall-body";
  * - `{ early }` gives that answer before the request's body is read, and `{ chunked }` hides the reply's length;
  * - `{ without }` removes request headers, and `{ delayMs }` waits first.
@@ -27,6 +27,7 @@ export async function startProxy(endpoint) {
     const body = rule.early || (await buffer(request).catch(() => undefined));
     if (!body) return;
     if (delayMs) await setTimeout(delayMs);
+    if (status) for (const [name, value] of Object.entries(rule.headers ?? {})) response.setHeader(name, value);
     if (status)
       return Object.assign(response, { statusCode: status }).end(
         rule.body ?? `<Error><Code>${code}</Code><Message>Injected.</Message></Error>`,

@@ -25,3 +25,5 @@ export const findPyarrow = () =>
   findOrInstall("python3", ["-c", "import pyarrow, pandas"], "python", ["pyarrow", "pandas"]);
 export const findArcticdb = () =>
   findOrInstall("python3", ["-c", "import arcticdb, pyarrow"], "arcticdb", ["arcticdb", "pyarrow"]);
+export const findSeaweed = () => findOrInstall("weed", ["version"], "seaweedfs", ["seaweedfs"]);
+export const findGarage = () => findOrInstall("garage", ["--version"], "garage", ["garage"]);

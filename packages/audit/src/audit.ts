@@ -106,7 +106,7 @@ class Auditor {
     const rounds = groupBy([...seal.head.rounds.keys()].slice(1), (round) => seal.head.rounds[round]!.symbol ?? "");
     const roots = new Map(stored.snapshot.pins.map(({ symbol, version }) => [symbol, version.index]));
     const symbols = [...new Set(asked ?? [...roots.keys(), ...rounds.keys()])];
-    const stray = symbols.find((symbol) => !roots.has(symbol) && !rounds.has(symbol));
+    const stray = asked?.find((symbol) => !roots.has(symbol));
     if (stray !== undefined && this.problems.length === 0)
       throw new FirnError("E_NO_SUCH_SYMBOL", `It has no symbol ${quote(stray)}.`);
     this.#call.advance({ totalSymbols: symbols.length });

@@ -72,14 +72,11 @@ async function hashed(
   read: (allocate: Allocate) => Promise<Uint8Array>,
 ): Promise<string> {
   const [weight, lease, hash] = [segment?.bytes ?? PAGE_BYTES, call.pool.lease(), createHash("sha256")];
-  await call.uploadBudget.acquire(weight);
-  try {
+  return call.byteBudget.holding(weight, call.signal, async () => {
     const bytes = await read(lease.allocate);
     await call.pace.inParts(bytes.length, COST.byte, (start, end) => hash.update(bytes.subarray(start, end)));
     lease.release();
     call.advance({ bytes: bytes.length });
     return hash.digest("hex");
-  } finally {
-    call.uploadBudget.release(weight);
-  }
+  });
 }

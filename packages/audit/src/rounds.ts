@@ -53,6 +53,11 @@ export class Round {
     return this.#proofs;
   }
 
+  /** Whether its hashes are in the store. */
+  get isStored(): boolean {
+    return this.#isStored;
+  }
+
   hashOf(key: string): string {
     return this.#hashes.get(key)!;
   }
@@ -85,6 +90,7 @@ export async function* roundsOf(
   call: LibraryCall,
   stored: StoredSnapshot,
   manifest: StoredManifest,
+  persisting: <T>(work: () => Promise<T>) => Promise<T>,
 ): AsyncGenerator<Round> {
   let number = 0;
   yield new Round(call, manifest, number++, null, [snapshotEntry(stored)]);
@@ -92,7 +98,10 @@ export async function* roundsOf(
     pinsInOrder(stored),
     SYMBOLS_AHEAD,
     () => 1,
-    async ({ symbol, version }) => ({ symbol, objects: await reachedBy({ ...call, symbol }, version.index) }),
+    async ({ symbol, version }) => ({
+      symbol,
+      objects: await persisting(() => reachedBy({ ...call, symbol }, version.index)),
+    }),
   );
   for await (const { symbol, objects } of walks) {
     for (const group of groupsOf(objects, ROUND_ENTRIES)) yield new Round(call, manifest, number++, symbol, group);

@@ -23,6 +23,8 @@ export interface SealReport {
   readonly witness: string;
   readonly entries: number;
   readonly rounds: number;
+  /** Rounds whose hashes an earlier seal had stored. They were taken on trust, so audit once before relying on the witness. */
+  readonly resumedRounds: number;
 }
 
 const withMethods = (...names: string[]): Check =>
@@ -34,7 +36,7 @@ const withMethods = (...names: string[]): Check =>
  * Hashes all that a snapshot reaches, stores the manifest, and gives the witness that `audit` checks it against.
  * The witness follows from the data alone. A seal that was cut short goes on from its finished rounds when it is run again.
  *
- * Fails with `E_NO_SUCH_SNAPSHOT`, with `E_CORRUPT` for an object that is missing or fails its checksum, and with
+ * Fails with `E_NO_SUCH_SNAPSHOT`, with `E_CORRUPT` for an object that it finds missing or damaged, and with
  * `E_STORAGE` once storage or a token service has failed too often.
  */
 export async function seal(library: Library, snapshot: string, options: SealOptions = {}): Promise<SealReport> {
@@ -47,15 +49,13 @@ export async function seal(library: Library, snapshot: string, options: SealOpti
       const manifest = new StoredManifest(call, stored.snapshot.id);
       const registrar = options.registrar ?? (await StoredTokens.open(call, stored.snapshot.id));
       const sealing = new Sealing(call, stored, manifest, options.requestBatch ?? LOCAL_REQUESTS, registrar);
-      const { rounds, entries } = await sealing.run().catch(async (error: unknown) => {
+      const { rounds, ...counts } = await sealing.run().catch(async (error: unknown) => {
         // A sweep may have taken the objects of a snapshot that was deleted meanwhile.
         if (hasCode(error, "E_CORRUPT")) await confirmStanding(call, stored);
         throw error;
       });
-      // INVARIANT: the head is written last, so a manifest that has one is whole.
-      await manifest.writeHead({ rounds, hasTokens: !options.registrar });
       await confirmStanding(call, stored);
-      return { snapshot, witness: witnessOf(rounds.map(({ root }) => root)), entries, rounds: rounds.length };
+      return { snapshot, witness: witnessOf(rounds.map(({ root }) => root)), rounds: rounds.length, ...counts };
     },
   );
 }

@@ -36,6 +36,9 @@ export class Sealing {
   #waiting: Item[] = [];
   readonly #rounds: Head["rounds"][number][] = [];
   #entries = 0;
+  #resumedRounds = 0;
+  /** Ends the waits for outside services. */
+  readonly #stopping = new AbortController();
   #isOver = false;
   #failure: { cause: unknown } | undefined;
 
@@ -58,7 +61,7 @@ export class Sealing {
     this.#machine = new SealMachine({ capacity: CAPACITY, maxTries: MAX_TRIES, filters });
   }
 
-  async run(): Promise<{ rounds: Head["rounds"]; entries: number }> {
+  async run(): Promise<{ rounds: Head["rounds"]; entries: number; resumedRounds: number }> {
     const repeat = async (step: () => Promise<void>): Promise<void> => {
       while (!this.#isOver) {
         throwIfAborted(this.#call.signal);
@@ -70,6 +73,8 @@ export class Sealing {
       repeat(() => this.#register()),
       ...Array.from({ length: HASHERS }, () => repeat(() => this.#process())),
     ];
+    const abort = (): void => this.#stop({ cause: this.#call.signal?.reason });
+    this.#call.signal?.addEventListener("abort", abort);
     await all(
       workers.map((worker) =>
         worker.then(
@@ -78,7 +83,8 @@ export class Sealing {
         ),
       ),
     );
-    if (!this.#failure) return { rounds: this.#rounds, entries: this.#entries };
+    this.#call.signal?.removeEventListener("abort", abort);
+    if (!this.#failure) return { rounds: this.#rounds, entries: this.#entries, resumedRounds: this.#resumedRounds };
     const { cause } = this.#failure;
     throwIfAborted(this.#call.signal);
     if (cause instanceof FirnError) throw cause;
@@ -93,22 +99,26 @@ export class Sealing {
     this.#failure ??= failure;
     this.#isOver = true;
     this.#machine.close();
+    this.#stopping.abort();
   }
 
   async #offer(): Promise<void> {
-    const call = this.#call;
+    const [call, registrar] = [this.#call, this.#registrar];
     const finished = new Set((await call.objects.list(this.#manifest.roundsPrefix)).map(({ key }) => key));
     call.advance({ totalSymbols: this.#stored.snapshot.pins.length });
     let symbol: string | null = null;
-    for await (const round of roundsOf(call, this.#stored, this.#manifest)) {
+    for await (const round of roundsOf(call, this.#stored, this.#manifest, (work) => this.#persisting(work))) {
       if (this.#isOver) return;
-      if (finished.has(this.#manifest.roundKey(round.number))) await round.resume();
-      if (this.#registrar instanceof StoredTokens)
-        await this.#registrar.dropBad(round.number, round.isHashed ? round.proofs : undefined);
+      if (finished.has(this.#manifest.roundKey(round.number))) await this.#persisting(() => round.resume());
+      if (round.isStored && round.symbol !== null) this.#resumedRounds++;
+      if (registrar instanceof StoredTokens)
+        await this.#persisting(() => registrar.dropBad(round.number, round.isHashed ? round.proofs : undefined));
       const asked = round.objects.map(({ key }) => ({ seal: this.#stored.snapshot.id, round: round.number, key }));
       const registered = await this.#persisting(() => this.#has(asked));
       // A registered entry does not start, but its hash may have been lost, and the others of its round wait for it.
-      await all(round.objects.filter((_, at) => registered[at]).map((object) => round.hash(object)));
+      await all(
+        round.objects.filter((_, at) => registered[at]).map((object) => this.#persisting(() => round.hash(object))),
+      );
       if (round.isHashed) await this.#persisting(() => this.#finish(round));
       for (const [at, object] of round.objects.entries())
         await this.#machine.start({ ...object, round, isRegistered: registered[at]! });
@@ -117,6 +127,11 @@ export class Sealing {
       ({ symbol } = round);
     }
     await this.#machine.idle();
+    // INVARIANT: the head is written last, so a manifest that has one is whole.
+    if (!this.#isOver)
+      await this.#persisting(() =>
+        this.#manifest.writeHead({ rounds: this.#rounds, hasTokens: registrar instanceof StoredTokens }),
+      );
   }
 
   async #process(): Promise<void> {
@@ -134,7 +149,7 @@ export class Sealing {
       const tokens = await this.#outside(
         this.#requests.fetch(
           ready.map((item) => this.#entryOf(item)),
-          this.#call.signal,
+          this.#stopping.signal,
         ),
         ready.length,
         "string",
@@ -152,7 +167,7 @@ export class Sealing {
       const landed = batch.some(({ failures }) => failures > 0) ? await this.#has(entries) : [];
       const fresh = entries.filter((_, at) => !landed[at]);
       if (fresh.length > 0)
-        await abortable(Promise.resolve(this.#registrar.submit(fresh, this.#call.signal)), this.#call.signal);
+        await abortable(Promise.resolve(this.#registrar.submit(fresh, this.#stopping.signal)), this.#stopping.signal);
       for (const item of items) {
         this.#machine.complete(item);
         this.#machine.forget(item);
@@ -196,11 +211,11 @@ export class Sealing {
   }
 
   #has(entries: Parameters<Registrar["has"]>[0]): Promise<readonly boolean[]> {
-    return this.#outside(this.#registrar.has(entries, this.#call.signal), entries.length, "boolean");
+    return this.#outside(this.#registrar.has(entries, this.#stopping.signal), entries.length, "boolean");
   }
 
   async #outside<T>(reply: Promise<readonly T[]>, count: number, type: "string" | "boolean"): Promise<readonly T[]> {
-    const answers = await abortable(Promise.resolve(reply), this.#call.signal);
+    const answers = await abortable(Promise.resolve(reply), this.#stopping.signal);
     if (Array.isArray(answers) && answers.length === count && answers.every((answer) => typeof answer === type))
       return answers;
     throw invalid(

@@ -2,7 +2,7 @@
 import { all } from "@firn/core/async/fan-out";
 import type { LibraryCall } from "@firn/core/call";
 import { RecordKind } from "@firn/core/codec/record";
-import { flag, list, struct, text } from "@firn/core/codec/shapes";
+import { list, nullable, struct, text } from "@firn/core/codec/shapes";
 import { DamagedObject, MissingObject } from "@firn/core/errors";
 import { groupBy } from "@firn/core/lists";
 import { type ImmutableKey, sealPrefix } from "@firn/core/storage/keys";
@@ -39,6 +39,7 @@ export interface Registrar {
     entries: readonly Pick<SealEntry, "seal" | "round" | "key">[],
     signal: AbortSignal | undefined,
   ): Promise<readonly boolean[]>;
+  /** Two seals that run at once may both submit an entry, so a repeat must do no harm. */
   submit(entries: readonly TokenEntry[], signal: AbortSignal | undefined): Promise<void>;
 }
 
@@ -52,9 +53,10 @@ export function proofsOf(entries: readonly Entry[]): Map<string, string> {
 
 export const LOCAL_REQUESTS: RequestBatch = { fetch: async (entries) => entries.map(({ proof }) => proof) };
 
+/** `outside` is the token of another service than the default, whose token is the proof. */
 const TOKENS = new RecordKind(
   "seal tokens",
-  struct({ tokens: list(struct({ key: text, token: text, isProof: flag })) }),
+  struct({ tokens: list(struct({ key: text, proof: text, outside: nullable(text) })) }),
 );
 
 /** The registrar that keeps one seal's tokens in the library, in an object for each round's part of a batch. */
@@ -86,9 +88,7 @@ export class StoredTokens implements Registrar {
     const check = async (key: string): Promise<void> => {
       try {
         const { tokens } = TOKENS.decode(objects, key, await objects.require(key));
-        const forged =
-          proofs &&
-          tokens.find((each) => !proofs.has(each.key) || (each.isProof && proofs.get(each.key) !== each.token));
+        const forged = proofs && tokens.find((each) => proofs.get(each.key) !== each.proof);
         if (forged) throw new DamagedObject(key, `holds a forged token: it does not prove ${forged.key}`);
         for (const each of tokens) keys.add(each.key);
       } catch (error) {
@@ -115,7 +115,7 @@ export class StoredTokens implements Registrar {
   async submit(entries: readonly TokenEntry[]): Promise<void> {
     const { objects } = this.#call;
     const writes = [...groupBy(entries, ({ round }) => roundName(round))].map(([name, part]) => {
-      const tokens = part.map(({ key, token, proof }) => ({ key, token, isProof: token === proof }));
+      const tokens = part.map(({ key, token, proof }) => ({ key, proof, outside: token === proof ? null : token }));
       const key = `${this.#prefix}${name}-${sha256(JSON.stringify(tokens)).slice(0, 16)}` as ImmutableKey;
       // First, since a write can land though it fails.
       this.#keys.set(name, [...(this.#keys.get(name) ?? []), key]);

@@ -30,7 +30,7 @@ export interface Call extends Runtime {
 export interface LibraryCall extends Call {
   readonly config: Config;
   readonly schemas: SchemaCache;
-  readonly uploadBudget: ByteBudget;
+  readonly byteBudget: ByteBudget;
   readonly commitQueue: KeyedQueue;
   readonly courtesy: Courtesy;
   readonly pool: BufferPool;

@@ -2,10 +2,10 @@
 export type { Progress } from "./call.ts";
 export type { Compression } from "./codec/compression.ts";
 export type { Value } from "./columns/read-values.ts";
-export { toRows } from "./columns/to-rows.ts";
 export { type ErrorCode, FirnError } from "./errors.ts";
 export type { Library } from "./library/library.ts";
 export { createStore, type Store } from "./library/store.ts";
+export { toRows } from "./library/to-rows.ts";
 export type * from "./library/types.ts";
 export { LIMITS } from "./limits.ts";
 export type { Grouping } from "./query/aggregation.ts";

@@ -33,9 +33,7 @@ export class Checker {
 
   segment(segment: Segment, file: SegmentFile): Promise<readonly DamagedObject[]> {
     return this.#once(file.key, async () => {
-      const { uploadBudget } = this.#call;
-      await uploadBudget.acquire(segment.bytes);
-      await readSegmentFile(file, segment).finally(() => uploadBudget.release(segment.bytes));
+      await this.#call.byteBudget.holding(segment.bytes, this.#call.signal, () => readSegmentFile(file, segment));
       this.bytes += segment.bytes;
       this.#call.advance({ bytes: segment.bytes });
       return [];

@@ -81,7 +81,7 @@ function foresee(call: SymbolCall, mustExist: boolean): Promise<Compacted | unde
 async function compactSymbol(call: SymbolCall): Promise<Outcome> {
   let [attempts, merges]: [number, Merge[]] = [0, []];
   let sink: SegmentSink | undefined;
-  const outcome = await commit<Outcome>(call, call.symbol, async ({ map, base, uploads, seal }) => {
+  const outcome = await commit<Outcome>(call, call.symbol, async ({ map, base, uploads, beginAttempt }) => {
     if (++attempts > MAX_ATTEMPTS) return { result: { busy: call.symbol } };
     const ownSink = sink ?? new SegmentSink(call, uploads);
     sink = ownSink;
@@ -101,7 +101,7 @@ async function compactSymbol(call: SymbolCall): Promise<Outcome> {
     if (!result) return { result };
     const page =
       root && children.length < segments.length ? writeTree(call, uploads, { ...root, children }) : undefined;
-    return { swap: await map.compact(await seal(), page), result };
+    return { swap: await map.compact(await beginAttempt(), page), result };
   });
   if (outcome && "symbol" in outcome) {
     call.logger.debug(

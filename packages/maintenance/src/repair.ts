@@ -36,15 +36,15 @@ export async function repair(library: Library, symbol: string, options: DryRunOp
     return commit(
       call,
       symbol,
-      async ({ map, base, seal }) => {
+      async ({ map, base, beginAttempt }) => {
         const diagnosis = await diagnose(call, base);
         if (diagnosis.fault === null) return { result: reportOf(diagnosis) };
         const { state, entries } = diagnosis;
-        const sealed = await seal();
+        const begun = await beginAttempt();
         const attempt = {
-          ...sealed,
+          ...begun,
           base: { ...base, ref: { ...state, root: null } },
-          timeMs: Math.max(sealed.timeMs, state.timeMs + 1),
+          timeMs: Math.max(begun.timeMs, state.timeMs + 1),
         };
         return { swap: await map.rebuild(attempt, entries), result: reportOf(diagnosis) };
       },

@@ -100,12 +100,12 @@ export class SymbolSweep {
     }
 
     this.#reach = reach;
-    this.#raised = await commit(call, call.symbol, async ({ map: current, base, seal }) => {
+    this.#raised = await commit(call, call.symbol, async ({ map: current, base, beginAttempt }) => {
       const entries = await current.entries(base);
       const next = fenceFor(base.ref, entries, this.#notes, timing);
       // INVARIANT: a sweep that does not raise the fence strictly deletes nothing. Snapshots tell by it that one has begun.
       if (base.tag === undefined || next <= base.ref.fence) return { result: undefined };
-      const swap = await current.raiseFence(await seal(), next);
+      const swap = await current.raiseFence(await beginAttempt(), next);
       return { swap, result: { ref: swap.ref, entries } };
     });
     return this.#raised ? undefined : this.#result([], false, timing.nowMs + timing.graceMs);
@@ -165,8 +165,8 @@ export class SymbolSweep {
     const { nowMs, graceMs, dryRun } = this.#timing;
     const next = entries.find(({ sequence }) => sequence > fence);
     if (!next && !dryRun) {
-      await commit(this.#call, this.symbol, async ({ map, base, seal }) => ({
-        swap: base.ref.sequence === ref.sequence ? await map.markSpent(await seal(), {}) : undefined,
+      await commit(this.#call, this.symbol, async ({ map, base, beginAttempt }) => ({
+        swap: base.ref.sequence === ref.sequence ? await map.markSpent(await beginAttempt(), {}) : undefined,
         result: undefined,
       }));
     }

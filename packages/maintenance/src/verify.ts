@@ -9,7 +9,7 @@ import { strings } from "@firn/core/library/options";
 import { compare, sum } from "@firn/core/lists";
 import { readSnapshot, type StoredSnapshot } from "@firn/core/snapshots/snapshot";
 import { listChunks, readChunks } from "@firn/core/staging/chunk";
-import { nameInKey, refKey } from "@firn/core/storage/keys";
+import { nameInKey, refKey, symbolKey } from "@firn/core/storage/keys";
 import { liveVersions, type Version } from "@firn/core/version-map/log";
 import { NEVER_WRITTEN } from "@firn/core/version-map/ref";
 import { VersionMap } from "@firn/core/version-map/version-map";
@@ -112,6 +112,16 @@ async function look(call: SymbolCall, checker: Checker, pins: Pins, mustExist: b
       return [];
     }),
   );
+
+  if (ref.latest && ref.root) {
+    const stored = await call.objects.get(symbolKey("index", call.symbol, ref.latest.index));
+    const isSound = stored && (await checker.root(ref.latest.index)).length === 0;
+    if (isSound && Buffer.compare(stored.bytes, ref.root) !== 0)
+      found(
+        [new DamagedObject(refKey(call.symbol), "has a copy of the latest root page that differs from the page")],
+        [ref.latest.version],
+      );
+  }
 
   const { entries, lost } = await salvageLog(call, ref.spans);
   checker.objects += ref.spans.length + 1;

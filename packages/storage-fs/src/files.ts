@@ -5,7 +5,7 @@ import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { promisify } from "node:util";
-import type { ByteRange, StoredObject } from "@firn/core/storage";
+import { type ByteRange, fresh, type StoredObject } from "@firn/core/storage";
 import { crc32 } from "@node-rs/crc32";
 
 const [read, write, fsync] = [promisify(fs.read), promisify(fs.write), promisify(fs.fsync)];
@@ -62,7 +62,7 @@ export async function readOpenFile(
   if (!stats.isFile()) return undefined;
   const offset = range?.offset ?? 0;
   const length = Math.max(0, Math.min(range?.length ?? Number.POSITIVE_INFINITY, Number(stats.size) - offset));
-  const bytes = into ?? new Uint8Array(Buffer.allocUnsafeSlow(length).buffer);
+  const bytes = into ?? fresh(length);
   let filled = 0;
   while (filled < length) {
     const part = [fd, bytes, filled, length - filled, offset + filled] as const;
@@ -90,9 +90,9 @@ export async function writeAside<T>(
       // A sync holds up the making of other files, so those of the same commit go first, and share it.
       await setImmediate();
       const synced = fsync(fd);
-      const fresh = tagOf(fs.fstatSync(fd, { bigint: true }), bytes);
+      const tag = tagOf(fs.fstatSync(fd, { bigint: true }), bytes);
       await synced;
-      return fresh;
+      return tag;
     });
     return await place(temporary, tag);
   } finally {

@@ -5,8 +5,8 @@ import { FirnError, throwIfAborted } from "@firn/core/storage";
 import { closing, openIfThere } from "./files.ts";
 
 const MAX_WAIT_MS = 30_000;
-/** Far past any content, since Windows would keep readers out of a locked range. */
-const LOCKED_BYTE = 2 ** 40;
+/** Windows keeps readers out of a locked range, so there it lies far past any content. macOS locks only whole files. */
+const [LOCK_OFFSET, LOCK_LENGTH] = process.platform === "win32" ? [2 ** 40, 1] : [0, 0];
 
 /**
  * Runs `use` while holding the kernel's lock on the file at `path`; `undefined` if there is no such file.
@@ -25,7 +25,7 @@ export async function withLock<T>(
     if (fd === undefined) return undefined;
     // The last holder may have renamed another file into place. A lock on the old one guards nothing.
     const held = await closing(fd, async () =>
-      tryLock(fd, LOCKED_BYTE, 1) && isAt(fd, path) ? { result: await use(fd) } : undefined,
+      tryLock(fd, LOCK_OFFSET, LOCK_LENGTH) && isAt(fd, path) ? { result: await use(fd) } : undefined,
     );
     if (held) return held.result;
     // Waiting in the kernel would tie up a thread that the holder may need.

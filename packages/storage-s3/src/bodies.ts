@@ -1,5 +1,8 @@
 // Request and response bodies, moved so that the watchdog sees their progress.
+
 import { Readable } from "node:stream";
+import { fresh } from "@firn/core/storage";
+import { broken } from "./failures.ts";
 import type { Watchdog } from "./requests.ts";
 
 /** Hashing a larger body to sign it would cost more than sending it. */
@@ -35,9 +38,9 @@ export function readBody(
   watchdog: Watchdog,
 ): Promise<Uint8Array> {
   return new Promise((resolve, reject) => {
-    let bytes = into ?? new Uint8Array(Buffer.allocUnsafeSlow(length ?? 0).buffer);
+    let bytes = into ?? fresh(length ?? 0);
     let filled = 0;
-    const cutShort = (): void => reject(Object.assign(new Error("the body was cut short"), { code: "ECONNRESET" }));
+    const cutShort = (): void => reject(broken("the body was cut short"));
     watchdog.onAbort(() => body.destroy());
     body.on("data", (chunk: Uint8Array) => {
       watchdog.progress();

@@ -16,11 +16,11 @@ export async function connect({
   ...options
 }: S3Address): Promise<{ store: S3Store; destroy(): void }> {
   const chain = quietClient({});
-  const configured = await chain.config.serviceConfiguredEndpoint?.();
-  const custom = endpoint ?? process.env.AWS_ENDPOINT_URL_S3 ?? process.env.AWS_ENDPOINT_URL ?? configured;
+  const custom = endpoint ?? (await chain.config.serviceConfiguredEndpoint?.());
   chain.destroy();
   const client = quietClient({
-    ...(endpoint && { endpoint }),
+    // Given outright, so that the SDK and the direct transport cannot differ about it.
+    ...(custom && { endpoint: custom }),
     // Services with an endpoint of their own rarely care about the region, and asking the chain for one can be slow.
     region: region ?? (custom ? (process.env.AWS_REGION ?? "us-east-1") : chain.config.region),
     forcePathStyle: custom !== undefined,

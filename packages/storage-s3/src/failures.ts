@@ -13,6 +13,11 @@ export class Stalled extends Error {
   override readonly name = "TimeoutError";
 }
 
+/** As a connection that broke, so that the request is tried again. */
+export function broken(message: string): Error {
+  return Object.assign(new Error(message), { code: "ECONNRESET" });
+}
+
 export function failureOf(error: unknown): Failure {
   const {
     name = "Error",
@@ -49,7 +54,7 @@ export function isPassing({ name, code = "", status = 0 }: Failure): boolean {
   if ([...UNREACHABLE, ...BROKEN].includes(code) || ["TimeoutError", "RequestTimeout", "IncompleteBody"].includes(name))
     return true;
   // A 200 can carry a body that was cut short, or an error.
-  return [200, 206, 408, 409, 429].includes(status) || (status >= 500 && status !== 501);
+  return [200, 206, 307, 408, 409, 429].includes(status) || (status >= 500 && status !== 501);
 }
 
 /** 412 is a failed condition, 409 a concurrent one, and 404 `If-Match` on a missing key. */
@@ -99,7 +104,7 @@ export function explain(failure: Failure, what: string, bucket: string): FirnErr
       "E_UNSUPPORTED_STORE",
       `The service does not implement what it takes to ${what} (501). Firn needs conditional writes.`,
     );
-  if (status === 301 || name === "AuthorizationHeaderMalformed")
+  if (status === 301 || status === 307 || name === "AuthorizationHeaderMalformed")
     return fail("E_STORAGE", `The bucket ${bucket} is in another region (${name}). Add ?region=… to the URL.`);
   if (message === "Region is missing")
     return fail("E_INVALID_ARGUMENT", "No region is set. Add ?region=… to the URL, or set AWS_REGION.");

@@ -11,7 +11,7 @@ import {
   type RequestOptions,
   type StoredObject,
 } from "@firn/core/storage";
-import { explain, failureOf, isRefusal } from "./failures.ts";
+import { broken, explain, failureOf, isRefusal } from "./failures.ts";
 import { once, withMd5 } from "./middleware.ts";
 import { retried, type Watchdog, watched } from "./requests.ts";
 import { sdkTransport, type Transport } from "./transport.ts";
@@ -61,8 +61,13 @@ export class S3Store implements ObjectStore {
     return this.request(`read ${key}`, signal, true, async (watchdog) => {
       try {
         const got = await this.transport.get({ key: this.prefix + key, range: header, into }, watchdog);
+        // SeaweedFS answers so for a key that is a folder.
+        if (got.tag === '""' && got.bytes.length === 0) return undefined;
+        const total = Number(/\/(\d+)$/.exec(got.contentRange ?? "")?.[1]);
+        if (range && got.bytes.length < Math.min(range.length, total - range.offset))
+          throw broken("the reply is a part of the range");
         // A service may answer a range with the whole object.
-        const start = range && !got.isPart ? range.offset : 0;
+        const start = range && !got.contentRange ? range.offset : 0;
         return { bytes: got.bytes.subarray(start, range && start + range.length), tag: got.tag };
       } catch (error) {
         const { name, status } = failureOf(error);
@@ -87,7 +92,9 @@ export class S3Store implements ObjectStore {
     return this.request(`write ${key}`, signal, !condition, async (watchdog) => {
       try {
         const request = { key: this.prefix + key, bytes, ifMatch, ifNoneMatch } as const;
-        return { written: true, tag: await this.transport.put(request, watchdog) };
+        const written = await this.transport.put(request, watchdog);
+        if (written === "") throw new Error("the reply has no ETag, so it may not be from S3");
+        return { written: true, tag: written };
       } catch (error) {
         if (condition && isRefusal(failureOf(error))) return { written: false };
         throw error;
@@ -157,7 +164,12 @@ export class S3Store implements ObjectStore {
     repeatable: boolean,
     send: (watchdog: Watchdog) => Promise<T>,
   ): Promise<T> {
-    const attempt = (): Promise<T> => watched(this.options.timeoutMs ?? 10_000, signal, send);
+    const sendOnce = (): Promise<T> => watched(this.options.timeoutMs ?? 10_000, signal, send);
+    // A request that was refused for its date has done nothing, and the client has learnt the server's time from it.
+    const attempt = (): Promise<T> =>
+      sendOnce().catch((error: unknown) =>
+        failureOf(error).name === "RequestTimeTooSkewed" ? sendOnce() : Promise.reject(error),
+      );
     try {
       return await (repeatable ? retried(signal, attempt) : attempt());
     } catch (error) {

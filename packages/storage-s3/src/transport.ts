@@ -1,7 +1,7 @@
 // The two requests that carry an object's bytes. They go through the SDK, or around it where that is much quicker.
 import type { Readable } from "node:stream";
 import { GetObjectCommand, PutObjectCommand, type S3Client } from "@aws-sdk/client-s3";
-import { readBody, uploadBody } from "./bodies.ts";
+import { drainMs, MAX_SIGNED_BYTES, readBody, uploadBody } from "./bodies.ts";
 import { closingAfterRefusal, once } from "./middleware.ts";
 import type { Watchdog } from "./requests.ts";
 
@@ -16,7 +16,8 @@ export interface Get {
 export interface Got {
   readonly bytes: Uint8Array;
   readonly tag: string;
-  readonly isPart: boolean;
+  /** Absent if the reply is the whole object. */
+  readonly contentRange: string | undefined;
 }
 
 export interface Put {
@@ -39,7 +40,7 @@ export function sdkTransport(client: S3Client, Bucket: string): Transport {
       const command = once(new GetObjectCommand({ Bucket, Key: key, Range: range }));
       const reply = await client.send(command, { abortSignal: watchdog.signal });
       const bytes = await readBody(reply.Body as Readable, reply.ContentLength, into, watchdog);
-      return { bytes, tag: reply.ETag ?? "", isPart: Boolean(reply.ContentRange) };
+      return { bytes, tag: reply.ETag ?? "", contentRange: reply.ContentRange };
     },
     async put({ key, bytes, ifMatch: IfMatch, ifNoneMatch: IfNoneMatch }, watchdog) {
       const isSwap = Boolean(IfMatch ?? IfNoneMatch);
@@ -49,6 +50,7 @@ export function sdkTransport(client: S3Client, Bucket: string): Transport {
         new PutObjectCommand({ Bucket, Key: key, Body, ContentLength: bytes.length, IfMatch, IfNoneMatch }),
       );
       if (isSwap) closingAfterRefusal(command);
+      if (isSwap && bytes.length > MAX_SIGNED_BYTES) watchdog.progress(drainMs(bytes.length));
       return (await client.send(command, { abortSignal: watchdog.signal })).ETag ?? "";
     },
   };

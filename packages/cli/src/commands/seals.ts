@@ -13,6 +13,10 @@ export function addSealCommands(commands: Commands): void {
       async (context, [name], { json }) => {
         const sealed = await context.withSnapshot(name, (library) => seal(library, name!, context.callOptions));
         context.progress.clear();
+        if (sealed.resumedRounds > 0)
+          context.logger.warn(
+            "It went on from the hashes of an earlier seal. Run `firn audit` once before you rely on the witness.",
+          );
         report(json, sealed, () => [sealed.witness]);
       },
     )

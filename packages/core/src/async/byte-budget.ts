@@ -1,3 +1,5 @@
+import { abortable } from "./abortable.ts";
+
 /** Bounds the bytes that work in flight holds. First come, first served; work larger than the budget runs alone. */
 export class ByteBudget {
   readonly #capacity: number;
@@ -8,11 +10,20 @@ export class ByteBudget {
     this.#capacity = capacity;
   }
 
-  acquire(bytes: number): Promise<void> {
-    return new Promise((admit) => {
+  async acquire(bytes: number, signal: AbortSignal | undefined): Promise<void> {
+    const admitted = new Promise<void>((admit) => {
       this.#waiting.push({ bytes, admit });
       this.#admit();
     });
+    await abortable(admitted, signal).catch((error: unknown) => {
+      admitted.then(() => this.release(bytes));
+      throw error;
+    });
+  }
+
+  async holding<T>(bytes: number, signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
+    await this.acquire(bytes, signal);
+    return work().finally(() => this.release(bytes));
   }
 
   release(bytes: number): void {

@@ -1,6 +1,6 @@
 // Arrow's two codecs. Neither touches apache-arrow's global registry, which is the user's.
 import { Decoder, Encoder } from "@toondepauw/node-zstd";
-import { expect, Malformed } from "../columns/buffers.ts";
+import { expect, undecodable } from "../columns/buffers.ts";
 import { asBuffer } from "../columns/column.ts";
 import type { Allocate } from "../memory.ts";
 import { type Packer, packedLength, packFrame, unpackFrame } from "./lz4/frames.ts";
@@ -41,7 +41,7 @@ const ZSTD: Codec = {
     length: new Encoder(ZSTD_LEVEL).encodeSync(asBuffer(sample)).length,
     compress: (bytes) => new Encoder(ZSTD_LEVEL).encode(asBuffer(bytes)),
   }),
-  decompress: (packed) => new Decoder().decode(asBuffer(packed)),
+  decompress: (packed) => new Decoder().decode(asBuffer(packed)).catch(undecodable),
 };
 
 export const CODECS: Readonly<Record<Compression, Codec | undefined>> = { lz4: LZ4, zstd: ZSTD, none: undefined };
@@ -74,9 +74,7 @@ export async function decompress(
   length: number,
   allocate: Allocate,
 ): Promise<Uint8Array> {
-  const bytes = await codec.decompress(packed, length, allocate).catch((cause: unknown) => {
-    throw new Malformed("a compressed buffer does not decompress", { cause });
-  });
+  const bytes = await codec.decompress(packed, length, allocate);
   expect(bytes.length === length, "a compressed buffer has another length than it states");
   return bytes;
 }

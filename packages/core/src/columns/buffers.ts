@@ -177,3 +177,8 @@ function fromViews(
   }
   return makeColumn(type, length, { validity, offsets, values });
 }
+
+/** For a codec's own failure. Any other, such as a lack of memory, says nothing about the bytes. */
+export function undecodable(cause: unknown): never {
+  throw new Malformed("a compressed buffer does not decompress", { cause });
+}

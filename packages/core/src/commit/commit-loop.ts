@@ -19,7 +19,7 @@ export interface Draft {
   /** The same for every attempt. */
   readonly uploads: Uploads;
   /** Call it once all uploads have been started, and pass the result to one method of the map. */
-  seal(): Promise<Attempt>;
+  beginAttempt(): Promise<Attempt>;
 }
 
 /** With no swap, the plan found nothing to change. The result stands only if the swap landed. */
@@ -62,20 +62,25 @@ async function loop<T>(
   for (let attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
     throwIfAborted(call.signal);
     uploads.rebase(base.ref);
-    let sealedAtMs = clock.now();
-    const seal = async (): Promise<Attempt> => {
+    let attemptedAtMs = clock.now();
+    const beginAttempt = async (): Promise<Attempt> => {
       // A Date that the caller took before the call must lie before the commit, or `asOf` that Date would include it.
       await clock.leave(calledAtMs);
-      sealedAtMs = clock.now();
-      const timeMs = Math.max(Math.floor(sealedAtMs), base.ref.timeMs + 1);
+      attemptedAtMs = clock.now();
+      const timeMs = Math.max(Math.floor(attemptedAtMs), base.ref.timeMs + 1);
       return { base, timeMs, uploaded: uploads.durable(), wasteFloor: uploads.wasteFloor };
     };
     try {
-      const { swap, result } = await plan({ map, base, uploads, seal });
+      const { swap, result } = await plan({ map, base, uploads, beginAttempt });
       if (!swap) await noteWaste(call, base, uploads);
       if (!swap || (await settle(call, map, swap, reload))) return result;
       logger.debug(`Lost a race on ${JSON.stringify(base.symbol)} in attempt ${attempt}; planning again.`);
-      await call.courtesy.lost(call, call.objects.fullKey(base.symbol), Math.max(clock.now() - sealedAtMs, 1), attempt);
+      await call.courtesy.lost(
+        call,
+        call.objects.fullKey(base.symbol),
+        Math.max(clock.now() - attemptedAtMs, 1),
+        attempt,
+      );
       base = await reload();
     } catch (error) {
       if (!(error instanceof MissingObject)) throw error;

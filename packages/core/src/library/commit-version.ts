@@ -7,13 +7,14 @@ import type { Node, Root } from "../table/nodes.ts";
 import { allowNullsOf } from "../table/reconcile.ts";
 import type { TableShape } from "../table/row-index.ts";
 import { SegmentSink } from "../table/segment-sink.ts";
-import { countRows, writeTree } from "../table/tree.ts";
+import { allSegments, countRows, writeTree } from "../table/tree.ts";
+import type { Version } from "../version-map/log.ts";
 import type { Base } from "../version-map/ref.ts";
 import { rootOf } from "./find-version.ts";
 import { metadataText } from "./metadata.ts";
 import type { Commit, CommitOptions } from "./types.ts";
 
-export interface Editing extends Omit<Draft, "seal"> {
+export interface Editing extends Omit<Draft, "beginAttempt"> {
   /** The latest live version, which the new one builds on. */
   readonly stored: Root | undefined;
   /** The same for every attempt. */
@@ -48,25 +49,21 @@ export function commitVersion(call: SymbolCall, operation: string, options: Vers
     return sink;
   };
 
-  return commit(call, call.symbol, async ({ map, base, uploads, seal }) => {
+  return commit(call, call.symbol, async ({ map, base, uploads, beginAttempt }) => {
     const { latest } = base.ref;
     // Before `ifVersion`: a retried job finds the version that its first run made.
     if (base.ref.once.some(({ writer, sequence }) => writer === once?.writer && sequence >= once.sequence))
       return { result: notApplied(base) };
     checkIfVersion(ifVersion, latest?.version ?? null);
-    if (latest && knownAtMs !== undefined && knownAtMs < latest.knownAtMs) {
-      const [given, last] = [knownAtMs, latest.knownAtMs].map((ms) => new Date(ms).toISOString());
-      throw invalid(
-        `\`knownAt\` is ${given}, but version ${latest.version} was known at ${last}, and knowledge never goes back. If that time is wrong, delete that version.`,
-      );
-    }
+    checkKnownAt(knownAtMs, latest);
 
     const stored = await (latest ? rootOf(call, base, latest) : undefined)?.catch((error: unknown) => {
       if (options.standsAlone && error instanceof DamagedObject) return undefined;
       throw error;
     });
     const edited = await edit({ map, base, uploads, stored, sink: sinkFor(uploads) });
-    if (!edited) return { swap: once && (await map.markSpent(await seal(), { once })), result: notApplied(base) };
+    if (!edited)
+      return { swap: once && (await map.markSpent(await beginAttempt(), { once })), result: notApplied(base) };
 
     const { children, index, rowsAdded, consumed } = edited;
     const schema = allowNullsOf(edited.schema, children);
@@ -76,7 +73,7 @@ export function commitVersion(call: SymbolCall, operation: string, options: Vers
       children,
       metadata: metadata ?? edited.defaultMetadata ?? "null",
     });
-    const attempt = await seal();
+    const attempt = await beginAttempt();
     const rows = countRows(children);
     const known = knownAtMs ?? Math.max(attempt.timeMs, latest?.knownAtMs ?? 0);
     const swap = await map.addVersion(attempt, {
@@ -102,6 +99,11 @@ export function commitVersion(call: SymbolCall, operation: string, options: Vers
   });
 }
 
+/** In a library that deduplicates, lets a table that replaces the stored one share its segments. */
+export async function offerForReuse(call: SymbolCall, { stored, sink }: Editing): Promise<void> {
+  if (call.config.dedup) sink.reuse(await allSegments(call, stored?.children ?? []));
+}
+
 function checkIfVersion(expected: number | null | undefined, actual: number | null): void {
   if (expected === undefined || expected === actual) return;
   const wanted = expected === null ? "it not to exist" : `version ${expected} to be the latest`;
@@ -110,6 +112,15 @@ function checkIfVersion(expected: number | null | undefined, actual: number | nu
     "E_CONFLICT",
     `You expected ${wanted}, but ${found}. Nothing was published. Read it again, and decide.`,
   );
+}
+
+function checkKnownAt(knownAtMs: number | undefined, latest: Version | null): void {
+  if (latest && knownAtMs !== undefined && knownAtMs < latest.knownAtMs) {
+    const [given, last] = [knownAtMs, latest.knownAtMs].map((ms) => new Date(ms).toISOString());
+    throw invalid(
+      `\`knownAt\` is ${given}, but version ${latest.version} was known at ${last}, and knowledge never goes back. If that time is wrong, delete that version.`,
+    );
+  }
 }
 
 function notApplied({ symbol, ref }: Base): Commit {

@@ -27,7 +27,7 @@ export class Connection {
   readonly commitQueue = new KeyedQueue();
   readonly courtesy = new Courtesy();
   readonly pace = new Pace();
-  readonly uploadBudget: ByteBudget;
+  readonly byteBudget: ByteBudget;
   readonly pool: BufferPool;
   readonly options: ConnectionOptions;
   readonly #running = new Set<Promise<unknown>>();
@@ -39,7 +39,7 @@ export class Connection {
     this.options = options;
     this.gateway = { backend, limit: pLimit(options.concurrency), keepsNoBytes: options.ownsBackend };
     this.pool = new BufferPool(runtime.tuning.minPooledBytes, 1.5 * runtime.tuning.bytesInFlight);
-    this.uploadBudget = new ByteBudget(runtime.tuning.bytesInFlight);
+    this.byteBudget = new ByteBudget(runtime.tuning.bytesInFlight);
     setMaxListeners(0, this.#closing.signal);
   }
 

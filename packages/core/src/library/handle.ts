@@ -101,7 +101,7 @@ export class LibraryHandle {
       objects: new Objects(connection.gateway, storeCall.signal, `${this.#folder}${config.id}/`, `${config.id}/`),
       config,
       schemas: connection.schemas,
-      uploadBudget: connection.uploadBudget,
+      byteBudget: connection.byteBudget,
       commitQueue: connection.commitQueue,
       courtesy: connection.courtesy,
       pool: connection.pool,

@@ -24,7 +24,8 @@ async function fromSnapshot(call: SymbolCall, { map, base, sink }: Editing, asOf
   try {
     const { version, root } = await anchor.find();
     const [live] = await map.versions(base, version.version, version.version);
-    if (live?.committedAtMs === version.committedAtMs) return await rootOf(call, base, live);
+    // The stored page, and not the ref's copy: a seal vouches only for the first.
+    if (live?.index === version.index) return root;
     const copies: Promise<Segment>[] = [];
     for (const segment of await allSegments(call, root.children)) {
       copies.push((await sink.copy(segment, () => readSegmentFile(dataFile(call, segment.name), segment))).segment);

@@ -1,28 +1,20 @@
 // The calls that change a symbol's rows. Each is one commit.
 import type { SymbolCall } from "../call.ts";
-import { TableSchema } from "../codec/table-schema.ts";
 import { invalid } from "../errors.ts";
-import { Intake } from "../input/intake.ts";
+import type { Intake } from "../input/intake.ts";
 import { isStream } from "../input/source.ts";
 import type { Root } from "../table/nodes.ts";
 import { covers, isBounded, type KeyRange, type Range, resolveRange } from "../table/range.ts";
 import { confirmWidening } from "../table/reconcile.ts";
 import { showKey, type TableShape } from "../table/row-index.ts";
 import { appendRows, checkFollows, extentOfRows, type NewRows, replaceRange } from "../table/splice.ts";
-import { allSegments, countRows } from "../table/tree.ts";
+import { countRows } from "../table/tree.ts";
 import { Upsert } from "../table/upsert.ts";
-import { commitVersion, type Edited, type Editing, type VersionPlan } from "./commit-version.ts";
+import { commitVersion, type Edited, type Editing, offerForReuse, type VersionPlan } from "./commit-version.ts";
 import { noSuchSymbol } from "./find-version.ts";
 import { metadataText } from "./metadata.ts";
-import type {
-  Commit,
-  CommitOptions,
-  DataOptions,
-  InputOptions,
-  Metadata,
-  UpdateOptions,
-  UpsertOptions,
-} from "./types.ts";
+import type { Commit, CommitOptions, DataOptions, Metadata, UpdateOptions, UpsertOptions } from "./types.ts";
+import { withIntake } from "./with-intake.ts";
 
 export function write(call: SymbolCall, data: unknown, options: DataOptions): Promise<Commit> {
   return commitData(
@@ -93,26 +85,6 @@ export function writeMetadata(call: SymbolCall, metadata: Metadata, options: Com
     ...existing(editing),
     rowsAdded: 0,
   }));
-}
-
-export async function withIntake<T>(
-  call: SymbolCall,
-  data: unknown,
-  options: InputOptions,
-  use: (intake: Intake) => Promise<T>,
-): Promise<T> {
-  const { index, schema, sort = false } = options;
-  const intake = new Intake(call, data, { index, schema: schema && new TableSchema(schema), sort });
-  try {
-    return await use(intake);
-  } finally {
-    intake.close();
-  }
-}
-
-/** In a library that deduplicates, lets a table that replaces the stored one share its segments. */
-export async function offerForReuse(call: SymbolCall, { stored, sink }: Editing): Promise<void> {
-  if (call.config.dedup) sink.reuse(await allSegments(call, stored?.children ?? []));
 }
 
 function commitData(

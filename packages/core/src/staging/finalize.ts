@@ -2,9 +2,8 @@
 import type { SymbolCall } from "../call.ts";
 import type { Batch } from "../columns/column.ts";
 import { FirnError } from "../errors.ts";
-import { commitVersion, type Editing } from "../library/commit-version.ts";
+import { commitVersion, type Editing, offerForReuse } from "../library/commit-version.ts";
 import type { Commit, FinalizeOptions } from "../library/types.ts";
-import { offerForReuse } from "../library/writes.ts";
 import { compare, sum } from "../lists.ts";
 import { mergeRuns } from "../table/merge-runs.ts";
 import type { Segment } from "../table/nodes.ts";

@@ -6,7 +6,7 @@ import { Uploads } from "../commit/uploads.ts";
 import { restarting } from "../library/find-version.ts";
 import { unlessDeleted } from "../library/inspect.ts";
 import type { InputOptions } from "../library/types.ts";
-import { withIntake } from "../library/writes.ts";
+import { withIntake } from "../library/with-intake.ts";
 import { groupBySymbol, symbolKey, timedId } from "../storage/keys.ts";
 import type { Segment } from "../table/nodes.ts";
 import { type Destination, SegmentSink } from "../table/segment-sink.ts";
@@ -53,12 +53,15 @@ export async function stage(call: SymbolCall, data: unknown, options: InputOptio
 
 /** Parts without a head are consumed too: if their head still arrives, it must not name parts that are gone. */
 export async function deleteStaged(call: SymbolCall): Promise<void> {
-  const chunks = await commit(call, call.symbol, async ({ map, base, seal }) => {
+  const chunks = await commit(call, call.symbol, async ({ map, base, beginAttempt }) => {
     const listed = await listChunks(call);
     const ids = listed.map(({ id }) => id);
     const spent = await map.consumedAmong(base, ids);
     const consumed = ids.filter((id) => !spent.has(id));
-    return { swap: consumed.length > 0 ? await map.markSpent(await seal(), { consumed }) : undefined, result: listed };
+    return {
+      swap: consumed.length > 0 ? await map.markSpent(await beginAttempt(), { consumed }) : undefined,
+      result: listed,
+    };
   });
   await removeChunks(call, chunks);
 }

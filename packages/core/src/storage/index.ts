@@ -1,3 +1,5 @@
 // All that a backend may import.
+
 export { abortError, FirnError, invalid, messageOf, throwIfAborted } from "../errors.ts";
+export { fresh } from "../memory.ts";
 export type * from "./object-store.ts";

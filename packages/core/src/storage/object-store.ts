@@ -30,7 +30,8 @@ export interface PutOptions extends RequestOptions {
 export type PutResult = { readonly written: true; readonly tag: string } | { readonly written: false };
 
 export interface ListOptions extends RequestOptions {
-  /** Keys with a `/` after the prefix are listed as one entry for each folder, ending in `/`, of size 0. */
+  /** Keys with a `/` after the prefix are listed as one entry for each folder, ending in `/`, of size 0. A folder
+   * that has been emptied may still be listed. */
   readonly delimiter?: "/" | undefined;
 }
 

@@ -92,7 +92,8 @@ async function readColumns(
   const wanted = [...dictionaries, headerPiece, ...positions.map((position) => headerPiece + 1 + position)];
   try {
     expect(segment.pieceEnds.length === headerPiece + types.length + 2, "its pieces do not fit its schema");
-    // Plain bytes can be the result as they arrive. Compressed ones are needed only for a moment.
+    // With a lease, everything lies in its memory. Without one the result is the caller's: plain bytes can be that as they
+    // arrive, but a compressed segment is fetched into scratch memory, from which even its plain buffers must be copied.
     const scratch = lease === undefined && segment.bytes < segment.rawBytes ? pool.lease() : undefined;
     const isWhole = positions.length === types.length;
     const piece = await fetchPieces(file, segment, isWhole ? undefined : wanted, (lease ?? scratch)?.allocate);

@@ -1,5 +1,4 @@
 import pLimit from "p-limit";
-import { abortable } from "../async/abortable.ts";
 import type { SymbolCall } from "../call.ts";
 import { type Batch, batchBytes } from "../columns/column.ts";
 import type { Uploads } from "../commit/uploads.ts";
@@ -75,17 +74,16 @@ export class SegmentSink {
   }
 
   async #withBudget(bytes: number, work: () => Promise<Sent>): Promise<{ segment: Promise<Segment> }> {
-    const { uploadBudget, signal } = this.#call;
-    const admitted = uploadBudget.acquire(bytes);
+    const { byteBudget, signal } = this.#call;
+    await byteBudget.acquire(bytes, signal);
     try {
-      await abortable(admitted, signal);
       this.#uploads.throwIfFailed();
     } catch (error) {
-      admitted.then(() => uploadBudget.release(bytes));
+      byteBudget.release(bytes);
       throw error;
     }
     const sent = work();
-    this.#uploads.track(sent.then(({ stored }) => stored).finally(() => uploadBudget.release(bytes)));
+    this.#uploads.track(sent.then(({ stored }) => stored).finally(() => byteBudget.release(bytes)));
     return { segment: this.#uploads.track(sent.then(({ segment }) => segment)) };
   }
 

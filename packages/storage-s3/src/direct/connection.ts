@@ -1,7 +1,9 @@
 // Just enough of HTTP/1.1, on one socket that reads straight into a body's destination. node:http allocates and copies
 // every 64 KB twice, which on a fast network is most of what a read costs.
 import { connect, type Socket } from "node:net";
+import { fresh } from "@firn/core/storage";
 import { drainMs } from "../bodies.ts";
+import { broken } from "../failures.ts";
 import type { Watchdog } from "../requests.ts";
 import type { Request } from "./signer.ts";
 
@@ -110,10 +112,7 @@ export class Connection {
         if (end < 0) return;
         const { length, ...head } = parseHead(this.#scratch.toString("latin1", 0, end));
         if (length === undefined) return finish({ ...head, body: undefined });
-        const body =
-          into && length <= into.length
-            ? into.subarray(0, length)
-            : new Uint8Array(Buffer.allocUnsafeSlow(length).buffer);
+        const body = into && length <= into.length ? into.subarray(0, length) : fresh(length);
         const start = this.#scratch.subarray(end + 4, received);
         if (start.length > length) throw broken("the reply is longer than it says");
         body.set(start);
@@ -128,10 +127,6 @@ export class Connection {
       };
     });
   }
-}
-
-function broken(message: string): Error {
-  return Object.assign(new Error(message), { code: "ECONNRESET" });
 }
 
 function parseHead(text: string): Omit<Reply, "body"> & { length: number | undefined } {

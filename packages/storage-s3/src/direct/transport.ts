@@ -2,6 +2,7 @@
 // client on a plain HTTP endpoint: TLS, and a caller's client with its proxy or its middleware, stay with the SDK.
 import type { S3Client } from "@aws-sdk/client-s3";
 import { MAX_SIGNED_BYTES } from "../bodies.ts";
+import { broken } from "../failures.ts";
 import type { Watchdog } from "../requests.ts";
 import type { Get, Got, Put, Transport } from "../transport.ts";
 import { Connection, type Exchange, type Reply } from "./connection.ts";
@@ -13,7 +14,7 @@ export interface DirectOptions {
   readonly endpoint: URL;
   readonly region: string;
   readonly bucket: string;
-  /** Takes over a read whose reply does not state its length. */
+  /** Takes over where a reply does not state its length. */
   readonly fallback: Transport;
 }
 
@@ -23,6 +24,8 @@ export class DirectTransport implements Transport {
   readonly #options: DirectOptions;
   readonly #signer: Signer;
   readonly #idle: Connection[] = [];
+  /** Set once the server has answered a request well, but in a form that is not read here. */
+  #hasGivenUp = false;
 
   constructor(options: DirectOptions) {
     this.#options = options;
@@ -31,13 +34,16 @@ export class DirectTransport implements Transport {
 
   async get(request: Get, watchdog: Watchdog): Promise<Got> {
     const { key, range, into } = request;
+    if (this.#hasGivenUp) return this.#options.fallback.get(request, watchdog);
     const reply = await this.#send("GET", key, { headers: range ? { range } : {}, into }, watchdog);
     if (!reply.body) return this.#options.fallback.get(request, watchdog);
     if (reply.status !== 200 && reply.status !== 206) throw failureIn(reply);
-    return { bytes: reply.body, tag: reply.headers.etag ?? "", isPart: "content-range" in reply.headers };
+    return { bytes: reply.body, tag: reply.headers.etag ?? "", contentRange: reply.headers["content-range"] };
   }
 
-  async put({ key, bytes, ifMatch, ifNoneMatch }: Put, watchdog: Watchdog): Promise<string> {
+  async put(request: Put, watchdog: Watchdog): Promise<string> {
+    const { key, bytes, ifMatch, ifNoneMatch } = request;
+    if (this.#hasGivenUp) return this.#options.fallback.put(request, watchdog);
     const headers = {
       "content-length": String(bytes.length),
       "content-type": "application/octet-stream",
@@ -45,7 +51,8 @@ export class DirectTransport implements Transport {
       ...(ifNoneMatch && { "if-none-match": ifNoneMatch }),
     };
     const reply = await this.#send("PUT", key, { headers, body: bytes }, watchdog);
-    // A 200 can carry an error.
+    // A 200 can carry an error, so one whose body is unread says nothing.
+    if (!reply.body && reply.status < 300) throw broken("the reply does not state its length");
     if (reply.status < 200 || reply.status >= 300 || errorIn(reply, "Code")) throw failureIn(reply);
     return reply.headers.etag ?? "";
   }
@@ -76,6 +83,10 @@ export class DirectTransport implements Transport {
     connection ??= new Connection(endpoint.hostname.replace(/^\[|\]$/g, ""), Number(endpoint.port || 80));
     const reply = await connection.exchange({ ...request, ...signed }, watchdog);
     if (connection.isOpen) this.#idle.push(connection);
+    this.#hasGivenUp ||= !reply.body && reply.status < 300;
+    // As the SDK does, so that the next try is signed by the server's clock.
+    if (reply.status === 403 && errorIn(reply, "Code") === "RequestTimeTooSkewed")
+      client.config.systemClockOffset = Date.parse(reply.headers.date ?? "") - Date.now() || 0;
     return reply;
   }
 }

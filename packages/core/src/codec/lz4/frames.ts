@@ -1,8 +1,9 @@
 // LZ4 frames, as Arrow holds them. Firn writes one kind: independent blocks of 1 MiB, with no checksums of their own.
 import { all } from "../../async/fan-out.ts";
+import { undecodable } from "../../columns/buffers.ts";
 import { asBuffer } from "../../columns/column.ts";
 import type { Allocate } from "../../memory.ts";
-import { BLOCK_BYTES, copyBytes, type Kernel, run, runHere } from "./kernels.ts";
+import { BLOCK_BYTES, copyBytes, hasKernels, type Kernel, run, runHere } from "./kernels.ts";
 
 export type Packer = Exclude<Kernel, "unpack">;
 
@@ -10,9 +11,9 @@ const HEADER = Buffer.from([0x04, 0x22, 0x4d, 0x18, 0x60, 0x60, 0x51]);
 /** Marks a block that is stored as it is. */
 const PLAIN = 2 ** 31;
 
-/** For at most one block. */
+/** For at most one block. Without the kernels nothing shrinks, so it is stored plain. */
 export function packedLength(packer: Packer, sample: Uint8Array): number {
-  return runHere(packer, sample, (output) => output!.length);
+  return hasKernels() ? runHere(packer, sample, (output) => output!.length) : sample.length;
 }
 
 export async function packFrame(packer: Packer, bytes: Uint8Array, allocate: Allocate): Promise<Uint8Array> {
@@ -42,7 +43,7 @@ export async function packFrame(packer: Packer, bytes: Uint8Array, allocate: All
 /** Takes any frames. The result has another length than `length` if they do. */
 export async function unpackFrame(frame: Uint8Array, length: number, allocate: Allocate): Promise<Uint8Array> {
   const stored = storedBlocks(asBuffer(frame));
-  if (stored?.length === Math.ceil(length / BLOCK_BYTES)) {
+  if (hasKernels() && stored?.length === Math.ceil(length / BLOCK_BYTES)) {
     const bytes = allocate(length);
     const fitted = blocksOf(bytes).map((target, position) => {
       const place = (plain: Uint8Array | undefined): boolean => {
@@ -55,7 +56,7 @@ export async function unpackFrame(frame: Uint8Array, length: number, allocate: A
     if ((await all(fitted)).every(Boolean)) return bytes;
   }
   // Other writers' frames may have linked blocks, or checksums.
-  return (await import("lz4-napi")).decompressFrame(asBuffer(frame));
+  return (await import("lz4-napi")).decompressFrame(asBuffer(frame)).catch(undecodable);
 }
 
 function blocksOf(bytes: Uint8Array): Uint8Array[] {

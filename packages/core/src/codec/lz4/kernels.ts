@@ -4,6 +4,7 @@
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import { asBuffer } from "../../columns/column.ts";
+import { assert } from "../../errors.ts";
 import { COMPILED } from "./compiled.ts";
 
 export type Kernel = "packRepeats" | "packNeighbours" | "packBytes" | "unpack";
@@ -110,12 +111,22 @@ class Thread {
   }
 }
 
-let own: Bench | undefined;
+/** Null in a process that may not run WebAssembly, or that lacks the address space for it. */
+let own: Bench | null | undefined;
 let threads: Thread[] | undefined;
 let workDone = 0;
 
+export function hasKernels(): boolean {
+  try {
+    if (own === undefined) own = new Bench();
+  } catch {
+    own = null;
+  }
+  return own !== null;
+}
+
 export function runHere<T>(kernel: Kernel, input: Uint8Array, receive: Receiver<T>): T {
-  own ??= new Bench();
+  assert(hasKernels() && own, "the kernels can run");
   own.load(own.slot(0), input);
   return receive(own.run(kernel, own.slot(0), input.length));
 }

@@ -1,8 +1,8 @@
 import type { RecordBatch, Table } from "apache-arrow";
+import { cellReader, objectReader, type Value } from "../columns/read-values.ts";
 import { invalid } from "../errors.ts";
 import { readArrow } from "../input/arrow-objects.ts";
 import { show } from "../wording.ts";
-import { cellReader, objectReader, type Value } from "./read-values.ts";
 
 /**
  * A table's rows as plain objects, with nothing lost; any write takes them back.
