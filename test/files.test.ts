@@ -129,6 +129,7 @@ test.for([
   ["1'234.5|3.5-", "Float64: 1234.5|-3.5"],
   ["1,234", "Int64: 1234", { decimal: "." }],
   ["1.234", "Int64: 1234", { decimal: "," }],
+  ["$  5.50|$  -", "Float64: 5.5|0"],
   ["TRUE|false|n/a", "Bool: true|false|"],
   ["1958-03|2024/12", "Date32: 1958-03-01|2024-12-01"],
   ["01/02/2024|13/02/2024", "Date32: 2024-02-01|2024-02-13"],
@@ -171,6 +172,7 @@ test.for([
   ["2024-01-01|2024-01-02|soon", 4, "no date"],
   ["2024-01-01T10:00Z|2024-01-01T11:00", 3, "`timeZone`"],
   ["2024-01-01 10:00 IST", 2, "`timeZone`"],
+  ["2024-07-01 10:00 EDT|2024-07-01 10:00 PDT", 3, "another zone", { timeZone: "America/New_York" }],
   ["2024-10-27 02:30", 2, "twice", { timeZone: "Europe/Paris" }],
   ["2024-01-01T00:00:00.0000000001", 2, "without loss"],
   ["2300-01-01T00:00:00.000000001", 2, "without loss"],
@@ -194,6 +196,12 @@ test.for([
   ['a,b\n1,2\n3,"x\n4,5\n', "line 3 is never closed"],
   ['a,b\n1,2\n3,"x" y\n', "line 3, text follows"],
   ["a,b\nx,y\na,b\n", "Line 3 repeats the header"],
+  ["d,v\n2024-01-17,2\n2024-01-18,2.5\n\nd,v\n2024-01-19,3\n", "Line 5 repeats the header"],
+  ["2024-01-14,2\n2024-01-15,2.5\nd,v\n2024-01-16,3\n2024-01-17,3\n", "`names`"],
+  ["d,v\n2024-01-17,2\n\nk,a,b\nx,1,2\ny,3,4\nz,5,6\n", "Line 4 has 3 fields"],
+  ["name\nSmith, John\nDoe, Jane\n", "Line 2 has 2 fields"],
+  ["1.0e+00 2.0e+00\n3.0e+00 4.0e+00\n", "spaces"],
+  [Buffer.concat([Buffer.from("a\nKöln\n"), Buffer.from("Zürich\n", "latin1")]), "partly"],
   ["2024-01-01,1.5\n2024-01-02,2.5\n", "`names`"],
   ["a,b,c\nx,y,1\nTotal,,1\n", "Line 3 .* totals"],
   [" \n", "empty"],
@@ -215,6 +223,16 @@ test.for([
   ["#,name\n1,x\n2,y\n", {}, "Int64 Utf8\n#,name\n1,x\n2,y\n"],
   ["a,b\nx,NA\ny,1\n", {}, "Utf8 Int64\na,b\nx,\ny,1\n"],
   ['a,b\n"",x`y\n, "" \n"""",\n', {}, 'Utf8 Utf8\na,b\n"",x`y\n"""",\n'],
+  ["AAPL,\nMSFT,1.5\n", { names: ["t", "p"] }, "Utf8 Float64\nt,p\nAAPL,\nMSFT,1.5\n"],
+  ["#CHROM\tID\nchr1\trs1\n", {}, "Utf8 Utf8\n#CHROM,ID\nchr1,rs1\n"],
+  ["Preis\n1,5\n2,75\n", {}, "Float64\nPreis\n1.5\n2.75\n"],
+  [
+    "Station,Oslo\nRows,2\n\nday,t\n2024-01-01,1\n2024-01-02,2\n",
+    {},
+    "Date32 Int64\nday,t\n2024-01-01,1\n2024-01-02,2\n",
+  ],
+  ['{"a":{"0":1,"1":2},"b":{"0":"x","1":"y"}}', {}, "Int64 Utf8\na,b\n1,x\n2,y\n"],
+  ['{"items":[{"s":1}]}', { format: "jsonl" }, 'List<Struct<"s": Int64>>\nitems\n"[{""s"":1}]"\n'],
   ["v\n1.234\n", {}, "Float64\nv\n1.234\n"],
   ["a;b\n1,5;1.234\n", {}, "Float64 Int64\na,b\n1.5,1234\n"],
   ["1,2\n# note\n3,4\nend\n", { names: ["a", "b"], comment: "#", skipLast: 1 }, "Int64 Int64\na,b\n1,2\n3,4\n"],
@@ -231,6 +249,22 @@ test.for([
   ],
 ])("%j with %j", async ([content, options, expected]) => {
   expect(await read(content, options)).toBe(expected);
+});
+
+test.for([
+  ["tags\nred;green\nblue;pink\n", 'below "tags"'],
+  [Buffer.from("a\nZ\xfcrich\n", "latin1"), "Windows-1252"],
+  ["item,n\na,1\nTotal,1\n", "totals"],
+  ["n\n1\n2\n3O\n", "no number"],
+  ["w\n1.5 kg\n", "units"],
+])("the user hears of the doubt in %j", async ([content, text]) => {
+  expect((await openFile(bytes(content))).guesses.filter(({ doubtful }) => doubtful)).toMatchObject([
+    { text: expect.stringContaining(text) },
+  ]);
+});
+
+test("a point between tabs is not trusted beside dotted dates", async () => {
+  await fails(read("Tag\tMenge\n31.01.2024\t1.234\n"), "E_SCHEMA", "`decimal`");
 });
 
 test("types come from the whole column, across chunks that cut characters, quotes and line ends", async () => {

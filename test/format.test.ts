@@ -127,9 +127,7 @@ test.for(["config", "ref/deep"])(
     const { folder, library } = await opened("history");
     const objects = backend(folder);
     const key = (await keysOf(objects)).find((each) => each.includes("/history/") && each.endsWith(`/${part}`));
-    await forge(objects, key, (text) =>
-      text.replace(/(firn\.format\0.{4,24}?\x01\0\0\0)1\0/s, (_, before) => `${before}2\0`),
-    );
+    await forge(objects, key, (text) => text.replace(/(?<=firn\.format.{5,28}?)1(?=\0.{0,500}$)/s, "2"));
     const contents = async () =>
       Promise.all(
         (await keysOf(objects))

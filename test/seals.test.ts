@@ -215,7 +215,7 @@ test("with symbols, an audit reads nothing of the others", async () => {
   );
   expect(calls.filter(({ key }) => key.includes("/a/"))).toEqual([]);
   expect((await audit(library, "Jan", { witness, symbols: ["a"] })).ok).toBe(false);
-  await forge(objects, await keyOf(objects, "/manifest"), (text) => text.replace("aaB/", "acB/"));
+  await forge(objects, await keyOf(objects, "/manifest"), (text) => text.replace(/(?<=B\/..a)a/, "c"));
   await fails(audit(library, "Jan", { witness, symbols: ["c"] }), "E_NO_SUCH_SYMBOL");
   await fails(audit(library, "Jan", { witness, symbols: [] }), "E_INVALID_ARGUMENT");
   for (const options of [undefined, {}, { witness: witness.slice(0, -1) }])

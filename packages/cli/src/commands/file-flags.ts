@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { DATE_ORDERS, FILE_FORMATS, TYPE_WORDS } from "../files/types.ts";
 import { count, names } from "../flags.ts";
 
-const FORMAT_ALIASES: Record<string, string> = { tsv: "csv", jsonl: "json", ndjson: "json" };
+const FORMAT_ALIASES: Record<string, string> = { tsv: "csv", ndjson: "jsonl" };
 
 export function addFileFlags(command: Command): Command {
   return command

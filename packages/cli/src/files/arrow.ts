@@ -9,7 +9,7 @@ import { layoutOf, sameType, valueType } from "@firn/core/columns/types";
 import { invalid } from "@firn/core/errors";
 import { checkLimit } from "@firn/core/limits";
 import { conformAll } from "@firn/core/table/reconcile";
-import { quote } from "@firn/core/wording";
+import { printable, quote } from "@firn/core/wording";
 import { Bool, DataType, DateDay, Float64, Int64, Utf8 } from "apache-arrow";
 import type { Bytes } from "./bytes.ts";
 import type { RandomAccess } from "./random-access.ts";
@@ -93,6 +93,13 @@ const TYPES: Partial<Record<TypeWord, DataType>> = {
 /** Gives the columns of a file that has types of its own the names and types that are wanted. */
 export function retyped(content: Content, reading: Reading): Content {
   const wanted = reading.wanted(content.schema.names);
+  const [, counted] = /"kind": ?"range", ?"name": ?("[^"]*")/.exec(content.schema.metadata.get("pandas") ?? "") ?? [];
+  if (counted)
+    reading.guess(
+      "format",
+      `pandas saved the index ${printable(counted)} as a range, and not as a column, so it is left out. Save it with index=True.`,
+      true,
+    );
   const typeOf = ({ name, stored, word }: Wanted, own: DataType): DataType => {
     if (word && !TYPES[word])
       throw invalid(`\`types\` makes a ${word} only from a text file, so not of ${quote(name)}.`);

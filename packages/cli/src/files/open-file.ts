@@ -98,7 +98,7 @@ async function read(stored: Bytes, reading: Reading): Promise<{ format: FileForm
   if (first.trim() === "") throw invalid("It is empty.");
   if (!format && /^\s*<(!doctype|html|\?xml)/i.test(first))
     throw invalid("It is HTML or XML, which is often a server's error page.");
-  const isJson = format ? format === "json" : JSON_START.test(first);
+  const isJson = format ? format !== "csv" : JSON_START.test(first);
   const table = isJson ? readJson(chunks, reading) : readCsv(first, chunks, reading);
-  return { format: isJson ? "json" : "csv", content: await typedContent(table, reading) };
+  return { format: format ?? (isJson ? "json" : "csv"), content: await typedContent(table, reading) };
 }

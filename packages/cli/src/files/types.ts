@@ -3,7 +3,7 @@ import type { Batch } from "@firn/core/columns/column";
 import type { LongCallOptions } from "@firn/firndb";
 import type { RecordBatch, Schema } from "apache-arrow";
 
-export const FILE_FORMATS = ["csv", "json", "parquet", "arrow"] as const;
+export const FILE_FORMATS = ["csv", "json", "jsonl", "parquet", "arrow"] as const;
 export const TYPE_WORDS = ["text", "int", "float", "decimal", "bool", "date", "timestamp"] as const;
 export const DATE_ORDERS = ["dmy", "mdy", "ymd"] as const;
 export const DECIMAL_MARKS = [".", ","] as const;
@@ -18,7 +18,7 @@ export type FileSource = string | URL | Uint8Array | AsyncIterable<Uint8Array | 
 
 /** Each overrides what would be worked out from the content. */
 export interface FileOptions extends LongCallOptions {
-  /** `csv` covers every delimiter, and `json` covers JSON Lines. */
+  /** `csv` covers every delimiter, and `json` covers JSON Lines. With `jsonl`, a lone object is always one row. */
   readonly format?: FileFormat | undefined;
   /** A label that `TextDecoder` knows, such as `"shift_jis"`. */
   readonly encoding?: string | undefined;

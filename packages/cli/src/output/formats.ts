@@ -3,7 +3,7 @@ import type { Batch } from "@firn/core/columns/column";
 import { isText, valueType } from "@firn/core/columns/types";
 import { readArrow } from "@firn/core/input/arrow-objects";
 import { printable } from "@firn/core/wording";
-import type { RecordBatch, Schema } from "apache-arrow";
+import { DataType, type RecordBatch, type Schema } from "apache-arrow";
 import { arrowBytes, parquetBytes } from "./binary.ts";
 import { cellJson, cellText, readableCells } from "./cells.ts";
 import { jsonText } from "./print.ts";
@@ -52,7 +52,7 @@ export function jsonLine({ columns }: Batch, names: readonly string[]): (row: nu
 function csvLine({ columns }: Batch, options: TextOptions): (row: number) => string {
   const writers = columns.map((column) => {
     const read = readableCells(column);
-    const mayBeText = isText(valueType(column.type)) || column.children.length > 0;
+    const mayBeText = isText(valueType(column.type)) || column.children.length > 0 || DataType.isInterval(column.type);
     return (row: number): string => {
       const value = read(row);
       return mayBeText && value !== null && typeof value !== "number"

@@ -11,6 +11,8 @@ export interface Layout {
   readonly delimiter: string;
   /** Where the header is, or else the first row. */
   readonly firstLine: number;
+  /** The first line above it that was taken for a title. */
+  readonly title: string | undefined;
 }
 
 /** In the order that settles a tie: the later ones are likelier to be part of a value. */
@@ -55,7 +57,17 @@ export function findLayout(start: string, options: FileOptions): Layout {
       `Line ${best.firstLine} holds values, where a header should name the columns. Pass \`names\`, or \`skip\` ${best.firstLine - 1} if it is the header.`,
     );
   }
-  return { delimiter: best.delimiter, firstLine: best.firstLine };
+  const rows = afterLines(text, best.firstLine - skipped - 1)
+    .trim()
+    .split(/\s*[\r\n]\s*/);
+  if (!given && best.score === 0 && rows.length > 1) {
+    if (rows.every((row) => /^(-?\d[\d.e+-]*\s+){2}/i.test(`${row} `) && !parseNumeral(row, ".")))
+      throw invalid('Its numbers are parted by spaces. Pass `delimiter` " ", and `names` if it has no header.');
+    // One column of numbers with decimal commas has no semicolon to show for itself.
+    if (rows.slice(1).every((row) => parseNumeral(row, ",")) && rows.some((row) => row.includes(",")))
+      return { ...best.layout, delimiter: ";" };
+  }
+  return best.layout;
 }
 
 /** The first records, as one delimiter splits them. */
@@ -89,7 +101,8 @@ class Sample {
     this.#kinds = Array.from({ length: width }, (_, at) =>
       commonest(rows.map(({ fields }) => kindOf(fields[at])).filter((kind) => kind !== "null")),
     );
-    this.#header = options.skip === undefined ? this.#findHeader(options.names !== undefined) : 0;
+    const firstRow = this.#records.findIndex(({ fields }) => !/^# /.test(fields[0] ?? ""));
+    this.#header = options.skip !== undefined ? 0 : options.names ? Math.max(firstRow, 0) : this.#findHeader();
 
     const [header, ...below] = this.#records.slice(this.#header);
     this.firstLine = header?.line ?? firstLine;
@@ -99,6 +112,17 @@ class Sample {
     this.score = isSplit
       ? 10 * Math.round((4 * (agreeing + 1)) / (below.length + 1)) + 5 * typed + 1 - 1 / header.fields.length
       : 0;
+  }
+
+  get layout(): Layout {
+    const title = this.#records
+      .slice(0, this.#header)
+      .find(({ fields }) => !/^(#|\/\/)(\s|$)/.test(fields[0] ?? "") || fields.length > 1);
+    return {
+      delimiter: this.delimiter,
+      firstLine: this.firstLine,
+      title: title && this.#lines[title.line - this.#offset],
+    };
   }
 
   /** Whether the first row is like the rows below it. Years and other whole numbers can be names beside a word. */
@@ -119,7 +143,7 @@ class Sample {
   }
 
   /** A line is passed over only on evidence, so that a header that is too short is an error, and not a title. */
-  #findHeader(hasNone: boolean): number {
+  #findHeader(): number {
     const records = this.#records;
     const typedAt = [...this.#kinds.keys()].filter((at) => isTyped(this.#kinds[at]));
     const isRow = ({ fields }: CsvRecord): boolean =>
@@ -129,6 +153,15 @@ class Sample {
       typedAt.length > 0 &&
       fields.length >= this.#kinds.length - 1 &&
       typedAt.every((at) => kindOf(fields[at]) === "word" || (at === 0 && !fields[0]));
+    /** Unlike a line such as "Exported,2024-03-01". */
+    const holdsData = ({ fields }: CsvRecord): boolean =>
+      (isTyped(kindOf(fields[0])) && fields.filter(Boolean).length > 1) ||
+      (fields.length === this.#kinds.length &&
+        typedAt.some((at) => kindOf(fields[at]) === this.#kinds[at]) &&
+        typedAt.every((at) => kindOf(fields[at]) !== "word") &&
+        fields.every(Boolean));
+    const readsAsProse = ({ line }: CsvRecord): boolean =>
+      this.#lines[line - this.#offset]?.includes(`${this.delimiter} `) === true;
     const widest = records.reduce((most, record) => Math.max(most, filled(record)), 0);
 
     for (const [at, record] of records.entries()) {
@@ -136,35 +169,31 @@ class Sample {
       if (!next) return at;
       if (COMMENT.test(record.fields[0] ?? "")) {
         // "#,name" and "# time,value" are headers if the rows start below them.
-        const heads =
-          !hasNone &&
-          filled(record) === this.#kinds.length &&
-          filled(record) > 1 &&
-          isRow(next) &&
-          !namesTheTyped(next);
-        if (heads) return at;
+        const isFull = filled(record) === this.#kinds.length && filled(record) > 1;
+        const hasRowsBelow =
+          typedAt.length > 0
+            ? isRow(next) && !namesTheTyped(next)
+            : !/^(#|\/\/) /.test(record.fields[0]!) && !COMMENT.test(next.fields[0] ?? "");
+        if (isFull && hasRowsBelow) return at;
         continue;
       }
       const isTitle = filled(record) === 1 && record.fields[0] !== null && widest > 1;
-      if (isTitle && !(hasNone && isRow(record)) && (hasNone || !isRow(next) || filled(next) > 2)) continue;
+      // Below a lone name, "Smith, John" is a value.
+      if (isTitle && typedAt.length === 0 && record.fields.length === 1 && readsAsProse(next)) return at;
+      if (isTitle && (!isRow(next) || filled(next) > 2)) continue;
       const later = records.findIndex(
         (each, position) =>
           position > at &&
           (namesTheTyped(each) || (isRow(each) && filled(each) >= widest - 1 && each.fields.length > 2)),
       );
       const header = records[later];
-      if (!header || !namesTheTyped(header) || hasNone) return at;
+      if (!header || !namesTheTyped(header) || records.slice(at, later).some(holdsData)) return at;
       const isApart = header.line > records[later - 1]!.line + 1 + countLineBreaks(records[later - 1]!.fields.join());
-      const [own, usual] = [record, header].map(({ line }) =>
-        this.#lines[line - this.#offset]?.includes(`${this.delimiter} `),
-      );
-      const isProse =
-        (own && !usual) || filled(record) < filled(header) || record.fields.length !== header.fields.length;
-      if (
-        !(isProse || isApart || !namesTheTyped(record)) ||
-        records.slice(at + 1, later).some((each) => isRow(each) && namesTheTyped(record) && !isApart)
-      )
-        return at;
+      const isUnlike =
+        (readsAsProse(record) && !readsAsProse(header)) ||
+        filled(record) < filled(header) ||
+        record.fields.length !== header.fields.length;
+      if (!isUnlike && !isApart && namesTheTyped(record)) return at;
     }
     return 0;
   }

@@ -86,7 +86,9 @@ function parseRecords(text: string, delimiter: string, firstLine: number, record
     line += 1 + record.reduce((breaks, field) => breaks + (/[\r\n]/.test(field) ? countLineBreaks(field) : 0), 0);
   }
   if (failure && failure.code !== "CSV_QUOTE_NOT_CLOSED")
-    throw invalid(`On line ${line}, text follows a closing quote. A quote within a quoted field must be doubled.`);
+    throw invalid(
+      `On line ${line}, text follows a closing quote. A quote within a quoted field must be doubled; or pass \`delimiter\`.`,
+    );
   return { records, nextLine: line, rest: failure ? afterLines(text, line - firstLine) : "" };
 }
 

@@ -9,9 +9,13 @@ import { type CsvRecord, streamRecords } from "./records.ts";
 
 export function readCsv(start: string, text: AsyncIterable<string>, reading: Reading): TextTable {
   const { names, comment, skipLast = 0 } = reading.options;
-  const { delimiter, firstLine } = findLayout(start, reading.options);
+  const { delimiter, firstLine, title } = findLayout(start, reading.options);
   reading.guess("delimiter", `The delimiter is ${quote(delimiter)}.`);
-  reading.guess("skip", `The ${names ? "first row" : "header"} is on line ${firstLine}.`);
+  reading.guess(
+    "skip",
+    `The ${names ? "first row" : "header"} is on line ${firstLine}${title === undefined ? "" : `, below ${quote(title.slice(0, 60))}`}.`,
+    title !== undefined,
+  );
   const columns: TextColumn[] = [];
 
   async function* chunks(): AsyncGenerator<TextChunk> {
@@ -32,21 +36,18 @@ export function readCsv(start: string, text: AsyncIterable<string>, reading: Rea
         };
     }
     if (!header) throw invalid("It has no header.");
-    if (reading.options.skipLast === undefined && looksLikeTotals(last)) {
-      throw invalid(
-        `Line ${last[1]!.line} looks like a row of totals. Pass \`skipLast\` 1 to drop it, or 0 to keep it.`,
-      );
-    }
+    if (reading.options.skipLast === undefined) checkTotals(last[0], last[1], reading);
   }
   return { chunks: chunks(), columns, delimiter };
 }
 
-/** It says so, and leaves out a value that the row above it has. */
-function looksLikeTotals([above, last]: readonly CsvRecord[]): boolean {
-  return (
-    /^(grand )?(totals?|sum|summe|gesamt):?$/i.test(last?.fields.find(Boolean) ?? "") &&
-    above!.fields.some((field, at) => field && !last!.fields[at])
-  );
+/** A last row that says "Total" is refused if it also leaves out a value that the row above it has. */
+function checkTotals(above: CsvRecord | undefined, last: CsvRecord | undefined, reading: Reading): void {
+  if (!above || !last || !/^(grand )?(totals?|sum|summe|gesamt):?$/i.test(last.fields.find(Boolean) ?? "")) return;
+  const text = `Line ${last.line} looks like a row of totals`;
+  if (above.fields.some((field, at) => field && !last.fields[at]))
+    throw invalid(`${text}. Pass \`skipLast\` 1 to drop it, or 0 to keep it.`);
+  reading.guess("skipLast", `${text}, and is kept.`, true);
 }
 
 class Header {

@@ -1,7 +1,10 @@
 // JSON as a table of cells: an array of objects, objects one after another, or one object that holds the table.
+
+import { childFields } from "@firn/core/columns/types";
 import { FirnError, invalid, messageOf } from "@firn/core/errors";
 import { checkLimit } from "@firn/core/limits";
 import { quote } from "@firn/core/wording";
+import { Null } from "apache-arrow";
 import type { Reading } from "../reading.ts";
 import type { Cell, TextChunk, TextColumn, TextTable } from "../text/cells.ts";
 import { NestedType } from "./nested-type.ts";
@@ -59,7 +62,21 @@ export function readJson(text: AsyncIterable<string>, reading: Reading): TextTab
 
 /** The rows of `{"data": [{…}, …]}`, or of an array for each column. */
 function rowsWithin(value: JsonValue, reading: Reading): JsonValue[] | undefined {
-  if (!(value instanceof Map)) return undefined;
+  if (!(value instanceof Map) || reading.options.format === "jsonl") return undefined;
+  const isStoredWhole = (name: string): boolean =>
+    childFields(reading.target?.schema.field(name)?.type ?? new Null()).length > 0;
+  if ([...value.keys()].some(isStoredWhole)) return undefined;
+  const [labels, ...others] = [...value.values()].map((each) => (each instanceof Map ? [...each.keys()] : []));
+  if (
+    labels?.length &&
+    labels.every((label, at) => label === String(at)) &&
+    others.every((each) => each.join() === labels.join())
+  ) {
+    reading.guess("format", "Each object within the object is a column, as pandas writes them.");
+    return labels.map(
+      (label) => new Map([...value].map(([column, cells]) => [column, (cells as JsonObject).get(label)!])),
+    );
+  }
   const arrays = [...value].filter((entry): entry is [string, JsonValue[]] => Array.isArray(entry[1]));
   const [name, items] = arrays[0] ?? [];
   if (!items?.length) return undefined;
@@ -109,10 +126,14 @@ class Rows {
     return { columns: [...this.#byName.values()].map(({ cells }) => cells.splice(0)), lines: this.lines.splice(0) };
   }
 
-  finish({ options }: Reading): void {
+  finish({ options, target }: Reading): void {
     for (const [name, { column, type, clash, isNested }] of this.#byName) {
       if (isNested && clash === undefined) column.nested = type.type();
-      else if (isNested && options.types?.[name] !== "text") {
+      else if (
+        isNested &&
+        options.types?.[name] !== "text" &&
+        !(target?.rule === "convert" && target.schema.field(name))
+      ) {
         const advice = `To keep them as JSON, pass \`types\` ${quote(`${name}=text`)}.`;
         throw new FirnError(
           "E_SCHEMA",

@@ -24,6 +24,7 @@ import type { Digits, Numbers, Profile } from "./profile.ts";
 /** What the rest of the file says about its numbers. */
 export interface Surroundings {
   readonly delimiter: string | undefined;
+  readonly hasDottedDates: boolean;
   /** The marks that some column of numbers needs. */
   readonly marks: ReadonlySet<DecimalMark>;
 }
@@ -135,7 +136,7 @@ export class Chooser {
 
   #mark(): DecimalMark {
     const { numbers } = this.#profile;
-    const { delimiter, marks } = this.#surroundings;
+    const { delimiter, hasDottedDates, marks } = this.#surroundings;
     const [, second] = [...numbers.units].filter(([unit]) => unit !== "%");
     if (second && !this.#wanted.word)
       throw this.#refusal(
@@ -159,9 +160,11 @@ export class Chooser {
     if (fitting.length === 2 && !numbers.twofold) return ".";
     let mark = fitting.length === 1 ? fitting[0] : undefined;
     if (!mark) {
-      // A point alone is a decimal point, unless semicolons or other columns suggest a locale where it is not.
+      // A point alone is a decimal point, unless the delimiter, the dates or other columns suggest a locale where it is not.
       const hasComma = numbers.twofold!.text.includes(",");
-      if (marks.size === 0 && !hasComma && delimiter !== ";") mark = ".";
+      const isSuspect =
+        delimiter === ";" || (delimiter !== "," && (hasDottedDates || DataType.isInt(this.#wanted.stored)));
+      if (marks.size === 0 && !hasComma && !isSuspect) mark = ".";
       else if (marks.size === 1 && (marks.has(".") || hasComma || delimiter !== ",")) [mark] = marks;
     }
     if (!mark) {

@@ -135,6 +135,8 @@ function instantParser(
 ): (text: string) => bigint {
   const [unit, isZoned, isDate] = [nsPerTick(type), zoneNameOf(type) !== undefined, DataType.isDate(type)];
   const zone = zoneNamed(timeZone ?? zoneNameOf(type));
+  /** By offset. One zone has one name for each. */
+  const abbreviations = new Map<number, string>();
   return (text) => {
     const moment = parseMoment(text, true) ?? fail("is no date. Mend it, or pass `nulls` if it stands for none.");
     const { clock } = moment;
@@ -152,6 +154,12 @@ function instantParser(
       if (instants.length !== 1)
         fail(`is a time that the zone's clocks ${instants.length === 0 ? "skip" : "show twice"}. Give it an offset.`);
       ms = instants[0]!;
+    }
+    if (clock?.abbreviation) {
+      const earlier = abbreviations.get(zone(ms)) ?? clock.abbreviation;
+      if (earlier !== clock.abbreviation)
+        fail(`is in another zone than the times in ${earlier} above it. Give them offsets.`);
+      abbreviations.set(zone(ms), earlier);
     }
     const fraction = clock?.fraction ?? "";
     if ((isDate && ms % DAY_MS !== 0) || /[1-9]/.test(fraction.slice(isDate ? 0 : 9))) fail();

@@ -30,10 +30,16 @@ export async function* decode(bytes: Bytes, reading: Reading): AsyncGenerator<st
       throw invalid(
         "It is not in UTF-8, and does not read as Windows-1252 either. Pass `encoding`, such as windows-1251 or shift_jis.",
       );
+    if (isGuess && /[ÂÃ][\xa0-\xbf]|â€/.test(text))
+      throw invalid("It is partly in UTF-8, and partly not. Save it in one encoding, or pass `encoding`.");
     yield text;
   }
   if (decoder) yield decodeWith(decoder, undefined);
-  reading.guess("encoding", `The text is in ${decoder?.encoding ?? "ASCII"}.`);
+  reading.guess(
+    "encoding",
+    isGuess ? "The text is not UTF-8, and is read as Windows-1252." : `The text is in ${decoder?.encoding ?? "ASCII"}.`,
+    isGuess,
+  );
 }
 
 /** By its byte-order mark, or for UTF-16 by the zeros among its first characters. */

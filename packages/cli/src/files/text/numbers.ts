@@ -11,7 +11,7 @@ export interface Numeral {
 const MAX_LENGTH = 400;
 const PLAIN = { ".": /^-?\d+(?:\.\d+)?$/, ",": /^-?\d+(?:,\d+)?$/ };
 const SPECIAL = /^([+-]?)(?:(inf|infinity|∞)|nan)$/i;
-const DECORATED = /^([(+-]?) ?(\p{Sc}?) ?([(+-]?)([\d.,](?:[\d.,' ]*[\d.])?)(e[+-]?\d+)? ?([\p{Sc}%]?)([)-]?)$/iu;
+const DECORATED = /^([(+-]?) ?(\p{Sc}?) *([(+-]?)([\d.,](?:[\d.,' ]*[\d.])?)(e[+-]?\d+)? ?([\p{Sc}%]?)([)-]?)$/iu;
 /** A whole part in groups of three, or of two and then three as in India; and a fraction. */
 const DIGITS = {
   ".": /^(\d*|[1-9]\d{0,2}([,' ])\d{3}(?:\2\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.(\d*))?$/,
@@ -34,6 +34,8 @@ export function parseNumeral(text: string, mark: DecimalMark): Numeral | undefin
     (each) => LOOKALIKES[each] ?? each.normalize("NFKC"),
   );
   const decorated = DECORATED.exec(usual);
+  // How accounts show zero.
+  if (/^(\p{Sc} *-|- *\p{Sc})$/u.test(usual)) return { plain: "0", unit: usual.replace(/[ -]/g, "") };
   if (!decorated) {
     const special = SPECIAL.exec(usual);
     return special ? { plain: special[2] ? `${special[1] === "-" ? "-" : ""}Infinity` : "NaN", unit: "" } : undefined;

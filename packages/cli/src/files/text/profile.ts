@@ -99,6 +99,7 @@ export class Moments extends Kind {
   /** The first value whose day depends on the order. */
   twofold: Spot | undefined;
   hasOpenOrder = false;
+  hasDots = false;
   shortYear: Spot | undefined;
   hasClock = false;
   digits = 0;
@@ -111,6 +112,7 @@ export class Moments extends Kind {
     const { isOpen, parts, hasShortYear, clock } = moment;
     if (isOpen) {
       this.hasOpenOrder = true;
+      this.hasDots ||= /^\d+\./.test(text);
       for (const order of DATE_ORDERS)
         if (!this.misfit[order] && Number.isNaN(wallMsOf(moment, order, 2000))) this.misfit[order] = { line, text };
       if (parts[0] !== parts[1] || hasShortYear) this.twofold ??= { line, text };

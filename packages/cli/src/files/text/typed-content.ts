@@ -38,6 +38,7 @@ export async function typedContent(table: TextTable, reading: Reading): Promise<
     .map(({ numbers }) => marksThatFit(numbers));
   const surroundings = {
     delimiter: table.delimiter,
+    hasDottedDates: profiles.some(({ moments }) => moments.hasDots),
     marks: new Set(evidence.filter((marks) => marks.length === 1).flat()),
   };
   const choosers = kept.map(
