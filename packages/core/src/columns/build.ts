@@ -58,7 +58,7 @@ export function isNull(value: unknown): value is null | undefined {
   return value === null || value === undefined;
 }
 
-export function isList(value: unknown): value is ArrayLike<unknown> {
+function isList(value: unknown): value is ArrayLike<unknown> {
   return Array.isArray(value) || isTypedArray(value);
 }
 

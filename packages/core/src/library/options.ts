@@ -29,7 +29,7 @@ const isString = (value: unknown): value is string => typeof value === "string";
 export const aBoolean = must("true or false", (value) => typeof value === "boolean");
 export const aString = must("a string", isString);
 export const aCount = must("a whole number, 0 or more", isCount);
-export const aFunction = must("a function", (value) => typeof value === "function");
+const aFunction = must("a function", (value) => typeof value === "function");
 export const strings = must(
   "an array of strings",
   (value) => Array.isArray(value) && Array.from(value).every(isString),
@@ -50,7 +50,7 @@ export function oneOf(...choices: readonly string[]): Check {
   return must(`one of ${choices.map(quote).join(", ")}`, (value) => choices.includes(value as string));
 }
 
-export function anObject(checks: OptionChecks, required: readonly string[] = []): Check {
+function anObject(checks: OptionChecks, required: readonly string[] = []): Check {
   return (value, name) => {
     if (!isRecord(value)) throw invalid(`\`${name}\` must be an object, but it is ${show(value)}.`);
     const path = (key: string): string => (name === "options" ? key : `${name}.${key}`);

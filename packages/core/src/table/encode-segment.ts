@@ -52,8 +52,13 @@ export class SegmentDraft {
     await pace.before(rawBytes * COST.byte);
     const compressing = codec && compressContent(this.#content, codec, tuning.minCompressedBytes, packed.allocate);
     const [statistics] = await all([statisticsOf(this.#batch.columns, this.#indexAt, pace), compressing]);
+    // For a wide table, each of the next two steps is a turn's work.
+    const headerCost = this.#schema.fields.length * 20 * COST.value;
+    await pace.before(headerCost);
+    const schemaBytes = this.#schema.bytes;
+    await pace.before(headerCost);
     const large: [Uint8Array, number][] = [];
-    const { bytes, pieceEnds } = writeFile(this.#schema.bytes, this.#content, {
+    const { bytes, pieceEnds } = writeFile(schemaBytes, this.#content, {
       allocate,
       defer: (...copy) => large.push(copy),
     });

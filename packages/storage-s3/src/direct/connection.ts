@@ -21,6 +21,8 @@ export interface Exchange extends Request {
 
 /** Most small replies fit here whole. */
 const SCRATCH_BYTES = 32 * 1024;
+/** After a read of this much the socket waits for the next turn of the event loop, which many of them would hold up. */
+const READ_BYTES = 512 * 1024;
 const CHUNK_BYTES = 2 ** 20;
 /** Shorter than servers wait before they close an idle connection. */
 const IDLE_MS = 4000;
@@ -42,7 +44,9 @@ export class Connection {
       } catch (error) {
         this.#socket.destroy(error as Error);
       }
-      return true;
+      if (count < READ_BYTES) return true;
+      setImmediate(() => this.#socket.resume());
+      return false;
     };
     this.#socket = connect({ host, port, noDelay: true, onread: { buffer: () => this.#target, callback } });
     this.#socket.on("error", (error) => this.#onFailure?.(error)).on("end", () => this.close());
@@ -121,7 +125,7 @@ export class Connection {
           watchdog.progress();
           filled += more;
           if (filled === length) finish({ ...head, body });
-          else this.#target = body.subarray(filled);
+          else this.#target = body.subarray(filled, filled + READ_BYTES);
         };
         this.#onBytes(start.length);
       };

@@ -108,7 +108,7 @@ export function afterLines(text: string, count: number): string {
 }
 
 /** The text up to its last line break. A final CR may be half of one. */
-export function wholeLines(text: string): string {
+function wholeLines(text: string): string {
   const end = text.lastIndexOf("\n") + 1;
   return text.slice(0, end + text.slice(end, -1).lastIndexOf("\r") + 1);
 }

@@ -93,7 +93,7 @@ export class Numbers extends Kind {
   }
 }
 
-export class Moments extends Kind {
+class Moments extends Kind {
   /** The first value that is no real date in each order. */
   readonly misfit: Partial<Record<DateOrder, Spot>> = {};
   /** The first value whose day depends on the order. */
