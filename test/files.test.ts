@@ -286,15 +286,18 @@ test("types come from the whole column, across chunks that cut characters, quote
   expect(await versionsOf(library, "s")).toEqual([0]);
 });
 
-test.for(["a,b\n1,", 'a,b\n1,"\n', '[{"a":"', "x"])("an endless row after %j is a limit", async (start) => {
-  let sent = 0;
-  async function* endless() {
-    yield start;
-    for (; ; sent += 65_536) yield "x".repeat(65_536);
-  }
-  await fails(openFile(endless()), "E_LIMIT", "line");
-  expect(sent).toBeLessThan(20 * 2 ** 20);
-});
+test.for(["a,b\n1,", `a,b\n1${" ".repeat(300_000)}`, "x,".repeat(60_000), 'a,b\n1,"\n', '[{"a":"', "x"])(
+  "an endless row is a limit: %#",
+  async (start) => {
+    let sent = 0;
+    async function* endless() {
+      yield start;
+      for (; ; sent += 65_536) yield "x".repeat(65_536);
+    }
+    await fails(openFile(endless()), "E_LIMIT", "line");
+    expect(sent).toBeLessThan(20 * 2 ** 20);
+  },
+);
 
 describe("a file that joins a symbol", () => {
   const schema = new Schema([
