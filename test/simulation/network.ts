@@ -45,7 +45,7 @@ export class Network {
 
   /** Until nothing is left to happen. */
   async run() {
-    for (await setImmediate(); this.#events.length > 0; await setImmediate()) {
+    while (await this.#hasEvents()) {
       if (++this.now > MAX_EVENTS) throw new Error("The clients never finish.");
       const readyAt = ({ life, after }) => Math.max(after, life?.pausedUntil ?? 0);
       this.now = Math.max(this.now, Math.min(...this.#events.map(readyAt)));
@@ -53,6 +53,15 @@ export class Network {
       this.#events.splice(this.#events.indexOf(event), 1);
       await event.happen();
     }
+  }
+
+  /** A client that lets the event loop turn is not waiting for anything, and sends its next request a few turns later. */
+  async #hasEvents() {
+    for (let turns = 0; turns < 20; turns++) {
+      await setImmediate();
+      if (this.#events.length > 0) return true;
+    }
+    return false;
   }
 
   #add(life, happen, after = 0) {
