@@ -39,12 +39,12 @@ test.for(PAGES.filter(codeOf))("the examples of %s give what they show", async (
   expect((await run("page.mjs", folder)).trimEnd().split("\n")).toEqual(expected);
 });
 
-const sessionOf = (page) => [...read(page).matchAll(/^```console\n(.*?)^```/gms)].map(([, text]) => text).join("");
+const commandsOf = (page) => [...read(page).matchAll(/^```console\n(.*?)^```/gms)].map(([, text]) => text).join("");
 
-test.for(PAGES.filter(sessionOf))("the commands of %s print what they show", async (page) => {
+test.for(PAGES.filter(commandsOf))("the commands of %s print what they show", async (page) => {
   const cwd = newFolder();
   const prelude = `set -eo pipefail; firn() { "${process.execPath}" "${join(ROOT, "dist/firn.js")}" "$@"; }; `;
-  for (const [, command, shown] of sessionOf(page).matchAll(/^\$ (.*)\n((?:(?!\$ ).*\n)*)/gm)) {
+  for (const [, command, shown] of commandsOf(page).matchAll(/^\$ (.*)\n((?:(?!\$ ).*\n)*)/gm)) {
     const pattern = new RegExp(`^${shown.replace(/[^\w\s…]/g, "\\$&").replaceAll("…", ".*")}$`, "s");
     expect(await start("bash", ["-c", prelude + command], { cwd }).done).toMatchObject({
       code: 0,

@@ -27,6 +27,13 @@ async function prepared(objects = backend("memory:"), rows = 140) {
   return { objects, library };
 }
 
+/** Less often than a step is tried, since the timing of batches decides which step meets each failure. */
+function failingAtRandom(seed) {
+  const dice = new Dice(seed);
+  let left = 15;
+  return () => dice.chance(0.3) && left-- > 0;
+}
+
 async function copyOf(from, to = backend("memory:")) {
   await Promise.all((await keysOf(from)).map(async (key) => to.put(key, (await from.get(key)).bytes)));
   return to;
@@ -257,10 +264,10 @@ test("a seal that dies at any step goes on to the same witness, without hashing 
 test("seals that race, on storage that fails, give one witness", async () => {
   const { objects } = await prepared();
   const { witness } = await seal(await libraryOn(await copyOf(objects)), "Jan");
-  const dice = new Dice(1);
+  const isLost = failingAtRandom(1);
   const flaky = intercept(objects, async ({ verb, key }, proceed) => {
     const result = await proceed();
-    if ((verb === "put" || ["data", "index"].includes(kindOf(key))) && dice.chance(0.2)) throw new Error("lost");
+    if ((verb === "put" || ["data", "index"].includes(kindOf(key))) && isLost()) throw new Error("lost");
     return result;
   });
   const seals = await Promise.all(upTo(3).map(async () => seal(await libraryOn(flaky), "Jan")));
@@ -272,9 +279,9 @@ test.for([1, 2, 3])(
   "with outside services that fail at random, each entry is registered once: seed %i",
   async (seed) => {
     const { objects } = await prepared();
-    const [dice, registry, library] = [new Dice(seed), [], await libraryOn(objects, { clock: fakeClock() })];
+    const [isDown, registry, library] = [failingAtRandom(seed), [], await libraryOn(objects, { clock: fakeClock() })];
     const maybeFail = () => {
-      if (dice.chance(0.2)) throw new Error("busy");
+      if (isDown()) throw new Error("busy");
     };
     const requestBatch = { fetch: async (entries) => maybeFail() ?? entries.map(({ sha256 }) => `signed ${sha256}`) };
     const registrar = {
