@@ -139,14 +139,14 @@ async function runAll({ sides, files, folder, endpoint, proxy }, filters) {
       ]);
       if (isSlow) rows.at(-1).push(results[name].map(({ requests }) => median(requests)).join("; "));
     }
-    const hasMemory = place === "MinIO" && filters.every((filter) => PLACES.includes(filter));
+    const hasMemory = place === "MinIO";
     for (const [at, workload] of hasMemory ? workloads.entries() : []) {
       const { fmt } = results[workload.name][0];
       rows[at].push(workload.runs > 1 ? (await peakMemory(workload, files, direct.MinIO, fmt)).join("; ") : "");
     }
     const last = isSlow ? ["Requests"] : hasMemory ? ["Peak MB"] : [];
     console.log(markdown([place, "ArcticDB, ms", "Firn, ms", "Ratio", "Target", ...last], rows));
-    if (hasMemory) console.log(await bulkTable(endpoint, bytes, results));
+    if (hasMemory && Object.keys(bytes).length > 0) console.log(await bulkTable(endpoint, bytes, results));
   }
   return ratios;
 }

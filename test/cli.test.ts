@@ -62,7 +62,8 @@ test("a bad file names its line, and leaves nothing behind", async () => {
   expect(await refused("append wti -", "Date,Price\n2020-05-01,1\n2020-05-02,cheap\n")).toMatch(
     /line 3, in column "Price", "cheap"/,
   );
-  expect(await refused("write wti -", "Date,Price\n")).toMatch("--allow-empty");
+  for (const line of ["write wti -", "write wti - --dry-run"])
+    expect(await refused(line, "Date,Price\n")).toMatch("--allow-empty");
   expect(await refused("read wtj")).toMatch('Did you mean "wti"?');
   expect(JSON.parse(await ok("log wti --json"))).toHaveLength(1);
 });

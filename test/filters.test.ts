@@ -339,3 +339,13 @@ describe("aggregate", () => {
     }
   });
 });
+
+test("the other columns of a segment are not fetched without a match, however many segments before it had one", async () => {
+  const { backend: recorded, during } = recording(backend("memory:"));
+  const library = await libraryOn(recorded, { rowsPerSegment: 10_000, compression: "none" });
+  // Every segment spans the wanted value, so statistics skip none. Only the first eight hold it.
+  const key = Int8Array.from({ length: 200_000 }, (_, at) => (at < 80_000 ? at % 3 : 2 * (at % 2)));
+  await library.write("s", { key, v: new Float64Array(key.length) });
+  const calls = await during(() => library.read("s", { where: col("key").eq(1) }));
+  expect(calls.filter(({ kind, bytes }) => kind === "data" && bytes >= 80_000)).toHaveLength(8);
+});

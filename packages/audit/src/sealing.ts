@@ -37,9 +37,8 @@ export class Sealing {
   readonly #rounds: Head["rounds"][number][] = [];
   #entries = 0;
   #resumedRounds = 0;
-  /** Ends the waits for outside services. */
+  /** Ends the workers, and their waits for outside services. */
   readonly #stopping = new AbortController();
-  #isOver = false;
   #failure: { cause: unknown } | undefined;
 
   constructor(
@@ -63,10 +62,7 @@ export class Sealing {
 
   async run(): Promise<{ rounds: Head["rounds"]; entries: number; resumedRounds: number }> {
     const repeat = async (step: () => Promise<void>): Promise<void> => {
-      while (!this.#isOver) {
-        throwIfAborted(this.#call.signal);
-        await step();
-      }
+      while (!this.#isOver) await step();
     };
     const workers = [
       this.#offer(),
@@ -95,9 +91,12 @@ export class Sealing {
     );
   }
 
+  get #isOver(): boolean {
+    return this.#stopping.signal.aborted;
+  }
+
   #stop(failure?: { cause: unknown }): void {
     this.#failure ??= failure;
-    this.#isOver = true;
     this.#machine.close();
     this.#stopping.abort();
   }

@@ -32,7 +32,7 @@ export function addQuestionCommands(commands: Commands): void {
     "firn sql 'select * from wti asof join brent using (Date)'",
     async (context, [text], flags) => {
       const { print } = outputOf(context, flags);
-      await print(await sql(await context.library(), text!, { asOf: asOfIn(flags), signal: context.signal }));
+      await print(await sql(await context.library(), text!, { asOf: asOfIn(flags), ...context.callOptions }));
     },
   );
   addOutputFlags(addVersionFlags(query));
@@ -86,7 +86,7 @@ export function addQuestionCommands(commands: Commands): void {
         await print(
           await library.revisions(symbol!, rangeIn(flags, await library.describe(symbol!, { signal })), {
             columns: flags.columns,
-            signal,
+            ...context.callOptions,
           }),
         );
       }),

@@ -135,23 +135,27 @@ export class Load {
     } catch (error) {
       throw withLines(error, file);
     }
+    this.#refuseEmptyDrop(rows);
     return { rows, first: toTable(file.schema, first) };
   }
 
+  #refuseEmptyDrop(rows: number): void {
+    if (rows > 0 || !this.stored?.rows || this.#options.allowEmpty) return;
+    const stored = this.stored.rows.toLocaleString("en-US");
+    throw invalid(
+      `The file has no rows, and ${quote(this.#symbol)} has ${stored}. If that is meant, pass \`allowEmpty\`.`,
+    );
+  }
+
   async #store<T>(call: (data: Data, options: object) => Promise<T>): Promise<T> {
-    const { mode: _, allowEmpty, onProgress, ...rest } = this.#options;
+    const { mode: _, allowEmpty: __, onProgress, ...rest } = this.#options;
     const given = Object.entries(rest).filter(
       ([name, value]) => value !== undefined && (name === "schema" || !(name in FILE_OPTIONS)),
     );
-    const { file, stored } = this;
+    const { file } = this;
     const batches = file[Symbol.asyncIterator]();
     const [first, second] = [await batches.next(), await batches.next()];
-    if (first.value.numRows === 0 && stored?.rows && !allowEmpty) {
-      const rows = stored.rows.toLocaleString("en-US");
-      throw invalid(
-        `The file has no rows, and ${quote(this.#symbol)} has ${rows}. If that is meant, pass \`allowEmpty\`.`,
-      );
-    }
+    this.#refuseEmptyDrop(first.value.numRows);
     async function* stream(): AsyncGenerator<unknown> {
       yield* [first.value, second.value];
       yield* { [Symbol.asyncIterator]: () => batches };

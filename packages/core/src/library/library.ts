@@ -278,6 +278,7 @@ export class Library {
     return this.#handle.run(spec, options, (call) => inspect.listSymbols(call, options));
   }
 
+  /** Whether it has a live version. A lost or damaged ref is `E_CORRUPT`, and not false. */
   hasSymbol(symbol: string, options?: T.CallOptions): Promise<boolean> {
     return this.#handle.runOn(symbol, { verb: "look for" }, options, inspect.hasSymbol);
   }

@@ -72,6 +72,7 @@ export class Store {
     });
   }
 
+  /** Whether this application has it. A damaged config is `E_CORRUPT`, and not false. */
   hasLibrary(name: string, options?: CallOptions): Promise<boolean> {
     return this.#onLibrary(
       "look for",

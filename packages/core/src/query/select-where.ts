@@ -19,9 +19,6 @@ import { type RowWindow, windowOf } from "./row-window.ts";
 /** A read that may stop early does not fetch far ahead. */
 const AHEAD_OF_A_WINDOW_BYTES = 16 * 2 ** 20;
 
-/** The number of segments whose outcome tells how the next is fetched. */
-const SCOUTS = 4;
-
 export interface Filtering {
   readonly schema: TableSchema;
   readonly predicate: Predicate;
@@ -48,25 +45,16 @@ export async function selectWhere(
     phases([...withIndex, ...schema.names]),
   ];
 
-  // Where segment after segment has a match, one request for all columns costs less than two rounds of them.
-  const outcomes: boolean[] = [];
-  const scouts: Promise<unknown>[] = [];
-
   async function read(segment: Segment): Promise<Batch[]> {
-    if (scouts.length === SCOUTS && segment.bytes > WHOLE_READ_BYTES) await Promise.allSettled(scouts);
     const lease = call.pool.lease();
-    const copying = copyMatches(segment, lease);
-    if (scouts.length < SCOUTS) scouts.push(copying);
-    const batches = await copying;
-    outcomes.push(batches.length > 0);
+    const batches = await copyMatches(segment, lease);
     lease.release();
     return batches;
   }
 
   async function copyMatches(segment: Segment, lease: Lease): Promise<Batch[]> {
     const covered = covers(range, segment);
-    const expectsMatch = outcomes.length >= SCOUTS && !outcomes.slice(-SCOUTS).includes(false);
-    const [first, second] = segment.bytes <= WHOLE_READ_BYTES || expectsMatch ? whole : covered ? inside : atAnEnd;
+    const [first, second] = segment.bytes <= WHOLE_READ_BYTES ? whole : covered ? inside : atAnEnd;
     const tested = await readSegment(call, segment, first, { lease });
     await call.pace.before(segment.rows * COST.row);
     const keys = covered ? undefined : keysOf({ schema: first, index: root.index }, tested);
