@@ -257,6 +257,8 @@ test.for([
   ["item,n\na,1\nTotal,1\n", "totals"],
   ["n\n1\n2\n3O\n", "no number"],
   ["w\n1.5 kg\n", "units"],
+  ["p\n1.5\n05.25\n", "code"],
+  ["d\n2024-01-01\nsoon\n", "no date"],
 ])("the user hears of the doubt in %j", async ([content, text]) => {
   expect((await openFile(bytes(content))).guesses.filter(({ doubtful }) => doubtful)).toMatchObject([
     { text: expect.stringContaining(text) },

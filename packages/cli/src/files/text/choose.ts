@@ -92,6 +92,7 @@ export class Chooser {
     if (moments.count === values) return moments.hasClock ? "timestamp" : "date";
     if (moments.count >= values * MOST) throw this.#stray(moments.stray!, "date");
     const name = quote(this.#wanted.name);
+    if (moments.count >= values / 2) return this.#asText(moments.stray!, "date");
     if (measures > 0 && measures + numbers.count === values)
       this.#reading.guess("types", `${name} is text, since its numbers have units.`, true);
     if (numbers.count < values / 2) return "text";
@@ -105,6 +106,7 @@ export class Chooser {
       this.#reading.guess(
         "types",
         `${name} is text, since ${quote(numbers.code.text)} on line ${numbers.code.line} looks like a code.`,
+        hasFractions,
       );
       return "text";
     }
@@ -118,9 +120,14 @@ export class Chooser {
     if (!numbers.stray) return this.#numberWord(numbers.as[this.#mark()]);
     const isSecondHeader = startsWithWord && numbers.count === values - 1;
     if (numbers.count >= values * MOST && (hasFractions || isSecondHeader)) throw this.#stray(numbers.stray, "number");
+    return this.#asText(numbers.stray, "number");
+  }
+
+  /** For a column of which half or more is of one kind. */
+  #asText({ text, line }: Spot, kind: string): TypeWord {
     this.#reading.guess(
       "types",
-      `${name} is text, since ${quote(numbers.stray.text)} on line ${numbers.stray.line} is no number.`,
+      `${quote(this.#wanted.name)} is text, since ${quote(text)} on line ${line} is no ${kind}.`,
       true,
     );
     return "text";
