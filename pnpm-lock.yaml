@@ -14,6 +14,9 @@ importers:
       '@node-rs/crc32':
         specifier: ^1.10.8
         version: 1.10.8
+      '@smithy/undici-http-handler':
+        specifier: ^3.2.4
+        version: 3.2.4(undici@7.30.5)
       '@streamparser/json':
         specifier: ^0.0.26
         version: 0.0.26
@@ -41,6 +44,9 @@ importers:
       parquet-wasm:
         specifier: ^0.8.0
         version: 0.8.0
+      undici:
+        specifier: ^7.30.5
+        version: 7.30.5
     devDependencies:
       '@biomejs/biome':
         specifier: ^2.6.11
@@ -1001,6 +1007,12 @@ packages:
     resolution: {integrity: sha512-4zXqqxCPZFUQ5ByaqaCrMCiaKo2aJ7df05sVEy+hdWMtDzNXIkPoy8S0ZpgYZSrBAii/3YtLAAkfq92lNeEd0g==}
     engines: {node: '>=18.0.0'}
 
+  '@smithy/undici-http-handler@3.2.4':
+    resolution: {integrity: sha512-HcMXpem+QGJzzp/LQ7fXEa62EUNlFn76y8goVv9Kvwc2Ao9VDMUAcjWLurUHcU/PupmsheARrtBuzVaUcdWZxQ==}
+    engines: {node: '>=20.18.1'}
+    peerDependencies:
+      undici: '>=7.0.0'
+
   '@standard-schema/spec@1.1.0':
     resolution: {integrity: sha512-l2aFy5jALhniG5HgqrD6jXLi/rUWrKvqN/qJx6yoJsgKhblVd+iqqU4RCXavm/jPityDo5TCvKMnpjKnOriy0w==}
 
@@ -1505,6 +1517,10 @@ packages:
 
   undici-types@7.24.6:
     resolution: {integrity: sha512-WRNW+sJgj5OBN4/0JpHFqtqzhpbnV0GuB+OozA9gCL7a993SmU+1JBZCzLNxYsbMfIeDL+lTsphD5jN5N+n0zg==}
+
+  undici@7.30.5:
+    resolution: {integrity: sha512-i3Q7zyqV+qOwVSWUtILr0mXTQt0oUevFobbyCKiQ2MZKgYufbel4+RtdTcfvFt89g0kIaLkTzuYsNZNrUNnwHA==}
+    engines: {node: '>=20.18.1'}
 
   vega-datasets@3.3.1:
     resolution: {integrity: sha512-AJaV8+UMQ+3mSc4J+zUHmOk00zM6tnTJag6Rh/YQQKpNXVJ94aFMTuJcgxIq/u+p+zzaAQoG2ahUH9ZrcBLADg==}
@@ -2238,6 +2254,13 @@ snapshots:
     dependencies:
       tslib: 2.9.1
 
+  '@smithy/undici-http-handler@3.2.4(undici@7.30.5)':
+    dependencies:
+      '@smithy/core': 3.43.3
+      '@smithy/types': 4.21.0
+      tslib: 2.9.1
+      undici: 7.30.5
+
   '@standard-schema/spec@1.1.0': {}
 
   '@streamparser/json@0.0.26': {}
@@ -2738,6 +2761,8 @@ snapshots:
   undici-types@6.21.0: {}
 
   undici-types@7.24.6: {}
+
+  undici@7.30.5: {}
 
   vega-datasets@3.3.1:
     dependencies:

@@ -5,8 +5,12 @@ const source = (path: string) => fileURLToPath(new URL(`./packages/${path}`, imp
 
 export default defineConfig(({ mode }) => ({
   resolve: {
-    // Tests in this process run the source. Those that start other processes run the build in dist/.
+    // Tests in this process run the source. Worker threads and other processes run the build in dist/.
     alias: [
+      {
+        find: /^\.\/worker-file\.ts$/,
+        replacement: fileURLToPath(new URL("test/support/worker-file.ts", import.meta.url)),
+      },
       { find: /^firndb$/, replacement: source("firndb/src/index.ts") },
       { find: /^firndb\/files$/, replacement: source("cli/src/files/index.ts") },
       { find: /^firndb\/(.+)$/, replacement: source("firndb/src/$1.ts") },

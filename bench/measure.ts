@@ -28,9 +28,9 @@ export function needs(program, name) {
   return program;
 }
 
-export async function withMinio(use) {
+export async function withMinio(use, certificates = undefined) {
   useTestCredentials();
-  const minio = await startMinio(needs(findMinio(), "MinIO"));
+  const minio = await startMinio(needs(findMinio(), "MinIO"), certificates);
   try {
     return await use(minio.endpoint);
   } finally {

@@ -1,32 +1,39 @@
-// Firn beside ArcticDB, on the same data, in turn. Arguments narrow it: `peer MinIO ticks`.
-import { randomBytes } from "node:crypto";
-import { mkdirSync, writeFileSync } from "node:fs";
+// Firn beside ArcticDB, on the same data, in turn. Arguments narrow it: `peer MinIO ticks: flights:`.
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { tableToIPC } from "apache-arrow";
-import { backend } from "firndb";
-import { BUCKET, CREDENTIALS, s3Url } from "../test/support/minio.ts";
-import { listAll } from "../test/support/spy.ts";
+import { makeCertificate, useTestCredentials } from "../test/support/minio.ts";
 import { ROOT } from "../test/support/tools.ts";
-import { chosen, markdown, median, rounded, spread, timed, withFolder, withMinio } from "./measure.ts";
+import { chosen, median, withFolder } from "./measure.ts";
 import { chart } from "./peer/chart.ts";
-import { connect, withSides } from "./peer/sides.ts";
-import { startSlowProxy } from "./peer/slow-proxy.ts";
-import { PLACES, TABLES, TARGETS, WORKLOADS } from "./peer/workloads.ts";
+import { PLACES } from "./peer/places.ts";
+import { bytesTable, headlinesOf, headlineTable, timesTable } from "./peer/report.ts";
+import { askAll, withSides } from "./peer/sides.ts";
+import { MAIN_TABLES, TABLES, WORKLOADS } from "./peer/workloads.ts";
 
-const PREFIXES = ["arctic", "firn"];
+const FLIGHTS = join(ROOT, "node_modules/vega-datasets/data/flights-3m.parquet");
 const SLOW_RUNS = 21;
 /** Behind the proxy ArcticDB takes 20 seconds for some of these, and they vary little. */
 const SLOW_LONG_RUNS = 3;
+/** The tables whose workloads run in every place. The others run only on MinIO and in a folder. */
+const EVERYWHERE = [...MAIN_TABLES, "wide", "small", "feed"];
 
-function s3Uris(endpoint) {
-  const access = `access=${CREDENTIALS.accessKeyId}&secret=${CREDENTIALS.secretAccessKey}&region=us-east-1`;
-  return [
-    `s3://127.0.0.1:${BUCKET}?port=${new URL(endpoint).port}&${access}&path_prefix=arctic`,
-    s3Url(endpoint, "firn"),
-  ];
+const writerOf = ({ needs, ...workload }) => WORKLOADS.find(({ name }) => name === needs) ?? workload;
+const connect = (sides, uriOf) => askAll(sides, (name) => ({ do: "connect", uri: uriOf(name) }));
+
+/** Makes the table's file once, and has the sides hold it while `use` runs. */
+async function holding({ sides, folder }, table, use) {
+  if (!table) return use();
+  const path = join(folder, table);
+  if (!existsSync(path) && TABLES[table]) writeFileSync(path, tableToIPC(TABLES[table](), "file"));
+  if (!existsSync(path)) await sides[0].ask({ do: "flights", source: FLIGHTS, path });
+  await askAll(sides, { do: "load", name: table, path });
+  const result = await use();
+  await askAll(sides, { do: "forget", name: table });
+  return result;
 }
 
-/** For each side, the times in its fastest format, and the median number of requests. */
+/** For each side, the times in its fastest format, and the numbers of requests. */
 async function compare(sides, workload, { runs = workload.runs, suffix = "", proxy } = {}) {
   const series = sides.flatMap((side) => side.formats(workload).map((fmt) => ({ side, fmt, times: [], requests: [] })));
   for (let n = 0; n < runs; n++) {
@@ -48,121 +55,76 @@ async function compare(sides, workload, { runs = workload.runs, suffix = "", pro
 }
 
 /** Each side runs the workload once in a new process, which holds no table but the one that it writes. */
-function peakMemory(workload, files, uris, fmt) {
-  return withSides(workload.table ? { [workload.table]: files[workload.table] } : {}, async (sides) => {
-    await connect(sides, uris);
-    for (const side of sides) await side.run(workload, { n: 0, fmt, suffix: "-memory" });
-    return sides.map((side) => side.peakMb());
-  });
+function peakMemory({ folder, certificate }, { uriOf }, workload, fmt) {
+  return withSides(certificate, (sides) =>
+    holding({ sides, folder }, workload.table, async () => {
+      await connect(sides, uriOf);
+      for (const side of sides) await side.run(workload, { n: 0, fmt, suffix: "-memory" });
+      return sides.map((side) => side.peakMb());
+    }),
+  );
 }
 
-async function storedBytes(endpoint) {
-  const bucket = backend(s3Url(endpoint, ""));
-  const lists = await Promise.all(PREFIXES.map((prefix) => listAll(bucket, `${prefix}/`)));
-  await bucket.close();
-  return lists.map((list) => list.reduce((sum, { size }) => sum + size, 0));
+async function measure(bench, place, workload) {
+  const { sides } = bench;
+  const { proxy, bytesOf } = place;
+  const { name, runs, table } = workload;
+  const stored = () => Promise.all(sides.map((side) => bytesOf(side.name)));
+  const before = bytesOf && name.endsWith(": write") && (await stored());
+  const slowly = { runs: runs < SLOW_RUNS ? SLOW_LONG_RUNS : SLOW_RUNS, suffix: "-slow", proxy };
+  const series = await holding(bench, table, () => compare(sides, workload, proxy ? slowly : {}));
+  const bytes = before && (await stored()).map((size, at) => (size - before[at]) / runs);
+  const extras = proxy ? { Requests: series.map(({ requests }) => median(requests)) } : {};
+  return { name, table, series, bytes, extras };
 }
 
-/** Milliseconds to put and to get as many bytes in pieces of 4 MiB, eight at a time, with nothing else to do. */
-async function bareTransfer(endpoint, bytes) {
-  const [bucket, piece] = [backend(s3Url(endpoint, "bare")), randomBytes(4 * 2 ** 20)];
-  const memory = Array.from({ length: 8 }, () => new Uint8Array(piece.length));
-  const pass = async (request) => {
-    const lane = async (into, first) => {
-      for (let at = first * piece.length; at < bytes; at += 8 * piece.length) await request(`k${at}`, bytes - at, into);
-    };
-    const times = [];
-    for (let n = 0; n < 5; n++) times.push((await timed(() => Promise.all(memory.map(lane)))).ms);
-    return median(times);
-  };
-  const put = await pass((key, left) => bucket.put(key, piece.subarray(0, left)));
-  const get = await pass((key, _, into) => bucket.get(key, { into }));
-  await bucket.close();
-  return [put, get];
-}
-
-async function bulkTable(endpoint, bytes, results) {
-  const rows = [];
-  for (const table of ["ticks", "wide"].filter((name) => results[`${name}: write`] && results[`${name}: read all`])) {
-    const bare = await bareTransfer(endpoint, bytes[table][1]);
-    const shares = ["write", "read all"].map((verb, at) => bare[at] / median(results[`${table}: ${verb}`][1].times));
-    rows.push([
-      table,
-      ...bytes[table].map((size) => (size / 1e6).toFixed(1)),
-      ...shares.map((share) => `${Math.round(100 * share)}%`),
-    ]);
+async function runIn(bench, place, workloads, showsMemory) {
+  const { sides } = bench;
+  await connect(sides, place.setUpAt ?? place.uriOf);
+  for (const writer of WORKLOADS.filter(({ name }) => workloads.some(({ needs }) => needs === name))) {
+    if (workloads.includes(writer) && !place.setUpAt) continue;
+    const runs = writer.name.endsWith(": write") ? 1 : writer.runs;
+    await holding(bench, writer.table, () => compare(sides, writer, { runs }));
   }
-  return markdown(["Table", "ArcticDB, MB", "Firn, MB", "Firn's write, of bare PUT", "Firn's read, of bare GET"], rows);
+  await connect(sides, place.uriOf);
+  const results = [];
+  for (const workload of workloads) results.push(await measure(bench, place, workload));
+  for (const [at, { name, series, extras }] of showsMemory ? results.entries() : []) {
+    const isShown = /^(ticks|wide):/.test(name);
+    extras["Peak MB"] = isShown ? await peakMemory(bench, place, workloads[at], series[0].fmt) : undefined;
+  }
+  return results;
 }
 
-async function runAll({ sides, files, folder, endpoint, proxy }, filters) {
+async function runAll(bench, filters) {
   const wanted = chosen(
     WORKLOADS.map(({ name }) => name),
     filters,
   );
-  const workloads = WORKLOADS.filter(({ name }) => wanted.includes(name));
-  const direct = {
-    MinIO: s3Uris(endpoint),
-    Folder: [`lmdb://${join(folder, "lmdb")}?map_size=20GB`, join(folder, "firn")],
-  };
-  const [done, bytes, ratios] = [new Set(), {}, {}];
-
-  for (const place of chosen(PLACES, filters)) {
-    const isSlow = !direct[place];
-    const home = isSlow ? "MinIO" : place;
-    const results = {};
-    await connect(sides, direct[home]);
-    // Behind the proxy, both read what they wrote without it.
-    const needed = WORKLOADS.filter(
-      ({ name }) => workloads.some(({ needs }) => needs === name) && !done.has(home + name),
-    );
-    for (const workload of needed.filter((each) => isSlow || !workloads.includes(each))) await compare(sides, workload);
-    if (isSlow) await connect(sides, s3Uris(proxy.endpoint));
-
-    const rows = [];
-    for (const workload of workloads.filter(({ runs }) => !isSlow || runs > 1)) {
-      const { name, runs, table } = workload;
-      const before = place === "MinIO" && table && (await storedBytes(endpoint));
-      const slowly = { runs: runs < SLOW_RUNS ? SLOW_LONG_RUNS : SLOW_RUNS, suffix: "-slow", proxy };
-      results[name] = await compare(sides, workload, isSlow ? slowly : {});
-      if (before) bytes[table] = (await storedBytes(endpoint)).map((size, at) => (size - before[at]) / runs);
-      done.add(home + name);
-      const [theirs, ours] = results[name].map(({ times }) => times);
-      ratios[place] = { ...ratios[place], [name]: median(theirs) / median(ours) };
-      const [ratio, target] = [ratios[place][name], TARGETS[name]?.[PLACES.indexOf(place)]];
-      rows.push([
-        name,
-        spread(theirs),
-        spread(ours),
-        rounded(ratio),
-        target ? `${target}${ratio < target ? ", missed" : ""}` : "",
-      ]);
-      if (isSlow) rows.at(-1).push(results[name].map(({ requests }) => median(requests)).join("; "));
-    }
-    const hasMemory = place === "MinIO";
-    for (const [at, workload] of hasMemory ? workloads.entries() : []) {
-      const { fmt } = results[workload.name][0];
-      rows[at].push(workload.runs > 1 ? (await peakMemory(workload, files, direct.MinIO, fmt)).join("; ") : "");
-    }
-    const last = isSlow ? ["Requests"] : hasMemory ? ["Peak MB"] : [];
-    console.log(markdown([place, "ArcticDB, ms", "Firn, ms", "Ratio", "Target", ...last], rows));
-    if (hasMemory && Object.keys(bytes).length > 0) console.log(await bulkTable(endpoint, bytes, results));
+  const headlines = {};
+  for (const name of chosen(Object.keys(PLACES), filters)) {
+    const isMain = name === "MinIO" || name === "Folder";
+    const fits = (workload) => isMain || (workload.runs > 1 && EVERYWHERE.includes(writerOf(workload).table));
+    const workloads = WORKLOADS.filter((workload) => wanted.includes(workload.name) && fits(workload));
+    if (workloads.length === 0) continue;
+    const showsMemory = name === "MinIO" && (filters.length === 0 || filters.includes("memory"));
+    const results = await PLACES[name]((place) => runIn(bench, place, workloads, showsMemory), bench.certificate);
+    console.log(timesTable(name, results));
+    if (results.some(({ bytes }) => bytes)) console.log(bytesTable(results));
+    if (Object.keys(headlinesOf(results)).length > 0) headlines[name] = headlinesOf(results);
   }
-  return ratios;
+  return headlines;
 }
 
 export default function run(filters) {
   return withFolder(async (folder) => {
-    const files = Object.fromEntries(Object.keys(TABLES).map((name) => [name, join(folder, name)]));
-    for (const [name, make] of Object.entries(TABLES)) writeFileSync(files[name], tableToIPC(make(), "file"));
-    const ratios = await withMinio(async (endpoint) => {
-      const proxy = await startSlowProxy(endpoint, 20);
-      return withSides(files, (sides) => runAll({ sides, files, folder, endpoint, proxy }, filters)).finally(
-        proxy.stop,
-      );
-    });
+    const { certificate } = makeCertificate(folder);
+    useTestCredentials();
+    const headlines = await withSides(certificate, (sides) => runAll({ sides, folder, certificate }, filters));
+    if (Object.keys(headlines).length === 0) return;
+    console.log(headlineTable(headlines));
     mkdirSync(join(ROOT, ".tools"), { recursive: true });
-    writeFileSync(join(ROOT, ".tools/performance.svg"), chart(ratios));
+    writeFileSync(join(ROOT, ".tools/performance.svg"), chart(headlines));
     console.log("The chart is in .tools/performance.svg.\n");
   });
 }

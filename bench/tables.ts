@@ -33,19 +33,28 @@ const times = (rows, first, random) => ({
   ),
 });
 
-/** A timestamp in nanoseconds, four prices in whole cents, a size, and one of 500 tickers as plain text. */
-export function ticks(rows, first = 0) {
+const TICKERS = Array.from({ length: 500 }, (_, n) =>
+  ((n * 7919 + 17_576) % 456_976)
+    .toString(26)
+    .replace(/./g, (digit) => String.fromCharCode(65 + Number.parseInt(digit, 26))),
+);
+
+/** Plain text, from the value of each row. */
+function textOf(rows, maxLength, valueAt) {
+  const [offsets, text] = [new Int32Array(rows + 1), Buffer.alloc(rows * maxLength)];
+  for (let row = 0; row < rows; row++) offsets[row + 1] = offsets[row] + text.latin1Write(valueAt(row), offsets[row]);
+  return { type: new Utf8(), valueOffsets: offsets, data: new Uint8Array(text.subarray(0, offsets[rows])) };
+}
+
+/** A timestamp in nanoseconds, four prices in whole cents, a size, and one of 500 tickers. `walkOf` gives a ticker's price. */
+function trades(rows, first, walkOf) {
   const random = seeded(first + 1);
   const draw = (count) => Math.floor(random() * count);
   const prices = [0, 1, 2, 3].map(() => new Float64Array(rows));
-  const [size, offsets, text] = [new BigInt64Array(rows), new Int32Array(rows + 1), Buffer.alloc(rows * 4)];
-  const tickers = Array.from({ length: 500 }, (_, n) =>
-    ((n * 7919 + 17_576) % 456_976)
-      .toString(26)
-      .replace(/./g, (digit) => String.fromCharCode(65 + Number.parseInt(digit, 26))),
-  );
-  for (let [row, cents] = [0, 10_000]; row < rows; row++) {
-    cents = Math.max(100, cents + draw(5) - 2);
+  const size = new BigInt64Array(rows);
+  const nextPrice = walkOf(draw);
+  const ticker = textOf(rows, 4, (row) => {
+    const { cents, pickTicker } = nextPrice();
     [prices[0][row], prices[1][row], prices[2][row], prices[3][row]] = [
       cents,
       cents + draw(10),
@@ -53,19 +62,64 @@ export function ticks(rows, first = 0) {
       cents + draw(9) - 4,
     ].map((value) => value / 100);
     size[row] = BigInt(1 + draw(1000));
-    offsets[row + 1] = offsets[row] + text.latin1Write(tickers[draw(500)], offsets[row]);
-  }
-  const [open, high, low, close] = prices.map((data) => ({ type: new Float64(), data }));
-  const ticker = { type: new Utf8(), valueOffsets: offsets, data: new Uint8Array(text.subarray(0, offsets[rows])) };
-  return tableOf(rows, {
-    ts: times(rows, first, random),
-    open,
-    high,
-    low,
-    close,
-    size: { type: new Int64(), data: size },
-    ticker,
+    return TICKERS[pickTicker()];
   });
+  const [open, high, low, close] = prices.map((data) => ({ type: new Float64(), data }));
+  const ts = times(rows, first, random);
+  return tableOf(rows, { ts, open, high, low, close, size: { type: new Int64(), data: size }, ticker });
+}
+
+/** The prices are those of one instrument, whatever the ticker. */
+export function ticks(rows, first = 0) {
+  return trades(rows, first, (draw) => {
+    let cents = 10_000;
+    const pickTicker = () => draw(500);
+    return () => {
+      cents = Math.max(100, cents + draw(5) - 2);
+      return { cents, pickTicker };
+    };
+  });
+}
+
+/** Each ticker has a price of its own, from 2 to 5,000. */
+export function interleaved(rows) {
+  return trades(rows, 0, (draw) => {
+    const cents = TICKERS.map((_, n) => Math.round(200 * 2500 ** (n / 499)));
+    return () => {
+      const ticker = draw(500);
+      cents[ticker] = Math.max(100, cents[ticker] + draw(5) - 2);
+      return { cents: cents[ticker], pickTicker: () => ticker };
+    };
+  });
+}
+
+/** Ticks whose prices are normally distributed doubles, with every bit in use. */
+export function randomFloats(rows) {
+  const random = seeded(11);
+  const normal = () => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
+  const floats = ["open", "high", "low", "close"].map((name) => [
+    name,
+    { type: new Float64(), data: new Float64Array(rows).map(normal) },
+  ]);
+  return tableOf(rows, { ts: times(rows, 0, random), ...Object.fromEntries(floats) });
+}
+
+/** A price, a size, and in `ticker` whatever text `nameOf` draws. */
+function named(rows, nameOf) {
+  const dice = new Dice(13);
+  return tableOf(rows, {
+    ts: times(rows, 0, dice.fraction),
+    close: { type: new Float64(), data: new Float64Array(rows).map(() => dice.below(100_000) / 100) },
+    size: { type: new Int64(), data: new BigInt64Array(rows).map(() => BigInt(dice.between(1, 1000))) },
+    ticker: textOf(rows, 48, () => nameOf(dice)),
+  });
+}
+
+export const uniqueText = (rows) => named(rows, (dice) => dice.id() + dice.id());
+
+export function longNames(rows) {
+  const names = Array.from({ length: 5000 }, (_, n) => `plant-${n % 7}/hall-${n % 40}/temperature-sensor-${n}`);
+  return named(rows, (dice) => dice.pick(names));
 }
 
 /** Columns `c0`, `c1` and so on of random floats. */

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from unpack_column import unpack_segment
+
 
 def escape(name):
     def byte(value):
@@ -37,7 +39,7 @@ def decode(data, place):
 class Library:
     def __init__(self, folder):
         config = decode(Path(folder, "config").read_bytes(), "config")
-        if config["state"] != "live" or config["readFormat"] > 1:
+        if config["state"] != "live" or config["readFormat"] > 2:
             raise ValueError("the library is deleted, or of a later format")
         self.id, self.folder = config["id"], Path(folder, config["id"])
 
@@ -72,7 +74,7 @@ class Library:
             ends = child["segment"]["pieceEnds"]
             if [zlib.crc32(data[start:end]) for start, end in zip([0, *ends], ends)] != child["segment"]["checksums"]:
                 raise ValueError(f"segment {child['name']} fails its checksum")
-            yield pa.ipc.open_file(data).read_all()
+            yield unpack_segment(pa.ipc.open_file(data).read_all())
 
     def table(self, symbol, version=None):
         roots = self.versions(symbol)

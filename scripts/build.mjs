@@ -16,7 +16,7 @@ const libraries = {
 rmSync("dist", { recursive: true, force: true });
 
 await build({
-  entryPoints: { ...libraries, firn: "packages/cli/src/main.ts" },
+  entryPoints: { ...libraries, firn: "packages/cli/src/main.ts", "firn-worker": "packages/core/src/engine/worker.ts" },
   outdir: "dist",
   bundle: true,
   // The entries must share one FirnError, and the S3 backend must load only when it is used.

@@ -7,13 +7,15 @@ const PACKAGES = ["cli", "firndb", "sql", "audit", "maintenance", "storage-s3", 
 const LAYERS = [
   ["index.ts", "library", "history", "snapshots", "staging"],
   ["commit", "input"],
-  ["version-map", "query", "table"],
+  ["version-map", "query", "table", "engine"],
   ["codec"],
   ["columns", "storage", "time", "async"],
+  ["kernels"],
 ];
 const STRANGERS = [
   ["version-map", "table"],
   ["version-map", "query"],
+  ["version-map", "engine"],
 ];
 
 const files = readdirSync("packages")

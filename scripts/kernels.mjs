@@ -3,11 +3,12 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import asc from "assemblyscript/asc";
 
-const [SOURCE, TARGET] = ["packages/core/assembly/lz4.ts", "packages/core/src/codec/lz4/compiled.ts"];
-const FLAGS = "-O3 --runtime stub --enable simd,threads --importMemory --sharedMemory --maximumMemory 65536";
+const [SOURCE, TARGET] = ["packages/core/assembly/index.ts", "packages/core/src/kernels/compiled.ts"];
+// 256 pages hold all the regions of assembly/memory.ts.
+const FLAGS = "-O3 --runtime stub --enable simd --initialMemory 256 --maximumMemory 256";
 
 let binary;
-const { error } = await asc.main([SOURCE, "--outFile", "lz4.wasm", ...FLAGS.split(" ")], {
+const { error } = await asc.main([SOURCE, "--outFile", "kernels.wasm", ...FLAGS.split(" ")], {
   stderr: process.stderr,
   writeFile(_, content) {
     binary = Buffer.from(content);

@@ -17,10 +17,11 @@ const rows = (start, count) =>
   });
 
 /** Every kind of object, with a segment that is large enough to be compressed and read in ranges. */
-async function everyKind(shared) {
+async function everyKind(shared, encoding) {
   const library = await libraryOn(shared, {
     rowsPerSegment: 5000,
     compression: "zstd",
+    encoding,
     tuning: { pageFanOut: 2, mergeFanIn: 3 },
   });
   await library.write("other", rows(0, 1));
@@ -70,48 +71,51 @@ async function answers(shared) {
   return Promise.all(READS.map(attempt));
 }
 
-test("a flipped bit, a cut, a removal or an exchange never gives another value", async () => {
-  const shared = backend("memory:");
-  await everyKind(shared);
-  const expected = await answers(shared);
-  expect(expected.filter((answer) => typeof answer !== "string")).toEqual([]);
-  const keys = (await keysOf(shared)).filter((key) => kindOf(key) !== "queue");
-  const stored = new Map(await Promise.all(keys.map(async (key) => [key, (await shared.get(key)).bytes])));
-  let noticed = 0;
+test.for(["plain", "packed"])(
+  "a flipped bit, a cut, a removal or an exchange never gives another value: %s",
+  async (encoding) => {
+    const shared = backend("memory:");
+    await everyKind(shared, encoding);
+    const expected = await answers(shared);
+    expect(expected.filter((answer) => typeof answer !== "string")).toEqual([]);
+    const keys = (await keysOf(shared)).filter((key) => kindOf(key) !== "queue");
+    const stored = new Map(await Promise.all(keys.map(async (key) => [key, (await shared.get(key)).bytes])));
+    let noticed = 0;
 
-  for (const [key, bytes] of stored) {
-    const flip = (share) =>
-      bytes.with(Math.floor((bytes.length - 1) * share), bytes[Math.floor((bytes.length - 1) * share)] ^ 16);
-    const relatives = keys.filter((other) => other !== key && kindOf(other) === kindOf(key)).slice(0, 2);
-    // A removed config, snapshot or chunk cannot be told from one that never was.
-    const removable =
-      !["config", "snapshot"].includes(kindOf(key)) && !(kindOf(key) === "append" && !key.includes("."));
-    const harms = [
-      ...[0, 0.02, 0.3, 0.5, 0.8, 0.99, 1].map(flip),
-      ...[0, 7, bytes.length >> 1, bytes.length - 1].map((length) => bytes.subarray(0, length)),
-      Buffer.concat([bytes, Buffer.alloc(8)]),
-      ...[...relatives, keys.at(keys.indexOf(key) - 1)].map((other) => stored.get(other)),
-      ...(removable ? [undefined] : []),
-    ];
-    for (const harmed of harms) {
-      await (harmed ? shared.put(key, harmed) : shared.delete([key]));
-      const before = noticed;
-      for (const [at, answer] of (await answers(shared)).entries()) {
-        // A listing cannot show a ref that is not there.
-        if (answer === expected[at] || (!harmed && kindOf(key) === "ref" && at === 5)) continue;
-        expect(
-          answer instanceof FirnError && answer.code,
-          `read ${at} after harm ${harms.indexOf(harmed)} to ${key}`,
-        ).toBe("E_CORRUPT");
-        noticed++;
+    for (const [key, bytes] of stored) {
+      const flip = (share) =>
+        bytes.with(Math.floor((bytes.length - 1) * share), bytes[Math.floor((bytes.length - 1) * share)] ^ 16);
+      const relatives = keys.filter((other) => other !== key && kindOf(other) === kindOf(key)).slice(0, 2);
+      // A removed config, snapshot or chunk cannot be told from one that never was.
+      const removable =
+        !["config", "snapshot"].includes(kindOf(key)) && !(kindOf(key) === "append" && !key.includes("."));
+      const harms = [
+        ...[0, 0.02, 0.3, 0.5, 0.8, 0.99, 1].map(flip),
+        ...[0, 7, bytes.length >> 1, bytes.length - 1].map((length) => bytes.subarray(0, length)),
+        Buffer.concat([bytes, Buffer.alloc(8)]),
+        ...[...relatives, keys.at(keys.indexOf(key) - 1)].map((other) => stored.get(other)),
+        ...(removable ? [undefined] : []),
+      ];
+      for (const harmed of harms) {
+        await (harmed ? shared.put(key, harmed) : shared.delete([key]));
+        const before = noticed;
+        for (const [at, answer] of (await answers(shared)).entries()) {
+          // A listing cannot show a ref that is not there.
+          if (answer === expected[at] || (!harmed && kindOf(key) === "ref" && at === 5)) continue;
+          expect(
+            answer instanceof FirnError && answer.code,
+            `read ${at} after harm ${harms.indexOf(harmed)} to ${key}`,
+          ).toBe("E_CORRUPT");
+          noticed++;
+        }
+        if (noticed > before && kindOf(key) !== "config" && harms.indexOf(harmed) % 4 === 3)
+          expect((await verify(await libraryOn(shared))).problems.map((problem) => problem.key)).toContain(key);
       }
-      if (noticed > before && kindOf(key) !== "config" && harms.indexOf(harmed) % 4 === 3)
-        expect((await verify(await libraryOn(shared))).problems.map((problem) => problem.key)).toContain(key);
+      await shared.put(key, bytes);
     }
-    await shared.put(key, bytes);
-  }
-  expect(noticed).toBeGreaterThan(500);
-});
+    expect(noticed).toBeGreaterThan(500);
+  },
+);
 
 test("another library's config is noticed", async () => {
   const shared = backend("memory:");
@@ -137,7 +141,7 @@ test.skipIf(!PYTHON)("pyarrow opens every object that is ever stored, and a fold
     if (verb === "put") written.push([args[0], Buffer.from(args[1]).toString("base64")]);
     return proceed();
   });
-  await everyKind(keeping);
+  await everyKind(keeping, "packed");
   const script = `
 import base64
 def kind(key, content):

@@ -3,7 +3,9 @@ import * as arrow from "apache-arrow";
 import fc from "fast-check";
 import { backend, col, toRows } from "firndb";
 import { describe, expect, test } from "vitest";
+import { Dice } from "./support/dice.ts";
 import { counting, day, fails, INDEX, libraryOn, rowsOf, upTo, valuesOf } from "./support/helpers.ts";
+import { ALWAYS_PACKED, ALWAYS_THREADS } from "./support/segments.ts";
 import { bytesOf, recording } from "./support/spy.ts";
 
 const field = (name, type) => new arrow.Field(name, type, true);
@@ -91,21 +93,27 @@ const { filter: filters } = fc.letrec((tie) => ({
   }),
 }));
 
-async function holding(rows, rowsPerSegment, dynamicSchema) {
-  const library = await libraryOn(undefined, { rowsPerSegment, dynamicSchema });
+const WAYS = Object.entries({
+  plain: {},
+  packed: ALWAYS_PACKED,
+  "packed, on workers": { ...ALWAYS_PACKED, tuning: { ...ALWAYS_PACKED.tuning, ...ALWAYS_THREADS } },
+});
+
+async function holding(rows, options) {
+  const library = await libraryOn(undefined, options);
   await library.write("s", rows, { ...INDEX, schema });
   return library;
 }
 
-test("filters agree with the model, in read, head, tail and scan", async () => {
+test.for(WAYS)("filters agree with the model, in read, head, tail and scan: %s", async ([, way]) => {
   const property = fc.asyncProperty(
     tables,
     fc.constantFrom(1, 3, 100),
     fc.boolean(),
     fc.array(filters, { minLength: 12, maxLength: 12 }),
     fc.nat(8),
-    async (rows, rowsPerSegment, dynamic, cases, from) => {
-      const library = await holding(rows, rowsPerSegment, dynamic);
+    async (rows, rowsPerSegment, dynamicSchema, cases, from) => {
+      const library = await holding(rows, { ...way, rowsPerSegment, dynamicSchema });
       for (const [where, says] of cases) {
         const expected = rows.filter((row) => row.ts >= from && says(row) === true);
         expect(await rowsOf(library, "s", { where, range: { from } })).toEqual(expected);
@@ -239,7 +247,7 @@ describe("aggregate", () => {
   const values = Object.fromEntries(pairs.map((pair) => [pair.join(" "), pair]));
   const roughly = (value) => (typeof value === "number" ? Number(value.toPrecision(9)) + 0 : value);
 
-  test("agrees with the model", async () => {
+  test.for(WAYS)("agrees with the model: %s", async ([, way]) => {
     const property = fc.asyncProperty(
       tables,
       fc.constantFrom(1, 3, 100),
@@ -262,7 +270,7 @@ describe("aggregate", () => {
               return present.length === 0 && fn !== "count" ? null : MODEL[fn](present, name);
             }),
           ]);
-        const { table } = await (await holding(rows, rowsPerSegment, false)).aggregate("s", {
+        const { table } = await (await holding(rows, { ...way, rowsPerSegment })).aggregate("s", {
           by,
           values,
           where: filter?.[0],
@@ -273,6 +281,36 @@ describe("aggregate", () => {
       },
     );
     await fc.assert(property, { seed: 7, numRuns: 80 });
+  });
+
+  test("gives the same for packed and plain columns of many stripes, under any range and filter", async () => {
+    const dice = new Dice(8);
+    let ms = 0;
+    const rows = upTo(30_000).map(() => {
+      ms += dice.pick([0, 0, 1000, 7000]);
+      const cells = Object.entries(COLUMNS).map(([name, [, choices]]) => [name, dice.pick([...choices, null])]);
+      return { ts: new Date(ms), ...Object.fromEntries(cells), float: dice.below(9000) / 100, unsigned: 1n, big: 2n };
+    });
+    const timed = new arrow.Schema(schema.fields.with(0, field("ts", new arrow.TimestampMillisecond())));
+    const libraries = [await libraryOn(undefined, { rowsPerSegment: 1000 }), await libraryOn(undefined, ALWAYS_PACKED)];
+    for (const library of libraries) await library.write("s", rows, { ...INDEX, schema: timed });
+    const property = fc.asyncProperty(
+      fc.record({
+        by: fc.subarray(["small", "text", "tag", "flag"], { maxLength: 2 }),
+        every: fc.constantFrom(undefined, "30m", "1h", "1d"),
+        range: fc.record({ from: fc.nat(ms / 2).map((from) => new Date(from)) }, { requiredKeys: [] }),
+        where: fc.option(
+          filters.map(([filter]) => filter),
+          { nil: undefined },
+        ),
+      }),
+      async (options) => {
+        const results = await Promise.all(libraries.map((library) => library.aggregate("s", { ...options, values })));
+        const [plain, packed] = results.map(({ table }) => toRows(table).map((row) => Object.values(row).map(roughly)));
+        expect(packed).toEqual(plain);
+      },
+    );
+    await fc.assert(property, { seed: 8, numRuns: 25 });
   });
 
   test("copes with many groups, and sums integers and decimals exactly or not at all", async () => {

@@ -127,7 +127,7 @@ test.for(["config", "ref/deep"])(
     const { folder, library } = await opened("history");
     const objects = backend(folder);
     const key = (await keysOf(objects)).find((each) => each.includes("/history/") && each.endsWith(`/${part}`));
-    await forge(objects, key, (text) => text.replace(/(?<=firn\.format.{5,28}?)1(?=\0.{0,500}$)/s, "2"));
+    await forge(objects, key, (text) => text.replace(/(?<=firn\.format.{5,28}?)1(?=\0.{0,500}$)/s, "3"));
     const contents = async () =>
       Promise.all(
         (await keysOf(objects))
@@ -152,7 +152,7 @@ test.for(["config", "ref/deep"])(
           ({ problems }) => problems[0].problem,
           ({ message }) => message,
         ),
-      ).toMatch("format 2");
+      ).toMatch("format 3");
     expect(await contents()).toEqual(before);
   },
 );

@@ -1,7 +1,14 @@
 // The decoders that we wrote, on bytes that lie. Each must answer or give a FirnError, and never believe a length.
 import { crc32 } from "node:zlib";
+import { Pace } from "@firn/core/async/pace";
+import { packColumn } from "@firn/core/codec/packed/pack";
+import { PackedColumn } from "@firn/core/codec/packed/unpack";
 import { SchemaCache } from "@firn/core/codec/schema-cache";
+import { Malformed } from "@firn/core/columns/buffers";
+import { fromData } from "@firn/core/columns/from-arrow";
+import { loadKernels } from "@firn/core/kernels/kernels";
 import { handleOf } from "@firn/core/library/library";
+import { fresh } from "@firn/core/memory";
 import { readRoot } from "@firn/core/table/page";
 import { readSegment } from "@firn/core/table/read-segment";
 import * as arrow from "apache-arrow";
@@ -9,6 +16,8 @@ import { backend, FirnError, sweep, toRows, verify } from "firndb";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { Dice } from "./support/dice.ts";
 import { INDEX, libraryOn, tableOf, upTo } from "./support/helpers.ts";
+import { PACKABLE_TYPES, packableColumn } from "./support/packable.ts";
+import { ALWAYS_PACKED } from "./support/segments.ts";
 import { count } from "./support/shrink.ts";
 import { intercept, keysOf, kindOf } from "./support/spy.ts";
 
@@ -79,9 +88,12 @@ beforeEach(() => {
 });
 afterEach(() => Object.assign(globalThis, REAL));
 
-async function stored(compression) {
+async function stored(kind) {
   const shared = backend("memory:");
-  const library = await libraryOn(shared, { compression, tuning: { minCompressedBytes: 16 } });
+  const library = await libraryOn(
+    shared,
+    kind === "packed" ? ALWAYS_PACKED : { compression: kind, tuning: { minCompressedBytes: 16 } },
+  );
   await library.write("s", sample(), INDEX);
   return { shared, library, file: (await shared.get((await keysOf(shared, "data"))[0])).bytes };
 }
@@ -104,10 +116,10 @@ test.for(["stream", "none", "lz4", "zstd"])(
   },
 );
 
-test.for(["none", "lz4"])(
+test.for(["none", "lz4", "packed"])(
   "a segment (%s) that lies under valid checksums gives E_CORRUPT, or rows",
-  async (compression) => {
-    const { library, file } = await stored(compression);
+  async (kind) => {
+    const { library, file } = await stored(kind);
     const [dice, tally] = [new Dice(2), {}];
     await handleOf(library).runOn("s", { verb: "test" }, undefined, async (call) => {
       const [{ key }] = await call.objects.list("index/s/");
@@ -126,8 +138,40 @@ test.for(["none", "lz4"])(
   },
 );
 
+test("a packed column that lies is refused, or gives rows that owe nothing to earlier work", async () => {
+  const [dice, tally, workspace] = [new Dice(4), {}, { allocate: fresh, pace: new Pace() }];
+  const { memory, INPUT, DICTIONARY_BYTES } = loadKernels();
+  for (const type of PACKABLE_TYPES) {
+    const length = dice.pick([5, 70, 1100]);
+    const column = fromData(type, packableColumn(dice, type, length).data, {
+      seen: new WeakMap(),
+      check: (each) => each,
+    });
+    const packed = await packColumn(column, { maxShare: 1e6 }, workspace);
+    for (const _ of upTo(packed ? 150 : 0)) {
+      // Most of a column is codes, in which any bits are valid, so half of the edits go to its start.
+      const head = dice.chance(0.5) ? Math.min(48, packed.bytes.length) : packed.bytes.length;
+      const bytes = new Uint8Array([...mutate(packed.bytes.subarray(0, head), dice), ...packed.bytes.subarray(head)]);
+      const rows = { start: 0, end: length, picks: dice.chance(0.5) ? Int32Array.of(0, 3, length - 1) : undefined };
+      const [first, second] = [0, 0xff].map((filler) => {
+        for (const region of [INPUT, DICTIONARY_BYTES]) memory.fill(filler, region, region + 2 ** 16);
+        try {
+          const read = new PackedColumn(type, length, bytes, 2 ** 20).read(rows, (size) => fresh(size).fill(filler));
+          return [read.values, read.offsets ?? []].map((array) => crc32(Buffer.from(array))).join();
+        } catch (error) {
+          if (error instanceof Malformed) return "refused";
+          throw error;
+        }
+      });
+      expect(first, String(type)).toBe(second);
+      count(tally, first === "refused" ? first : "read");
+    }
+  }
+  expect([tally.refused > 500, tally.read > 500]).toEqual([true, true]);
+});
+
 test("a record that lies under a valid checksum gives a FirnError, or an answer", async () => {
-  const { shared, library: writer } = await stored("none");
+  const { shared, library: writer } = await stored("packed");
   await writer.createSnapshot("snap");
   await writer.append("s", sample().slice(39));
   await writer.stage("s", sample().slice(39), INDEX);

@@ -109,11 +109,11 @@ test("a later format is refused for writing, or for reading too, and left untouc
       encodeConfig(libraryFolder("default", "lib"), { ...handleOf(library).config, ...formats }),
     );
   const keys = await keysOf(shared);
-  await upgrade({ writeFormat: 2 });
+  await upgrade({ writeFormat: 3 });
   for (const change of [...CHANGES, async () => (await open(shared)).deleteLibrary("lib")])
     await fails(change(library), "E_FORMAT_TOO_NEW", "Upgrade");
   expect(await valuesOf(await libraryOn(shared), "s")).toEqual([1]);
-  await upgrade({ readFormat: 2, writeFormat: 2 });
+  await upgrade({ readFormat: 3, writeFormat: 3 });
   await fails(libraryOn(shared), "E_FORMAT_TOO_NEW");
   expect(await keysOf(shared)).toEqual(keys);
 });

@@ -10,7 +10,7 @@ import { PYTHON, python } from "./support/places.ts";
 import { dyingAfter, keysOf, recording } from "./support/spy.ts";
 
 const W = WINDOW_MS;
-const PLACES = { place: (key) => `0123456789abcdef/${key}` };
+const PLACES = { format: 1, raiseFormat() {}, place: (key) => `0123456789abcdef/${key}` };
 const [OPEN, CLOSED] = [
   { id: 7, startMs: W },
   { id: 7, startMs: W, endMs: 2 * W },
@@ -78,7 +78,9 @@ async function bucketsOf(shared) {
   const shards = upTo(8).map(() => []);
   for (const key of (await keysOf(shared, "queue")).filter((each) => each.includes("/bucket/"))) {
     const place = key.split("/").slice(2).join("/");
-    shards[key.split("/")[5]].push(BUCKET.decode({ place: () => place }, key, (await shared.get(key)).bytes));
+    shards[key.split("/")[5]].push(
+      BUCKET.decode({ ...PLACES, place: () => place }, key, (await shared.get(key)).bytes),
+    );
   }
   return shards;
 }

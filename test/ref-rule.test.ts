@@ -90,8 +90,12 @@ describe("the version map", () => {
     const { library, during } = await seasoned();
     await handleOf(library).run({ verb: "test" }, undefined, async (call) => {
       const limited = Object.fromEntries(
-        ["get", "require", "list", "create", "place"].map((verb) => [verb, call.objects[verb].bind(call.objects)]),
+        ["get", "require", "list", "create", "place", "raiseFormat"].map((verb) => [
+          verb,
+          call.objects[verb].bind(call.objects),
+        ]),
       );
+      limited.format = call.objects.format;
       const reader = new LogReader(limited);
       const attempt = { base: await reader.load("s"), timeMs: 0, uploaded: Promise.resolve(), wasteFloor: undefined };
       const calls = await during(() =>
@@ -144,6 +148,7 @@ describe("the library", () => {
     revisions: (library) => library.revisions("s", {}),
     watch: (library) => library.watch("s", { after: 0 }).next(),
     readBatch: (library) => library.readBatch(["s"]),
+    format: (library) => library.format,
   };
 
   test("has no call that these tests leave out", async () => {

@@ -17,7 +17,7 @@ const isGet = ({ method }) => method === "GET";
 const isSwap = ({ headers }) => "if-match" in headers || "if-none-match" in headers;
 const CONTENT = new Uint8Array(100_000).map((_, at) => at);
 
-// Firn's own client reads and writes objects around the SDK. A caller's has the SDK's defaults, which would retry a swap.
+// Firn's own client sends through undici. A caller's has the SDK's defaults, which would retry a swap.
 const CLIENTS = {
   "its own client": (endpoint) => backend(`${s3Url(endpoint, randomUUID())}&timeoutMs=1000`),
   "a caller's client": (endpoint) =>

@@ -7,6 +7,7 @@ import arcticdb
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 from arcticdb_ext import set_config_int
 
 # Firn reads the ref afresh for every call, so ArcticDB's cache of versions is off.
@@ -18,8 +19,21 @@ stores = {}
 
 def load(name, path):
     frame = pa.ipc.open_file(path).read_all().to_pandas().set_index("ts")
+    frame.index = frame.index.astype("datetime64[ns]")
     text = [column for column in frame.columns if not pd.api.types.is_numeric_dtype(frame[column])]
     scope["frames"][name] = frame.astype({column: object for column in text})
+
+
+def forget(name):
+    del scope["frames"][name]
+
+
+def flights(source, path):
+    """Writes the flights as one record batch, with the types that their Parquet file has."""
+    table = pq.read_table(source).combine_chunks()
+    table = table.rename_columns(["ts", *table.column_names[1:]])
+    with pa.ipc.new_file(path, table.schema) as writer:
+        writer.write_table(table)
 
 
 def connect(uri):
@@ -50,5 +64,5 @@ def run(code, names, prepare=None, checked=False, column=None, **_):
 
 for line in sys.stdin:
     request = json.loads(line)
-    answer = {"load": load, "connect": connect, "run": run}[request.pop("do")](**request)
+    answer = {"load": load, "forget": forget, "flights": flights, "connect": connect, "run": run}[request.pop("do")](**request)
     print("answer " + json.dumps(answer), flush=True)

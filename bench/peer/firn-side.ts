@@ -2,10 +2,11 @@
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { tableFromIPC } from "apache-arrow";
-import { open } from "firndb";
 import { timed } from "../measure.ts";
 import { WORKLOADS } from "./workloads.ts";
 
+const [encoding, entry] = process.argv.slice(2);
+const { col, open } = await import(entry);
 const tables = {};
 let [store, library] = [];
 
@@ -13,10 +14,10 @@ let [store, library] = [];
 function summary(result, column) {
   if (column === null) return [result.length, 0];
   let [rows, sum] = [0, 0];
-  for (const table of [result].flat()) {
+  for (const { table } of [result].flat()) {
     rows += table.numRows;
     for (const { values, length } of table.getChild(column).data)
-      for (let row = 0; row < length; row++) sum += values[row];
+      for (let row = 0; row < length; row++) sum += Number(values[row]);
   }
   return [rows, sum];
 }
@@ -25,15 +26,19 @@ const REQUESTS = {
   load({ name, path }) {
     tables[name] = tableFromIPC(readFileSync(path));
   },
+  forget({ name }) {
+    delete tables[name];
+  },
   async connect({ uri }) {
     await store?.close();
     store = await open(uri);
-    library = await store.library("bench", { create: true });
+    library = await store.library("bench", { create: true, ...(encoding === "packed" && { encoding }) });
   },
   async run({ name, names, checked, column }) {
-    const { firn } = WORKLOADS.find((workload) => workload.name === name);
-    const { ms, result } = await timed(() => firn(library, tables, names.n, names.suffix));
-    return { ms, answer: checked ? summary(result, column) : null };
+    const { firn, releases } = WORKLOADS.find((workload) => workload.name === name);
+    const { ms, result } = await timed(() => firn(library, { tables, col, ...names }));
+    const answer = checked ? summary(result, column) : null;
+    return { ms: ms + (releases ? (await timed(() => result.release?.())).ms : 0), answer };
   },
 };
 

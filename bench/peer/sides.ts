@@ -1,7 +1,8 @@
-// Each of the two runs in a process of its own, and times itself.
+// Each side runs in a process of its own, and times itself.
 import { spawn } from "node:child_process";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { pathToFileURL } from "node:url";
 import { findArcticdb, ROOT } from "../../test/support/tools.ts";
 import { needs, peakMb } from "../measure.ts";
 
@@ -38,25 +39,31 @@ class Side {
   }
 }
 
-/** Gives ArcticDB and Firn, in that order, with the named tables loaded from their files. */
-export async function withSides(files, use) {
+/** Gives ArcticDB, then Firn in each encoding, and then the built checkout that `FIRN_BASELINE` names, if any. */
+export async function withSides(certificate, use) {
   // These two variables hold OpenBLAS back on some machines.
-  const { OPENBLAS_CORETYPE: _, OPENBLAS_L2_SIZE: __, ...env } = process.env;
+  const { OPENBLAS_CORETYPE: _, OPENBLAS_L2_SIZE: __, FIRN_BASELINE, ...env } = process.env;
+  const firn = (name, entry = "firndb") =>
+    new Side(name, process.execPath, ["--import", "tsx", join(ROOT, "bench/peer/firn-side.ts"), name, entry], {
+      ...env,
+      NODE_EXTRA_CA_CERTS: certificate,
+    });
   const sides = [
     new Side("ArcticDB", needs(findArcticdb(), "ArcticDB"), [join(ROOT, "bench/peer/arcticdb_side.py")], {
       ...env,
       ARCTICDB_all_loglevel: "ERROR",
     }),
-    new Side("Firn", process.execPath, ["--import", "tsx", join(ROOT, "bench/peer/firn-side.ts")], env),
+    firn("plain"),
+    firn("packed"),
+    ...(FIRN_BASELINE ? [firn("baseline", pathToFileURL(join(FIRN_BASELINE, "dist/index.js")).href)] : []),
   ];
   try {
-    for (const [name, path] of Object.entries(files))
-      await Promise.all(sides.map((side) => side.ask({ do: "load", name, path })));
     return await use(sides);
   } finally {
     for (const side of sides) side.stop();
   }
 }
 
-export const connect = (sides, uris) =>
-  Promise.all(sides.map((side, at) => side.ask({ do: "connect", uri: uris[at] })));
+/** `request` may depend on the side's name. */
+export const askAll = (sides, request) =>
+  Promise.all(sides.map((side) => side.ask(typeof request === "function" ? request(side.name) : request)));

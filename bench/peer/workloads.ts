@@ -1,18 +1,22 @@
 // Each workload, for Firn and as a Python expression for ArcticDB. `n` counts the runs, from 0.
 // `needs` is the workload whose data it reads, and `table` the table that it writes.
 // `fmt` is an output format: ArcticDB reads in each of its formats, and its fastest counts.
-import { col } from "firndb";
-import { START_NS, STEP_NS, ticks, wide } from "../tables.ts";
+import { interleaved, longNames, randomFloats, START_NS, STEP_NS, ticks, uniqueText, wide } from "../tables.ts";
 
+/** `flights` is read from vega-datasets. */
 export const TABLES = {
   ticks: () => ticks(5_000_000),
+  tickers: () => interleaved(5_000_000),
+  flights: undefined,
+  floats: () => randomFloats(4_000_000),
+  "unique text": () => uniqueText(2_000_000),
+  "long names": () => longNames(3_000_000),
   wide: () => wide(20_000, 1000),
   small: () => ticks(100),
   feed: () => ticks(100_000, 100),
 };
 
 const INDEX = { index: "ts" };
-const [from, to] = [2_470_000, 2_520_000].map((row) => START_NS + BigInt(row * STEP_NS));
 const piece = (tables, n) => tables.feed.slice(n * 100, n * 100 + 100);
 const PIECE = "piece = frames['feed'].iloc[n * 100 : n * 100 + 100]";
 
@@ -20,7 +24,7 @@ const write = (table, runs) => ({
   name: `${table}: write`,
   table,
   runs,
-  firn: (lib, tables) => lib.write(table, tables[table], INDEX),
+  firn: (lib, { tables }) => lib.write(table, tables[table], INDEX),
   peer: `lib.write('${table}', frames['${table}'])`,
 });
 
@@ -30,22 +34,58 @@ const read = (name, symbol, options, peerOptions, column, runs) => ({
   runs,
   column,
   needs: symbol === "feed" ? "small: append" : `${symbol}: write`,
-  firn: async (lib) => (await lib.read(symbol, options)).table,
+  firn: (lib, { col }) => lib.read(symbol, typeof options === "function" ? options(col) : options),
   peer: `lib.read('${symbol}', output_format=fmt, ${peerOptions})`,
 });
 
-const aggregate = (name, grouping, peerGrouping) => ({
-  ...read(
-    name,
-    "ticks",
-    {},
-    `query_builder=QueryBuilder().${peerGrouping}.agg({'close': 'mean', 'size': 'sum'})`,
-    "close",
-    5,
-  ),
-  firn: async (lib) =>
-    (await lib.aggregate("ticks", { ...grouping, values: { close: ["close", "mean"], size: ["size", "sum"] } })).table,
-});
+/** What the bulk workloads ask of a table. The range has 1% of its rows, and about 1% pass the filter. */
+const TRADES = {
+  mean: "close",
+  sum: "size",
+  key: "ticker",
+  above: ["size", 990],
+  every: ["1m", "1min"],
+  range: [2_470_000, 2_520_000].map((row) => START_NS + BigInt(row * STEP_NS)),
+};
+const FLIGHTS = {
+  mean: "delay",
+  sum: "distance",
+  key: "origin",
+  above: ["delay", 135],
+  every: ["1d", "1D"],
+  range: ["2001-04-01T00:00Z", "2001-04-02T20:00Z"].map((time) => BigInt(Date.parse(time)) * 1_000_000n),
+};
+
+function bulk(table, { mean, sum, key, above, every, range }, kinds = undefined) {
+  const reading = (kind, options, peerOptions, runs) =>
+    read(`${table}: ${kind}`, table, options, peerOptions, mean, runs);
+  const aggregating = (kind, grouping, peerGrouping) => ({
+    ...reading(kind, {}, `query_builder=QueryBuilder().${peerGrouping}.agg({'${mean}': 'mean', '${sum}': 'sum'})`, 9),
+    firn: (lib) => lib.aggregate(table, { ...grouping, values: { [mean]: [mean, "mean"], [sum]: [sum, "sum"] } }),
+  });
+  const [from, to] = range.map((ns) => new Date(Number(ns / 1_000_000n)));
+  const workloads = [
+    write(table, 5),
+    reading("read all", {}, "", 9),
+    { ...reading("read all, with release", {}, "", 9), releases: true },
+    reading(
+      "a 1% range",
+      { range: { from, to } },
+      `date_range=(pd.Timestamp(${range[0]}), pd.Timestamp(${range[1]}))`,
+      21,
+    ),
+    reading("one column", { columns: [mean] }, `columns=['${mean}']`, 9),
+    reading(
+      "filter",
+      (col) => ({ where: col(above[0]).gt(above[1]) }),
+      `query_builder=(q := QueryBuilder())[q['${above[0]}'] > ${above[1]}]`,
+      9,
+    ),
+    aggregating("group by", { by: [key] }, `groupby('${key}')`),
+    aggregating("resample", { every: every[0] }, `resample('${every[1]}')`),
+  ];
+  return workloads.filter(({ name }) => kinds?.includes(name.split(": ")[1]) ?? true);
+}
 
 const SYMBOLS = Array.from({ length: 2000 }, (_, n) => `s${n}`);
 const listing = (name, runs) => ({
@@ -58,27 +98,12 @@ const listing = (name, runs) => ({
 });
 
 export const WORKLOADS = [
-  write("ticks", 5),
-  read("ticks: read all", "ticks", {}, "", "close", 7),
-  read(
-    "ticks: a 1% range",
-    "ticks",
-    { range: { from, to } },
-    `date_range=(pd.Timestamp(${from}), pd.Timestamp(${to}))`,
-    "close",
-    21,
-  ),
-  read("ticks: one column", "ticks", { columns: ["close"] }, "columns=['close']", "close", 9),
-  read(
-    "ticks: filter",
-    "ticks",
-    { where: col("size").gt(990) },
-    "query_builder=(q := QueryBuilder())[q['size'] > 990]",
-    "close",
-    5,
-  ),
-  aggregate("ticks: group by", { by: ["ticker"] }, "groupby('ticker')"),
-  aggregate("ticks: resample", { every: "1m" }, "resample('1min')"),
+  ...bulk("ticks", TRADES),
+  ...bulk("tickers", TRADES),
+  ...bulk("flights", FLIGHTS),
+  ...bulk("floats", TRADES, ["write", "read all", "one column"]),
+  ...bulk("unique text", TRADES, ["write", "read all", "filter"]),
+  ...bulk("long names", TRADES, ["write", "read all", "group by"]),
   write("wide", 5),
   read("wide: read all", "wide", {}, "", "c7", 7),
   read("wide: 3 columns", "wide", { columns: ["c7", "c500", "c999"] }, "columns=['c7', 'c500', 'c999']", "c500", 21),
@@ -90,7 +115,7 @@ export const WORKLOADS = [
     prepare: PIECE,
     table: "feed",
     // Runs that come after the thousand must leave that symbol as it is.
-    firn: (lib, tables, n, suffix) => lib.append(`feed${suffix}`, piece(tables, n), INDEX),
+    firn: (lib, { tables, n, suffix }) => lib.append(`feed${suffix}`, piece(tables, n), INDEX),
     peer: "lib.append('feed' + suffix, piece)",
   },
   read("read after 1,000 appends", "feed", {}, "", "close", 7),
@@ -107,7 +132,7 @@ export const WORKLOADS = [
     name: "write 2,000 symbols",
     runs: 1,
     table: "small",
-    firn: (lib, tables) => lib.writeBatch(SYMBOLS.map((symbol) => ({ symbol, data: tables.small, ...INDEX }))),
+    firn: (lib, { tables }) => lib.writeBatch(SYMBOLS.map((symbol) => ({ symbol, data: tables.small, ...INDEX }))),
     peer: "lib.write_batch([WritePayload(f's{k}', frames['small']) for k in range(2000)])",
   },
   listing("list 2,000 symbols: first", 1),
@@ -117,28 +142,10 @@ export const WORKLOADS = [
     runs: 5,
     column: "close",
     needs: "write 2,000 symbols",
-    firn: async (lib) => (await lib.readBatch(SYMBOLS.slice(0, 500))).map(({ value }) => value.table),
+    firn: async (lib) => (await lib.readBatch(SYMBOLS.slice(0, 500))).map(({ value }) => value),
     peer: "lib.read_batch([f's{k}' for k in range(500)], output_format=fmt)",
   },
 ];
 
-export const PLACES = ["MinIO", "Folder", "MinIO + 20 ms"];
-
-/** The ratio that each workload should reach, by place. */
-export const TARGETS = {
-  "ticks: write": [1.2, 1.3],
-  "ticks: read all": [1, 0.7],
-  "ticks: a 1% range": [1, 0.7],
-  "ticks: one column": [1, 0.7],
-  "ticks: filter": [1.2, 1.5],
-  "ticks: group by": [2, 3],
-  "ticks: resample": [1.2, 1.5],
-  "wide: write": [2, 2],
-  "wide: 3 columns": [3, 2],
-  "small: write": [1.5, 0.8, 2.2],
-  "small: read": [1.5, 1, 1.3],
-  "small: append": [1.5, 0.8, 2.2],
-  "read after 1,000 appends": [20, 2, 5],
-  "version 0 behind 1,000": [50, 3, 100],
-  "list 1,000 versions": [50, 3, 100],
-};
+/** The headline figures are geometric means over these. */
+export const MAIN_TABLES = ["ticks", "tickers", "flights"];

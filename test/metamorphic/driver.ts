@@ -1,6 +1,6 @@
 // Performs the steps of a sequence on Firn, and gives the answers in the model's terms.
 import { Dictionary, Field, Float64, Int8, Int64, Schema, Utf8 } from "apache-arrow";
-import { audit, col, compact, FirnError, maintain, repair, seal, sweep, toRows, usage, verify } from "firndb";
+import { audit, col, compact, FirnError, maintain, repair, seal, sweep, toRows, upgrade, usage, verify } from "firndb";
 import { sql } from "firndb/sql";
 
 export const STEP_MS = 240_000;
@@ -19,9 +19,12 @@ export class Driver {
   #chunkIds = new Map();
   #witnesses = new Map();
 
-  /** `input` is "rows", "columns" or "stream". With `batched`, calls that have a batch form go through it. */
-  constructor(library, backend, { input, batched }) {
-    Object.assign(this, { library, backend, input, batched });
+  /**
+   * `input` is "rows", "columns" or "stream". With `batched`, calls that have a batch form go through it.
+   * With `releases`, reads give their memory back.
+   */
+  constructor(library, backend, { input, batched, releases }) {
+    Object.assign(this, { library, backend, input, batched, releases });
   }
 
   async apply(step) {
@@ -53,7 +56,11 @@ export class Driver {
       return value;
     };
     const committed = ({ applied, version, rows }) => (applied ? { applied, version, count: rows } : { applied });
-    const rowsRead = ({ version, metadata, table }) => ({ version, metadata, rows: rowsOf(table) });
+    const rowsRead = ({ version, metadata, table, release }) => {
+      const rows = rowsOf(table);
+      if (this.releases) release();
+      return { version, metadata, rows };
+    };
     const noProblems = ({ problems }) => (problems.length > 0 ? { problems } : {});
 
     switch (op) {
@@ -105,7 +112,8 @@ export class Driver {
         return rowsRead(await library[op](symbol, step.n, reading));
       case "scan": {
         const rows = [];
-        for await (const batch of library.scan(symbol, reading)) rows.push(...rowsOf(batch));
+        for await (const batch of library.scan(symbol, { ...reading, reuse: this.releases }))
+          rows.push(...rowsOf(batch));
         return { rows };
       }
       case "aggregate": {
@@ -144,7 +152,9 @@ export class Driver {
         };
       }
       case "plan":
-        return { count: (await library.plan(symbol, { asOf })).segments.reduce((sum, { rows }) => sum + rows, 0) };
+        return {
+          count: (await library.plan(symbol, { asOf, packed: true })).segments.reduce((sum, { rows }) => sum + rows, 0),
+        };
       case "hasSymbol":
         return { value: await library.hasSymbol(symbol) };
       case "listVersions":
@@ -165,6 +175,11 @@ export class Driver {
       case "verify":
       case "usage":
         return noProblems(await { compact, verify, usage }[op](library));
+      case "upgrade":
+        return void (await upgrade(library));
+      case "convert":
+        await upgrade(library);
+        return noProblems(await compact(library, { encoding: step.at % 2 ? "packed" : "plain" }));
       case "sweep":
         return noProblems(await sweep(library, { graceMs: step.graceMs ?? 0, full: step.at % 2 === 0 }));
       case "maintain":

@@ -64,12 +64,15 @@ function isDeep(steps, symbol) {
 
 function settingsOf(dice) {
   const { pick } = dice;
+  const encoding = pick(["plain", "packed"]);
   return {
     dice,
     options: {
       rowsPerSegment: pick([1, 2, 3, 7, 100_000]),
       compression: pick(["lz4", "zstd", "none"]),
       dedup: pick([true, false]),
+      encoding,
+      format: encoding === "packed" ? 2 : pick([1, 2]),
     },
     tuning: {
       mergeFanIn: pick([2, 3, 8]),
@@ -77,11 +80,17 @@ function settingsOf(dice) {
       segmentBytes: pick([60, 2 ** 25]),
       versionKeyBytes: pick([700, 2 ** 22]),
       bytesInFlight: pick([50, 2 ** 26]),
-      minCompressedBytes: pick([16, 4096]),
+      minCompressedBytes: pick([1, 16, 4096]),
+      // A few rows never gain by packing.
+      maxPackedShare: 1e6,
+      minThreadBytes: pick([0, 2 ** 18, 2 ** 18]),
+      bytesBeforeThreads: 0,
+      threads: 2,
       minPooledBytes: pick([1, 2 ** 16]),
     },
     input: pick(["rows", "columns", "stream"]),
     batched: pick([true, false]),
+    releases: pick([true, false]),
     upkeep: pick([0, 0.1, 0.3]),
   };
 }
@@ -115,7 +124,7 @@ async function runUnder({ dice, ...settings }, url, { dynamic, steps, expected, 
       agree(await driver.apply(step), expected[at], step);
       if (!dice.chance(settings.upkeep)) continue;
       const upkeep = {
-        op: dice.pick(["compact", "sweep", "sweep"]),
+        op: dice.pick(["compact", "convert", "upgrade", "sweep", "sweep", "sweep"]),
         at: dice.below(2),
         graceMs: dice.pick([0, 0, 5 * STEP_MS]),
       };

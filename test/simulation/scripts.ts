@@ -1,6 +1,6 @@
 // What the clients of a simulated run set out to do, and how each step is performed.
 // Every step's rows carry its own id, so that the checker can tell who wrote what.
-import { compact, sweep, toRows } from "firndb";
+import { compact, sweep, toRows, upgrade } from "firndb";
 import { Dice } from "../support/dice.ts";
 import { FAULTS } from "./network.ts";
 
@@ -26,7 +26,10 @@ export function scriptOf(seed) {
     };
     add(n % 3, { op, symbol: chance(0.9) ? "s" : "t", snapshot: pick(["x", "y", "z"]), ...options });
   }
-  for (const _ of [1, 2]) add(3, { op: "compact" });
+  const format = pick([1, 2]);
+  add(3, { op: "compact" });
+  if (format === 1) add(3, { op: "upgrade" });
+  add(3, { op: "compact", encoding: pick([undefined, "plain", "packed"]) });
   for (const client of [4, 4, 4, 5, 5]) add(client, { op: "sweep", graceMs: pick([0, 0, 0, 100]), full: chance(0.5) });
   // Each run has only some of the faults, so that none drowns out the others.
   const rates = Object.fromEntries(FAULTS.filter(() => chance(0.5)).map((name) => [name, pick([0.002, 0.008])]));
@@ -34,8 +37,20 @@ export function scriptOf(seed) {
     seed,
     rates: { ...rates, pause: pick([0.005, 0.02]) },
     skewsMs: [0, 1, 2, 3, 4, 5].map(() => pick([0, 0, 0, -150, 150, -1e9, 1e9])),
-    options: { rowsPerSegment: pick([1, 2, 100]), dedup: chance(0.3), compression: "none" },
-    tuning: { mergeFanIn: pick([2, 3, 8]), pageFanOut: pick([2, 64]), recentCommits: pick([1, 16]) },
+    options: {
+      rowsPerSegment: pick([1, 2, 100]),
+      dedup: chance(0.3),
+      compression: "none",
+      format,
+      encoding: format === 1 ? "plain" : pick(["plain", "packed"]),
+    },
+    tuning: {
+      mergeFanIn: pick([2, 3, 8]),
+      pageFanOut: pick([2, 64]),
+      recentCommits: pick([1, 16]),
+      minCompressedBytes: 1,
+      maxPackedShare: 1e6,
+    },
     steps,
   };
 }
@@ -82,7 +97,9 @@ export function perform(library, step) {
     case "deleteSnapshot":
       return library[op](snapshot);
     case "compact":
-      return compact(library);
+      return compact(library, { encoding: step.encoding });
+    case "upgrade":
+      return upgrade(library);
     case "sweep":
       return sweep(library, { graceMs: step.graceMs, full: step.full });
     default:

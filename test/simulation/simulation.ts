@@ -8,6 +8,7 @@ import { DEFAULT_RUNTIME } from "@firn/core/runtime";
 import { tableFromIPC } from "apache-arrow";
 import { backend, sweep, usage, verify } from "firndb";
 import { Dice } from "../support/dice.ts";
+import { formatOf } from "../support/forge.ts";
 import { count } from "../support/shrink.ts";
 import { keysOf, kindOf } from "../support/spy.ts";
 import { Checker } from "./checker.ts";
@@ -21,6 +22,7 @@ export const simulation = {
   required: [
     ...Object.keys(WEIGHTS),
     "compact",
+    "upgrade",
     "sweep",
     ...FAULTS,
     "lost race",
@@ -49,9 +51,13 @@ export async function simulate({ seed, rates, skewsMs, options, tuning, steps },
   const stillClock = { now: () => 0, sleep: async () => {}, leave: async () => {} };
   const observer = await createStore(storage, {}, { runtime: runtimeOf(stillClock) }).createLibrary("lib", options);
 
+  const formats = {};
   async function observe(key) {
     if (kindOf(key) !== "ref") return;
     const symbol = key.split("/").at(-1);
+    const format = formatOf((await storage.get(key)).bytes);
+    ok(format >= (formats[symbol] ?? 1), "A ref went back to an older format.");
+    formats[symbol] = format;
     const state = await readState(observer, symbol).catch((error) => {
       ok(error.code === "E_NO_SUCH_SYMBOL", `Promise 2: a ref was written that cannot be read. ${error.message}`);
       return ABSENT;
@@ -144,5 +150,8 @@ async function checkStorage(observer, observerClock, storage, states, dice) {
     "A full sweep left garbage.",
   );
   const key = dice.pick(await keysOf(storage));
-  ok(tableFromIPC((await storage.get(key)).bytes).numRows > 0, `Promise 6: ${key} is not Arrow.`);
+  const bytes = Buffer.from((await storage.get(key)).bytes);
+  // apache-arrow lacks the storage type of packed columns. Other tests have pyarrow open those files.
+  const isArrow = bytes.includes("firn.packed") ? bytes.indexOf("ARROW1") === 0 : tableFromIPC(bytes).numRows > 0;
+  ok(isArrow, `Promise 6: ${key} is not Arrow.`);
 }

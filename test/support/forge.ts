@@ -10,3 +10,9 @@ export async function forge(objects, key, edit) {
   bytes.write(sum.toString(16).padStart(8, "0"), bytes.length - 22);
   await objects.put(key, bytes);
 }
+
+/** What a record's footer says. A segment has none. */
+export function formatOf(bytes) {
+  const format = /firn\.format.{5,28}?(\d)\0/s.exec(Buffer.from(bytes).toString("latin1"))?.[1];
+  return format && Number(format);
+}

@@ -1,11 +1,13 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { CreateBucketCommand, S3Client } from "@aws-sdk/client-s3";
+import { Agent, fetch } from "undici";
+import { ROOT } from "./tools.ts";
 
 export const BUCKET = "firn";
 export const CREDENTIALS = { accessKeyId: "firn-test-key", secretAccessKey: "firn-test-secret" };
@@ -44,11 +46,26 @@ export async function freePort() {
   return port;
 }
 
-/** Starts a MinIO on loopback, with one empty bucket. */
-export async function startMinio(program) {
+/** Makes a key and a certificate for 127.0.0.1 in a folder, under the names that MinIO looks for. */
+export function makeCertificate(folder) {
+  const [key, certificate] = [join(folder, "private.key"), join(folder, "public.crt")];
+  const request = "req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=firn -addext subjectAltName=IP:127.0.0.1";
+  const openssl = join(ROOT, ".tools/python/bin/openssl");
+  execFileSync(
+    existsSync(openssl) ? openssl : "openssl",
+    [...request.split(" "), "-keyout", key, "-out", certificate],
+    { stdio: "ignore" },
+  );
+  return { key, certificate };
+}
+
+/** Starts a MinIO on loopback, with one empty bucket. With a folder from `makeCertificate`, it speaks TLS. */
+export async function startMinio(program, certificates = undefined) {
   const folder = mkdtempSync(join(tmpdir(), "firn-minio-"));
   const address = `127.0.0.1:${await freePort()}`;
-  const endpoint = `http://${address}`;
+  const endpoint = `${certificates ? "https" : "http"}://${address}`;
+  const ca = certificates && readFileSync(join(certificates, "public.crt"));
+  const dispatcher = new Agent({ connect: { ca } });
   const env = {
     PATH: process.env.PATH,
     HOME: folder,
@@ -58,14 +75,15 @@ export async function startMinio(program) {
     MINIO_BROWSER: "off",
     MINIO_UPDATE: "off",
   };
+  const options = ["--address", address, ...(certificates ? ["--certs-dir", certificates] : [])];
   let server;
   async function start() {
-    server = spawn(program, ["server", "--quiet", "--address", address, join(folder, "data")], {
+    server = spawn(program, ["server", "--quiet", ...options, join(folder, "data")], {
       env,
       stdio: "ignore",
     });
     for (let tries = 0; tries < 600 && server.exitCode === null; tries++) {
-      if ((await fetch(`${endpoint}/minio/health/cluster`).catch(() => undefined))?.ok) return;
+      if ((await fetch(`${endpoint}/minio/health/cluster`, { dispatcher }).catch(() => undefined))?.ok) return;
       await setTimeout(50);
     }
     server.kill("SIGKILL");
@@ -76,7 +94,7 @@ export async function startMinio(program) {
   }
 
   await start();
-  const client = s3Client(endpoint, { maxAttempts: 10 });
+  const client = s3Client(endpoint, { maxAttempts: 10, requestHandler: { httpsAgent: { ca } } });
   await client.send(new CreateBucketCommand({ Bucket: BUCKET }));
   client.destroy();
   return {

@@ -1,7 +1,6 @@
 // An HTTP proxy on loopback, to put between a client and MinIO.
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync } from "node:fs";
+import { mkdtempSync, readFileSync } from "node:fs";
 import { createServer, request as send } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
@@ -9,7 +8,7 @@ import { pipeline } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
 import { createServer as createTlsServer } from "node:tls";
-import { ROOT } from "./tools.ts";
+import { makeCertificate } from "./minio.ts";
 
 /**
  * `proxy.rule({ method, url, headers })` picks what happens to each request:
@@ -64,15 +63,7 @@ export async function startProxy(endpoint) {
 
 /** Puts TLS in front of a plain endpoint, with a certificate that is made on the spot. */
 export async function startTlsProxy(endpoint) {
-  const folder = mkdtempSync(join(process.env.FIRN_TEST_SCRATCH, "tls-"));
-  const [key, certificate] = [join(folder, "key.pem"), join(folder, "certificate.pem")];
-  const request = "req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=firn -addext subjectAltName=IP:127.0.0.1";
-  const openssl = join(ROOT, ".tools/python/bin/openssl");
-  execFileSync(
-    existsSync(openssl) ? openssl : "openssl",
-    [...request.split(" "), "-keyout", key, "-out", certificate],
-    { stdio: "ignore" },
-  );
+  const { key, certificate } = makeCertificate(mkdtempSync(join(process.env.FIRN_TEST_SCRATCH, "tls-")));
   const server = createTlsServer({ key: readFileSync(key), cert: readFileSync(certificate) }, (socket) =>
     pipeline(socket, connect(new URL(endpoint).port, "127.0.0.1"), socket, () => {}),
   ).listen(0, "127.0.0.1");

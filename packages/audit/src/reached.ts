@@ -9,7 +9,7 @@ import type { Allocate } from "@firn/core/memory";
 import { symbolKey } from "@firn/core/storage/keys";
 import { isSegment, type Node, type Segment } from "@firn/core/table/nodes";
 import { checkPage, readPage, readRoot } from "@firn/core/table/page";
-import { readSegmentFile } from "@firn/core/table/read-segment";
+import { readSegmentFile } from "@firn/core/table/segment-file";
 
 /** What a page is taken to weigh, since nothing states its length. */
 const PAGE_BYTES = 2 ** 20;

@@ -22,6 +22,8 @@ const PHRASES: Record<string, string> = {
   "See listVersions": "See `firn log`",
   "See listSymbols": "See `firn ls`",
   "See listSnapshots": "See `firn snapshot ls`",
+  ", or call upgrade(library)": "",
+  "Leave out `format`": "Leave out --format",
   "use deleteSymbol": "use `firn rm`",
 };
 

@@ -1,20 +1,16 @@
-// LZ4 blocks, in AssemblyScript. `npm run kernels` compiles this file into ../src/codec/lz4/compiled.ts.
+// LZ4 blocks.
 //
 // The libraries on npm cannot decompress into given memory, and they search for matches at every byte. Two packers here
 // take columns of 8-byte *words* and search once for each, which is quicker and finds longer matches. What all write is
 // plain LZ4: a run of *sequences*, each some literal bytes and then a copy of earlier ones.
 //
-// Every kernel takes a slot of memory and the length of its input, and gives the length of its output. It may read and
-// write a little past either, which the slot has room for.
+// Every kernel takes the length of its input, and gives the length of its output.
+import { copyOver, INPUT, LZ4_TABLES, OUTPUT, WINDOW_BYTES } from "./memory";
 
-const SINGLES: usize = 0;
-const PAIRS: usize = 0x4000;
-const TRIPLES: usize = 0x14000;
-const CANDIDATES: usize = 0x1c000;
-const BLOCK_BYTES: usize = 0x100000;
-export const INPUT: usize = 0x20000;
-export const OUTPUT: usize = INPUT + BLOCK_BYTES + 0x10000;
-export const SLOT_BYTES: usize = OUTPUT + BLOCK_BYTES + 0x10000;
+const SINGLES: usize = LZ4_TABLES;
+const PAIRS: usize = LZ4_TABLES + 0x4000;
+const TRIPLES: usize = LZ4_TABLES + 0x14000;
+const CANDIDATES: usize = LZ4_TABLES + 0x1c000;
 
 /** The words whose candidates are found in one go. */
 const STRIDE: i32 = 1024;
@@ -22,20 +18,19 @@ const MIX: u64 = (u64(0x9e3779b9) << 32) | 0x7f4a7c15;
 const MIN_MATCH: i32 = 4;
 
 /** For words that come back, such as prices: each is copied from where it last stood, best with the same words after it. */
-export function packRepeats(slot: usize, length: i32): i32 {
-  const input = slot + INPUT;
+export function packRepeats(length: i32): i32 {
   // LZ4 wants a block to end in literals.
   const last = (length >> 3) - 4;
-  let out = slot + OUTPUT;
-  let anchor = input;
-  memory.fill(slot, 0, CANDIDATES);
+  let out = OUTPUT;
+  let anchor = INPUT;
+  memory.fill(SINGLES, 0, CANDIDATES - SINGLES);
   for (let first = 0, at = 1; first < last; first += STRIDE) {
     const stop = min(first + STRIDE, last);
-    findCandidates(slot, first, stop);
+    findCandidates(first, stop);
     while (at < stop) {
-      const here = input + (at << 3);
+      const here = INPUT + (at << 3);
       const word = load<u64>(here);
-      const found = slot + CANDIDATES + ((at - first) << 3);
+      const found = CANDIDATES + ((at - first) << 3);
       const triple = inline.always(distanceTo(load<u16>(found, 4), at));
       let distance = select<i32>(
         triple,
@@ -60,33 +55,31 @@ export function packRepeats(slot: usize, length: i32): i32 {
       anchor = end;
     }
   }
-  return i32(putLiterals(out, anchor, i32(input + length - anchor), 0) - slot - OUTPUT);
+  return i32(putLiterals(out, anchor, i32(INPUT + length - anchor), 0) - OUTPUT);
 }
 
 /** For words that lie near the one before, such as times: each takes its high bytes from that one. */
-export function packNeighbours(slot: usize, length: i32): i32 {
-  const input = slot + INPUT;
-  let out = slot + OUTPUT;
-  let anchor = input;
-  for (let here = input + 8; here + 32 < input + length; here += 8) {
+export function packNeighbours(length: i32): i32 {
+  let out = OUTPUT;
+  let anchor = INPUT;
+  for (let here = INPUT + 8; here + 32 < INPUT + length; here += 8) {
     const own = inline.always(ownBytes(load<u64>(here), load<u64>(here - 8)));
     if (8 - own < MIN_MATCH) continue;
     out = inline.always(putSequence(out, anchor, i32(here - anchor) + own, 8, 8 - own));
     anchor = here + 8;
   }
-  return i32(putLiterals(out, anchor, i32(input + length - anchor), 0) - slot - OUTPUT);
+  return i32(putLiterals(out, anchor, i32(INPUT + length - anchor), 0) - OUTPUT);
 }
 
 /** For anything else, such as text. It looks at every byte, and at fewer the longer it has found nothing. */
-export function packBytes(slot: usize, length: i32): i32 {
-  const input = slot + INPUT;
+export function packBytes(length: i32): i32 {
   const last = length - 16;
-  let out = slot + OUTPUT;
+  let out = OUTPUT;
   let anchor = 0;
-  memory.fill(slot + TRIPLES, 0, CANDIDATES - TRIPLES);
+  memory.fill(TRIPLES, 0, CANDIDATES - TRIPLES);
   for (let at = 1; at < last; ) {
-    const here = input + at;
-    const entry = slot + (usize((u64(load<u32>(here)) * MIX) >> 50) << 1);
+    const here = INPUT + at;
+    const entry = usize((u64(load<u32>(here)) * MIX) >> 50) << 1;
     const distance = (at - load<u16>(entry, TRIPLES)) & 0xffff;
     store<u16>(entry, at, TRIPLES);
     if (load<u32>(here - distance) !== load<u32>(here) || distance === 0) {
@@ -96,26 +89,26 @@ export function packBytes(slot: usize, length: i32): i32 {
     let copied = MIN_MATCH;
     for (let same = 8; same === 8 && at + copied < last; copied += same)
       same = i32(ctz<u64>(load<u64>(here + copied) ^ load<u64>(here + copied - distance))) >> 3;
-    out = inline.always(putSequence(out, input + anchor, at - anchor, distance, copied));
+    out = inline.always(putSequence(out, INPUT + anchor, at - anchor, distance, copied));
     at += copied;
     anchor = at;
   }
-  return i32(putLiterals(out, input + anchor, length - anchor, 0) - slot - OUTPUT);
+  return i32(putLiterals(out, INPUT + anchor, length - anchor, 0) - OUTPUT);
 }
 
-/** Takes any LZ4 block. Gives -1 for one that is malformed, or too large for the slot. */
-export function unpack(slot: usize, length: i32): i32 {
-  const output = slot + OUTPUT;
-  const limit = output + BLOCK_BYTES;
-  let at = slot + INPUT;
+/** Takes any LZ4 block, and stops once it has given more than `enough`. Gives -1 for one that is malformed or too large. */
+export function decompress(length: i32, enough: i32): i32 {
+  const limit = OUTPUT + WINDOW_BYTES;
+  const stop = OUTPUT + enough;
+  let at = INPUT;
   const end = at + length;
-  let out = output;
-  while (at < end && out < limit) {
+  let out = OUTPUT;
+  while (at < end && out <= stop) {
     const token = usize(load<u8>(at++));
     let literals = token >> 4;
     let copied = (token & 15) + MIN_MATCH;
     if (literals !== 0) {
-      if (literals + copied === 8 && load<u16>(at + literals) === 8 && out >= output + 8 && at + literals < end) {
+      if (literals + copied === 8 && load<u16>(at + literals) === 8 && out >= OUTPUT + 8 && at + literals < end) {
         // What `packNeighbours` writes. Storing the word in two parts would stall the load that the next one makes.
         const high = u64(-1) << (literals << 3);
         store<u64>(out, (load<u64>(at) & ~high) | (load<u64>(out - 8) & high));
@@ -129,7 +122,7 @@ export function unpack(slot: usize, length: i32): i32 {
       inline.always(copyOver(out, at, literals));
       out += literals;
       at += literals;
-      if (at === end) return i32(out - output);
+      if (at === end) return i32(out - OUTPUT);
     }
     const distance = usize(load<u16>(at));
     // With no branch, as short and long copies come in no order.
@@ -138,23 +131,23 @@ export function unpack(slot: usize, length: i32): i32 {
     at += 2 + isLong;
     copied += more;
     if (more === 255) for (; more === 255 && at < end; copied += more) more = load<u8>(at++);
-    if (distance - 1 >= out - output || out + copied > limit) return -1;
+    if (distance - 1 >= out - OUTPUT || out + copied > limit) return -1;
     inline.always(copyBack(out, out - distance, copied));
     out += copied;
   }
-  return -1;
+  return out > stop && at <= end ? i32(out - OUTPUT) : -1;
 }
 
 /** Notes where each word in [first, stop) last stood: alone, as a pair and as a triple. Done ahead, no lookup waits for another. */
-function findCandidates(slot: usize, first: i32, stop: i32): void {
-  let hash = load<u64>(slot + (first << 3), INPUT) * MIX;
-  let second = load<u64>(slot + (first << 3), INPUT + 8) * MIX;
-  for (let at = first, found = slot + CANDIDATES; at < stop; at++, found += 8) {
-    const third = load<u64>(slot + (at << 3), INPUT + 16) * MIX;
+function findCandidates(first: i32, stop: i32): void {
+  let hash = load<u64>(first << 3, INPUT) * MIX;
+  let second = load<u64>(first << 3, INPUT + 8) * MIX;
+  for (let at = first, found = CANDIDATES; at < stop; at++, found += 8) {
+    const third = load<u64>(at << 3, INPUT + 16) * MIX;
     const both = hash + rotl<u64>(second, 7);
-    const single = slot + (usize(hash >> 51) << 1);
-    const pair = slot + (usize(both >> 49) << 1);
-    const triple = slot + (usize((both + rotl<u64>(third, 14)) >> 50) << 1);
+    const single = usize(hash >> 51) << 1;
+    const pair = usize(both >> 49) << 1;
+    const triple = usize((both + rotl<u64>(third, 14)) >> 50) << 1;
     store<u16>(found, load<u16>(single, SINGLES));
     store<u16>(found, load<u16>(pair, PAIRS), 2);
     store<u16>(found, load<u16>(triple, TRIPLES), 4);
@@ -212,10 +205,6 @@ function putLength(out: usize, length: i32): usize {
   let next = out;
   for (let left = length - 15; left >= 0; left -= 255) store<u8>(next++, min(left, 255));
   return next;
-}
-
-function copyOver(to: usize, from: usize, bytes: usize): void {
-  for (let done: usize = 0; done < bytes; done += 16) v128.store(to + done, v128.load(from + done));
 }
 
 /** The copy may take in bytes that it has just written. */

@@ -1,6 +1,7 @@
 // What `firndb` publishes of this package, and `createStore`, on which it builds `open`.
 export type { Progress } from "./call.ts";
 export type { Compression } from "./codec/compression.ts";
+export type { Encoding } from "./codec/packed/layout.ts";
 export type { Value } from "./columns/read-values.ts";
 export { type ErrorCode, FirnError } from "./errors.ts";
 export type { Library } from "./library/library.ts";

@@ -1,5 +1,6 @@
 // All that a store takes from outside besides storage, so that a test can replay a run from its seed.
 import { randomUUID } from "node:crypto";
+import { availableParallelism } from "node:os";
 import { setImmediate, setTimeout } from "node:timers/promises";
 
 export interface Clock {
@@ -30,8 +31,16 @@ export interface Tuning {
   readonly mergeFanIn: number;
   readonly pageFanOut: number;
   readonly segmentBytes: number;
-  /** A smaller buffer is never compressed. */
+  /** A smaller buffer is neither compressed nor packed. */
   readonly minCompressedBytes: number;
+  /** A column is packed only if that leaves no more than this share of it. */
+  readonly maxPackedShare: number;
+  /** The most worker threads. */
+  readonly threads: number;
+  /** A smaller job is done sooner than it is handed to a worker. */
+  readonly minThreadBytes: number;
+  /** Starting a worker takes about as long as this much work, so small programs never start one. */
+  readonly bytesBeforeThreads: number;
   /** A smaller buffer is never used twice. */
   readonly minPooledBytes: number;
   readonly versionKeyBytes: number;
@@ -72,6 +81,10 @@ export const DEFAULT_RUNTIME: Runtime = {
     pageFanOut: 64,
     segmentBytes: 32 * 2 ** 20,
     minCompressedBytes: 4096,
+    maxPackedShare: 0.8,
+    threads: Math.min(availableParallelism() - 1, 7),
+    minThreadBytes: 256 * 1024,
+    bytesBeforeThreads: 64 * 2 ** 20,
     minPooledBytes: 64 * 1024,
     versionKeyBytes: 4 * 2 ** 20,
     bytesInFlight: 96 * 2 ** 20,

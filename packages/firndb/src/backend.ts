@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { invalid, type ObjectStore } from "@firn/core/storage";
+import { invalid, type ObjectStore, REMOTE_REQUEST_BYTES } from "@firn/core/storage";
 import { FolderStore } from "@firn/storage-fs";
 import { MemoryStore } from "@firn/storage-memory";
 import type { S3Address, S3Store } from "@firn/storage-s3";
@@ -46,6 +46,7 @@ function lazyS3(address: S3Address): ObjectStore {
     async *list(prefix, options) {
       yield* (await store()).list(prefix, options);
     },
+    requestBytes: REMOTE_REQUEST_BYTES,
     url: (key) => `s3://${folders.join("/")}/${key}`,
     close: () =>
       connected?.then(

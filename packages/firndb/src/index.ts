@@ -27,6 +27,7 @@ export type {
   Description,
   Diff,
   DiffOptions,
+  Encoding,
   ErrorCode,
   Filter,
   FinalizeOptions,
@@ -46,6 +47,7 @@ export type {
   MetadataResult,
   ObjectStore,
   OpenOptions,
+  PlanOptions,
   Progress,
   PutCondition,
   PutOptions,
@@ -59,6 +61,7 @@ export type {
   RevisionsOptions,
   Row,
   RowWindow,
+  ScanOptions,
   SnapshotInfo,
   SnapshotOptions,
   StagedReadResult,
@@ -84,11 +87,12 @@ export type {
   SweepOptions,
   SweepReport,
   SymbolUsage,
+  UpgradeReport,
   UsageReport,
   VerifyProblem,
   VerifyReport,
 } from "@firn/maintenance";
-export { compact, repair, sweep, usage, verify } from "@firn/maintenance";
+export { compact, repair, sweep, upgrade, usage, verify } from "@firn/maintenance";
 export { backend } from "./backend.ts";
 export { maintain } from "./maintain.ts";
 export { open } from "./open.ts";

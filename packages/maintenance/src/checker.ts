@@ -3,7 +3,7 @@ import type { SymbolCall } from "@firn/core/call";
 import { DamagedObject } from "@firn/core/errors";
 import { isSegment, type Node, type Segment } from "@firn/core/table/nodes";
 import { readPage, readRoot } from "@firn/core/table/page";
-import { dataFile, readSegmentFile, type SegmentFile } from "@firn/core/table/read-segment";
+import { dataFile, readSegmentFile, type SegmentFile } from "@firn/core/table/segment-file";
 
 /** What `work` finds damaged. Any other failure is thrown: it says nothing about the object. */
 export async function damageIn(work: () => Promise<readonly DamagedObject[]>): Promise<readonly DamagedObject[]> {

@@ -1,21 +1,23 @@
-// Merges a symbol's small segments and version keys, in one commit that issues no version.
-import type { Library } from "@firn/core";
-import type { LibraryCall, SymbolCall } from "@firn/core/call";
-import { columnBytes, nullColumn } from "@firn/core/columns/column";
+// Merges a symbol's small segments and version keys, or changes its encoding, in one commit that issues no version.
+import type { Encoding, Library } from "@firn/core";
+import type { SymbolCall } from "@firn/core/call";
+import { requireFormat } from "@firn/core/codec/record";
 import { commit } from "@firn/core/commit/commit-loop";
+import type { Uploads } from "@firn/core/commit/uploads";
 import { noSuchSymbol, restarting, rootOf } from "@firn/core/library/find-version";
 import { handleOf } from "@firn/core/library/library";
-import { aBoolean, strings } from "@firn/core/library/options";
-import { sum } from "@firn/core/lists";
-import { isSmall, type Root, type Segment } from "@firn/core/table/nodes";
+import { aBoolean, anEncoding, strings } from "@firn/core/library/options";
+import { groupBy, sum } from "@firn/core/lists";
+import type { Root, Segment } from "@firn/core/table/nodes";
 import { SegmentSink } from "@firn/core/table/segment-sink";
 import { readSegments, TableWriter } from "@firn/core/table/table-writer";
-import { allSegments, countRows, writeTree } from "@firn/core/table/tree";
+import { allSegments, writeTree } from "@firn/core/table/tree";
 import { fullSpans } from "@firn/core/version-map/merging";
 import type { Base } from "@firn/core/version-map/ref";
 import { VersionMap } from "@firn/core/version-map/version-map";
 import { quote } from "@firn/core/wording";
 import type { Compacted, CompactOptions, CompactReport } from "./reports.ts";
+import { countAfter, encodingOf, planConversions, planMerges, type Rewrite } from "./rewrites.ts";
 import { eachSymbol, namedSymbols, storedSymbols } from "./symbols.ts";
 
 /** Each holds up to the store's budget of bytes. */
@@ -25,10 +27,15 @@ const MAX_ATTEMPTS = 25;
 
 type Outcome = Compacted | { readonly busy: string } | undefined;
 
-/** Some neighbouring segments, and the fewer that hold the same rows. */
-interface Merge {
+/** Some neighbouring segments, and the new ones that hold the same rows. */
+interface Replacement {
   readonly from: readonly Segment[];
   readonly to: readonly Segment[];
+}
+
+interface LatestTable {
+  readonly root: Root | undefined;
+  readonly segments: readonly Segment[];
 }
 
 /**
@@ -39,15 +46,16 @@ export async function compact(library: Library, options: CompactOptions = {}): P
   const spec = {
     verb: "compact the library",
     writes: !options?.dryRun,
-    options: { symbols: strings, dryRun: aBoolean },
+    options: { symbols: strings, dryRun: aBoolean, encoding: anEncoding },
   };
   return handleOf(library).run(spec, options, async (call) => {
-    const { dryRun = false } = options;
+    const { dryRun = false, encoding } = options;
     await (dryRun ? call.confirmExists() : call.confirmWritable());
+    if (encoding === "packed") requireFormat(2, call.objects.format, "The packed encoding");
     const symbols = namedSymbols(options.symbols) ?? (await storedSymbols(call, []));
     const { results, problems } = await eachSymbol(call, symbols, WIDTH, async (each): Promise<Outcome> => {
-      const needed = await foresee(each, options.symbols !== undefined);
-      return needed && !dryRun ? compactSymbol(each) : needed;
+      const needed = await estimate(each, encoding, options.symbols !== undefined);
+      return needed && !dryRun ? compactSymbol(each, encoding) : needed;
     });
     const compacted = results.filter((result) => result !== undefined && "symbol" in result);
     const busy = results.flatMap((result) => (result && "busy" in result ? [result.busy] : []));
@@ -55,52 +63,49 @@ export async function compact(library: Library, options: CompactOptions = {}): P
   });
 }
 
-function foresee(call: SymbolCall, mustExist: boolean): Promise<Compacted | undefined> {
+function estimate(
+  call: SymbolCall,
+  encoding: Encoding | undefined,
+  mustExist: boolean,
+): Promise<Compacted | undefined> {
   return restarting(
     () => new VersionMap(call).load(call.symbol),
     async (base) => {
       if (!base.ref.latest && mustExist) throw noSuchSymbol();
-      const { root, segments } = await tableOf(call, base);
-      const mergedCount = (run: readonly Segment[]): number =>
-        Math.ceil(
-          Math.max(
-            countRows(run) / call.config.rowsPerSegment,
-            sum(run, (segment) => mergedBytes(root!, segment)) / call.tuning.segmentBytes,
-          ),
-        );
-      return describe(
-        call,
-        base,
-        segments.length,
-        segments.length - sum(smallRuns(call, root, segments), (run) => run.length - mergedCount(run)),
-      );
+      const table = await latestTable(call, base);
+      const saved = (rewrite: Rewrite): number => rewrite.from.length - countAfter(call, table.root!, rewrite);
+      const segmentsAfter = table.segments.length - sum(planRewrites(call, table, encoding), saved);
+      return describe(call, base, table.segments, segmentsAfter, encoding);
     },
   );
 }
 
-async function compactSymbol(call: SymbolCall): Promise<Outcome> {
-  let [attempts, merges]: [number, Merge[]] = [0, []];
-  let sink: SegmentSink | undefined;
+async function compactSymbol(call: SymbolCall, encoding: Encoding | undefined): Promise<Outcome> {
+  let attempts = 0;
+  let replacements: Replacement[] = [];
   const outcome = await commit<Outcome>(call, call.symbol, async ({ map, base, uploads, beginAttempt }) => {
     if (++attempts > MAX_ATTEMPTS) return { result: { busy: call.symbol } };
-    const ownSink = sink ?? new SegmentSink(call, uploads);
-    sink = ownSink;
-    const { root, segments } = await tableOf(call, base);
-    // After a lost race, the merges whose segments the writer left alone still hold. Starting over would only lose again.
-    let children = substitute(
-      segments,
-      merges.filter(({ to }) => to.every((segment) => ownSink.stillFits(segment))),
+    const { root, segments } = await latestTable(call, base);
+    // After a lost race, the replacements whose segments the writer left alone still hold. Starting over would only lose again.
+    const names = segments.map(({ name }) => name);
+    replacements = replacements.filter(
+      ({ from, to }) => isRunOf(names, from) && to.every(({ name }) => uploads.stillFits(name)),
     );
-    if (root && children.length === segments.length) {
-      merges = [];
-      for (const run of smallRuns(call, root, segments)) merges.push(await merge(call, ownSink, root, run));
-      children = substitute(segments, merges);
+    const rewrites =
+      replacements.length === 0
+        ? planRewrites(call, { root, segments }, encoding)
+        : encoding && planConversions(call, substitute(segments, replacements), encoding);
+    for (const rewrite of rewrites ?? []) {
+      const { from } = rewrite;
+      const to = await write(call, uploads, root!, rewrite);
+      const isConversion = encoding !== undefined && encodingOf(from[0]!) !== encoding;
+      if (isConversion || to.length < from.length) replacements.push({ from, to });
+      else uploads.markWaste();
     }
-    const result = describe(call, base, segments.length, children.length);
-    if (merges.some(({ from, to }) => to.length >= from.length)) uploads.markWaste();
+    const children = substitute(segments, replacements);
+    const result = describe(call, base, segments, children.length, encoding);
     if (!result) return { result };
-    const page =
-      root && children.length < segments.length ? writeTree(call, uploads, { ...root, children }) : undefined;
+    const page = root && replacements.length > 0 ? writeTree(call, uploads, { ...root, children }) : undefined;
     return { swap: await map.compact(await beginAttempt(), page), result };
   });
   if (outcome && "symbol" in outcome) {
@@ -111,62 +116,61 @@ async function compactSymbol(call: SymbolCall): Promise<Outcome> {
   return outcome;
 }
 
-async function tableOf(
-  call: SymbolCall,
-  base: Base,
-): Promise<{ root: Root | undefined; segments: readonly Segment[] }> {
+async function latestTable(call: SymbolCall, base: Base): Promise<LatestTable> {
   const root = base.ref.latest ? await rootOf(call, base, base.ref.latest) : undefined;
   return { root, segments: await allSegments(call, root?.children ?? []) };
+}
+
+/** A conversion merges the small segments that it takes. The merges are of the others. */
+function planRewrites(call: SymbolCall, { root, segments }: LatestTable, encoding: Encoding | undefined): Rewrite[] {
+  if (!root) return [];
+  const merges = planMerges(call, root, segments);
+  if (!encoding) return merges;
+  const hasEncoding = ({ from }: Rewrite): boolean => from.every((segment) => encodingOf(segment) === encoding);
+  return [...planConversions(call, segments, encoding), ...merges.filter(hasEncoding)];
 }
 
 /** `undefined` if there is nothing to do. */
 function describe(
   call: SymbolCall,
   { ref }: Base,
-  segmentsBefore: number,
+  segments: readonly Segment[],
   segmentsAfter: number,
+  encoding: Encoding | undefined,
 ): Compacted | undefined {
   const open = ref.spans.length - fullSpans(ref.spans, call.tuning);
-  const versionKeysMerged = open > 1 ? open : 0;
-  return segmentsAfter < segmentsBefore || open > 1
-    ? { symbol: call.symbol, segmentsBefore, segmentsAfter, versionKeysMerged }
-    : undefined;
+  const segmentsConverted = encoding ? segments.filter((segment) => encodingOf(segment) !== encoding).length : 0;
+  if (segmentsAfter >= segments.length && open <= 1 && segmentsConverted === 0) return undefined;
+  return {
+    symbol: call.symbol,
+    segmentsBefore: segments.length,
+    segmentsAfter,
+    versionKeysMerged: open > 1 ? open : 0,
+    ...(encoding && { segmentsConverted }),
+  };
 }
 
-/** Each stretch of two or more small segments. */
-function smallRuns(call: LibraryCall, root: Root | undefined, segments: readonly Segment[]): Segment[][] {
-  const runs: Segment[][] = [[]];
-  for (const segment of segments) {
-    if (isSmall({ rows: segment.rows, rawBytes: mergedBytes(root!, segment) }, call)) runs.at(-1)!.push(segment);
-    else runs.push([]);
-  }
-  return runs.filter((run) => run.length > 1);
-}
-
-/** What a segment's rows take under the table's schema, which may have more columns and wider ones. */
-function mergedBytes({ schema }: Root, segment: Segment): number {
-  if (segment.schema === schema) return segment.rawBytes;
-  const rowBytes = ({ fields }: Root["schema"]): number =>
-    sum(fields, ({ type }) => columnBytes(nullColumn(type, 64))) / 64;
-  return segment.rawBytes + segment.rows * (rowBytes(schema) - rowBytes(segment.schema));
-}
-
-async function merge(call: SymbolCall, sink: SegmentSink, root: Root, from: readonly Segment[]): Promise<Merge> {
-  const writer = new TableWriter(call, sink, root, "even");
+async function write(call: SymbolCall, uploads: Uploads, root: Root, rewrite: Rewrite): Promise<Segment[]> {
+  const { from, encoding, rowsPerSegment } = rewrite;
+  const writing = { ...call, config: { ...call.config, encoding, rowsPerSegment } };
+  const writer = new TableWriter(writing, new SegmentSink(writing, uploads), root, "even");
   await writer.addAll(readSegments(call, from, root));
-  return { from, to: (await writer.finish()) as Segment[] };
+  return (await writer.finish()) as Segment[];
 }
 
-function substitute(segments: readonly Segment[], merges: readonly Merge[]): Segment[] {
-  const byFirst = new Map(
-    merges.filter(({ from, to }) => to.length < from.length).map((each) => [each.from[0]!.name, each]),
-  );
+function isRunOf(names: readonly string[], run: readonly Segment[], at = names.indexOf(run[0]!.name)): boolean {
+  return run.every(({ name }, offset) => names[at + offset] === name);
+}
+
+function substitute(segments: readonly Segment[], replacements: readonly Replacement[]): Segment[] {
+  const names = segments.map(({ name }) => name);
+  // In a library that deduplicates, one segment may stand in several places.
+  const byFirst = groupBy(replacements, ({ from }) => from[0]!.name);
   const result: (readonly Segment[])[] = [];
   for (let at = 0; at < segments.length; ) {
-    const found = byFirst.get(segments[at]!.name);
-    const holds = found?.from.every(({ name }, offset) => segments[at + offset]?.name === name) ? found : undefined;
-    result.push(holds?.to ?? [segments[at]!]);
-    at += holds?.from.length ?? 1;
+    const found = byFirst.get(names[at]!)?.find(({ from }) => isRunOf(names, from, at));
+    result.push(found?.to ?? [segments[at]!]);
+    at += found?.from.length ?? 1;
   }
   return result.flat();
 }

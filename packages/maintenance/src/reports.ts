@@ -1,5 +1,5 @@
 // The options and results of the upkeep calls.
-import type { Logger, LongCallOptions } from "@firn/core";
+import type { Encoding, Logger, LongCallOptions } from "@firn/core";
 
 export interface Problem {
   /** Null for an object that belongs to no symbol, such as a snapshot. */
@@ -25,7 +25,16 @@ export interface DryRunOption extends LongCallOptions {
   readonly dryRun?: boolean | undefined;
 }
 
-export interface CompactOptions extends SymbolsOption, DryRunOption {}
+export interface CompactOptions extends SymbolsOption, DryRunOption {
+  /** Also rewrites the latest versions' segments that have another encoding. What is written later has the library's. */
+  readonly encoding?: Encoding | undefined;
+}
+
+export interface UpgradeReport {
+  /** The library's format before and after. They are equal if there was nothing to do. */
+  readonly from: number;
+  readonly to: number;
+}
 
 export interface Compacted {
   readonly symbol: string;
@@ -33,6 +42,8 @@ export interface Compacted {
   /** In a dry run, an estimate. */
   readonly segmentsAfter: number;
   readonly versionKeysMerged: number;
+  /** With `encoding`, the segments that had another one. */
+  readonly segmentsConverted?: number;
 }
 
 export interface CompactReport extends Report {

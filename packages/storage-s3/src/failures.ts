@@ -47,6 +47,8 @@ const BROKEN = [
   "ECONNABORTED",
   "ERR_STREAM_PREMATURE_CLOSE",
   "ERR_HTTP_CONTENT_LENGTH_MISMATCH",
+  "UND_ERR_SOCKET",
+  "UND_ERR_RES_CONTENT_LENGTH_MISMATCH",
 ];
 const BAD_KEYS = ["InvalidAccessKeyId", "SignatureDoesNotMatch", "InvalidToken", "InvalidTokenId", "ExpiredToken"];
 

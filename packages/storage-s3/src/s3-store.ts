@@ -1,4 +1,11 @@
-import { DeleteObjectsCommand, ListObjectsV2Command, type S3Client } from "@aws-sdk/client-s3";
+import type { Readable } from "node:stream";
+import {
+  DeleteObjectsCommand,
+  GetObjectCommand,
+  ListObjectsV2Command,
+  PutObjectCommand,
+  type S3Client,
+} from "@aws-sdk/client-s3";
 import {
   FirnError,
   type GetOptions,
@@ -8,13 +15,14 @@ import {
   type ObjectStore,
   type PutOptions,
   type PutResult,
+  REMOTE_REQUEST_BYTES,
   type RequestOptions,
   type StoredObject,
 } from "@firn/core/storage";
+import { drainMs, MAX_SIGNED_BYTES, readBody, uploadBody } from "./bodies.ts";
 import { broken, explain, failureOf, isRefusal } from "./failures.ts";
-import { once, withMd5 } from "./middleware.ts";
+import { closingAfterRefusal, once, withMd5 } from "./middleware.ts";
 import { retried, type Watchdog, watched } from "./requests.ts";
-import { sdkTransport, type Transport } from "./transport.ts";
 
 export interface S3StoreOptions {
   /** It stays yours to destroy. Its retry settings do not apply to Firn's requests. */
@@ -35,8 +43,7 @@ export class S3Store implements ObjectStore {
   // Not `#private`: a caller may wrap a backend in a Proxy.
   private readonly options: S3StoreOptions;
   private readonly prefix: string;
-  /** @internal */
-  transport: Transport;
+  readonly requestBytes: number = REMOTE_REQUEST_BYTES;
 
   constructor(options: S3StoreOptions) {
     if (typeof options?.client?.send !== "function") throw invalid("S3Store needs `client`, an S3Client.");
@@ -51,7 +58,6 @@ export class S3Store implements ObjectStore {
     // Not enumerable, so that logging a store does not print its client's credentials.
     this.options = options;
     Object.defineProperty(this, "options", { enumerable: false });
-    this.transport = sdkTransport(options.client, options.bucket);
     this.prefix = folders.map((folder) => `${folder}/`).join("");
   }
 
@@ -60,15 +66,20 @@ export class S3Store implements ObjectStore {
     const header = range && `bytes=${range.offset}-${range.offset + Math.max(range.length, 1) - 1}`;
     return this.request(`read ${key}`, signal, true, async (watchdog) => {
       try {
-        const got = await this.transport.get({ key: this.prefix + key, range: header, into }, watchdog);
+        const command = once(
+          new GetObjectCommand({ Bucket: this.options.bucket, Key: this.prefix + key, Range: header }),
+        );
+        const reply = await this.options.client.send(command, { abortSignal: watchdog.signal });
+        const { ETag: tag = "", ContentRange: contentRange } = reply;
+        const bytes = await readBody(reply.Body as Readable, reply.ContentLength, into, watchdog);
         // SeaweedFS answers so for a key that is a folder.
-        if (got.tag === '""' && got.bytes.length === 0) return undefined;
-        const total = Number(/\/(\d+)$/.exec(got.contentRange ?? "")?.[1]);
-        if (range && got.bytes.length < Math.min(range.length, total - range.offset))
+        if (tag === '""' && bytes.length === 0) return undefined;
+        const total = Number(/\/(\d+)$/.exec(contentRange ?? "")?.[1]);
+        if (range && bytes.length < Math.min(range.length, total - range.offset))
           throw broken("the reply is a part of the range");
         // A service may answer a range with the whole object.
-        const start = range && !got.contentRange ? range.offset : 0;
-        return { bytes: got.bytes.subarray(start, range && start + range.length), tag: got.tag };
+        const start = range && !contentRange ? range.offset : 0;
+        return { bytes: bytes.subarray(start, range && start + range.length), tag };
       } catch (error) {
         const { name, status } = failureOf(error);
         if (name === "NoSuchKey") return undefined;
@@ -87,14 +98,18 @@ export class S3Store implements ObjectStore {
         "E_UNSUPPORTED_STORE",
         `The service gave no ETag for ${key}, so it cannot be swapped safely.`,
       );
-    const ifMatch = this.options.unquotedTags ? tag?.replaceAll('"', "") : tag;
-    const ifNoneMatch = condition?.kind === "if-absent" ? "*" : undefined;
+    const IfMatch = this.options.unquotedTags ? tag?.replaceAll('"', "") : tag;
+    const IfNoneMatch = condition?.kind === "if-absent" ? "*" : undefined;
     return this.request(`write ${key}`, signal, !condition, async (watchdog) => {
       try {
-        const request = { key: this.prefix + key, bytes, ifMatch, ifNoneMatch } as const;
-        const written = await this.transport.put(request, watchdog);
-        if (written === "") throw new Error("the reply has no ETag, so it may not be from S3");
-        return { written: true, tag: written };
+        // MinIO blocks a key while a conditional write to it is open, so that kind is sent in one piece.
+        const Body = condition ? bytes : uploadBody(bytes, watchdog);
+        if (condition && bytes.length > MAX_SIGNED_BYTES) watchdog.progress(drainMs(bytes.length));
+        const object = { Bucket: this.options.bucket, Key: this.prefix + key, Body, ContentLength: bytes.length };
+        const command = closingAfterRefusal(once(new PutObjectCommand({ ...object, IfMatch, IfNoneMatch })));
+        const { ETag } = await this.options.client.send(command, { abortSignal: watchdog.signal });
+        if (!ETag) throw new Error("the reply has no ETag, so it may not be from S3");
+        return { written: true, tag: ETag };
       } catch (error) {
         if (condition && isRefusal(failureOf(error))) return { written: false };
         throw error;

@@ -77,8 +77,15 @@ export function addLibraryCommands(commands: Commands): void {
     )
     .option("--dynamic-schema", "let later data add, omit and widen columns")
     .option("--dedup", "let a write share the segments of the version before it")
-    .option("--rows-per-segment <n>", "default: 100000", count)
+    .option("--rows-per-segment <n>", "default: 100000, or 262144 if packed", count)
     .addOption(new Option("--compression <codec>", "default: lz4").choices(["lz4", "zstd", "none"]))
+    .addOption(
+      new Option(
+        "--encoding <encoding>",
+        "packed is smaller and quicker, but other engines cannot read its files (default: plain)",
+      ).choices(["plain", "packed"]),
+    )
+    .option("--format <n>", "1 lets releases that know no later format open it (default: 2)", count)
     .option("--json", "print JSON");
   group
     .add<Flags>(

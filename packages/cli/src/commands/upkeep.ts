@@ -1,5 +1,16 @@
-import { compact, type LongCallOptions, maintain, repair, sweep, usage, verify } from "@firn/firndb";
-import type { Command } from "commander";
+import { FORMAT } from "@firn/core/codec/record";
+import {
+  compact,
+  type Encoding,
+  type LongCallOptions,
+  maintain,
+  repair,
+  sweep,
+  upgrade,
+  usage,
+  verify,
+} from "@firn/firndb";
+import { type Command, Option } from "commander";
 import type { Context } from "../context.ts";
 import { duration } from "../flags.ts";
 import { report } from "../output/print.ts";
@@ -8,6 +19,7 @@ import {
   maintainLines,
   repairLines,
   sweepLines,
+  upgradeLines,
   usageLines,
   verifyLines,
 } from "../output/upkeep-lines.ts";
@@ -18,6 +30,7 @@ interface UpkeepFlags {
   readonly dryRun?: boolean;
   readonly grace?: number;
   readonly full?: boolean;
+  readonly encoding?: Encoding;
   readonly allApplications?: boolean;
 }
 
@@ -56,10 +69,15 @@ export function addUpkeepCommands(commands: Commands): void {
     usage: "compact [symbols...]",
     description: "Merge small segments and version keys",
     example: "firn compact --dry-run",
-    run: async (context, symbols, { dryRun }, options) =>
-      compact(await context.library(), { ...options, symbols: named(symbols), dryRun }),
+    run: async (context, symbols, { dryRun, encoding }, options) =>
+      compact(await context.library(), { ...options, symbols: named(symbols), dryRun, encoding }),
     lines: compactLines,
-  });
+  }).addOption(
+    new Option("--encoding <encoding>", "also rewrite the latest versions in this encoding").choices([
+      "plain",
+      "packed",
+    ]),
+  );
   sweeping(
     add({
       usage: "sweep",
@@ -119,5 +137,16 @@ export function addUpkeepCommands(commands: Commands): void {
     run: async (context, symbols, _, options) =>
       usage(await context.library(), { ...options, symbols: named(symbols) }),
     lines: usageLines,
+  });
+  add({
+    usage: "upgrade",
+    description: "Raise the library to the newest format, which older releases cannot open",
+    example: "firn upgrade --library equities",
+    async run(context, _, { dryRun = false }, { signal }) {
+      const library = await context.library();
+      const formats = dryRun ? { from: library.format, to: FORMAT } : await upgrade(library, { signal });
+      return { library: library.name, dryRun, ...formats };
+    },
+    lines: upgradeLines,
   });
 }

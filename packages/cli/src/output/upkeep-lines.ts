@@ -6,6 +6,7 @@ import type {
   Problem,
   RepairReport,
   SweepReport,
+  UpgradeReport,
   UsageReport,
   VerifyProblem,
   VerifyReport,
@@ -14,15 +15,26 @@ import { aligned, counted, size } from "./print.ts";
 
 export function compactLines({ compacted, busy, dryRun, problems }: CompactReport): string[] {
   return [
-    ...compacted.map(({ symbol, segmentsBefore, segmentsAfter, versionKeysMerged }) =>
+    ...compacted.map(({ symbol, segmentsBefore, segmentsAfter, versionKeysMerged, segmentsConverted }) =>
       printable(
-        `${symbol}: ${counted(segmentsBefore, "segment")} to ${segmentsAfter}, ${counted(versionKeysMerged, "version key")} merged`,
+        `${symbol}: ${counted(segmentsBefore, "segment")} to ${segmentsAfter}, ${counted(versionKeysMerged, "version key")} merged` +
+          (segmentsConverted ? `, ${counted(segmentsConverted, "segment")} converted` : ""),
       ),
     ),
     ...busy.map((symbol) => `${printable(symbol)}: left for the next run, since writers kept changing it`),
     ...problems.map(problemLine),
     `${dryRun ? "Would compact" : "Compacted"} ${counted(compacted.length, "symbol")}.`,
   ];
+}
+
+export function upgradeLines({
+  library,
+  dryRun,
+  from,
+  to,
+}: UpgradeReport & { library: string; dryRun: boolean }): string[] {
+  const change = `${dryRun ? "would be upgraded" : "upgraded"} from format ${from} to ${to}`;
+  return [`${printable(library)}: ${from === to ? `has format ${to} already` : change}`];
 }
 
 export function sweepLines({ swept, seals, deferred, left, objects, bytes, dryRun, problems }: SweepReport): string[] {

@@ -10,12 +10,17 @@ const TURN = 4_000_000;
  * One pace serves all the calls of a store: work that they do side by side adds up.
  */
 export class Pace {
+  readonly #costOfTurn: number;
   #spent = 0;
   #turn: Promise<void> | undefined;
 
+  constructor(costOfTurn = TURN) {
+    this.#costOfTurn = costOfTurn;
+  }
+
   /** Await it before each step. A step should cost no more than a turn. */
   async before(cost: number): Promise<void> {
-    while (this.#spent > 0 && this.#spent + cost > TURN) {
+    while (this.#spent > 0 && this.#spent + cost > this.#costOfTurn) {
       this.#turn ??= setImmediate().then(() => {
         [this.#spent, this.#turn] = [0, undefined];
       });

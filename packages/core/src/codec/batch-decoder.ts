@@ -4,9 +4,10 @@ import { bufferCount, expect, fromBuffers } from "../columns/buffers.ts";
 import { type Column, nullColumn } from "../columns/column.ts";
 import { dataViewOf } from "../columns/numbers.ts";
 import { childFields, isView } from "../columns/types.ts";
-import { type Allocate, fresh } from "../memory.ts";
-import { type Codec, codecWithId, decompress } from "./compression.ts";
+import type { Workspace } from "../memory.ts";
+import { type Codec, codecWithId } from "./compression.ts";
 import type { FlatTable, FlatVector } from "./flat-reader.ts";
+import { PACKED_STORAGE } from "./packed/storage.ts";
 
 /** Bytes of a message's body, from `offset` on. */
 export interface BodyPart {
@@ -16,10 +17,6 @@ export interface BodyPart {
 
 export interface DecodeOptions {
   readonly dictionaries?: ReadonlyMap<number, Column>;
-  /** Gives the memory that buffers are decompressed into. */
-  readonly allocate?: Allocate;
-  /** Copies the other buffers there too, as the body's memory is only on loan. */
-  readonly copies?: boolean;
   /** Sees every array, children first. */
   readonly check?: (column: Column) => Column;
 }
@@ -36,10 +33,9 @@ interface Cursor {
 const startsByTypes = new WeakMap<readonly DataType[], Cursor[]>();
 
 /** A buffer as stored: `length` is what it decompresses to, if it is compressed. */
-export interface StoredBuffer {
-  readonly bytes: Uint8Array;
-  readonly length?: number;
-}
+export type StoredBuffer =
+  | { readonly bytes: Uint8Array; readonly length?: undefined }
+  | { readonly bytes: Uint8Array; readonly length: number; readonly codec: Codec };
 
 /** Decodes any of a record batch's columns, each from no more of the body than is its own. */
 export class BatchDecoder {
@@ -78,7 +74,7 @@ export class BatchDecoder {
         "a buffer lies outside its message",
       );
       const bytes = length === 0 ? EMPTY : body.bytes.subarray(start, start + length);
-      buffers.push(this.#codec && length > 0 ? withoutPrefix(bytes) : { bytes });
+      buffers.push(storedBuffer(bytes, this.#codec));
     }
     return buffers;
   }
@@ -93,23 +89,10 @@ export class BatchDecoder {
     );
   }
 
-  async column(position: number, body: BodyPart, options: DecodeOptions): Promise<Column> {
+  /** The result shares the memory of the buffers that are not compressed. */
+  async column(position: number, body: BodyPart, workspace: Workspace, options: DecodeOptions): Promise<Column> {
     const stored = this.buffers(position, body);
-    const { allocate = fresh, copies } = options;
-    const plain = (bytes: Uint8Array): Uint8Array => {
-      if (!copies || bytes.length === 0) return bytes;
-      const copy = allocate(bytes.length);
-      copy.set(bytes);
-      return copy;
-    };
-    const buffers = stored.some(({ length }) => length !== undefined)
-      ? await all(
-          stored.map(({ bytes, length }) =>
-            length === undefined ? plain(bytes) : decompress(this.#codec!, bytes, length, allocate),
-          ),
-        )
-      : stored.map(({ bytes }) => plain(bytes));
-    return this.#assemble(position, buffers, options);
+    return this.#assemble(position, await all(stored.map((buffer) => contentOf(buffer, workspace))), options);
   }
 
   #assemble(position: number, buffers: readonly Uint8Array[], { dictionaries, check }: DecodeOptions): Column {
@@ -149,7 +132,8 @@ export class BatchDecoder {
   /** Moves past one array, but not its children. */
   #step(cursor: Cursor, type: DataType): void {
     cursor.node++;
-    cursor.buffer += bufferCount(type) + (this.#unionsHaveValidity && DataType.isUnion(type) ? 1 : 0);
+    if (type !== PACKED_STORAGE)
+      cursor.buffer += bufferCount(type) + (this.#unionsHaveValidity && DataType.isUnion(type) ? 1 : 0);
     if (isView(type)) {
       const count = cursor.view < this.#variadicCounts.length ? this.#variadicCounts.int64(cursor.view++) : -1;
       expect(count >= 0, "a view column has no count of its buffers");
@@ -162,12 +146,27 @@ export class BatchDecoder {
   }
 }
 
-function withoutPrefix(prefixed: Uint8Array): StoredBuffer {
-  expect(prefixed.length >= 8, "a compressed buffer is cut short");
-  const length = Number(dataViewOf(prefixed).getBigInt64(0, true));
+/** In a batch that has a codec, a buffer starts with its true length, or with -1 if it is not compressed after all. */
+export function storedBuffer(stored: Uint8Array, codec: Codec | undefined): StoredBuffer {
+  if (!codec || stored.length === 0) return { bytes: stored };
+  expect(stored.length >= 8, "a compressed buffer is cut short");
+  const length = Number(dataViewOf(stored).getBigInt64(0, true));
   expect(length >= -1, "a compressed buffer has an impossible length");
-  const bytes = prefixed.subarray(8, length === 0 ? 8 : undefined);
-  return length <= 0 ? { bytes } : { bytes, length };
+  const bytes = stored.subarray(8, length === 0 ? 8 : undefined);
+  return length <= 0 ? { bytes } : { bytes, length, codec };
+}
+
+/** The bytes [from, to) of what a buffer holds; by default, all. */
+export function contentOf(
+  buffer: StoredBuffer,
+  workspace: Workspace,
+  from = 0,
+  to = buffer.length ?? buffer.bytes.length,
+): Uint8Array | Promise<Uint8Array> {
+  const { bytes, length } = buffer;
+  expect(from >= 0 && from <= to && to <= (length ?? bytes.length), "a buffer is shorter than its column needs");
+  if (buffer.length === undefined) return bytes.subarray(from, to);
+  return buffer.codec.decompress(bytes, { length: buffer.length, from, to }, workspace);
 }
 
 /** The value types of the dictionaries within some types, by id. */

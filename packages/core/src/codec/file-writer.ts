@@ -2,15 +2,16 @@
 // truncates columns that overlap in memory, and compresses on the event loop.
 import { DataType, MessageHeader, MetadataVersion } from "apache-arrow";
 import { all } from "../async/fan-out.ts";
-import { toBuffers } from "../columns/buffers.ts";
+import { padded, toBuffers } from "../columns/buffers.ts";
 import { asBuffer, type Batch, type Column } from "../columns/column.ts";
 import { isView, layoutOf, widthOf } from "../columns/types.ts";
 import { checkLimit } from "../limits.ts";
 import { sum } from "../lists.ts";
-import { type Allocate, fresh } from "../memory.ts";
+import { type Allocate, fresh, type Workspace } from "../memory.ts";
 import { type Codec, compress } from "./compression.ts";
 import { FlatTable } from "./flat-reader.ts";
 import { embedded, type FlatObject, flatBuffer, structs, table, tables, text } from "./flat-writer.ts";
+import { PACKED_STORAGE } from "./packed/storage.ts";
 
 export const MAGIC = Buffer.from("ARROW1");
 
@@ -23,7 +24,7 @@ interface Body {
   readonly ofWords: Set<number>;
   readonly variadicCounts: number[];
   /** The compressed form of the buffers that have one. */
-  readonly packed: Map<number, Uint8Array>;
+  readonly compressed: Map<number, Uint8Array>;
   codec?: Codec;
 }
 
@@ -43,9 +44,11 @@ export interface WrittenFile {
    * the batch's header; each column; the footer.
    */
   readonly pieceEnds: number[];
+  /** The stored length of each of the batch's buffers. */
+  readonly bufferLengths: readonly number[];
 }
 
-export function takeApart({ rows, columns }: Batch): FileContent {
+export function takeApart({ rows, columns }: Batch, allocate: Allocate = fresh): FileContent {
   const dictionaries: Body[] = [];
   const newBody = (length: number): Body => ({
     rows: length,
@@ -53,11 +56,11 @@ export function takeApart({ rows, columns }: Batch): FileContent {
     buffers: [],
     ofWords: new Set(),
     variadicCounts: [],
-    packed: new Map(),
+    compressed: new Map(),
   });
   const add = (body: Body, column: Column): void => {
     body.nodes.push(column.length, column.nullCount);
-    body.buffers.push(...toBuffers(column));
+    if (column.type !== PACKED_STORAGE) body.buffers.push(...toBuffers(column, allocate));
     if (layoutOf(column.type) === "fixed" && widthOf(column.type) % 8 === 0) body.ofWords.add(body.buffers.length - 1);
     if (isView(column.type)) body.variadicCounts.push(1);
     const own = DataType.isDictionary(column.type) ? newBody(column.children[0]!.length) : body;
@@ -77,20 +80,19 @@ export async function compressContent(
   content: FileContent,
   codec: Codec,
   minBytes: number,
-  allocate: Allocate,
+  workspace: Workspace,
 ): Promise<void> {
   const work = [...content.dictionaries, content.batch].flatMap((body) =>
-    body.buffers.map((buffer, position) =>
-      buffer.length < minBytes
-        ? undefined
-        : compress(codec, buffer, body.ofWords.has(position), allocate)?.then((packed) => {
-            if (!packed) return;
-            body.packed.set(position, packed);
-            body.codec = codec;
-          }),
-    ),
+    [...body.buffers.entries()]
+      .filter(([, buffer]) => buffer.length >= minBytes)
+      .map(async ([position, buffer]) => {
+        const compressed = await compress(codec, buffer, body.ofWords.has(position), workspace);
+        if (!compressed) return;
+        body.compressed.set(position, compressed);
+        body.codec = codec;
+      }),
   );
-  await all(work.filter(Boolean));
+  await all(work);
 }
 
 export interface FileOptions {
@@ -128,9 +130,9 @@ export function writeFile(
   for (const { header, body } of messages) {
     out.frame(header);
     for (const [position, buffer] of body.buffers.entries()) {
-      const packed = body.packed.get(position);
-      if (body.codec && buffer.length > 0) out.int64(packed ? buffer.length : -1);
-      out.put(packed ?? buffer, defer);
+      const compressed = body.compressed.get(position);
+      if (body.codec && buffer.length > 0) out.int64(compressed ? buffer.length : -1);
+      out.put(compressed ?? buffer, defer);
     }
   }
   out.frame(new Uint8Array(0));
@@ -139,13 +141,14 @@ export function writeFile(
   out.bytes.set(MAGIC, out.at + footer.length + 4);
 
   const [batchStart, headerBytes] = blocks.at(-1)!;
-  const { starts } = messages.at(-1)!.regions;
+  const { starts, lengths } = messages.at(-1)!.regions;
   const dictionaryEnds = new Set(content.columnEnds.map(({ dictionaries }) => blocks[dictionaries]![0]));
   dictionaryEnds.delete(schemaEnd);
   const columnEnds = content.columnEnds.map(({ buffers }) => batchStart + headerBytes + starts[buffers]!);
   return {
     bytes: out.bytes,
     pieceEnds: [schemaEnd, ...dictionaryEnds, batchStart + headerBytes, ...columnEnds, out.bytes.length],
+    bufferLengths: lengths,
   };
 }
 
@@ -182,13 +185,9 @@ interface Regions {
   readonly bytes: number;
 }
 
-function padded(length: number): number {
-  return Math.ceil(length / 8) * 8;
-}
-
-function placeBuffers({ buffers, packed, codec }: Body): Regions {
+function placeBuffers({ buffers, compressed, codec }: Body): Regions {
   const lengths = buffers.map(
-    (buffer, position) => (codec && buffer.length > 0 ? 8 : 0) + (packed.get(position) ?? buffer).length,
+    (buffer, position) => (codec && buffer.length > 0 ? 8 : 0) + (compressed.get(position) ?? buffer).length,
   );
   const starts = [0];
   for (const length of lengths) starts.push(starts.at(-1)! + padded(length));

@@ -59,6 +59,11 @@ export class FlatTable {
     return bytes === 1 ? view.getInt8(at) : bytes === 2 ? view.getInt16(at, true) : view.getInt32(at, true);
   }
 
+  /** Where a slot's value lies in the buffer. */
+  offsetOf(slot: number): number | undefined {
+    return this.#find(slot, 1);
+  }
+
   table(slot: number): FlatTable | undefined {
     const at = this.#find(slot, 4);
     return at === undefined ? undefined : new FlatTable(this.#source, follow(this.#source, at));

@@ -10,6 +10,7 @@ import { sameType } from "../columns/types.ts";
 import { Validation } from "../columns/validate.ts";
 import { invalid } from "../errors.ts";
 import { checkLimit } from "../limits.ts";
+import { fresh } from "../memory.ts";
 import { BatchDecoder, type BodyPart, dictionaryTypes, openDictionary } from "./batch-decoder.ts";
 import { maxDecompressedBytes } from "./frame-size.ts";
 import { bodyOf, type Footer, isFile, type Message, readFooter, readMessage } from "./messages.ts";
@@ -72,7 +73,9 @@ export class IpcDecoder {
     for (const { decoder, body, columns: count, dictionary } of opened) {
       await this.#pace.before(body.bytes.length * COST.byte + count * 20 * COST.value);
       const columns = await all(
-        Array.from({ length: count }, (_, at) => decoder.column(at, body, { dictionaries, check: validation.check })),
+        Array.from({ length: count }, (_, at) =>
+          decoder.column(at, body, { allocate: fresh, pace: this.#pace }, { dictionaries, check: validation.check }),
+        ),
       );
       await validation.finish(this.#pace);
       if (!dictionary) batches.push({ rows: decoder.rows, columns });

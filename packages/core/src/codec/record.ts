@@ -1,7 +1,7 @@
 // Every stored object but a segment is a *record*: an Arrow file of one row, which carries its own checksum.
 import type { DataType } from "apache-arrow";
 import { expect, Malformed } from "../columns/buffers.ts";
-import { asBuffer, makeColumn } from "../columns/column.ts";
+import { asBuffer, type Column, makeColumn } from "../columns/column.ts";
 import { childFields, childTypes } from "../columns/types.ts";
 import { assert, DamagedObject, FirnError, hasCode } from "../errors.ts";
 import { BatchDecoder } from "./batch-decoder.ts";
@@ -11,8 +11,8 @@ import { bodyOf, readBatchMessage, readFooter } from "./messages.ts";
 import type { Shape } from "./shapes.ts";
 import { TableSchema } from "./table-schema.ts";
 
-/** The newest format that this release reads, and the one that it writes. */
-export const FORMAT = 1;
+/** The newest format that this release reads, and that of a new library. */
+export const FORMAT = 2;
 
 /** The checksum is the footer's last string, so its 8 hex digits start this far from the end, in every format. */
 const CHECKSUM_FROM_END = 22;
@@ -21,34 +21,53 @@ const DIGITS = 8;
 /** A record whose state a listing must show is padded to a length, modulo this, that stands for the state. */
 export const LENGTH_MODULUS = 256;
 
-/** Ties a key to the text that its checksum starts from. */
+/** Where some records lie. */
 export interface Places {
+  /** The text that the checksum of a key's record starts from. */
   place(key: string): string;
+  /** The format that records are written in. */
+  readonly format: number;
+  /** Hears the format of each record that is read. */
+  raiseFormat(format: number): void;
+}
+
+/** The columns that a record has in one format. */
+interface Columns {
+  readonly types: readonly DataType[];
+  schema?: TableSchema;
 }
 
 export class RecordKind<T> {
   readonly #name: string;
   readonly #shape: Shape<T>;
-  readonly #types: readonly DataType[];
-  #schema: TableSchema | undefined;
+  readonly #inFormat1: Columns;
+  readonly #inFormat2: Columns;
+  readonly #absent: readonly Column[];
 
-  /** `shape` is a struct, whose fields become the columns. A later format may add columns at the end. */
-  constructor(name: string, shape: Shape<T>) {
+  /** `shape` is a struct, whose fields become the columns. `added` has the last ones, which format 1 lacks, with what stands in for them there. */
+  constructor(name: string, shape: Shape<T>, added: Partial<T> = {}) {
+    const types = childTypes(shape.type);
+    const oldCount = types.length - Object.keys(added).length;
     this.#name = name;
     this.#shape = shape;
-    this.#types = childTypes(shape.type);
+    this.#inFormat2 = { types };
+    this.#inFormat1 = oldCount < types.length ? { types: types.slice(0, oldCount) } : this.#inFormat2;
+    this.#absent = oldCount < types.length ? shape.encode([added as T]).children.slice(oldCount) : [];
   }
 
   encode(places: Places, key: string, value: T, lengthResidue?: number): Uint8Array {
-    this.#schema ??= new TableSchema({ fields: childFields(this.#shape.type) });
+    const { format } = places;
+    const columns = this.#columnsIn(format);
+    const count = columns.types.length;
+    columns.schema ??= new TableSchema({ fields: childFields(this.#shape.type).slice(0, count) });
     const pairs = (padding: number): [string, string][] => [
       ["firn.kind", this.#name],
-      ["firn.format", String(FORMAT)],
+      ["firn.format", String(format)],
       ["firn.padding", " ".repeat(padding)],
       ["firn.checksum", "0".repeat(DIGITS)],
     ];
-    const content = takeApart({ rows: 1, columns: this.#shape.encode([value]).children });
-    const { bytes } = writeFile(this.#schema.bytes, content, {
+    const content = takeApart({ rows: 1, columns: this.#shape.encode([value]).children.slice(0, count) });
+    const { bytes } = writeFile(columns.schema.bytes, content, {
       metadata: (lengthWith) =>
         pairs(lengthResidue === undefined ? 0 : (lengthResidue - lengthWith(pairs(0))) & (LENGTH_MODULUS - 1)),
     });
@@ -66,16 +85,24 @@ export class RecordKind<T> {
       }
       const footer = readFooter(bytes);
       const metadata = footer.table.metadata(4);
-      checkFormat(Number(metadata.get("firn.format")), `read ${key}`);
+      const format = Number(metadata.get("firn.format"));
+      checkFormat(format, `read ${key}`);
       expect(metadata.get("firn.kind") === this.#name, `it is not a ${this.#name}`);
       const message = readBatchMessage(bytes, footer.batches[0] ?? -1);
-      const types = this.#types;
+      const { types } = this.#columnsIn(format);
       const decoder = new BatchDecoder(message.header, types, message.version);
       expect(decoder.rows === 1, "it does not have one row");
       const body = { bytes: bodyOf(bytes, message), offset: 0 };
       const children = types.map((_, position) => decoder.plainColumn(position, body));
-      return this.#shape.decode(makeColumn(this.#shape.type, 1, { children }))(0);
+      if (format < 2) children.push(...this.#absent);
+      const value = this.#shape.decode(makeColumn(this.#shape.type, 1, { children }))(0);
+      places.raiseFormat(format);
+      return value;
     });
+  }
+
+  #columnsIn(format: number): Columns {
+    return format < 2 ? this.#inFormat1 : this.#inFormat2;
   }
 }
 
@@ -85,6 +112,14 @@ export function checkFormat(needed: number, action: string): void {
   throw new FirnError(
     "E_FORMAT_TOO_NEW",
     `It takes format ${needed} to ${action}, and this release knows format ${FORMAT}. Upgrade firndb.`,
+  );
+}
+
+export function requireFormat(needed: number, found: number, feature: string): void {
+  if (found >= needed) return;
+  throw new FirnError(
+    "E_FORMAT_TOO_OLD",
+    `${feature} takes format ${needed}, and the library has format ${found}. Run \`firn upgrade\`, or call upgrade(library).`,
   );
 }
 

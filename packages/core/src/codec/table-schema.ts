@@ -1,4 +1,4 @@
-import { type Field, Message, Schema } from "apache-arrow";
+import { type DataType, type Field, Message, Schema } from "apache-arrow";
 import { copyFields, copyMetadata } from "../columns/copy-type.ts";
 import { childTypes } from "../columns/types.ts";
 import { FirnError } from "../errors.ts";
@@ -9,6 +9,7 @@ import type { SchemaLike } from "./schema-decoder.ts";
 export class TableSchema {
   readonly fields: readonly Field[];
   readonly names: readonly string[];
+  readonly types: readonly DataType[];
   readonly metadata: ReadonlyMap<string, string>;
   readonly #positions: ReadonlyMap<string, number>;
   #bytes: Uint8Array | undefined;
@@ -17,6 +18,7 @@ export class TableSchema {
     let dictionaries = 0;
     this.fields = copyFields(fields, () => dictionaries++);
     this.names = this.fields.map((field) => field.name);
+    this.types = this.fields.map((field) => field.type);
     this.metadata = copyMetadata(metadata);
     this.#positions = new Map(this.names.map((name, position) => [name, position]));
     this.#bytes = bytes;

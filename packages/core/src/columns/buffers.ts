@@ -1,6 +1,7 @@
 // A column's own buffers as the Arrow specification lays them out, in both directions.
 import type { DataType } from "apache-arrow";
-import { checkLimit } from "../limits.ts";
+import { checkLimit, LIMITS } from "../limits.ts";
+import { type Allocate, fresh } from "../memory.ts";
 import { bitmapBytes, getBit, sliceBits } from "./bits.ts";
 import { bytesOf, type Column, fromZero, isValid, makeColumn, sliceColumn, viewAs } from "./column.ts";
 import { dataViewOf } from "./numbers.ts";
@@ -17,6 +18,11 @@ const EMPTY = new Uint8Array(0);
 const VIEW_BYTES = 16;
 const MAX_INLINE = 12;
 
+/** Arrow starts each buffer at a multiple of 8 bytes. */
+export function padded(length: number): number {
+  return Math.ceil(length / 8) * 8;
+}
+
 /** Leaves out a view type's data buffers, whose number varies. */
 export function bufferCount(type: DataType): number {
   const layout = layoutOf(type);
@@ -25,11 +31,11 @@ export function bufferCount(type: DataType): number {
   return layout === "null" ? 0 : layout === "struct" || layout === "fixedList" ? 1 : 2;
 }
 
-/** A view type gets exactly one data buffer. */
-export function toBuffers(column: Column): Uint8Array[] {
+/** A view type gets exactly one data buffer. Large offsets go into memory from `allocate`. */
+export function toBuffers(column: Column, allocate: Allocate = fresh): Uint8Array[] {
   const { type, values } = column;
   const validity = column.validity ?? EMPTY;
-  const offsets = (): Uint8Array => bytesOf(hasLargeOffsets(type) ? widen(column.offsets) : column.offsets);
+  const offsets = (): Uint8Array => bytesOf(hasLargeOffsets(type) ? widen(column.offsets, allocate) : column.offsets);
   switch (layoutOf(type)) {
     case "null":
       return [];
@@ -110,23 +116,31 @@ export function fromBuffers(
   }
 }
 
-function widen(offsets: Int32Array): Int32Array {
-  const words = new Int32Array(offsets.length * 2);
-  for (let at = 0; at < offsets.length; at++) words[at * 2] = offsets[at]!;
+function widen(offsets: Int32Array, allocate: Allocate): Int32Array {
+  const words = viewAs(Int32Array, allocate(offsets.length * 8));
+  for (let at = 0; at < offsets.length; at++) {
+    words[at * 2] = offsets[at]!;
+    words[at * 2 + 1] = 0;
+  }
   return words;
 }
 
-function readOffsets(bytes: Uint8Array, width: number): { first: number; offsets: Int32Array } {
+/** Offsets of 4 or 8 bytes each, counted from the first. */
+export function readOffsets(
+  bytes: Uint8Array,
+  width: number,
+  allocate: Allocate = fresh,
+): { first: number; offsets: Int32Array } {
   const words = viewAs(Int32Array, bytes);
-  if (width === 4) return { first: words[0]!, offsets: fromZero(words) };
-  const read = (at: number): number => words[at * 2 + 1]! * 2 ** 32 + (words[at * 2]! >>> 0);
-  const offsets = new Int32Array(words.length / 2);
-  const first = read(0);
+  if (width === 4) return { first: words[0]!, offsets: fromZero(words, allocate) };
+  const offsets = viewAs(Int32Array, allocate(bytes.length / 2));
+  const first = words[1]! * 2 ** 32 + (words[0]! >>> 0);
   for (let at = 0; at < offsets.length; at++) {
-    const offset = read(at) - first;
+    const offset = words[at * 2 + 1]! * 2 ** 32 + (words[at * 2]! >>> 0) - first;
+    offsets[at] = offset;
+    if (offset >= 0 && offset <= LIMITS.columnBytes) continue;
     expect(offset >= 0, "offsets go backwards");
     checkLimit("columnBytes", offset, "or more items in one column of a record batch", "Use smaller batches.");
-    offsets[at] = offset;
   }
   return { first, offsets };
 }

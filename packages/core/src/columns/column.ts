@@ -2,6 +2,7 @@
 // for text; a `Column` has one plain form, so that every kernel is written once.
 import { DataType } from "apache-arrow";
 import { sum } from "../lists.ts";
+import { type Allocate, fresh } from "../memory.ts";
 import { bitmapBytes, countSetBits, getBit, sliceBits } from "./bits.ts";
 import { childTypes, isDense, layoutOf, listSizeOf, widthOf } from "./types.ts";
 
@@ -152,10 +153,10 @@ export function sliceColumn(column: Column, start: number, end: number): Column 
   }
 }
 
-export function fromZero(offsets: Int32Array): Int32Array {
+export function fromZero(offsets: Int32Array, allocate: Allocate = fresh): Int32Array {
   const first = offsets[0]!;
   if (first === 0) return offsets;
-  const shifted = new Int32Array(offsets.length);
+  const shifted = viewAs(Int32Array, allocate(offsets.byteLength));
   for (let at = 0; at < offsets.length; at++) shifted[at] = offsets[at]! - first;
   return shifted;
 }

@@ -57,6 +57,11 @@ export function floatsOf({ type, values }: Column): Float32Array | Float64Array 
   return widthOf(type) === 4 ? viewAs(Float32Array, values) : viewAs(Float64Array, values);
 }
 
+export function doublesOf(column: Column): Float64Array {
+  const floats = floatsOf(column);
+  return floats instanceof Float64Array ? floats : new Float64Array(floats);
+}
+
 function validReader(column: Column, override: ReaderOverride | undefined): CellReader {
   const { type, values, offsets } = column;
   const start = starts(column);

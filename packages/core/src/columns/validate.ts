@@ -60,7 +60,7 @@ export class Validation {
   }
 }
 
-function ascends(offsets: Int32Array, start: number, end: number): boolean {
+export function ascends(offsets: Int32Array, start: number, end: number): boolean {
   for (let row = start; row < end; row++) if (offsets[row]! > offsets[row + 1]!) return false;
   return true;
 }

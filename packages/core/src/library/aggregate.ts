@@ -1,33 +1,45 @@
 import { COST } from "../async/pace.ts";
 import type { SymbolCall } from "../call.ts";
 import { toTable } from "../columns/to-arrow.ts";
-import { Aggregation } from "../query/aggregation.ts";
+import { aggregateBatch } from "../engine/aggregate-rows.ts";
+import { fresh } from "../memory.ts";
+import { Aggregation, type PartialAggregate, specOf } from "../query/aggregation.ts";
+import type { Selected } from "../query/query.ts";
+import { Totals } from "../query/totals.ts";
 import { restarting } from "./find-version.ts";
 import { loadRows, queryOf } from "./reads.ts";
 import type { AggregateOptions, AggregateResult } from "./types.ts";
 
 export function aggregate(call: SymbolCall, options: AggregateOptions): Promise<AggregateResult<number | null>> {
-  const columns = [...(options.by ?? []), ...Object.values(options.values).map(([column]) => column)];
+  const grouping = specOf(options);
+  const columns = [...grouping.by, ...grouping.values.map(({ column }) => column)];
+  const query = { ...queryOf(options), columns, needsIndex: grouping.every !== undefined };
   return restarting(
     () => loadRows(call, options),
     async (source) => {
-      const { found, batches, ...shape } = await source.select({
-        ...queryOf(options),
-        columns,
-        needsIndex: options.every !== undefined,
-        transient: true,
-      });
-      const aggregation = new Aggregation(shape, options);
-      for await (const batch of batches) {
-        await call.pace.before(batch.rows * COST.row);
-        aggregation.add(batch);
+      const selected = await source.select(query);
+      const aggregation = new Aggregation(selected, grouping);
+      const totals = new Totals(aggregation);
+      for await (const partial of selected.partials?.(grouping) ?? partialsOf(call, aggregation, selected)) {
+        await call.pace.before(partial.groups * (1 + partial.states.length) * COST.row);
+        totals.merge(partial);
       }
-      const result = aggregation.finish();
+      const result = totals.finish();
       return {
         symbol: call.symbol,
-        version: found?.version.version ?? null,
+        version: selected.found?.version.version ?? null,
         table: toTable(result.schema.toArrow(), result.batches),
       };
     },
   );
+}
+
+/** For rows that are not simply those of some segments. */
+async function* partialsOf(
+  { pace }: SymbolCall,
+  aggregation: Aggregation,
+  selected: Selected,
+): AsyncGenerator<PartialAggregate> {
+  for await (const batch of selected.batches)
+    if (batch.rows > 0) yield aggregateBatch(aggregation, selected, batch, { allocate: fresh, pace });
 }

@@ -7,11 +7,12 @@ import { groupsOf } from "../lists.ts";
 import type { SwappedKey } from "../storage/keys.ts";
 import { escapeName, unescapeName } from "../storage/names.ts";
 import { swapKey } from "../storage/swap.ts";
+import { ROWS_PER_SEGMENT } from "../table/nodes.ts";
 import { type Config, configKey, encodeConfig, libraryFolder, readConfig } from "./config.ts";
 import { probeConditions } from "./probe.ts";
 import type { LibraryOptions } from "./types.ts";
 
-const DEFAULTS = { dynamicSchema: false, dedup: false, rowsPerSegment: 100_000, compression: "lz4" } as const;
+const DEFAULTS = { dynamicSchema: false, dedup: false, compression: "lz4", encoding: "plain" } as const;
 const WIDTH = 16;
 const DELETED_AT_ONCE = 1000;
 
@@ -30,6 +31,12 @@ export async function findLibrary({ objects }: Call, folder: string): Promise<Co
 }
 
 export async function createLibrary(call: Call, folder: string, options: LibraryOptions): Promise<Config> {
+  const { format = FORMAT, encoding = DEFAULTS.encoding } = options;
+  if (encoding === "packed" && format < 2)
+    throw new FirnError(
+      "E_FORMAT_TOO_OLD",
+      "The packed encoding takes format 2. Leave out `format`, or create it plain and run `firn upgrade` later.",
+    );
   const id = call.random.id();
   for (let probed = false; ; probed = true) {
     const found = await readConfig(call.objects, folder);
@@ -41,15 +48,31 @@ export async function createLibrary(call: Call, folder: string, options: Library
       state: "live",
       sequence: (found?.config.sequence ?? 0) + 1,
       id,
-      readFormat: FORMAT,
-      writeFormat: FORMAT,
+      readFormat: format,
+      writeFormat: format,
       folder,
       dynamicSchema: options.dynamicSchema ?? DEFAULTS.dynamicSchema,
       dedup: options.dedup ?? DEFAULTS.dedup,
-      rowsPerSegment: options.rowsPerSegment ?? DEFAULTS.rowsPerSegment,
+      rowsPerSegment: options.rowsPerSegment ?? ROWS_PER_SEGMENT[encoding],
       compression: options.compression ?? DEFAULTS.compression,
+      encoding,
     };
     if (await swapKey(call, configKey(folder), encodeConfig(folder, config), found?.tag)) return config;
+  }
+}
+
+/** Raises the library that has this id to the newest format, in one swap, and gives the format that it had. */
+export async function upgradeLibrary(call: Call, folder: string, id: string): Promise<number> {
+  for (let before: number | undefined; ; ) {
+    const found = await readConfig(call.objects, folder);
+    if (found?.config.state !== "live" || found.config.id !== id)
+      throw new FirnError("E_NO_SUCH_LIBRARY", "It has been deleted since it was opened.");
+    const { config, tag } = found;
+    checkFormat(config.writeFormat, "change this library");
+    before ??= config.readFormat;
+    if (config.readFormat === FORMAT) return before;
+    const upgraded = { ...config, sequence: config.sequence + 1, readFormat: FORMAT, writeFormat: FORMAT };
+    if (await swapKey(call, configKey(folder), encodeConfig(folder, upgraded), tag)) return before;
   }
 }
 

@@ -1,6 +1,7 @@
 // A library's config. Everything else of the library lies under the id that it holds.
 import type { Compression } from "../codec/compression.ts";
-import { RecordKind } from "../codec/record.ts";
+import type { Encoding } from "../codec/packed/layout.ts";
+import { type Places, RecordKind } from "../codec/record.ts";
 import { flag, int, oneOf, type Shaped, struct, text } from "../codec/shapes.ts";
 import type { SwappedKey } from "../storage/keys.ts";
 import { escapeName } from "../storage/names.ts";
@@ -20,12 +21,16 @@ const CONFIG = struct({
   dedup: flag,
   rowsPerSegment: int,
   compression: oneOf<Compression>("lz4", "zstd", "none"),
+  encoding: oneOf<Encoding>("plain", "packed"),
 });
 export type Config = Shaped<typeof CONFIG>;
 
-const RECORD = new RecordKind("config", CONFIG);
+const RECORD = new RecordKind("config", CONFIG, { encoding: "plain" });
+
 /** The config is the one object that is not tied to the library's id. */
-const PLACES = { place: (): string => "config" };
+function placeOf(format: number): Places {
+  return { place: () => "config", format, raiseFormat() {} };
+}
 
 export function libraryFolder(application: string, library: string): string {
   return `${escapeName(application)}/${escapeName(library)}/`;
@@ -36,7 +41,7 @@ export function configKey(folder: string): SwappedKey {
 }
 
 export function encodeConfig(folder: string, config: Config): Uint8Array {
-  return RECORD.encode(PLACES, configKey(folder), config);
+  return RECORD.encode(placeOf(config.readFormat), configKey(folder), config);
 }
 
 /** `objects` are those of the whole store. */
@@ -45,5 +50,5 @@ export async function readConfig(
   folder: string,
 ): Promise<{ config: Config; tag: string } | undefined> {
   const found = await objects.get(configKey(folder));
-  return found && { config: RECORD.decode(PLACES, configKey(folder), found.bytes), tag: found.tag };
+  return found && { config: RECORD.decode(placeOf(1), configKey(folder), found.bytes), tag: found.tag };
 }

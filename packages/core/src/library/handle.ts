@@ -1,14 +1,15 @@
 // What stands behind a `Library`: it gives each public call its context, and its failures their final form.
 import type { Call, LibraryCall, Progress, SymbolCall } from "../call.ts";
-import { checkFormat } from "../codec/record.ts";
+import { checkFormat, FORMAT } from "../codec/record.ts";
 import { FirnError, hasCode, messageOf } from "../errors.ts";
 import { checkName } from "../storage/names.ts";
-import { Objects } from "../storage/objects.ts";
+import { type Area, Objects } from "../storage/objects.ts";
 import { quote, show } from "../wording.ts";
+import { upgradeLibrary } from "./catalog.ts";
 import { type Config, libraryFolder, readConfig } from "./config.ts";
 import type { Connection } from "./connection.ts";
 import { checkOptions, type OptionChecks } from "./options.ts";
-import type { LongCallOptions } from "./types.ts";
+import type { CallOptions, LongCallOptions } from "./types.ts";
 
 /** How a public call is checked and described. */
 export interface CallSpec {
@@ -24,6 +25,7 @@ export class LibraryHandle {
   readonly name: string;
   readonly config: Config;
   readonly #folder: string;
+  readonly #area: Area;
 
   constructor(connection: Connection, application: string, name: string, config: Config) {
     this.connection = connection;
@@ -31,6 +33,22 @@ export class LibraryHandle {
     this.name = name;
     this.config = config;
     this.#folder = libraryFolder(application, name);
+    this.#area = { prefix: `${this.#folder}${config.id}/`, scope: `${config.id}/`, format: config.readFormat };
+  }
+
+  /** As it was last seen. */
+  get format(): 1 | 2 {
+    return this.#area.format as 1 | 2;
+  }
+
+  /** Gives the format that the library had. */
+  upgrade(options: CallOptions | undefined): Promise<number> {
+    return this.run({ verb: `upgrade the library ${quote(this.name)}`, writes: true }, options, async (call) => {
+      const objects = new Objects(this.connection.gateway, call.signal);
+      const before = await upgradeLibrary({ ...call, objects }, this.#folder, this.config.id);
+      call.objects.raiseFormat(FORMAT);
+      return before;
+    });
   }
 
   run<T>(spec: CallSpec, options: LongCallOptions | undefined, work: (call: LibraryCall) => Promise<T>): Promise<T> {
@@ -98,7 +116,7 @@ export class LibraryHandle {
     const { call: storeCall, release } = connection.begin(options?.signal);
     const call: LibraryCall = {
       ...storeCall,
-      objects: new Objects(connection.gateway, storeCall.signal, `${this.#folder}${config.id}/`, `${config.id}/`),
+      objects: new Objects(connection.gateway, storeCall.signal, this.#area),
       config,
       schemas: connection.schemas,
       byteBudget: connection.byteBudget,
@@ -123,6 +141,7 @@ export class LibraryHandle {
       );
     }
     checkFormat(config.readFormat, "read this library");
+    this.#area.format = Math.max(this.#area.format, config.readFormat);
     return config;
   }
 }

@@ -2,17 +2,27 @@
 import { mapLimited } from "../async/fan-out.ts";
 import type { LibraryCall, SymbolCall } from "../call.ts";
 import { integerValue } from "../columns/read-values.ts";
+import { invalid } from "../errors.ts";
 import { sum } from "../lists.ts";
 import { requireSnapshot } from "../snapshots/snapshot.ts";
 import { nameInKey, symbolKey } from "../storage/keys.ts";
-import { segmentCount } from "../table/nodes.ts";
+import { hasPackedColumn, segmentCount } from "../table/nodes.ts";
 import { indexType } from "../table/row-index.ts";
 import { allSegments } from "../table/tree.ts";
 import type { Version } from "../version-map/log.ts";
 import { isLiveLength } from "../version-map/ref.ts";
 import { VersionMap } from "../version-map/version-map.ts";
 import { restarting, withVersion } from "./find-version.ts";
-import type { AsOf, Description, Json, ListSymbolsOptions, MetadataResult, ReadPlan, VersionInfo } from "./types.ts";
+import type {
+  AsOf,
+  Description,
+  Json,
+  ListSymbolsOptions,
+  MetadataResult,
+  PlanOptions,
+  ReadPlan,
+  VersionInfo,
+} from "./types.ts";
 
 export function versionInfo({ version, committedAtMs, knownAtMs, operation, message, rows }: Version): VersionInfo {
   return { version, committedAt: new Date(committedAtMs), knownAt: new Date(knownAtMs), operation, message, rows };
@@ -43,17 +53,26 @@ export function describe(call: SymbolCall, asOf: AsOf | undefined): Promise<Desc
   });
 }
 
-export function plan(call: SymbolCall, asOf: AsOf | undefined): Promise<ReadPlan> {
-  return withVersion(call, asOf, async ({ version, root }) => ({
-    symbol: call.symbol,
-    version: version.version,
-    schema: root.schema.toArrow(),
-    index: root.index,
-    segments: (await allSegments(call, root.children)).map(({ name, rows, bytes }) => {
-      const key = symbolKey("data", call.symbol, name);
-      return { key: call.objects.fullKey(key), url: call.objects.url(key), rows, bytes };
-    }),
-  }));
+export function plan(call: SymbolCall, { asOf, packed }: PlanOptions): Promise<ReadPlan> {
+  return withVersion(call, asOf, async ({ version, root }) => {
+    const segments = await allSegments(call, root.children);
+    if (!packed && segments.some(hasPackedColumn)) {
+      throw invalid(
+        `Version ${version.version} has packed columns, which other engines cannot read without a decoder. ` +
+          'Pass `packed: true` if yours has one, or rewrite the symbol with compact and `encoding: "plain"`.',
+      );
+    }
+    return {
+      symbol: call.symbol,
+      version: version.version,
+      schema: root.schema.toArrow(),
+      index: root.index,
+      segments: segments.map(({ name, rows, bytes }) => {
+        const key = symbolKey("data", call.symbol, name);
+        return { key: call.objects.fullKey(key), url: call.objects.url(key), rows, bytes };
+      }),
+    };
+  });
 }
 
 export async function listVersions(call: SymbolCall): Promise<VersionInfo[]> {

@@ -37,12 +37,26 @@ export class Library {
 
   /** @internal */
   constructor(handle: LibraryHandle) {
-    const { dynamicSchema, dedup, rowsPerSegment, compression } = handle.config;
+    const { dynamicSchema, dedup, rowsPerSegment, compression, encoding } = handle.config;
     this.name = handle.name;
     this.application = handle.application;
-    this.options = Object.freeze({ dynamicSchema, dedup, rowsPerSegment, compression });
+    this.options = Object.freeze({
+      dynamicSchema,
+      dedup,
+      rowsPerSegment,
+      compression,
+      encoding,
+      get format() {
+        return handle.format;
+      },
+    });
     this.#handle = handle;
     handles.set(this, handle);
+  }
+
+  /** The format of its objects, as it was last seen. */
+  get format(): 1 | 2 {
+    return this.#handle.format;
   }
 
   /** Makes a version that holds exactly `data`. Fails with `E_UNSORTED` or `E_SCHEMA` if the index or a value will not do. */
@@ -189,10 +203,11 @@ export class Library {
   }
 
   /** The rows of `read`, in bounded memory. All are of one version: if a sweep removes that meanwhile, the scan fails. */
-  scan(symbol: string, options: T.ReadOptions = {}): AsyncIterableIterator<RecordBatch> {
-    return this.#handle.stream(symbol, { verb: "scan", options: check.READ_OPTIONS }, options, (call) =>
-      reads.scan(call, options),
-    );
+  scan(symbol: string, options?: T.ScanOptions): AsyncIterableIterator<RecordBatch>;
+  scan(symbol: string, options?: T.ReadOptions): AsyncIterableIterator<RecordBatch>;
+  scan(symbol: string, options: T.ScanOptions = {}): AsyncIterableIterator<RecordBatch> {
+    const spec = { verb: "scan", options: { ...check.READ_OPTIONS, reuse: check.aBoolean } };
+    return this.#handle.stream(symbol, spec, options, (call) => reads.scan(call, options));
   }
 
   /**
@@ -266,10 +281,11 @@ export class Library {
   }
 
   /** The Arrow files that are exactly a version, for other engines. A snapshot keeps them for as long as it stands. */
-  plan(symbol: string, options: T.VersionOptions = {}): Promise<T.ReadPlan> {
-    return this.#handle.runOn(symbol, { verb: "plan a read of", options: check.VERSION_OPTIONS }, options, (call) =>
-      inspect.plan(call, options.asOf),
-    );
+  plan(symbol: string, options?: T.PlanOptions): Promise<T.ReadPlan>;
+  plan(symbol: string, options?: T.VersionOptions): Promise<T.ReadPlan>;
+  plan(symbol: string, options: T.PlanOptions = {}): Promise<T.ReadPlan> {
+    const spec = { verb: "plan a read of", options: { ...check.VERSION_OPTIONS, packed: check.aBoolean } };
+    return this.#handle.runOn(symbol, spec, options, (call) => inspect.plan(call, options));
   }
 
   /** The symbols that have a live version, or that a snapshot pins; sorted. */

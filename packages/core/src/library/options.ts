@@ -85,10 +85,13 @@ export const OPEN_OPTIONS: OptionChecks = {
   application: (value) => checkName("application", value),
   readOnly: aBoolean,
   concurrency: must("a whole number, 1 or more", (value) => isCount(value) && value !== 0),
+  threads: aCount,
   logger: must("an object with debug and warn methods", (value) =>
     ["debug", "warn"].every((level) => typeof (value as Record<string, unknown> | null)?.[level] === "function"),
   ),
 };
+
+export const anEncoding = oneOf("plain", "packed");
 
 export const LIBRARY_OPTIONS: OptionChecks = {
   dynamicSchema: aBoolean,
@@ -98,6 +101,8 @@ export const LIBRARY_OPTIONS: OptionChecks = {
     (value) => isCount(value) && value !== 0 && (value as number) < 2 ** 31,
   ),
   compression: oneOf("lz4", "zstd", "none"),
+  encoding: anEncoding,
+  format: must("1 or 2", (value) => value === 1 || value === 2),
 };
 
 export const COMMIT_OPTIONS: OptionChecks = {

@@ -3,14 +3,15 @@ import type { RecordBatch } from "apache-arrow";
 import { collect } from "../async/fan-out.ts";
 import type { SymbolCall } from "../call.ts";
 import { type Batch, sliceBatch } from "../columns/column.ts";
-import { toRecordBatch, toTable } from "../columns/to-arrow.ts";
+import { toTable } from "../columns/to-arrow.ts";
 import { FirnError, invalid, throwIfAborted } from "../errors.ts";
 import type { Query, Selected } from "../query/query.ts";
 import type { RowWindow } from "../query/row-window.ts";
 import { select } from "../query/select.ts";
 import { loadStaged } from "../staging/include-staged.ts";
 import { type Anchor, anchorAfter, type Found, isSnapshot, loadAnchor, restarting } from "./find-version.ts";
-import type { Json, ReadOptions, StagedReadResult } from "./types.ts";
+import { ResultMemory } from "./result-memory.ts";
+import type { Json, ReadOptions, ScanOptions, StagedReadResult } from "./types.ts";
 
 /** An anchor from which rows can be selected. */
 export interface RowSource extends Anchor {
@@ -42,20 +43,26 @@ export function read(call: SymbolCall, options: ReadOptions, ...windows: RowWind
     () => loadRows(call, options),
     async (source) => {
       const { found, schema, batches } = await source.select(queryOf(options, ...windows));
-      return {
+      const memory = new ResultMemory(call.pool);
+      const result = {
         symbol: call.symbol,
         version: found?.version.version ?? null,
         committedAt: found ? new Date(found.version.committedAtMs) : null,
         metadata: JSON.parse(found?.root.metadata ?? "null") as Json,
-        table: toTable(schema.toArrow(), await collect(batches)),
+        table: await memory.toTable(schema.toArrow(), await collect(batches), call.pace),
       };
+      // Not enumerable, so that a result compares, prints and spreads as plain data.
+      return Object.defineProperty(result, "release", { value: memory.release }) as StagedReadResult;
     },
   );
 }
 
 /** Until it has yielded rows it may start again on any version. After that it stays on its own, or fails. */
-export async function* scan(call: SymbolCall, options: ReadOptions): AsyncGenerator<RecordBatch> {
-  let [pinned, yielded] = [options, 0];
+export async function* scan(call: SymbolCall, options: ScanOptions): AsyncGenerator<RecordBatch> {
+  let pinned: ReadOptions = options;
+  let yielded = 0;
+  // Staged rows are merged with stored ones, so that several batches may share memory.
+  const reuses = options.reuse && !options.includeStaged;
   let index: string | undefined;
   let source = await loadRows(call, options);
   for (let restarts = 0; ; restarts++) {
@@ -71,7 +78,9 @@ export async function* scan(call: SymbolCall, options: ReadOptions): AsyncGenera
         if (found && !options.includeStaged && !isSnapshot(options.asOf)) pinned = { asOf: found.version.version };
         index = found?.version.index;
         yielded += batch.rows;
-        yield toRecordBatch(arrowSchema, batch);
+        const memory = new ResultMemory(call.pool);
+        yield memory.toRecordBatch(arrowSchema, batch);
+        if (reuses) memory.release();
       }
       // As apache-arrow's readers do, so that the schema of no rows is not lost.
       if (yielded === 0) yield* toTable(arrowSchema, []).batches;

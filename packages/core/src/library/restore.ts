@@ -2,7 +2,7 @@ import { all } from "../async/fan-out.ts";
 import type { SymbolCall } from "../call.ts";
 import { MissingObject } from "../errors.ts";
 import type { Root, Segment } from "../table/nodes.ts";
-import { dataFile, readSegmentFile } from "../table/read-segment.ts";
+import { dataFile, readSegmentFile } from "../table/segment-file.ts";
 import { allSegments, countRows } from "../table/tree.ts";
 import { commitVersion, type Editing } from "./commit-version.ts";
 import { findVersion, isSnapshot, loadAnchor, rootOf } from "./find-version.ts";

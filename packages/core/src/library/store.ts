@@ -154,8 +154,12 @@ export function createStore(
     throw inContext("open the store", error);
   }
   const { application = "default", readOnly = false, concurrency = DEFAULT_CONCURRENCY, logger } = options;
-  const withLogger = logger ? { ...runtime, logger: harmless(logger) } : runtime;
-  return new Store(new Connection(backend, { readOnly, concurrency, ownsBackend }, withLogger), application);
+  const own = {
+    ...runtime,
+    logger: logger ? harmless(logger) : runtime.logger,
+    tuning: { ...runtime.tuning, threads: options.threads ?? runtime.tuning.threads },
+  };
+  return new Store(new Connection(backend, { readOnly, concurrency, ownsBackend }, own), application);
 }
 
 /** A logger that throws must not turn a commit that landed into a failure. */

@@ -2,6 +2,7 @@
 import type { RecordBatch, Schema, Table } from "apache-arrow";
 import type { Progress } from "../call.ts";
 import type { Compression } from "../codec/compression.ts";
+import type { Encoding } from "../codec/packed/layout.ts";
 import type { Grouping } from "../query/aggregation.ts";
 import type { Filter } from "../query/filter.ts";
 import type { RowWindow } from "../query/row-window.ts";
@@ -46,6 +47,8 @@ export interface OpenOptions extends CallOptions {
   readonly readOnly?: boolean | undefined;
   /** The most requests in flight at once. By default 64. */
   readonly concurrency?: number | undefined;
+  /** The most worker threads for large reads and writes. By default one for each core but the first, up to 7. */
+  readonly threads?: number | undefined;
   /** Without one, nothing is printed. */
   readonly logger?: Logger | undefined;
 }
@@ -56,10 +59,14 @@ export interface LibraryOptions {
   readonly dynamicSchema?: boolean | undefined;
   /** Lets a write share the previous version's segments where they hold the same rows. */
   readonly dedup?: boolean | undefined;
-  /** By default 100,000. */
+  /** By default 100,000, or 262,144 in a packed library. */
   readonly rowsPerSegment?: number | undefined;
   /** By default `"lz4"`. */
   readonly compression?: Compression | undefined;
+  /** By default `"plain"`, whose files any Arrow reader takes. `"packed"` is smaller and quicker, and needs format 2. */
+  readonly encoding?: Encoding | undefined;
+  /** By default 2. Releases that know only format 1 can open a library that is created with 1. `upgrade` raises it. */
+  readonly format?: 1 | 2 | undefined;
 }
 
 export interface CommitOptions extends LongCallOptions {
@@ -136,6 +143,16 @@ export interface ReadOptions extends VersionOptions {
   readonly includeStaged?: boolean | undefined;
 }
 
+export interface ScanOptions extends ReadOptions {
+  /** Says that you are done with each batch once you ask for the next. Its arrays may then become empty. */
+  readonly reuse?: boolean | undefined;
+}
+
+export interface PlanOptions extends VersionOptions {
+  /** Says that the files' reader can unpack columns. Without it, a version that has a packed one is refused. */
+  readonly packed?: boolean | undefined;
+}
+
 export interface MetadataResult {
   readonly symbol: string;
   readonly version: number;
@@ -145,6 +162,8 @@ export interface MetadataResult {
 
 export interface ReadResult extends MetadataResult {
   readonly table: Table;
+  /** Says that you are done with the table, so that later reads can use its memory. Its arrays may then become empty. */
+  release(): void;
 }
 
 /** With `includeStaged`, a symbol may have rows and no version. */

@@ -1,19 +1,12 @@
-// Groups a stream of batches by time bars and columns. Its memory grows with the groups, and not with the rows.
-import { DataType, Field, Int64 } from "apache-arrow";
-import type { Frame } from "../codec/ipc-reader.ts";
-import { TableSchema } from "../codec/table-schema.ts";
-import { buildColumn, inColumn } from "../columns/build.ts";
-import { decodeDictionary } from "../columns/cast.ts";
-import { type Batch, bytesOf, type Column, isValid, makeColumn, nullColumn } from "../columns/column.ts";
-import { concatColumns, gather } from "../columns/gather.ts";
-import { Interner, withRoom } from "../columns/interner.ts";
-import { comparatorOf, hasOrder } from "../columns/order.ts";
+// A grouping, bound to a table. Each segment gives a partial aggregate, and `Totals` merges those.
+import { DataType } from "apache-arrow";
+import { buildColumn } from "../columns/build.ts";
+import type { Column } from "../columns/column.ts";
+import { hasOrder } from "../columns/order.ts";
 import { cellReader } from "../columns/read-values.ts";
-import { Selection } from "../columns/selection.ts";
 import { valueType } from "../columns/types.ts";
 import { invalid } from "../errors.ts";
-import { firstWhere } from "../lists.ts";
-import { indexType, keysOf, type TableShape } from "../table/row-index.ts";
+import { indexType, type TableShape } from "../table/row-index.ts";
 import { quote } from "../wording.ts";
 import { type Bars, barsOf } from "./bars.ts";
 import { type AggregateFunction, type Reducer, reducerOf } from "./reducers.ts";
@@ -30,139 +23,70 @@ export interface Grouping {
   readonly values: Readonly<Record<string, readonly [column: string, fn: AggregateFunction]>>;
 }
 
+/** A copy of a grouping, in which no name of the user's is a key. */
+export interface GroupingSpec extends Pick<Grouping, "every" | "timeZone"> {
+  readonly by: readonly string[];
+  readonly values: readonly { readonly name: string; readonly column: string; readonly fn: AggregateFunction }[];
+}
+
+/** The groups of some consecutive rows, in the order that they first appear there. */
+export interface PartialAggregate {
+  readonly rows: number;
+  readonly groups: number;
+  /** `ofGroup` has positions in `starts`, which ascend. */
+  readonly bars: { readonly starts: readonly bigint[]; readonly ofGroup: Int32Array } | undefined;
+  /** For each column of `by`, each group's value. */
+  readonly keys: readonly Column[];
+  /** For each reducer. */
+  readonly states: readonly unknown[];
+}
+
+export function specOf({ by = [], every, timeZone, values }: Grouping): GroupingSpec {
+  const list = Object.entries(values).map(([name, [column, fn]]) => ({ name, column, fn }));
+  return { by: [...by], every, timeZone, values: list };
+}
+
 export class Aggregation {
-  readonly #shape: TableShape;
-  readonly #bars: Bars | undefined;
-  readonly #barStarts: bigint[] = [];
-  readonly #by: readonly { name: string; position: number; interner: Interner; firsts: Column[] }[];
-  readonly #values: readonly { name: string; position: number; reducer: Reducer }[];
-  /** One for each further part of the key: it numbers the pairs of the group so far and that part. */
-  readonly #pairs: Interner[] = [];
-  readonly #barOfGroup: number[] = [];
-  #groupCount = 0;
-  /** Room for each part of the key of each row at hand. */
-  #ids = new Int32Array(0);
+  readonly index: string | null;
+  readonly bars: Bars | undefined;
+  readonly by: readonly { readonly name: string; readonly type: DataType }[];
+  readonly values: readonly (GroupingSpec["values"][number] & { readonly type: DataType })[];
+  /** Those that it reads, besides the index. */
+  readonly columns: readonly string[];
 
   /** Throws if the grouping does not fit the table. */
-  constructor(shape: TableShape, { by = [], every, timeZone, values }: Grouping) {
+  constructor(shape: TableShape, { by, every, timeZone, values }: GroupingSpec) {
     const { schema, index } = shape;
     const typeOf = (name: string): DataType => valueType(schema.fields[schema.position(name)]!.type);
     if (timeZone !== undefined && every === undefined) throw invalid("`timeZone` needs `every`.");
-    this.#shape = shape;
-    this.#bars =
+    this.index = index;
+    this.bars =
       every === undefined ? undefined : barsOf(every, index === null ? undefined : indexType(shape), timeZone);
-    this.#by = by.map((name) => {
+    this.by = by.map((name) => {
       if (!hasOrder(typeOf(name))) throw wrongType(name, typeOf(name), "cannot be grouped by");
-      return { name, position: schema.position(name), interner: new Interner(), firsts: [nullColumn(typeOf(name), 0)] };
+      return { name, type: typeOf(name) };
     });
-    this.#values = Object.entries(values).map(([name, [column, fn]]) => ({
-      name,
-      position: schema.position(column),
-      reducer: reducerOf(column, typeOf(column), fn),
-    }));
-    const names = [...(this.#bars ? [index!] : []), ...by, ...Object.keys(values)];
+    this.values = values.map((value) => ({ ...value, type: typeOf(value.column) }));
+    this.columns = [...new Set([...by, ...values.map(({ column }) => column)])];
+    this.newReducers();
+    const names = [...(this.bars ? [index!] : []), ...by, ...values.map(({ name }) => name)];
     const repeated = names.find((name, at) => names.indexOf(name) < at);
     if (repeated !== undefined) throw invalid(`The result would have two columns named ${quote(repeated)}.`);
     if (names.length === 0) throw invalid("There is nothing to give: `values` is empty.");
-    // With no key there is one group, even of no rows.
-    if (!this.#bars && by.length === 0) this.#groupCount = 1;
   }
 
-  add(batch: Batch): void {
-    const { rows, columns } = batch;
-    this.#ids = withRoom(this.#ids, rows * (this.#by.length + 1));
-    const room = (part: number): Int32Array => this.#ids.subarray(part * rows, (part + 1) * rows);
-    const bars = this.#bars && this.#barIds(this.#bars, batch, room(0));
-    const keys = this.#by.map(({ position }) => canonical(columns[position]!));
-    const [first = room(0).fill(0), ...others] = [
-      ...(bars ? [bars] : []),
-      ...this.#by.map(({ interner }, at) => interner.intern(keys[at]!, room(at + 1))),
-    ];
-    const groups = others.reduce((ids, part, at) => this.#paired(at, ids, part), first);
-
-    // Ids are given in the order of first appearance, so a new group is always the next number.
-    const known = (this.#pairs.at(-1) ?? this.#by[0]?.interner)?.size ?? this.#barStarts.length;
-    const fresh = new Selection();
-    for (let row = 0; this.#groupCount < known; this.#groupCount++) {
-      row = groups.indexOf(this.#groupCount, row);
-      fresh.add(0, row);
-      if (bars) this.#barOfGroup.push(bars[row]!);
-    }
-    if (fresh.rows > 0)
-      for (const [at, { firsts }] of this.#by.entries()) firsts.push(plain(gather([keys[at]!], fresh)));
-    for (const { position, reducer } of this.#values) reducer.add(plain(columns[position]!), groups, this.#groupCount);
+  newReducers(): Reducer[] {
+    return this.values.map(({ column, type, fn }) => reducerOf(column, type, fn));
   }
-
-  /** Sorted by bar, and then by each column of `by`, with nulls last. */
-  finish(): Frame {
-    const rows = this.#groupCount;
-    const keys: [string, Column][] = this.#by.map(({ name, firsts }) => [name, concatColumns(firsts)]);
-    const [index, bars] = [this.#shape.index!, this.#bars];
-    if (bars)
-      keys.unshift([
-        index,
-        inColumn(index, () =>
-          buildColumn(
-            bars.type,
-            this.#barOfGroup.map((bar) => this.#barStarts[bar]),
-          ),
-        ),
-      ]);
-    const comparators = keys.map(([, column]) => {
-      const compare = comparatorOf(column);
-      return (a: number, b: number): number =>
-        isValid(column, a) && isValid(column, b)
-          ? compare(a, b)
-          : Number(isValid(column, b)) - Number(isValid(column, a));
-    });
-    const order = new Selection();
-    const groups = Array.from({ length: rows }, (_, group) => group);
-    for (const group of groups.sort((a, b) => comparators.reduce((found, compare) => found || compare(a, b), 0)))
-      order.add(0, group);
-    const named = [...keys, ...this.#values.map(({ name, reducer }): [string, Column] => [name, reducer.finish(rows)])];
-    const schema = new TableSchema({ fields: named.map(([name, { type }]) => new Field(name, type, true)) });
-    return { schema, batches: [{ rows, columns: named.map(([, column]) => gather([column], order)) }] };
-  }
-
-  /** The index is sorted, so a bar's end is found by doubling and then halving, without looking at each row. */
-  #barIds({ startOf }: Bars, batch: Batch, ids: Int32Array): Int32Array {
-    const keys = keysOf(this.#shape, batch);
-    for (let row = 0; row < ids.length; ) {
-      const start = startOf(keys[row]!);
-      const isPast = (offset: number): boolean => row + offset >= ids.length || startOf(keys[row + offset]!) !== start;
-      let reach = 1;
-      while (!isPast(reach)) reach *= 2;
-      const inside = reach >> 1;
-      const end = row + inside + 1 + firstWhere(reach - inside - 1, (offset) => isPast(inside + 1 + offset));
-      if (this.#barStarts.at(-1) !== start) this.#barStarts.push(start);
-      ids.fill(this.#barStarts.length - 1, row, end);
-      row = end;
-    }
-    return ids;
-  }
-
-  #paired(part: number, a: Int32Array, b: Int32Array): Int32Array {
-    const pairs = new Int32Array(a.length * 2);
-    for (let row = 0; row < a.length; row++) {
-      pairs[row * 2] = a[row]!;
-      pairs[row * 2 + 1] = b[row]!;
-    }
-    this.#pairs[part] ??= new Interner();
-    return this.#pairs[part].intern(makeColumn(new Int64(), a.length, { values: bytesOf(pairs) }));
-  }
-}
-
-function plain(column: Column): Column {
-  return DataType.isDictionary(column.type) ? decodeDictionary(column) : column;
 }
 
 /** Floats that are equal, or that are both NaN, may have other bytes. */
-function canonical(column: Column): Column {
-  if (!DataType.isFloat(valueType(column.type))) return column;
+export function canonical(column: Column): Column {
+  if (!DataType.isFloat(column.type)) return column;
   const read = cellReader(column);
   const same = (value: unknown): unknown => (value === 0 ? 0 : Number.isNaN(value) ? Number.NaN : value);
   return buildColumn(
-    valueType(column.type),
+    column.type,
     Array.from({ length: column.length }, (_, row) => same(read(row))),
   );
 }

@@ -1,7 +1,7 @@
 // Time bars: which bar each index value falls into.
 import { DataType, Timestamp } from "apache-arrow";
 import { invalid } from "../errors.ts";
-import { floorDiv, isInstant, NS_PER_MS, nsPerTick, wallDay, zoneNameOf } from "../time/iso.ts";
+import { ceilDiv, floorDiv, isInstant, NS_PER_MS, nsPerTick, wallDay, zoneNameOf } from "../time/iso.ts";
 import { DAY_MS, startOfDay, zoneNamed } from "../time/zones.ts";
 import { quote } from "../wording.ts";
 
@@ -16,12 +16,20 @@ const NS_OF: Record<string, bigint> = {
 const DAY_NS = BigInt(DAY_MS) * NS_PER_MS;
 /** 1970-01-05 was a Monday. */
 const FIRST_MONDAY = 4;
+/** Later than any index value, in nanoseconds. */
+const NEVER = 2n ** 128n;
 
 export interface Bars {
   /** That of the index, in the bars' zone. */
   readonly type: DataType;
   /** It never falls as the value rises. */
-  startOf(key: bigint): bigint;
+  barOf(key: bigint): Bar;
+}
+
+/** The values [start, end). */
+export interface Bar {
+  readonly start: bigint;
+  readonly end: bigint;
 }
 
 /** Days, weeks, months and years follow the zone's calendar. Shorter bars count from the start of each of its days. */
@@ -45,24 +53,39 @@ export function barsOf(every: string, index: DataType | undefined, timeZone: str
   const floorTo = (value: number, size: number, origin = 0): number =>
     Math.floor((value - origin) / size) * size + origin;
 
-  function firstDay(day: number): number {
-    if (unit === "w") return floorTo(day, 7 * count, FIRST_MONDAY);
-    if (unit !== "mo" && unit !== "y") return unit === "d" ? floorTo(day, count) : day;
+  /** The first day of the period that a day lies in, or of one so many periods later. */
+  function firstDay(day: number, later: number): number {
+    if (lengthNs) return day + later;
+    if (unit === "d") return floorTo(day, count) + later * count;
+    if (unit === "w") return floorTo(day, 7 * count, FIRST_MONDAY) + later * 7 * count;
     const date = new Date(day * DAY_MS);
-    const month = floorTo(date.getUTCFullYear() * 12 + date.getUTCMonth(), unit === "y" ? 12 * count : count);
+    const months = unit === "y" ? 12 * count : count;
+    const month = floorTo(date.getUTCFullYear() * 12 + date.getUTCMonth(), months) + later * months;
     return wallDay(Math.floor(month / 12), month - floorTo(month, 12) + 1, 1) / DAY_MS;
   }
+
+  /** In nanoseconds: the bar or, for bars that are shorter than a day, the day. */
+  function periodOf(key: bigint): Bar {
+    const ms = Number(floorDiv(key * tick, NS_PER_MS));
+    let day = Math.floor((ms + zone(ms)) / DAY_MS);
+    // Where clocks go back across midnight, the day that has begun goes on.
+    if (startOfDay(zone, (day + 1) * DAY_MS) <= ms) day++;
+    const startMs = startOfDay(zone, firstDay(day, 0) * DAY_MS);
+    if (!Number.isSafeInteger(startMs)) throw invalid(`The index value ${key} lies outside the calendar.`);
+    const nextMs = firstDay(day, 1) * DAY_MS;
+    const end = Number.isSafeInteger(nextMs) ? BigInt(startOfDay(zone, nextMs)) * NS_PER_MS : NEVER;
+    return { start: BigInt(startMs) * NS_PER_MS, end };
+  }
+
+  let period: Bar | undefined;
   return {
     type: DataType.isTimestamp(index) ? new Timestamp(index.unit, timeZone ?? index.timezone) : index,
-    startOf(key) {
-      const ms = Number(floorDiv(key * tick, NS_PER_MS));
-      let day = Math.floor((ms + zone(ms)) / DAY_MS);
-      // Where clocks go back across midnight, the day that has begun goes on.
-      if (startOfDay(zone, (day + 1) * DAY_MS) <= ms) day++;
-      const startMs = startOfDay(zone, firstDay(day) * DAY_MS);
-      if (!Number.isSafeInteger(startMs)) throw invalid(`The index value ${key} lies outside the calendar.`);
-      const startNs = BigInt(startMs) * NS_PER_MS;
-      return floorDiv(lengthNs ? startNs + floorDiv(key * tick - startNs, lengthNs) * lengthNs : startNs, tick);
+    barOf(key) {
+      const ns = key * tick;
+      if (!period || ns < period.start || ns >= period.end) period = periodOf(key);
+      const start = lengthNs ? period.start + floorDiv(ns - period.start, lengthNs) * lengthNs : period.start;
+      const end = lengthNs && start + lengthNs < period.end ? start + lengthNs : period.end;
+      return { start: floorDiv(start, tick), end: ceilDiv(end, tick) };
     },
   };
 }

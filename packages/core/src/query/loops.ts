@@ -1,68 +1,110 @@
-// The aggregates' inner loops. Each sees one kind of array, which lets the compiler make it several times quicker.
-// `cells` holds three numbers for each group, of which the first counts its values.
-import { getBit } from "../columns/bits.ts";
+// The aggregates' inner loops, over rows that are not null. Each sees one kind of array, which lets the compiler make it
+// several times quicker. The sums keep the group at hand in registers, since a time bar's rows follow one another.
 
-type Validity = Uint8Array | undefined;
-
-/** The other two are the sum and what rounding has taken from it, so that the order of the rows hardly matters. */
-export function addDoubles(cells: Float64Array, groups: Int32Array, values: Float64Array, validity: Validity): void {
-  for (let row = 0, rows = values.length; row < rows; row++) {
-    if (validity !== undefined && !getBit(validity, row)) continue;
-    const at = Math.imul(groups[row]!, 3);
-    const value = values[row]!;
-    const sum = cells[at + 1]!;
-    const next = sum + value;
-    const added = next - sum;
-    cells[at + 2]! += sum - (next - added) + (value - added);
-    cells[at + 1] = next;
-    cells[at]!++;
+/** `cells` has three numbers for each group: a count, a sum, and what rounding has taken from the sum. */
+export function addDoubles(cells: Float64Array, groups: Int32Array, values: Float64Array): void {
+  for (let row = 0, rows = groups.length; row < rows; ) {
+    const group = groups[row]!;
+    const at = Math.imul(group, 3);
+    const first = row;
+    let sum = cells[at + 1]!;
+    let lost = cells[at + 2]!;
+    do {
+      const value = values[row]!;
+      const next = sum + value;
+      const added = next - sum;
+      lost += sum - (next - added) + (value - added);
+      sum = next;
+    } while (++row < rows && groups[row] === group);
+    cells[at]! += row - first;
+    cells[at + 1] = sum;
+    cells[at + 2] = lost;
   }
 }
 
-/**
- * The other two are the sums of the high and the low halves of 64-bit integers. It stops after a row that takes one near
- * to losing a bit, and gives that row; or else the number of rows.
- */
-export function addHalves(
-  cells: Float64Array,
+/** `cells` has three numbers for each group: a count, and the sums of the signed high halves and of the low halves. */
+export function addHalves(cells: Float64Array, groups: Int32Array, words: Int32Array): void {
+  for (let row = 0, rows = groups.length; row < rows; ) {
+    const group = groups[row]!;
+    const at = Math.imul(group, 3);
+    const first = row;
+    let high = cells[at + 1]!;
+    let low = cells[at + 2]!;
+    do {
+      low += words[row << 1]! >>> 0;
+      high += words[(row << 1) + 1]!;
+    } while (++row < rows && groups[row] === group);
+    cells[at]! += row - first;
+    cells[at + 1] = high;
+    cells[at + 2] = low;
+  }
+}
+
+export function addCounts(cells: Float64Array, groups: Int32Array): void {
+  for (let row = 0, rows = groups.length; row < rows; ) {
+    const group = groups[row]!;
+    const first = row;
+    while (++row < rows && groups[row] === group);
+    cells[group]! += row - first;
+  }
+}
+
+/** Each group's value so far, as the two halves of its bits, and whether it has one. */
+export interface Picks {
+  readonly words: Int32Array;
+  readonly isSet: Uint8Array;
+}
+
+export function pickEnds({ words: picked, isSet }: Picks, groups: Int32Array, words: Int32Array, last: boolean): void {
+  for (let row = 0, rows = groups.length; row < rows; row++) {
+    const group = groups[row]!;
+    if (!last && isSet[group] !== 0) continue;
+    isSet[group] = 1;
+    picked[group << 1] = words[row << 1]!;
+    picked[(group << 1) + 1] = words[(row << 1) + 1]!;
+  }
+}
+
+/** `best` has each group's value times `direction`. NaN beats all. */
+export function pickDoubles(
+  { words: picked, isSet }: Picks,
+  best: Float64Array,
+  groups: Int32Array,
+  words: Int32Array,
+  values: Float64Array,
+  direction: 1 | -1,
+): void {
+  for (let row = 0, rows = groups.length; row < rows; row++) {
+    const group = groups[row]!;
+    const value = values[row]! * direction;
+    if (isSet[group] !== 0 && !(value > best[group]! || Number.isNaN(value))) continue;
+    isSet[group] = 1;
+    best[group] = value;
+    picked[group << 1] = words[row << 1]!;
+    picked[(group << 1) + 1] = words[(row << 1) + 1]!;
+  }
+}
+
+/** Flipping bits turns the order that is wanted into that of signed halves, greatest first. */
+export function pickIntegers(
+  { words: picked, isSet }: Picks,
   groups: Int32Array,
   words: Int32Array,
   unsigned: boolean,
-  validity: Validity,
-  from: number,
-): number {
-  for (let row = from, rows = groups.length; row < rows; row++) {
-    if (validity !== undefined && !getBit(validity, row)) continue;
-    const at = Math.imul(groups[row]!, 3);
-    const top = words[(row << 1) + 1]!;
-    const low = cells[at + 2]! + (words[row << 1]! >>> 0);
-    cells[at + 2] = low;
-    cells[at]!++;
-    if (top !== 0) {
-      cells[at + 1]! += unsigned ? top >>> 0 : top;
-      if (Math.abs(cells[at + 1]!) >= 2 ** 52) return row;
-    }
-    if (low >= 2 ** 52) return row;
-  }
-  return groups.length;
-}
-
-/** Sets `best` to the row, plus one, of each group's greatest or least value. NaN beats all. It gives the groups that have one. */
-export function bestDoubles(
-  best: Int32Array,
-  groups: Int32Array,
-  values: Float64Array,
   direction: 1 | -1,
-  validity: Validity,
-): number[] {
-  const seen: number[] = [];
-  for (let row = 0; row < values.length; row++) {
-    if (validity !== undefined && !getBit(validity, row)) continue;
-    const group = groups[row]!;
-    const value = values[row]!;
-    if (best[group] === 0) seen.push(group);
-    else if (!((value - values[best[group]! - 1]!) * direction > 0 || Number.isNaN(value))) continue;
-    best[group] = row + 1;
+): void {
+  const lowFlip = (1 << 31) ^ (direction >> 1);
+  const highFlip = (unsigned ? 1 << 31 : 0) ^ (direction >> 1);
+  for (let row = 0, rows = groups.length; row < rows; row++) {
+    const at = groups[row]! << 1;
+    const low = words[row << 1]!;
+    const high = words[(row << 1) + 1]!;
+    const bestHigh = picked[at + 1]!;
+    const beats =
+      high === bestHigh ? (low ^ lowFlip) > (picked[at]! ^ lowFlip) : (high ^ highFlip) > (bestHigh ^ highFlip);
+    if (!beats && isSet[at >> 1] !== 0) continue;
+    isSet[at >> 1] = 1;
+    picked[at] = low;
+    picked[at + 1] = high;
   }
-  return seen;
 }

@@ -2,6 +2,7 @@ import type { TableSchema } from "../codec/table-schema.ts";
 import type { Batch } from "../columns/column.ts";
 import type { Range } from "../table/range.ts";
 import type { TableShape } from "../table/row-index.ts";
+import type { GroupingSpec, PartialAggregate } from "./aggregation.ts";
 import type { Filter } from "./filter.ts";
 import type { RowWindow } from "./row-window.ts";
 
@@ -9,10 +10,8 @@ import type { RowWindow } from "./row-window.ts";
 export interface Query {
   readonly range?: Range | undefined;
   readonly where?: Filter | undefined;
-  /** With `columns`, false leaves out the index unless it is named or the range needs it. */
+  /** With `columns`, false leaves out the index unless it is named. */
   readonly needsIndex?: boolean;
-  /** The reader is done with each batch when it asks for the next, so the memory can be used again. */
-  readonly transient?: boolean;
   readonly windows: readonly RowWindow[];
   readonly columns?: readonly string[] | undefined;
 }
@@ -20,6 +19,8 @@ export interface Query {
 /** Rows that are fetched as they are asked for. */
 export interface Selected extends TableShape {
   readonly batches: AsyncIterable<Batch>;
+  /** In place of the batches, where each segment can be aggregated by itself. */
+  partials?(grouping: GroupingSpec): AsyncIterable<PartialAggregate>;
 }
 
 /** The index, then the columns in the order asked. */

@@ -1,70 +1,94 @@
 // Reads a query's rows from one version, fetching only the pages, segments and columns that hold them.
-import { all, prefetch } from "../async/fan-out.ts";
+import { all } from "../async/fan-out.ts";
 import type { SymbolCall } from "../call.ts";
-import { type Batch, batchBytes, sliceBatch } from "../columns/column.ts";
+import type { Batch } from "../columns/column.ts";
+import { planScan, type SegmentTask } from "../engine/plan.ts";
+import { runScan } from "../engine/run-scan.ts";
+import { bind, newScan, type Scan } from "../engine/scan.ts";
 import type { Node, Root } from "../table/nodes.ts";
-import { ALL_KEYS, isBounded, type KeyRange, overlaps, resolveRange } from "../table/range.ts";
+import { isBounded, type KeyRange, overlaps, resolveRange } from "../table/range.ts";
 import { readSegment } from "../table/read-segment.ts";
-import { countBelow, keysOf, type TableShape } from "../table/row-index.ts";
+import { countBelow, keysOf } from "../table/row-index.ts";
 import { countRows, expand, findSegments } from "../table/tree.ts";
-import { Predicate } from "./predicate.ts";
+import type { GroupingSpec, PartialAggregate } from "./aggregation.ts";
+import { nodeOf } from "./filter.ts";
 import { project, type Query, type Selected } from "./query.ts";
-import { narrow } from "./row-window.ts";
-import { selectWhere } from "./select-where.ts";
+import { narrow, type RowWindow, windowOf } from "./row-window.ts";
+
+/** A filtered read that may stop early does not fetch far ahead. */
+const AHEAD_OF_A_WINDOW_BYTES = 16 * 2 ** 20;
 
 export async function select(call: SymbolCall, root: Root, query: Query): Promise<Selected> {
-  const index = query.needsIndex === false && !isBounded(query.range) ? null : root.index;
+  const index = query.needsIndex === false ? null : root.index;
   const shape = { schema: project({ schema: root.schema, index }, query.columns), index };
-  const range = isBounded(query.range) ? resolveRange(root, query.range) : ALL_KEYS;
-  if (query.where) {
-    const predicate = new Predicate(query.where, root.schema);
-    return {
-      ...shape,
-      batches: await selectWhere(call, root, { schema: shape.schema, predicate, range, windows: query.windows }),
-    };
-  }
-  let rows: [number, number] = [0, countRows(root.children)];
-  // Windows count within the range, so its ends must be found first.
-  if (range !== ALL_KEYS && query.windows.length > 0) {
-    rows = await all([rowsBelow(call, root, range.min), rowsBelow(call, root, range.max + 1n)]);
-  }
-  const [from, to] = query.windows.reduce(narrow, rows);
-  const wanted = (node: Node, firstRow: number): boolean =>
-    from < to && firstRow < to && firstRow + node.rows > from && overlaps(node, range);
-  const found = await findSegments(call, root.children, wanted);
-  if (range === ALL_KEYS) call.advance({ totalRows: to - from });
+  const range = isBounded(query.range) ? resolveRange(root, query.range) : undefined;
+  const where = query.where && nodeOf(query.where);
+  const scan = newScan({ schema: root.schema, index: root.index, range, where, columns: shape.schema.names });
+  bind(scan);
 
-  const share = shape.schema.fields.length / Math.max(root.schema.fields.length, 1);
-  const fetched = prefetch(
-    found,
-    call.tuning.bytesInFlight,
-    ({ segment }) => segment.rawBytes * share,
-    async ({ segment, firstRow }) => {
-      const lease = query.transient ? call.pool.lease() : undefined;
-      const whole = await readSegment(call, segment, shape.schema, { lease });
-      const batch = withinRange(
-        shape,
-        sliceBatch(whole, Math.max(from - firstRow, 0), Math.min(to - firstRow, whole.rows)),
-        range,
-      );
-      call.advance({ rows: batch.rows, bytes: batchBytes(batch) });
-      return { batch, lease };
+  // Under a filter, windows count the rows that pass, so they apply to the result.
+  const [from, to] = await rowsInWindows(call, root, range, where ? [] : query.windows);
+  const wanted = (node: Node, firstRow: number): boolean =>
+    from < to && firstRow < to && firstRow + node.rows > from && (!range || overlaps(node, range));
+  const segments = await findSegments(call, root.children, wanted);
+  if (!range && !where) call.advance({ totalRows: to - from });
+  const plan = (each: Scan): SegmentTask[] => planScan(each, segments, [from, to], call.objects.requestBytes);
+
+  const { bytesInFlight } = call.tuning;
+  if (where && query.windows.length > 0) return { ...shape, batches: windowed(call, scan, plan(scan), query.windows) };
+  return {
+    ...shape,
+    batches: { [Symbol.asyncIterator]: () => batchesOf(call, scan, plan(scan), bytesInFlight) },
+    async *partials(grouping: GroupingSpec): AsyncGenerator<PartialAggregate> {
+      const grouped = newScan({ ...scan, columns: [], grouping });
+      for await (const { partial } of runScan(call, grouped, plan(grouped), bytesInFlight)) if (partial) yield partial;
     },
-  );
-  async function* batches(): AsyncGenerator<Batch> {
-    for await (const { batch, lease } of fetched) {
-      yield batch;
-      lease?.release();
-    }
-  }
-  return { ...shape, batches: batches() };
+  };
 }
 
-export function withinRange(shape: TableShape, batch: Batch, range: KeyRange): Batch {
-  if (range === ALL_KEYS) return batch;
-  const keys = keysOf(shape, batch);
-  const start = countBelow(keys, range.min);
-  return sliceBatch(batch, start, Math.max(start, countBelow(keys, range.max + 1n)));
+async function* batchesOf(
+  call: SymbolCall,
+  scan: Scan,
+  tasks: readonly SegmentTask[],
+  aheadBytes: number,
+): AsyncGenerator<Batch> {
+  for await (const { batch } of runScan(call, scan, tasks, aheadBytes)) if (batch) yield batch;
+}
+
+function windowed(
+  call: SymbolCall,
+  scan: Scan,
+  tasks: readonly SegmentTask[],
+  windows: readonly RowWindow[],
+): AsyncIterable<Batch> {
+  const ahead = Math.min(call.tuning.bytesInFlight, AHEAD_OF_A_WINDOW_BYTES);
+  const { start = 0, end = -1 } = windows[0]!;
+  // A window that counts only from the end is found from the end.
+  async function* lastRows(): AsyncGenerator<Batch> {
+    const tail: Batch[] = [];
+    let count = 0;
+    for await (const batch of batchesOf(call, scan, tasks.toReversed(), ahead)) {
+      tail.push(batch);
+      count += batch.rows;
+      if (count >= -start) break;
+    }
+    yield* tail.reverse();
+  }
+  return windows.reduce(windowOf, start < 0 && end < 0 ? lastRows() : batchesOf(call, scan, tasks, ahead));
+}
+
+/** Windows count within the range, so its ends must be found first. */
+async function rowsInWindows(
+  call: SymbolCall,
+  root: Root,
+  range: KeyRange | undefined,
+  windows: readonly RowWindow[],
+): Promise<[number, number]> {
+  const rows: [number, number] =
+    range && windows.length > 0
+      ? await all([rowsBelow(call, root, range.min), rowsBelow(call, root, range.max + 1n)])
+      : [0, countRows(root.children)];
+  return windows.reduce(narrow, rows);
 }
 
 /** Reads the index column of at most one segment. */

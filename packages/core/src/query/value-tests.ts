@@ -3,13 +3,14 @@ import { isUint8Array } from "node:util/types";
 import { DataType } from "apache-arrow";
 import { getBit } from "../columns/bits.ts";
 import { starts } from "../columns/cell-key.ts";
-import { type Column, viewAs } from "../columns/column.ts";
+import { asBuffer, type Column, viewAs } from "../columns/column.ts";
 import { parseDecimal } from "../columns/decimals.ts";
 import { holdsIntegers, integerRange, integersOf, isBig, isUnsigned } from "../columns/numbers.ts";
 import { compareBytes, unscaledOf } from "../columns/order.ts";
-import { floatsOf } from "../columns/read-values.ts";
+import { doublesOf } from "../columns/read-values.ts";
 import { isText, layoutOf, typeName } from "../columns/types.ts";
 import { FirnError, messageOf } from "../errors.ts";
+import { compare, firstWhere } from "../lists.ts";
 import { extentOf } from "../table/range.ts";
 import { bytesOrderKey } from "../table/statistics.ts";
 import { ceilDiv, floorDiv, isInstant, nsPerTick } from "../time/iso.ts";
@@ -22,17 +23,31 @@ export const UNKNOWN = 1;
 export const TRUE = 2;
 
 export interface ValueTest {
-  /** Sets `truths` to TRUE for the rows that pass. It may do anything with a null row. */
+  /** Sets `truths` to TRUE for the rows that pass, where it is FALSE or TRUE. It may do anything with a null row. */
   mark(column: Column, truths: Uint8Array): void;
-  /** Whatever passes has an order key within these; whatever has one strictly between them passes. */
-  readonly keys: readonly [number, number];
+  /** Whatever passes has an order key within one of these pairs; whatever has one strictly between a pair passes. */
+  readonly keys?: readonly (readonly [number, number])[];
+  /** It costs more for each value than finding the distinct ones does. */
+  readonly isCostly?: boolean;
 }
+
+/** A test of one value, with the cells that pass if it is a test for equality. */
+interface Comparing extends Required<Pick<ValueTest, "mark" | "keys">> {
+  readonly passing?: readonly [least: Cell, most: Cell];
+}
+
+/** A value as it is stored, in a form that JavaScript orders as Firn does. Bytes are a Latin-1 string. */
+type Cell = number | bigint | string;
+
+const NOTHING: Comparing = { mark() {}, keys: [] };
+/** A longer list is searched, and not gone through. */
+const MAX_LISTED = 4;
 
 const BEYOND = 2n ** 300n;
 
-export function valueTest(name: string, type: DataType, kind: Comparison, value: Literal): ValueTest {
+export function valueTest(name: string, type: DataType, kind: Comparison, value: Literal): Comparing {
   const isNumber = typeof value === "number" || typeof value === "bigint";
-  if (DataType.isNull(type)) return { mark() {}, keys: [Infinity, -Infinity] };
+  if (DataType.isNull(type)) return NOTHING;
   if (isInstant(type)) return integerTest(type, ...interval(kind, timeExtent(name, type, value), nsPerTick(type)));
   if (DataType.isFloat(type) && isNumber) return floatTest(kind, value);
   if (
@@ -52,12 +67,50 @@ export function valueTest(name: string, type: DataType, kind: Comparison, value:
   if (DataType.isBool(type) && typeof value === "boolean") {
     const mark: ValueTest["mark"] = ({ values }, truths) =>
       markWhere(truths, (row) => holds(kind, Number(getBit(values, row)) - Number(value)));
-    return { mark, keys: [-Infinity, Infinity] };
+    return { mark, keys: [[-Infinity, Infinity]], passing: [Number(value), Number(value)] };
   }
   const holdsBytes = layoutOf(type) === "bytes" || DataType.isFixedSizeBinary(type);
   if (holdsBytes && (isText(type) ? typeof value === "string" : isUint8Array(value)))
     return bytesTest(kind, Buffer.from(value as string));
   throw wrongType(name, type, `does not compare with ${show(value)}`);
+}
+
+/** Whether a value is one of many. */
+export function setTest(name: string, type: DataType, values: readonly Literal[]): ValueTest {
+  const tests = values.map((value) => valueTest(name, type, "eq", value)).filter((test) => test !== NOTHING);
+  const keys = tests.flatMap((test) => test.keys);
+  if (tests.length <= MAX_LISTED) {
+    const mark: ValueTest["mark"] = (column, truths) => {
+      for (const test of tests) test.mark(column, truths);
+    };
+    return { mark, keys };
+  }
+  // A day without a time stands for many values, so these are intervals, which may overlap.
+  const intervals = tests.map(({ passing }) => passing!).sort(([a], [b]) => compare(a, b));
+  const reach: Cell[] = [];
+  for (const [, most] of intervals) reach.push(reach.length > 0 && reach.at(-1)! > most ? reach.at(-1)! : most);
+  const mark: ValueTest["mark"] = (column, truths) => {
+    const cellAt = cellsOf(column);
+    markWhere(truths, (row) => {
+      const cell = cellAt(row);
+      const started = firstWhere(intervals.length, (at) => intervals[at]![0] > cell);
+      return started > 0 && cell <= reach[started - 1]!;
+    });
+  };
+  return { mark, keys, isCostly: true };
+}
+
+function cellsOf(column: Column): (row: number) => Cell {
+  const { type, values } = column;
+  if (DataType.isDecimal(type)) return unscaledOf(column);
+  if (DataType.isBool(type)) return (row) => Number(getBit(values, row));
+  if (DataType.isFloat(type) || holdsIntegers(type)) {
+    const numbers = DataType.isFloat(type) ? doublesOf(column) : integersOf(column);
+    return (row) => numbers[row]!;
+  }
+  const start = starts(column);
+  const bytes = asBuffer(values);
+  return (row) => bytes.toString("latin1", start(row), start(row + 1));
 }
 
 export function wrongType(name: string, type: DataType, problem: string): FirnError {
@@ -98,10 +151,10 @@ function interval(
   return ends[kind] as [bigint, bigint];
 }
 
-function integerTest(type: DataType, least: bigint, most: bigint): ValueTest {
+function integerTest(type: DataType, least: bigint, most: bigint): Comparing {
   const [floor, ceiling] = integerRange(type);
   const [low, high] = [least < floor ? floor : least, most > ceiling ? ceiling : most];
-  if (low > high) return { mark() {}, keys: [Infinity, -Infinity] };
+  if (low > high) return NOTHING;
   const mark: ValueTest["mark"] = (column, truths) => {
     if (DataType.isDecimal(type)) {
       const unscaled = unscaledOf(column);
@@ -111,10 +164,10 @@ function integerTest(type: DataType, least: bigint, most: bigint): ValueTest {
     if (isBig(integers)) markWords(viewAs(Int32Array, column.values), isUnsigned(type), low, high, truths);
     else markDoubles(new Float64Array(integers), Number(low), Number(high), truths);
   };
-  return { mark, keys: [Number(least), Number(most)] };
+  return { mark, keys: [[Number(least), Number(most)]], passing: [low, high] };
 }
 
-function floatTest(kind: Comparison, value: number | bigint): ValueTest {
+function floatTest(kind: Comparison, value: number | bigint): Comparing {
   const near = Number(value);
   // JavaScript compares a bigint with a double exactly.
   const [below, above] = [near < value ? near : step(near, -1), near > value ? near : step(near, 1)];
@@ -127,11 +180,8 @@ function floatTest(kind: Comparison, value: number | bigint): ValueTest {
     ge: [ceiling, Infinity],
   };
   const [low, high] = ends[kind] as [number, number];
-  const mark: ValueTest["mark"] = (column, truths) => {
-    const floats = floatsOf(column);
-    markDoubles(floats instanceof Float64Array ? floats : new Float64Array(floats), low, high, truths);
-  };
-  return { mark, keys: low <= high ? [low, high] : [Infinity, -Infinity] };
+  const mark: ValueTest["mark"] = (column, truths) => markDoubles(doublesOf(column), low, high, truths);
+  return low <= high ? { mark, keys: [[low, high]], passing: [low, high] } : NOTHING;
 }
 
 /** The next double up or down; NaN if there is none. */
@@ -143,18 +193,19 @@ function step(value: number, direction: 1 | -1): number {
   return doubles[0]!;
 }
 
-function bytesTest(kind: Comparison, wanted: Uint8Array): ValueTest {
+function bytesTest(kind: Comparison, wanted: Uint8Array): Comparing {
   const key = bytesOrderKey(wanted);
   const mark: ValueTest["mark"] = (column, truths) => {
+    if (kind === "eq" && layoutOf(column.type) === "bytes") return markEqual(column, wanted, truths);
     const start = starts(column);
     markWhere(truths, (row) =>
       holds(kind, compareBytes(column.values, start(row), start(row + 1), wanted, 0, wanted.length)),
     );
   };
-  return {
-    mark,
-    keys: [kind === "lt" || kind === "le" ? -Infinity : key, kind === "gt" || kind === "ge" ? Infinity : key],
-  };
+  const low = kind === "lt" || kind === "le" ? -Infinity : key;
+  const high = kind === "gt" || kind === "ge" ? Infinity : key;
+  const cell = asBuffer(wanted).toString("latin1");
+  return { mark, keys: [[low, high]], passing: [cell, cell] };
 }
 
 function holds(kind: Comparison, order: number): boolean {
@@ -169,8 +220,20 @@ function markWhere(truths: Uint8Array, passes: (row: number) => boolean): void {
   for (let row = 0; row < truths.length; row++) if (passes(row)) truths[row] = TRUE;
 }
 
+function markEqual({ offsets, values }: Column, wanted: Uint8Array, truths: Uint8Array): void {
+  for (let row = 0; row < truths.length; row++) {
+    const start = offsets[row]!;
+    if (offsets[row + 1]! - start !== wanted.length) continue;
+    // From the end, where names with a common start differ.
+    let left = wanted.length;
+    while (left > 0 && values[start + left - 1] === wanted[left - 1]) left--;
+    if (left === 0) truths[row] = TRUE;
+  }
+}
+
+// The next two have no branch, as rows pass in no order.
 function markDoubles(values: Float64Array, low: number, high: number, truths: Uint8Array): void {
-  for (let row = 0; row < truths.length; row++) if (values[row]! >= low && values[row]! <= high) truths[row] = TRUE;
+  for (let row = 0; row < truths.length; row++) truths[row]! |= (+(values[row]! >= low) & +(values[row]! <= high)) << 1;
 }
 
 /** Compares 64-bit integers by their halves, which needs no bigint. With its top bit flipped, an unsigned half orders as a signed one. */
@@ -184,10 +247,8 @@ function markWords(words: Int32Array, unsigned: boolean, low: bigint, high: bigi
   for (let row = 0; row < truths.length; row++) {
     const top = words[row * 2 + 1]! ^ flip;
     const rest = words[row * 2]! ^ (1 << 31);
-    if (
-      (top > lowTop || (top === lowTop && rest >= lowRest)) &&
-      (top < highTop || (top === highTop && rest <= highRest))
-    )
-      truths[row] = TRUE;
+    const reaches = +(top > lowTop) | (+(top === lowTop) & +(rest >= lowRest));
+    const staysWithin = +(top < highTop) | (+(top === highTop) & +(rest <= highRest));
+    truths[row]! |= (reaches & staysWithin) << 1;
   }
 }

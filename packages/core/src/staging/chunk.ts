@@ -9,14 +9,15 @@ import { checkLimit } from "../limits.ts";
 import { splitSymbolKey, symbolKey, symbolPrefix } from "../storage/keys.ts";
 import type { ListedObject } from "../storage/object-store.ts";
 import { isSegment, type Segment } from "../table/nodes.ts";
-import { NODE_LIST, packNodes, unpackNodes } from "../table/page.ts";
-import { dataFile, type SegmentFile } from "../table/read-segment.ts";
+import { LAYOUTS, NODE_LIST, packNodes, unpackNodes } from "../table/page.ts";
 import type { TableShape } from "../table/row-index.ts";
+import { dataFile, type SegmentFile } from "../table/segment-file.ts";
 
 /** `inline` holds the only segment of a small chunk, which then has no parts. */
 const HEAD = new RecordKind(
   "chunk",
-  struct({ ...NODE_LIST, index: nullable(text), inferred: flag, inline: nullable(binary) }),
+  struct({ ...NODE_LIST, index: nullable(text), inferred: flag, inline: nullable(binary), ...LAYOUTS }),
+  { layouts: [] },
 );
 
 export interface ChunkHead extends TableShape {
@@ -65,7 +66,7 @@ export function writeHead(
   return objects.create(
     key,
     HEAD.encode(objects, key, {
-      ...packNodes(head.segments, head.schema),
+      ...packNodes(objects.format, head.segments, head.schema),
       index: head.index,
       inferred: head.inferred,
       inline,
@@ -117,7 +118,7 @@ export async function removeChunks(
 
 /** Its arrays are views, which would keep the whole head in memory. */
 function detach(segment: Segment): Segment {
-  const { pieceEnds, checksums, nulls, nans, min, max } = segment;
+  const { pieceEnds, checksums, nulls, nans, min, max, layout } = segment;
   return {
     ...segment,
     pieceEnds: pieceEnds.slice(),
@@ -126,5 +127,6 @@ function detach(segment: Segment): Segment {
     nans: nans.slice(),
     min: min.slice(),
     max: max.slice(),
+    layout: layout && { ...layout, packed: layout.packed.slice(), buffers: layout.buffers.slice() },
   };
 }

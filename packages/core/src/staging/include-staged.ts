@@ -1,17 +1,21 @@
 // Reads the latest version together with the chunks that are staged on top of it.
 import type { SymbolCall } from "../call.ts";
+import type { TableSchema } from "../codec/table-schema.ts";
 import type { Batch } from "../columns/column.ts";
+import { takeAt } from "../columns/rows.ts";
 import { FirnError } from "../errors.ts";
 import { rootOf } from "../library/find-version.ts";
 import type { RowSource } from "../library/reads.ts";
+import { fresh } from "../memory.ts";
+import { nodeOf } from "../query/filter.ts";
 import { Predicate } from "../query/predicate.ts";
 import { project, type Query, type Selected } from "../query/query.ts";
 import { windowOf } from "../query/row-window.ts";
-import { select, withinRange } from "../query/select.ts";
-import { filtered } from "../query/select-where.ts";
+import { select } from "../query/select.ts";
 import { mergeRuns } from "../table/merge-runs.ts";
 import type { Root } from "../table/nodes.ts";
-import { ALL_KEYS, isBounded, overlaps, resolveRange } from "../table/range.ts";
+import { ALL_KEYS, isBounded, overlaps, resolveRange, withinRange } from "../table/range.ts";
+import { conform } from "../table/reconcile.ts";
 import { VersionMap } from "../version-map/version-map.ts";
 import { type Chunk, listChunks, readChunks } from "./chunk.ts";
 import { rowsOf, runOf, shapeOf, stretchesOf } from "./stretches.ts";
@@ -46,7 +50,7 @@ async function selectWith(
   query: Query,
 ): Promise<Selected> {
   const whole = shapeOf(call, chunks, { mode: "extend", stored });
-  const predicate = query.where && new Predicate(query.where, whole.schema);
+  const predicate = query.where && new Predicate(nodeOf(query.where), whole.schema);
   const columns = query.columns && [...query.columns, ...(predicate?.columns ?? [])];
   const shape = { schema: project(whole, columns), index: whole.index };
   const range = isBounded(query.range) ? resolveRange(whole, query.range) : ALL_KEYS;
@@ -54,13 +58,8 @@ async function selectWith(
 
   async function* storedRows(): AsyncGenerator<Batch> {
     if (stored)
-      yield* (
-        await select(
-          call,
-          { ...stored, ...whole },
-          { ...query, columns, needsIndex: true, transient: false, windows: [] },
-        )
-      ).batches;
+      yield* (await select(call, { ...stored, ...whole }, { ...query, columns, needsIndex: true, windows: [] }))
+        .batches;
   }
   async function* rows(): AsyncGenerator<Batch> {
     if (shape.index === null) {
@@ -80,4 +79,22 @@ async function selectWith(
     index: whole.index,
     batches: query.windows.reduce(windowOf, predicate ? filtered(rows(), shape.schema, schema, predicate) : rows()),
   };
+}
+
+/** The batches have the predicate's columns, and those of `to`. */
+async function* filtered(
+  batches: AsyncIterable<Batch>,
+  from: TableSchema,
+  to: TableSchema,
+  predicate: Predicate,
+): AsyncGenerator<Batch> {
+  for await (const batch of batches) {
+    const tested = predicate.columns.map((name) => batch.columns[from.position(name)]!);
+    const room = new Int32Array(batch.rows);
+    const picks = room.subarray(0, predicate.pick(tested, 0, room));
+    yield {
+      rows: picks.length,
+      columns: conform(batch, from, to).columns.map((column) => takeAt(column, picks, fresh)),
+    };
+  }
 }

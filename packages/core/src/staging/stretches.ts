@@ -9,7 +9,7 @@ import { compare } from "../lists.ts";
 import { project } from "../query/query.ts";
 import type { Run } from "../table/merge-runs.ts";
 import type { Segment } from "../table/nodes.ts";
-import { readSegment, type SegmentFile } from "../table/read-segment.ts";
+import { readSegment } from "../table/read-segment.ts";
 import { reconcile } from "../table/reconcile.ts";
 import {
   checkIndexColumn,
@@ -19,6 +19,7 @@ import {
   refuseNullKeys,
   type TableShape,
 } from "../table/row-index.ts";
+import type { SegmentFile } from "../table/segment-file.ts";
 import { sortBatches } from "../table/sort.ts";
 import { quote } from "../wording.ts";
 import type { Chunk } from "./chunk.ts";

@@ -60,6 +60,9 @@ export interface ObjectStore {
   /** A key that does not exist is not an error. Throws if any key may remain. */
   delete(keys: readonly string[], options?: RequestOptions): Promise<void>;
 
+  /** How many bytes can be read in the time of one more request. Smaller gaps between ranges are read with them. By default 32 KiB. */
+  readonly requestBytes?: number;
+
   /** An address at which other programs can read the object. */
   url?(key: string): string;
 

@@ -12,22 +12,47 @@ export interface Gateway {
   readonly keepsNoBytes: boolean;
 }
 
+/** A library's keys, as all calls through one handle see them. */
+export interface Area {
+  readonly prefix: string;
+  /** The end of `prefix` that stays the same when a library is copied. */
+  readonly scope: string;
+  /** The highest that its config or any of its records has shown. Only an upgraded library has later records, so it never falls. */
+  format: number;
+}
+
+/** Fetching this many bytes more takes about as long as another request, unless the backend knows better. */
+const REQUEST_BYTES = 32 * 1024;
+
 /** A view that can neither write a ref nor delete anything. */
-export type ImmutableObjects = Pick<Objects, "get" | "require" | "list" | "create" | "place">;
+export type ImmutableObjects = Pick<
+  Objects,
+  "get" | "require" | "list" | "create" | "place" | "format" | "raiseFormat"
+>;
 
 /** One call's access to the keys under a prefix: limited, abortable, and failing only with `FirnError`. */
 export class Objects {
   readonly #gateway: Gateway;
-  readonly #prefix: string;
-  readonly #scope: string;
+  readonly #area: Area;
   readonly #signal: AbortSignal | undefined;
 
-  /** `scope` is the end of `prefix` that stays the same when a library is copied. */
-  constructor(gateway: Gateway, signal: AbortSignal | undefined, prefix = "", scope = "") {
+  /** By default, the whole store. */
+  constructor(gateway: Gateway, signal: AbortSignal | undefined, area: Area = { prefix: "", scope: "", format: 1 }) {
     this.#gateway = gateway;
     this.#signal = signal;
-    this.#prefix = prefix;
-    this.#scope = scope;
+    this.#area = area;
+  }
+
+  get format(): number {
+    return this.#area.format;
+  }
+
+  raiseFormat(format: number): void {
+    this.#area.format = Math.max(this.#area.format, format);
+  }
+
+  get requestBytes(): number {
+    return this.#gateway.backend.requestBytes ?? REQUEST_BYTES;
   }
 
   get keepsNoBytes(): boolean {
@@ -36,12 +61,12 @@ export class Objects {
 
   /** What an object's checksum ties it to. */
   place(key: string): string {
-    return this.#scope + key;
+    return this.#area.scope + key;
   }
 
   /** The key as the backend knows it. */
   fullKey(key: string): string {
-    return this.#prefix + key;
+    return this.#area.prefix + key;
   }
 
   url(key: string): string | null {
@@ -68,7 +93,7 @@ export class Objects {
     return this.#send(`list ${prefix}`, async (backend, signal) => {
       const listed: ListedObject[] = [];
       for await (const { key, size } of backend.list(this.fullKey(prefix), { delimiter, signal })) {
-        listed.push({ key: key.slice(this.#prefix.length), size });
+        listed.push({ key: key.slice(this.#area.prefix.length), size });
       }
       return listed;
     });

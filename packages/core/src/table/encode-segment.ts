@@ -1,96 +1,97 @@
-import { createHash } from "node:crypto";
-import { all } from "../async/fan-out.ts";
+// Turns rows into a segment's file. It does no I/O, and gives the same bytes on any thread.
+import type { DataType } from "apache-arrow";
 import { COST } from "../async/pace.ts";
-import type { LibraryCall } from "../call.ts";
 import { checksum } from "../codec/checksum.ts";
-import { CODECS } from "../codec/compression.ts";
+import { CODECS, type Compression } from "../codec/compression.ts";
 import { compressContent, type FileContent, takeApart, writeFile } from "../codec/file-writer.ts";
+import type { Encoding } from "../codec/packed/layout.ts";
+import { type Packed, packColumn } from "../codec/packed/pack.ts";
+import { fileSchemaOf, storageColumn } from "../codec/packed/storage.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
-import { type Batch, batchBytes, sliceColumn } from "../columns/column.ts";
-import { trimColumn } from "../columns/dictionaries.ts";
-import type { Config } from "../library/config.ts";
-import type { Allocate } from "../memory.ts";
-import type { Segment } from "./nodes.ts";
-import { keysIn, type TableShape } from "./row-index.ts";
-import { statisticsOf } from "./statistics.ts";
+import { type Batch, columnBytes } from "../columns/column.ts";
+import { layoutOf } from "../columns/types.ts";
+import type { Workspace } from "../memory.ts";
+import type { Tuning } from "../runtime.ts";
+import { BUFFERS_EACH, type Segment } from "./nodes.ts";
+import { isFlat, WHOLE_READ_BYTES } from "./segment-file.ts";
+import { type Statistics, statisticsOf } from "./statistics.ts";
 
-/** Rows on their way to becoming a segment. They still share the memory of the batch. */
-export class SegmentDraft {
-  /** Equal for equal rows, whatever their compression. */
-  readonly digest: string | null;
-  readonly #config: Config;
-  readonly #schema: TableSchema;
-  readonly #batch: Batch;
-  readonly #content: FileContent;
-  readonly #ends: [bigint, bigint];
-  readonly #indexAt: number | undefined;
-
-  constructor(config: Config, { schema, index }: TableShape, { rows, columns }: Batch) {
-    // A dynamic schema reads an absent column as nulls, so sparse tables cost only the columns that they fill.
-    const kept = [...columns.keys()].filter((at) => !config.dynamicSchema || columns[at]!.nullCount < rows);
-    const fields = kept.map((at) => {
-      const field = schema.fields[at]!;
-      return field.nullable || columns[at]!.nullCount === 0 ? field : field.clone({ nullable: true });
-    });
-    const keyAt = (row: number): bigint =>
-      index === null ? 0n : keysIn(sliceColumn(columns[schema.position(index)]!, row, row + 1))[0]!;
-    this.#config = config;
-    this.#schema = schema.withFields(fields);
-    this.#batch = { rows, columns: kept.map((at) => trimColumn(columns[at]!)) };
-    this.#content = takeApart(this.#batch);
-    this.#indexAt = index === null ? undefined : this.#schema.find(index);
-    this.#ends = [keyAt(0), keyAt(rows - 1)];
-    this.digest = config.dedup ? digestOf(this.#schema, index, this.#content) : null;
-  }
-
-  /** The bytes share no memory with the batch. */
-  async encode(
-    { tuning, pool, pace }: LibraryCall,
-    allocate: Allocate,
-  ): Promise<{ bytes: Uint8Array; segment: Omit<Segment, "name"> }> {
-    const [codec, packed, rawBytes] = [CODECS[this.#config.compression], pool.lease(), batchBytes(this.#batch)];
-    await pace.before(rawBytes * COST.byte);
-    const compressing = codec && compressContent(this.#content, codec, tuning.minCompressedBytes, packed.allocate);
-    const [statistics] = await all([statisticsOf(this.#batch.columns, this.#indexAt, pace), compressing]);
-    // For a wide table, each of the next two steps is a turn's work.
-    const headerCost = this.#schema.fields.length * 20 * COST.value;
-    await pace.before(headerCost);
-    const schemaBytes = this.#schema.bytes;
-    await pace.before(headerCost);
-    const large: [Uint8Array, number][] = [];
-    const { bytes, pieceEnds } = writeFile(schemaBytes, this.#content, {
-      allocate,
-      defer: (...copy) => large.push(copy),
-    });
-    for (const [buffer, offset] of large)
-      await pace.inParts(buffer.length, COST.byte, (start, end) =>
-        bytes.set(buffer.subarray(start, end), offset + start),
-      );
-    packed.release();
-    const segment = {
-      ...statistics,
-      height: 0 as const,
-      schema: this.#schema,
-      rows: this.#batch.rows,
-      bytes: bytes.length,
-      rawBytes,
-      first: this.#ends[0],
-      last: this.#ends[1],
-      pieceEnds: Uint32Array.from(pieceEnds),
-      checksums: Uint32Array.from(
-        pieceEnds.map((end, piece) => checksum(bytes.subarray(pieceEnds[piece - 1] ?? 0, end))),
-      ),
-      digest: this.digest,
-    };
-    return { bytes, segment };
-  }
+export interface EncodeInput extends Pick<Tuning, "minCompressedBytes" | "maxPackedShare"> {
+  readonly schema: TableSchema;
+  readonly batch: Batch;
+  /** The position of the index column. */
+  readonly indexAt: number | undefined;
+  readonly compression: Compression;
+  readonly encoding: Encoding;
 }
 
-function digestOf(schema: TableSchema, index: string | null, { dictionaries, batch }: FileContent): string {
-  const hash = createHash("sha256").update(schema.bytes);
-  for (const { rows, nodes, buffers } of [...dictionaries, batch]) {
-    hash.update(JSON.stringify([index, rows, nodes, buffers.map(({ length }) => length)]));
-    for (const buffer of buffers) hash.update(buffer);
+export interface Encoded extends Statistics, Pick<Segment, "pieceEnds" | "checksums" | "layout"> {
+  /** They share no memory with the batch. */
+  readonly file: Uint8Array;
+}
+
+export async function encodeSegment(input: EncodeInput, workspace: Workspace): Promise<Encoded> {
+  const { schema, batch, encoding } = input;
+  const { allocate, pace } = workspace;
+  const codec = CODECS[input.compression];
+  const packs = encoding === "packed" ? await packColumns(input, workspace) : new Map<number, Packed>();
+  const statistics = await statisticsOf(batch.columns, input.indexAt, (at) => packs.get(at)?.dictionary, pace);
+  const stored = batch.columns.map((column, at) =>
+    packs.has(at) ? storageColumn(batch.rows, packs.get(at)!.bytes) : column,
+  );
+  const content = takeApart({ rows: batch.rows, columns: stored }, allocate);
+  if (codec) await compressContent(content, codec, input.minCompressedBytes, workspace);
+
+  // For a wide table, each of the next two steps is a turn's work.
+  const headerCost = schema.fields.length * 20 * COST.value;
+  await pace.before(headerCost);
+  const packed = Uint32Array.from(packs.keys());
+  const schemaBytes = packed.length > 0 ? fileSchemaOf(schema, packed).bytes : schema.bytes;
+  await pace.before(headerCost);
+  const large: [Uint8Array, number][] = [];
+  const written = writeFile(schemaBytes, content, { allocate, defer: (...copy) => large.push(copy) });
+  const { bytes: file, pieceEnds } = written;
+  for (const [buffer, offset] of large)
+    await pace.inParts(buffer.length, COST.byte, (start, end) => file.set(buffer.subarray(start, end), offset + start));
+
+  // A small file is always fetched whole, header and all.
+  const hasLayout = encoding === "packed" || file.length > WHOLE_READ_BYTES;
+  const buffers = bufferLengths(schema.types, packs, content, written.bufferLengths);
+  return {
+    ...statistics,
+    file,
+    pieceEnds: Uint32Array.from(pieceEnds),
+    checksums: Uint32Array.from(pieceEnds, (end, piece) => checksum(file.subarray(pieceEnds[piece - 1] ?? 0, end))),
+    layout: hasLayout ? { encoding, compression: content.batch.codec?.name ?? "none", packed, buffers } : null,
+  };
+}
+
+/** The columns that gain, by position. */
+async function packColumns(input: EncodeInput, workspace: Workspace): Promise<Map<number, Packed>> {
+  const options = { maxShare: input.maxPackedShare, codec: CODECS[input.compression] };
+  const packs = new Map<number, Packed>();
+  for (const [position, column] of input.batch.columns.entries()) {
+    if (columnBytes(column) < input.minCompressedBytes) continue;
+    await workspace.pace.before(20 * COST.value);
+    const packed = await packColumn(column, options, workspace);
+    if (packed) packs.set(position, packed);
   }
-  return hash.digest("base64url");
+  return packs;
+}
+
+/** For each flat column: its bitmap, its offsets and its values. A packed one has only the last. */
+function bufferLengths(
+  types: readonly DataType[],
+  packs: ReadonlyMap<number, Packed>,
+  { columnEnds }: FileContent,
+  lengths: readonly number[],
+): Uint32Array {
+  const buffers = new Uint32Array(types.length * BUFFERS_EACH);
+  for (const [position, type] of types.entries()) {
+    const own = lengths.slice(columnEnds[position - 1]?.buffers ?? 0, columnEnds[position]!.buffers);
+    const at = position * BUFFERS_EACH;
+    if (packs.has(position)) buffers[at + 2] = own.at(-1)!;
+    else if (isFlat(type)) buffers.set([own[0]!, layoutOf(type) === "bytes" ? own[1]! : 0, own.at(-1)!], at);
+  }
+  return buffers;
 }

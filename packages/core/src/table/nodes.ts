@@ -1,5 +1,7 @@
 // The nodes of a version's index: segments of rows, and links to pages of further nodes.
 import type { LibraryCall } from "../call.ts";
+import type { Compression } from "../codec/compression.ts";
+import type { Encoding } from "../codec/packed/layout.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
 import type { TableShape } from "./row-index.ts";
 import type { Statistics } from "./statistics.ts";
@@ -26,7 +28,26 @@ export interface Segment extends Extent, Statistics {
   readonly checksums: Uint32Array;
   /** Of its rows, in a library that deduplicates. */
   readonly digest: string | null;
+  /** Null in format 1, and for a small plain segment. */
+  readonly layout: SegmentLayout | null;
 }
+
+/** What the file's own header says, so that a read of some columns need not fetch that. */
+export interface SegmentLayout {
+  /** That which it was written in. Even under `packed`, no column may have gained. */
+  readonly encoding: Encoding;
+  /** `none` unless a buffer of its record batch is compressed. */
+  readonly compression: Compression;
+  /** The positions of the packed columns, ascending. */
+  readonly packed: Uint32Array;
+  /** For each column, the stored lengths of its bitmap, its offsets and its values; zeros if it has other buffers. */
+  readonly buffers: Uint32Array;
+}
+
+export const BUFFERS_EACH = 3;
+
+/** By default. Packed rows are small, and larger segments take fewer requests. */
+export const ROWS_PER_SEGMENT: Readonly<Record<Encoding, number>> = { plain: 100_000, packed: 262_144 };
 
 export interface PageLink extends Extent {
   /** One more than its children's. */
@@ -45,6 +66,10 @@ export interface Root extends TableShape {
 
 export function isSegment(node: Node): node is Segment {
   return node.height === 0;
+}
+
+export function hasPackedColumn({ layout }: Segment): boolean {
+  return layout !== null && layout.packed.length > 0;
 }
 
 export function segmentCount(node: Node): number {

@@ -1,12 +1,28 @@
 // An index page as it is stored.
 import type { LibraryCall, SymbolCall } from "../call.ts";
+import type { Compression } from "../codec/compression.ts";
+import type { Encoding } from "../codec/packed/layout.ts";
 import { decoding, RecordKind } from "../codec/record.ts";
 import type { SchemaCache } from "../codec/schema-cache.ts";
-import { binary, float64s, int, list, nullable, type Shaped, struct, text, uint32s, wideInt } from "../codec/shapes.ts";
+import {
+  binary,
+  float64s,
+  int,
+  list,
+  nullable,
+  oneOf,
+  type Shaped,
+  struct,
+  text,
+  uint32s,
+  wideInt,
+} from "../codec/shapes.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
 import { expect } from "../columns/buffers.ts";
+import { assert } from "../errors.ts";
 import { symbolKey } from "../storage/keys.ts";
-import { isSegment, type Node, type Root, segmentCount } from "./nodes.ts";
+import { BUFFERS_EACH, hasPackedColumn, isSegment, type Node, type Root, type Segment, segmentCount } from "./nodes.ts";
+import { piecesOf } from "./segment-file.ts";
 
 const SEGMENT = struct({
   /** A position in the page's `schemas`. */
@@ -38,14 +54,30 @@ export const NODE_LIST = {
     }),
   ),
 };
-type NodeList = { [K in keyof typeof NODE_LIST]: Shaped<(typeof NODE_LIST)[K]> };
+/** The last column of both, from format 2 on: one item for each child. */
+export const LAYOUTS = {
+  layouts: list(
+    nullable(
+      struct({
+        encoding: oneOf<Encoding>("plain", "packed"),
+        compression: oneOf<Compression>("lz4", "zstd", "none"),
+        packed: uint32s,
+        buffers: uint32s,
+      }),
+    ),
+  ),
+};
+type NodeColumns = typeof NODE_LIST & typeof LAYOUTS;
+type NodeList = { [K in keyof NodeColumns]: Shaped<NodeColumns[K]> };
 
 const PAGE = new RecordKind(
   "index page",
-  struct({ ...NODE_LIST, root: nullable(struct({ index: nullable(text), metadata: text })) }),
+  struct({ ...NODE_LIST, root: nullable(struct({ index: nullable(text), metadata: text })), ...LAYOUTS }),
+  { layouts: [] },
 );
 
-export function packNodes(nodes: readonly Node[], tableSchema?: TableSchema): NodeList {
+export function packNodes(format: number, nodes: readonly Node[], tableSchema?: TableSchema): NodeList {
+  assert(format >= 2 || !nodes.filter(isSegment).some(hasPackedColumn), "format 1 has no packed column");
   const schemas = tableSchema ? [tableSchema] : [];
   const positionOf = (schema: TableSchema): number => {
     const known = schemas.findIndex((other) => other.equals(schema));
@@ -56,13 +88,14 @@ export function packNodes(nodes: readonly Node[], tableSchema?: TableSchema): No
     segments: segmentCount(node),
     segment: isSegment(node) ? { ...node, schema: positionOf(node.schema) } : null,
   }));
-  return { children, schemas: schemas.map(({ bytes }) => bytes) };
+  const layouts = nodes.map((node) => (isSegment(node) ? node.layout : null));
+  return { children, schemas: schemas.map(({ bytes }) => bytes), layouts };
 }
 
 /** Throws `Malformed`. */
 export function unpackNodes(stored: NodeList, cache: SchemaCache): { schemas: TableSchema[]; nodes: Node[] } {
   const schemas = stored.schemas.map((bytes) => cache.decode(bytes));
-  const nodes = stored.children.map(({ segment, ...link }): Node => {
+  const nodes = stored.children.map(({ segment, ...link }, position): Node => {
     expect(
       link.rows > 0 && (segment ? link.height === 0 : link.height > 0),
       "a node is empty or has an impossible height",
@@ -75,13 +108,25 @@ export function unpackNodes(stored: NodeList, cache: SchemaCache): { schemas: Ta
       perColumn.every(({ length }) => length === schema.fields.length),
       "a segment's statistics do not fit its schema",
     );
-    expect(
-      segment.pieceEnds.at(-1) === link.bytes && segment.checksums.length === segment.pieceEnds.length,
-      "a segment's pieces do not add up",
-    );
-    return { ...link, ...segment, height: 0, schema };
+    const node = { ...link, ...segment, height: 0 as const, schema, layout: stored.layouts[position] ?? null };
+    checkPieces(node);
+    return node;
   });
   return { schemas, nodes };
+}
+
+function checkPieces(segment: Segment): void {
+  const { pieceEnds, checksums, layout } = segment;
+  const columns = segment.schema.fields.length;
+  expect(
+    !layout || (layout.buffers.length === columns * BUFFERS_EACH && layout.packed.every((at) => at < columns)),
+    "a segment's layout does not fit its schema",
+  );
+  expect(
+    pieceEnds.at(-1) === segment.bytes && checksums.length === pieceEnds.length,
+    "a segment's pieces do not add up",
+  );
+  expect(pieceEnds.length === piecesOf(segment).headerPiece + columns + 2, "a segment's pieces do not fit its schema");
 }
 
 export function encodePage(
@@ -91,7 +136,7 @@ export function encodePage(
   root?: Omit<Root, "children">,
 ): Uint8Array {
   return PAGE.encode(call.objects, symbolKey("index", call.symbol, name), {
-    ...packNodes(children, root?.schema),
+    ...packNodes(call.objects.format, children, root?.schema),
     root: root ?? null,
   });
 }

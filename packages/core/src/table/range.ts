@@ -1,12 +1,13 @@
 // Turns a caller's range into index values.
 import { isDate } from "node:util/types";
 import type { DataType } from "apache-arrow";
+import { type Batch, sliceBatch } from "../columns/column.ts";
 import { typeName } from "../columns/types.ts";
 import { invalid } from "../errors.ts";
 import { ceilDiv, floorDiv, isInstant, NS_PER_MS, nsPerTick, parseIso, zoneNameOf } from "../time/iso.ts";
 import { zoneNamed } from "../time/zones.ts";
 import { printable, show } from "../wording.ts";
-import { indexType, type TableShape } from "./row-index.ts";
+import { countBelow, indexType, keysOf, type TableShape } from "./row-index.ts";
 
 /**
  * A `Date`; an ISO 8601 string, in the index's zone if it has no offset; a bigint in the index's own unit;
@@ -88,4 +89,11 @@ export function overlaps(extent: { first: bigint; last: bigint }, range: KeyRang
 
 export function covers(range: KeyRange, extent: { first: bigint; last: bigint }): boolean {
   return range.min <= extent.first && extent.last <= range.max;
+}
+
+export function withinRange(shape: TableShape, batch: Batch, range: KeyRange): Batch {
+  if (range === ALL_KEYS) return batch;
+  const keys = keysOf(shape, batch);
+  const start = countBelow(keys, range.min);
+  return sliceBatch(batch, start, Math.max(start, countBelow(keys, range.max + 1n)));
 }

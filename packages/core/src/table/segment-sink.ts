@@ -1,17 +1,14 @@
-import pLimit from "p-limit";
+import { COST } from "../async/pace.ts";
 import type { SymbolCall } from "../call.ts";
 import { type Batch, batchBytes } from "../columns/column.ts";
 import type { Uploads } from "../commit/uploads.ts";
 import { DamagedObject, throwIfAborted } from "../errors.ts";
-import { fresh } from "../memory.ts";
 import { symbolKey } from "../storage/keys.ts";
-import { SegmentDraft } from "./encode-segment.ts";
-import type { Segment } from "./nodes.ts";
-import { dataFile, readSegmentFile } from "./read-segment.ts";
+import { hasPackedColumn, type Segment } from "./nodes.ts";
 import type { TableShape } from "./row-index.ts";
+import { SegmentDraft } from "./segment-draft.ts";
+import { dataFile, readSegmentFile } from "./segment-file.ts";
 
-/** Enough to keep the codec's threads busy. With more, the first upload would only start later. */
-const ENCODING_AT_ONCE = 2;
 /** What a request holds besides its rows, so that tiny segments are bounded too. */
 const OVERHEAD_BYTES = 64 * 1024;
 
@@ -25,7 +22,6 @@ export class SegmentSink {
   readonly #destination: Destination;
   /** Whether a segment's bytes are free again once it is stored. */
   readonly #recycles: boolean;
-  readonly #encoding = pLimit(ENCODING_AT_ONCE);
   /** Lets an attempt after a lost race keep what the one before it uploaded. */
   readonly #written = new WeakMap<Batch, { index: string | null; segment: Segment }>();
   #reusable = new Map<string | null, Segment>();
@@ -44,9 +40,9 @@ export class SegmentSink {
 
   /** Offers the base version's segments in place of new ones with the same rows. No others are safe from a sweep. */
   reuse(segments: readonly Segment[]): void {
-    this.#reusable = new Map(
-      segments.filter(({ digest }) => digest !== null).map((segment) => [segment.digest, segment]),
-    );
+    const fits = (segment: Segment): boolean =>
+      segment.digest !== null && (this.#call.config.encoding === "packed" || !hasPackedColumn(segment));
+    this.#reusable = new Map(segments.filter(fits).map((segment) => [segment.digest, segment]));
   }
 
   /** Whether the current attempt may commit a segment that an earlier one got from `write`. */
@@ -60,7 +56,7 @@ export class SegmentSink {
     if (earlier?.index === shape.index && this.stillFits(earlier.segment))
       return { segment: Promise.resolve(earlier.segment) };
     const held = batchBytes(batch) + OVERHEAD_BYTES;
-    return this.#withBudget(held, () => this.#encoding(() => this.#encode(shape, batch)));
+    return this.#withBudget(held, () => this.#encode(shape, batch));
   }
 
   /** Stores the checked bytes of another segment under a new name. */
@@ -88,17 +84,25 @@ export class SegmentSink {
   }
 
   async #encode(shape: TableShape, batch: Batch): Promise<Sent> {
-    throwIfAborted(this.#call.signal);
-    const draft = new SegmentDraft(this.#call.config, shape, batch);
+    const { config, pace, pool, signal } = this.#call;
+    await pace.before(config.dedup ? batchBytes(batch) * COST.byte : batch.columns.length * COST.value);
+    throwIfAborted(signal);
+    const draft = new SegmentDraft(config, shape, batch);
     const twin = this.#reusable.get(draft.digest);
     if (twin && (await this.#isSound(twin))) {
       this.#call.advance({ rows: twin.rows });
       return { segment: twin };
     }
-    const lease = this.#recycles ? this.#call.pool.lease() : undefined;
-    const { bytes, segment } = await draft.encode(this.#call, lease?.allocate ?? fresh);
-    const sent = this.#send(bytes, segment);
-    sent.stored?.then(lease?.release, () => {});
+    const lease = pool.lease();
+    const { file, segment } = await draft.encode(this.#call, lease);
+    const isPooled = lease.buffers.delete(file.buffer);
+    lease.release();
+    const sent = this.#send(file, segment);
+    if (isPooled && this.#recycles)
+      sent.stored?.then(
+        () => pool.keep(file.buffer),
+        () => {},
+      );
     this.#written.set(batch, { index: shape.index, segment: sent.segment });
     return sent;
   }

@@ -9,8 +9,9 @@ import { getBit } from "../columns/bits.ts";
 import { decodeDictionary } from "../columns/cast.ts";
 import { type Column, viewAs } from "../columns/column.ts";
 import { dataViewOf, holdsIntegers, integersOf, isBig, isUnsigned, readWide } from "../columns/numbers.ts";
-import { cellReader, floatsOf } from "../columns/read-values.ts";
+import { cellReader, doublesOf } from "../columns/read-values.ts";
 import { layoutOf, widthOf } from "../columns/types.ts";
+import { type Kernels, loadKernels, STRIPE_ROWS } from "../kernels/kernels.ts";
 
 /** One item for each column. */
 export interface Statistics {
@@ -23,18 +24,18 @@ export interface Statistics {
 type Summary = [min: number, max: number, nans: number];
 
 const PREFIX_BYTES = 6;
-const COLUMNS_BETWEEN_PAUSES = 8;
 
-/** `sortedAt` is the position of the index, which has its bounds at its ends. */
+/** `sortedAt` is the position of the index, which has its bounds at its ends. `distinctOf` may know a column's distinct values. */
 export async function statisticsOf(
   columns: readonly Column[],
   sortedAt: number | undefined,
+  distinctOf: (position: number) => Column | undefined,
   pace: Pace,
 ): Promise<Statistics> {
   const [nulls, nans] = [new Uint32Array(columns.length), new Uint32Array(columns.length)];
   const [min, max] = [new Float64Array(columns.length), new Float64Array(columns.length)];
   for (const [at, column] of columns.entries()) {
-    if (at % COLUMNS_BETWEEN_PAUSES === 0) await pace.before(COLUMNS_BETWEEN_PAUSES * column.length * COST.key);
+    await pace.before(column.length * COST.key);
     if (at === sortedAt) {
       const integers = integersOf(column);
       [min[at], max[at]] = [Number(integers[0]), Number(integers.at(-1))];
@@ -42,7 +43,7 @@ export async function statisticsOf(
     }
     const values = DataType.isDictionary(column.type) ? valuesOf(column) : column;
     nulls[at] = countNulls(values.nullCount > 0 || values.type.typeId === Type.Union ? plain(column) : column);
-    [min[at], max[at], nans[at]] = summarise(values);
+    [min[at], max[at], nans[at]] = summarise(distinctOf(at) ?? values);
   }
   return { nulls, nans, min, max };
 }
@@ -72,10 +73,10 @@ function countNulls(column: Column): number {
 
 function summarise(column: Column): Summary {
   const { type, length, validity, values } = column;
-  if (DataType.isFloat(type)) {
-    const floats = floatsOf(column);
-    return ofDoubles(floats instanceof Float64Array ? floats : new Float64Array(floats), validity);
-  }
+  const kernels = validity === undefined && widthOf(type) === 8 ? loadKernels() : undefined;
+  if (kernels && (DataType.isFloat(type) || (holdsIntegers(type) && !isUnsigned(type))))
+    return byKernel(kernels, column);
+  if (DataType.isFloat(type)) return ofDoubles(doublesOf(column), validity);
   if (holdsIntegers(type)) {
     const integers = integersOf(column);
     return isBig(integers)
@@ -89,6 +90,21 @@ function summarise(column: Column): Summary {
     new Float64Array(length).map((_, row) => Number(readWide(view, row * width, width))),
     validity,
   );
+}
+
+/** For doubles and signed 64-bit integers without nulls. */
+function byKernel(kernels: Kernels, { type, values }: Column): Summary {
+  const summary: Summary = [Infinity, -Infinity, 0];
+  const bounds = viewAs(Float64Array, kernels.get(kernels.OUTPUT, 16));
+  for (let start = 0; start < values.length; start += 8 * STRIPE_ROWS) {
+    const stripe = values.subarray(start, start + 8 * STRIPE_ROWS);
+    kernels.put(kernels.INPUT, stripe);
+    if (DataType.isFloat(type)) summary[2] += kernels.boundDoubles(stripe.length / 8);
+    else kernels.boundIntegers(stripe.length / 8);
+    summary[0] = Math.min(summary[0], bounds[0]!);
+    summary[1] = Math.max(summary[1], bounds[1]!);
+  }
+  return summary;
 }
 
 function ofDoubles(values: Float64Array, validity: Uint8Array | undefined): Summary {

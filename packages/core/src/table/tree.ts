@@ -32,13 +32,15 @@ export async function expand(
   return (await all(parts)).flat();
 }
 
+export interface PlacedSegment {
+  readonly segment: Segment;
+  /** Counts the table's rows before it. */
+  readonly firstRow: number;
+}
+
 /** The segments that pass the test. So must every page above them. */
-export async function findSegments(
-  call: SymbolCall,
-  nodes: readonly Node[],
-  test: NodeTest,
-): Promise<{ segment: Segment; firstRow: number }[]> {
-  const found: { segment: Segment; firstRow: number }[] = [];
+export async function findSegments(call: SymbolCall, nodes: readonly Node[], test: NodeTest): Promise<PlacedSegment[]> {
+  const found: PlacedSegment[] = [];
   let firstRow = 0;
   for (const node of await expand(call, nodes, test)) {
     if (isSegment(node) && test(node, firstRow)) found.push({ segment: node, firstRow });

@@ -4,11 +4,11 @@ declare namespace WebAssembly {
     constructor(bytes: Uint8Array);
   }
   class Memory {
-    constructor(limits: { initial: number; maximum: number; shared: boolean });
-    readonly buffer: SharedArrayBuffer;
+    constructor(limits: { initial: number });
+    readonly buffer: ArrayBuffer;
   }
   class Instance {
-    constructor(module: Module, imports: object);
+    constructor(module: Module);
     readonly exports: unknown;
   }
 }

@@ -1,0 +1,142 @@
+// Aggregates some rows of one segment or batch, a stripe at a time.
+import { DataType } from "apache-arrow";
+import { all } from "../async/fan-out.ts";
+import { COST } from "../async/pace.ts";
+import { codesOf } from "../columns/codes.ts";
+import { type Batch, type Column, viewAs } from "../columns/column.ts";
+import { Interner } from "../columns/interner.ts";
+import { countBefore, countOf, type Rows, type Stripe, stripesOf } from "../columns/rows.ts";
+import { valueType } from "../columns/types.ts";
+import { type Allocate, Arena, type Workspace } from "../memory.ts";
+import { type Aggregation, canonical, type PartialAggregate } from "../query/aggregation.ts";
+import type { Bars } from "../query/bars.ts";
+import { Grouper, valuesOfCodes } from "../query/grouper.ts";
+import type { TableShape } from "../table/row-index.ts";
+import { type ColumnReader, decodedReader, type OpenColumn, type SortedKeys, sortedKeys } from "./column-reader.ts";
+
+/** A part of the key, as a small number for each row. Equal values have equal codes. */
+interface KeyPart {
+  /** Every code is less. */
+  readonly size: number;
+  codes(stripe: Stripe, allocate: Allocate): Int32Array;
+}
+
+/** Every row has the bar of `onlyKey`, if that is given. The result shares no memory with the columns. */
+export async function aggregateRows(
+  aggregation: Aggregation,
+  open: OpenColumn,
+  rows: Rows,
+  workspace: Workspace,
+  onlyKey?: bigint,
+): Promise<PartialAggregate> {
+  const { bars, by, values, index } = aggregation;
+  const { allocate, pace } = workspace;
+  const readers = new Map(await all(aggregation.columns.map(async (name) => [name, await open(name, rows)] as const)));
+  const keys =
+    onlyKey === undefined
+      ? bars && sortedKeys(await open(index!, rows), rows, allocate)
+      : { at: () => onlyKey, firstReaching: () => rows.end };
+  const barPart = bars && (await findBars(bars, keys!, rows, workspace));
+  const byParts: (KeyPart & { dictionary: Column })[] = [];
+  for (const { name } of by) {
+    await pace.before(countOf(rows) * COST.key);
+    byParts.push(codedPart(readers.get(name)!, rows, allocate));
+  }
+
+  const parts = barPart ? [barPart, ...byParts] : byParts;
+  const grouper = new Grouper(parts.map(({ size }) => size));
+  const reducers = aggregation.newReducers();
+  const arena = new Arena(allocate);
+  for (const stripe of stripesOf(rows)) {
+    await pace.before(countOf(stripe) * (parts.length + values.length) * COST.key);
+    arena.reset();
+    const codes = parts.map((part) => part.codes(stripe, arena.allocate));
+    const groups = grouper.assign(codes, viewAs(Int32Array, arena.allocate(4 * countOf(stripe))));
+    const columns = new Map<string, Column>();
+    for (const [at, { column: name }] of values.entries()) {
+      if (!columns.has(name)) columns.set(name, readers.get(name)!.readAsStored(stripe, arena.allocate));
+      reducers[at]!.add(columns.get(name)!, groups, grouper.size, arena.allocate);
+    }
+  }
+
+  const codesOfGroups = grouper.codesOfGroups();
+  const barOfGroup = barPart && codesOfGroups.shift()!;
+  return {
+    rows: countOf(rows),
+    groups: grouper.size,
+    bars: barPart && { starts: barPart.starts, ofGroup: barOfGroup! },
+    keys: byParts.map(({ dictionary }, at) => valuesOfCodes(dictionary, codesOfGroups[at]!)),
+    states: reducers.map((reducer) => reducer.state(grouper.size)),
+  };
+}
+
+/** For rows that are in memory already. */
+export function aggregateBatch(
+  aggregation: Aggregation,
+  { schema }: TableShape,
+  { rows, columns }: Batch,
+  workspace: Workspace,
+): Promise<PartialAggregate> {
+  const open: OpenColumn = async (name) => decodedReader(columns[schema.position(name)]!, 0);
+  return aggregateRows(aggregation, open, { start: 0, end: rows }, workspace);
+}
+
+/** The index is sorted, so each bar's end is searched for, and the rows in between are never looked at. */
+async function findBars(
+  bars: Bars,
+  keys: SortedKeys,
+  rows: Rows,
+  { pace }: Workspace,
+): Promise<KeyPart & { starts: bigint[] }> {
+  const starts: bigint[] = [];
+  /** Counted among the rows. */
+  const ends: number[] = [];
+  for (let at = 0; at < countOf(rows); at = ends.at(-1)!) {
+    if (starts.length % 1024 === 1023) await pace.before(1024 * COST.value);
+    const { start, end } = bars.barOf(keys.at(rows.picks?.[at] ?? rows.start + at));
+    if (starts.at(-1) !== start) starts.push(start);
+    ends[starts.length - 1] = Math.max(countBefore(rows, keys.firstReaching(end)), at + 1);
+  }
+  let bar = 0;
+  return {
+    starts,
+    size: starts.length,
+    codes(stripe, allocate) {
+      const codes = viewAs(Int32Array, allocate(4 * countOf(stripe)));
+      for (let at = 0; at < codes.length; at = ends[bar]! - stripe.at) {
+        while (ends[bar]! <= stripe.at + at) bar++;
+        codes.fill(bar, at, ends[bar]! - stripe.at);
+      }
+      return codes;
+    },
+  };
+}
+
+/** The code after the dictionary's last stands for null. */
+function codedPart(reader: ColumnReader, rows: Rows, allocate: Allocate): KeyPart & { dictionary: Column } {
+  const { packed } = reader;
+  if (packed?.dictionary && packed.hasDistinctEntries) {
+    const { dictionary } = packed;
+    const codes: KeyPart["codes"] = (stripe, room) => packed.codes(stripe, dictionary.length, room);
+    return { dictionary, size: dictionary.length + 1, codes };
+  }
+  const column = reader.readAsStored(rows, allocate);
+  const { codes, dictionary } = codesOf(column, allocate);
+  if (DataType.isDictionary(column.type) || DataType.isFloat(valueType(column.type))) unifyCodes(codes, dictionary);
+  return {
+    dictionary,
+    size: dictionary.length + 1,
+    codes: (stripe) => codes.subarray(stripe.at, stripe.at + countOf(stripe)),
+  };
+}
+
+/** Gives one code to entries that belong in one group: repeats, nulls, both zeros, and every NaN. */
+function unifyCodes(codes: Int32Array, dictionary: Column): void {
+  const entries = Int32Array.from({ length: dictionary.length + 1 }, (_, code) => code);
+  const interner = new Interner();
+  const ids = interner.intern(canonical(valuesOfCodes(dictionary, entries)));
+  if (interner.size === entries.length) return;
+  const firsts = new Int32Array(interner.size);
+  for (let code = ids.length - 1; code >= 0; code--) firsts[ids[code]!] = code;
+  for (let row = 0; row < codes.length; row++) codes[row] = firsts[ids[codes[row]!]!]!;
+}

@@ -1,0 +1,53 @@
+// A worker thread's program. It runs jobs one after another, and does no I/O.
+import { parentPort } from "node:worker_threads";
+import { Pace } from "../async/pace.ts";
+import { SchemaCache } from "../codec/schema-cache.ts";
+import { BufferPool, type Workspace } from "../memory.ts";
+import { DEFAULT_RUNTIME } from "../runtime.ts";
+import { encodeSegment } from "../table/encode-segment.ts";
+import { type JobName, type JobReply, type JobRequest, toFailure } from "./messages.ts";
+import { runTask, type TaskInput } from "./run-task.ts";
+import type { Scan } from "./scan.ts";
+import { fromWire, toWire } from "./wire.ts";
+
+const SCRATCH_BYTES = 48 * 2 ** 20;
+const REMEMBERED_SCANS = 8;
+
+const port = parentPort!;
+const pool = new BufferPool(DEFAULT_RUNTIME.tuning.minPooledBytes, SCRATCH_BYTES);
+const schemas = new SchemaCache();
+/** Nothing else waits for this thread's event loop. */
+const pace = new Pace(Number.POSITIVE_INFINITY);
+/** Each task brings its own copy of its scan, whose filter would be bound again and again. */
+const scans = new Map<number, Scan>();
+
+const JOBS: Record<JobName, (input: never, workspace: Workspace) => Promise<unknown>> = {
+  encode: encodeSegment,
+  scan(input: TaskInput, workspace) {
+    const scan = scans.get(input.scan.id) ?? input.scan;
+    scans.set(scan.id, scan);
+    if (scans.size > REMEMBERED_SCANS) scans.delete(scans.keys().next().value!);
+    return runTask({ ...input, scan }, workspace);
+  },
+};
+
+async function answer({ name, input, buffers, spares }: JobRequest): Promise<void> {
+  try {
+    const lease = pool.lease();
+    for (const buffer of buffers) lease.buffers.add(buffer);
+    for (const spare of spares) pool.keep(spare);
+    const output = await JOBS[name](fromWire(input, schemas) as never, { allocate: lease.allocate, pace });
+    const { wired, buffers: used } = toWire(output, lease);
+    const moved = [...new Set([...buffers, ...used])];
+    port.postMessage({ output: wired, buffers: moved } satisfies JobReply, moved as ArrayBuffer[]);
+    lease.release();
+  } catch (error) {
+    port.postMessage({ failure: toFailure(error) } satisfies JobReply);
+  }
+}
+
+let previous = Promise.resolve();
+port.on("message", (request: JobRequest) => {
+  previous = previous.then(() => answer(request));
+});
+port.postMessage(undefined);

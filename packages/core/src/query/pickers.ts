@@ -1,0 +1,109 @@
+// The aggregates that pick one of a group's values. Of equal values, the earliest is picked.
+import { DataType, Type } from "apache-arrow";
+import { bitmapBytes, setBit } from "../columns/bits.ts";
+import { bytesOf, type Column, copyColumn, makeColumn, nullColumn } from "../columns/column.ts";
+import { concatColumns, gather } from "../columns/gather.ts";
+import { withRoom } from "../columns/interner.ts";
+import { holdsIntegers, isUnsigned, wordsOf } from "../columns/numbers.ts";
+import { comparatorOf } from "../columns/order.ts";
+import { doublesOf } from "../columns/read-values.ts";
+import { Selection } from "../columns/selection.ts";
+import { containsType, widthOf } from "../columns/types.ts";
+import { type Picks, pickDoubles, pickEnds, pickIntegers } from "./loops.ts";
+import type { Accumulator } from "./sums.ts";
+
+type Picking = "first" | "last" | "min" | "max";
+type Picker = Pick<Accumulator<never>, "add" | "finish">;
+
+export function picker(type: DataType, fn: Picking): Picker {
+  return holdsIntegers(type) || DataType.isFloat(type) ? numberPicker(type, fn) : rowPicker(type, fn);
+}
+
+/** Keeps each group's value as 64 bits. */
+function numberPicker(type: DataType, fn: Picking): Picker {
+  let picks: Picks = { words: new Int32Array(0), isSet: new Uint8Array(0) };
+  let best = new Float64Array(0);
+  return {
+    add(column, groups, groupCount) {
+      picks = { words: withRoom(picks.words, 2 * groupCount), isSet: withRoom(picks.isSet, groupCount) };
+      const words = wordsOf(column);
+      const direction = fn === "min" ? -1 : 1;
+      if (fn === "first" || fn === "last") return pickEnds(picks, groups, words, fn === "last");
+      if (!DataType.isFloat(type)) return pickIntegers(picks, groups, words, isUnsigned(type), direction);
+      best = withRoom(best, groupCount);
+      pickDoubles(picks, best, groups, words, doublesOf(column), direction);
+    },
+    finish(groupCount) {
+      const width = widthOf(type);
+      const bytes = bytesOf(picks.words);
+      const values = new Uint8Array(groupCount * width);
+      const validity = new Uint8Array(bitmapBytes(groupCount));
+      for (let group = 0; group < groupCount; group++) {
+        if (!picks.isSet[group]) continue;
+        setBit(validity, group);
+        for (let byte = 0; byte < width; byte++) values[group * width + byte] = bytes[8 * group + byte]!;
+      }
+      return makeColumn(type, groupCount, { validity, values });
+    },
+  };
+}
+
+/** Keeps one row of each group from each column that it is given, and picks again among those once they are many. */
+function rowPicker(type: DataType, fn: Picking): Picker {
+  let held: { column: Column; groups: number[] }[] = [];
+  let heldRows = 0;
+  /** For each group, its best row so far in the column at hand, plus one. It is all zero between calls. */
+  let best = new Int32Array(0);
+  function pick(column: Column, groups: Int32Array): void {
+    const beats = rivalryIn(column, fn);
+    const seen: number[] = [];
+    for (let row = 0; row < groups.length; row++) {
+      const group = groups[row]!;
+      if (best[group] === 0) seen.push(group);
+      else if (!beats(row, best[group]! - 1)) continue;
+      best[group] = row + 1;
+    }
+    const rows = new Selection();
+    for (const group of seen) {
+      rows.add(0, best[group]! - 1);
+      best[group] = 0;
+    }
+    held.push({ column: withOwnDictionaries(gather([column], rows)), groups: seen });
+    heldRows += seen.length;
+  }
+  function pickAgain(): void {
+    const column = concatColumns([nullColumn(type, 0), ...held.map((each) => each.column)]);
+    const groups = Int32Array.from(held.flatMap((each) => each.groups));
+    held = [];
+    heldRows = 0;
+    pick(column, groups);
+  }
+  return {
+    add(column, groups, groupCount) {
+      best = withRoom(best, groupCount);
+      pick(column, groups);
+      if (heldRows > 2 * groupCount + 4096) pickAgain();
+    },
+    finish(groupCount) {
+      pickAgain();
+      const { column, groups } = held[0]!;
+      const rowOf = new Int32Array(groupCount).fill(-1);
+      for (const [row, group] of groups.entries()) rowOf[group] = row;
+      const rows = new Selection();
+      for (const row of rowOf) rows.add(row < 0 ? 1 : 0, Math.max(row, 0));
+      return gather([column, nullColumn(type, 1)], rows);
+    },
+  };
+}
+
+/** Whether a row is picked before an earlier one. */
+function rivalryIn(column: Column, fn: Picking): (row: number, earlier: number) => boolean {
+  if (fn === "first" || fn === "last") return () => fn === "last";
+  const compare = comparatorOf(column);
+  return fn === "min" ? (row, earlier) => compare(row, earlier) < 0 : (row, earlier) => compare(row, earlier) > 0;
+}
+
+/** Gathered rows still share the dictionaries inside them, whose memory is only on loan. */
+function withOwnDictionaries(column: Column): Column {
+  return containsType(column.type, Type.Dictionary) ? copyColumn(column) : column;
+}

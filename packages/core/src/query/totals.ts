@@ -1,0 +1,102 @@
+// Merges partial aggregates. Its memory grows with the groups, and not with the rows.
+import { Field } from "apache-arrow";
+import type { Frame } from "../codec/ipc-reader.ts";
+import { TableSchema } from "../codec/table-schema.ts";
+import { buildColumn, inColumn } from "../columns/build.ts";
+import { type Column, isValid, nullColumn } from "../columns/column.ts";
+import { concatColumns, gather } from "../columns/gather.ts";
+import { Interner } from "../columns/interner.ts";
+import { comparatorOf } from "../columns/order.ts";
+import { Selection } from "../columns/selection.ts";
+import { type Aggregation, canonical, type PartialAggregate } from "./aggregation.ts";
+import { internPairs } from "./grouper.ts";
+import type { Reducer } from "./reducers.ts";
+
+export class Totals {
+  readonly #aggregation: Aggregation;
+  readonly #reducers: readonly Reducer[];
+  readonly #barStarts: bigint[] = [];
+  readonly #barOfGroup: number[] = [];
+  /** For each column of `by`: its distinct values, and each group's value, in pieces. */
+  readonly #keys: readonly { readonly interner: Interner; readonly ofGroups: Column[] }[];
+  /** One for each further part of the key: it numbers the pairs of the group so far and that part. */
+  readonly #pairs: Interner[] = [];
+  #groupCount: number;
+
+  constructor(aggregation: Aggregation) {
+    this.#aggregation = aggregation;
+    this.#reducers = aggregation.newReducers();
+    this.#keys = aggregation.by.map(({ type }) => ({ interner: new Interner(), ofGroups: [nullColumn(type, 0)] }));
+    // With no key there is one group, even of no rows.
+    this.#groupCount = aggregation.bars || aggregation.by.length > 0 ? 0 : 1;
+  }
+
+  /** Partials come in the order of their rows. So a sum of floats is the same, whichever threads made them. */
+  merge(partial: PartialAggregate): void {
+    const bars = partial.bars && this.#barIds(partial.bars);
+    const keys = partial.keys.map(canonical);
+    const [first = new Int32Array(partial.groups), ...others] = [
+      ...(bars ? [bars] : []),
+      ...this.#keys.map(({ interner }, at) => interner.intern(keys[at]!)),
+    ];
+    const groups = others.reduce((ids, part, at) => {
+      this.#pairs[at] ??= new Interner();
+      return internPairs(this.#pairs[at], ids, part);
+    }, first);
+
+    // Ids are given in the order of first appearance, so a new group is always the next number.
+    const added = new Selection();
+    for (let row = 0; row < groups.length; row++) {
+      if (groups[row] !== this.#groupCount) continue;
+      this.#groupCount++;
+      added.add(0, row);
+      if (bars) this.#barOfGroup.push(bars[row]!);
+    }
+    if (added.rows > 0)
+      for (const [at, { ofGroups }] of this.#keys.entries()) ofGroups.push(gather([keys[at]!], added));
+    for (const [at, reducer] of this.#reducers.entries()) reducer.merge(partial.states[at], groups, this.#groupCount);
+  }
+
+  /** Sorted by bar, and then by each column of `by`, with nulls last. */
+  finish(): Frame {
+    const { index, bars, by, values } = this.#aggregation;
+    const rows = this.#groupCount;
+    const keys = this.#keys.map(({ ofGroups }) => concatColumns(ofGroups));
+    const order = this.#sorted(keys);
+    const named = by.map(({ name }, at) => ({ name, column: keys[at]! }));
+    if (bars) {
+      const starts = this.#barOfGroup.map((bar) => this.#barStarts[bar]);
+      named.unshift({ name: index!, column: inColumn(index!, () => buildColumn(bars.type, starts)) });
+    }
+    named.push(...values.map(({ name }, at) => ({ name, column: this.#reducers[at]!.finish(rows) })));
+    const schema = new TableSchema({ fields: named.map(({ name, column }) => new Field(name, column.type, true)) });
+    return { schema, batches: [{ rows, columns: named.map(({ column }) => gather([column], order)) }] };
+  }
+
+  #barIds({ starts, ofGroup }: NonNullable<PartialAggregate["bars"]>): Int32Array {
+    const continues = this.#barStarts.at(-1) === starts[0];
+    const first = this.#barStarts.length - Number(continues);
+    for (const start of starts.slice(Number(continues))) this.#barStarts.push(start);
+    return ofGroup.map((bar) => first + bar);
+  }
+
+  #sorted(keys: readonly Column[]): Selection {
+    if (keys.length === 0) return Selection.all([this.#groupCount]);
+    const bars = this.#barOfGroup;
+    const comparators = keys.map((column) => {
+      const compare = comparatorOf(column);
+      return (a: number, b: number): number =>
+        isValid(column, a) && isValid(column, b)
+          ? compare(a, b)
+          : Number(isValid(column, b)) - Number(isValid(column, a));
+    });
+    const groups = Array.from({ length: this.#groupCount }, (_, group) => group).sort((a, b) => {
+      let order = bars.length > 0 ? bars[a]! - bars[b]! : 0;
+      for (let at = 0; order === 0 && at < comparators.length; at++) order = comparators[at]!(a, b);
+      return order;
+    });
+    const order = new Selection();
+    for (const group of groups) order.add(0, group);
+    return order;
+  }
+}

@@ -1,0 +1,73 @@
+// The client behind an `s3://` URL: the SDK's, set up to do less work for each request.
+import { S3Client, type S3ClientConfig } from "@aws-sdk/client-s3";
+import { canRunWebAssembly } from "@firn/core/storage";
+import { UndiciHttpHandler } from "@smithy/undici-http-handler";
+import { Agent, type Dispatcher } from "undici";
+
+const QUIET = "AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED";
+const SIGNAL = Symbol("signal");
+
+interface Sending {
+  readonly input: { [SIGNAL]?: AbortSignal | undefined };
+  readonly request: never;
+}
+
+/** On Node 20 the SDK warns about its own later releases, which this package does not take. The library prints nothing. */
+export function quietClient(config: S3ClientConfig): S3Client {
+  const before = process.env[QUIET];
+  process.env[QUIET] = "true";
+  try {
+    return new S3Client(config);
+  } finally {
+    if (before === undefined) delete process.env[QUIET];
+    else process.env[QUIET] = before;
+  }
+}
+
+export function ownClient(config: S3ClientConfig): S3Client {
+  const client = quietClient({
+    ...config,
+    // Every object has Firn's own checksums.
+    requestChecksumCalculation: "WHEN_REQUIRED",
+    responseChecksumValidation: "WHEN_REQUIRED",
+    requestHandler: requestHandler(),
+    expectContinueHeader: false,
+    cacheMiddleware: true,
+  });
+
+  // The SDK builds its middleware anew for each command that has options, so the signal travels in the input instead.
+  const send = client.send.bind(client) as unknown as (command: Sending) => Promise<unknown>;
+  const sendWithSignal = (command: Sending, options?: { abortSignal?: AbortSignal }): Promise<unknown> => {
+    command.input[SIGNAL] = options?.abortSignal;
+    return send(command);
+  };
+  const handle = ({ input, request }: Sending): Promise<unknown> =>
+    client.config.requestHandler.handle(request, { abortSignal: input[SIGNAL] });
+  client.middlewareStack.add((() => handle) as never, { name: "withSignal", step: "deserialize", priority: "low" });
+  return Object.assign(client, { send: sendWithSignal as unknown as S3Client["send"] });
+}
+
+/** undici takes a large reply with less than half the work of node:http, but its parser is WebAssembly. */
+function requestHandler(): S3ClientConfig["requestHandler"] {
+  // The store bounds its requests, and times them. One that queued for a socket would look stalled.
+  const unbounded = { maxSockets: Number.POSITIVE_INFINITY };
+  if (!canRunWebAssembly()) return { httpAgent: unbounded, httpsAgent: unbounded };
+  const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0, connect: { timeout: 0 } }).compose(
+    (dispatch) => (options, handler) => dispatch(options, closingAfterRefusal(handler)),
+  );
+  return new UndiciHttpHandler({ dispatcher });
+}
+
+/** MinIO drops the connection after a 412 without saying so, and the next request on it would be reset. */
+function closingAfterRefusal(handler: Dispatcher.DispatchHandler): Dispatcher.DispatchHandler {
+  return {
+    onRequestStart: (...event) => handler.onRequestStart?.(...event),
+    onResponseStart(controller, httpStatusCode, ...rest) {
+      if (httpStatusCode !== 412) handler.onResponseStart?.(controller, httpStatusCode, ...rest);
+      else controller.abort(Object.assign(new Error("the condition does not hold"), { $metadata: { httpStatusCode } }));
+    },
+    onResponseData: (...event) => handler.onResponseData?.(...event),
+    onResponseEnd: (...event) => handler.onResponseEnd?.(...event),
+    onResponseError: (...event) => handler.onResponseError?.(...event),
+  };
+}
