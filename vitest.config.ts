@@ -21,6 +21,7 @@ export default defineConfig(({ mode }) => ({
     include: ["test/**/*.test.ts", "packages/*/src/**/*.test.ts"],
     exclude: mode === "services" ? [] : ["test/services.test.ts"],
     globalSetup: "test/support/global-setup.ts",
+    setupFiles: "test/support/poison.ts",
     reporters: ["dot"],
     testTimeout: 120_000,
     hookTimeout: 300_000,

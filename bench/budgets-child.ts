@@ -29,7 +29,7 @@ const ROLES = {
 
 const [role, url] = process.argv.slice(2);
 const store = await open(url);
-const library = await store.library("bench", { create: true });
+const library = await store.library("bench");
 console.log("ready");
 await once(process.stdin.resume(), "end");
 console.log(JSON.stringify(await ROLES[role](library)));

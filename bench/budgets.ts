@@ -10,9 +10,10 @@ import { ticks, wide } from "./tables.ts";
 
 const INDEX = { index: "ts" };
 
+/** The library exists already, in the encoding that is being measured. */
 async function inLibrary(url, use) {
   const store = await open(url);
-  return use(await store.library("bench", { create: true })).finally(() => store.close());
+  return use(await store.library("bench")).finally(() => store.close());
 }
 
 const startChild = (role, url) =>
@@ -123,13 +124,23 @@ const PARTS = {
     }),
 };
 
+async function measure(part, encoding, url) {
+  const store = await open(url);
+  await store.createLibrary("bench", { encoding }).finally(() => store.close());
+  return PARTS[part](url);
+}
+
 export default async function run(filters) {
-  const rows = [];
   const onFolder = filters.includes("Folder");
+  const inPlace = (use) => (onFolder ? withFolder(use) : withMinio((endpoint) => use(s3Url(endpoint, "budgets"))));
+  const rows = [];
   for (const part of chosen(Object.keys(PARTS), filters)) {
-    rows.push(
-      ...(await (onFolder ? withFolder(PARTS[part]) : withMinio((endpoint) => PARTS[part](s3Url(endpoint, part))))),
-    );
+    const plain = await inPlace((url) => measure(part, "plain", url));
+    // The other parts have too few rows in a commit for the encoding to matter.
+    const packed = ["memory", "scaling", "loop"].includes(part)
+      ? await inPlace((url) => measure(part, "packed", url))
+      : [];
+    rows.push(...plain.map(([name, measured, budget], at) => [name, measured, packed[at]?.[1] ?? "", budget]));
   }
-  console.log(markdown([onFolder ? "Folder" : "MinIO", "Measured", "Budget"], rows));
+  console.log(markdown([onFolder ? "Folder" : "MinIO", "Plain", "Packed", "Budget"], rows));
 }

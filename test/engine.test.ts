@@ -2,7 +2,7 @@
 import { setTimeout } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import * as arrow from "apache-arrow";
-import { backend, col, open, toRows } from "firndb";
+import { backend, col, open, toRows, verify } from "firndb";
 import { describe, expect, test, vi } from "vitest";
 import { Dice } from "./support/dice.ts";
 import { counting, fails, INDEX, libraryOn, tableOf, upTo } from "./support/helpers.ts";
@@ -68,6 +68,21 @@ describe.for(ENCODINGS)("%s, on workers", (encoding) => {
       answers.push([toRows(table), (await segmentsOf(library, "s")).map(({ checksums }) => checksums.join())]);
     }
     expect(answers.slice(1)).toEqual(Array(3).fill(answers[0]));
+  });
+
+  test("large partial aggregates, and the statistics of many columns, outlast the tasks that follow them", async () => {
+    const library = await withWorker({ encoding, rowsPerSegment: 6000 });
+    const names = upTo(6000).map((n) => `plant-${n % 7}/hall-${n % 40}/temperature-sensor-${n}`);
+    const shuffled = (segment) => upTo(6000).map((n) => names[(n * 7 + segment * 1001) % 6000]);
+    await library.write("s", { key: upTo(30).flatMap(shuffled), v: new Float64Array(180_000).fill(1) });
+    const { table } = await library.aggregate("s", { by: ["key"], values: { v: ["v", "sum"] } });
+    expect(toRows(table)).toEqual(names.toSorted().map((key) => ({ key, v: 30 })));
+
+    const wide = await withWorker({ encoding, rowsPerSegment: 1 });
+    const columns = upTo(2500).map((n) => [`c${n}`, Float64Array.from(upTo(12, n))]);
+    await wide.write("wide", Object.fromEntries(columns));
+    expect((await segmentsOf(wide, "wide")).map(({ min }) => min[7])).toEqual(upTo(12, 7));
+    expect((await verify(wide)).problems).toEqual([]);
   });
 
   test("damage is named as it is on the calling thread, and the worker lives on", async () => {

@@ -134,6 +134,19 @@ test.for(WAYS)("filters agree with the model, in read, head, tail and scan: %s",
   await fc.assert(property, { seed: 6, numRuns: 100 });
 });
 
+test("filters agree with the model over many stripes, stored or staged", async () => {
+  const rows = fc.sample(fc.record(cells), { seed: 9, numRuns: 20_003 }).map((row, at) => ({ ts: BigInt(at), ...row }));
+  const [stored, staged] = [await holding(rows, { encoding: "packed" }), await libraryOn()];
+  await staged.stage("s", (await stored.read("s")).table, INDEX);
+  for (const [where, says] of fc.sample(filters, { seed: 9, numRuns: 60 })) {
+    const expected = rows.flatMap((row) => (says(row) === true ? row.ts : [])).join();
+    for (const library of [stored, staged]) {
+      const { table } = await library.read("s", { where, columns: [], includeStaged: true });
+      expect(table.getChild("ts").toArray().join()).toBe(expected);
+    }
+  }
+});
+
 test("decimals and nanoseconds compare exactly, and a day is all of it", async () => {
   const library = await libraryOn(undefined, { rowsPerSegment: 1 });
   const exact = new arrow.Schema([
@@ -335,6 +348,18 @@ describe("aggregate", () => {
     expect(await sumOf(new arrow.Int64(), [2n ** 62n, 2n ** 62n, -(2n ** 62n), 1n])).toBe(2n ** 62n + 1n);
     expect(await sumOf(new arrow.Decimal(2, 3, 128), ["9.99", "9.99", "0.10"])).toBe("20.08");
     await fails(sumOf(new arrow.Int64(), [2n ** 62n, 2n ** 62n]), "E_LIMIT", "9223372036854775808");
+  });
+
+  test.for([1, 7, 5000])("sums of many rows are exact, with runs of %s rows in a group", async (run) => {
+    const [library, dice] = [await libraryOn(), new Dice(run)];
+    const key = new Int32Array(20_001).map((_, row) => Math.floor(row / run) % 3);
+    const big = BigInt64Array.from(key, () => BigInt.asIntN(50, BigInt(`0x${dice.id()}`)));
+    // A plain sum would lose every small value.
+    const float = Float64Array.from(key, (_, row) => (row === 0 ? 2 ** 60 : row === 20_000 ? -(2 ** 60) : 0.25));
+    await library.write("s", { key, big, float });
+    const { table } = await library.aggregate("s", { by: ["key"], values: { big: ["big", "sum"] } });
+    expect(toRows(table)).toEqual(upTo(3).map((n) => ({ key: n, big: total(big.filter((_, row) => key[row] === n)) })));
+    expect(toRows((await library.aggregate("s", { values: { v: ["float", "sum"] } })).table)).toEqual([{ v: 4999.75 }]);
   });
 
   test("std tells large integers and decimals apart", async () => {

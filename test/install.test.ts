@@ -4,7 +4,7 @@ import { cpSync, existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { s3Url } from "./support/minio.ts";
-import { ENDPOINT, newFolder } from "./support/places.ts";
+import { ENDPOINT, newFolder, PYTHON, python } from "./support/places.ts";
 import { start } from "./support/processes.ts";
 import { ROOT } from "./support/tools.ts";
 
@@ -58,6 +58,46 @@ async function repository() {
   const git = (...args) => run(folder, "git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", ...args);
   for (const args of [["init"], ["add", "."], ["commit", "-m", "test"]]) await git(...args);
   return `git+file://${folder}`;
+}
+
+const FLIGHTS = join(ROOT, "node_modules/vega-datasets/data/flights-3m.parquet");
+
+const ASKING_FIRN = `
+import { col, open, toRows } from "firndb";
+const store = await open(process.argv[1]);
+const lib = await store.library("packed");
+const values = { n: ["delay", "count"], worst: ["delay", "max"], miles: ["distance", "sum"], mean: ["delay", "mean"] };
+const results = [
+  await lib.read("flights", { where: col("delay").gt(400).and(col("origin").isIn(["ORD", "DFW"])) }),
+  await lib.aggregate("flights", { by: ["origin"], values }),
+  await lib.aggregate("flights", { every: "1d", values }),
+];
+const cell = (value) => (typeof value === "string" ? value : Number(value));
+console.log(JSON.stringify(results.map(({ table }) => toRows(table).map((row) => Object.values(row).map(cell)))));
+await store.close();
+`;
+
+const ASKING_PANDAS = `
+import pandas as pd
+flights = pd.read_parquet(input)
+values = dict(n=("delay", "count"), worst=("delay", "max"), miles=("distance", "sum"), mean=("delay", "mean"))
+results = [
+    flights[(flights.delay > 400) & flights.origin.isin(["ORD", "DFW"])],
+    flights.groupby("origin").agg(**values).reset_index(),
+    flights.groupby(flights.date.dt.floor("D")).agg(**values).reset_index(),
+]
+cell = lambda value: value.value // 10**6 if isinstance(value, pd.Timestamp) else value
+print(json.dumps([[list(map(cell, row)) for row in result.itertuples(index=False)] for result in results]))`;
+
+/** Three million real flights go into a packed library on MinIO, and give pandas' answers. */
+async function expectFlights(project) {
+  const store = s3Url(ENDPOINT, "flights");
+  const firn = (...args) => run(project, join(project, "node_modules/.bin/firn"), ...args, "--store", store);
+  await firn("library", "create", "packed", "--encoding", "packed");
+  await firn("write", "flights", FLIGHTS, "--index", "date", "--library", "packed");
+  const answers = JSON.parse(await run(project, process.execPath, "--input-type=module", "-e", ASKING_FIRN, store));
+  expect(answers.map(({ length }) => length > 30)).toEqual([true, true, true]);
+  expect(answers).toEqual(python(ASKING_PANDAS, FLIGHTS));
 }
 
 test.for([tarball, repository].map((make) => [make.name, make]))(
@@ -117,5 +157,6 @@ test.for([tarball, repository].map((make) => [make.name, make]))(
         "Date,Price\n2020-04-20,-36.98\n",
       );
     }
+    if (make === tarball && ENDPOINT && PYTHON) await expectFlights(project);
   },
 );

@@ -3,13 +3,15 @@
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { inspect, promisify } from "node:util";
+import { UndiciHttpHandler } from "@smithy/undici-http-handler";
 import { backend, open } from "firndb";
 import { S3Store } from "firndb/s3";
+import { ProxyAgent } from "undici";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { fails, INDEX, libraryOn, series, valuesOf, versionsOf } from "./support/helpers.ts";
 import { BUCKET, CREDENTIALS, freePort, s3Client, s3Url } from "./support/minio.ts";
 import { ENDPOINT } from "./support/places.ts";
-import { startProxy, startTlsProxy } from "./support/proxy.ts";
+import { startProxy, startTlsProxy, startTunnel } from "./support/proxy.ts";
 import { intercept, keysOf, listAll } from "./support/spy.ts";
 import { ROOT } from "./support/tools.ts";
 
@@ -229,6 +231,29 @@ describe.skipIf(!ENDPOINT)("an S3 address", () => {
     } finally {
       secure.stop();
     }
+  });
+
+  test("a caller's client goes through its forward proxy", async () => {
+    const tunnel = await startTunnel();
+    const dispatcher = new ProxyAgent(tunnel.endpoint);
+    const client = s3Client(ENDPOINT, { requestHandler: new UndiciHttpHandler({ dispatcher }) });
+    const library = await libraryOn(new S3Store({ client, bucket: BUCKET, prefix: randomUUID() }));
+    await library.write("s", { v: new Float64Array(100_000).map((_, at) => Math.sin(at)) });
+    expect((await library.read("s")).table.numRows).toBe(100_000);
+    expect(tunnel.bytes()).toBeGreaterThan(1_600_000);
+    await dispatcher.destroy();
+    tunnel.stop();
+  });
+
+  test("a process without WebAssembly reaches S3 all the same", async () => {
+    const script = `import { open } from "firndb";
+      const store = await open(${JSON.stringify(s3Url(ENDPOINT, randomUUID()))});
+      const library = await store.createLibrary("lib");
+      await library.write("s", { v: new Float64Array(50_000) });
+      console.log((await library.read("s")).table.numRows);
+      await store.close();`;
+    const args = ["--input-type=module", "--no-expose-wasm", "-e", script];
+    expect(await promisify(execFile)(process.execPath, args, { cwd: ROOT })).toMatchObject({ stdout: "50000\n" });
   });
 
   test("a missing bucket and a dead endpoint each say so", async () => {

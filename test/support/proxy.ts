@@ -70,3 +70,20 @@ export async function startTlsProxy(endpoint) {
   await once(server, "listening");
   return { endpoint: `https://127.0.0.1:${server.address().port}`, certificate, stop: () => server.close() };
 }
+
+/** A forward proxy, which takes CONNECT to a port on loopback, and counts the bytes that pass. */
+export async function startTunnel() {
+  const sockets = [];
+  const server = createServer().listen(0, "127.0.0.1");
+  server.on("connect", ({ url }, socket) => {
+    sockets.push(socket);
+    socket.write("HTTP/1.1 200 OK\r\n\r\n");
+    pipeline(socket, connect(url.split(":").at(-1), "127.0.0.1"), socket, () => {});
+  });
+  await once(server, "listening");
+  return {
+    endpoint: `http://127.0.0.1:${server.address().port}`,
+    bytes: () => sockets.reduce((sum, { bytesRead, bytesWritten }) => sum + bytesRead + bytesWritten, 0),
+    stop: () => server.close(),
+  };
+}

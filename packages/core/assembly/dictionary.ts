@@ -17,9 +17,21 @@ import {
 // A slot of the hash table has a cell's first 8 bytes and its length, which settle most lookups, and its code plus one.
 const LENGTH: usize = 8;
 const CODE: usize = 12;
-const MIN_SLOT_BITS: i32 = 12;
+const MIN_SLOT_BITS: i32 = 14;
 const MAX_SLOT_BITS: i32 = 18;
 const MIX: u64 = (u64(0x9e3779b9) << 32) | 0x7f4a7c15;
+/** For each length up to 8, the bits of a word that it covers. */
+const MASKS = memory.data<i64>([
+  0,
+  0xff,
+  0xffff,
+  0xffffff,
+  0xffffffff,
+  0xffffffffff,
+  0xffffffffffff,
+  i64.MAX_VALUE >> 7,
+  -1,
+]);
 
 let slotBits: i32 = 0;
 let entries: i32 = 0;
@@ -36,21 +48,19 @@ export function startDictionary(): void {
  */
 export function encodeCells(rows: i32, size: i32, hasNulls: bool): i32 {
   const origin = INPUT - usize(load<i32>(ROWS));
-  let next = INPUT;
-  let shift = u64(64 - slotBits);
   for (let row = 0; row < rows; row++) {
-    const cell = next;
-    next = size < 0 ? origin + usize(load<i32>(row << 2, ROWS + 4)) : cell + size;
+    if (size < 0 && !hasNulls) row = encodeKnown(row, rows, origin);
+    if (row === rows) break;
+    const cell = size < 0 ? origin + load<usize>(row << 2, ROWS) : INPUT + row * size;
+    const length = size < 0 ? load<i32>(row << 2, ROWS + 4) - load<i32>(row << 2, ROWS) : size;
     let code = -1;
     if (!hasNulls || inline.always(isValid(row))) {
-      const length = i32(next - cell);
       if (length > MAX_ENTRY_BYTES) return -1;
-      const slot = inline.always(findSlot(cell, length, shift));
+      const slot = inline.always(findSlot(cell, length, u64(64 - slotBits)));
       code = load<i32>(slot, CODE) - 1;
       if (code < 0) {
         code = entries;
         if (!add(slot, cell, length)) return -1;
-        shift = u64(64 - slotBits);
       }
     }
     store<i32>(row << 2, code, CODES);
@@ -58,14 +68,35 @@ export function encodeCells(rows: i32, size: i32, hasNulls: bool): i32 {
   return entries;
 }
 
+/** The usual case in a loop of its own: cells of 1 to 8 bytes that lie in their first slot. It gives the first other row. */
+function encodeKnown(first: i32, rows: i32, origin: usize): i32 {
+  const shift = u64(64 - slotBits);
+  let at: usize = first << 2;
+  for (const end: usize = rows << 2; at < end; at += 4) {
+    const start = load<usize>(at, ROWS);
+    const length = load<usize>(at, ROWS + 4) - start;
+    if (length - 1 > 7) break;
+    const head = load<u64>(origin + start) & load<u64>(length << 3, MASKS);
+    const slot = usize(inline.always(hashOf(head)) >> shift) << 4;
+    if (load<u64>(slot, HASH_TABLE) !== head) break;
+    if (load<usize>(slot, HASH_TABLE + LENGTH) !== length) break;
+    store<i32>(at, load<i32>(slot, HASH_TABLE + CODE) - 1, CODES);
+  }
+  return i32(at >> 2);
+}
+
+function hashOf(head: u64): u64 {
+  return (head ^ (head >> 29)) * MIX;
+}
+
 /** The slot that has the cell, or else the empty one where it belongs. */
 function findSlot(cell: usize, length: i32, shift: u64): usize {
   const head = inline.always(headOf(cell, length));
-  let hash = (head ^ (head >> 29) ^ u64(length)) * MIX;
+  let hash = inline.always(hashOf(head));
   if (length > 8) {
     for (let at = 8; at < length - 8; at += 8) hash = (rotl<u64>(hash, 27) ^ load<u64>(cell + at)) * MIX;
     hash = (rotl<u64>(hash, 27) ^ load<u64>(cell + length - 8)) * MIX;
-    hash = (hash ^ (hash >> 32)) * MIX;
+    hash = (hash ^ (hash >> 32) ^ u64(length)) * MIX;
   }
   let slot: usize = 0;
   for (let position = usize(hash >> shift); ; position = (position + 1) & usize(u64.MAX_VALUE >> shift)) {
@@ -79,7 +110,7 @@ function findSlot(cell: usize, length: i32, shift: u64): usize {
 }
 
 function headOf(cell: usize, length: i32): u64 {
-  return load<u64>(cell) & select<u64>(u64.MAX_VALUE, (u64(1) << (length << 3)) - 1, length >= 8);
+  return load<u64>(cell) & load<u64>(min(length, 8) << 3, MASKS);
 }
 
 function entryAt(code: i32): usize {

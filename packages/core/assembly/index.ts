@@ -3,5 +3,8 @@ export { boundDoubles, boundIntegers } from "./bounds";
 export { checkCodes, encodeCells, expandCodes, startDictionary } from "./dictionary";
 export { decompress, packBytes, packNeighbours, packRepeats } from "./lz4";
 export { CODES, DICTIONARY_BYTES, DICTIONARY_OFFSETS, INPUT, OUTPUT, ROWS, VALIDITY } from "./memory";
+export { ascends, narrowOffsets, shiftOffsets, widenOffsets } from "./offsets";
 export { packBlocks } from "./pack";
+export { markDoubles, markIntegers, pickTrue } from "./select";
+export { addDoubles, addHalves } from "./sums";
 export { unpackBlocks } from "./unpack";

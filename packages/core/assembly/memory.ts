@@ -4,10 +4,14 @@
 
 /** The most bytes that a kernel takes in `INPUT` or gives in `OUTPUT`. */
 export const WINDOW_BYTES: usize = 0x100000;
-const SPARE: usize = 0x10000;
+/**
+ * It also moves each region to another place within a page. Large buffers start near a page's start, and some processors
+ * copy six times slower between addresses that lie close modulo the page size.
+ */
+const SPARE: usize = 0x10000 + 0x140;
 
 export const LZ4_TABLES: usize = 0x10000;
-export const INPUT: usize = 0x30000;
+export const INPUT: usize = 0x30000 + 0x400;
 export const OUTPUT: usize = INPUT + WINDOW_BYTES + SPARE;
 
 /** One 32-bit number for each row of a stripe: row numbers, offsets or codes. */

@@ -38,6 +38,14 @@ const MAX_SCALED: f64 = 2251799813685247;
 /** Deltas take longer to decode, so they must save this many bits a value. */
 const DELTA_GAIN: i32 = 3;
 const SAMPLES: i32 = 16;
+const BIAS: i64 = i64(1) << 62;
+const NEAR: i64 = i64(1) << 60;
+
+// The bounds of the block at hand, and of the differences between its neighbours.
+let least: i64 = 0;
+let most: i64 = 0;
+let leastDelta: i64 = 0;
+let mostDelta: i64 = 0;
 
 /**
  * Packs `rows` values of `size` bytes from `INPUT` into `OUTPUT`, and gives the number of bytes. It overwrites the input.
@@ -129,14 +137,14 @@ function scaleBy(values: usize, count: i32, size: i32, exponent: i32): i32 {
   if (count & 1) store<i64>(values + (count << 3), load<i64>(values));
   const units = f64x2.splat(unit);
   const rounder = f64x2.splat(ROUNDER);
-  const most = f64x2.splat(MAX_SCALED);
+  const limit = f64x2.splat(MAX_SCALED);
   const misfit = i64x2.splat(MISFIT);
   let fitting = i64x2.splat(0);
   for (let at: usize = 0, end: usize = count << 3; at < end; at += 16) {
     const value = v128.load(values + at);
     const sum = f64x2.add(f64x2.mul(value, units), rounder);
     const whole = f64x2.sub(sum, rounder);
-    const fits = v128.and(i64x2.eq(f64x2.div(whole, units), value), f64x2.le(f64x2.abs(whole), most));
+    const fits = v128.and(i64x2.eq(f64x2.div(whole, units), value), f64x2.le(f64x2.abs(whole), limit));
     v128.store(at, v128.bitselect(i64x2.sub(sum, rounder), misfit, fits), INTEGERS);
     fitting = i64x2.sub(fitting, fits);
   }
@@ -156,15 +164,15 @@ function scaled(bits: i64, size: i32, unit: f64): i64 {
 function bestExponent(values: usize, count: i32, size: i32): i32 {
   const samples = min(count, SAMPLES);
   let best = NO_EXPONENT;
-  let least = samples * size * 8;
-  for (let exponent = 0; exponent <= MAX_EXPONENT && exponent * 3 * samples < least; exponent++) {
+  let lowest = samples * size * 8;
+  for (let exponent = 0; exponent <= MAX_EXPONENT && exponent * 3 * samples < lowest; exponent++) {
     let cost = exponent * 3 * samples;
-    for (let sample = 0; sample < samples && cost < least; sample++) {
+    for (let sample = 0; sample < samples && cost < lowest; sample++) {
       const bits = load<i64>(values + (((sample * count) / samples) << 3));
       if (inline.always(scaled(bits, size, powerOfTen(exponent))) === MISFIT) cost += 80;
     }
-    if (cost >= least) continue;
-    least = cost;
+    if (cost >= lowest) continue;
+    lowest = cost;
     best = exponent;
   }
   return best;
@@ -208,26 +216,17 @@ function hasMisfit(count: i32): bool {
 /** Writes the header's numbers and the codes, and gives their end. All arithmetic wraps at 64 bits. */
 function packIntegers(block: usize, codes: usize, values: usize, count: i32): usize {
   const first = load<i64>(values);
-  let least = first;
-  let most = first;
-  let leastDelta = count > 1 ? load<i64>(values, 8) - first : 0;
-  let mostDelta = leastDelta;
-  let previous = first;
-  for (let at = values + 8, end = values + (count << 3); at < end; at += 8) {
-    const value = load<i64>(at);
-    const delta = value - previous;
-    previous = value;
-    least = select<i64>(value, least, value < least);
-    most = select<i64>(value, most, value > most);
-    leastDelta = select<i64>(delta, leastDelta, delta < leastDelta);
-    mostDelta = select<i64>(delta, mostDelta, delta > mostDelta);
-  }
+  if (!boundNear(values, count)) boundAny(values, count);
   const isDelta = bitsOf(mostDelta - leastDelta) + DELTA_GAIN <= bitsOf(most - least);
   const base = isDelta ? leastDelta : least;
   const range = u64((isDelta ? mostDelta : most) - base);
   let step: u64 = 1;
   let width = 0;
-  if (range !== 0) {
+  if (count === BLOCK_ROWS && range >> 32 === 0 && startsCoprime(values, base, isDelta)) {
+    width = bitsOf(range);
+    narrow(values, base, isDelta);
+    packPlane(codes, LOW, count, width);
+  } else if (range !== 0) {
     subtract(values, count, base, isDelta);
     step = divide(count, range);
     width = bitsOf(range / step);
@@ -243,8 +242,83 @@ function packIntegers(block: usize, codes: usize, values: usize, count: i32): us
   return codes + codeBytes(count, width);
 }
 
+/**
+ * Finds the bounds two values at a time, unless one lies too far from the first. There is no quick minimum of 64-bit
+ * integers, but with `BIAS` added they order as the doubles with the same bits do.
+ */
+function boundNear(values: usize, count: i32): bool {
+  if (count < 3) return false;
+  const origin = i64x2.splat(load<i64>(values) - BIAS);
+  const biases = i64x2.splat(BIAS);
+  const nearest = i64x2.splat(BIAS - NEAR);
+  let lows = biases;
+  let highs = biases;
+  let lowDeltas = f64x2.splat(Infinity);
+  let highDeltas = f64x2.splat(0);
+  let far = i64x2.splat(0);
+  // The last pair may overlap the one before it.
+  for (let next = values + 8, last = values + (count << 3) - 16; next < last + 16; next += 16) {
+    const at = min(next, last);
+    const pair = v128.load(at);
+    const biased = i64x2.sub(pair, origin);
+    const deltas = i64x2.add(i64x2.sub(pair, v128.load(at - 8)), biases);
+    lows = f64x2.pmin(lows, biased);
+    highs = f64x2.pmax(highs, biased);
+    lowDeltas = f64x2.pmin(lowDeltas, deltas);
+    highDeltas = f64x2.pmax(highDeltas, deltas);
+    far = v128.or(far, i64x2.sub(biased, nearest));
+  }
+  least = lesserLane(lows) - BIAS + load<i64>(values);
+  most = greaterLane(highs) - BIAS + load<i64>(values);
+  leastDelta = lesserLane(lowDeltas) - BIAS;
+  mostDelta = greaterLane(highDeltas) - BIAS;
+  return u64(i64x2.extract_lane(far, 0) | i64x2.extract_lane(far, 1)) < u64(2 * NEAR);
+}
+
+function lesserLane(pair: v128): i64 {
+  return min(i64x2.extract_lane(pair, 0), i64x2.extract_lane(pair, 1));
+}
+
+function greaterLane(pair: v128): i64 {
+  return max(i64x2.extract_lane(pair, 0), i64x2.extract_lane(pair, 1));
+}
+
+function boundAny(values: usize, count: i32): void {
+  least = most = load<i64>(values);
+  leastDelta = mostDelta = count > 1 ? load<i64>(values, 8) - least : 0;
+  for (let at = values + 8, end = values + (count << 3); at < end; at += 8) {
+    const value = load<i64>(at);
+    const delta = value - load<i64>(at - 8);
+    least = min(least, value);
+    most = max(most, value);
+    leastDelta = min(leastDelta, delta);
+    mostDelta = max(mostDelta, delta);
+  }
+}
+
 function bitsOf(range: u64): i32 {
   return 64 - i32(clz<u64>(range));
+}
+
+/** Whether the first rows already show that the step is 1. */
+function startsCoprime(values: usize, base: i64, isDelta: bool): bool {
+  let divisor: u64 = 0;
+  for (let at = values + 8; at < values + 8 * SAMPLES && divisor !== 1; at += 8)
+    divisor = commonDivisor(load<i64>(at) - (isDelta ? load<i64>(at - 8) : 0) - base, divisor);
+  return divisor === 1;
+}
+
+/** As `subtract` and `split` in one pass, for a whole block whose codes have 32 bits or fewer. */
+function narrow(values: usize, base: i64, isDelta: bool): void {
+  const bases = i32x4.splat(i32(base));
+  const kept = i32x4.splat(-i32(isDelta));
+  let previous = i32x4.splat(load<i32>(values) - i32(base));
+  for (let at: usize = 0; at < usize(BLOCK_ROWS << 2); at += 16) {
+    const four = v128.shuffle<i32>(v128.load(values + (at << 1)), v128.load(values + (at << 1), 16), 0, 2, 4, 6);
+    const before = v128.and(v128.shuffle<i32>(previous, four, 3, 4, 5, 6), kept);
+    v128.store(at, i32x4.sub(i32x4.sub(four, before), bases), LOW);
+    previous = four;
+  }
 }
 
 /** Fills `OFFSETS` with each value's, or each delta's, distance from the base. */
@@ -267,11 +341,11 @@ function divide(count: i32, range: u64): u64 {
     // A multiple of the step, times the inverse of its odd part, is the quotient. Anything else comes out too large.
     const zeros = ctz<u64>(step);
     const inverse = inverseOf(step >> zeros);
-    const most = u64.MAX_VALUE / step;
+    const limit = u64.MAX_VALUE / step;
     for (row = 0; row < count; row++) {
       const offset = load<u64>(row << 3, OFFSETS);
       const quotient = rotr<u64>(offset * inverse, zeros);
-      if (quotient > most) {
+      if (quotient > limit) {
         step = commonDivisor(step, offset);
         break;
       }

@@ -1,8 +1,7 @@
 // The client behind an `s3://` URL: the SDK's, set up to do less work for each request.
 import { S3Client, type S3ClientConfig } from "@aws-sdk/client-s3";
 import { canRunWebAssembly } from "@firn/core/storage";
-import { UndiciHttpHandler } from "@smithy/undici-http-handler";
-import { Agent, type Dispatcher } from "undici";
+import type { Dispatcher } from "undici";
 
 const QUIET = "AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED";
 const SIGNAL = Symbol("signal");
@@ -24,13 +23,13 @@ export function quietClient(config: S3ClientConfig): S3Client {
   }
 }
 
-export function ownClient(config: S3ClientConfig): S3Client {
+export async function ownClient(config: S3ClientConfig): Promise<S3Client> {
   const client = quietClient({
     ...config,
     // Every object has Firn's own checksums.
     requestChecksumCalculation: "WHEN_REQUIRED",
     responseChecksumValidation: "WHEN_REQUIRED",
-    requestHandler: requestHandler(),
+    requestHandler: await requestHandler(),
     expectContinueHeader: false,
     cacheMiddleware: true,
   });
@@ -47,11 +46,15 @@ export function ownClient(config: S3ClientConfig): S3Client {
   return Object.assign(client, { send: sendWithSignal as unknown as S3Client["send"] });
 }
 
-/** undici takes a large reply with less than half the work of node:http, but its parser is WebAssembly. */
-function requestHandler(): S3ClientConfig["requestHandler"] {
+/** undici takes a large reply with less than half the work of node:http, but it does not even load without WebAssembly. */
+async function requestHandler(): Promise<S3ClientConfig["requestHandler"]> {
   // The store bounds its requests, and times them. One that queued for a socket would look stalled.
   const unbounded = { maxSockets: Number.POSITIVE_INFINITY };
   if (!canRunWebAssembly()) return { httpAgent: unbounded, httpsAgent: unbounded };
+  const [{ Agent }, { UndiciHttpHandler }] = await Promise.all([
+    import("undici"),
+    import("@smithy/undici-http-handler"),
+  ]);
   const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0, connect: { timeout: 0 } }).compose(
     (dispatch) => (options, handler) => dispatch(options, closingAfterRefusal(handler)),
   );

@@ -1,10 +1,11 @@
 // A column's own buffers as the Arrow specification lays them out, in both directions.
 import type { DataType } from "apache-arrow";
-import { checkLimit, LIMITS } from "../limits.ts";
+import { checkLimit } from "../limits.ts";
 import { type Allocate, fresh } from "../memory.ts";
 import { bitmapBytes, getBit, sliceBits } from "./bits.ts";
-import { bytesOf, type Column, fromZero, isValid, makeColumn, sliceColumn, viewAs } from "./column.ts";
+import { bytesOf, type Column, isValid, makeColumn, sliceColumn, viewAs } from "./column.ts";
 import { dataViewOf } from "./numbers.ts";
+import { fromZero, longAt, narrowed, widened } from "./offsets.ts";
 import { hasLargeOffsets, isDense, isView, layoutOf, listSizeOf, widthOf } from "./types.ts";
 
 /** Bytes that break Arrow's rules. Whoever knows where they came from turns this into a `FirnError`. */
@@ -35,7 +36,7 @@ export function bufferCount(type: DataType): number {
 export function toBuffers(column: Column, allocate: Allocate = fresh): Uint8Array[] {
   const { type, values } = column;
   const validity = column.validity ?? EMPTY;
-  const offsets = (): Uint8Array => bytesOf(hasLargeOffsets(type) ? widen(column.offsets, allocate) : column.offsets);
+  const offsets = (): Uint8Array => bytesOf(hasLargeOffsets(type) ? widened(column.offsets, allocate) : column.offsets);
   switch (layoutOf(type)) {
     case "null":
       return [];
@@ -116,15 +117,6 @@ export function fromBuffers(
   }
 }
 
-function widen(offsets: Int32Array, allocate: Allocate): Int32Array {
-  const words = viewAs(Int32Array, allocate(offsets.length * 8));
-  for (let at = 0; at < offsets.length; at++) {
-    words[at * 2] = offsets[at]!;
-    words[at * 2 + 1] = 0;
-  }
-  return words;
-}
-
 /** Offsets of 4 or 8 bytes each, counted from the first. */
 export function readOffsets(
   bytes: Uint8Array,
@@ -133,15 +125,11 @@ export function readOffsets(
 ): { first: number; offsets: Int32Array } {
   const words = viewAs(Int32Array, bytes);
   if (width === 4) return { first: words[0]!, offsets: fromZero(words, allocate) };
-  const offsets = viewAs(Int32Array, allocate(bytes.length / 2));
-  const first = words[1]! * 2 ** 32 + (words[0]! >>> 0);
-  for (let at = 0; at < offsets.length; at++) {
-    const offset = words[at * 2 + 1]! * 2 ** 32 + (words[at * 2]! >>> 0) - first;
-    offsets[at] = offset;
-    if (offset >= 0 && offset <= LIMITS.columnBytes) continue;
-    expect(offset >= 0, "offsets go backwards");
-    checkLimit("columnBytes", offset, "or more items in one column of a record batch", "Use smaller batches.");
-  }
+  const first = longAt(words, 0);
+  const offsets = narrowed(words, allocate);
+  const span = longAt(words, words.length / 2 - 1) - first;
+  checkLimit("columnBytes", span, "or more items in one column of a record batch", "Use smaller batches.");
+  expect(offsets, "offsets go backwards");
   return { first, offsets };
 }
 

@@ -1,9 +1,10 @@
 // Firn's own view of an Arrow array. apache-arrow's `Data` slices some buffers and not others, and has three layouts
 // for text; a `Column` has one plain form, so that every kernel is written once.
+
 import { DataType } from "apache-arrow";
 import { sum } from "../lists.ts";
-import { type Allocate, fresh } from "../memory.ts";
 import { bitmapBytes, countSetBits, getBit, sliceBits } from "./bits.ts";
+import { fromZero } from "./offsets.ts";
 import { childTypes, isDense, layoutOf, listSizeOf, widthOf } from "./types.ts";
 
 /** Never changed once made. Every buffer starts at row 0 and is no longer than the rows need. */
@@ -151,14 +152,6 @@ export function sliceColumn(column: Column, start: number, end: number): Column 
       return makeColumn(type, length, { values: ids, offsets: offsets.subarray(start, end), children });
     }
   }
-}
-
-export function fromZero(offsets: Int32Array, allocate: Allocate = fresh): Int32Array {
-  const first = offsets[0]!;
-  if (first === 0) return offsets;
-  const shifted = viewAs(Int32Array, allocate(offsets.byteLength));
-  for (let at = 0; at < offsets.length; at++) shifted[at] = offsets[at]! - first;
-  return shifted;
 }
 
 export function sliceBatch(batch: Batch, start: number, end: number = batch.rows): Batch {

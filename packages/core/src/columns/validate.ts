@@ -4,13 +4,15 @@ import { COST, type Pace } from "../async/pace.ts";
 import { expect } from "./buffers.ts";
 import { type Column, isValid } from "./column.ts";
 import { indicesOf } from "./numbers.ts";
+import { ascends } from "./offsets.ts";
 import { childByTypeId, isDense, isText, layoutOf, widthOf } from "./types.ts";
 
 /** Throws `Malformed`. */
 export function validate(column: Column, start = 0, end = column.length): Column {
   const { type, offsets, values, children } = column;
   const layout = layoutOf(type);
-  if (layout === "bytes" || layout === "list") expect(ascends(offsets, start, end), "offsets go backwards");
+  if (layout === "bytes" || layout === "list")
+    expect(ascends(offsets.subarray(start, end + 1)), "offsets go backwards");
   if (isText(type)) expect(holdsUtf8(column, start, end), "text is not valid UTF-8");
   if (layout === "dictionary") {
     const indices = indicesOf({ ...column, values: values.subarray(start * widthOf(type), end * widthOf(type)) });
@@ -58,11 +60,6 @@ export class Validation {
       await pace.inParts(column.length, costEach, (start, end) => validate(column, start, end));
     }
   }
-}
-
-export function ascends(offsets: Int32Array, start: number, end: number): boolean {
-  for (let row = start; row < end; row++) if (offsets[row]! > offsets[row + 1]!) return false;
-  return true;
 }
 
 function holdsUtf8(column: Column, start: number, end: number): boolean {

@@ -10,7 +10,7 @@ import { valueType } from "../columns/types.ts";
 import { type Allocate, Arena, type Workspace } from "../memory.ts";
 import { type Aggregation, canonical, type PartialAggregate } from "../query/aggregation.ts";
 import type { Bars } from "../query/bars.ts";
-import { Grouper, valuesOfCodes } from "../query/grouper.ts";
+import { Grouper, ownCodes, valuesOfCodes } from "../query/grouper.ts";
 import type { TableShape } from "../table/row-index.ts";
 import { type ColumnReader, decodedReader, type OpenColumn, type SortedKeys, sortedKeys } from "./column-reader.ts";
 
@@ -18,6 +18,8 @@ import { type ColumnReader, decodedReader, type OpenColumn, type SortedKeys, sor
 interface KeyPart {
   /** Every code is less. */
   readonly size: number;
+  /** Every lesser code is known to be some row's. */
+  readonly isDense: boolean;
   codes(stripe: Stripe, allocate: Allocate): Int32Array;
 }
 
@@ -44,7 +46,8 @@ export async function aggregateRows(
   }
 
   const parts = barPart ? [barPart, ...byParts] : byParts;
-  const grouper = new Grouper(parts.map(({ size }) => size));
+  const isOwn = parts.length === 1 && parts[0]!.isDense;
+  const grouper = isOwn ? ownCodes(parts[0]!.size) : new Grouper(parts.map(({ size }) => size));
   const reducers = aggregation.newReducers();
   const arena = new Arena(allocate);
   for (const stripe of stripesOf(rows)) {
@@ -101,6 +104,7 @@ async function findBars(
   return {
     starts,
     size: starts.length,
+    isDense: true,
     codes(stripe, allocate) {
       const codes = viewAs(Int32Array, allocate(4 * countOf(stripe)));
       for (let at = 0; at < codes.length; at = ends[bar]! - stripe.at) {
@@ -118,14 +122,18 @@ function codedPart(reader: ColumnReader, rows: Rows, allocate: Allocate): KeyPar
   if (packed?.dictionary && packed.hasDistinctEntries) {
     const { dictionary } = packed;
     const codes: KeyPart["codes"] = (stripe, room) => packed.codes(stripe, dictionary.length, room);
-    return { dictionary, size: dictionary.length + 1, codes };
+    const size = dictionary.length + Number(packed.hasNulls);
+    return { dictionary, size, isDense: countOf(rows) === packed.length, codes };
   }
   const column = reader.readAsStored(rows, allocate);
   const { codes, dictionary } = codesOf(column, allocate);
-  if (DataType.isDictionary(column.type) || DataType.isFloat(valueType(column.type))) unifyCodes(codes, dictionary);
+  const mayRepeat = DataType.isDictionary(column.type) || DataType.isFloat(valueType(column.type));
+  if (mayRepeat) unifyCodes(codes, dictionary);
+  const isDense = !mayRepeat && column.nullCount === 0;
   return {
     dictionary,
-    size: dictionary.length + 1,
+    size: dictionary.length + Number(!isDense),
+    isDense,
     codes: (stripe) => codes.subarray(stripe.at, stripe.at + countOf(stripe)),
   };
 }

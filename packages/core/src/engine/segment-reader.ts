@@ -21,9 +21,9 @@ import { inColumn } from "../columns/build.ts";
 import { castColumn } from "../columns/cast.ts";
 import { type Column, makeColumn, nullColumn, sliceColumn } from "../columns/column.ts";
 import { concatColumns } from "../columns/gather.ts";
+import { ascends } from "../columns/offsets.ts";
 import type { Rows } from "../columns/rows.ts";
 import { containsType, hasLargeOffsets, layoutOf, sameType, widthOf } from "../columns/types.ts";
-import { ascends } from "../columns/validate.ts";
 import type { Workspace } from "../memory.ts";
 import { BUFFERS_EACH } from "../table/nodes.ts";
 import {
@@ -193,7 +193,7 @@ async function decodeFlat(
   const width = hasLargeOffsets(type) ? 8 : 4;
   const stored = await contentOf(buffers[0]!, workspace, start * width, (end + 1) * width);
   const { first, offsets } = readOffsets(stored, width, workspace.allocate);
-  expect(ascends(offsets, 0, length), "offsets go backwards");
+  expect(ascends(offsets), "offsets go backwards");
   const values = await contentOf(buffers[1]!, workspace, first, first + offsets[length]!);
   return makeColumn(type, length, { validity, offsets, values });
 }

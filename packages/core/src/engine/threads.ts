@@ -64,9 +64,9 @@ class Thread {
     this.#worker.unref();
   }
 
-  async run(request: JobRequest): Promise<JobReply> {
+  async run(request: JobRequest, transferred: readonly ArrayBufferLike[]): Promise<JobReply> {
     if (!threads.includes(this)) throw new FirnError("E_INTERNAL", "A worker thread stopped.");
-    this.#worker.postMessage(request, [...request.buffers, ...request.spares] as ArrayBuffer[]);
+    this.#worker.postMessage(request, [...transferred, ...request.spares] as ArrayBuffer[]);
     this.#worker.ref();
     this.#idle.refresh();
     return new Promise((resolve) => this.#waiting.push(resolve));
@@ -107,9 +107,9 @@ export async function runJob<Input, Output>(
   try {
     throwIfAborted(call.signal);
     if (!(place instanceof Thread)) return await job.run(input, workspace);
-    const { wired, buffers } = toWire(input, lease);
+    const { wired, lent, transferred } = toWire(input, lease, lease.allocate);
     const spares = (outputSizes?.() ?? []).flatMap((size) => pool.take(size) ?? []);
-    const reply = await place.run({ name: job.name, input: wired, buffers: [...buffers], spares });
+    const reply = await place.run({ name: job.name, input: wired, buffers: lent, spares }, transferred);
     if ("failure" in reply) throw fromFailure(reply.failure);
     for (const buffer of reply.buffers) lease.buffers.add(buffer);
     return fromWire(reply.output, call.schemas) as Output;

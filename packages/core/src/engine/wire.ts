@@ -8,7 +8,7 @@ import { type ArrayClass, bytesOf, viewAs } from "../columns/column.ts";
 import { copyFields, type TypeLike } from "../columns/copy-type.ts";
 import { typeName } from "../columns/types.ts";
 import { sum } from "../lists.ts";
-import type { Lease } from "../memory.ts";
+import type { Allocate, Lease } from "../memory.ts";
 
 export interface Wired {
   /** With `{ $type }` for a position in `types`, and `{ $schema }` for a schema's bytes. */
@@ -19,16 +19,24 @@ export interface Wired {
 /** A smaller array is cloned. */
 const MIN_MOVED_BYTES = 1024;
 
-/** Every large array of the result lies in one of the lease's buffers. Those are listed, to be transferred. */
-export function toWire(value: unknown, lease: Lease): { wired: Wired; buffers: Set<ArrayBufferLike> } {
+export interface Sendable {
+  readonly wired: Wired;
+  /** Those of the lease that it lies in. */
+  readonly lent: ArrayBufferLike[];
+  /** All that are to be transferred. */
+  readonly transferred: ArrayBufferLike[];
+}
+
+/** Large arrays that do not lie in the lease's buffers are copied into memory from `allocate`. */
+export function toWire(value: unknown, lease: Lease, allocate: Allocate): Sendable {
   const isLent = ({ buffer }: ArrayBufferView): boolean => lease.buffers.has(buffer);
   const foreign: ArrayBufferView[] = [];
   mapLeaves(value, (leaf) => {
     if (ArrayBuffer.isView(leaf) && !isLent(leaf) && leaf.byteLength >= MIN_MOVED_BYTES) foreign.push(leaf);
   });
-  let room = lease.allocate(sum(foreign, ({ byteLength }) => padded(byteLength)));
+  let room = allocate(sum(foreign, ({ byteLength }) => padded(byteLength)));
 
-  const buffers = new Set<ArrayBufferLike>();
+  const lent = new Set<ArrayBufferLike>();
   const types: DataType[] = [];
   const typePositions = new Map<string, number>();
   function moved(view: ArrayBufferView): ArrayBufferView {
@@ -48,10 +56,10 @@ export function toWire(value: unknown, lease: Lease): { wired: Wired; buffers: S
     }
     if (!ArrayBuffer.isView(leaf)) return leaf;
     const view = moved(leaf);
-    if (isLent(view)) buffers.add(view.buffer);
+    if (isLent(view)) lent.add(view.buffer);
     return view;
   });
-  return { wired: { value: mapped, types }, buffers };
+  return { wired: { value: mapped, types }, lent: [...lent], transferred: [...new Set([...lent, room.buffer])] };
 }
 
 export function fromWire({ value, types }: Wired, schemas: SchemaCache): unknown {

@@ -2,7 +2,7 @@
 import { parentPort } from "node:worker_threads";
 import { Pace } from "../async/pace.ts";
 import { SchemaCache } from "../codec/schema-cache.ts";
-import { BufferPool, type Workspace } from "../memory.ts";
+import { BufferPool, fresh, type Workspace } from "../memory.ts";
 import { DEFAULT_RUNTIME } from "../runtime.ts";
 import { encodeSegment } from "../table/encode-segment.ts";
 import { type JobName, type JobReply, type JobRequest, toFailure } from "./messages.ts";
@@ -37,9 +37,10 @@ async function answer({ name, input, buffers, spares }: JobRequest): Promise<voi
     for (const buffer of buffers) lease.buffers.add(buffer);
     for (const spare of spares) pool.keep(spare);
     const output = await JOBS[name](fromWire(input, schemas) as never, { allocate: lease.allocate, pace });
-    const { wired, buffers: used } = toWire(output, lease);
-    const moved = [...new Set([...buffers, ...used])];
-    port.postMessage({ output: wired, buffers: moved } satisfies JobReply, moved as ArrayBuffer[]);
+    // What the job did not borrow may outlast the caller's lease, so it must not travel in a buffer that is pooled.
+    const { wired, lent, transferred } = toWire(output, lease, fresh);
+    const reply: JobReply = { output: wired, buffers: [...new Set([...buffers, ...lent])] };
+    port.postMessage(reply, [...new Set([...buffers, ...transferred])] as ArrayBuffer[]);
     lease.release();
   } catch (error) {
     port.postMessage({ failure: toFailure(error) } satisfies JobReply);

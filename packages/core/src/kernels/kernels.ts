@@ -7,6 +7,7 @@ import { COMPILED } from "./compiled.ts";
 export const WINDOW_BYTES = 2 ** 20;
 /** The rows that are worked on at once: few enough that their columns stay in the processor's cache. */
 export const STRIPE_ROWS = 8192;
+const MIN_ROWS = 64;
 
 /** Each is where a region starts in `memory`. */
 type Regions = Record<
@@ -27,6 +28,15 @@ interface Functions {
   expandCodes(rows: number, start: number): number;
   boundDoubles(count: number): number;
   boundIntegers(count: number): void;
+  shiftOffsets(count: number, first: number): void;
+  narrowOffsets(count: number, first: bigint): number;
+  widenOffsets(count: number): void;
+  ascends(count: number, size: number): number;
+  markIntegers(rows: number, low: bigint, high: bigint): void;
+  markDoubles(rows: number, low: number, high: number): void;
+  pickTrue(rows: number, first: number): number;
+  addDoubles(rows: number): void;
+  addHalves(rows: number): void;
 }
 
 export interface Kernels extends Readonly<Regions>, Functions {
@@ -46,6 +56,11 @@ export function loadKernels(): Kernels | undefined {
     instance = null;
   }
   return instance ?? undefined;
+}
+
+/** The kernels, unless there are so few rows that a loop in JavaScript is done before they are called. */
+export function kernelsFor(rows: number): Kernels | undefined {
+  return rows < MIN_ROWS ? undefined : loadKernels();
 }
 
 export function canRunWebAssembly(): boolean {

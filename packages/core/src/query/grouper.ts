@@ -9,7 +9,20 @@ import { Selection } from "../columns/selection.ts";
 /** With no more possible keys, each has a place in an array, and none is hashed. */
 const MAX_TABLE_SIZE = 2 ** 22;
 
-export class Grouper {
+/** Gives each row of a segment the number of its group. */
+export interface Numbering {
+  /** The groups so far. */
+  readonly size: number;
+  assign(codes: readonly Int32Array[], groups: Int32Array): Int32Array;
+  codesOfGroups(): Int32Array[];
+}
+
+/** For a key of one part, each of whose codes occurs: they are the groups already. */
+export function ownCodes(size: number): Numbering {
+  return { size, assign: ([codes]) => codes!, codesOfGroups: () => [new Int32Array(size).map((_, code) => code)] };
+}
+
+export class Grouper implements Numbering {
   readonly #parts: PartNumbering[];
 
   /** Each code of a part is less than that part's size. With no part, there is one group. */

@@ -1,8 +1,14 @@
 // The aggregates' inner loops, over rows that are not null. Each sees one kind of array, which lets the compiler make it
 // several times quicker. The sums keep the group at hand in registers, since a time bar's rows follow one another.
+import { viewAs } from "../columns/column.ts";
+import { kernelsFor, STRIPE_ROWS } from "../kernels/kernels.ts";
+
+/** With more, copying the cells to a kernel and back takes longer than the kernel saves. */
+const MAX_CELLS_FOR_EACH_ROW = 4;
 
 /** `cells` has three numbers for each group: a count, a sum, and what rounding has taken from the sum. */
 export function addDoubles(cells: Float64Array, groups: Int32Array, values: Float64Array): void {
+  if (addByKernel("addDoubles", cells, groups, values)) return;
   for (let row = 0, rows = groups.length; row < rows; ) {
     const group = groups[row]!;
     const at = Math.imul(group, 3);
@@ -22,22 +28,40 @@ export function addDoubles(cells: Float64Array, groups: Int32Array, values: Floa
   }
 }
 
-/** `cells` has three numbers for each group: a count, and the sums of the signed high halves and of the low halves. */
+/** `cells` has three numbers for each group: a count, and the sums of the low halves and of the signed high halves. */
 export function addHalves(cells: Float64Array, groups: Int32Array, words: Int32Array): void {
+  if (addByKernel("addHalves", cells, groups, words)) return;
   for (let row = 0, rows = groups.length; row < rows; ) {
     const group = groups[row]!;
     const at = Math.imul(group, 3);
     const first = row;
-    let high = cells[at + 1]!;
-    let low = cells[at + 2]!;
+    let low = cells[at + 1]!;
+    let high = cells[at + 2]!;
     do {
       low += words[row << 1]! >>> 0;
       high += words[(row << 1) + 1]!;
     } while (++row < rows && groups[row] === group);
     cells[at]! += row - first;
-    cells[at + 1] = high;
-    cells[at + 2] = low;
+    cells[at + 1] = low;
+    cells[at + 2] = high;
   }
+}
+
+/** Whether a kernel did the work. */
+function addByKernel(
+  name: "addDoubles" | "addHalves",
+  cells: Float64Array,
+  groups: Int32Array,
+  values: ArrayBufferView,
+): boolean {
+  const kernels = kernelsFor(groups.length);
+  if (!kernels || groups.length > STRIPE_ROWS || cells.length > MAX_CELLS_FOR_EACH_ROW * groups.length) return false;
+  kernels.put(kernels.INPUT, values);
+  kernels.put(kernels.CODES, groups);
+  kernels.put(kernels.OUTPUT, cells);
+  kernels[name](groups.length);
+  cells.set(viewAs(Float64Array, kernels.get(kernels.OUTPUT, cells.byteLength)));
+  return true;
 }
 
 export function addCounts(cells: Float64Array, groups: Int32Array): void {

@@ -11,7 +11,8 @@ import { sum } from "../lists.ts";
 import { fresh } from "../memory.ts";
 import type { Segment } from "../table/nodes.ts";
 import type { FilterNode } from "./filter.ts";
-import { FALSE, setTest, TRUE, UNKNOWN, type ValueTest, valueTest, wrongType } from "./value-tests.ts";
+import { FALSE, pickTrue, TRUE, UNKNOWN } from "./truths.ts";
+import { setTest, type ValueTest, valueTest, wrongType } from "./value-tests.ts";
 
 /** What statistics say about one truth value among a segment's rows. */
 const NONE = 0;
@@ -58,13 +59,7 @@ export class Predicate {
   /** Takes the rows of `columns` from `firstRow` on. It puts the numbers of those that pass into `picks`, and counts them. */
   pick(columns: readonly Column[], firstRow: number, picks: Int32Array): number {
     const truths = this.#bound.truths((name) => columns[this.#positions.get(name)!]!);
-    let count = 0;
-    // With no branch, as rows pass in no order.
-    for (let row = 0; row < truths.length; row++) {
-      picks[count] = firstRow + row;
-      count += truths[row]! >> 1;
-    }
-    return count;
+    return pickTrue(truths, firstRow, picks);
   }
 }
 

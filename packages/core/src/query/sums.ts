@@ -106,10 +106,10 @@ export function exactSum(name: string, type: DataType, fn: "sum" | "mean"): Accu
     carried.set(group, (carried.get(group) ?? 0n) + amount);
   };
   const halvesOf = (group: number): bigint =>
-    (BigInt(tally.cells[group * 3 + 1]!) << 32n) + BigInt(tally.cells[group * 3 + 2]!);
+    BigInt(tally.cells[group * 3 + 1]!) + (BigInt(tally.cells[group * 3 + 2]!) << 32n);
   const carryIfLarge = (group: number): void => {
     const { cells } = tally;
-    if (Math.abs(cells[group * 3 + 1]!) < MAX_HALF && cells[group * 3 + 2]! < MAX_HALF) return;
+    if (cells[group * 3 + 1]! < MAX_HALF && Math.abs(cells[group * 3 + 2]!) < MAX_HALF) return;
     carry(group, halvesOf(group));
     cells.fill(0, group * 3 + 1, group * 3 + 3);
   };
@@ -128,7 +128,7 @@ export function exactSum(name: string, type: DataType, fn: "sum" | "mean"): Accu
       addHalves(cells, groups, words);
       // Its high half was taken as signed.
       for (let row = 0; isUint64 && row < groups.length; row++)
-        if (words[2 * row + 1]! < 0) cells[3 * groups[row]! + 1]! += 2 ** 32;
+        if (words[2 * row + 1]! < 0) cells[3 * groups[row]! + 2]! += 2 ** 32;
       rowsSinceCarry += groups.length;
       if (rowsSinceCarry < ROWS_BETWEEN_CARRIES) return;
       for (let group = 0; group < groupCount; group++) carryIfLarge(group);

@@ -3,9 +3,9 @@ import { isUint8Array } from "node:util/types";
 import { DataType } from "apache-arrow";
 import { getBit } from "../columns/bits.ts";
 import { starts } from "../columns/cell-key.ts";
-import { asBuffer, type Column, viewAs } from "../columns/column.ts";
+import { asBuffer, type Column } from "../columns/column.ts";
 import { parseDecimal } from "../columns/decimals.ts";
-import { holdsIntegers, integerRange, integersOf, isBig, isUnsigned } from "../columns/numbers.ts";
+import { holdsIntegers, integerRange, integersOf, isBig } from "../columns/numbers.ts";
 import { compareBytes, unscaledOf } from "../columns/order.ts";
 import { doublesOf } from "../columns/read-values.ts";
 import { isText, layoutOf, typeName } from "../columns/types.ts";
@@ -16,11 +16,7 @@ import { bytesOrderKey } from "../table/statistics.ts";
 import { ceilDiv, floorDiv, isInstant, nsPerTick } from "../time/iso.ts";
 import { printable, quote, show } from "../wording.ts";
 import type { Comparison, Literal } from "./filter.ts";
-
-/** In this order, `and` is the least of its parts, `or` the greatest, and `not` a reflection. */
-export const FALSE = 0;
-export const UNKNOWN = 1;
-export const TRUE = 2;
+import { markDoubles, markIntegers, markWhere, TRUE } from "./truths.ts";
 
 export interface ValueTest {
   /** Sets `truths` to TRUE for the rows that pass, where it is FALSE or TRUE. It may do anything with a null row. */
@@ -161,7 +157,7 @@ function integerTest(type: DataType, least: bigint, most: bigint): Comparing {
       return markWhere(truths, (row) => unscaled(row) >= low && unscaled(row) <= high);
     }
     const integers = integersOf(column);
-    if (isBig(integers)) markWords(viewAs(Int32Array, column.values), isUnsigned(type), low, high, truths);
+    if (isBig(integers)) markIntegers(integers, low, high, truths);
     else markDoubles(new Float64Array(integers), Number(low), Number(high), truths);
   };
   return { mark, keys: [[Number(least), Number(most)]], passing: [low, high] };
@@ -216,10 +212,6 @@ function holds(kind: Comparison, order: number): boolean {
       : kind === "gt" || kind === "ge";
 }
 
-function markWhere(truths: Uint8Array, passes: (row: number) => boolean): void {
-  for (let row = 0; row < truths.length; row++) if (passes(row)) truths[row] = TRUE;
-}
-
 function markEqual({ offsets, values }: Column, wanted: Uint8Array, truths: Uint8Array): void {
   for (let row = 0; row < truths.length; row++) {
     const start = offsets[row]!;
@@ -228,27 +220,5 @@ function markEqual({ offsets, values }: Column, wanted: Uint8Array, truths: Uint
     let left = wanted.length;
     while (left > 0 && values[start + left - 1] === wanted[left - 1]) left--;
     if (left === 0) truths[row] = TRUE;
-  }
-}
-
-// The next two have no branch, as rows pass in no order.
-function markDoubles(values: Float64Array, low: number, high: number, truths: Uint8Array): void {
-  for (let row = 0; row < truths.length; row++) truths[row]! |= (+(values[row]! >= low) & +(values[row]! <= high)) << 1;
-}
-
-/** Compares 64-bit integers by their halves, which needs no bigint. With its top bit flipped, an unsigned half orders as a signed one. */
-function markWords(words: Int32Array, unsigned: boolean, low: bigint, high: bigint, truths: Uint8Array): void {
-  const flip = unsigned ? 1 << 31 : 0;
-  const bounds = new Int32Array(BigInt64Array.of(low, high).buffer);
-  const lowRest = bounds[0]! ^ (1 << 31);
-  const lowTop = bounds[1]! ^ flip;
-  const highRest = bounds[2]! ^ (1 << 31);
-  const highTop = bounds[3]! ^ flip;
-  for (let row = 0; row < truths.length; row++) {
-    const top = words[row * 2 + 1]! ^ flip;
-    const rest = words[row * 2]! ^ (1 << 31);
-    const reaches = +(top > lowTop) | (+(top === lowTop) & +(rest >= lowRest));
-    const staysWithin = +(top < highTop) | (+(top === highTop) & +(rest <= highRest));
-    truths[row]! |= (reaches & staysWithin) << 1;
   }
 }

@@ -1,9 +1,11 @@
 // The index column: the sorted times or integers by which rows are found.
+
 import { DataType } from "apache-arrow";
 import { COST, type Pace } from "../async/pace.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
-import { type Batch, bytesOf, type Column, isValid, sliceColumn, viewAs } from "../columns/column.ts";
+import { type Batch, type Column, isValid, sliceColumn } from "../columns/column.ts";
 import { type BigInts, integersOf, isBig, wordsOf } from "../columns/numbers.ts";
+import { ascends } from "../columns/offsets.ts";
 import { typeName } from "../columns/types.ts";
 import { FirnError } from "../errors.ts";
 import { firstWhere } from "../lists.ts";
@@ -51,13 +53,8 @@ export function countBelow(keys: BigInts, key: bigint): number {
 
 /** The first row whose key is less than the one before it, or -1. */
 export function firstDescent(keys: BigInts): number {
-  // By halves, as comparing bigints makes an object of each.
-  const words = viewAs(Int32Array, bytesOf(keys));
-  for (let at = 2; at < words.length; at += 2) {
-    const falls =
-      words[at + 1] === words[at - 1] ? words[at]! >>> 0 < words[at - 2]! >>> 0 : keys[at >> 1]! < keys[(at >> 1) - 1]!;
-    if (falls) return at >> 1;
-  }
+  if (keys instanceof BigInt64Array && ascends(keys)) return -1;
+  for (let row = 1; row < keys.length; row++) if (keys[row]! < keys[row - 1]!) return row;
   return -1;
 }
 

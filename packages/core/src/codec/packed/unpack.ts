@@ -34,9 +34,9 @@ interface StoredDictionary {
 }
 
 export class PackedColumn {
+  readonly length: number;
   readonly #kernels: Kernels;
   readonly #type: DataType;
-  readonly #length: number;
   readonly #bytes: Uint8Array;
   readonly #dictionary: StoredDictionary | undefined;
   /** Where each block starts, and where the last one ends. */
@@ -49,7 +49,7 @@ export class PackedColumn {
     expect(packing, "a column is packed that cannot be");
     this.#kernels = loadKernels() ?? lacksWebAssembly();
     this.#type = type;
-    this.#length = length;
+    this.length = length;
     this.#bytes = bytes;
     this.#dictionary = packing === "codes" ? readDictionary(type, bytes, maxBytes) : undefined;
     this.#blockStarts = findBlocks(bytes, this.#dictionary?.end ?? 0, length, packing === "floats");
@@ -61,7 +61,11 @@ export class PackedColumn {
     return this.#dictionary?.column;
   }
 
-  /** A dictionary column's own entries may repeat. */
+  get hasNulls(): boolean {
+    return this.#validity !== undefined;
+  }
+
+  /** A dictionary column's own entries may repeat, or go unused. */
   get hasDistinctEntries(): boolean {
     return !DataType.isDictionary(this.#type);
   }
@@ -111,7 +115,7 @@ export class PackedColumn {
       const firstBlock = Math.floor((picks ? picks[0]! : stripe.start) / BLOCK_ROWS);
       const endBlock = Math.ceil((picks ? picks.at(-1)! + 1 : stripe.end) / BLOCK_ROWS);
       const firstRow = firstBlock * BLOCK_ROWS;
-      const covered = Math.min(endBlock * BLOCK_ROWS, this.#length) - firstRow;
+      const covered = Math.min(endBlock * BLOCK_ROWS, this.length) - firstRow;
       kernels.put(kernels.INPUT, this.#bytes.subarray(this.#blockStarts[firstBlock], this.#blockStarts[endBlock]));
       if (picks) kernels.put(kernels.ROWS, picks);
       expect(
