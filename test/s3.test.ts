@@ -22,6 +22,12 @@ const CONTENT = new Uint8Array(100_000).map((_, at) => at);
 // Firn's own client sends through undici. A caller's has the SDK's defaults, which would retry a swap.
 const CLIENTS = {
   "its own client": (endpoint) => backend(`${s3Url(endpoint, randomUUID())}&timeoutMs=1000`),
+  // Its first request tells it the bucket's address, and later ones take a shorter way through the SDK.
+  async "its own client, after a request"(endpoint) {
+    const store = CLIENTS["its own client"](endpoint);
+    await store.get("none");
+    return store;
+  },
   "a caller's client": (endpoint) =>
     new S3Store({ client: s3Client(endpoint), bucket: BUCKET, prefix: randomUUID(), timeoutMs: 1000 }),
 };
@@ -30,7 +36,8 @@ describe.skipIf(!ENDPOINT).for(Object.keys(CLIENTS))("S3Store with %s", (client)
   let [proxy, store] = [];
   beforeEach(async () => {
     proxy = await startProxy(ENDPOINT);
-    store = CLIENTS[client](proxy.endpoint);
+    store = await CLIENTS[client](proxy.endpoint);
+    proxy.requests.length = 0;
   });
   afterEach(async () => {
     await store.close?.();
@@ -55,6 +62,13 @@ describe.skipIf(!ENDPOINT).for(Object.keys(CLIENTS))("S3Store with %s", (client)
       expect(Buffer.compare(bytes, CONTENT.subarray(offset, offset + 80_000))).toBe(0);
     }
     expect(await store.get("none", { range: { offset: 0, length: 80_000 } })).toBeUndefined();
+  });
+
+  test("a key may hold any marks", async () => {
+    const key = "a b/!'()*+%2F?#&=é~";
+    await store.put(key, CONTENT);
+    expect((await store.get(key)).bytes).toHaveLength(CONTENT.length);
+    expect(await keysOf(store)).toEqual([key]);
   });
 
   test("a reply in chunks of unstated length is read whole", async () => {

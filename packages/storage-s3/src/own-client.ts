@@ -2,14 +2,9 @@
 import { S3Client, type S3ClientConfig } from "@aws-sdk/client-s3";
 import { canRunWebAssembly } from "@firn/core/storage";
 import type { Dispatcher } from "undici";
+import { withShortcut } from "./shortcut.ts";
 
 const QUIET = "AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED";
-const SIGNAL = Symbol("signal");
-
-interface Sending {
-  readonly input: { [SIGNAL]?: AbortSignal | undefined };
-  readonly request: never;
-}
 
 /** On Node 20 the SDK warns about its own later releases, which this package does not take. The library prints nothing. */
 export function quietClient(config: S3ClientConfig): S3Client {
@@ -33,17 +28,7 @@ export async function ownClient(config: S3ClientConfig): Promise<S3Client> {
     expectContinueHeader: false,
     cacheMiddleware: true,
   });
-
-  // The SDK builds its middleware anew for each command that has options, so the signal travels in the input instead.
-  const send = client.send.bind(client) as unknown as (command: Sending) => Promise<unknown>;
-  const sendWithSignal = (command: Sending, options?: { abortSignal?: AbortSignal }): Promise<unknown> => {
-    command.input[SIGNAL] = options?.abortSignal;
-    return send(command);
-  };
-  const handle = ({ input, request }: Sending): Promise<unknown> =>
-    client.config.requestHandler.handle(request, { abortSignal: input[SIGNAL] });
-  client.middlewareStack.add((() => handle) as never, { name: "withSignal", step: "deserialize", priority: "low" });
-  return Object.assign(client, { send: sendWithSignal as unknown as S3Client["send"] });
+  return withShortcut(client);
 }
 
 /** undici takes a large reply with less than half the work of node:http, but it does not even load without WebAssembly. */
