@@ -3,7 +3,7 @@ import { backend, open } from "firndb";
 import { beforeAll, describe, expect, test } from "vitest";
 import { counting, fakeClock, INDEX, libraryOn, upTo } from "./support/helpers.ts";
 import { freePort, s3Url } from "./support/minio.ts";
-import { ENDPOINT, newFolder } from "./support/places.ts";
+import { ENDPOINT, IS_LONG, newFolder } from "./support/places.ts";
 import { firn } from "./support/processes.ts";
 import { recording } from "./support/spy.ts";
 
@@ -36,26 +36,28 @@ test.for(["write", "append"])("the median small %s takes three round trips and s
   });
 });
 
-describe("behind 10,000 appends", () => {
+const APPENDS = IS_LONG ? 10_000 : 1100;
+
+describe(`behind ${APPENDS} appends`, () => {
   beforeAll(async () => {
     const library = await libraryOn(shared, { clock: fakeClock() });
-    for (const n of upTo(10_000)) await library.append("long", counting(n * 100, 100), INDEX);
+    for (const n of upTo(APPENDS)) await library.append("long", counting(n * 100, 100), INDEX);
   });
 
   test.for([
     ["version 0", 0, 4, 8],
-    ["a version in the middle", 5000, 5, 60],
-    ["the version with the most small segments", 4094, 5, 60],
+    ["a version in the middle", APPENDS / 2, 5, 60],
+    ["the version with the most small segments", IS_LONG ? 4094 : 1022, 5, 60],
     ["the latest", undefined, 4, 60],
   ])("reading %s is cheap", async ([, asOf, rounds, requests]) => {
     const read = async (library) =>
-      expect((await library.read("long", { asOf })).table.numRows).toBe(100 * ((asOf ?? 9999) + 1));
+      expect((await library.read("long", { asOf })).table.numRows).toBe(100 * ((asOf ?? APPENDS - 1) + 1));
     expectWithin(await costOf(read), rounds, requests);
   });
 
   test("listing the versions is cheap", async () => {
     expectWithin(
-      await costOf(async (library) => expect(await library.listVersions("long")).toHaveLength(10_000)),
+      await costOf(async (library) => expect(await library.listVersions("long")).toHaveLength(APPENDS)),
       3,
       60,
     );

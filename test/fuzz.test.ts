@@ -1,6 +1,5 @@
 // The decoders that we wrote, on bytes that lie. Each must answer or give a FirnError, and never believe a length.
 import { crc32 } from "node:zlib";
-import { Pace } from "@firn/core/async/pace";
 import { packColumn } from "@firn/core/codec/packed/pack";
 import { PackedColumn } from "@firn/core/codec/packed/unpack";
 import { SchemaCache } from "@firn/core/codec/schema-cache";
@@ -9,6 +8,7 @@ import { fromData } from "@firn/core/columns/from-arrow";
 import { loadKernels } from "@firn/core/kernels/kernels";
 import { handleOf } from "@firn/core/library/library";
 import { fresh } from "@firn/core/memory";
+import { Pace } from "@firn/core/pace";
 import { readRoot } from "@firn/core/table/page";
 import { readSegment } from "@firn/core/table/read-segment";
 import * as arrow from "apache-arrow";

@@ -4,12 +4,12 @@ import { cpSync, existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { s3Url } from "./support/minio.ts";
-import { ENDPOINT, newFolder, PYTHON, python } from "./support/places.ts";
+import { ENDPOINT, IS_LONG, newFolder, PYTHON, python } from "./support/places.ts";
 import { start } from "./support/processes.ts";
 import { ROOT } from "./support/tools.ts";
 
 const PROGRAM = `
-import { type Commit, FirnError, open, toRows } from "firndb";
+import { type Commit, FirnError, open, type ReadOptions, toRows } from "firndb";
 import { importFile } from "firndb/files";
 import { S3Store } from "firndb/s3";
 
@@ -27,6 +27,21 @@ try {
 } catch (error) {
   shared = error instanceof FirnError;
 }
+export const misspelt = () => [
+  // @ts-expect-error
+  lib.read("s", { columns: ["close"], asof: 3 }),
+  // @ts-expect-error
+  lib.tail("s", 1, { columns: ["close"], asof: 3 }),
+  // @ts-expect-error
+  lib.aggregate("s", { values: {}, asof: 3 }),
+  // @ts-expect-error
+  lib.readBatch(["s", { symbol: "s", asof: 3 }]),
+];
+export const generic = async <O extends ReadOptions>(options: O) => (await lib.read("s", options)).table;
+export const explicit = async (): Promise<number> => (await lib.read<{ asOf: number }>("s", { asOf: 0 })).version;
+export const plain = async (): Promise<number> => (await lib.aggregate("s", { values: {} })).version;
+const [first] = await lib.readBatch(["s", { symbol: "s", asOf: 0 }]);
+export const ofBatch: number = first?.status === "fulfilled" ? first.value.version : 0;
 const loaded: Commit = await importFile(lib, "f", new TextEncoder().encode("v\\n1,5\\n"), { delimiter: ";" });
 console.log(JSON.stringify([loaded.rows, version, staged, shared, toRows((await lib.tail("s", 1)).table)]));
 `;
@@ -86,7 +101,7 @@ results = [
     flights.groupby("origin").agg(**values).reset_index(),
     flights.groupby(flights.date.dt.floor("D")).agg(**values).reset_index(),
 ]
-cell = lambda value: value.value // 10**6 if isinstance(value, pd.Timestamp) else value
+cell = lambda value: value.value // 1000 if isinstance(value, pd.Timestamp) else value
 print(json.dumps([[list(map(cell, row)) for row in result.itertuples(index=False)] for result in results]))`;
 
 /** Three million real flights go into a packed library on MinIO, and give pandas' answers. */
@@ -100,7 +115,7 @@ async function expectFlights(project) {
   expect(answers).toEqual(python(ASKING_PANDAS, FLIGHTS));
 }
 
-test.for([tarball, repository].map((make) => [make.name, make]))(
+test.for((IS_LONG ? [tarball, repository] : [tarball]).map((make) => [make.name, make]))(
   "installed from a %s, the library and the command work",
   { timeout: 400_000 },
   async ([, make]) => {

@@ -1,8 +1,9 @@
 // The long form of the tests that hunt for broken promises.
 //
 //   npm run test:long                               all of it
-//   npm run test:long -- simulation --count 500     one part: simulation, metamorphic, kills or planted
+//   npm run test:long -- simulation --count 500     one part: suite, simulation, metamorphic, kills or planted
 //   npm run test:long -- simulation --seed 123      one seed; with --count, that many from there
+import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -31,6 +32,10 @@ async function seeds(suite, usual) {
 }
 
 const PARTS = {
+  suite() {
+    execFileSync("npx", ["vitest", "run"], { env: { ...process.env, FIRN_TEST_LONG: "1" }, stdio: "inherit" });
+    return "every test passed at its full size";
+  },
   simulation: () => seeds(simulation, 10_000),
   metamorphic: () =>
     withMinio((endpoint) => {

@@ -124,8 +124,8 @@ describe.skipIf(!ENDPOINT).for(Object.keys(CLIENTS))("S3Store with %s", (client)
     expect(Buffer.compare((await store.get("k")).bytes, large)).toBe(0);
   });
 
-  test.for([{ fault: "drop-reply" }, { status: 503, code: "SlowDown" }])(
-    "a swap is never sent twice: %o",
+  test.for([{ fault: "drop-reply" }, { status: 500, code: "InternalError" }, { status: 503, body: "Bad gateway" }])(
+    "a swap that may have landed is never sent twice: %o",
     async (outcome) => {
       proxy.next(isSwap, outcome);
       await fails(store.put("k", CONTENT, { condition: { kind: "if-absent" } }), "E_STORAGE");

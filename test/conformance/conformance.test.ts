@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { Field, Float64, Int64, Schema, TimestampMillisecond, Utf8 } from "apache-arrow";
 import { FirnError, open, toRows } from "firndb";
 import { test } from "vitest";
-import { onBackends } from "../support/places.ts";
+import { IS_LONG, onBackends } from "../support/places.ts";
 
 const scenarios = readFileSync(new URL("corpus.jsonl", import.meta.url), "utf8")
   .trim()
@@ -81,8 +81,9 @@ async function perform(library, { op, symbol, frame, name, n, versions, expect: 
   }
 }
 
-onBackends((newUrl) => {
-  test.concurrent.for(scenarios)("scenario $seed", async ({ options, steps }, { expect }) => {
+onBackends((newUrl, name) => {
+  const chosen = scenarios.filter((_, at) => IS_LONG || name === "memory" || at % 8 === 0);
+  test.concurrent.for(chosen)("scenario $seed", async ({ options, steps }, { expect }) => {
     const store = await open(newUrl());
     const library = await store.createLibrary("lib", options);
     for (const [at, step] of steps.entries()) {

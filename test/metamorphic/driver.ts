@@ -172,9 +172,10 @@ export class Driver {
       case "listSnapshots":
         return { names: (await library.listSnapshots()).map((snapshot) => snapshot.name) };
       case "compact":
-      case "verify":
       case "usage":
-        return noProblems(await { compact, verify, usage }[op](library));
+        return noProblems(await { compact, usage }[op](library));
+      case "verify":
+        return noProblems(await verify(library, { deep: true }));
       case "upgrade":
         return void (await upgrade(library));
       case "convert":

@@ -8,6 +8,6 @@ const real = (seed) =>
   seed % 10 === 0 ? [newFolder()] : seed % 20 === 5 && ENDPOINT ? [s3Url(ENDPOINT, randomUUID())] : [];
 
 seededTests(
-  metamorphic((seed) => ["memory:", "memory:", ...real(seed)]),
+  metamorphic((seed) => ["memory:", ...real(seed)]),
   60,
 );

@@ -4,6 +4,7 @@ import { createStore } from "@firn/core/index";
 import { Connection } from "@firn/core/library/connection";
 import { LibraryHandle } from "@firn/core/library/handle";
 import { handleOf, Library } from "@firn/core/library/library";
+import { Pace } from "@firn/core/pace";
 import { DEFAULT_RUNTIME } from "@firn/core/runtime";
 import { tableFromIPC } from "apache-arrow";
 import { backend, sweep, usage, verify } from "firndb";
@@ -45,6 +46,7 @@ export async function simulate({ seed, rates, skewsMs, options, tuning, steps },
   const runtimeOf = (clock) => ({
     clock,
     logger,
+    pace: new Pace({ ms: Infinity }),
     random: dice.fork(),
     tuning: { ...DEFAULT_RUNTIME.tuning, ...tuning },
   });
@@ -130,7 +132,13 @@ async function checkStorage(observer, observerClock, storage, states, dice) {
     [],
     "Promise 4: the last sweep found damage.",
   );
-  deepStrictEqual((await verify(observer)).problems, [], "Promise 4: a live or snapshotted version is damaged.");
+  // By a clock that is later than any client's, no commit lies ahead, and a sweep gives up on every pending snapshot.
+  observerClock.now = () => Date.UTC(2100, 0, 1);
+  deepStrictEqual(
+    (await verify(observer, { deep: true })).problems,
+    [],
+    "Promise 4: a live or snapshotted version is damaged.",
+  );
   for (const symbol of SYMBOLS) {
     for (const { version } of (await observer.listVersions(symbol)).slice(1)) {
       const { at: _, ...state } = states[symbol].find((each) => each.version === version);
@@ -141,8 +149,6 @@ async function checkStorage(observer, observerClock, storage, states, dice) {
       );
     }
   }
-  // Only a sweep whose clock is late enough gives up on every pending snapshot.
-  observerClock.now = () => Date.UTC(2100, 0, 1);
   await sweep(observer, { graceMs: 0, full: true });
   deepStrictEqual(
     (await usage(observer)).symbols.filter(({ reclaimable }) => reclaimable > 0),

@@ -10,7 +10,7 @@ export const day = (n) => new Date(Date.UTC(2024, 0, n));
 export const series = (text) =>
   [...text.matchAll(/d(\d+):(\S+)/g)].map(([, n, value]) => ({ ts: day(Number(n)), v: JSON.parse(value) }));
 
-export const INDEX = { index: "ts" };
+export { counting, INDEX, upTo } from "./rows.ts";
 
 /** A library through a store of its own, as another process would have it. `tuning` and `clock` replace the usual ones. */
 export function libraryOn(target = backend("memory:"), { tuning, clock, open, ...options } = {}) {
@@ -37,14 +37,6 @@ export const rowsOf = async (library, symbol, options = undefined) =>
 export const valuesOf = async (library, symbol, options = undefined) =>
   (await rowsOf(library, symbol, options)).map(({ v }) => v);
 export const versionsOf = async (library, symbol) => (await library.listVersions(symbol)).map(({ version }) => version);
-
-/** Rows `start` to `start + count`, with an integer index `ts` and the same number as `v`. */
-export const counting = (start, count) => ({
-  ts: BigInt64Array.from({ length: count }, (_, at) => BigInt(start + at)),
-  v: Float64Array.from({ length: count }, (_, at) => start + at),
-});
-
-export const upTo = (count, start = 0) => Array.from({ length: count }, (_, at) => start + at);
 
 /** `tableOf({ a: [new Int32(), [1, 2]] })`, built by apache-arrow itself. */
 export function tableOf(columns) {

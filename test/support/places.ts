@@ -11,6 +11,9 @@ import { ROOT } from "./tools.ts";
 export const ENDPOINT = process.env.FIRN_TEST_ENDPOINT;
 export const PYTHON = process.env.FIRN_TEST_PYTHON;
 
+/** Set in the long form of the tests. */
+export const IS_LONG = process.env.FIRN_TEST_LONG === "1";
+
 export const newFolder = () => mkdtempSync(join(process.env.FIRN_TEST_SCRATCH ?? tmpdir(), "t-"));
 
 const PLACES = { memory: () => "memory:", folder: newFolder, MinIO: () => s3Url(ENDPOINT, randomUUID()) };

@@ -57,8 +57,8 @@ export async function audit(library: Library, snapshot: string, options: AuditOp
   return handleOf(library).run(
     { verb: `audit the snapshot ${show(snapshot)}`, options: CHECKS },
     options,
-    async (call) => {
-      CHECKS.witness(options?.witness, "witness");
+    async (call, options) => {
+      CHECKS.witness(options.witness, "witness");
       if (options.symbols?.length === 0) throw invalid("`symbols` is empty, so nothing would be checked.");
       await call.confirmExists();
       const auditor = new Auditor(call);

@@ -1,11 +1,11 @@
 // The objects that a pinned version reaches, and their hashes.
 import { createHash } from "node:crypto";
 import { all } from "@firn/core/async/fan-out";
-import { COST } from "@firn/core/async/pace";
 import type { LibraryCall, SymbolCall } from "@firn/core/call";
 import { DamagedObject } from "@firn/core/errors";
 import { compare } from "@firn/core/lists";
 import type { Allocate } from "@firn/core/memory";
+import { COST } from "@firn/core/pace";
 import { symbolKey } from "@firn/core/storage/keys";
 import { isSegment, type Node, type Segment } from "@firn/core/table/nodes";
 import { checkPage, readPage, readRoot } from "@firn/core/table/page";

@@ -44,7 +44,7 @@ export async function seal(library: Library, snapshot: string, options: SealOpti
   return handleOf(library).run(
     { verb: `seal the snapshot ${show(snapshot)}`, writes: true, options: checks },
     options,
-    async (call) => {
+    async (call, options) => {
       const [, stored] = await all([call.confirmWritable(), requireSnapshot(call, snapshot)]);
       const manifest = new StoredManifest(call, stored.snapshot.id);
       const registrar = options.registrar ?? (await StoredTokens.open(call, stored.snapshot.id));

@@ -53,6 +53,13 @@ export class MissingObject extends DamagedObject {
   }
 }
 
+/** The failure of a conditional write that the service has turned away, so that it can never land. */
+export class NotWritten extends FirnError {
+  constructor({ code, message, cause }: FirnError) {
+    super(code, message, { cause });
+  }
+}
+
 export function hasCode<C extends ErrorCode>(error: unknown, ...codes: C[]): error is FirnError & { readonly code: C } {
   return error instanceof FirnError && codes.includes(error.code as C);
 }

@@ -1,7 +1,8 @@
 // Where large buffers come from. The system takes several times longer to hand out a fresh page than it takes to fill it,
 // so bytes that are needed only for a moment go into memory that is used again.
-import type { Pace } from "./async/pace.ts";
+
 import { sum } from "./lists.ts";
+import type { Pace } from "./pace.ts";
 
 /** Gives memory that may hold anything, aligned for every typed array. */
 export type Allocate = (length: number) => Uint8Array;

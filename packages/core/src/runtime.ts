@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { availableParallelism } from "node:os";
 import { setImmediate, setTimeout } from "node:timers/promises";
+import { Pace } from "./pace.ts";
 
 export interface Clock {
   /** Milliseconds since 1970. Never trusted for safety. */
@@ -44,7 +45,7 @@ export interface Tuning {
   /** A smaller buffer is never used twice. */
   readonly minPooledBytes: number;
   readonly versionKeyBytes: number;
-  /** Bytes that a store holds for uploads, and that one read or merge holds ahead of its consumer. */
+  /** Bytes that a store holds for uploads, and for segments that it is decoding; and that one read or merge holds ahead of its consumer. */
   readonly bytesInFlight: number;
   /** The number of latest commits whose ids a ref repeats. */
   readonly recentCommits: number;
@@ -54,6 +55,7 @@ export interface Runtime {
   readonly clock: Clock;
   readonly random: Random;
   readonly logger: Logger;
+  readonly pace: Pace;
   readonly tuning: Tuning;
 }
 
@@ -76,6 +78,7 @@ export const DEFAULT_RUNTIME: Runtime = {
     fraction: () => Math.random(),
   },
   logger: { debug() {}, warn() {} },
+  pace: new Pace(),
   tuning: {
     mergeFanIn: 8,
     pageFanOut: 64,

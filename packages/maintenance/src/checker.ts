@@ -1,9 +1,12 @@
 import { all } from "@firn/core/async/fan-out";
 import type { SymbolCall } from "@firn/core/call";
 import { DamagedObject } from "@firn/core/errors";
+import { symbolKey } from "@firn/core/storage/keys";
 import { isSegment, type Node, type Segment } from "@firn/core/table/nodes";
 import { readPage, readRoot } from "@firn/core/table/page";
 import { dataFile, readSegmentFile, type SegmentFile } from "@firn/core/table/segment-file";
+import { isInOrder } from "@firn/core/table/tree";
+import { checkValues } from "./check-values.ts";
 
 /** What `work` finds damaged. Any other failure is thrown: it says nothing about the object. */
 export async function damageIn(work: () => Promise<readonly DamagedObject[]>): Promise<readonly DamagedObject[]> {
@@ -20,33 +23,46 @@ export class Checker {
   objects = 0;
   bytes = 0;
   readonly #call: SymbolCall;
+  readonly #isDeep: boolean;
   readonly #checked = new Map<string, Promise<readonly DamagedObject[]>>();
 
-  constructor(call: SymbolCall) {
+  /** With `isDeep`, it also holds each segment's values against what the index says of them. */
+  constructor(call: SymbolCall, isDeep = false) {
     this.#call = call;
+    this.#isDeep = isDeep;
   }
 
   /** Reads the stored root page, and not the ref's copy of it. */
   root(name: string): Promise<readonly DamagedObject[]> {
-    return this.#once(name, async () => this.#nodes((await readRoot(this.#call, name)).children));
+    return this.#once(name, async () => {
+      const { children, index } = await readRoot(this.#call, name);
+      return this.#nodes(name, children, index);
+    });
   }
 
-  segment(segment: Segment, file: SegmentFile): Promise<readonly DamagedObject[]> {
+  segment(segment: Segment, file: SegmentFile, index: string | null): Promise<readonly DamagedObject[]> {
+    const call = this.#call;
     return this.#once(file.key, async () => {
-      await this.#call.byteBudget.holding(segment.bytes, this.#call.signal, () => readSegmentFile(file, segment));
+      await call.byteBudget.holding(this.#isDeep ? segment.rawBytes : segment.bytes, call.signal, () =>
+        this.#isDeep ? checkValues(call, segment, file, index) : readSegmentFile(file, segment).then(() => {}),
+      );
       this.bytes += segment.bytes;
-      this.#call.advance({ bytes: segment.bytes });
+      call.advance({ bytes: segment.bytes });
       return [];
     });
   }
 
-  async #nodes(nodes: readonly Node[]): Promise<DamagedObject[]> {
+  async #nodes(page: string, nodes: readonly Node[], index: string | null): Promise<DamagedObject[]> {
+    const call = this.#call;
     const checks = nodes.map((node) =>
       isSegment(node)
-        ? this.segment(node, dataFile(this.#call, node.name))
-        : this.#once(node.name, async () => this.#nodes(await readPage(this.#call, node))),
+        ? this.segment(node, dataFile(call, node.name), index)
+        : this.#once(node.name, async () => this.#nodes(node.name, await readPage(call, node), index)),
     );
-    return (await all(checks)).flat();
+    const damaged = (await all(checks)).flat();
+    if (this.#isDeep && index !== null && !isInOrder(nodes))
+      damaged.push(new DamagedObject(symbolKey("index", call.symbol, page), "has segments that are out of order"));
+    return damaged;
   }
 
   #once(id: string, check: () => Promise<readonly DamagedObject[]>): Promise<readonly DamagedObject[]> {

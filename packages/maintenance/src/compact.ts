@@ -48,7 +48,7 @@ export async function compact(library: Library, options: CompactOptions = {}): P
     writes: !options?.dryRun,
     options: { symbols: strings, dryRun: aBoolean, encoding: anEncoding },
   };
-  return handleOf(library).run(spec, options, async (call) => {
+  return handleOf(library).run(spec, options, async (call, options) => {
     const { dryRun = false, encoding } = options;
     await (dryRun ? call.confirmExists() : call.confirmWritable());
     if (encoding === "packed") requireFormat(2, call.objects.format, "The packed encoding");

@@ -1,14 +1,14 @@
 import { createStore, type Library, type ObjectStore, type Store } from "@firn/core";
 import { FirnError, inContext, invalid } from "@firn/core/errors";
-import { aBoolean, aString, checkOptions, OPEN_OPTIONS } from "@firn/core/library/options";
+import { aBoolean, aString, OPEN_OPTIONS, takeOptions } from "@firn/core/library/options";
 import { quote } from "@firn/core/wording";
 import { compact } from "./compact.ts";
 import type { MaintainOptions, MaintainReport, Report } from "./reports.ts";
 import { SWEEP_OPTIONS, sweep } from "./sweep.ts";
 
 /** Compacts and then sweeps each library of a scope. */
-export async function maintainBackend(backend: ObjectStore, options: MaintainOptions = {}): Promise<MaintainReport> {
-  checkScope(options);
+export async function maintainBackend(backend: ObjectStore, given: MaintainOptions = {}): Promise<MaintainReport> {
+  const options = takeScope(given);
   const { concurrency, logger, signal, onProgress, dryRun, graceMs, full } = options;
   const storeOf = (application: string | undefined): Store =>
     createStore(backend, { application, concurrency, logger });
@@ -53,10 +53,10 @@ export async function maintainBackend(backend: ObjectStore, options: MaintainOpt
   return { ok: problems.length === 0, libraries, problems };
 }
 
-function checkScope(options: MaintainOptions): void {
+function takeScope(given: MaintainOptions): MaintainOptions {
   try {
-    const { readOnly: _, ...open } = OPEN_OPTIONS;
-    checkOptions(options, { ...SWEEP_OPTIONS, ...open, library: aString, allApplications: aBoolean });
+    const { readOnly: _, threads: __, ...open } = OPEN_OPTIONS;
+    const options = takeOptions(given, { ...SWEEP_OPTIONS, ...open, library: aString, allApplications: aBoolean });
     const { application, library, allApplications } = options;
     if (library !== undefined && application === undefined)
       throw invalid("A library needs its application: several may have one of that name.");
@@ -64,6 +64,7 @@ function checkScope(options: MaintainOptions): void {
       throw invalid("No scope is given. Name an application, or ask for `allApplications`.");
     if (application !== undefined && allApplications)
       throw invalid("Name an application or ask for `allApplications`, but not both.");
+    return options;
   } catch (error) {
     throw inContext("maintain the store", error);
   }

@@ -8,6 +8,7 @@ import type { SymbolCall } from "@firn/core/call";
 import { FirnError } from "@firn/core/errors";
 import { compare } from "@firn/core/lists";
 import { listChunks } from "@firn/core/staging/chunk";
+import { symbolKey } from "@firn/core/storage/keys";
 import { changesVersions, type Entry, liveVersions, NO_EFFECTS, type Version } from "@firn/core/version-map/log";
 import { LogReader } from "@firn/core/version-map/log-reader";
 import { type RefState, VERSION_KEY } from "@firn/core/version-map/ref";
@@ -47,8 +48,8 @@ export async function recoverRef(call: SymbolCall): Promise<Recovered | undefine
     const certain = log.entries.filter(({ sequence }) => sequence <= stamp);
     const [head, ...others] = await rank(call, checker, certain, candidates, choices);
     const landedId = candidates[0]!.state.commitIds.at(-2);
-    const once =
-      (head ?? (await candidatesAt(stamp - 1)).find(({ entry }) => entry.commitId === landedId))?.state.once ?? [];
+    const last = head ?? (await candidatesAt(stamp - 1)).find(({ entry }) => entry.commitId === landedId);
+    const once = last ? await writersOf(call, last.state) : [];
     const entries = [...certain, ...uncertainEntries(call, certain, head, others, choices)];
     // Commits above this stamp left nothing readable. Any of them may have issued a version, or raised the fence.
     const unread = stamps[0]! - stamp;
@@ -107,6 +108,20 @@ async function readCandidates(
   });
   // The winner of a race is most often the one that came first.
   return candidates.sort((a, b) => a.entry.timeMs - b.entry.timeMs || compare(a.entry.commitId, b.entry.commitId));
+}
+
+/** A version key may have only its own commit's writer. The keys that its state names have the others. */
+async function writersOf(call: SymbolCall, state: RefState): Promise<RefState["once"]> {
+  const lists = await mapLimited(state.spans, 16, async ({ name }) => {
+    const key = symbolKey("version", call.symbol, name);
+    let once: RefState["once"] = [];
+    await damageIn(async () => {
+      once = VERSION_KEY.decode(call.objects, key, await call.objects.require(key)).ref?.once ?? [];
+      return [];
+    });
+    return once;
+  });
+  return [...new Map([...lists.flat(), ...state.once].map((once) => [once.writer, once])).values()];
 }
 
 /** Every candidate names the same history. One that merged version keys may have a copy of one that is lost. */

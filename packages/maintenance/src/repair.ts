@@ -6,21 +6,27 @@ import { noSuchSymbol, restarting } from "@firn/core/library/find-version";
 import { handleOf } from "@firn/core/library/library";
 import { aBoolean } from "@firn/core/library/options";
 import { refKey } from "@firn/core/storage/keys";
-import { liveVersions } from "@firn/core/version-map/log";
+import { withTimesBefore } from "@firn/core/version-map/clock-lead";
+import { changesVersions, liveVersions } from "@firn/core/version-map/log";
 import { type Base, decodeRef, NEVER_WRITTEN } from "@firn/core/version-map/ref";
 import { type Recovered, recoverLog, recoverRef } from "./recover.ts";
-import type { DryRunOption, RepairReport } from "./reports.ts";
+import type { RepairOptions, RepairReport } from "./reports.ts";
 import { salvageLog } from "./salvage.ts";
 
 /**
  * Rebuilds a lost or damaged ref from the version keys, or a log that has lost one of its keys, and reports what it chose.
  * It writes the ref once, last, and deletes nothing. A symbol whose ref and log are sound is left alone.
+ * With `times`, it also brings back commit times that a wrong clock has put into the future.
  * It cannot bring back a lost segment: that takes a backup.
  */
-export async function repair(library: Library, symbol: string, options: DryRunOption = {}): Promise<RepairReport> {
-  const spec = { verb: "repair", writes: !options?.dryRun, options: { dryRun: aBoolean } };
-  return handleOf(library).runOn(symbol, spec, options, async (call) => {
-    const { dryRun = false } = options;
+export async function repair(library: Library, symbol: string, options: RepairOptions = {}): Promise<RepairReport> {
+  const spec = { verb: "repair", writes: !options?.dryRun, options: { dryRun: aBoolean, times: aBoolean } };
+  return handleOf(library).runOn(symbol, spec, options, async (call, options) => {
+    const { dryRun = false, times = false } = options;
+    const examine = async (base: Base): Promise<Diagnosis> => {
+      const diagnosis = await diagnose(call, base);
+      return times ? withTimesMended(diagnosis, Math.floor(call.clock.now())) : diagnosis;
+    };
     const load = (): Promise<Base> => loadWhateverIsThere(call);
     const reportOf = ({ fault, state, entries, choices }: Diagnosis): RepairReport => ({
       symbol,
@@ -31,20 +37,20 @@ export async function repair(library: Library, symbol: string, options: DryRunOp
       versions: liveVersions(entries).filter(({ version }) => version > state.deletedThrough).length,
       choices,
     });
-    if (dryRun) return reportOf(await restarting(load, (base) => diagnose(call, base)));
+    if (dryRun) return reportOf(await restarting(load, examine));
 
     return commit(
       call,
       symbol,
       async ({ map, base, beginAttempt }) => {
-        const diagnosis = await diagnose(call, base);
+        const diagnosis = await examine(base);
         if (diagnosis.fault === null) return { result: reportOf(diagnosis) };
         const { state, entries } = diagnosis;
         const begun = await beginAttempt();
         const attempt = {
           ...begun,
           base: { ...base, ref: { ...state, root: null } },
-          timeMs: Math.max(begun.timeMs, state.timeMs + 1),
+          timeMs: Math.max(Math.floor(call.clock.now()), state.timeMs + 1),
         };
         return { swap: await map.rebuild(attempt, entries), result: reportOf(diagnosis) };
       },
@@ -55,6 +61,23 @@ export async function repair(library: Library, symbol: string, options: DryRunOp
 
 interface Diagnosis extends Recovered {
   readonly fault: string | null;
+}
+
+function withTimesMended(diagnosis: Diagnosis, nowMs: number): Diagnosis {
+  const { state, choices, fault } = diagnosis;
+  if (state.timeMs <= nowMs) return diagnosis;
+  const entries = withTimesBefore(diagnosis.entries, nowMs);
+  const moved = entries.filter((entry, at) => entry !== diagnosis.entries[at] && changesVersions(entry));
+  const latest = liveVersions(entries).find(({ version }) => version === state.latest?.version) ?? null;
+  return {
+    fault: fault ?? "Its commit times lie ahead of this machine's clock.",
+    state: { ...state, latest, timeMs: nowMs - 1 },
+    entries,
+    choices: [
+      ...choices,
+      `Moved the times of ${moved.length} commits to just before ${new Date(nowMs).toISOString()}.`,
+    ],
+  };
 }
 
 /** A damaged ref keeps its tag, so that the swap replaces exactly what was seen. */

@@ -25,6 +25,16 @@ export interface DryRunOption extends LongCallOptions {
   readonly dryRun?: boolean | undefined;
 }
 
+export interface VerifyOptions extends SymbolsOption {
+  /** Also decodes every segment, and checks that its rows ascend and that the index's statistics describe them. */
+  readonly deep?: boolean | undefined;
+}
+
+export interface RepairOptions extends DryRunOption {
+  /** Moves commit times that lie ahead of this machine's clock to just before now. */
+  readonly times?: boolean | undefined;
+}
+
 export interface CompactOptions extends SymbolsOption, DryRunOption {
   /** Also rewrites the latest versions' segments that have another encoding. What is written later has the library's. */
   readonly encoding?: Encoding | undefined;

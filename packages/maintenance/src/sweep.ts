@@ -40,7 +40,7 @@ export const SWEEP_OPTIONS: OptionChecks = {
  */
 export async function sweep(library: Library, options: SweepOptions = {}): Promise<SweepReport> {
   const spec = { verb: "sweep the library", writes: !options?.dryRun, options: SWEEP_OPTIONS };
-  return handleOf(library).run(spec, options, async (call) => {
+  return handleOf(library).run(spec, options, async (call, options) => {
     const { graceMs = DEFAULT_GRACE_MS, dryRun = false, full = false } = options;
     await (dryRun ? call.confirmExists() : call.confirmWritable());
     const run = new Sweep(call, { nowMs: call.clock.now(), graceMs, dryRun }, full);

@@ -14,7 +14,7 @@ export async function usage(library: Library, options: SymbolsOption = {}): Prom
   return handleOf(library).run(
     { verb: "measure the library", options: { symbols: strings } },
     options,
-    async (call) => {
+    async (call, options) => {
       await call.confirmExists();
       // A pending snapshot may pin what is gone, and promises nothing.
       const pins = pinsOf((await readSnapshots(call)).filter(({ snapshot }) => snapshot.state === "complete"));

@@ -2,21 +2,23 @@
 import type { Library } from "@firn/core";
 import { all, mapLimited } from "@firn/core/async/fan-out";
 import type { LibraryCall, SymbolCall } from "@firn/core/call";
-import { DamagedObject } from "@firn/core/errors";
+import { DamagedObject, hasCode } from "@firn/core/errors";
 import { noSuchSymbol } from "@firn/core/library/find-version";
+import type { LibraryHandle } from "@firn/core/library/handle";
 import { handleOf } from "@firn/core/library/library";
-import { strings } from "@firn/core/library/options";
+import { aBoolean, strings } from "@firn/core/library/options";
 import { compare, sum } from "@firn/core/lists";
 import { readSnapshot, type StoredSnapshot } from "@firn/core/snapshots/snapshot";
 import { listChunks, readChunks } from "@firn/core/staging/chunk";
 import { nameInKey, refKey, symbolKey } from "@firn/core/storage/keys";
+import { describeLead } from "@firn/core/version-map/clock-lead";
 import { liveVersions, type Version } from "@firn/core/version-map/log";
 import { NEVER_WRITTEN } from "@firn/core/version-map/ref";
 import { VersionMap } from "@firn/core/version-map/version-map";
 import { Checker, damageIn } from "./checker.ts";
 import { readAssigner, readBucket } from "./queue/queue.ts";
 import { listStamped, type Pins, pinsOf } from "./reach.ts";
-import type { SymbolsOption, VerifyProblem, VerifyReport } from "./reports.ts";
+import type { Problem, VerifyOptions, VerifyProblem, VerifyReport } from "./reports.ts";
 import { salvageLog } from "./salvage.ts";
 import { asProblem, eachSymbol, namedSymbols, storedSymbols } from "./symbols.ts";
 
@@ -34,41 +36,50 @@ interface Finding {
 
 /**
  * Reads every object that a live version, a snapshot or a staged chunk needs, and names each that is missing or damaged,
- * with the versions that it affects. It also finds symbols that have version keys and no ref. It changes nothing.
+ * with the versions that it affects. It also finds symbols that have version keys and no ref, commit times that lie
+ * ahead, and a service that ignores conditional writes. It changes nothing.
  */
-export async function verify(library: Library, options: SymbolsOption = {}): Promise<VerifyReport> {
-  return handleOf(library).run({ verb: "verify the library", options: { symbols: strings } }, options, async (call) => {
-    await call.confirmExists();
-    const named = namedSymbols(options.symbols);
-    const { pins, damaged } = await readEverySnapshot(call);
-    const symbols =
-      named ?? [...new Set([...(await storedSymbols(call, ["version", "append"])), ...pins.keys()])].sort();
-    const { results, problems: failures } = await eachSymbol(call, symbols, WIDTH, (each) =>
-      verifySymbol(each, pins, named !== undefined),
-    );
-    const others = [...damaged, ...(named ? [] : await checkQueue(call))].map((damage) =>
-      asProblem(call, null, damage),
-    );
-    const problems = [
-      ...[...others, ...failures].map((problem) => ({ ...problem, versions: [], snapshots: [] })),
-      ...results.flatMap((result) => result.problems),
-    ];
-    return {
-      ok: problems.length === 0,
-      symbols: symbols.length,
-      objects: sum(results, ({ checker }) => checker.objects),
-      bytes: sum(results, ({ checker }) => checker.bytes),
-      problems,
-    };
-  });
+export async function verify(library: Library, options: VerifyOptions = {}): Promise<VerifyReport> {
+  return handleOf(library).run(
+    { verb: "verify the library", options: { symbols: strings, deep: aBoolean } },
+    options,
+    async (call, options) => {
+      await call.confirmExists();
+      const named = namedSymbols(options.symbols);
+      const { pins, damaged } = await readEverySnapshot(call);
+      const symbols =
+        named ?? [...new Set([...(await storedSymbols(call, ["version", "append"])), ...pins.keys()])].sort();
+      const { results, problems: failures } = await eachSymbol(call, symbols, WIDTH, (each) =>
+        verifySymbol(each, new Checker(each, options.deep), pins, named !== undefined),
+      );
+      const others = [...damaged, ...(named ? [] : await checkQueue(call))].map((damage) =>
+        asProblem(call, null, damage),
+      );
+      const problems = [
+        ...[...(await checkConditions(handleOf(library), call)), ...others, ...failures].map((problem) => ({
+          ...problem,
+          versions: [],
+          snapshots: [],
+        })),
+        ...results.flatMap((result) => result.problems),
+      ];
+      return {
+        ok: problems.length === 0,
+        symbols: symbols.length,
+        objects: sum(results, ({ checker }) => checker.objects),
+        bytes: sum(results, ({ checker }) => checker.bytes),
+        problems,
+      };
+    },
+  );
 }
 
 async function verifySymbol(
   call: SymbolCall,
+  checker: Checker,
   firstPins: Pins,
   mustExist: boolean,
 ): Promise<{ checker: Checker; problems: VerifyProblem[] }> {
-  const checker = new Checker(call);
   let findings = await look(call, checker, firstPins, mustExist);
   // A sweep may have removed an object since the ref was read. One that a later look still needs is really lost.
   for (let [looks, known] = [1, new Set<string>()]; [...findings.keys()].some((key) => !known.has(key)); looks++) {
@@ -113,6 +124,9 @@ async function look(call: SymbolCall, checker: Checker, pins: Pins, mustExist: b
     }),
   );
 
+  const lead = describeLead(ref, call.clock.now());
+  if (lead) found([new DamagedObject(refKey(call.symbol), `is sound, but ${lead}`)]);
+
   if (ref.latest && ref.root) {
     const stored = await call.objects.get(symbolKey("index", call.symbol, ref.latest.index));
     const isSound = stored && (await checker.root(ref.latest.index)).length === 0;
@@ -147,7 +161,9 @@ async function look(call: SymbolCall, checker: Checker, pins: Pins, mustExist: b
       found(
         await damageIn(async () => {
           const [chunk] = await readChunks(call, [id]);
-          return (await all(chunk!.segments.map((segment) => checker.segment(segment, chunk!.fileOf(segment))))).flat();
+          return (
+            await all(chunk!.segments.map((segment) => checker.segment(segment, chunk!.fileOf(segment), chunk!.index)))
+          ).flat();
         }),
       ),
   );
@@ -166,6 +182,17 @@ async function readEverySnapshot(call: LibraryCall): Promise<{ pins: Pins; damag
     }),
   );
   return { pins: pinsOf(complete), damaged: damaged.flat() };
+}
+
+/** A store that is read-only sends no write, not even one that must be refused. */
+async function checkConditions(handle: LibraryHandle, call: LibraryCall): Promise<Problem[]> {
+  try {
+    if (!handle.connection.options.readOnly) await handle.tryConditions(call);
+    return [];
+  } catch (error) {
+    if (!hasCode(error, "E_UNSUPPORTED_STORE")) throw error;
+    return [{ symbol: null, key: null, problem: error.message }];
+  }
 }
 
 async function checkQueue(call: LibraryCall): Promise<DamagedObject[]> {

@@ -21,6 +21,8 @@ export async function withEngine<T>(signal: AbortSignal | undefined, use: (engin
   const duck = await import("@duckdb/node-api").catch((error: unknown) => {
     throw invalid("SQL needs DuckDB, which did not load. Install it with: npm install @duckdb/node-api", error);
   });
+  if (!duck.DuckDBTableFunction)
+    throw invalid("SQL needs @duckdb/node-api 1.5.5-r.4 or later, and an older one is installed. Update it.");
   const instance = await duck.DuckDBInstance.create(":memory:", {
     autoinstall_known_extensions: "false",
     autoload_known_extensions: "false",
@@ -39,22 +41,11 @@ export async function withEngine<T>(signal: AbortSignal | undefined, use: (engin
 }
 
 export function queryError(error: unknown): Error {
-  return invalid(printable(messageOf(error).replace(/\s*\n\s*/g, " ")), error);
+  const message = printable(messageOf(error).replace(/\s*\n\s*/g, " "));
+  const hint = message.includes("TIMESTAMPTZ_NS") ? " Cast a zoned column of nanoseconds first: ts::timestamptz." : "";
+  return invalid(message + hint, error);
 }
 
 export function identifier(name: string): string {
   return `"${name.replaceAll('"', '""')}"`;
-}
-
-/** The names that a query uses as tables, by DuckDB's own parser. It must be one SELECT. */
-export async function tableNames({ connection }: Engine, query: string): Promise<string[]> {
-  const [text] = (await connection.runAndReadAll("SELECT json_serialize_sql($1::VARCHAR)", [query])).getRows()[0]!;
-  const names = new Set<string>();
-  const tree = JSON.parse(String(text), (_, node: { type?: unknown; table_name?: string } | null) => {
-    if (node?.type === "BASE_TABLE") names.add(node.table_name!);
-    return node;
-  }) as { error: boolean; error_message?: string; statements?: unknown[] };
-  if (tree.error) throw queryError(tree.error_message!.replace(/^Only SELECT statements.*/s, "It must be a SELECT."));
-  if (tree.statements?.length !== 1) throw invalid("It must be exactly one SELECT.");
-  return [...names];
 }

@@ -1,5 +1,7 @@
 // DuckDB's types and values as Arrow's.
 import type * as DuckDB from "@duckdb/node-api";
+import { Ticks } from "@firn/core/columns/write-fixed";
+import { isInstant } from "@firn/core/time/iso";
 import * as arrow from "apache-arrow";
 import { type DataType, Field } from "apache-arrow";
 import type { Duck } from "./engine.ts";
@@ -17,7 +19,7 @@ export function converted({ convert }: Mapping, value: DuckDB.DuckDBValue): unkn
 const plain = (type: DataType): Mapping => ({ type, convert: (value) => value });
 const from = <V>(type: DataType, convert: (value: V) => unknown): Mapping => ({
   type,
-  convert: (value) => convert(value as V),
+  convert: isInstant(type) ? (value) => new Ticks(convert(value as V) as bigint) : (value) => convert(value as V),
 });
 
 /** A type that Arrow lacks, such as a UUID, becomes its text. */

@@ -12,11 +12,13 @@ import { withVersion } from "@firn/core/library/find-version";
 import { handleOf } from "@firn/core/library/library";
 import { aString, VERSION_OPTIONS } from "@firn/core/library/options";
 import { groupsOf } from "@firn/core/lists";
+import { COST } from "@firn/core/pace";
 import { checkName } from "@firn/core/storage/names";
 import { quote } from "@firn/core/wording";
 import { Field, type Table } from "apache-arrow";
-import { type Engine, queryError, tableNames, withEngine } from "./engine.ts";
+import { type Engine, queryError, withEngine } from "./engine.ts";
 import { converted, mappingOf } from "./from-duck.ts";
+import { type Parsed, parse } from "./parse.ts";
 import { SymbolTable } from "./symbol-table.ts";
 
 /**
@@ -25,16 +27,16 @@ import { SymbolTable } from "./symbol-table.ts";
  * The engine can reach neither files nor the network. A query that DuckDB refuses is `E_INVALID_ARGUMENT`.
  */
 export async function sql(library: Library, query: string, options: VersionOptions = {}): Promise<Table> {
-  return handleOf(library).run({ verb: "run the query", options: VERSION_OPTIONS }, options, (call) => {
+  return handleOf(library).run({ verb: "run the query", options: VERSION_OPTIONS }, options, (call, { asOf }) => {
     aString(query, "query");
     return withEngine(call.signal, async (engine) => {
-      const { tables, absent } = await pinTables(call, engine, await tableNames(engine, query), options.asOf);
+      const { tables, absent } = await pinTables(call, engine, await parse(engine, query), asOf);
       for (;;) {
         throwIfAborted(call.signal);
         const [outcome] = await Promise.allSettled([engine.connection.run(query)]);
         throwIfAborted(call.signal);
         if (tables.some((table) => table.isMissingColumns)) await all(tables.map((table) => table.fetchWanted()));
-        else if (outcome.status === "fulfilled") return resultOf(engine, outcome.value);
+        else if (outcome.status === "fulfilled") return resultOf(call, engine, outcome.value);
         else
           throw (
             absent.find(
@@ -51,7 +53,7 @@ export async function sql(library: Library, query: string, options: VersionOptio
 async function pinTables(
   call: LibraryCall,
   engine: Engine,
-  names: readonly string[],
+  { tables: names, usesZones }: Parsed,
   asOf: AsOf | undefined,
 ): Promise<{ tables: SymbolTable[]; absent: { name: string; error: FirnError }[] }> {
   const [tables, absent]: [SymbolTable[], { name: string; error: FirnError }[]] = [[], []];
@@ -63,7 +65,7 @@ async function pinTables(
         return await withVersion(
           { ...call, symbol },
           asOf,
-          (found) => new SymbolTable({ ...call, symbol }, engine, found, asOf),
+          (found) => new SymbolTable({ ...call, symbol }, { ...engine, usesZones }, found, asOf),
         );
       } catch (error) {
         if (!hasCode(error, "E_NO_SUCH_SYMBOL", "E_NO_SUCH_VERSION")) throw error;
@@ -85,13 +87,14 @@ async function pinTables(
   return { tables, absent };
 }
 
-async function resultOf({ duck }: Engine, result: DuckDBResult): Promise<Table> {
+async function resultOf({ pace }: LibraryCall, { duck }: Engine, result: DuckDBResult): Promise<Table> {
   const [names, mappings] = [
     result.deduplicatedColumnNames(),
     result.columnTypes().map((type) => mappingOf(duck, type)),
   ];
   const batches: Batch[] = [];
   for (let chunk = await result.fetchChunk(); chunk?.rowCount; chunk = await result.fetchChunk()) {
+    await pace.before(chunk.rowCount * names.length * COST.value);
     const values = chunk.getColumns();
     const columns = mappings.map((mapping, at) =>
       inColumn(names[at]!, () =>

@@ -18,7 +18,7 @@ import { type Found, isSnapshot, withVersion } from "@firn/core/library/find-ver
 import { select } from "@firn/core/query/select";
 import { printable, quote } from "@firn/core/wording";
 import { type Engine, identifier } from "./engine.ts";
-import { duckReader, duckTypeOf } from "./to-duck.ts";
+import { type Dialect, duckReader, duckTypeOf } from "./to-duck.ts";
 
 const CHUNK_ROWS = 2048;
 
@@ -32,13 +32,13 @@ type Cursor = {
 
 export class SymbolTable {
   readonly #call: SymbolCall;
-  readonly #engine: Engine;
+  readonly #engine: Engine & Dialect;
   readonly #found: Found;
   readonly #pinned: AsOf;
   readonly #fetched = new Map<string, Column[]>();
   readonly #wanted = new Set<string>();
 
-  constructor(call: SymbolCall, engine: Engine, found: Found, asOf: AsOf | undefined) {
+  constructor(call: SymbolCall, engine: Engine & Dialect, found: Found, asOf: AsOf | undefined) {
     this.#call = call;
     this.#engine = engine;
     this.#found = found;
@@ -66,7 +66,8 @@ export class SymbolTable {
         supportsProjectionPushdown: true,
         bindFunction: (info) => {
           // A column that DuckDB cannot hold is in the way only of a query that uses it.
-          for (const field of fields) info.addResultColumn(field.name, duckTypeOf(duck, field.type) ?? duck.BLOB);
+          for (const field of fields)
+            info.addResultColumn(field.name, duckTypeOf(this.#engine, field.type) ?? duck.BLOB);
           info.setCardinality(this.#found.version.rows, true);
         },
         initFunction: (info) => this.#startScan(info),
@@ -81,7 +82,7 @@ export class SymbolTable {
     if (columns.length === 0) return;
     for (const name of columns) {
       const { type } = this.#found.root.schema.field(name)!;
-      if (!duckTypeOf(this.#engine.duck, type))
+      if (!duckTypeOf(this.#engine, type))
         throw new FirnError(
           "E_SCHEMA",
           `Column ${quote(name)} is ${printable(typeName(type))}, which SQL cannot hold.`,
@@ -129,7 +130,7 @@ export class SymbolTable {
   #next(cursor: Cursor): DuckDBValue {
     while (cursor.row === cursor.chunks[cursor.chunk]!.length)
       Object.assign(cursor, { chunk: cursor.chunk + 1, row: 0, read: undefined });
-    cursor.read ??= duckReader(this.#engine.duck, cursor.chunks[cursor.chunk]!);
+    cursor.read ??= duckReader(this.#engine, cursor.chunks[cursor.chunk]!);
     return cursor.read(cursor.row++);
   }
 }

@@ -11,8 +11,15 @@ import type { Duck } from "./engine.ts";
 
 const DAY_NS = 86_400_000_000_000n;
 
+export interface Dialect {
+  readonly duck: Duck;
+  /** DuckDB's time functions take no zoned nanoseconds. So those are plain UTC, unless the query could tell. */
+  readonly usesZones: boolean;
+}
+
 /** `undefined` if DuckDB has no type that holds the values exactly. */
-export function duckTypeOf(duck: Duck, arrowType: DataType): DuckDBType | undefined {
+export function duckTypeOf(dialect: Dialect, arrowType: DataType): DuckDBType | undefined {
+  const { duck, usesZones } = dialect;
   const type = valueType(arrowType);
   if (DataType.isInt(type)) {
     const types = type.isSigned
@@ -32,11 +39,12 @@ export function duckTypeOf(duck: Duck, arrowType: DataType): DuckDBType | undefi
   if (DataType.isDate(type)) return duck.DATE;
   if (DataType.isDuration(type)) return duck.BIGINT;
   if (DataType.isTime(type)) return type.unit === TimeUnit.NANOSECOND ? duck.TIME_NS : duck.TIME;
-  // DuckDB's time functions take no zoned nanoseconds, so those are plain UTC.
-  if (DataType.isTimestamp(type))
-    return type.unit === TimeUnit.NANOSECOND ? duck.TIMESTAMP_NS : type.timezone ? duck.TIMESTAMPTZ : duck.TIMESTAMP;
+  if (DataType.isTimestamp(type)) {
+    if (type.unit !== TimeUnit.NANOSECOND) return type.timezone ? duck.TIMESTAMPTZ : duck.TIMESTAMP;
+    return type.timezone && usesZones ? duck.TIMESTAMPTZ_NS : duck.TIMESTAMP_NS;
+  }
   const children = childTypes(DataType.isMap(type) ? childTypes(type)[0]! : type).map((child) =>
-    duckTypeOf(duck, child),
+    duckTypeOf(dialect, child),
   );
   if (children.length === 0 || DataType.isUnion(type) || !children.every((child) => child !== undefined))
     return undefined;
@@ -46,13 +54,14 @@ export function duckTypeOf(duck: Duck, arrowType: DataType): DuckDBType | undefi
     : duck.LIST(children[0]!);
 }
 
-export function duckReader(duck: Duck, column: Column): (row: number) => DuckDBValue {
-  const override = (part: Column): CellReader | undefined => ownReader(duck, part, override) as CellReader | undefined;
+export function duckReader(dialect: Dialect, column: Column): (row: number) => DuckDBValue {
+  const override = (part: Column): CellReader | undefined =>
+    ownReader(dialect, part, override) as CellReader | undefined;
   return cellReader(column, override) as (row: number) => DuckDBValue;
 }
 
 function ownReader(
-  duck: Duck,
+  { duck, usesZones }: Dialect,
   column: Column,
   override: (part: Column) => CellReader | undefined,
 ): ((row: number) => DuckDBValue) | undefined {
@@ -70,7 +79,7 @@ function ownReader(
     return type.unit === TimeUnit.NANOSECOND ? inUnits(1n, duck.timeNSValue) : inUnits(1000n, duck.timeValue);
   if (DataType.isTimestamp(type)) {
     return type.unit === TimeUnit.NANOSECOND
-      ? inUnits(1n, duck.timestampNanosValue)
+      ? inUnits(1n, type.timezone && usesZones ? duck.timestampTZNanosValue : duck.timestampNanosValue)
       : inUnits(1000n, type.timezone ? duck.timestampTZValue : duck.timestampValue);
   }
   if (DataType.isDecimal(type)) {

@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
-import { setImmediate } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
 import { type ByteRange, fresh, type StoredObject } from "@firn/core/storage";
 import { crc32 } from "@node-rs/crc32";
@@ -11,6 +11,8 @@ import { crc32 } from "@node-rs/crc32";
 const [read, write, fsync] = [promisify(fs.read), promisify(fs.write), promisify(fs.fsync)];
 
 const MIN_POOLED_BYTES = 128 * 1024;
+/** The waits up to this one take about two seconds together. */
+const MAX_IN_USE_WAIT_MS = 700;
 const TAGGED_BYTES = 64 * 1024;
 
 /** Half-written files. No key starts with a dot, so listings leave them out. */
@@ -27,6 +29,22 @@ export async function unless<T>(codes: string[], work: Promise<T>): Promise<T | 
   } catch (error) {
     if (hasErrorCode(error, ...codes)) return undefined;
     throw error;
+  }
+}
+
+export function isWindows(): boolean {
+  return process.platform === "win32";
+}
+
+/** Windows refuses to replace a file that anyone has open, and to open one that is being replaced. Both pass quickly. */
+export async function whileInUse<T>(attempt: () => T): Promise<T> {
+  for (let waitMs = 1; ; waitMs *= 1.5) {
+    try {
+      return attempt();
+    } catch (error) {
+      if (!isWindows() || waitMs > MAX_IN_USE_WAIT_MS || !hasErrorCode(error, "EPERM", "EACCES", "EBUSY")) throw error;
+    }
+    await setTimeout(waitMs);
   }
 }
 
@@ -103,5 +121,7 @@ export async function writeAside<T>(
 /** Makes the folder's entries survive a power cut. */
 export async function syncFolder(path: string): Promise<void> {
   // Windows cannot open a folder, and journals its entries anyway.
-  if (process.platform !== "win32") await closing(fs.openSync(path, "r"), fsync);
+  if (isWindows()) return;
+  // Some file systems, such as shared mounts, have no way to sync a folder. PostgreSQL and SQLite go on there too.
+  await unless(["EINVAL", "EBADF", "ENOTSUP"], closing(fs.openSync(path, "r"), fsync));
 }

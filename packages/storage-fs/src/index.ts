@@ -1,4 +1,4 @@
-import { linkSync, renameSync } from "node:fs";
+import { linkSync } from "node:fs";
 import { mkdir, readdir, rm, rmdir, stat, unlink } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -24,10 +24,12 @@ import {
   syncFolder,
   TEMPORARY,
   unless,
+  whileInUse,
   writeAside,
 } from "./files.ts";
 import { listFolder } from "./listing.ts";
-import { withLock } from "./lock.ts";
+import { loadLocks } from "./lock.ts";
+import { replaceFile, replaceIfMatch } from "./swap.ts";
 
 /** A writer that was only paused for this long loses its file, and fails. */
 const ABANDONED_AFTER_MS = 24 * 3600 * 1000;
@@ -50,7 +52,7 @@ export class FolderStore implements ObjectStore {
   async get(key: string, { range, into, signal }: GetOptions = {}): Promise<StoredObject | undefined> {
     throwIfAborted(signal);
     try {
-      const fd = openIfThere(this.pathOf(key), "r");
+      const fd = await whileInUse(() => openIfThere(this.pathOf(key), "r"));
       return fd === undefined ? undefined : await closing(fd, () => readOpenFile(fd, range, into));
     } catch (error) {
       throw this.explain(`read ${key}`, error);
@@ -59,6 +61,8 @@ export class FolderStore implements ObjectStore {
 
   async put(key: string, bytes: Uint8Array, options: PutOptions = {}): Promise<PutResult> {
     const path = this.pathOf(key);
+    // Without locks no commit could end, so nothing is written at all.
+    await loadLocks();
     for (let tries = 1; ; tries++) {
       throwIfAborted(options.signal);
       let started = false;
@@ -66,7 +70,7 @@ export class FolderStore implements ObjectStore {
         await this.makeFolder(dirname(path));
         return await writeAside(path, bytes, async (temporary, tag) => {
           started = true;
-          return (await place(temporary, path, options)) ? { written: true, tag } : { written: false };
+          return (await place(this.root, key, temporary, options)) ? { written: true, tag } : { written: false };
         });
       } catch (error) {
         // A delete may have just removed the empty folder.
@@ -167,20 +171,21 @@ export class FolderStore implements ObjectStore {
 }
 
 /** Moves a synced file into place if the condition holds, and syncs the folder before it says so. */
-async function place(temporary: string, path: string, { condition, signal }: PutOptions): Promise<boolean> {
-  const replace = (): boolean => {
-    renameSync(temporary, path);
-    return true;
-  };
-  let placed: boolean | undefined;
-  if (!condition) placed = replace();
+async function place(
+  root: string,
+  key: string,
+  temporary: string,
+  { condition, signal }: PutOptions,
+): Promise<boolean> {
+  const path = join(root, key);
+  let placed: boolean;
+  if (!condition) placed = await replaceFile(temporary, path);
   // A link fails if its name is taken, which needs no lock.
   else if (condition.kind === "if-absent") placed = linkIfAbsent(temporary, path);
-  else
-    placed = await withLock(path, signal, async (fd) => (await readOpenFile(fd))?.tag === condition.tag && replace());
+  else placed = await replaceIfMatch({ root, key, temporary, tag: condition.tag, signal });
   // A sweep may have deleted the object already, and its empty folder with it.
   if (placed) await unless(["ENOENT"], syncFolder(dirname(path)));
-  return placed ?? false;
+  return placed;
 }
 
 function linkIfAbsent(temporary: string, path: string): boolean {

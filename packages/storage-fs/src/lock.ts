@@ -5,27 +5,48 @@ import { FirnError, throwIfAborted } from "@firn/core/storage";
 import { closing, openIfThere } from "./files.ts";
 
 const MAX_WAIT_MS = 30_000;
-/** Windows keeps readers out of a locked range, so there it lies far past any content. macOS locks only whole files. */
-const [LOCK_OFFSET, LOCK_LENGTH] = process.platform === "win32" ? [2 ** 40, 1] : [0, 0];
+
+/** A length of 0 is the whole file, which is all that macOS can lock. */
+export interface LockRange {
+  readonly path: string;
+  readonly flags: string;
+  readonly offset: number;
+  readonly length: number;
+}
+
+let locks: Promise<typeof import("fs-native-extensions")> | undefined;
+
+/** It is a native addon, which some platforms lack. */
+export function loadLocks(): Promise<typeof import("fs-native-extensions")> {
+  locks ??= import("fs-native-extensions").catch((cause: unknown) => {
+    throw new FirnError(
+      "E_UNSUPPORTED_STORE",
+      "Writing to a folder takes file locks, and the package fs-native-extensions did not load. It has no build for " +
+        "Alpine: use an image with glibc, such as node:slim, or a store on S3. In a bundle, mark it as external.",
+      { cause },
+    );
+  });
+  return locks;
+}
 
 /**
  * Runs `use` while holding the kernel's lock on the file at `path`; `undefined` if there is no such file.
  * The kernel frees a dead holder's lock, so a crash blocks nobody, and there is no lock file to leave behind.
  */
 export async function withLock<T>(
-  path: string,
+  { path, flags, offset, length }: LockRange,
   signal: AbortSignal | undefined,
   use: (fd: number) => Promise<T>,
 ): Promise<T | undefined> {
-  const { tryLock } = await import("fs-native-extensions");
+  const { tryLock } = await loadLocks();
   const deadline = performance.now() + MAX_WAIT_MS;
   for (let waitMs = 1; performance.now() < deadline; waitMs = Math.min(waitMs * 1.5, 20)) {
     throwIfAborted(signal);
-    const fd = openIfThere(path, "r+");
+    const fd = openIfThere(path, flags);
     if (fd === undefined) return undefined;
     // The last holder may have renamed another file into place. A lock on the old one guards nothing.
     const held = await closing(fd, async () =>
-      tryLock(fd, LOCK_OFFSET, LOCK_LENGTH) && isAt(fd, path) ? { result: await use(fd) } : undefined,
+      tryLock(fd, offset, length) && isAt(fd, path) ? { result: await use(fd) } : undefined,
     );
     if (held) return held.result;
     // Waiting in the kernel would tie up a thread that the holder may need.

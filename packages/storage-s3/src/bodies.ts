@@ -1,9 +1,8 @@
 // Request and response bodies, moved so that the watchdog sees their progress.
 
 import { Readable } from "node:stream";
-import { fresh } from "@firn/core/storage";
+import { fresh, type Watchdog } from "@firn/core/storage";
 import { broken } from "./failures.ts";
-import type { Watchdog } from "./requests.ts";
 
 /** Hashing a larger body to sign it would cost more than sending it. */
 export const MAX_SIGNED_BYTES = 256 * 1024;

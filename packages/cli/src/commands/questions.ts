@@ -1,10 +1,11 @@
 // The commands that ask about the data and its history.
-import { Pace } from "@firn/core/async/pace";
+
 import type { Frame } from "@firn/core/codec/ipc-reader";
 import { buildColumn } from "@firn/core/columns/build";
 import { toTable } from "@firn/core/columns/to-arrow";
 import { unitedVersions } from "@firn/core/history/changes";
 import { readArrow } from "@firn/core/input/arrow-objects";
+import { Pace } from "@firn/core/pace";
 import { conform } from "@firn/core/table/reconcile";
 import { sortBatches } from "@firn/core/table/sort";
 import { printable } from "@firn/core/wording";

@@ -30,6 +30,8 @@ interface UpkeepFlags {
   readonly dryRun?: boolean;
   readonly grace?: number;
   readonly full?: boolean;
+  readonly deep?: boolean;
+  readonly times?: boolean;
   readonly encoding?: Encoding;
   readonly allApplications?: boolean;
 }
@@ -117,19 +119,19 @@ export function addUpkeepCommands(commands: Commands): void {
     usage: "verify [symbols...]",
     description: "Check every object that a version, a snapshot or a staged chunk needs",
     example: "firn verify wti",
-    run: async (context, symbols, _, options) =>
-      verify(await context.library(), { ...options, symbols: named(symbols) }),
+    run: async (context, symbols, { deep }, options) =>
+      verify(await context.library(), { ...options, symbols: named(symbols), deep }),
     lines: verifyLines,
-  });
+  }).option("--deep", "also decode every segment, and check its order and statistics");
   add({
     usage: "repair <symbol>",
     description: "Rebuild a lost or damaged ref from the version keys",
     example: "firn repair wti --dry-run",
-    run: (context, [symbol], { dryRun }, options) =>
-      context.withSymbol(symbol!, (library) => repair(library, symbol!, { ...options, dryRun })),
+    run: (context, [symbol], { dryRun, times }, options) =>
+      context.withSymbol(symbol!, (library) => repair(library, symbol!, { ...options, dryRun, times })),
     lines: repairLines,
     failed: ({ fault, repaired }) => fault !== null && !repaired,
-  });
+  }).option("--times", "bring back commit times that lie ahead of this machine's clock");
   add({
     usage: "du [symbols...]",
     description: "Show each symbol's live, historical, staged and reclaimable bytes",

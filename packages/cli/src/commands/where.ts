@@ -4,7 +4,7 @@ import { FirnError } from "@firn/core/errors";
 import { isInstant } from "@firn/core/time/iso";
 import { quote, suggest } from "@firn/core/wording";
 import { col, type Filter, LIMITS, type Literal } from "@firn/firndb";
-import { DataType, Precision, type Schema } from "apache-arrow";
+import { DataType, type Schema } from "apache-arrow";
 
 const TOKEN = /\s*(?:("(?:[^"]|"")*"|'(?:[^']|'')*'|`[^`]*`)|(<=|>=|<>|!=|==|[=<>~(),])|([^\s=<>!~(),"'`]+))/gy;
 const COMPARISONS = {
@@ -104,6 +104,5 @@ function literalOf(text: string, type: DataType): Literal {
   if (DataType.isBool(type)) return /^(true|false)$/i.test(text) ? text.toLowerCase() === "true" : text;
   if (/^[+-]?\d+$/.test(text)) return BigInt(text);
   if (!/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text)) return text;
-  // A Float32 is printed with the fewest digits that give it back, so those digits must find it.
-  return DataType.isFloat(type) && type.precision === Precision.SINGLE ? Math.fround(Number(text)) : Number(text);
+  return Number(text);
 }

@@ -1,5 +1,5 @@
 // Arrow files and streams, a message at a time.
-import { Pace } from "@firn/core/async/pace";
+
 import { explainingIpc, IpcDecoder, schemaIn, schemaInFooter } from "@firn/core/codec/ipc-reader";
 import { isFile, readFooter, readMessage } from "@firn/core/codec/messages";
 import { TableSchema } from "@firn/core/codec/table-schema";
@@ -8,6 +8,7 @@ import type { Batch } from "@firn/core/columns/column";
 import { layoutOf, sameType, valueType } from "@firn/core/columns/types";
 import { invalid } from "@firn/core/errors";
 import { checkLimit } from "@firn/core/limits";
+import { Pace } from "@firn/core/pace";
 import { conformAll } from "@firn/core/table/reconcile";
 import { printable, quote } from "@firn/core/wording";
 import { Bool, DataType, DateDay, Float64, Int64, Utf8 } from "apache-arrow";

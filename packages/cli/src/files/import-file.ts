@@ -1,4 +1,3 @@
-import { Pace } from "@firn/core/async/pace";
 import { TableSchema } from "@firn/core/codec/table-schema";
 import { type Batch, sliceBatch } from "@firn/core/columns/column";
 import { toTable } from "@firn/core/columns/to-arrow";
@@ -6,7 +5,8 @@ import { FirnError, hasCode, inContext, invalid } from "@firn/core/errors";
 import { readArrow } from "@firn/core/input/arrow-objects";
 import { chooseIndex } from "@firn/core/input/intake";
 import { handleOf } from "@firn/core/library/library";
-import { aBoolean, aRange, checkOptions, DATA_OPTIONS, oneOf, strings } from "@firn/core/library/options";
+import { aBoolean, aRange, DATA_OPTIONS, oneOf, strings, takeOptions } from "@firn/core/library/options";
+import { Pace } from "@firn/core/pace";
 import { reconcile } from "@firn/core/table/reconcile";
 import { checkIndexColumn, OrderCheck } from "@firn/core/table/row-index";
 import { quote, show } from "@firn/core/wording";
@@ -39,14 +39,15 @@ export async function importFile(
   source: FileSource,
   options: ImportOptions = {},
 ): Promise<ImportResult> {
+  let taken: ImportOptions;
   try {
     handleOf(library);
     const own = { mode: oneOf(...MODES), allowEmpty: aBoolean, range: aRange, create: aBoolean, on: strings };
-    checkOptions(options, { ...DATA_OPTIONS, ...FILE_OPTIONS, ...own });
+    taken = takeOptions(options, { ...DATA_OPTIONS, ...FILE_OPTIONS, ...own });
   } catch (error) {
     throw inContext(`import into ${show(symbol)}`, error);
   }
-  const load = await Load.open(library, symbol, source, options);
+  const load = await Load.open(library, symbol, source, taken);
   try {
     return { ...(await load.commit(library)), guesses: load.file.guesses };
   } finally {

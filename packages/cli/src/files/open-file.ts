@@ -2,7 +2,7 @@ import { isFile } from "@firn/core/codec/messages";
 import { TableSchema } from "@firn/core/codec/table-schema";
 import { toRecordBatch, toTable } from "@firn/core/columns/to-arrow";
 import { inContext, invalid, throwIfAborted } from "@firn/core/errors";
-import { checkOptions } from "@firn/core/library/options";
+import { takeOptions } from "@firn/core/library/options";
 import { quote } from "@firn/core/wording";
 import { readArrow, retyped } from "./arrow.ts";
 import { type Bytes, bytesOf } from "./bytes.ts";
@@ -41,13 +41,13 @@ export async function openFile(source: FileSource, options: FileOptions = {}): P
 /** The `schema` option goes before `stored`. */
 export async function openFileFor(
   source: FileSource,
-  options: FileOptions,
+  given: FileOptions,
   stored: Target | undefined,
 ): Promise<DataFile> {
   const action = `read ${typeof source === "string" || source instanceof URL ? quote(String(source)) : "the input"}`;
   let reading: Reading | undefined;
   try {
-    checkOptions(options, FILE_OPTIONS);
+    const options = takeOptions(given, FILE_OPTIONS);
     reading = new Reading(
       options,
       options.schema ? { schema: new TableSchema(options.schema), rule: "convert" } : stored,

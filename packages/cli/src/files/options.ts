@@ -1,6 +1,14 @@
 import { isSchemaLike } from "@firn/core/input/arrow-objects";
-import { aCount, aString, must, type OptionChecks, oneOf, strings } from "@firn/core/library/options";
+import { aCount, aString, aTimeZone, must, type OptionChecks, oneOf, strings } from "@firn/core/library/options";
 import { DATE_ORDERS, DECIMAL_MARKS, FILE_FORMATS, type FileOptions, TYPE_WORDS, type TypeWord } from "./types.ts";
+
+const someTypes = must(
+  `an object whose values are among ${TYPE_WORDS.join(", ")}`,
+  (value) =>
+    typeof value === "object" &&
+    value !== null &&
+    Object.values(value).every((word) => TYPE_WORDS.includes(word as TypeWord)),
+);
 
 export const FILE_OPTIONS: OptionChecks = {
   format: oneOf(...FILE_FORMATS),
@@ -13,18 +21,12 @@ export const FILE_OPTIONS: OptionChecks = {
   skipLast: aCount,
   comment: must("some text", (value) => typeof value === "string" && value !== ""),
   names: strings,
-  types: must(
-    `an object whose values are among ${TYPE_WORDS.join(", ")}`,
-    (value) =>
-      typeof value === "object" &&
-      value !== null &&
-      Object.values(value).every((word) => TYPE_WORDS.includes(word as TypeWord)),
-  ),
+  types: (value, name) => ({ ...someTypes(value, name) }),
   nulls: strings,
   decimal: oneOf(...DECIMAL_MARKS),
   dateOrder: oneOf(...DATE_ORDERS),
   firstYear: must("a year of four digits", (value) => typeof value === "number" && /^\d{4}$/.test(String(value))),
-  timeZone: aString,
+  timeZone: aTimeZone,
   schema: must("an Arrow schema", isSchemaLike),
 };
 

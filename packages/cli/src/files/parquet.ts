@@ -3,10 +3,10 @@
 import { on } from "node:events";
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
-import { Pace } from "@firn/core/async/pace";
 import { readIpc } from "@firn/core/codec/ipc-reader";
 import type { Batch } from "@firn/core/columns/column";
 import { FirnError, invalid, messageOf, throwIfAborted } from "@firn/core/errors";
+import { Pace } from "@firn/core/pace";
 import type { RandomAccess } from "./random-access.ts";
 import type { Reading } from "./reading.ts";
 import type { Content } from "./types.ts";

@@ -1,9 +1,10 @@
 // Arrow's two codecs. Neither touches apache-arrow's global registry, which is the user's.
-import { COST } from "../async/pace.ts";
+
 import { expect, undecodable } from "../columns/buffers.ts";
 import { asBuffer } from "../columns/column.ts";
 import type { Workspace } from "../memory.ts";
-import { compressBlock, compressFrame, cutOut, decompressFrame, type Packer, type Stretch } from "./lz4.ts";
+import { COST } from "../pace.ts";
+import { compressBlock, compressFrame, cutOut, decompressFrame, lacksCodec, type Packer, type Stretch } from "./lz4.ts";
 
 export type Compression = "lz4" | "zstd" | "none";
 
@@ -44,7 +45,9 @@ const LZ4: Codec = {
 };
 
 /** It is a native addon, which some platforms lack, so it loads only when it is used. */
-const loadZstd = (): Promise<typeof import("@toondepauw/node-zstd")> => import("@toondepauw/node-zstd");
+function loadZstd(): Promise<typeof import("@toondepauw/node-zstd")> {
+  return import("@toondepauw/node-zstd").catch(lacksCodec("zstd", "@toondepauw/node-zstd"));
+}
 
 const ZSTD: Codec = {
   name: "zstd",

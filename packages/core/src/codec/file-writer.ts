@@ -60,9 +60,10 @@ export function takeApart({ rows, columns }: Batch, allocate: Allocate = fresh):
   });
   const add = (body: Body, column: Column): void => {
     body.nodes.push(column.length, column.nullCount);
-    if (column.type !== PACKED_STORAGE) body.buffers.push(...toBuffers(column, allocate));
+    const buffers = column.type === PACKED_STORAGE ? [] : toBuffers(column, allocate);
+    body.buffers.push(...buffers);
     if (layoutOf(column.type) === "fixed" && widthOf(column.type) % 8 === 0) body.ofWords.add(body.buffers.length - 1);
-    if (isView(column.type)) body.variadicCounts.push(1);
+    if (isView(column.type)) body.variadicCounts.push(buffers.length - 2);
     const own = DataType.isDictionary(column.type) ? newBody(column.children[0]!.length) : body;
     for (const child of column.children) add(own, child);
     if (own !== body) dictionaries.push(own);

@@ -1,7 +1,6 @@
 // Reads a user's Arrow IPC bytes, as a stream or a file, trusting none of them.
 import { type DataType, MessageHeader } from "apache-arrow";
 import { all } from "../async/fan-out.ts";
-import { COST, type Pace } from "../async/pace.ts";
 import { expect, Malformed } from "../columns/buffers.ts";
 import type { Batch, Column } from "../columns/column.ts";
 import { copyFields } from "../columns/copy-type.ts";
@@ -11,6 +10,7 @@ import { Validation } from "../columns/validate.ts";
 import { invalid } from "../errors.ts";
 import { checkLimit } from "../limits.ts";
 import { fresh } from "../memory.ts";
+import { COST, type Pace } from "../pace.ts";
 import { BatchDecoder, type BodyPart, dictionaryTypes, openDictionary } from "./batch-decoder.ts";
 import { maxDecompressedBytes } from "./frame-size.ts";
 import { bodyOf, type Footer, isFile, type Message, readFooter, readMessage } from "./messages.ts";

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import * as other from "lz4-napi";
 import { expect, test } from "vitest";
-import { Pace } from "../async/pace.ts";
 import { loadKernels } from "../kernels/kernels.ts";
 import { fresh } from "../memory.ts";
+import { Pace } from "../pace.ts";
 import { BLOCK_BYTES, compressBlock, compressFrame, decompressBlock, decompressFrame } from "./lz4.ts";
 
 const PACKERS = ["packRepeats", "packNeighbours", "packBytes"];

@@ -1,9 +1,11 @@
 // LZ4 frames, as Arrow holds them. Firn writes one kind: independent blocks of 1 MiB, with no checksums of their own.
-import { COST } from "../async/pace.ts";
+
 import { expect, undecodable } from "../columns/buffers.ts";
 import { asBuffer } from "../columns/column.ts";
+import { FirnError } from "../errors.ts";
 import { type Kernels, loadKernels, WINDOW_BYTES } from "../kernels/kernels.ts";
 import type { Workspace } from "../memory.ts";
+import { COST } from "../pace.ts";
 
 export type Packer = "packRepeats" | "packNeighbours" | "packBytes";
 
@@ -59,8 +61,18 @@ export async function decompressFrame(frame: Uint8Array, stretch: Stretch, works
   const own = await decompressOwn(asBuffer(frame), stretch, workspace);
   if (own) return own;
   // Other writers' frames may have linked blocks, or checksums.
-  const whole = await (await import("lz4-napi")).decompressFrame(asBuffer(frame)).catch(undecodable);
+  const addon = await import("lz4-napi").catch(lacksCodec("This kind of LZ4", "lz4-napi"));
+  const whole = await addon.decompressFrame(asBuffer(frame)).catch(undecodable);
   return cutOut(whole, stretch);
+}
+
+export function lacksCodec(codec: string, addon: string): (cause: unknown) => never {
+  return (cause) => {
+    const advice = "It may have no build for this platform. In a bundle, mark it as external.";
+    throw new FirnError("E_UNSUPPORTED_STORE", `${codec} takes the package ${addon}, which did not load. ${advice}`, {
+      cause,
+    });
+  };
 }
 
 export function cutOut(whole: Uint8Array, { length, from, to }: Stretch): Uint8Array {

@@ -32,7 +32,10 @@ export function bufferCount(type: DataType): number {
   return layout === "null" ? 0 : layout === "struct" || layout === "fixedList" ? 1 : 2;
 }
 
-/** A view type gets exactly one data buffer. Large offsets go into memory from `allocate`. */
+/**
+ * A view type gets one data buffer, or none if it would be empty, which Polars cannot decompress.
+ * Large offsets go into memory from `allocate`.
+ */
 export function toBuffers(column: Column, allocate: Allocate = fresh): Uint8Array[] {
   const { type, values } = column;
   const validity = column.validity ?? EMPTY;
@@ -133,7 +136,7 @@ export function readOffsets(
   return { first, offsets };
 }
 
-function toViews(column: Column): [Uint8Array, Uint8Array] {
+function toViews(column: Column): Uint8Array[] {
   const { length, offsets, values } = column;
   const views = new Uint8Array(length * VIEW_BYTES);
   const words = viewAs(Int32Array, views);
@@ -149,7 +152,7 @@ function toViews(column: Column): [Uint8Array, Uint8Array] {
     data.set(values.subarray(start, start + size), used);
     used += size;
   }
-  return [views, data.subarray(0, used)];
+  return used === 0 ? [views] : [views, data.subarray(0, used)];
 }
 
 function fromViews(

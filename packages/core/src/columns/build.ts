@@ -12,7 +12,7 @@ import { gather } from "./gather.ts";
 import { integerRange } from "./numbers.ts";
 import { Selection } from "./selection.ts";
 import { childFields, isDense, isText, layoutOf, listSizeOf, typeName, widthOf } from "./types.ts";
-import { fixedWriter } from "./write-fixed.ts";
+import { fixedWriter, likelyUnitOf } from "./write-fixed.ts";
 
 /** A value that a type cannot hold. */
 export class Unfit extends Error {
@@ -24,12 +24,20 @@ export class Unfit extends Error {
   }
 
   static value(row: number, value: unknown, type: DataType): Unfit {
+    const unit = likelyUnitOf(value, type);
+    if (unit) {
+      const problem = `${show(value)} gives a year beyond 9999 as ${printable(typeName(type))}. It is likely in ${unit}.`;
+      return new WrongUnit(row, `${problem} Convert it, or pass an Arrow table, which carries its unit.`);
+    }
     const advice = isInstant(type)
       ? " Give a Date, an unambiguous ISO 8601 string, or a bigint in the column's unit."
       : "";
     return new Unfit(row, `${show(value)} does not convert to ${printable(typeName(type))} without loss.${advice}`);
   }
 }
+
+/** No other type is tried for such a value, as the caller meant a time. */
+export class WrongUnit extends Unfit {}
 
 /** Runs `convert`, and names the column and the row of a value that does not fit. */
 export function inColumn<T>(name: string, convert: () => T, firstRow = 0): T {
@@ -50,7 +58,8 @@ export function inParent<T>(rowOf: (item: number) => number, convert: () => T): 
   try {
     return convert();
   } catch (error) {
-    throw error instanceof Unfit ? new Unfit(rowOf(error.row), error.message) : error;
+    if (!(error instanceof Unfit)) throw error;
+    throw new (error instanceof WrongUnit ? WrongUnit : Unfit)(rowOf(error.row), error.message);
   }
 }
 

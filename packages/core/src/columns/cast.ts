@@ -1,7 +1,7 @@
 // Changes a column's type, exactly or not at all.
 import { DataType, Type } from "apache-arrow";
 import { firstWhere } from "../lists.ts";
-import { isInstant, nsPerTick } from "../time/iso.ts";
+import { formatIso, hasUnit, isInstant, nsPerTick } from "../time/iso.ts";
 import { buildColumn, encodeDictionary, inParent, Unfit } from "./build.ts";
 import { type Column, isValid, nullColumn } from "./column.ts";
 import { gather } from "./gather.ts";
@@ -9,6 +9,7 @@ import { indicesOf, integersOf } from "./numbers.ts";
 import { cellReader } from "./read-values.ts";
 import { Selection } from "./selection.ts";
 import { childFields, childTypes, isText, layoutOf, listSizeOf, sameType } from "./types.ts";
+import { Ticks } from "./write-fixed.ts";
 
 /** Goes by the values, not the types: a Float64 column of whole numbers becomes Int32. Throws `Unfit`. */
 export function castColumn(column: Column, type: DataType): Column {
@@ -58,17 +59,15 @@ export function decodeDictionary(column: Column): Column {
   return gather([dictionary, nullColumn(dictionary.type, 1)], rows);
 }
 
-function hasUnit(type: DataType): boolean {
-  return isInstant(type) || DataType.isTime(type) || DataType.isDuration(type);
-}
-
-function rescaled(column: Column, type: DataType): (row: number) => bigint | null {
+function rescaled(column: Column, type: DataType): (row: number) => Ticks | bigint | null {
   const [ticks, from, to] = [integersOf(column), nsPerTick(column.type), nsPerTick(type)];
   const sameKind = isInstant(type) ? isInstant(column.type) : type.typeId === column.type.typeId;
+  const shown = (row: number): unknown =>
+    isInstant(column.type) ? formatIso(BigInt(ticks[row]!), column.type) : cellReader(column)(row);
   return (row) => {
     if (!isValid(column, row)) return null;
     const ns = BigInt(ticks[row]!) * from;
-    if (!sameKind || ns % to !== 0n) throw Unfit.value(row, cellReader(column)(row), type);
-    return ns / to;
+    if (!sameKind || ns % to !== 0n) throw Unfit.value(row, shown(row), type);
+    return isInstant(type) ? new Ticks(ns / to) : ns / to;
   };
 }

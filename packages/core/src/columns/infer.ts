@@ -4,7 +4,7 @@ import * as arrow from "apache-arrow";
 import { type DataType, Field } from "apache-arrow";
 import { checkLimit } from "../limits.ts";
 import { show } from "../wording.ts";
-import { inParent, isNull, isRecord, ownValue, Unfit } from "./build.ts";
+import { inParent, isNull, isRecord, Unfit } from "./build.ts";
 
 const TYPED_ARRAYS: Record<string, new () => DataType> = {
   Int8Array: arrow.Int8,
@@ -61,14 +61,7 @@ export function inferType(cells: ArrayLike<unknown>, depth = 0): DataType {
         owners.push(row);
       }
     }
-    return new Field(
-      name,
-      inParent(
-        (item) => owners[item]!,
-        () => inferType(items, depth + 1),
-      ),
-      true,
-    );
+    return fieldOf(name, { items, owners }, depth);
   };
   switch (kind) {
     case "array":
@@ -81,10 +74,38 @@ export function inferType(cells: ArrayLike<unknown>, depth = 0): DataType {
       );
     }
     case "record":
-      return new arrow.Struct(namesIn(cells).map((name) => nested(name, (cell) => [ownValue(cell, name)])));
+      return new arrow.Struct([...membersOf(cells, depth)].map(([name, members]) => fieldOf(name, members, depth)));
     default:
       return SCALARS[kind]?.() ?? new arrow.List(new Field("item", typedArrayType(sample)!, true));
   }
+}
+
+/** Nested values, each with the row that holds it. */
+interface Members {
+  readonly items: unknown[];
+  readonly owners: number[];
+}
+
+function fieldOf(name: string, { items, owners }: Members, depth: number): Field {
+  const type = inParent(
+    (item) => owners[item]!,
+    () => inferType(items, depth + 1),
+  );
+  return new Field(name, type, true);
+}
+
+/** In one pass, since each record may have names of its own. */
+function membersOf(records: ArrayLike<unknown>, depth: number): Map<string, Members> {
+  const byName = new Map<string, Members>();
+  for (let row = 0; row < records.length; row++) {
+    for (const [name, value] of Object.entries(records[row] ?? {})) {
+      if (!byName.has(name)) byName.set(name, { items: [], owners: [] });
+      byName.get(name)!.items.push(value);
+      byName.get(name)!.owners.push(row);
+    }
+    checkLimit("columns", byName.size + depth + 1, "or more columns and nested fields");
+  }
+  return byName;
 }
 
 /** The property names of some records, in the order that they first appear. */

@@ -1,6 +1,6 @@
 // Which type a stored column has once it takes in values of another.
 import { DataType, type Field, Float64, Int, Timestamp, Type } from "apache-arrow";
-import { isInstant, nsPerTick, zoneNameOf } from "../time/iso.ts";
+import { hasUnit, nsPerTick, zoneNameOf } from "../time/iso.ts";
 import { withChildren } from "./copy-type.ts";
 import { childFields, isText, layoutOf, listSizeOf, sameType, valueType, widthOf } from "./types.ts";
 
@@ -20,7 +20,8 @@ export function uniteTypes(stored: DataType, incoming: DataType, mode: Uniting):
   }
   const [a, b] = [valueType(stored), valueType(incoming)];
   if (mode === "by-value" || widens(b, a)) return stored;
-  if (mode === "static") return undefined;
+  // A time in a finer unit is taken if each of its values is whole in the stored one.
+  if (mode === "static") return hasUnit(a) && widens(a, b) ? stored : undefined;
   if (widens(a, b)) return DataType.isTimestamp(b) ? new Timestamp(b.unit, zoneNameOf(a)) : b;
   if (DataType.isInt(a) && DataType.isInt(b)) {
     // One is unsigned. Where even Int64 is too narrow for it, its values are checked.
@@ -51,8 +52,7 @@ function widens(from: DataType, to: DataType): boolean {
     return to.scale >= from.scale && to.precision - to.scale >= from.precision - from.scale;
   }
   if (layoutOf(from) === "bytes" && layoutOf(to) === "bytes") return isText(from) === isText(to);
-  if (from.typeId !== to.typeId || !(isInstant(from) || DataType.isTime(from) || DataType.isDuration(from)))
-    return false;
+  if (from.typeId !== to.typeId || !hasUnit(from)) return false;
   // A timestamp with a zone is an instant, in whichever zone. One without is a clock's reading.
   return nsPerTick(to) <= nsPerTick(from) && (zoneNameOf(from) === undefined) === (zoneNameOf(to) === undefined);
 }

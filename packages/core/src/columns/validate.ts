@@ -1,6 +1,6 @@
 // Checks what a user's column holds, without its children, so that nothing is stored that a reader would choke on.
 import { isAscii, isUtf8 } from "node:buffer";
-import { COST, type Pace } from "../async/pace.ts";
+import { COST, type Pace } from "../pace.ts";
 import { expect } from "./buffers.ts";
 import { type Column, isValid } from "./column.ts";
 import { indicesOf } from "./numbers.ts";

@@ -1,7 +1,7 @@
 // Writes JavaScript values into a fixed-width column, exactly or not at all.
 import { isDate, isUint8Array } from "node:util/types";
 import { DataType, IntervalUnit, util } from "apache-arrow";
-import { isInstant, NS_PER_MS, nsPerTick, parseIso, zoneNameOf } from "../time/iso.ts";
+import { isInstant, NS_PER_MS, nsPerTick, parseIso, wallDay, zoneNameOf } from "../time/iso.ts";
 import { DAY_MS, zoneNamed } from "../time/zones.ts";
 import { viewAs } from "./column.ts";
 import { toUnscaled } from "./decimals.ts";
@@ -10,6 +10,31 @@ import { widthOf } from "./types.ts";
 
 /** Returns false if the value does not fit. */
 export type CellWriter = (row: number, value: unknown) => boolean;
+
+/** A time whose unit is known to be its column's, however far from now it lies. */
+export class Ticks {
+  readonly count: bigint;
+
+  constructor(count: bigint) {
+    this.count = count;
+  }
+}
+
+const UNITS = { seconds: 10n ** 9n, milliseconds: 10n ** 6n, microseconds: 1000n, nanoseconds: 1n };
+/** The year 10,000, and as long before the year 0. */
+const [MIN_NS, MAX_NS] = [wallDay(-9999, 1, 1), wallDay(10_000, 1, 1)].map((ms) => BigInt(ms) * NS_PER_MS) as [
+  bigint,
+  bigint,
+];
+
+/** For a bigint that gives an impossible year, the unit that it is likely in. The extremes of int64 stand for "never". */
+export function likelyUnitOf(value: unknown, type: DataType): string | undefined {
+  if (typeof value !== "bigint" || !isInstant(type)) return undefined;
+  const isPossible = (unit: bigint): boolean => value * unit >= MIN_NS && value * unit < MAX_NS;
+  const [least, most] = integerRange(type);
+  if (isPossible(nsPerTick(type)) || value === most || value === least || value === -most) return undefined;
+  return Object.entries(UNITS).find(([, unit]) => unit < nsPerTick(type) && isPossible(unit))?.[0] ?? "another unit";
+}
 
 export function fixedWriter(type: DataType, values: Uint8Array): CellWriter {
   if (holdsIntegers(type)) return integerWriter(type, values);
@@ -54,13 +79,17 @@ function integerWriter(type: DataType, values: Uint8Array): CellWriter {
 function ticksOf(type: DataType): (value: unknown) => bigint | undefined {
   const unit = nsPerTick(type);
   const step = DataType.isDate(type) ? BigInt(DAY_MS) * NS_PER_MS : unit;
+  const least = MIN_NS / unit;
+  const most = MAX_NS / unit;
   const nsOf = (value: unknown): bigint | undefined => {
     if (isDate(value)) return Number.isNaN(value.getTime()) ? undefined : BigInt(value.getTime()) * NS_PER_MS;
     const parsed = typeof value === "string" ? parseIso(value, zoneNamed(zoneNameOf(type))) : undefined;
     return parsed?.kind === "period" ? parsed.start : parsed?.instants.length === 1 ? parsed.instants[0] : undefined;
   };
   return (value) => {
-    if (typeof value === "bigint") return value;
+    if (value instanceof Ticks) return value.count;
+    if (typeof value === "bigint")
+      return (value >= least && value < most) || !likelyUnitOf(value, type) ? value : undefined;
     const ns = nsOf(value);
     return ns !== undefined && ns % step === 0n ? ns / unit : undefined;
   };

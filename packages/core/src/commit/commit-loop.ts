@@ -3,6 +3,7 @@ import { all } from "../async/fan-out.ts";
 import type { LibraryCall } from "../call.ts";
 import { FirnError, MissingObject, throwIfAborted } from "../errors.ts";
 import { settleSwap, type Verdict } from "../storage/swap.ts";
+import { describeLead } from "../version-map/clock-lead.ts";
 import type { Attempt } from "../version-map/log-writer.ts";
 import { leaveNote } from "../version-map/note.ts";
 import type { Base } from "../version-map/ref.ts";
@@ -73,7 +74,11 @@ async function loop<T>(
     try {
       const { swap, result } = await plan({ map, base, uploads, beginAttempt });
       if (!swap) await noteWaste(call, base, uploads);
-      if (!swap || (await settle(call, map, swap, reload))) return result;
+      if (!swap || (await settle(call, map, swap, reload))) {
+        const lead = swap && describeLead(swap.ref, clock.now());
+        if (lead) logger.warn(`Committed to ${JSON.stringify(base.symbol)}, but ${lead}.`);
+        return result;
+      }
       logger.debug(`Lost a race on ${JSON.stringify(base.symbol)} in attempt ${attempt}; planning again.`);
       await call.courtesy.lost(
         call,

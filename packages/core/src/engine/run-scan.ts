@@ -28,22 +28,32 @@ export function runScan(
   tasks: readonly SegmentTask[],
   aheadBytes: number,
 ): AsyncGenerator<TaskOutput> {
-  const heldBy = ({ first, later, rawBytes }: SegmentTask): number =>
-    Math.max(
-      scan.grouping ? rawBytes / 4 : rawBytes,
-      sum([...first, ...later], ({ length }) => length),
-    );
-  return prefetch(tasks, aheadBytes, heldBy, async (task) => {
-    const output = await execute(call, scan, task, { isAlone: tasks.length === 1 });
-    const { batch, partial } = output;
-    if (batch) call.advance({ rows: batch.rows, bytes: batchBytes(batch) });
-    if (partial)
-      call.advance({ rows: partial.rows, bytes: Math.round((task.rawBytes * partial.rows) / task.segment.rows) });
-    return output;
-  });
+  return prefetch(
+    tasks,
+    aheadBytes,
+    (task) => heldBy(scan, task),
+    async (task) => {
+      const output = await execute(call, scan, task, { isAlone: tasks.length === 1 });
+      const { batch, partial } = output;
+      if (batch) call.advance({ rows: batch.rows, bytes: batchBytes(batch) });
+      if (partial)
+        call.advance({ rows: partial.rows, bytes: Math.round((task.rawBytes * partial.rows) / task.segment.rows) });
+      return output;
+    },
+  );
 }
 
-export async function execute(
+/** All the reads of a store share one bound on the memory of their running tasks. */
+export function execute(call: SymbolCall, scan: Scan, task: SegmentTask, execution: Execution): Promise<TaskOutput> {
+  return call.readBudget.holding(heldBy(scan, task), call.signal, () => fetchAndRun(call, scan, task, execution));
+}
+
+function heldBy({ grouping }: Scan, { first, later, rawBytes }: SegmentTask): number {
+  const fetched = sum([...first, ...later], ({ length }) => length);
+  return Math.ceil(Math.max(grouping ? rawBytes / 4 : rawBytes, fetched));
+}
+
+async function fetchAndRun(
   call: SymbolCall,
   scan: Scan,
   task: SegmentTask,
@@ -56,7 +66,13 @@ export async function execute(
     const knowsRows = !scan.grouping && (step.steps === "finish" || (!scan.where && !isCut(scan, segment)));
     const outputSizes = (): number[] => (knowsRows ? bufferSizes(scan, task, step.rows) : []);
     const input = { scan, key: file.key, segment, ...step };
-    return runJob(call, { name: "scan", run: runTask }, input, { lease, bytes: task.rawBytes, isAlone, outputSizes });
+    return runJob(call, { name: "scan", run: runTask }, input, {
+      lease,
+      bytes: task.rawBytes,
+      columns: scan.columns.length,
+      isAlone,
+      outputSizes,
+    });
   };
 
   let output = await run({

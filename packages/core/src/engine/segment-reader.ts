@@ -1,6 +1,5 @@
 // Decodes the columns of a segment from bytes that have been fetched. Every byte that is used has passed a checksum.
 import { type DataType, type Field, Type } from "apache-arrow";
-import { COST } from "../async/pace.ts";
 import {
   BatchDecoder,
   type BodyPart,
@@ -25,6 +24,7 @@ import { ascends } from "../columns/offsets.ts";
 import type { Rows } from "../columns/rows.ts";
 import { containsType, hasLargeOffsets, layoutOf, sameType, widthOf } from "../columns/types.ts";
 import type { Workspace } from "../memory.ts";
+import { COST } from "../pace.ts";
 import { BUFFERS_EACH } from "../table/nodes.ts";
 import {
   checkedPiece,

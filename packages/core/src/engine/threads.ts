@@ -19,6 +19,8 @@ export interface JobOptions {
   readonly lease: Lease;
   /** The size of the decoded rows, which tells how long the job takes. */
   readonly bytes: number;
+  /** Each costs time on its way to a worker and back. */
+  readonly columns: number;
   readonly isAlone?: boolean | undefined;
   /** The buffers that the output is likely to need. */
   outputSizes?(): readonly number[];
@@ -28,6 +30,8 @@ type Caller = Pick<LibraryCall, "pace" | "pool" | "schemas" | "tuning" | "signal
 
 /** Enough that a worker has work while the calling thread is busy. */
 const JOBS_EACH = 3;
+/** Handing a worker this many columns takes next to no time. */
+const FREE_COLUMNS = 32;
 /** An idle worker never collects its garbage, so it ends instead. */
 const IDLE_MS = 60_000;
 
@@ -92,16 +96,17 @@ export async function runJob<Input, Output>(
   call: Caller,
   job: Job<Input, Output>,
   input: Input,
-  { lease, bytes, isAlone, outputSizes }: JobOptions,
+  { lease, bytes, columns, isAlone, outputSizes }: JobOptions,
 ): Promise<Output> {
   const { tuning, pool } = call;
   const workspace = { allocate: lease.allocate, pace: call.pace };
   if (bytes < tuning.minThreadBytes) return job.run(input, workspace);
 
-  bytesRun += bytes;
-  if (bytesRun >= tuning.bytesBeforeThreads) startThreadIfBusy(call);
+  const isTooWide = columns > FREE_COLUMNS && bytes / columns < tuning.minThreadBytes / 2;
+  if (!isTooWide) bytesRun += bytes;
+  if (!isTooWide && bytesRun >= tuning.bytesBeforeThreads) startThreadIfBusy(call);
   const place = await new Promise<Thread | typeof here>((grant) => {
-    queue.push({ maxThreads: isAlone && here.load === 0 ? 0 : tuning.threads, grant });
+    queue.push({ maxThreads: isTooWide || (isAlone && here.load === 0) ? 0 : tuning.threads, grant });
     admit();
   });
   try {

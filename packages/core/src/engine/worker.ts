@@ -1,8 +1,8 @@
 // A worker thread's program. It runs jobs one after another, and does no I/O.
 import { parentPort } from "node:worker_threads";
-import { Pace } from "../async/pace.ts";
 import { SchemaCache } from "../codec/schema-cache.ts";
 import { BufferPool, fresh, type Workspace } from "../memory.ts";
+import { Pace } from "../pace.ts";
 import { DEFAULT_RUNTIME } from "../runtime.ts";
 import { encodeSegment } from "../table/encode-segment.ts";
 import { type JobName, type JobReply, type JobRequest, toFailure } from "./messages.ts";
@@ -17,7 +17,7 @@ const port = parentPort!;
 const pool = new BufferPool(DEFAULT_RUNTIME.tuning.minPooledBytes, SCRATCH_BYTES);
 const schemas = new SchemaCache();
 /** Nothing else waits for this thread's event loop. */
-const pace = new Pace(Number.POSITIVE_INFINITY);
+const pace = new Pace({ cost: Number.POSITIVE_INFINITY, ms: Number.POSITIVE_INFINITY });
 /** Each task brings its own copy of its scan, whose filter would be bound again and again. */
 const scans = new Map<number, Scan>();
 

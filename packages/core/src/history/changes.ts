@@ -1,6 +1,5 @@
-// The rows that one list of segments has and another has not. Segments that both have are never read.
+// The rows that one list of segments has and another has not. Pages and segments that both have are never read.
 import { all, collect } from "../async/fan-out.ts";
-import { COST, type Pace } from "../async/pace.ts";
 import type { SymbolCall } from "../call.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
 import { rowEquality, rowKeys } from "../columns/cell-key.ts";
@@ -11,13 +10,14 @@ import { sameType, typeName, valueType } from "../columns/types.ts";
 import { uniteTypes } from "../columns/unite.ts";
 import { FirnError, hasCode } from "../errors.ts";
 import { compare, firstWhere } from "../lists.ts";
+import { COST, type Pace } from "../pace.ts";
 import { project } from "../query/query.ts";
-import type { Root, Segment } from "../table/nodes.ts";
+import type { Node, Root, Segment } from "../table/nodes.ts";
+import { readPage } from "../table/page.ts";
 import { ALL_KEYS, isBounded, type KeyRange, overlaps, type Range, resolveRange, withinRange } from "../table/range.ts";
 import { conformAll, reconcile } from "../table/reconcile.ts";
 import { indexType, keysOf, type TableShape } from "../table/row-index.ts";
 import { readSegments } from "../table/table-writer.ts";
-import { findSegments } from "../table/tree.ts";
 import { printable, quote } from "../wording.ts";
 
 const COMPARED_AT_ONCE = 32_768;
@@ -26,23 +26,20 @@ const ROWS_BETWEEN_PAUSES = 1024;
 /** The part of a version that is compared. */
 export interface Side extends TableShape {
   readonly range: KeyRange;
-  readonly segments: readonly Segment[];
+  readonly nodes: readonly Node[];
 }
 
+/** Gives the rows of segments under a side's schema. */
+export type SegmentSource = (segments: readonly Segment[], side: Side) => Promise<Batch[]>;
+
 /** Columns that the version lacks are left out. */
-export async function sideOf(
-  call: SymbolCall,
-  root: Root,
-  asked: Range | undefined,
-  columns: readonly string[] | undefined,
-): Promise<Side> {
+export function sideOf(root: Root, asked: Range | undefined, columns: readonly string[] | undefined): Side {
   const range = isBounded(asked) ? resolveRange(root, asked) : ALL_KEYS;
-  const found = await findSegments(call, root.children, (node) => overlaps(node, range));
   const schema = project(
     root,
     columns?.filter((name) => root.schema.field(name)),
   );
-  return { schema, index: root.index, range, segments: found.map(({ segment }) => segment) };
+  return { schema, index: root.index, range, nodes: root.children };
 }
 
 /** Rows count as often as they occur. Each result has the schema of its own side. */
@@ -50,8 +47,12 @@ export async function changesBetween(
   call: SymbolCall,
   from: Side,
   to: Side,
+  source: SegmentSource = (segments, side) => collect(readSegments(call, segments, side)),
 ): Promise<{ added: Batch[]; removed: Batch[] }> {
-  const [before, after] = await all([unsharedRows(call, from, to), unsharedRows(call, to, from)]);
+  const rowsOf = async (segments: readonly Segment[], side: Side): Promise<Batch[]> =>
+    (await source(segments, side)).map((batch) => withinRange(side, batch, side.range)).filter(({ rows }) => rows > 0);
+  const [onlyFrom, onlyTo] = await unsharedSegments(call, from, to);
+  const [before, after] = await all([rowsOf(onlyFrom, from), rowsOf(onlyTo, to)]);
   try {
     if (before.length === 0 || after.length === 0) return { added: after, removed: before };
     const sameIndex = from.index !== null && from.index === to.index && sameType(indexType(from), indexType(to));
@@ -93,13 +94,25 @@ export function unitedVersions(shape: TableShape, other: TableSchema): TableSche
   return reconcile(shape, other, { dynamic: true });
 }
 
-async function unsharedRows(call: SymbolCall, own: Side, other: Side): Promise<Batch[]> {
-  const shared = new Map<string, number>();
-  for (const { name } of other.segments) shared.set(name, (shared.get(name) ?? 0) + 1);
-  const unshared = own.segments.filter(({ name }) => shared.set(name, (shared.get(name) ?? 0) - 1).get(name)! < 0);
-  return (await collect(readSegments(call, unshared, own)))
-    .map((batch) => withinRange(own, batch, own.range))
-    .filter(({ rows }) => rows > 0);
+/** Goes down both trees from their highest pages, and leaves out whatever they share. */
+async function unsharedSegments(call: SymbolCall, from: Side, to: Side): Promise<[Segment[], Segment[]]> {
+  const within = (nodes: readonly Node[], { range }: Side): Node[] => nodes.filter((node) => overlaps(node, range));
+  // With another unit of the index, a shared page may have other segments within the range.
+  const sameRange = from.range.min === to.range.min && from.range.max === to.range.max;
+  const without = (own: readonly Node[], other: readonly Node[]): Node[] => {
+    const shared = new Map<string, number>();
+    for (const { name, height } of other) if (sameRange || height === 0) shared.set(name, (shared.get(name) ?? 0) + 1);
+    return own.filter(({ name }) => shared.set(name, (shared.get(name) ?? 0) - 1).get(name)! < 0);
+  };
+  let [before, after] = [within(from.nodes, from), within(to.nodes, to)];
+  for (;;) {
+    [before, after] = [without(before, after), without(after, before)];
+    const height = [...before, ...after].reduce((most, node) => Math.max(most, node.height), 0);
+    if (height === 0) return [before as Segment[], after as Segment[]];
+    const open = async (nodes: readonly Node[], side: Side): Promise<Node[]> =>
+      within((await all(nodes.map((node) => (node.height === height ? readPage(call, node) : [node])))).flat(), side);
+    [before, after] = await all([open(before, from), open(after, to)]);
+  }
 }
 
 /** Cuts the index into ranges that hold few enough rows to be compared without holding up the event loop. */

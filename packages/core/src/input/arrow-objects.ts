@@ -1,7 +1,6 @@
 // Takes in apache-arrow's tables and record batches. `instanceof` would miss those of another copy of the package,
 // and apache-arrow's own writer turns them into zero rows.
 
-import { COST, type Pace } from "../async/pace.ts";
 import type { Frame } from "../codec/ipc-reader.ts";
 import type { SchemaLike } from "../codec/schema-decoder.ts";
 import { TableSchema } from "../codec/table-schema.ts";
@@ -11,6 +10,7 @@ import type { TypeLike } from "../columns/copy-type.ts";
 import { type DataLike, fromData, type SeenDictionaries, type Taking } from "../columns/from-arrow.ts";
 import { Validation, validate } from "../columns/validate.ts";
 import { invalid } from "../errors.ts";
+import { COST, type Pace } from "../pace.ts";
 import { quote } from "../wording.ts";
 
 interface BatchLike {

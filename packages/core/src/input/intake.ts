@@ -1,11 +1,13 @@
 // Brings a call's data to a symbol's shape, checks its order, and uploads it. It outlives the attempts of a commit,
 // so that one after a lost race keeps whatever still fits.
+import type { DataType } from "apache-arrow";
 import { collect } from "../async/fan-out.ts";
-import type { Pace } from "../async/pace.ts";
 import type { SymbolCall } from "../call.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
 import type { Batch } from "../columns/column.ts";
+import { childTypes, valueType } from "../columns/types.ts";
 import { FirnError, MissingObject } from "../errors.ts";
+import type { Pace } from "../pace.ts";
 import type { Segment } from "../table/nodes.ts";
 import { conformAll, reconcile } from "../table/reconcile.ts";
 import { checkIndexColumn, OrderCheck, refuseNullKeys, type TableShape } from "../table/row-index.ts";
@@ -14,7 +16,10 @@ import { sortBatches } from "../table/sort.ts";
 import type { NewRows } from "../table/splice.ts";
 import { readSegments, TableWriter } from "../table/table-writer.ts";
 import { countRows } from "../table/tree.ts";
+import { zoneNameOf } from "../time/iso.ts";
+import { checkOffset } from "../time/zones.ts";
 import { quote } from "../wording.ts";
+import { isBorrowed } from "./copy-data.ts";
 import { isStream, openSource, type Source } from "./source.ts";
 
 export interface IntakeOptions {
@@ -55,6 +60,7 @@ export class Intake {
     sink: SegmentSink,
     check?: (rows: NewRows) => void,
   ): Promise<NewRows & { inferred: boolean }> {
+    sink.isBorrowing = isBorrowed(this.#data);
     const last = this.#last;
     if (
       last &&
@@ -74,6 +80,7 @@ export class Intake {
 
   /** The rows themselves. A stream is uploaded first and read back, since a later attempt will need it again. */
   async read(target: Target, sink: SegmentSink): Promise<Incoming> {
+    sink.isBorrowing = isBorrowed(this.#data);
     if (!isStream(this.#data)) return this.#open(target);
     const rows = await this.store(target, sink);
     await sink.durable();
@@ -93,6 +100,7 @@ export class Intake {
     const index = chooseIndex(this.#options.index, source.schema, stored, Boolean(extended));
     const schema = extended ? reconcile(extended, source.schema, { dynamic }) : source.schema;
     if (index !== null) checkIndexColumn(schema, index);
+    checkZones(schema, extended?.schema);
     const shape = { schema, index };
     const order = new OrderCheck(shape, pace);
     const sorts = this.#options.sort && index !== null;
@@ -164,6 +172,15 @@ export function chooseIndex(
     "E_SCHEMA",
     `It has ${name(kept)}, but the call asks for ${name(asked)}. Only write can change that.`,
   );
+}
+
+/** A column that the table has already keeps its zone, whatever that is. */
+function checkZones(schema: TableSchema, kept: TableSchema | undefined): void {
+  const check = (type: DataType): void => {
+    checkOffset(zoneNameOf(valueType(type)) ?? "");
+    for (const child of childTypes(type)) check(child);
+  };
+  if (schema !== kept) for (const { name, type } of schema.fields) if (!kept?.field(name)) check(type);
 }
 
 async function* checked(source: Source, schema: TableSchema, order: OrderCheck, pace: Pace): AsyncGenerator<Batch> {

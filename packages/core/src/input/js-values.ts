@@ -1,15 +1,15 @@
 // Takes in rows and plain columns, a part at a time, so that the event loop can turn.
 import { type DataType, Field, Type } from "apache-arrow";
-import { COST, type Pace } from "../async/pace.ts";
 import type { Frame } from "../codec/ipc-reader.ts";
 import { TableSchema } from "../codec/table-schema.ts";
-import { buildColumn, inParent, isRecord, ownValue, Unfit, unfitIn } from "../columns/build.ts";
+import { buildColumn, inParent, isRecord, ownValue, Unfit, unfitIn, WrongUnit } from "../columns/build.ts";
 import { type Batch, bytesOf, type Column, makeColumn, sliceColumn } from "../columns/column.ts";
 import { inferType, namesIn, typedArrayType } from "../columns/infer.ts";
 import { containsType, sameType, typeName } from "../columns/types.ts";
 import { uniteTypes } from "../columns/unite.ts";
 import { FirnError, invalid } from "../errors.ts";
 import { checkLimit } from "../limits.ts";
+import { COST, type Pace } from "../pace.ts";
 import { quote, show } from "../wording.ts";
 
 /** The types that values should take, where a schema has their column. */
@@ -157,7 +157,7 @@ class Conversion {
 
   #tryBuild(type: DataType): Promise<Column[] | undefined> {
     return this.#build(type).catch((error: unknown) => {
-      if (error instanceof Unfit) return undefined;
+      if (error instanceof Unfit && !(error instanceof WrongUnit)) return undefined;
       throw error;
     });
   }
@@ -173,7 +173,7 @@ class Conversion {
 }
 
 /** An Arrow vector has a length, but its items are not its properties. */
-function isArrayLike(value: unknown): value is ArrayLike<unknown> {
+export function isArrayLike(value: unknown): value is ArrayLike<unknown> {
   if (Array.isArray(value) || typedArrayType(value)) return true;
   return isRecord(value) && Number.isSafeInteger(value.length) && (value.length === 0 || 0 in value);
 }

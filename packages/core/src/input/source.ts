@@ -1,7 +1,6 @@
 // Whatever a caller passes as data, as a schema and batches.
 import { isUint8Array } from "node:util/types";
 import { abortable } from "../async/abortable.ts";
-import type { Pace } from "../async/pace.ts";
 import { type Frame, readIpc } from "../codec/ipc-reader.ts";
 import { TableSchema } from "../codec/table-schema.ts";
 import { type Batch, type Column, copyColumn } from "../columns/column.ts";
@@ -9,6 +8,7 @@ import type { SeenDictionaries } from "../columns/from-arrow.ts";
 import { sameType, typeName } from "../columns/types.ts";
 import { uniteTypes } from "../columns/unite.ts";
 import { FirnError, invalid, messageOf } from "../errors.ts";
+import type { Pace } from "../pace.ts";
 import { checkSameNames, conformAll } from "../table/reconcile.ts";
 import { printable, quote, show } from "../wording.ts";
 import { isArrow, takeArrow } from "./arrow-objects.ts";

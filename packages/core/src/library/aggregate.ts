@@ -1,8 +1,8 @@
-import { COST } from "../async/pace.ts";
 import type { SymbolCall } from "../call.ts";
 import { toTable } from "../columns/to-arrow.ts";
 import { aggregateBatch } from "../engine/aggregate-rows.ts";
 import { fresh } from "../memory.ts";
+import { COST } from "../pace.ts";
 import { Aggregation, type PartialAggregate, specOf } from "../query/aggregation.ts";
 import type { Selected } from "../query/query.ts";
 import { Totals } from "../query/totals.ts";
@@ -11,8 +11,13 @@ import { loadRows, queryOf } from "./reads.ts";
 import type { AggregateOptions, AggregateResult } from "./types.ts";
 
 export function aggregate(call: SymbolCall, options: AggregateOptions): Promise<AggregateResult<number | null>> {
-  const grouping = specOf(options);
-  const columns = [...grouping.by, ...grouping.values.map(({ column }) => column)];
+  const asked = specOf(options);
+  const isKept = ({ name, column }: (typeof asked.values)[number]): boolean =>
+    !options.columns || options.columns.includes(name) || options.columns.includes(column);
+  const grouping = { ...asked, values: asked.values.filter(isKept) };
+  // Any other name must be a column of the table.
+  const others = options.columns?.filter((name) => !asked.values.some((value) => value.name === name)) ?? [];
+  const columns = [...grouping.by, ...grouping.values.map(({ column }) => column), ...others];
   const query = { ...queryOf(options), columns, needsIndex: grouping.every !== undefined };
   return restarting(
     () => loadRows(call, options),

@@ -7,7 +7,7 @@ import type { Node, Root } from "../table/nodes.ts";
 import { allowNullsOf } from "../table/reconcile.ts";
 import type { TableShape } from "../table/row-index.ts";
 import { SegmentSink } from "../table/segment-sink.ts";
-import { allSegments, countRows, writeTree } from "../table/tree.ts";
+import { allSegments, checkOrder, countRows, writeTree } from "../table/tree.ts";
 import type { Version } from "../version-map/log.ts";
 import type { Base } from "../version-map/ref.ts";
 import { rootOf } from "./find-version.ts";
@@ -66,6 +66,7 @@ export function commitVersion(call: SymbolCall, operation: string, options: Vers
       return { swap: once && (await map.markSpent(await beginAttempt(), { once })), result: notApplied(base) };
 
     const { children, index, rowsAdded, consumed } = edited;
+    if (sink?.isBorrowing && index !== null) checkOrder(children);
     const schema = allowNullsOf(edited.schema, children);
     const page = writeTree(call, uploads, {
       schema,
@@ -75,13 +76,12 @@ export function commitVersion(call: SymbolCall, operation: string, options: Vers
     });
     const attempt = await beginAttempt();
     const rows = countRows(children);
-    const known = knownAtMs ?? Math.max(attempt.timeMs, latest?.knownAtMs ?? 0);
     const swap = await map.addVersion(attempt, {
       ...page,
       rows,
       operation,
       message,
-      knownAtMs: known,
+      knownAtMs: knownAtMs ?? attempt.timeMs,
       prunePrevious,
       once,
       consumed,

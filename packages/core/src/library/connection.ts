@@ -1,8 +1,8 @@
 import { setMaxListeners } from "node:events";
 import pLimit from "p-limit";
 import { ByteBudget } from "../async/byte-budget.ts";
+import { followSignal } from "../async/follow-signal.ts";
 import { KeyedQueue } from "../async/keyed-queue.ts";
-import { Pace } from "../async/pace.ts";
 import type { Call } from "../call.ts";
 import { SchemaCache } from "../codec/schema-cache.ts";
 import { Courtesy } from "../commit/courtesy.ts";
@@ -11,6 +11,7 @@ import { BufferPool } from "../memory.ts";
 import type { Runtime } from "../runtime.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
 import { type Gateway, Objects } from "../storage/objects.ts";
+import { Conditions } from "./conditions.ts";
 
 export interface ConnectionOptions {
   readonly readOnly: boolean;
@@ -26,8 +27,9 @@ export class Connection {
   readonly schemas = new SchemaCache();
   readonly commitQueue = new KeyedQueue();
   readonly courtesy = new Courtesy();
-  readonly pace = new Pace();
+  readonly conditions = new Conditions();
   readonly byteBudget: ByteBudget;
+  readonly readBudget: ByteBudget;
   readonly pool: BufferPool;
   readonly options: ConnectionOptions;
   readonly #running = new Set<Promise<unknown>>();
@@ -37,9 +39,15 @@ export class Connection {
   constructor(backend: ObjectStore, options: ConnectionOptions, runtime: Runtime) {
     this.runtime = runtime;
     this.options = options;
-    this.gateway = { backend, limit: pLimit(options.concurrency), keepsNoBytes: options.ownsBackend };
+    this.gateway = {
+      backend,
+      limit: pLimit(options.concurrency),
+      pace: runtime.pace,
+      keepsNoBytes: options.ownsBackend,
+    };
     this.pool = new BufferPool(runtime.tuning.minPooledBytes, 1.5 * runtime.tuning.bytesInFlight);
     this.byteBudget = new ByteBudget(runtime.tuning.bytesInFlight);
+    this.readBudget = new ByteBudget(runtime.tuning.bytesInFlight);
     setMaxListeners(0, this.#closing.signal);
   }
 
@@ -51,15 +59,8 @@ export class Connection {
   /** A call that sees the whole store. `release` detaches it from the caller's signal. */
   begin(callerSignal: AbortSignal | undefined): { call: Call; release(): void } {
     throwIfAborted(callerSignal);
-    // A call has many requests listening at once, and Node would warn about that on the caller's signal.
-    const own = callerSignal && new AbortController();
-    const forward = (): void => own?.abort(callerSignal?.reason);
-    if (own) setMaxListeners(0, own.signal);
-    callerSignal?.addEventListener("abort", forward, { once: true });
-    return {
-      call: { ...this.runtime, signal: own?.signal, objects: new Objects(this.gateway, own?.signal) },
-      release: () => callerSignal?.removeEventListener("abort", forward),
-    };
+    const { signal, release = (): void => {} } = callerSignal ? followSignal(callerSignal) : {};
+    return { call: { ...this.runtime, signal, objects: new Objects(this.gateway, signal) }, release };
   }
 
   /** Runs a piece of a public call. `action` completes "Cannot …" in any failure. */

@@ -2,7 +2,6 @@
 import { isDate } from "node:util/types";
 import type { SymbolCall } from "../call.ts";
 import { FirnError, MissingObject } from "../errors.ts";
-import { requireSnapshot } from "../snapshots/snapshot.ts";
 import type { Root } from "../table/nodes.ts";
 import { readRoot } from "../table/page.ts";
 import type { Version } from "../version-map/log.ts";
@@ -16,6 +15,8 @@ const MAX_RESTARTS = 100;
 /** The changeable object that a read starts from: a ref or a snapshot. */
 export interface Anchor {
   readonly tag: string | undefined;
+  /** Set if it came from a cache. */
+  readonly forget?: (() => void) | undefined;
 }
 
 export interface Found {
@@ -41,10 +42,10 @@ export function rootOf(call: SymbolCall, { ref }: Base, version: Version): Promi
 
 export async function loadAnchor(call: SymbolCall, asOf: AsOf | undefined): Promise<VersionAnchor> {
   if (isSnapshot(asOf)) {
-    const { snapshot, tag } = await requireSnapshot(call, asOf.snapshot);
-    const version = snapshot.pins.find(({ symbol }) => symbol === call.symbol)?.version;
+    const { versions, tag, forget } = await call.pins.of(call, asOf.snapshot);
+    const version = versions.get(call.symbol);
     if (!version) throw new FirnError("E_NO_SUCH_SYMBOL", `The snapshot ${quote(asOf.snapshot)} does not have it.`);
-    return { tag, find: async () => ({ version, root: await readRoot(call, version.index) }) };
+    return { tag, forget, find: async () => ({ version, root: await readRoot(call, version.index) }) };
   }
   const [map, moment] = [new VersionMap(call), asOf];
   const base = await map.load(call.symbol);
@@ -80,6 +81,7 @@ export async function anchorAfter<A extends Anchor>(
   restarts: number,
 ): Promise<A> {
   if (!(error instanceof MissingObject)) throw error;
+  anchor.forget?.();
   const now = await load();
   if (now.tag === anchor.tag) throw error;
   if (restarts < MAX_RESTARTS) return now;

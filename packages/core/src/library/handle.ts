@@ -1,14 +1,19 @@
 // What stands behind a `Library`: it gives each public call its context, and its failures their final form.
-import type { Call, LibraryCall, Progress, SymbolCall } from "../call.ts";
+
+import { all, awaitedLater } from "../async/fan-out.ts";
+import type { Call, LibraryCall, SymbolCall } from "../call.ts";
 import { checkFormat, FORMAT } from "../codec/record.ts";
-import { FirnError, hasCode, messageOf } from "../errors.ts";
+import { FirnError, hasCode } from "../errors.ts";
+import { PinCache } from "../snapshots/pin-cache.ts";
 import { checkName } from "../storage/names.ts";
 import { type Area, Objects } from "../storage/objects.ts";
 import { quote, show } from "../wording.ts";
 import { upgradeLibrary } from "./catalog.ts";
+import { tryConditions } from "./conditions.ts";
 import { type Config, libraryFolder, readConfig } from "./config.ts";
 import type { Connection } from "./connection.ts";
-import { checkOptions, type OptionChecks } from "./options.ts";
+import { type OptionChecks, takeOptions } from "./options.ts";
+import { progressReporter } from "./progress.ts";
 import type { CallOptions, LongCallOptions } from "./types.ts";
 
 /** How a public call is checked and described. */
@@ -17,6 +22,15 @@ export interface CallSpec {
   readonly verb: string;
   readonly writes?: boolean;
   readonly options?: OptionChecks;
+  /** Shared by the requests of one batch. */
+  readonly pins?: PinCache | undefined;
+}
+
+type Work<C, O, R> = (call: C, options: O) => R;
+
+interface Begun {
+  readonly call: LibraryCall;
+  release(): void;
 }
 
 export class LibraryHandle {
@@ -51,83 +65,106 @@ export class LibraryHandle {
     });
   }
 
-  run<T>(spec: CallSpec, options: LongCallOptions | undefined, work: (call: LibraryCall) => Promise<T>): Promise<T> {
+  /** Fails with `E_UNSUPPORTED_STORE` if the service ignores a condition, whatever the store has seen before. */
+  async tryConditions(call: LibraryCall): Promise<void> {
+    const storeCall = { ...call, objects: new Objects(this.connection.gateway, call.signal) };
+    await tryConditions(storeCall, this.#folder, await this.#currentConfig(storeCall));
+  }
+
+  /** `work` gets a copy of the options, and starts before this returns. */
+  run<T, O extends CallOptions>(
+    spec: CallSpec,
+    options: O | undefined,
+    work: Work<LibraryCall, O, Promise<T>>,
+  ): Promise<T> {
     return this.connection.run(
       () => spec.verb,
       () => this.#perform(spec, options, work),
     );
   }
 
-  runOn<T>(
+  runOn<T, O extends CallOptions>(
     symbol: string,
     spec: CallSpec,
-    options: LongCallOptions | undefined,
-    work: (call: SymbolCall) => Promise<T>,
+    options: O | undefined,
+    work: Work<SymbolCall, O, Promise<T>>,
   ): Promise<T> {
     return this.connection.run(
       () => `${spec.verb} ${show(symbol)}`,
-      () => this.#perform(spec, options, (call) => work(onSymbol(call, symbol))),
+      () => this.#perform(spec, options, (call, taken) => work(onSymbol(call, symbol), taken)),
     );
   }
 
-  /** Each step counts as a running call. Between steps, nothing keeps the store from closing. */
-  async *stream<T>(
+  /** The options are taken now. Each step counts as a running call. Between steps, nothing keeps the store from closing. */
+  stream<T, O extends CallOptions>(
     symbol: string,
     spec: CallSpec,
-    options: LongCallOptions | undefined,
-    work: (call: SymbolCall) => AsyncIterable<T>,
+    options: O | undefined,
+    work: Work<SymbolCall, O, AsyncIterable<T>>,
   ): AsyncGenerator<T> {
     const step = <R>(task: () => Promise<R>): Promise<R> =>
       this.connection.run(() => `${spec.verb} ${show(symbol)}`, task);
-    const { call, release } = await step(async () => this.#begin(spec, options));
-    let items: AsyncIterator<T> | undefined;
-    try {
-      for (;;) {
-        const next = await step(() => {
-          items ??= work(onSymbol(call, symbol))[Symbol.asyncIterator]();
-          return explained(call, items.next());
-        });
-        if (next.done) return;
-        yield next.value;
+    const taking = awaitedLater(step(async () => takeOptions(options, spec.options)));
+    const begin = (taken: O): Promise<Begun> => step(async () => this.#begin(spec, taken));
+    async function* items(): AsyncGenerator<T> {
+      const taken = await taking;
+      const { call, release } = await begin(taken);
+      let source: AsyncIterator<T> | undefined;
+      try {
+        for (;;) {
+          const next = await step(() => {
+            source ??= work(onSymbol(call, symbol), taken)[Symbol.asyncIterator]();
+            return explained(call, source.next());
+          });
+          if (next.done) return;
+          yield next.value;
+        }
+      } finally {
+        await source?.return?.();
+        release();
       }
-    } finally {
-      await items?.return?.();
-      release();
     }
+    return items();
   }
 
-  async #perform<T>(
+  async #perform<T, O extends CallOptions>(
     spec: CallSpec,
-    options: LongCallOptions | undefined,
-    work: (call: LibraryCall) => Promise<T>,
+    options: O | undefined,
+    work: Work<LibraryCall, O, Promise<T>>,
   ): Promise<T> {
-    const { call, release } = this.#begin(spec, options);
+    const taken = takeOptions(options, spec.options);
+    const { call, release } = this.#begin(spec, taken);
     try {
-      return await explained(call, work(call));
+      return await explained(call, work(call, taken));
     } finally {
       release();
     }
   }
 
-  #begin(spec: CallSpec, options: LongCallOptions | undefined): { call: LibraryCall; release(): void } {
+  #begin(spec: CallSpec, options: LongCallOptions): Begun {
     const { connection, config } = this;
-    checkOptions(options, spec.options);
     if (spec.writes) connection.checkWritable();
-    const { call: storeCall, release } = connection.begin(options?.signal);
+    const { call: storeCall, release } = connection.begin(options.signal);
     const call: LibraryCall = {
       ...storeCall,
       objects: new Objects(connection.gateway, storeCall.signal, this.#area),
       config,
       schemas: connection.schemas,
       byteBudget: connection.byteBudget,
+      readBudget: connection.readBudget,
       commitQueue: connection.commitQueue,
       courtesy: connection.courtesy,
       pool: connection.pool,
-      pace: connection.pace,
+      pins: spec.pins ?? new PinCache(),
       confirmExists: async () => void (await this.#currentConfig(storeCall)),
-      confirmWritable: async () =>
-        checkFormat((await this.#currentConfig(storeCall)).writeFormat, "change this library"),
-      advance: progressReporter(storeCall, options?.onProgress),
+      confirmWritable: async () => {
+        const [current] = await all([
+          this.#currentConfig(storeCall),
+          connection.conditions.confirm(storeCall, this.#folder, config),
+        ]);
+        checkFormat(current.writeFormat, "change this library");
+      },
+      advance: progressReporter(storeCall.logger, options.onProgress),
     };
     return { call, release };
   }
@@ -163,21 +200,4 @@ async function explained<T>(call: LibraryCall, work: Promise<T>): Promise<T> {
     }
     throw error;
   }
-}
-
-function progressReporter({ logger }: Call, onProgress: LongCallOptions["onProgress"]): LibraryCall["advance"] {
-  if (!onProgress) return () => {};
-  let total: Progress = { rows: 0, bytes: 0 };
-  return ({ rows = 0, bytes = 0, symbols = 0, ...totals }) => {
-    total = { ...total, ...totals, bytes: total.bytes + bytes };
-    // Merges and retries move more rows than the caller gave.
-    total = { ...total, rows: Math.max(total.rows, Math.min(total.rows + rows, total.totalRows ?? Infinity)) };
-    if (total.totalSymbols !== undefined) total = { ...total, symbols: (total.symbols ?? 0) + symbols };
-    if (rows + bytes + symbols === 0) return;
-    try {
-      onProgress({ ...total });
-    } catch (error) {
-      logger.warn(`onProgress threw, and was ignored: ${messageOf(error)}`);
-    }
-  };
 }

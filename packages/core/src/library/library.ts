@@ -1,8 +1,11 @@
 import type { RecordBatch, Table } from "apache-arrow";
 import { invalid } from "../errors.ts";
-import { diff, revisions } from "../history/diff.ts";
+import { diff } from "../history/diff.ts";
+import { revisions } from "../history/revisions.ts";
 import { startedAtOnce, watch } from "../history/watch.ts";
+import { copyData } from "../input/copy-data.ts";
 import type { RowWindow } from "../query/row-window.ts";
+import { PinCache } from "../snapshots/pin-cache.ts";
 import * as snapshots from "../snapshots/snapshots.ts";
 import { finalize } from "../staging/finalize.ts";
 import * as staging from "../staging/stage.ts";
@@ -62,13 +65,13 @@ export class Library {
   /** Makes a version that holds exactly `data`. Fails with `E_UNSORTED` or `E_SCHEMA` if the index or a value will not do. */
   write(symbol: string, data: T.Data, options: T.DataOptions = {}): Promise<T.Commit> {
     const spec = { verb: "write", writes: true, options: check.DATA_OPTIONS };
-    return this.#handle.runOn(symbol, spec, options, (call) => writes.write(call, data, options));
+    return this.#handle.runOn(symbol, spec, options, (call, taken) => writes.write(call, copyData(data), taken));
   }
 
   /** Adds rows at the end, or makes the symbol. They may start at the last stored index value, but not before: `E_UNSORTED`. */
   append(symbol: string, data: T.Data, options: T.DataOptions = {}): Promise<T.Commit> {
     const spec = { verb: "append to", writes: true, options: check.DATA_OPTIONS };
-    return this.#handle.runOn(symbol, spec, options, (call) => writes.append(call, data, options));
+    return this.#handle.runOn(symbol, spec, options, (call, taken) => writes.append(call, copyData(data), taken));
   }
 
   /** Replaces every row in an index range. A new row outside `range` is `E_INVALID_ARGUMENT`. */
@@ -76,9 +79,9 @@ export class Library {
     const spec = {
       verb: "update",
       writes: true,
-      options: { ...check.DATA_OPTIONS, range: check.aRange, create: check.aBoolean },
+      options: check.UPDATE_OPTIONS,
     };
-    return this.#handle.runOn(symbol, spec, options, (call) => writes.update(call, data, options));
+    return this.#handle.runOn(symbol, spec, options, (call, taken) => writes.update(call, copyData(data), taken));
   }
 
   /**
@@ -87,7 +90,7 @@ export class Library {
    */
   upsert(symbol: string, data: T.Data, options: T.UpsertOptions = {}): Promise<T.Commit> {
     const spec = { verb: "upsert into", writes: true, options: { ...check.DATA_OPTIONS, on: check.strings } };
-    return this.#handle.runOn(symbol, spec, options, (call) => writes.upsert(call, data, options));
+    return this.#handle.runOn(symbol, spec, options, (call, taken) => writes.upsert(call, copyData(data), taken));
   }
 
   /** Makes a version without the rows in a range, which needs at least one bound. It keeps the metadata. */
@@ -96,10 +99,7 @@ export class Library {
       symbol,
       { verb: "delete rows of", writes: true, options: check.COMMIT_OPTIONS },
       options,
-      (call) => {
-        check.aRange(range, "range");
-        return writes.deleteRange(call, range, options);
-      },
+      (call, taken) => writes.deleteRange(call, check.aRange(range, "range"), taken),
     );
   }
 
@@ -110,7 +110,7 @@ export class Library {
     options: Omit<T.CommitOptions, "metadata"> = {},
   ): Promise<T.Commit> {
     const spec = { verb: "write the metadata of", writes: true, options: check.COMMIT_OPTIONS };
-    return this.#handle.runOn(symbol, spec, options, (call) => writes.writeMetadata(call, metadata, options));
+    return this.#handle.runOn(symbol, spec, options, (call, taken) => writes.writeMetadata(call, metadata, taken));
   }
 
   /** Makes a version with the rows of an older one. From a snapshot, it can bring back a deleted symbol. */
@@ -119,10 +119,7 @@ export class Library {
       symbol,
       { verb: "restore", writes: true, options: check.COMMIT_OPTIONS },
       options,
-      (call) => {
-        check.anAsOf(asOf, "asOf");
-        return restore(call, asOf, options);
-      },
+      (call, taken) => restore(call, check.anAsOf(asOf, "asOf"), taken),
     );
   }
 
@@ -133,10 +130,9 @@ export class Library {
 
   /** Deletes all of these versions, or with `E_NO_SUCH_VERSION` none. */
   deleteVersions(symbol: string, versions: readonly number[], options?: T.CallOptions): Promise<void> {
-    return this.#handle.runOn(symbol, { verb: "delete versions of", writes: true }, options, (call) => {
-      check.versionNumbers(versions, "versions");
-      return deletes.deleteVersions(call, [...versions]);
-    });
+    return this.#handle.runOn(symbol, { verb: "delete versions of", writes: true }, options, (call) =>
+      deletes.deleteVersions(call, check.versionNumbers(versions, "versions")),
+    );
   }
 
   /** Deletes every version but the latest. */
@@ -147,7 +143,7 @@ export class Library {
   /** Stores a chunk for a later `finalize`. It makes no version, and never races with other writers. */
   stage(symbol: string, data: T.Data, options: T.InputOptions = {}): Promise<{ id: string }> {
     const spec = { verb: "stage rows for", writes: true, options: check.INPUT_OPTIONS };
-    return this.#handle.runOn(symbol, spec, options, (call) => staging.stage(call, data, options));
+    return this.#handle.runOn(symbol, spec, options, (call, taken) => staging.stage(call, copyData(data), taken));
   }
 
   /**
@@ -161,9 +157,7 @@ export class Library {
       sort: check.aBoolean,
       ids: check.strings,
     };
-    return this.#handle.runOn(symbol, { verb: "finalize", writes: true, options: checks }, options, (call) =>
-      finalize(call, options),
-    );
+    return this.#handle.runOn(symbol, { verb: "finalize", writes: true, options: checks }, options, finalize);
   }
 
   /** Discards the symbol's staged chunks, if it has any. */
@@ -177,28 +171,28 @@ export class Library {
   }
 
   /** Reads one version. Fails with `E_NO_SUCH_SYMBOL`, or with `E_NO_SUCH_VERSION` rather than give a neighbour. */
-  read<O extends T.ReadOptions | undefined = undefined>(
+  read<O extends T.ReadOptions | undefined = undefined, S extends T.Staged = T.StagedOf<O>>(
     symbol: string,
-    options?: O & T.ReadOptions,
-  ): Promise<T.ReadResultOf<O>> {
+    options?: T.ReadOptions & T.WithStaged<S>,
+  ): Promise<T.ReadResultOf<T.WithStaged<S>>> {
     return this.#read(symbol, options, () => []);
   }
 
   /** The first `n` of the rows that `read` would give. */
-  head<O extends T.ReadOptions | undefined = undefined>(
+  head<O extends T.ReadOptions | undefined = undefined, S extends T.Staged = T.StagedOf<O>>(
     symbol: string,
     n: number,
-    options?: O & T.ReadOptions,
-  ): Promise<T.ReadResultOf<O>> {
+    options?: T.ReadOptions & T.WithStaged<S>,
+  ): Promise<T.ReadResultOf<T.WithStaged<S>>> {
     return this.#read(symbol, options, () => [{ end: count(n) }]);
   }
 
   /** The last `n` of the rows that `read` would give. */
-  tail<O extends T.ReadOptions | undefined = undefined>(
+  tail<O extends T.ReadOptions | undefined = undefined, S extends T.Staged = T.StagedOf<O>>(
     symbol: string,
     n: number,
-    options?: O & T.ReadOptions,
-  ): Promise<T.ReadResultOf<O>> {
+    options?: T.ReadOptions & T.WithStaged<S>,
+  ): Promise<T.ReadResultOf<T.WithStaged<S>>> {
     return this.#read(symbol, options, () => [count(n) === 0 ? { end: 0 } : { start: -n }]);
   }
 
@@ -207,21 +201,26 @@ export class Library {
   scan(symbol: string, options?: T.ReadOptions): AsyncIterableIterator<RecordBatch>;
   scan(symbol: string, options: T.ScanOptions = {}): AsyncIterableIterator<RecordBatch> {
     const spec = { verb: "scan", options: { ...check.READ_OPTIONS, reuse: check.aBoolean } };
-    return this.#handle.stream(symbol, spec, options, (call) => reads.scan(call, options));
+    return this.#handle.stream(symbol, spec, options, reads.scan);
   }
 
   /**
    * Groups the rows of `read` by time bars, by columns, by both or by neither, in memory that grows only with the groups.
    * Nulls are skipped. A sum of integers is exact, or `E_LIMIT`.
    */
-  aggregate<O extends T.AggregateOptions>(
+  aggregate<O extends T.AggregateOptions | undefined = undefined, S extends T.Staged = T.StagedOf<O>>(
     symbol: string,
-    options: O & T.AggregateOptions,
-  ): Promise<T.AggregateResult<T.ReadResultOf<O>["version"]>> {
-    return this.#handle.runOn(symbol, { verb: "aggregate", options: check.AGGREGATE_OPTIONS }, options, (call) => {
-      check.aggregateValues(options?.values, "values");
-      return aggregate(call, options) as Promise<T.AggregateResult<T.ReadResultOf<O>["version"]>>;
-    });
+    options: T.AggregateOptions & T.WithStaged<S>,
+  ): Promise<T.AggregateResult<T.ReadResultOf<T.WithStaged<S>>["version"]>> {
+    return this.#handle.runOn(
+      symbol,
+      { verb: "aggregate", options: check.AGGREGATE_OPTIONS },
+      options,
+      (call, taken) => {
+        check.aggregateValues(taken.values, "values");
+        return aggregate(call, taken) as Promise<T.AggregateResult<never>>;
+      },
+    );
   }
 
   /** The rows that were added and removed between two versions. It never reads a segment that they share. */
@@ -230,11 +229,7 @@ export class Library {
       symbol,
       { verb: "compare versions of", options: { range: check.aRange, columns: check.strings } },
       options,
-      (call) => {
-        check.anAsOf(from, "from");
-        check.anAsOf(to, "to");
-        return diff(call, from, to, options);
-      },
+      (call, taken) => diff(call, check.anAsOf(from, "from"), check.anAsOf(to, "to"), taken),
     );
   }
 
@@ -247,10 +242,7 @@ export class Library {
       symbol,
       { verb: "list the revisions of", options: { columns: check.strings } },
       options,
-      (call) => {
-        check.aRange(range, "range");
-        return revisions(call, range, options);
-      },
+      (call, taken) => revisions(call, check.aRange(range, "range"), taken),
     );
   }
 
@@ -261,8 +253,8 @@ export class Library {
   watch(symbol: string, options: T.WatchOptions = {}): AsyncIterableIterator<T.WatchEvent> {
     const { closing } = this.#handle.connection;
     return startedAtOnce((stopped) =>
-      this.#handle.stream(symbol, { verb: "watch", options: check.WATCH_OPTIONS }, options, (call) =>
-        watch(call, AbortSignal.any([closing, stopped]), options),
+      this.#handle.stream(symbol, { verb: "watch", options: check.WATCH_OPTIONS }, options, (call, taken) =>
+        watch(call, AbortSignal.any([closing, stopped]), taken),
       ),
     );
   }
@@ -270,13 +262,13 @@ export class Library {
   /** A version's metadata, or null, without its rows. */
   readMetadata(symbol: string, options: T.VersionOptions = {}): Promise<T.MetadataResult> {
     const spec = { verb: "read the metadata of", options: check.VERSION_OPTIONS };
-    return this.#handle.runOn(symbol, spec, options, (call) => inspect.readMetadata(call, options.asOf));
+    return this.#handle.runOn(symbol, spec, options, (call, { asOf }) => inspect.readMetadata(call, asOf));
   }
 
   /** A version's schema, range and size, without its rows. */
   describe(symbol: string, options: T.VersionOptions = {}): Promise<T.Description> {
-    return this.#handle.runOn(symbol, { verb: "describe", options: check.VERSION_OPTIONS }, options, (call) =>
-      inspect.describe(call, options.asOf),
+    return this.#handle.runOn(symbol, { verb: "describe", options: check.VERSION_OPTIONS }, options, (call, { asOf }) =>
+      inspect.describe(call, asOf),
     );
   }
 
@@ -285,13 +277,13 @@ export class Library {
   plan(symbol: string, options?: T.VersionOptions): Promise<T.ReadPlan>;
   plan(symbol: string, options: T.PlanOptions = {}): Promise<T.ReadPlan> {
     const spec = { verb: "plan a read of", options: { ...check.VERSION_OPTIONS, packed: check.aBoolean } };
-    return this.#handle.runOn(symbol, spec, options, (call) => inspect.plan(call, options));
+    return this.#handle.runOn(symbol, spec, options, inspect.plan);
   }
 
   /** The symbols that have a live version, or that a snapshot pins; sorted. */
   listSymbols(options: T.ListSymbolsOptions = {}): Promise<string[]> {
     const spec = { verb: "list the symbols", options: { snapshot: check.aString, prefix: check.aString } };
-    return this.#handle.run(spec, options, (call) => inspect.listSymbols(call, options));
+    return this.#handle.run(spec, options, inspect.listSymbols);
   }
 
   /** Whether it has a live version. A lost or damaged ref is `E_CORRUPT`, and not false. */
@@ -310,7 +302,7 @@ export class Library {
    */
   createSnapshot(name: string, options: T.SnapshotOptions = {}): Promise<T.SnapshotInfo> {
     const spec = { verb: `create the snapshot ${show(name)}`, writes: true, options: check.SNAPSHOT_OPTIONS };
-    return this.#handle.run(spec, options, (call) => snapshots.createSnapshot(call, name, options));
+    return this.#handle.run(spec, options, (call, taken) => snapshots.createSnapshot(call, name, taken));
   }
 
   /** Frees the name, and lets a sweep remove what only this snapshot kept. Fails with `E_NO_SUCH_SNAPSHOT`. */
@@ -326,40 +318,70 @@ export class Library {
   }
 
   /** Many reads side by side. Each succeeds or fails alone, and the results are in the order of the requests. */
-  readBatch<R extends T.ReadRequest>(
-    requests: readonly R[],
-    options?: T.CallOptions,
-  ): Promise<PromiseSettledResult<T.ReadResultOf<R>>[]> {
+  readBatch<R extends T.ReadRequest = string, S extends T.Staged = T.StagedOf<R>>(
+    requests: readonly (string | (Exclude<T.ReadRequest, string> & T.WithStaged<S>))[],
+    options?: T.LongCallOptions,
+  ): Promise<PromiseSettledResult<T.ReadResultOf<T.WithStaged<S>>>[]> {
     const named = Array.isArray(requests)
       ? requests.map((request) => (typeof request === "string" ? { symbol: request } : request))
       : requests;
-    return runBatch(named as Exclude<T.ReadRequest, string>[], options, ({ symbol, ...rest }) =>
-      this.#read<R>(symbol, rest, () => []),
-    );
+    const pins = new PinCache();
+    return runBatch(this.#handle.connection, named as Exclude<T.ReadRequest, string>[], options, {
+      verb: "read",
+      take: ({ symbol, ...rest }) => ({ symbol, ...check.takeOptions(rest, check.READ_OPTIONS) }),
+      run: ({ symbol, ...rest }) => this.#read<T.WithStaged<S>>(symbol, rest, () => [], pins),
+    });
   }
 
   /** Many writes side by side. Each is its own commit; those on one symbol happen in the order given. */
-  writeBatch(requests: readonly T.WriteRequest[], options?: T.CallOptions): Promise<PromiseSettledResult<T.Commit>[]> {
-    return runBatch(requests, options, ({ symbol, data, ...rest }) => this.write(symbol, data, rest));
+  writeBatch(
+    requests: readonly T.WriteRequest[],
+    options?: T.LongCallOptions,
+  ): Promise<PromiseSettledResult<T.Commit>[]> {
+    return this.#changeEach("write", requests, options, { verb: "write", checks: check.DATA_OPTIONS });
   }
 
   /** As `writeBatch`, with `append`. */
-  appendBatch(requests: readonly T.WriteRequest[], options?: T.CallOptions): Promise<PromiseSettledResult<T.Commit>[]> {
-    return runBatch(requests, options, ({ symbol, data, ...rest }) => this.append(symbol, data, rest));
+  appendBatch(
+    requests: readonly T.WriteRequest[],
+    options?: T.LongCallOptions,
+  ): Promise<PromiseSettledResult<T.Commit>[]> {
+    return this.#changeEach("append", requests, options, { verb: "append to", checks: check.DATA_OPTIONS });
   }
 
   /** As `writeBatch`, with `update`. */
   updateBatch(
     requests: readonly T.WriteRequest<T.UpdateOptions>[],
-    options?: T.CallOptions,
+    options?: T.LongCallOptions,
   ): Promise<PromiseSettledResult<T.Commit>[]> {
-    return runBatch(requests, options, ({ symbol, data, ...rest }) => this.update(symbol, data, rest));
+    return this.#changeEach("update", requests, options, { verb: "update", checks: check.UPDATE_OPTIONS });
   }
 
-  #read<O>(symbol: string, options: T.ReadOptions | undefined, windows: () => RowWindow[]): Promise<T.ReadResultOf<O>> {
-    const result = this.#handle.runOn(symbol, { verb: "read", options: check.READ_OPTIONS }, options, (call) =>
-      reads.read(call, options ?? {}, ...windows()),
-    );
+  #changeEach(
+    method: "write" | "append" | "update",
+    requests: readonly T.WriteRequest[],
+    options: T.LongCallOptions | undefined,
+    { verb, checks }: { verb: string; checks: check.OptionChecks },
+  ): Promise<PromiseSettledResult<T.Commit>[]> {
+    return runBatch(this.#handle.connection, requests, options, {
+      verb,
+      take: ({ symbol, data, ...rest }) => ({
+        symbol,
+        ...check.takeOptions(rest, checks),
+        data: copyData(data) as T.Data,
+      }),
+      run: ({ symbol, data, ...rest }) => this[method](symbol, data, rest),
+    });
+  }
+
+  #read<O>(
+    symbol: string,
+    options: T.ReadOptions | undefined,
+    windows: () => RowWindow[],
+    pins?: PinCache,
+  ): Promise<T.ReadResultOf<O>> {
+    const spec = { verb: "read", options: check.READ_OPTIONS, pins };
+    const result = this.#handle.runOn(symbol, spec, options, (call, taken) => reads.read(call, taken, ...windows()));
     return result as Promise<T.ReadResultOf<O>>;
   }
 }

@@ -5,7 +5,7 @@ import { printable, show } from "../wording.ts";
 
 /** Refuses what `JSON.stringify` would change without a word, such as NaN, a Date or a Map. */
 export function metadataText(metadata: unknown): string {
-  const path: string[] = [];
+  const path: (string | number)[] = [];
   let bytes = 0;
   const check = (value: unknown): void => {
     checkLimit("nestingDepth", path.length, "or more levels of nesting in the metadata", "Does it contain itself?");
@@ -17,9 +17,10 @@ export function metadataText(metadata: unknown): string {
         `\`${printable(["metadata", ...path].join("."))}\` is ${show(value)}, which JSON cannot hold. Convert it first.`,
       );
     }
-    for (const [key, item] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+      const item = (value as Record<string, unknown>)[key];
       if (item === undefined && !Array.isArray(value)) continue;
-      path.push(String(key));
+      path.push(key);
       check(item);
       path.pop();
     }

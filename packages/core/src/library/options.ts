@@ -1,4 +1,5 @@
-// Checks callers' options. A misspelt one is an error: ignoring `asof` would answer another question than was asked.
+// Checks callers' options, and copies them, since the caller may change them as soon as the call has returned its promise.
+// A misspelt one is an error: ignoring `asof` would answer another question than was asked.
 import { isDate } from "node:util/types";
 import { isRecord } from "../columns/build.ts";
 import { invalid } from "../errors.ts";
@@ -7,10 +8,12 @@ import { checkLimit } from "../limits.ts";
 import { nodeOf } from "../query/filter.ts";
 import { FUNCTIONS } from "../query/reducers.ts";
 import { checkName } from "../storage/names.ts";
+import { checkOffset } from "../time/zones.ts";
 import { quote, show, suggest } from "../wording.ts";
+import { metadataText } from "./metadata.ts";
 
-/** Throws if the value will not do. */
-export type Check = (value: unknown, name: string) => void;
+/** Throws if the value will not do. It gives the value, or a copy of one that could change. */
+export type Check = <T>(value: T, name: string) => T;
 export type OptionChecks = Readonly<Record<string, Check>>;
 
 export function must(expected: string, test: (value: unknown) => boolean): Check {
@@ -19,6 +22,15 @@ export function must(expected: string, test: (value: unknown) => boolean): Check
       throw invalid(
         `\`${name}\` must be ${expected}, but it is ${Array.isArray(value) ? `[${value.slice(0, 8).map(show).join(", ")}]` : show(value)}.`,
       );
+    return (Array.isArray(value) ? [...value] : isDate(value) ? new Date(value.getTime()) : value) as typeof value;
+  };
+}
+
+/** For a value that cannot change, and that a function of its own checks. */
+function checkedBy(check: (value: unknown) => unknown): Check {
+  return (value) => {
+    check(value);
+    return value;
   };
 }
 
@@ -38,13 +50,17 @@ export const versionNumbers = must(
   "an array of version numbers, each 0 or more",
   (value) => Array.isArray(value) && Array.from(value).every(isCount),
 );
+export const aTimeZone: Check = (value, name) => {
+  checkOffset(aString(value, name) as string);
+  return value;
+};
 const anInteger = must("a whole number", Number.isSafeInteger);
 const aDate = must("a valid Date", isTime);
 const aBound = must(
   "a Date, a string, a bigint or a number",
   (value) => isDate(value) || ["string", "bigint", "number"].includes(typeof value),
 );
-const anything: Check = () => {};
+export const someMetadata: Check = (value) => JSON.parse(metadataText(value));
 
 export function oneOf(...choices: readonly string[]): Check {
   return must(`one of ${choices.map(quote).join(", ")}`, (value) => choices.includes(value as string));
@@ -54,22 +70,27 @@ function anObject(checks: OptionChecks, required: readonly string[] = []): Check
   return (value, name) => {
     if (!isRecord(value)) throw invalid(`\`${name}\` must be an object, but it is ${show(value)}.`);
     const path = (key: string): string => (name === "options" ? key : `${name}.${key}`);
-    for (const key of new Set([...Object.keys(value), ...required])) {
-      if (value[key] === undefined && !required.includes(key)) continue;
+    const copy: Record<string, unknown> = {};
+    // An option may be inherited, as from a class.
+    for (const key of new Set([...Object.keys(value), ...Object.keys(checks)])) {
+      const given = value[key];
+      if (given === undefined && !required.includes(key)) continue;
       if (!Object.hasOwn(checks, key))
         throw invalid(`There is no option ${quote(path(key))}.${suggest(key, Object.keys(checks))}`);
-      checks[key]!(value[key], path(key));
+      copy[key] = checks[key]!(given, path(key));
     }
+    return copy as typeof value;
   };
 }
 
 export const aRange = anObject({ from: aBound, to: aBound, before: aBound });
 
 export const anAsOf: Check = (value, name) => {
-  if (Number.isSafeInteger(value) || isTime(value)) return;
+  if (Number.isSafeInteger(value)) return value;
+  if (isTime(value)) return aDate(value, name);
   const single = isRecord(value) && Object.values(value).filter((part) => part !== undefined).length === 1;
   must("a version number, a valid Date, { knownAt } or { snapshot }", () => single)(value, name);
-  anObject({ knownAt: aDate, snapshot: (snapshot) => checkName("snapshot", snapshot) })(value, name);
+  return anObject({ knownAt: aDate, snapshot: checkedBy((snapshot) => checkName("snapshot", snapshot)) })(value, name);
 };
 
 const EVERY_CALL: OptionChecks = {
@@ -77,12 +98,13 @@ const EVERY_CALL: OptionChecks = {
   onProgress: aFunction,
 };
 
-export function checkOptions(options: unknown, checks: OptionChecks = {}): void {
-  if (options !== undefined) anObject({ ...checks, ...EVERY_CALL })(options, "options");
+/** A checked copy. */
+export function takeOptions<T extends object>(options: T | undefined, checks: OptionChecks = {}): T {
+  return options === undefined ? ({} as T) : anObject({ ...checks, ...EVERY_CALL })(options, "options");
 }
 
 export const OPEN_OPTIONS: OptionChecks = {
-  application: (value) => checkName("application", value),
+  application: checkedBy((value) => checkName("application", value)),
   readOnly: aBoolean,
   concurrency: must("a whole number, 1 or more", (value) => isCount(value) && value !== 0),
   threads: aCount,
@@ -114,13 +136,16 @@ export const COMMIT_OPTIONS: OptionChecks = {
       "bytes in the message",
       "Put long text in `metadata`.",
     );
+    return value;
   },
-  // It is checked as it is turned into JSON.
-  metadata: anything,
+  metadata: someMetadata,
   prunePrevious: aBoolean,
   knownAt: aDate,
   ifVersion: must("a version number or null", (value) => value === null || isCount(value)),
-  once: anObject({ writer: (value) => checkName("writer", value), sequence: anInteger }, ["writer", "sequence"]),
+  once: anObject({ writer: checkedBy((value) => checkName("writer", value)), sequence: anInteger }, [
+    "writer",
+    "sequence",
+  ]),
 };
 
 export const INPUT_OPTIONS: OptionChecks = {
@@ -130,6 +155,7 @@ export const INPUT_OPTIONS: OptionChecks = {
 };
 
 export const DATA_OPTIONS: OptionChecks = { ...COMMIT_OPTIONS, ...INPUT_OPTIONS };
+export const UPDATE_OPTIONS: OptionChecks = { ...DATA_OPTIONS, range: aRange, create: aBoolean };
 export const VERSION_OPTIONS: OptionChecks = { asOf: anAsOf };
 
 export const READ_OPTIONS: OptionChecks = {
@@ -137,35 +163,40 @@ export const READ_OPTIONS: OptionChecks = {
   range: aRange,
   rows: anObject({ start: anInteger, end: anInteger }),
   columns: strings,
-  where: (value) => void nodeOf(value),
+  where: checkedBy(nodeOf),
   includeStaged: aBoolean,
+};
+
+export const aggregateValues: Check = (values, name) => {
+  must('an object such as { total: ["size", "sum"] }', isRecord)(values, name);
+  const isPair = (pair: unknown): boolean => Array.isArray(pair) && pair.length === 2 && isString(pair[0]);
+  const pairs = Object.entries(values as object).map(([key, given]) => {
+    const pair = must("a column and a function", isPair)(given, `${name}.${key}`);
+    oneOf(...FUNCTIONS)(pair[1], `${name}.${key}[1]`);
+    return [key, pair];
+  });
+  return Object.fromEntries(pairs);
 };
 
 export const AGGREGATE_OPTIONS: OptionChecks = {
   ...READ_OPTIONS,
   by: strings,
   every: aString,
-  timeZone: aString,
-  values: anything,
+  timeZone: aTimeZone,
+  values: aggregateValues,
 };
 
-export const aggregateValues: Check = (values, name) => {
-  must('an object such as { total: ["size", "sum"] }', isRecord)(values, name);
-  for (const [key, pair] of Object.entries(values as object)) {
-    must("a column and a function", () => Array.isArray(pair) && pair.length === 2 && isString(pair[0]))(
-      pair,
-      `${name}.${key}`,
-    );
-    oneOf(...FUNCTIONS)(pair[1], `${name}.${key}[1]`);
-  }
-};
+const aStartingPoint = must(
+  "a version, -1 or an event",
+  (value) => value === -1 || isCount(isRecord(value) ? value.sequence : value),
+);
 
 export const WATCH_OPTIONS: OptionChecks = {
-  after: must(
-    "a version, -1 or an event",
-    (value) => value === -1 || isCount(isRecord(value) ? value.sequence : value),
-  ),
+  after: (value, name) =>
+    (isRecord(value)
+      ? aStartingPoint({ symbol: value.symbol, sequence: value.sequence }, name)
+      : aStartingPoint(value, name)) as typeof value,
   intervalMs: must("a number of milliseconds", (value) => typeof value === "number" && value >= 0 && value < 2 ** 31),
 };
 
-export const SNAPSHOT_OPTIONS: OptionChecks = { symbols: strings, metadata: anything };
+export const SNAPSHOT_OPTIONS: OptionChecks = { symbols: strings, metadata: someMetadata };

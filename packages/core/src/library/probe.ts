@@ -1,3 +1,4 @@
+import { backOff } from "../async/back-off.ts";
 import type { Call } from "../call.ts";
 import { RecordKind } from "../codec/record.ts";
 import { int, struct } from "../codec/shapes.ts";
@@ -7,18 +8,20 @@ import { sendSwap, swapKey } from "../storage/swap.ts";
 
 const PROBE = new RecordKind("probe", struct({ step: int }));
 
+export function unsupported(problem: string): FirnError {
+  return new FirnError(
+    "E_UNSUPPORTED_STORE",
+    `The storage service ${problem}, so it cannot keep racing writers apart. Use one with conditional writes.`,
+  );
+}
+
 /** Some services accept a condition and ignore it. On those, racing writers would lose commits without a sign. */
 export async function probeConditions(call: Call, key: SwappedKey): Promise<void> {
   const { objects } = call;
   const content = (step: number): Uint8Array => PROBE.encode(objects, key, { step });
-  const fail = (problem: string): FirnError =>
-    new FirnError(
-      "E_UNSUPPORTED_STORE",
-      `The storage service ${problem}, so it cannot keep racing writers apart. Use one with conditional writes.`,
-    );
   const tagOfStep = async (step: number, problem: string): Promise<string> => {
     const found = await objects.get(key);
-    if (!found || Buffer.compare(found.bytes, content(step)) !== 0) throw fail(problem);
+    if (!found || Buffer.compare(found.bytes, content(step)) !== 0) throw unsupported(problem);
     return found.tag;
   };
   const mustWrite = async (step: number, tag: string | undefined, condition: string): Promise<string> => {
@@ -31,9 +34,10 @@ export async function probeConditions(call: Call, key: SwappedKey): Promise<void
     for (let tries = 1; ; tries++) {
       const reply = await sendSwap(call, key, content(0), tag);
       if (reply.written === false) break;
-      if (reply.written === true) throw fail(`ignores the ${condition} condition`);
+      if (reply.written === true) throw unsupported(`ignores the ${condition} condition`);
       await tagOfStep(2, `ignores the ${condition} condition`);
       if (tries === 4) throw reply.error;
+      await backOff(call, 100 * 2 ** tries);
     }
   };
 

@@ -30,7 +30,7 @@ export async function loadRows(call: SymbolCall, { asOf, includeStaged }: ReadOp
   }
   const anchor = await loadAnchor(call, asOf);
   return {
-    tag: anchor.tag,
+    ...anchor,
     async select(query) {
       const found = await anchor.find();
       return { found, ...(await select(call, found.root, query)) };

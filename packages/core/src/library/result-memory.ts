@@ -1,9 +1,9 @@
 import { type RecordBatch, type Schema, Table, type Vector } from "apache-arrow";
-import { COST, type Pace } from "../async/pace.ts";
 import type { Batch, Column } from "../columns/column.ts";
 import { buffersUnder } from "../columns/held-memory.ts";
 import { tableBatches, toRecordBatch } from "../columns/to-arrow.ts";
 import type { BufferPool } from "../memory.ts";
+import { COST, type Pace } from "../pace.ts";
 
 /** Turns batches into Arrow's objects, and remembers their buffers, which the caller may give back. */
 export class ResultMemory {

@@ -1,5 +1,5 @@
 import type { Call } from "../call.ts";
-import { FirnError, hasCode, inContext } from "../errors.ts";
+import { FirnError, hasCode, inContext, throwIfAborted } from "../errors.ts";
 import { DEFAULT_RUNTIME, type Logger, type Runtime } from "../runtime.ts";
 import { checkName } from "../storage/names.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
@@ -9,7 +9,7 @@ import { type Config, libraryFolder } from "./config.ts";
 import { Connection } from "./connection.ts";
 import { LibraryHandle } from "./handle.ts";
 import { Library } from "./library.ts";
-import { aBoolean, checkOptions, LIBRARY_OPTIONS, must, OPEN_OPTIONS, type OptionChecks } from "./options.ts";
+import { aBoolean, LIBRARY_OPTIONS, must, OPEN_OPTIONS, type OptionChecks, takeOptions } from "./options.ts";
 import type { CallOptions, LibraryOptions, OpenOptions } from "./types.ts";
 
 const DEFAULT_CONCURRENCY = 64;
@@ -36,31 +36,42 @@ export class Store {
     name: string,
     options: LibraryOptions & CallOptions & { readonly create?: boolean | undefined } = {},
   ): Promise<Library> {
-    return this.#onLibrary("open", name, options, { ...LIBRARY_OPTIONS, create: aBoolean }, async (call, folder) => {
-      for (;;) {
-        const config = await catalog.findLibrary(call, folder);
-        if (config) return this.#library(name, config);
-        if (!options.create) {
-          throw new FirnError(
-            "E_NO_SUCH_LIBRARY",
-            `The application ${quote(this.application)} has no such library. Create it first.`,
-          );
+    return this.#onLibrary(
+      "open",
+      name,
+      options,
+      { ...LIBRARY_OPTIONS, create: aBoolean },
+      async (call, folder, options) => {
+        for (;;) {
+          const config = await catalog.findLibrary(call, folder);
+          if (config) {
+            // Whoever would create it means to write. The outcome matters only to a commit, which asks again.
+            if (options.create && !this.#connection.options.readOnly)
+              await this.#connection.conditions.confirm(call, folder, config).catch(() => throwIfAborted(call.signal));
+            return this.#library(name, config);
+          }
+          if (!options.create) {
+            throw new FirnError(
+              "E_NO_SUCH_LIBRARY",
+              `The application ${quote(this.application)} has no such library. Create it first.`,
+            );
+          }
+          this.#connection.checkWritable();
+          try {
+            return await this.#create(call, name, options);
+          } catch (error) {
+            if (!hasCode(error, "E_ALREADY_EXISTS")) throw error;
+          }
         }
-        this.#connection.checkWritable();
-        try {
-          return this.#library(name, await catalog.createLibrary(call, folder, options));
-        } catch (error) {
-          if (!hasCode(error, "E_ALREADY_EXISTS")) throw error;
-        }
-      }
-    });
+      },
+    );
   }
 
   /** Fails with `E_ALREADY_EXISTS`, or with `E_UNSUPPORTED_STORE` if storage does not honour conditional writes. */
   createLibrary(name: string, options: LibraryOptions & CallOptions = {}): Promise<Library> {
-    return this.#onLibrary("create", name, options, LIBRARY_OPTIONS, async (call, folder) => {
+    return this.#onLibrary("create", name, options, LIBRARY_OPTIONS, (call, _, options) => {
       this.#connection.checkWritable();
-      return this.#library(name, await catalog.createLibrary(call, folder, options));
+      return this.#create(call, name, options);
     });
   }
 
@@ -98,37 +109,43 @@ export class Store {
     return this.#connection.close();
   }
 
-  #onLibrary<T>(
+  #onLibrary<T, O extends CallOptions>(
     verb: string,
     name: string,
-    options: CallOptions | undefined,
+    options: O | undefined,
     checks: OptionChecks,
-    work: (call: Call, folder: string) => Promise<T>,
+    work: (call: Call, folder: string, options: O) => Promise<T>,
   ): Promise<T> {
-    return this.#run(`${verb} the library ${show(name)}`, options, checks, (call) => {
+    return this.#run(`${verb} the library ${show(name)}`, options, checks, (call, taken) => {
       checkName("library", name);
-      return work(call, libraryFolder(this.application, name));
+      return work(call, libraryFolder(this.application, name), taken);
     });
   }
 
-  #run<T>(
+  #run<T, O extends CallOptions>(
     action: string,
-    options: CallOptions | undefined,
+    options: O | undefined,
     checks: OptionChecks,
-    work: (call: Call) => Promise<T>,
+    work: (call: Call, options: O) => Promise<T>,
   ): Promise<T> {
     return this.#connection.run(
       () => action,
       async () => {
-        checkOptions(options, checks);
-        const { call, release } = this.#connection.begin(options?.signal);
+        const taken = takeOptions(options, checks);
+        const { call, release } = this.#connection.begin(taken.signal);
         try {
-          return await work(call);
+          return await work(call, taken);
         } finally {
           release();
         }
       },
     );
+  }
+
+  async #create(call: Call, name: string, options: LibraryOptions): Promise<Library> {
+    const config = await catalog.createLibrary(call, libraryFolder(this.application, name), options);
+    this.#connection.conditions.trust();
+    return this.#library(name, config);
   }
 
   #library(name: string, config: Config): Library {
@@ -149,7 +166,7 @@ export function createStore(
 ): Store {
   try {
     aBackend(backend, "target");
-    checkOptions(options, OPEN_OPTIONS);
+    takeOptions(options, OPEN_OPTIONS);
   } catch (error) {
     throw inContext("open the store", error);
   }

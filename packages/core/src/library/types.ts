@@ -22,7 +22,10 @@ type Piece = Table | RecordBatch | readonly Row[] | Columns;
 /** One array, or typed array, for each column. */
 type Columns = Readonly<Record<string, ArrayLike<unknown>>> | object;
 
-/** A table, Arrow IPC bytes, rows, plain columns, or a stream of record batches or of such pieces. */
+/**
+ * A table, Arrow IPC bytes, rows, plain columns, or a stream of record batches or of such pieces. Rows and plain arrays
+ * are copied when the call is made. Arrow data and typed arrays are borrowed until it settles.
+ */
 export type Data = Piece | Uint8Array | AsyncIterable<Piece> | Iterable<RecordBatch>;
 
 /**
@@ -172,6 +175,15 @@ export interface StagedReadResult extends Omit<ReadResult, "version" | "committe
   readonly committedAt: Date | null;
 }
 
+export type Staged = boolean | undefined;
+
+/** Lets the compiler infer this one option. Were it to infer them all, it would take a misspelt one too. */
+export interface WithStaged<S extends Staged> {
+  readonly includeStaged?: S;
+}
+
+export type StagedOf<Options> = Options extends { readonly includeStaged?: infer S extends Staged } ? S : undefined;
+
 /** The result of a read with these options. */
 export type ReadResultOf<Options> = Options extends { readonly includeStaged?: infer Staged }
   ? true extends Staged
@@ -235,7 +247,10 @@ export interface SnapshotInfo {
 export type ReadRequest = string | ({ readonly symbol: string } & ReadOptions);
 export type WriteRequest<Options = DataOptions> = { readonly symbol: string; readonly data: Data } & Options;
 
-export interface AggregateOptions extends Grouping, ReadOptions {}
+export interface AggregateOptions extends Grouping, ReadOptions {
+  /** Keeps only those of `values` that have one of these names, or that are taken from one of these columns. */
+  readonly columns?: readonly string[] | undefined;
+}
 
 export interface AggregateResult<Version = number> {
   readonly symbol: string;

@@ -1,6 +1,7 @@
 import type { SymbolCall } from "../call.ts";
 import { TableSchema } from "../codec/table-schema.ts";
 import { Intake } from "../input/intake.ts";
+import { changedMeanwhile } from "../table/own-copy.ts";
 import type { InputOptions } from "./types.ts";
 
 /** Lets go of a stream afterwards, however the call ends. */
@@ -14,6 +15,9 @@ export async function withIntake<T>(
   const intake = new Intake(call, data, { index, schema: schema && new TableSchema(schema), sort });
   try {
     return await use(intake);
+  } catch (error) {
+    // A borrowed array has been transferred, or released.
+    throw error instanceof TypeError && error.message.includes("detached ArrayBuffer") ? changedMeanwhile() : error;
   } finally {
     intake.close();
   }

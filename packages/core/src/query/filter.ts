@@ -43,7 +43,7 @@ export class Filter {
   }
 }
 
-/** The conditions on one column. Numbers and bigints compare with any numeric column, by exact value. */
+/** The conditions on one column. Numbers and bigints compare with any numeric column, by exact value; against a Float32, they are first rounded to one. */
 export interface ColumnFilters {
   eq(value: Literal): Filter;
   ne(value: Literal): Filter;

@@ -8,6 +8,7 @@ import { concatColumns, gather } from "../columns/gather.ts";
 import { Interner } from "../columns/interner.ts";
 import { comparatorOf } from "../columns/order.ts";
 import { Selection } from "../columns/selection.ts";
+import { Ticks } from "../columns/write-fixed.ts";
 import { type Aggregation, canonical, type PartialAggregate } from "./aggregation.ts";
 import { internPairs } from "./grouper.ts";
 import type { Reducer } from "./reducers.ts";
@@ -65,7 +66,7 @@ export class Totals {
     const order = this.#sorted(keys);
     const named = by.map(({ name }, at) => ({ name, column: keys[at]! }));
     if (bars) {
-      const starts = this.#barOfGroup.map((bar) => this.#barStarts[bar]);
+      const starts = this.#barOfGroup.map((bar) => new Ticks(this.#barStarts[bar]!));
       named.unshift({ name: index!, column: inColumn(index!, () => buildColumn(bars.type, starts)) });
     }
     named.push(...values.map(({ name }, at) => ({ name, column: this.#reducers[at]!.finish(rows) })));

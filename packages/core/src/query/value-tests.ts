@@ -8,7 +8,7 @@ import { parseDecimal } from "../columns/decimals.ts";
 import { holdsIntegers, integerRange, integersOf, isBig } from "../columns/numbers.ts";
 import { compareBytes, unscaledOf } from "../columns/order.ts";
 import { doublesOf } from "../columns/read-values.ts";
-import { isText, layoutOf, typeName } from "../columns/types.ts";
+import { isText, layoutOf, typeName, widthOf } from "../columns/types.ts";
 import { FirnError, messageOf } from "../errors.ts";
 import { compare, firstWhere } from "../lists.ts";
 import { extentOf } from "../table/range.ts";
@@ -45,7 +45,7 @@ export function valueTest(name: string, type: DataType, kind: Comparison, value:
   const isNumber = typeof value === "number" || typeof value === "bigint";
   if (DataType.isNull(type)) return NOTHING;
   if (isInstant(type)) return integerTest(type, ...interval(kind, timeExtent(name, type, value), nsPerTick(type)));
-  if (DataType.isFloat(type) && isNumber) return floatTest(kind, value);
+  if (DataType.isFloat(type) && isNumber) return floatTest(kind, widthOf(type) < 8 ? asFloat32(value) : value);
   if (
     DataType.isDecimal(type)
       ? isNumber || (typeof value === "string" && parseDecimal(value))
@@ -161,6 +161,12 @@ function integerTest(type: DataType, least: bigint, most: bigint): Comparing {
     else markDoubles(new Float64Array(integers), Number(low), Number(high), truths);
   };
   return { mark, keys: [[Number(least), Number(most)]], passing: [low, high] };
+}
+
+/** As SQL does, so that 20.1 finds the row that is shown as 20.1. */
+function asFloat32(value: number | bigint): number | bigint {
+  const rounded = Math.fround(Number(value));
+  return Number.isFinite(rounded) ? rounded : value;
 }
 
 function floatTest(kind: Comparison, value: number | bigint): Comparing {

@@ -1,4 +1,5 @@
 // Reads the latest version together with the chunks that are staged on top of it.
+
 import type { SymbolCall } from "../call.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
 import type { Batch } from "../columns/column.ts";
@@ -7,6 +8,7 @@ import { FirnError } from "../errors.ts";
 import { rootOf } from "../library/find-version.ts";
 import type { RowSource } from "../library/reads.ts";
 import { fresh } from "../memory.ts";
+import type { Pace } from "../pace.ts";
 import { nodeOf } from "../query/filter.ts";
 import { Predicate } from "../query/predicate.ts";
 import { project, type Query, type Selected } from "../query/query.ts";
@@ -77,7 +79,10 @@ async function selectWith(
   return {
     schema,
     index: whole.index,
-    batches: query.windows.reduce(windowOf, predicate ? filtered(rows(), shape.schema, schema, predicate) : rows()),
+    batches: query.windows.reduce(
+      windowOf,
+      predicate ? filtered(rows(), shape.schema, schema, predicate, call.pace) : rows(),
+    ),
   };
 }
 
@@ -87,8 +92,10 @@ async function* filtered(
   from: TableSchema,
   to: TableSchema,
   predicate: Predicate,
+  pace: Pace,
 ): AsyncGenerator<Batch> {
   for await (const batch of batches) {
+    await pace.before(batch.rows * predicate.costPerRow);
     const tested = predicate.columns.map((name) => batch.columns[from.position(name)]!);
     const room = new Int32Array(batch.rows);
     const picks = room.subarray(0, predicate.pick(tested, 0, room));

@@ -11,6 +11,7 @@ import { groupBySymbol, symbolKey, timedId } from "../storage/keys.ts";
 import type { Segment } from "../table/nodes.ts";
 import { type Destination, SegmentSink } from "../table/segment-sink.ts";
 import { appendRows } from "../table/splice.ts";
+import { checkOrder } from "../table/tree.ts";
 import { VersionMap } from "../version-map/version-map.ts";
 import { groupChunks, listChunks, removeChunks, writeHead } from "./chunk.ts";
 
@@ -41,9 +42,11 @@ export async function stage(call: SymbolCall, data: unknown, options: InputOptio
       const rows = await intake.store({ mode: "replace", stored: undefined }, sink);
       mayInline = rows.segments.length === 0 && rows.rest.length === 1;
       const rest = await appendRows(call, sink, [], { ...rows, segments: [] });
+      const segments = [...rows.segments, ...(rest as Segment[])];
+      if (rows.index !== null) checkOrder(segments);
       // INVARIANT: the parts are durable before the head makes them visible.
       await uploads.durable();
-      await writeHead(call, id, { ...rows, segments: [...rows.segments, ...(rest as Segment[])] }, inline);
+      await writeHead(call, id, { ...rows, segments }, inline);
     });
   } finally {
     await uploads.idle();

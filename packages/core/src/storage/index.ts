@@ -4,6 +4,11 @@ export { abortError, FirnError, invalid, messageOf, throwIfAborted } from "../er
 export { canRunWebAssembly } from "../kernels/kernels.ts";
 export { fresh } from "../memory.ts";
 export type * from "./object-store.ts";
-
-/** A `requestBytes` for a service on the network. With MinIO on loopback, a request takes about as much work as this. */
-export const REMOTE_REQUEST_BYTES = 2 ** 20;
+export {
+  type Failure,
+  type ListedPage,
+  REMOTE_REQUEST_BYTES,
+  type RemoteService,
+  RemoteStore,
+} from "./remote-store.ts";
+export { Stalled, type Watchdog } from "./watchdog.ts";

@@ -1,6 +1,7 @@
 import type { LimitFunction } from "p-limit";
 import { abortable } from "../async/abortable.ts";
 import { FirnError, MissingObject, messageOf, throwIfAborted } from "../errors.ts";
+import { COST, type Pace } from "../pace.ts";
 import type { ImmutableKey, SwappedKey } from "./keys.ts";
 import type { ByteRange, ListedObject, ObjectStore, PutResult, StoredObject } from "./object-store.ts";
 
@@ -8,6 +9,7 @@ import type { ByteRange, ListedObject, ObjectStore, PutResult, StoredObject } fr
 export interface Gateway {
   readonly backend: ObjectStore;
   readonly limit: LimitFunction;
+  readonly pace: Pace;
   /** Whether it is known to be done with the bytes of a `put` that has succeeded. One of the caller's may keep them. */
   readonly keepsNoBytes: boolean;
 }
@@ -94,6 +96,7 @@ export class Objects {
       const listed: ListedObject[] = [];
       for await (const { key, size } of backend.list(this.fullKey(prefix), { delimiter, signal })) {
         listed.push({ key: key.slice(this.#area.prefix.length), size });
+        if (listed.length % 1024 === 0) await this.#gateway.pace.before(1024 * COST.value);
       }
       return listed;
     });
@@ -127,7 +130,10 @@ export class Objects {
       return abortable(request(this.#gateway.backend, signal), signal);
     });
     try {
-      return await abortable(reply, signal);
+      const answer = await abortable(reply, signal);
+      // A local backend may answer without the event loop having turned.
+      await this.#gateway.pace.before(COST.request);
+      return answer;
     } catch (error) {
       throwIfAborted(signal);
       if (error instanceof FirnError) throw error;

@@ -1,7 +1,7 @@
 // What every swap shares: a reply can be lost, so a refusal or a throw proves nothing until the key is read again.
 import { backOff } from "../async/back-off.ts";
 import type { Call } from "../call.ts";
-import { FirnError, hasCode, messageOf, throwIfAborted } from "../errors.ts";
+import { FirnError, hasCode, messageOf, NotWritten, throwIfAborted } from "../errors.ts";
 import type { SwappedKey } from "./keys.ts";
 import type { PutResult } from "./object-store.ts";
 
@@ -33,7 +33,7 @@ export async function settleSwap(
   if (first.written === true) return true;
   let cause = first.written === "unknown" ? first.error : undefined;
   // These are answers: the service has said that it did not write.
-  if (hasCode(cause, "E_PERMISSION", "E_UNSUPPORTED_STORE")) throw cause;
+  if (cause instanceof NotWritten || hasCode(cause, "E_PERMISSION", "E_UNSUPPORTED_STORE")) throw cause;
   for (let round = 0; round < MAX_ROUNDS && !call.signal?.aborted; round++) {
     if (round > 0) await backOff(call, Math.min(5 * 2 ** round, 1000));
     try {

@@ -1,6 +1,5 @@
 // Turns rows into a segment's file. It does no I/O, and gives the same bytes on any thread.
 import type { DataType } from "apache-arrow";
-import { COST } from "../async/pace.ts";
 import { checksum } from "../codec/checksum.ts";
 import { CODECS, type Compression } from "../codec/compression.ts";
 import { compressContent, type FileContent, takeApart, writeFile } from "../codec/file-writer.ts";
@@ -11,8 +10,11 @@ import type { TableSchema } from "../codec/table-schema.ts";
 import { type Batch, columnBytes } from "../columns/column.ts";
 import { layoutOf } from "../columns/types.ts";
 import type { Workspace } from "../memory.ts";
+import { COST } from "../pace.ts";
 import type { Tuning } from "../runtime.ts";
 import { BUFFERS_EACH, type Segment } from "./nodes.ts";
+import { changedMeanwhile, checkCopy } from "./own-copy.ts";
+import { firstDescent, keysIn } from "./row-index.ts";
 import { isFlat, WHOLE_READ_BYTES } from "./segment-file.ts";
 import { type Statistics, statisticsOf } from "./statistics.ts";
 
@@ -21,6 +23,8 @@ export interface EncodeInput extends Pick<Tuning, "minCompressedBytes" | "maxPac
   readonly batch: Batch;
   /** The position of the index column. */
   readonly indexAt: number | undefined;
+  /** It was copied from borrowed memory, which may have changed since it was checked. */
+  readonly isCopy: boolean;
   readonly compression: Compression;
   readonly encoding: Encoding;
 }
@@ -33,6 +37,7 @@ export interface Encoded extends Statistics, Pick<Segment, "pieceEnds" | "checks
 export async function encodeSegment(input: EncodeInput, workspace: Workspace): Promise<Encoded> {
   const { schema, batch, encoding } = input;
   const { allocate, pace } = workspace;
+  await checkAgain(input, workspace);
   const codec = CODECS[input.compression];
   const packs = encoding === "packed" ? await packColumns(input, workspace) : new Map<number, Packed>();
   const statistics = await statisticsOf(batch.columns, input.indexAt, (at) => packs.get(at)?.dictionary, pace);
@@ -64,6 +69,15 @@ export async function encodeSegment(input: EncodeInput, workspace: Workspace): P
     checksums: Uint32Array.from(pieceEnds, (end, piece) => checksum(file.subarray(pieceEnds[piece - 1] ?? 0, end))),
     layout: hasLayout ? { encoding, compression: content.batch.codec?.name ?? "none", packed, buffers } : null,
   };
+}
+
+async function checkAgain({ batch, indexAt, isCopy }: EncodeInput, { pace }: Workspace): Promise<void> {
+  if (!isCopy) return;
+  for (const [position, column] of batch.columns.entries()) {
+    if (layoutOf(column.type) !== "fixed") await pace.before(columnBytes(column) * COST.byte);
+    checkCopy([column]);
+    if (position === indexAt && (column.nullCount > 0 || firstDescent(keysIn(column)) >= 0)) throw changedMeanwhile();
+  }
 }
 
 /** The columns that gain, by position. */

@@ -1,8 +1,8 @@
-import { all } from "../async/fan-out.ts";
-import type { Pace } from "../async/pace.ts";
+import TinyQueue from "tinyqueue";
 import { type Batch, sliceBatch } from "../columns/column.ts";
 import type { BigInts } from "../columns/numbers.ts";
 import { compare } from "../lists.ts";
+import { COST, type Pace } from "../pace.ts";
 import { countBelow, keysOf, type TableShape } from "./row-index.ts";
 import { sortBatches } from "./sort.ts";
 
@@ -13,45 +13,64 @@ export interface Run {
   open(): AsyncIterator<Batch>;
 }
 
-interface OpenRun {
+/** A run that may have more rows. None of them is less than `key`. */
+interface Frontier {
   readonly rank: number;
-  readonly batches: AsyncIterator<Batch>;
-  batch: Batch;
-  keys: BigInts;
+  readonly key: bigint;
+}
+
+/** A batch whose rows from `row` on have not been given out. */
+interface Held {
+  readonly rank: number;
+  readonly batch: Batch;
+  readonly keys: BigInts;
   row: number;
 }
 
-/** Merges by index, holding one batch of each run that reaches the rows at hand. Ties keep the order of the runs. */
+/** Giving out rows looks at every held batch, so it waits until the runs have advanced by this share of their number. */
+const ADVANCES_FOR_EACH_HELD = 1 / 8;
+
+/** Merges by index, holding about one batch of each run that reaches the rows at hand. Ties keep the order of the runs. */
 export async function* mergeRuns(shape: TableShape, runs: readonly Run[], pace: Pace): AsyncGenerator<Batch> {
-  const waiting = [...runs.entries()].sort(([, a], [, b]) => compare(b.first, a.first));
-  const started: AsyncIterator<Batch>[] = [];
-  const advance = async (rank: number, batches: AsyncIterator<Batch>): Promise<OpenRun[]> => {
-    for (let next = await batches.next(); !next.done; next = await batches.next()) {
-      if (next.value.rows > 0) return [{ rank, batches, batch: next.value, keys: keysOf(shape, next.value), row: 0 }];
-    }
-    return [];
-  };
-  let open: OpenRun[] = [];
+  const frontiers = new TinyQueue<Frontier>(
+    runs.map(({ first }, rank) => ({ rank, key: first })),
+    (a, b) => compare(a.key, b.key) || a.rank - b.rank,
+  );
+  const started = new Map<number, AsyncIterator<Batch>>();
+  let held: Held[] = [];
+  let advances = 0;
   try {
-    while (open.length + waiting.length > 0) {
-      // Nothing can come before the end of the batch that ends first, once every run that starts by then is open.
-      const limiting = open.toSorted((a, b) => compare(a.keys.at(-1)!, b.keys.at(-1)!) || a.rank - b.rank)[0];
-      if (!limiting || (waiting.length > 0 && waiting.at(-1)![1].first <= limiting.keys.at(-1)!)) {
-        const [rank, run] = waiting.pop()!;
-        started.push(run.open());
-        open = [...open, ...(await advance(rank, started.at(-1)!))].sort((a, b) => a.rank - b.rank);
-        continue;
+    for (let least = frontiers.pop(); least; least = frontiers.pop()) {
+      const { rank } = least;
+      if (!started.has(rank)) started.set(rank, runs[rank]!.open());
+      const { done, value: batch } = await started.get(rank)!.next();
+      await pace.before(20 * COST.value);
+      if (done) started.delete(rank);
+      else {
+        const keys = batch.rows > 0 ? keysOf(shape, batch) : undefined;
+        if (keys) held.push({ rank, batch, keys, row: 0 });
+        frontiers.push({ rank, key: keys?.at(-1) ?? least.key });
       }
-      const pieces = open.map((run) => {
-        const start = run.row;
-        run.row = Math.max(start, countBelow(run.keys, limiting.keys.at(-1)! + (run.rank <= limiting.rank ? 1n : 0n)));
-        return sliceBatch(run.batch, start, run.row);
-      });
-      const filled = pieces.filter(({ rows }) => rows > 0);
-      yield* filled.length === 1 ? filled : await sortBatches(shape, filled, pace);
-      open = (await all(open.map((run) => (run.row < run.batch.rows ? [run] : advance(run.rank, run.batches))))).flat();
+      if (frontiers.length > 0 && ++advances < held.length * ADVANCES_FOR_EACH_HELD) continue;
+      const pieces = await takeBefore(held, frontiers.peek(), pace);
+      yield* pieces.length <= 1 ? pieces : await sortBatches(shape, pieces, pace);
+      held = held.filter(({ batch, row }) => row < batch.rows);
+      advances = 0;
     }
   } finally {
-    await Promise.allSettled(started.map((batches) => batches.return?.()));
+    await Promise.allSettled([...started.values()].map((batches) => batches.return?.()));
   }
+}
+
+/** The held rows that no row to come can precede, in the order of their runs. */
+async function takeBefore(held: Held[], next: Frontier | undefined, pace: Pace): Promise<Batch[]> {
+  held.sort((a, b) => a.rank - b.rank);
+  const parts = await pace.inParts(held.length, 10 * COST.value, (start, end) =>
+    held.slice(start, end).flatMap((piece) => {
+      const { batch, keys, rank, row } = piece;
+      piece.row = next ? Math.max(row, countBelow(keys, next.key + (rank <= next.rank ? 1n : 0n))) : batch.rows;
+      return piece.row > row ? [sliceBatch(batch, row, piece.row)] : [];
+    }),
+  );
+  return parts.flat();
 }

@@ -147,7 +147,13 @@ export function checkPage({ objects }: LibraryCall, key: string, bytes: Uint8Arr
 }
 
 /** The children of a page below the root. */
-export async function readPage(call: SymbolCall, link: Pick<Node, "name" | "height">): Promise<Node[]> {
+export function readPage(call: SymbolCall, link: Pick<Node, "name" | "height">): Promise<readonly Node[]> {
+  const page = call.pages?.get(link.name) ?? fetchPage(call, link);
+  call.pages?.set(link.name, page);
+  return page;
+}
+
+async function fetchPage(call: SymbolCall, link: Pick<Node, "name" | "height">): Promise<Node[]> {
   const key = symbolKey("index", call.symbol, link.name);
   const page = PAGE.decode(call.objects, key, await call.objects.require(key));
   return decoding(key, () => {

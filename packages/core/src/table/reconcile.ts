@@ -1,7 +1,6 @@
 // Which schema a table has once it takes in rows of another, and how those rows are brought to it.
 import { DataType, type Field } from "apache-arrow";
 import { mapLimited } from "../async/fan-out.ts";
-import { COST, type Pace } from "../async/pace.ts";
 import type { SymbolCall } from "../call.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
 import { inColumn } from "../columns/build.ts";
@@ -10,6 +9,7 @@ import { type Batch, nullColumn, sliceBatch } from "../columns/column.ts";
 import { childFields, sameType, typeName } from "../columns/types.ts";
 import { alwaysFits, uniteTypes } from "../columns/unite.ts";
 import { FirnError, hasCode } from "../errors.ts";
+import { COST, type Pace } from "../pace.ts";
 import { printable, quote, quoteAll, suggest } from "../wording.ts";
 import { isSegment, type Node, type Root, type Segment } from "./nodes.ts";
 import { readSegment } from "./read-segment.ts";

@@ -1,7 +1,6 @@
 // The index column: the sorted times or integers by which rows are found.
 
 import { DataType } from "apache-arrow";
-import { COST, type Pace } from "../async/pace.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
 import { type Batch, type Column, isValid, sliceColumn } from "../columns/column.ts";
 import { type BigInts, integersOf, isBig, wordsOf } from "../columns/numbers.ts";
@@ -9,6 +8,7 @@ import { ascends } from "../columns/offsets.ts";
 import { typeName } from "../columns/types.ts";
 import { FirnError } from "../errors.ts";
 import { firstWhere } from "../lists.ts";
+import { COST, type Pace } from "../pace.ts";
 import { formatIso, isInstant } from "../time/iso.ts";
 import { printable, quote } from "../wording.ts";
 

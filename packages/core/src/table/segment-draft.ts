@@ -6,12 +6,13 @@ import { type Batch, batchBytes, sliceColumn } from "../columns/column.ts";
 import { trimColumn } from "../columns/dictionaries.ts";
 import { runJob } from "../engine/threads.ts";
 import type { Config } from "../library/config.ts";
-import type { Lease } from "../memory.ts";
+import type { Allocate, Lease } from "../memory.ts";
 import { encodeSegment } from "./encode-segment.ts";
 import type { Segment } from "./nodes.ts";
+import { copyBatch } from "./own-copy.ts";
 import { keysIn, type TableShape } from "./row-index.ts";
 
-/** Rows on their way to becoming a segment. They still share the memory of the batch. */
+/** Rows on their way to becoming a segment. */
 export class SegmentDraft {
   /** Equal for equal rows, whatever their compression and encoding. */
   readonly digest: string | null;
@@ -19,8 +20,13 @@ export class SegmentDraft {
   readonly #batch: Batch;
   readonly #ends: Pick<Segment, "first" | "last">;
   readonly #indexAt: number | undefined;
+  readonly #isCopy: boolean;
 
-  constructor(config: Config, { schema, index }: TableShape, { rows, columns }: Batch) {
+  /** With `copyInto`, it works on a copy. Otherwise it shares the memory of the batch. */
+  constructor(config: Config, { schema, index }: TableShape, batch: Batch, copyInto?: Allocate) {
+    const trimmed = { rows: batch.rows, columns: batch.columns.map((column) => trimColumn(column)) };
+    const { rows, columns } = copyInto ? copyBatch(trimmed, copyInto) : trimmed;
+    this.#isCopy = copyInto !== undefined;
     // A dynamic schema reads an absent column as nulls, so sparse tables cost only the columns that they fill.
     const kept = [...columns.keys()].filter((at) => !config.dynamicSchema || columns[at]!.nullCount < rows);
     const fields = kept.map((at) => {
@@ -30,7 +36,7 @@ export class SegmentDraft {
     const keyAt = (row: number): bigint =>
       index === null ? 0n : keysIn(sliceColumn(columns[schema.position(index)]!, row, row + 1))[0]!;
     this.#schema = schema.withFields(fields);
-    this.#batch = { rows, columns: kept.map((at) => trimColumn(columns[at]!)) };
+    this.#batch = { rows, columns: kept.map((at) => columns[at]!) };
     this.#indexAt = index === null ? undefined : this.#schema.find(index);
     this.#ends = { first: keyAt(0), last: keyAt(rows - 1) };
     this.digest = config.dedup ? digestOf(this.#schema, index, this.#batch) : null;
@@ -46,8 +52,17 @@ export class SegmentDraft {
     const { file, ...encoded } = await runJob(
       call,
       { name: "encode", run: encodeSegment },
-      { schema, batch, indexAt: this.#indexAt, compression, encoding, minCompressedBytes, maxPackedShare },
-      { lease, bytes: rawBytes },
+      {
+        schema,
+        batch,
+        indexAt: this.#indexAt,
+        isCopy: this.#isCopy,
+        compression,
+        encoding,
+        minCompressedBytes,
+        maxPackedShare,
+      },
+      { lease, bytes: rawBytes, columns: batch.columns.length },
     );
     const sizes = { rows: batch.rows, bytes: file.length, rawBytes };
     return { file, segment: { ...encoded, ...this.#ends, ...sizes, height: 0, schema, digest: this.digest } };

@@ -1,8 +1,8 @@
-import { COST } from "../async/pace.ts";
 import type { SymbolCall } from "../call.ts";
 import { type Batch, batchBytes } from "../columns/column.ts";
 import type { Uploads } from "../commit/uploads.ts";
 import { DamagedObject, throwIfAborted } from "../errors.ts";
+import { COST } from "../pace.ts";
 import { symbolKey } from "../storage/keys.ts";
 import { hasPackedColumn, type Segment } from "./nodes.ts";
 import type { TableShape } from "./row-index.ts";
@@ -25,6 +25,8 @@ export class SegmentSink {
   /** Lets an attempt after a lost race keep what the one before it uploaded. */
   readonly #written = new WeakMap<Batch, { index: string | null; segment: Segment }>();
   #reusable = new Map<string | null, Segment>();
+  /** Set if its batches may lie in memory that the caller can change. */
+  isBorrowing = false;
 
   constructor(call: SymbolCall, uploads: Uploads, destination?: Destination) {
     this.#call = call;
@@ -85,15 +87,17 @@ export class SegmentSink {
 
   async #encode(shape: TableShape, batch: Batch): Promise<Sent> {
     const { config, pace, pool, signal } = this.#call;
-    await pace.before(config.dedup ? batchBytes(batch) * COST.byte : batch.columns.length * COST.value);
+    const passes = Number(config.dedup) + Number(this.isBorrowing);
+    await pace.before(passes * batchBytes(batch) * COST.byte + batch.columns.length * COST.value);
     throwIfAborted(signal);
-    const draft = new SegmentDraft(config, shape, batch);
+    const lease = pool.lease();
+    const draft = new SegmentDraft(config, shape, batch, this.isBorrowing ? lease.allocate : undefined);
     const twin = this.#reusable.get(draft.digest);
     if (twin && (await this.#isSound(twin))) {
       this.#call.advance({ rows: twin.rows });
+      lease.release();
       return { segment: twin };
     }
-    const lease = pool.lease();
     const { file, segment } = await draft.encode(this.#call, lease);
     const isPooled = lease.buffers.delete(file.buffer);
     lease.release();

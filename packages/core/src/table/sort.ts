@@ -1,13 +1,18 @@
-import { COST, type Pace } from "../async/pace.ts";
 import type { Batch } from "../columns/column.ts";
-import { gatherBatches } from "../columns/gather.ts";
+import { concatBatches, gatherBatches } from "../columns/gather.ts";
 import { Selection } from "../columns/selection.ts";
 import { firstWhere } from "../lists.ts";
+import { COST, type Pace } from "../pace.ts";
 import { keysOf, type TableShape } from "./row-index.ts";
 import { countRows } from "./tree.ts";
 
+/** Each part of the result is gathered from all the batches, which must therefore be few. */
+const MAX_JOINED_BATCHES = 256;
+const MAX_JOINED_ROWS = 32_768;
+
 /** Sorts by the index. Rows with equal keys keep their order. It is quick on a few sorted runs, so it also serves to merge. */
-export async function sortBatches(shape: TableShape, batches: readonly Batch[], pace: Pace): Promise<Batch[]> {
+export async function sortBatches(shape: TableShape, given: readonly Batch[], pace: Pace): Promise<Batch[]> {
+  const batches = await withSmallOnesJoined(given, pace);
   const rows = countRows(batches);
   const [high, low, batchEnds] = [new Float64Array(rows), new Uint32Array(rows), [] as number[]];
   for (const batch of batches) {
@@ -35,6 +40,24 @@ export async function sortBatches(shape: TableShape, batches: readonly Batch[], 
     return gatherBatches(batches, selection);
   });
   return parts.flat();
+}
+
+async function withSmallOnesJoined(batches: readonly Batch[], pace: Pace): Promise<readonly Batch[]> {
+  if (batches.length <= MAX_JOINED_BATCHES) return batches;
+  const joined: Batch[] = [];
+  for (let start = 0; start < batches.length; ) {
+    let [end, rows] = [start + 1, batches[start]!.rows];
+    for (
+      ;
+      end < batches.length && end - start < MAX_JOINED_BATCHES && rows + batches[end]!.rows <= MAX_JOINED_ROWS;
+      end++
+    )
+      rows += batches[end]!.rows;
+    await pace.before((rows * COST.key + (end - start) * COST.value) * batches[0]!.columns.length);
+    joined.push(...concatBatches(batches.slice(start, end)));
+    start = end;
+  }
+  return joined;
 }
 
 /** A merge sort of the runs that are there, which unlike `Array.sort` can pause. `undefined` if there is only one. */

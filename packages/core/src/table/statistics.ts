@@ -4,7 +4,6 @@
 // double, a time or a decimal that of its stored integer, and text or bytes their first six bytes. Other types have
 // infinite bounds. Nulls and NaN are counted instead.
 import { DataType, Type } from "apache-arrow";
-import { COST, type Pace } from "../async/pace.ts";
 import { getBit } from "../columns/bits.ts";
 import { decodeDictionary } from "../columns/cast.ts";
 import { type Column, viewAs } from "../columns/column.ts";
@@ -12,6 +11,7 @@ import { dataViewOf, holdsIntegers, integersOf, isBig, isUnsigned, readWide } fr
 import { cellReader, doublesOf } from "../columns/read-values.ts";
 import { layoutOf, widthOf } from "../columns/types.ts";
 import { type Kernels, loadKernels, STRIPE_ROWS } from "../kernels/kernels.ts";
+import { COST, type Pace } from "../pace.ts";
 
 /** One item for each column. */
 export interface Statistics {

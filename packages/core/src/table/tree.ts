@@ -6,6 +6,7 @@ import type { Uploads } from "../commit/uploads.ts";
 import { groupsOf, sum } from "../lists.ts";
 import { symbolKey } from "../storage/keys.ts";
 import { isSegment, type Node, type PageLink, type Root, type Segment, segmentCount, smallTail } from "./nodes.ts";
+import { changedMeanwhile } from "./own-copy.ts";
 import { encodePage, readPage } from "./page.ts";
 
 /** A page of segments holds statistics for about this many columns in all. */
@@ -84,6 +85,15 @@ export function writeTree(call: SymbolCall, uploads: Uploads, root: Root): { ind
     nodes = foldLevel(nodes, height, height === 0 ? segmentsEach : pageFanOut, link);
   }
   return write([...nodes, ...root.children.slice(tailStart)], root);
+}
+
+/** Each segment ascends, and the rows were in order when they were taken. Only a borrowed array can have undone that. */
+export function checkOrder(nodes: readonly Node[]): void {
+  if (!isInOrder(nodes)) throw changedMeanwhile();
+}
+
+export function isInOrder(nodes: readonly Node[]): boolean {
+  return nodes.every((node, at) => at === 0 || node.first >= nodes[at - 1]!.last);
 }
 
 /** Puts the nodes of one height into pages: all that a higher node follows, and at the right edge only full pages. */

@@ -1,5 +1,5 @@
 // Merges sorted rows into a table by key. It walks both from left to right, and reads only segments that could match.
-import { COST } from "../async/pace.ts";
+
 import type { SymbolCall } from "../call.ts";
 import { rowEquality, rowKeys } from "../columns/cell-key.ts";
 import { type Batch, sliceBatch } from "../columns/column.ts";
@@ -7,14 +7,15 @@ import { gatherBatches } from "../columns/gather.ts";
 import type { BigInts } from "../columns/numbers.ts";
 import { cellReader } from "../columns/read-values.ts";
 import { Selection } from "../columns/selection.ts";
-import { invalid } from "../errors.ts";
+import { assert, invalid } from "../errors.ts";
+import { COST } from "../pace.ts";
 import { quote, show } from "../wording.ts";
 import { isSegment, type Node, type Segment } from "./nodes.ts";
 import { readPage } from "./page.ts";
-import { readSegment } from "./read-segment.ts";
 import { countBelow, keysOf, showKey, type TableShape } from "./row-index.ts";
 import type { SegmentSink } from "./segment-sink.ts";
-import { TableWriter } from "./table-writer.ts";
+import { readSegments, TableWriter } from "./table-writer.ts";
+import { findSegments } from "./tree.ts";
 
 /** As many rows as can be merged without holding up the event loop. */
 const MERGED_AT_ONCE = 16_384;
@@ -45,10 +46,12 @@ export class Upsert {
   readonly #writer: TableWriter;
   /** The stored rows that are not yet written out, last first. */
   readonly #ahead: (Node | Loaded)[];
+  /** The segments that the rows at hand will open, last first. They are fetched side by side. */
+  #fetching: { segments: Segment[]; batches: AsyncGenerator<Batch> } | undefined;
   #rowsAdded = 0;
 
   constructor(call: SymbolCall, sink: SegmentSink, shape: TableShape, on: readonly string[], stored: readonly Node[]) {
-    this.#call = call;
+    this.#call = { ...call, pages: new Map() };
     this.#shape = shape;
     this.#on = on.map((name) => shape.schema.position(name));
     this.#writer = new TableWriter(call, sink, shape, "even");
@@ -81,8 +84,30 @@ export class Upsert {
     }
   }
 
-  async #mergeAll(all: readonly Keyed[]): Promise<void> {
-    this.#refuseRepeats(all);
+  async #mergeAll(rows: readonly Keyed[]): Promise<void> {
+    this.#refuseRepeats(rows);
+    const segments = await this.#segmentsAround(rows);
+    const batches = readSegments(this.#call, segments, this.#shape);
+    this.#fetching = { segments: segments.toReversed(), batches };
+    try {
+      await this.#mergeStretches(rows);
+    } finally {
+      await batches.return(undefined);
+    }
+  }
+
+  /** The stored segments among whose rows some of these fall. */
+  async #segmentsAround(rows: readonly Keyed[]): Promise<Segment[]> {
+    const end = rows.at(-1)?.keys.at(-1);
+    if (end === undefined) return [];
+    const near = this.#ahead.slice(this.#ahead.findLastIndex(({ first }) => first > end) + 1).reverse();
+    const hasRow = ({ first, last }: Node): boolean =>
+      rows.some(({ keys }) => countBelow(keys, first) < countBelow(keys, last + 1n));
+    const nodes = near.filter((piece) => "height" in piece);
+    return (await findSegments(this.#call, nodes, hasRow)).map(({ segment }) => segment);
+  }
+
+  async #mergeStretches(all: readonly Keyed[]): Promise<void> {
     for (let rows = all; rows.length > 0; ) {
       const first = rows[0]!.keys[0]!;
       await this.#passWhile((piece) => piece.last < first);
@@ -111,8 +136,10 @@ export class Upsert {
   /** Replaces the next node by its children, or by its rows. */
   async #open(): Promise<void> {
     const node = this.#ahead.pop() as Node;
-    if (isSegment(node)) this.#ahead.push(this.#loaded(await readSegment(this.#call, node, this.#shape.schema), node));
-    else this.#ahead.push(...(await readPage(this.#call, node)).reverse());
+    if (!isSegment(node)) return void this.#ahead.push(...(await readPage(this.#call, node)).toReversed());
+    const { segments, batches } = this.#fetching!;
+    assert(segments.pop() === node, "an upsert opens the segments that it has fetched, in their order");
+    this.#ahead.push(this.#loaded((await batches.next()).value, node));
   }
 
   async #takeThrough(key: bigint): Promise<Loaded[]> {

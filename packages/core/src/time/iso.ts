@@ -1,6 +1,6 @@
 // ISO 8601 times, to the nanosecond. `Date.parse` would round them, and read some in the process's zone.
 import { DataType, DateUnit } from "apache-arrow";
-import { DAY_MS, instantsAt, parseOffset, startOfDay, type Zone, zoneNamed } from "./zones.ts";
+import { DAY_MS, instantsAt, isRealOffset, parseOffset, startOfDay, type Zone, zoneNamed } from "./zones.ts";
 
 export const NS_PER_MS = 1_000_000n;
 const NS_PER_SECOND = 1_000_000_000n;
@@ -29,8 +29,7 @@ export function parseIso(text: string, zone: Zone): ParsedTime | undefined {
     return { kind: "period", start: start!, endExclusive: endExclusive! };
   }
   const offsetMs = offset === undefined ? undefined : parseOffset(offset);
-  if (Number(hour) > 23 || Number(minute) > 59 || Number(second) > 59 || Math.abs(offsetMs ?? 0) >= DAY_MS)
-    return undefined;
+  if (Number(hour) > 23 || Number(minute) > 59 || Number(second) > 59 || !isRealOffset(offset ?? "")) return undefined;
   const wallMs = dayMs + ((Number(hour) * 60 + Number(minute)) * 60 + Number(second)) * 1000;
   const instants = offsetMs === undefined ? instantsAt(zone, wallMs) : [wallMs - offsetMs];
   return { kind: "instants", instants: instants.map((ms) => BigInt(ms) * NS_PER_MS + BigInt(fraction.padEnd(9, "0"))) };
@@ -45,11 +44,15 @@ export function isInstant(type: DataType): boolean {
   return DataType.isTimestamp(type) || DataType.isDate(type);
 }
 
+export function hasUnit(type: DataType): boolean {
+  return isInstant(type) || DataType.isTime(type) || DataType.isDuration(type);
+}
+
 /** The nanoseconds in one unit of a timestamp, date, time or duration. */
 export function nsPerTick(type: DataType): bigint {
   if (DataType.isDate(type)) return type.unit === DateUnit.DAY ? BigInt(DAY_MS) * NS_PER_MS : NS_PER_MS;
-  const hasUnit = DataType.isTimestamp(type) || DataType.isTime(type) || DataType.isDuration(type);
-  return hasUnit ? NS_PER_SECOND / 1000n ** BigInt(type.unit) : 1n;
+  const isScaled = DataType.isTimestamp(type) || DataType.isTime(type) || DataType.isDuration(type);
+  return isScaled ? NS_PER_SECOND / 1000n ** BigInt(type.unit) : 1n;
 }
 
 export function zoneNameOf(type: DataType): string | undefined {

@@ -21,6 +21,17 @@ export function zoneNamed(name: string | null | undefined): Zone {
   return zones.get(name)!;
 }
 
+/** Whether a clock could have this offset. */
+export function isRealOffset(text: string): boolean {
+  const [, , hours = 0, minutes = 0, seconds = 0] = OFFSET.exec(text) ?? [];
+  return Number(hours) < 24 && Number(minutes) < 60 && Number(seconds) < 60;
+}
+
+/** For a zone that a caller gives. `zoneNamed` takes any offset, since a stored table may have one. */
+export function checkOffset(name: string): void {
+  if (!isRealOffset(name)) throw invalid(`The time zone ${quote(name)} is no offset that a clock can have.`);
+}
+
 export function parseOffset(text: string): number {
   const [, sign, hours = 0, minutes = 0, seconds = 0] = OFFSET.exec(text) ?? [];
   return (sign === "-" ? -1000 : 1000) * (Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds));

@@ -3,7 +3,7 @@ import { all } from "../async/fan-out.ts";
 import { DamagedObject } from "../errors.ts";
 import { refKey, splitSymbolKey, stampOf, symbolKey, symbolPrefix } from "../storage/keys.ts";
 import type { ImmutableObjects } from "../storage/objects.ts";
-import { type Entry, liveVersions, type Version } from "./log.ts";
+import { type Entry, lastKnownBy, liveVersions, type Version } from "./log.ts";
 import { type Base, decodeRef, NEVER_WRITTEN, VERSION_KEY } from "./ref.ts";
 import { type Span, within } from "./span.ts";
 
@@ -60,7 +60,19 @@ export class LogReader {
     const span = ref.spans.findLast(
       (candidate) => (clock === "timeMs" ? candidate.leastTimeMs : candidate.leastKnownAtMs) <= ms,
     );
-    return span && (await this.entries(symbol, [span])).findLast((entry) => entry[clock] <= ms);
+    const found = span && (await this.entries(symbol, [span])).findLast((entry) => entry[clock] <= ms);
+    // An entry whose version has been forgotten no longer says what that inherited.
+    const mayInherit = found?.issued ? found.issued.knownAtMs > ms : found?.latest === null;
+    return clock === "knownAtMs" && mayInherit ? lastKnownBy(await this.entries(symbol, ref.spans), ms) : found;
+  }
+
+  /** The latest version as it is once all before it are deleted, which takes away any time that it has inherited. */
+  async latestAlone({ symbol, ref }: Base): Promise<Version> {
+    const latest = ref.latest!;
+    if (latest.knownAtMs <= latest.committedAtMs) return latest;
+    const spans = ref.spans.filter((span) => within(span.issued, latest.version));
+    const entry = (await this.entries(symbol, spans)).findLast(({ issued }) => issued?.version === latest.version);
+    return { ...latest, knownAtMs: Math.min(latest.knownAtMs, entry?.knownAtMs ?? latest.knownAtMs) };
   }
 
   async consumedAmong({ symbol, ref }: Base, ids: readonly string[]): Promise<Set<string>> {

@@ -34,6 +34,8 @@ export interface Change extends Partial<Effects> {
   /** The root page of `latest`, if that is new. */
   readonly root?: Uint8Array | undefined;
   readonly once?: Once | undefined;
+  /** Of a new version, before it inherits any. */
+  readonly knownAtMs?: number;
   /** Merges all version keys that are not full, and not just the small ones at the end. */
   readonly mergeAll?: boolean;
 }
@@ -89,7 +91,7 @@ export class LogWriter {
       sequence: old.sequence + 1,
       commitId: random.id(),
       timeMs: attempt.timeMs,
-      knownAtMs: effects.issued?.knownAtMs ?? Math.max(attempt.timeMs, latest?.knownAtMs ?? 0),
+      knownAtMs: effects.knownAtMs ?? Math.max(attempt.timeMs, latest?.knownAtMs ?? 0),
       latest: latest?.version ?? null,
     };
     const keys = splitIntoKeys([...log.entries, entry], tuning.versionKeyBytes).map((entries) => ({
@@ -117,11 +119,14 @@ export class LogWriter {
       "Name the job as the writer, not its run.",
     );
 
+    // The list of writers can be long. While the other keys stay, they have all of it but this commit's writer.
+    const addsKey = this.#objects.format >= 2 && log.entries.length === 0 && log.kept.length > 0;
+    const meant = addsKey && log.kept.length === old.spans.length ? { ...ref, once: once ? [once] : [] } : ref;
     const writes = keys.map(({ entries, span }, position) => {
       const key = symbolKey("version", symbol, span.name);
       return this.#objects.create(
         key,
-        VERSION_KEY.encode(this.#objects, key, { entries, ref: position === keys.length - 1 ? ref : null }),
+        VERSION_KEY.encode(this.#objects, key, { entries, ref: position === keys.length - 1 ? meant : null }),
       );
     });
     // INVARIANT: all that a ref points to is durable before it is written. A crash here leaves only garbage.

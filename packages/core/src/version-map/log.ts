@@ -19,6 +19,7 @@ export const ENTRY = struct({
   commitId: text,
   /** Later than that of every earlier commit that issued or deleted a version, whatever the clocks said. */
   timeMs: int,
+  /** Its own. The version that it issues may have inherited a later one. */
   knownAtMs: int,
   /** What a plain read returned after this commit. Null: nothing, or a version that a sweep has since forgotten. */
   latest: nullable(int),
@@ -51,18 +52,34 @@ export function changesVersions({ issued, tombstones, tombstoneAll }: Effects): 
   return issued !== null || tombstones.length > 0 || tombstoneAll !== null;
 }
 
-/** The versions that are live after these entries, oldest first, each with its newest index. */
+/**
+ * The versions that are live after these entries, oldest first, each with its newest index. A version is known no earlier
+ * than a live one before it, so a time that it only inherited goes with the version that it came from.
+ */
 export function liveVersions(entries: readonly Entry[]): Version[] {
   const live = new Map<number, Version>();
   let deletedThrough = -1;
-  for (const { issued, rewrite, tombstones, tombstoneAll } of entries) {
-    if (issued) live.set(issued.version, issued);
+  for (const { issued, knownAtMs, rewrite, tombstones, tombstoneAll } of entries) {
+    if (issued) live.set(issued.version, issued.knownAtMs > knownAtMs ? { ...issued, knownAtMs } : issued);
     const rewritten = rewrite && live.get(rewrite.version);
     if (rewritten) live.set(rewrite.version, { ...rewritten, index: rewrite.index });
     for (const version of tombstones) live.delete(version);
     deletedThrough = Math.max(deletedThrough, tombstoneAll ?? -1);
   }
-  return [...live.values()].filter(({ version }) => version > deletedThrough);
+  let knownAtMs = Number.NEGATIVE_INFINITY;
+  return [...live.values()]
+    .filter(({ version }) => version > deletedThrough)
+    .map((version) => {
+      knownAtMs = Math.max(knownAtMs, version.knownAtMs);
+      return version.knownAtMs === knownAtMs ? version : { ...version, knownAtMs };
+    });
+}
+
+/** The last commit that was known by a time, given the whole log. */
+export function lastKnownBy(entries: readonly Entry[], ms: number): Entry | undefined {
+  const unknown = liveVersions(entries).find(({ knownAtMs }) => knownAtMs > ms);
+  const end = unknown ? entries.findIndex(({ issued }) => issued?.version === unknown.version) : entries.length;
+  return entries.slice(0, end).findLast(({ knownAtMs }) => knownAtMs <= ms);
 }
 
 /** Roughly what an entry adds to a version key. */

@@ -76,9 +76,12 @@ export class VersionMap {
     { root, prunePrevious, once, consumed = [], ...fields }: NewVersion,
   ): Promise<Swap> {
     const { latest, nextVersion } = attempt.base.ref;
-    const issued = { ...fields, version: nextVersion, committedAtMs: attempt.timeMs };
     const tombstoneAll = prunePrevious && latest ? latest.version : null;
-    const ref = await this.#writer.append(attempt, { latest: issued, issued, root, once, consumed, tombstoneAll });
+    const own = fields.knownAtMs;
+    const knownAtMs = latest && !prunePrevious ? Math.max(own, latest.knownAtMs) : own;
+    const issued = { ...fields, knownAtMs, version: nextVersion, committedAtMs: attempt.timeMs };
+    const change = { latest: issued, issued, knownAtMs: own, root, once, consumed, tombstoneAll };
+    const ref = await this.#writer.append(attempt, change);
     return swapRef(this.#call, attempt.base, ref);
   }
 
@@ -104,7 +107,7 @@ export class VersionMap {
     const { latest } = attempt.base.ref;
     assert(latest && version <= latest.version, "a tombstone-all covers no future version");
     const ref = await this.#writer.append(attempt, {
-      latest: version < latest.version ? latest : null,
+      latest: version < latest.version ? await this.#reader.latestAlone(attempt.base) : null,
       tombstoneAll: version,
     });
     return swapRef(this.#call, attempt.base, ref);

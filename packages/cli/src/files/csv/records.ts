@@ -1,6 +1,6 @@
 // Splits delimited text into records, and keeps count of lines.
 import { invalid } from "@firn/core/errors";
-import { checkLimit } from "@firn/core/limits";
+import { checkLimit, LIMITS } from "@firn/core/limits";
 import { parse } from "csv-parse/sync";
 import type { Cell } from "../text/cells.ts";
 import { countLineBreaks } from "../text/decode.ts";
@@ -130,6 +130,10 @@ export async function* streamRecords(
     const text = skipped > 0 ? afterLines(whole, skipped) : whole;
     const { records, nextLine, rest } = splitRecords(text, delimiter, line + Math.max(skipped, 0));
     [pending, line] = [rest + pending.slice(whole.length), nextLine];
+    for (const { fields, line } of text.length > LIMITS.rowCharacters ? records : []) {
+      const length = fields.reduce((total, field) => total + (field?.length ?? 0), 0);
+      checkLimit("rowCharacters", length, `characters in the row that starts on line ${line}`);
+    }
     return records;
   };
   for await (const chunk of chunks) {

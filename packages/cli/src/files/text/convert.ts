@@ -1,7 +1,9 @@
 // Turns cells of text into a column of a known type, without loss or not at all.
+
 import { buildColumn, Unfit } from "@firn/core/columns/build";
 import type { Column } from "@firn/core/columns/column";
 import { childFields, isText, layoutOf, typeName, valueType, widthOf } from "@firn/core/columns/types";
+import { Ticks } from "@firn/core/columns/write-fixed";
 import { isInstant, NS_PER_MS, nsPerTick, zoneNameOf } from "@firn/core/time/iso";
 import { DAY_MS, instantsAt, startOfDay, zoneNamed } from "@firn/core/time/zones";
 import { printable } from "@firn/core/wording";
@@ -41,6 +43,7 @@ export function converter(
 ): (cells: readonly Cell[], rows: number, lineOf: (row: number) => number) => Column {
   const { type } = conversion;
   const [parse, isNull, keepsText] = [parserFor(conversion, options), nullTest(options), isText(valueType(type))];
+  const isTime = isInstant(valueType(type));
   const textNulls = new Set(options.nulls);
   return (cells, rows, lineOf) => {
     const values = new Array<unknown>(rows);
@@ -51,7 +54,7 @@ export function converter(
         if (cell === null) continue;
         const text = keepsText ? cell : cell.trim();
         if (keepsText) values[row] = textNulls.size > 0 && textNulls.has(text) ? null : text;
-        else if (!isNull(text)) values[row] = parse(text);
+        else if (!isNull(text)) values[row] = isTime ? new Ticks(parse(text) as bigint) : parse(text);
       }
       return buildColumn(type, values);
     } catch (error) {

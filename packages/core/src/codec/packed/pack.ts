@@ -1,6 +1,5 @@
 // Packs a column, where that makes it small enough.
 import { DataType, Int32 } from "apache-arrow";
-import { COST } from "../../async/pace.ts";
 import { padded } from "../../columns/buffers.ts";
 import { codesOf, encodeCells } from "../../columns/codes.ts";
 import { bytesOf, type Column, columnBytes, sliceColumn } from "../../columns/column.ts";
@@ -8,14 +7,17 @@ import { isUnsigned } from "../../columns/numbers.ts";
 import { widthOf } from "../../columns/types.ts";
 import { type Kernels, loadKernels, STRIPE_ROWS } from "../../kernels/kernels.ts";
 import type { Workspace } from "../../memory.ts";
+import { COST } from "../../pace.ts";
 import { type Codec, trialOf } from "../compression.ts";
 import {
   BLOCK_ROWS,
   DICTIONARY_HEADER_BYTES,
+  HEADER,
   longestEntry,
   MAX_DICTIONARY_BYTES,
   MAX_ENTRIES,
   MAX_ENTRY_BYTES,
+  NO_EXPONENT,
   packingOf,
 } from "./layout.ts";
 
@@ -37,6 +39,8 @@ const SAMPLE_BYTES = 2048;
 const PREFERENCE = 1.5;
 /** A column that packs to this share is packed, however well it would compress. */
 const NEGLIGIBLE_SHARE = 0.05;
+/** Floats that are no decimals are read in place when they are plain, so packing them must save much more. */
+const RAW_FLOAT_SHARE = 0.5;
 /** A block's header, its bitmap and the padding of its codes take no more. */
 const MAX_BLOCK_OVERHEAD = 256;
 const CODE_TYPE = new Int32();
@@ -64,7 +68,9 @@ async function packNumbers(
   const sampleRows = Math.min(column.length, SAMPLE_BYTES / width);
   const sampleStart = (column.length - sampleRows) >> 1;
   const sample = sliceColumn(column, sampleStart, sampleStart + sampleRows);
-  if (packStripe(kernels, sample, 0).length > maxShare * columnBytes(sample)) return undefined;
+  const block = packStripe(kernels, sample, 0);
+  const isRawFloat = DataType.isFloat(column.type) && block[HEADER.exponent] === NO_EXPONENT;
+  if (block.length > maxShare * (isRawFloat ? RAW_FLOAT_SHARE : 1) * columnBytes(sample)) return undefined;
 
   const compressedShare = codec ? (await trialOf(codec, column.values, width === 8)).share : 1;
   const allowed = Math.min(1, Math.max(PREFERENCE * compressedShare || 0, NEGLIGIBLE_SHARE));

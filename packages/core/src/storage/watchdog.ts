@@ -1,11 +1,9 @@
-// Timeouts and retries. The SDK's own would hang on a stalled body, and send a swap again without looking.
-import { setTimeout as sleep } from "node:timers/promises";
-import { throwIfAborted } from "@firn/core/storage";
-import { failureOf, isPassing, Stalled } from "./failures.ts";
+import { throwIfAborted } from "../errors.ts";
 
-/** With the waits between them, these ride out about two seconds of trouble. */
-const MAX_TRIES = 7;
-const MAX_STALLS = 2;
+/** A request that went quiet. */
+export class Stalled extends Error {
+  override readonly name = "TimeoutError";
+}
 
 /** Ends a request that has gone quiet. A slow one may take as long as it needs. */
 export class Watchdog {
@@ -87,20 +85,5 @@ export async function watched<T>(
   } finally {
     watchdog.stop();
     signal?.removeEventListener("abort", abort);
-  }
-}
-
-/** Only for requests that are safe to repeat. */
-export async function retried<T>(signal: AbortSignal | undefined, request: () => Promise<T>): Promise<T> {
-  for (let [tries, stalls] = [1, 0]; ; tries++) {
-    try {
-      return await request();
-    } catch (error) {
-      if (error instanceof Stalled) stalls++;
-      if (tries === MAX_TRIES || stalls === MAX_STALLS || !isPassing(failureOf(error))) throw error;
-      // The first failure is often a kept-alive connection that the server has closed.
-      if (tries > 1)
-        await sleep(15 * 2 ** tries * (0.5 + Math.random()), undefined, { signal }).catch(() => throwIfAborted(signal));
-    }
   }
 }

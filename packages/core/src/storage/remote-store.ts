@@ -1,0 +1,130 @@
+// Timeouts, retries and throttling, for any service on the network. A backend only says how to send each request once,
+// and what a failure means.
+import { setTimeout as sleep } from "node:timers/promises";
+import { FirnError, NotWritten, throwIfAborted } from "../errors.ts";
+import { groupsOf } from "../lists.ts";
+import type {
+  GetOptions,
+  ListedObject,
+  ListOptions,
+  ObjectStore,
+  PutCondition,
+  PutOptions,
+  PutResult,
+  RequestOptions,
+  StoredObject,
+} from "./object-store.ts";
+import { Stalled, type Watchdog, watched } from "./watchdog.ts";
+
+/** What a failed request means. */
+export interface Failure {
+  /** What the caller is told, if the request is not tried again. */
+  readonly error: FirnError;
+  /** `throttled` is the service asking for fewer requests. `passing` is any other trouble that may go away. */
+  readonly kind: "throttled" | "passing" | "final";
+  /** The request is known to have had no effect. */
+  readonly isDefinite: boolean;
+  readonly retryAfterMs?: number | undefined;
+}
+
+export interface ListedPage {
+  readonly objects: readonly ListedObject[];
+  /** Absent on the last page. */
+  readonly next?: string | undefined;
+}
+
+/** Each verb is one try, which tells the watchdog of its progress and ends when that aborts. */
+export interface RemoteService {
+  readonly deletedAtOnce: number;
+  get(key: string, options: GetOptions, watchdog: Watchdog): Promise<StoredObject | undefined>;
+  put(key: string, bytes: Uint8Array, condition: PutCondition | undefined, watchdog: Watchdog): Promise<PutResult>;
+  list(prefix: string, options: ListOptions, token: string | undefined, watchdog: Watchdog): Promise<ListedPage>;
+  delete(keys: readonly string[], watchdog: Watchdog): Promise<void>;
+  /** `what` completes "failed to …". It is not asked about a `FirnError`, which is final. */
+  judge(error: unknown, what: string): Failure | Promise<Failure>;
+}
+
+/** With MinIO on loopback, a request takes about as much work as this many bytes. */
+export const REMOTE_REQUEST_BYTES = 2 ** 20;
+
+/** With the waits between them, these ride out about two seconds of trouble. */
+const MAX_TRIES = 7;
+const MAX_STALLS = 2;
+/** A throttled request is kept up for this many timeouts. */
+const THROTTLED_TIMEOUTS = 6;
+const MAX_WAIT_MS = 2000;
+
+export class RemoteStore implements ObjectStore {
+  readonly requestBytes: number = REMOTE_REQUEST_BYTES;
+  readonly #service: RemoteService;
+  readonly #timeoutMs: number;
+
+  /** `timeoutMs` is how long a request may go without progress. */
+  constructor(service: RemoteService, timeoutMs = 10_000) {
+    this.#service = service;
+    this.#timeoutMs = timeoutMs;
+  }
+
+  get(key: string, options: GetOptions = {}): Promise<StoredObject | undefined> {
+    return this.#request(`read ${key}`, options, (watchdog) => this.#service.get(key, options, watchdog));
+  }
+
+  put(key: string, bytes: Uint8Array, options: PutOptions = {}): Promise<PutResult> {
+    const { condition } = options;
+    return this.#request(`write ${key}`, options, (watchdog) => this.#service.put(key, bytes, condition, watchdog));
+  }
+
+  async *list(prefix: string, options: ListOptions = {}): AsyncIterable<ListedObject> {
+    let token: string | undefined;
+    do {
+      const page = await this.#request(`list ${prefix}`, options, (watchdog) =>
+        this.#service.list(prefix, options, token, watchdog),
+      );
+      yield* page.objects;
+      token = page.next;
+    } while (token);
+  }
+
+  async delete(keys: readonly string[], options: RequestOptions = {}): Promise<void> {
+    for (const group of groupsOf(keys, this.#service.deletedAtOnce))
+      await this.#request(`delete ${group[0]}`, options, (watchdog) => this.#service.delete(group, watchdog));
+  }
+
+  /**
+   * A conditional write that may have landed is not sent again, as it would be refused by its own success: its caller
+   * must look first. One that the service has turned away is sent again like any other request.
+   */
+  async #request<T>(
+    what: string,
+    { signal, condition }: PutOptions,
+    send: (watchdog: Watchdog) => Promise<T>,
+  ): Promise<T> {
+    const counts = { throttled: 0, passing: 0, final: 0, stalls: 0 };
+    let patienceMs = THROTTLED_TIMEOUTS * this.#timeoutMs;
+    let isDefinite = true;
+    for (;;) {
+      let failure: Failure;
+      try {
+        return await watched(this.#timeoutMs, signal, send);
+      } catch (error) {
+        if (error instanceof FirnError) throw error;
+        if (error instanceof Stalled) counts.stalls++;
+        failure = await this.#service.judge(error, what);
+      }
+      const { kind, error, retryAfterMs = 0 } = failure;
+      isDefinite &&= failure.isDefinite;
+      const waitMs = Math.max(backOffMs(kind, ++counts[kind]), retryAfterMs);
+      patienceMs -= waitMs;
+      const mayRepeat = kind === "throttled" || (kind === "passing" && (isDefinite || !condition));
+      if (!mayRepeat || patienceMs < 0 || counts.passing === MAX_TRIES || counts.stalls === MAX_STALLS)
+        throw condition && isDefinite ? new NotWritten(error) : error;
+      if (waitMs > 0) await sleep(waitMs, undefined, { signal }).catch(() => throwIfAborted(signal));
+    }
+  }
+}
+
+function backOffMs(kind: Failure["kind"], failures: number): number {
+  // The first failure is often a kept-alive connection that the server has closed.
+  if (kind !== "throttled" && failures === 1) return 0;
+  return Math.min((kind === "throttled" ? 40 : 15) * 2 ** failures, MAX_WAIT_MS) * (0.5 + Math.random());
+}

@@ -1,0 +1,36 @@
+// Checksums show that a segment is what was written. This shows that it is what its index says.
+import type { SymbolCall } from "@firn/core/call";
+import { DamagedObject } from "@firn/core/errors";
+import type { Segment } from "@firn/core/table/nodes";
+import { readSegment } from "@firn/core/table/read-segment";
+import { firstDescent, keysIn } from "@firn/core/table/row-index";
+import type { SegmentFile } from "@firn/core/table/segment-file";
+import { statisticsOf } from "@firn/core/table/statistics";
+import { quote } from "@firn/core/wording";
+
+/** Throws `DamagedObject`. Bounds may be wider than the values, since that only costs a read. */
+export async function checkValues(
+  call: SymbolCall,
+  segment: Segment,
+  file: SegmentFile,
+  index: string | null,
+): Promise<void> {
+  const { columns } = await readSegment(call, segment, segment.schema, { file });
+  const indexColumn = index === null ? undefined : columns[segment.schema.position(index)]!;
+  if (indexColumn) {
+    const keys = keysIn(indexColumn);
+    if (firstDescent(keys) >= 0) throw new DamagedObject(file.key, "has rows that are out of order");
+    if (keys[0] !== segment.first || keys.at(-1) !== segment.last)
+      throw new DamagedObject(file.key, "has another range than its index says");
+  }
+  const { nulls, nans, min, max } = await statisticsOf(columns, undefined, () => undefined, call.pace);
+  const wrong = segment.schema.names.find(
+    (_, at) =>
+      nulls[at] !== segment.nulls[at] ||
+      nans[at] !== segment.nans[at] ||
+      min[at]! < segment.min[at]! ||
+      max[at]! > segment.max[at]!,
+  );
+  if (wrong !== undefined)
+    throw new DamagedObject(file.key, `has other values in ${quote(wrong)} than its statistics say`);
+}

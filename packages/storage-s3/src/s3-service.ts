@@ -1,0 +1,137 @@
+// S3's requests, each sent once.
+import type { Readable } from "node:stream";
+import { setTimeout } from "node:timers/promises";
+import {
+  DeleteObjectsCommand,
+  GetObjectCommand,
+  ListObjectsV2Command,
+  PutObjectCommand,
+  type S3Client,
+} from "@aws-sdk/client-s3";
+import {
+  type Failure,
+  FirnError,
+  type GetOptions,
+  type ListedPage,
+  type ListOptions,
+  type PutCondition,
+  type PutResult,
+  type RemoteService,
+  Stalled,
+  type StoredObject,
+  type Watchdog,
+} from "@firn/core/storage";
+import { drainMs, MAX_SIGNED_BYTES, readBody, uploadBody } from "./bodies.ts";
+import { broken, detailsOf, isRefusal, judge, slowCredentials } from "./failures.ts";
+import { closingAfterRefusal, once, withMd5 } from "./middleware.ts";
+
+export interface Bucket {
+  readonly client: S3Client;
+  readonly bucket: string;
+  /** Empty, or it ends in `/`. */
+  readonly prefix: string;
+  readonly unquotedTags: boolean;
+}
+
+export function s3Service({ client, bucket: Bucket, prefix, unquotedTags }: Bucket): RemoteService {
+  async function get(key: string, { range, into }: GetOptions, watchdog: Watchdog): Promise<StoredObject | undefined> {
+    // HTTP has no empty range.
+    const Range = range && `bytes=${range.offset}-${range.offset + Math.max(range.length, 1) - 1}`;
+    try {
+      const command = once(new GetObjectCommand({ Bucket, Key: prefix + key, Range }));
+      const reply = await client.send(command, { abortSignal: watchdog.signal });
+      const { ETag: tag = "", ContentRange: contentRange } = reply;
+      const bytes = await readBody(reply.Body as Readable, reply.ContentLength, into, watchdog);
+      // SeaweedFS answers so for a key that is a folder.
+      if (tag === '""' && bytes.length === 0) return undefined;
+      const total = Number(/\/(\d+)$/.exec(contentRange ?? "")?.[1]);
+      if (range && bytes.length < Math.min(range.length, total - range.offset))
+        throw broken("the reply is a part of the range");
+      // A service may answer a range with the whole object.
+      const start = range && !contentRange ? range.offset : 0;
+      return { bytes: bytes.subarray(start, range && start + range.length), tag };
+    } catch (error) {
+      const { name, status } = detailsOf(error);
+      if (name === "NoSuchKey") return undefined;
+      if (status === 416) return { bytes: new Uint8Array(0), tag: "" };
+      throw error;
+    }
+  }
+
+  async function put(
+    key: string,
+    bytes: Uint8Array,
+    condition: PutCondition | undefined,
+    watchdog: Watchdog,
+  ): Promise<PutResult> {
+    const tag = condition?.kind === "if-match" ? condition.tag : undefined;
+    // MinIO takes an empty `If-Match` for no condition at all.
+    if (tag === "")
+      throw new FirnError(
+        "E_UNSUPPORTED_STORE",
+        `The service gave no ETag for ${key}, so it cannot be swapped safely.`,
+      );
+    const IfMatch = unquotedTags ? tag?.replaceAll('"', "") : tag;
+    const IfNoneMatch = condition?.kind === "if-absent" ? "*" : undefined;
+    try {
+      // MinIO blocks a key while a conditional write to it is open, so that kind is sent in one piece.
+      const Body = condition ? bytes : uploadBody(bytes, watchdog);
+      if (condition && bytes.length > MAX_SIGNED_BYTES) watchdog.progress(drainMs(bytes.length));
+      const object = { Bucket, Key: prefix + key, Body, ContentLength: bytes.length };
+      const command = closingAfterRefusal(once(new PutObjectCommand({ ...object, IfMatch, IfNoneMatch })));
+      const { ETag } = await client.send(command, { abortSignal: watchdog.signal });
+      if (!ETag) throw new Error("the reply has no ETag, so it may not be from S3");
+      return { written: true, tag: ETag };
+    } catch (error) {
+      if (condition && isRefusal(detailsOf(error))) return { written: false };
+      throw error;
+    }
+  }
+
+  /** Pages by the service's own token. Some list out of order, and get `StartAfter` wrong. */
+  async function list(
+    folder: string,
+    { delimiter }: ListOptions,
+    token: string | undefined,
+    watchdog: Watchdog,
+  ): Promise<ListedPage> {
+    const query = { Bucket, Prefix: prefix + folder, Delimiter: delimiter, ContinuationToken: token };
+    const page = await client.send(once(new ListObjectsV2Command(query)), { abortSignal: watchdog.signal });
+    if (page.IsTruncated === undefined && page.KeyCount === undefined) throw new Error("the reply is not a listing");
+    if (page.IsTruncated && (page.NextContinuationToken ?? token) === token)
+      throw new Error("the listing is cut short, with no way to go on");
+    // Consoles make empty objects that stand for folders.
+    const files = (page.Contents ?? []).filter(({ Key }) => !Key?.endsWith("/"));
+    const folders = (page.CommonPrefixes ?? []).map(({ Prefix }) => ({ Key: Prefix, Size: 0 }));
+    return {
+      objects: [...files, ...folders].flatMap(({ Key, Size = 0 }) =>
+        Key ? { key: Key.slice(prefix.length), size: Size } : [],
+      ),
+      next: page.IsTruncated ? page.NextContinuationToken : undefined,
+    };
+  }
+
+  async function remove(keys: readonly string[], watchdog: Watchdog): Promise<void> {
+    watchdog.progress(keys.length * 20);
+    const Delete = { Objects: keys.map((key) => ({ Key: prefix + key })), Quiet: true };
+    const command = withMd5(once(new DeleteObjectsCommand({ Bucket, Delete })));
+    const reply = await client.send(command, { abortSignal: watchdog.signal });
+    // The request succeeds even if every key fails.
+    const errors = (reply.Errors ?? []).filter(({ Code }) => Code !== "NoSuchKey");
+    if (errors.length === 0) return;
+    const { Code: name = "Error", Key } = errors[0]!;
+    const httpStatusCode = name === "InternalError" ? 500 : name === "SlowDown" ? 503 : undefined;
+    const message = `${errors.length} keys were not deleted, among them ${Key}`;
+    throw Object.assign(new Error(message), { name, $metadata: { httpStatusCode } });
+  }
+
+  /** The SDK waits for credentials before it sends anything, and that looks like a silent endpoint. */
+  async function judgeFailure(error: unknown, what: string): Promise<Failure> {
+    const failure = judge(detailsOf(error), what, Bucket);
+    if (!(error instanceof Stalled)) return failure;
+    const asked = Promise.allSettled([(async () => client.config.credentials())()]);
+    return (await Promise.race([asked, setTimeout(10, "waiting")])) === "waiting" ? slowCredentials(failure) : failure;
+  }
+
+  return { deletedAtOnce: 1000, get, put, list, delete: remove, judge: judgeFailure };
+}

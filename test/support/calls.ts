@@ -1,0 +1,138 @@
+// Every public call on a library, for the tests that must cover them all.
+import { audit, col, compact, repair, seal, sweep, toRows, upgrade, usage, verify } from "firndb";
+import { importFile } from "firndb/files";
+import { sql } from "firndb/sql";
+import { counting, INDEX } from "./rows.ts";
+
+const row = (ts, v = 1) => ({ ts: BigInt(ts), v });
+const AFTER = 10 ** 9;
+
+const commit = () => ({ message: "m", metadata: { tags: ["a"] }, prunePrevious: false });
+const reading = () => ({ range: { from: 1, to: 8 }, rows: { start: 1 }, columns: ["v"], where: col("v").ge(0) });
+
+async function all(items) {
+  const list = [];
+  for await (const item of items) list.push(toRows(item));
+  return list;
+}
+
+async function first(events) {
+  for await (const { version } of events) return version;
+}
+
+/** Gives the library what the calls need: a symbol "s" of two versions, and a sealed snapshot "snap". */
+export async function furnish(library, rows = 10) {
+  await library.write("s", counting(0, rows), INDEX);
+  await library.upsert("s", [row(2, -2)]);
+  await library.createSnapshot("snap");
+  return { witness: (await seal(library, "snap")).witness };
+}
+
+/**
+ * Each is `[call, arguments]`, and can be made again and again. `n` counts the times, and `witness` is from `furnish`.
+ * A third item prepares for the call.
+ */
+export const CALLS = {
+  write: [(lib, ...args) => lib.write("w", ...args), () => [[row(1), row(2)], { ...commit(), ...INDEX }]],
+  append: [
+    (lib, ...args) => lib.append("s", ...args),
+    ({ n }) => [{ ts: [BigInt(AFTER + n)], v: [1] }, { once: { writer: "w", sequence: n } }],
+  ],
+  update: [(lib, ...args) => lib.update("s", ...args), () => [[row(3)], { range: { from: 3, to: 4 } }]],
+  upsert: [(lib, ...args) => lib.upsert("s", ...args), ({ n }) => [[row(5, -n)], { ...commit(), on: ["ts"] }]],
+  deleteRange: [(lib, ...args) => lib.deleteRange("s", ...args), () => [{ from: 6, to: 6 }, commit()]],
+  writeMetadata: [(lib, ...args) => lib.writeMetadata("s", ...args), () => [{ a: [1] }, { message: "m" }]],
+  restore: [(lib, ...args) => lib.restore("s", ...args), () => [{ snapshot: "snap" }, commit()]],
+  deleteSymbol: [(lib, ...args) => lib.deleteSymbol("d", ...args), () => [{}], (lib) => lib.write("d", [row(1)])],
+  deleteVersions: [
+    (lib, ...args) => lib.deleteVersions("s", ...args),
+    ({ ready }) => [[ready.version], {}],
+    (lib) => lib.writeMetadata("s", 1),
+  ],
+  prunePrevious: [(lib, ...args) => lib.prunePrevious("s", ...args), () => [{}], (lib) => lib.writeMetadata("s", 1)],
+  stage: [(lib, ...args) => lib.stage("c", ...args), () => [[row(2), row(1)], { ...INDEX, sort: true }]],
+  finalize: [
+    (lib, ...args) => lib.finalize("f", ...args),
+    ({ ready }) => [{ ids: [ready.id], mode: "write" }],
+    (lib) => lib.stage("f", [row(1)]),
+  ],
+  deleteStaged: [(lib, ...args) => lib.deleteStaged("c", ...args), () => [{}], (lib) => lib.stage("c", [row(1)])],
+  stagedSymbols: [(lib, ...args) => lib.stagedSymbols(...args), () => [{}]],
+  read: [(lib, ...args) => lib.read("s", ...args), () => [{ ...reading(), asOf: { snapshot: "snap" } }]],
+  head: [(lib, ...args) => lib.head("s", 2, ...args), () => [{ ...reading(), asOf: new Date(2200, 0) }]],
+  tail: [(lib, ...args) => lib.tail("s", 2, ...args), () => [{ columns: ["v"], includeStaged: true }]],
+  scan: [(lib, ...args) => all(lib.scan("s", ...args)), () => [reading()]],
+  aggregate: [
+    (lib, ...args) => lib.aggregate("s", ...args),
+    () => [{ range: { to: 8 }, by: ["v"], values: { n: ["v", "count"] } }],
+  ],
+  diff: [
+    (lib, ...args) => lib.diff("s", ...args),
+    () => [{ snapshot: "snap" }, { knownAt: new Date(2200, 0) }, { range: { to: 8 }, columns: ["v"] }],
+  ],
+  revisions: [(lib, ...args) => lib.revisions("s", ...args), () => [{ from: 2, to: 3 }, { columns: ["v"] }]],
+  watch: [
+    (lib, ...args) => first(lib.watch("s", ...args)),
+    ({ ready }) => [{ after: ready.version - 1 }],
+    (lib) => lib.writeMetadata("s", 1),
+  ],
+  readMetadata: [(lib, ...args) => lib.readMetadata("s", ...args), () => [{ asOf: { snapshot: "snap" } }]],
+  describe: [(lib, ...args) => lib.describe("s", ...args), () => [{ asOf: { snapshot: "snap" } }]],
+  plan: [
+    (lib, ...args) => lib.plan("s", ...args).then(({ segments }) => segments.length),
+    () => [{ asOf: { snapshot: "snap" }, packed: true }],
+  ],
+  listSymbols: [(lib, ...args) => lib.listSymbols(...args), () => [{ prefix: "s" }]],
+  hasSymbol: [(lib, ...args) => lib.hasSymbol("s", ...args), () => [{}]],
+  listVersions: [(lib, ...args) => lib.listVersions("s", ...args), () => [{}]],
+  createSnapshot: [
+    (lib, ...args) => lib.createSnapshot(...args),
+    ({ n }) => [`new ${n}`, { symbols: ["s"], metadata: { a: 1 } }],
+  ],
+  deleteSnapshot: [
+    (lib, ...args) => lib.deleteSnapshot("old", ...args),
+    () => [{}],
+    (lib) => lib.createSnapshot("old"),
+  ],
+  listSnapshots: [(lib, ...args) => lib.listSnapshots(...args), () => [{}]],
+  readBatch: [(lib, ...args) => settled(lib.readBatch(...args)), () => [["s", { symbol: "s", ...reading() }], {}]],
+  writeBatch: [
+    (lib, ...args) => settled(lib.writeBatch(...args)),
+    () => [[{ symbol: "w", data: [row(1)], ...commit() }], {}],
+  ],
+  appendBatch: [
+    (lib, ...args) => settled(lib.appendBatch(...args)),
+    () => [[{ symbol: "a", data: [row(1)], ...commit() }], {}],
+  ],
+  updateBatch: [
+    (lib, ...args) => settled(lib.updateBatch(...args)),
+    () => [[{ symbol: "s", data: [row(3)], range: { from: 3, to: 4 } }], {}],
+  ],
+  compact: [compact, () => [{ symbols: ["s"] }]],
+  sweep: [sweep, () => [{ full: true }]],
+  verify: [verify, () => [{ symbols: ["s"], deep: true }]],
+  usage: [usage, () => [{ symbols: ["s"] }]],
+  repair: [(lib, ...args) => repair(lib, "s", ...args), () => [{ times: false }]],
+  upgrade: [upgrade, () => [{}]],
+  seal: [(lib, ...args) => seal(lib, "snap", ...args).then(({ rounds }) => rounds), () => [{}]],
+  audit: [(lib, ...args) => audit(lib, "snap", ...args), ({ witness }) => [{ witness, symbols: ["s"] }]],
+  sql: [(lib, ...args) => sql(lib, "select sum(v) from s", ...args), () => [{ asOf: { snapshot: "snap" } }]],
+  importFile: [
+    (lib, ...args) => importFile(lib, "i", Buffer.from("1,x\n"), ...args),
+    () => [{ names: ["a", "b"], types: { a: "float" }, metadata: { a: 1 } }],
+  ],
+};
+
+async function settled(results) {
+  return (await results).map(({ value, reason }) => {
+    if (reason) throw reason;
+    return value;
+  });
+}
+
+/** Prepares, and gives a function that makes the call with `wrap` around its arguments. */
+export async function prepared(name, library, context) {
+  const [call, argumentsOf, prepare] = CALLS[name];
+  const args = argumentsOf({ n: 0, ...context, ready: await prepare?.(library) });
+  return (wrap = (value) => value) => call(library, ...args.map(wrap));
+}
