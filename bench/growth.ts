@@ -27,7 +27,7 @@ function costsAt(direction, size) {
     let [requests, most, pausedMs] = [0, 0, 0];
     const watched = intercept(backend(folder), (_, proceed) => {
       const start = performance.now();
-      if (Number.isInteger(Math.log2(++requests) / 3) && requests > 1) most = Math.max(most, heldMb());
+      if (Number.isInteger(Math.log2(++requests) / 2) && requests > 1) most = Math.max(most, heldMb());
       pausedMs += performance.now() - start;
       return proceed();
     });

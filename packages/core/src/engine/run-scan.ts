@@ -15,6 +15,9 @@ import type { Scan } from "./scan.ts";
 import type { Fetched } from "./segment-reader.ts";
 import { runJob } from "./threads.ts";
 
+/** A smaller segment is large for its rows because of its headers, and not because it is stored as it is. */
+const MIN_LIGHT_BYTES = 2 ** 20;
+
 interface Execution {
   readonly file?: SegmentFile;
   /** It is its scan's only task, so another thread would only add a detour. */
@@ -65,12 +68,14 @@ async function fetchAndRun(
   const run = (step: Pick<TaskInput, "steps" | "rows" | "fetched">): Promise<TaskOutput> => {
     const knowsRows = !scan.grouping && (step.steps === "finish" || (!scan.where && !isCut(scan, segment)));
     const outputSizes = (): number[] => (knowsRows ? bufferSizes(scan, task, step.rows) : []);
+    const isLight = !scan.grouping && !scan.where && bytes >= 0.8 * rawBytes && bytes > MIN_LIGHT_BYTES;
     const input = { scan, key: file.key, segment, ...step };
     return runJob(call, { name: "scan", run: runTask }, input, {
       lease,
       bytes: task.rawBytes,
       columns: scan.columns.length,
       isAlone,
+      isLight,
       outputSizes,
     });
   };

@@ -22,6 +22,8 @@ export interface JobOptions {
   /** Each costs time on its way to a worker and back. */
   readonly columns: number;
   readonly isAlone?: boolean | undefined;
+  /** It has little to do but check its bytes. Moving those between threads would cost the collector more. */
+  readonly isLight?: boolean | undefined;
   /** The buffers that the output is likely to need. */
   outputSizes?(): readonly number[];
 }
@@ -96,17 +98,17 @@ export async function runJob<Input, Output>(
   call: Caller,
   job: Job<Input, Output>,
   input: Input,
-  { lease, bytes, columns, isAlone, outputSizes }: JobOptions,
+  { lease, bytes, columns, isAlone, isLight, outputSizes }: JobOptions,
 ): Promise<Output> {
   const { tuning, pool } = call;
   const workspace = { allocate: lease.allocate, pace: call.pace };
   if (bytes < tuning.minThreadBytes) return job.run(input, workspace);
 
-  const isTooWide = columns > FREE_COLUMNS && bytes / columns < tuning.minThreadBytes / 2;
-  if (!isTooWide) bytesRun += bytes;
-  if (!isTooWide && bytesRun >= tuning.bytesBeforeThreads) startThreadIfBusy(call);
+  const staysHere = isLight || (columns > FREE_COLUMNS && bytes / columns < tuning.minThreadBytes / 2);
+  if (!staysHere) bytesRun += bytes;
+  if (!staysHere && bytesRun >= tuning.bytesBeforeThreads) startThreadIfBusy(call);
   const place = await new Promise<Thread | typeof here>((grant) => {
-    queue.push({ maxThreads: isTooWide || (isAlone && here.load === 0) ? 0 : tuning.threads, grant });
+    queue.push({ maxThreads: staysHere || (isAlone && here.load === 0) ? 0 : tuning.threads, grant });
     admit();
   });
   try {
