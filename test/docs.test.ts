@@ -55,11 +55,23 @@ test.for(PAGES.filter(commandsOf))("the commands of %s print what they show", as
 });
 
 test("every link in the manual leads somewhere", () => {
+  const anchorsOf = (page) =>
+    [...read(page).matchAll(/^#+ (.*)$/gm)].map(([, heading]) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
   const links = PAGES.flatMap((page) =>
-    [...read(page).matchAll(/\]\(([^)#:]+)[^)]*\)/g)].map(([, target]) => join(ROOT, dirname(page), target)),
+    [...read(page).matchAll(/\]\(([^)#:]*)(?:#([^)]*))?\)/g)].map(([, target, anchor]) => ({
+      path: target ? join(dirname(page), target) : page,
+      anchor,
+    })),
   );
   expect(links.length).toBeGreaterThan(10);
-  expect(links.filter((path) => !existsSync(path))).toEqual([]);
+  expect(
+    links.filter(({ path, anchor }) => !existsSync(join(ROOT, path)) || (anchor && !anchorsOf(path).includes(anchor))),
+  ).toEqual([]);
 });
 
 test.for([

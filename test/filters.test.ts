@@ -362,6 +362,32 @@ describe("aggregate", () => {
     expect(toRows((await library.aggregate("s", { values: { v: ["float", "sum"] } })).table)).toEqual([{ v: 4999.75 }]);
   });
 
+  test("gives every function's answer for more groups than are finished at once", async () => {
+    const library = await libraryOn(undefined, { rowsPerSegment: 7000 });
+    const keyOf = (n) => (n * 7919) % 9001;
+    const rows = upTo(18_002).map((n) => ({
+      key: keyOf(n),
+      float: n,
+      big: BigInt(n),
+      text: n < 9001 || n % 2 ? null : `t${n}`,
+    }));
+    await library.write("s", rows);
+    const asked = pairs.filter(([name]) => name in rows[0]);
+    const { table } = await library.aggregate("s", {
+      by: ["key"],
+      values: Object.fromEntries(asked.map((pair) => [pair.join(" "), pair])),
+    });
+    const expected = upTo(9001).map((n) => [
+      keyOf(n),
+      ...asked.map(([name, fn]) => {
+        const present = [rows[n][name], rows[n + 9001][name]].filter((value) => value !== null);
+        return present.length === 0 && fn !== "count" ? null : MODEL[fn](present, name);
+      }),
+    ]);
+    const text = (all) => all.map((row) => row.map(roughly).join()).join("\n");
+    expect(text(toRows(table).map(Object.values))).toBe(text(expected.sort(([a], [b]) => a - b)));
+  });
+
   test("std tells large integers and decimals apart", async () => {
     const library = await libraryOn(undefined, { rowsPerSegment: 2 });
     const rows = [0n, 1n, 2n].map((n) => ({ big: 2n ** 60n + n, price: `100000000000000.0${n}` }));

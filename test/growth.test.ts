@@ -123,6 +123,21 @@ test("a sorting finalize of many overlapping chunks is stable, and its work grow
   expect((await workOf(1000)) / (await workOf(100))).toBeLessThan(13);
 });
 
+test.for(["ts", "v", "text"])("isIn goes over the rows of %s once, however long its list", async (name) => {
+  const library = await libraryOn(undefined, { tuning: { threads: 0 } });
+  await library.write("s", { ...counting(0, 200_000), text: upTo(200_000).map(String) });
+  const values = upTo(10_000).map((n) => (name === "text" ? String(n * 20) : n * 20));
+  // Each turn of the event loop stands for a few milliseconds of work, however fast the machine is.
+  let turns = 0;
+  let next = setImmediate(function count() {
+    turns++;
+    next = setImmediate(count);
+  });
+  const { table } = await library.read("s", { where: col(name).isIn(values) }).finally(() => clearImmediate(next));
+  expect(table.numRows).toBe(10_000);
+  expect(turns).toBeLessThan(200);
+});
+
 test("reads in flight share one bound", async () => {
   let [held, most] = [0, 0];
   const slow = intercept(backend("memory:"), async ({ verb, key, args }, proceed) => {

@@ -154,7 +154,7 @@ describe.for(["if-absent", "if-match"])("a library that is copied to a service t
   });
 });
 
-test("on a sound service that trial adds no round trip to the first commit, and is made once", async () => {
+test("on a sound service that trial adds one round trip to the first commit, and is made once", async () => {
   const { backend: recorded, during } = recording(backend("memory:"));
   await (await libraryOn(recorded)).write("s", [{ v: 1 }]);
   const library = await (await open(recorded)).library("lib");
@@ -164,5 +164,14 @@ test("on a sound service that trial adds no round trip to the first commit, and 
     await during(() => library.append("s", [{ v: 3 }])),
   ];
   expect([reads.length, first.length, second.length]).toEqual([2, 8, 6]);
-  expect(Math.max(...first.map(({ round }) => round))).toBe(3);
+  expect(Math.max(...first.map(({ round }) => round))).toBe(4);
+});
+
+test("that trial does not bring back a library whose files were removed", async () => {
+  const shared = backend("memory:");
+  await libraryOn(shared);
+  const library = await (await open(shared)).library("lib");
+  await shared.delete(await keysOf(shared));
+  await fails(library.write("s", [{ v: 1 }]), "E_NO_SUCH_LIBRARY");
+  expect(await keysOf(shared)).toEqual([]);
 });

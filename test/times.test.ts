@@ -143,6 +143,8 @@ test.for([
   ["ts >= '2024-02-29 23:30:00Z' and hour(ts) = 23", true],
   ["hour(ts::timestamptz) = 23 and ts >= '2024-03-01 00:00:00+01:00'", true],
   ["date_trunc('day', ts)::date", true],
+  ["hour(ts) = 23 and '3:1 split' <> '2024-01-01-a'", true],
+  ["hour(ts::timestamptz at time zone 'Asia/Tokyo') + hour(ts)", true],
   ["hour(ts) = 23 and ts >= '2024-03-01 00:00:00+01:00'", false],
 ])("in SQL, zoned nanoseconds answer as milliseconds do, or say what to cast: %s", async ([expression, answers]) => {
   const library = await libraryOn();
@@ -157,9 +159,9 @@ test.for([
 describe("a knownAt in the future", () => {
   const TYPO = new Date("2062-01-01");
 
-  async function mistyped() {
+  async function mistyped(format = 2) {
     const clock = fakeClock();
-    const library = await libraryOn(undefined, { clock });
+    const library = await libraryOn(undefined, { clock, format });
     const commit = (v, options) => library.write("s", [{ v }], options).finally(() => clock.advance(1000));
     await commit(0);
     await commit(1, { knownAt: TYPO });
@@ -188,9 +190,28 @@ describe("a knownAt in the future", () => {
     const { library, commit, knownNow } = setting;
     await remove(setting);
     expect(await knownNow()).toBe(latest);
-    await commit(4);
-    expect(await knownNow()).toBe(4);
-    for (const { knownAt, committedAt } of await library.listVersions("s")) expect(knownAt).toEqual(committedAt);
+    const { knownAt, committedAt } = await library.describe("s");
+    expect(knownAt).toEqual(committedAt);
+    await commit(4, { knownAt: committedAt });
+    await commit(5);
+    expect(await knownNow()).toBe(5);
+    for (const version of await library.listVersions("s")) expect(version.knownAt < TYPO).toBe(true);
+  });
+
+  test("leaves nothing behind in a delete that was made while it stood", async () => {
+    const { library, commit, knownNow } = await mistyped();
+    await commit(3);
+    await library.deleteVersions("s", [3]);
+    const { committedAt } = await library.writeMetadata("s", 1);
+    await library.deleteVersions("s", [1]);
+    const justBefore = new Date(committedAt.getTime() - 1);
+    expect([await knownNow(), await valuesOf(library, "s", { asOf: { knownAt: justBefore } })]).toEqual([2, [2]]);
+  });
+
+  test("stays on the versions after it in format 1, where older releases must not see them early", async () => {
+    const { library, knownNow } = await mistyped(1);
+    await library.deleteVersions("s", [1]);
+    expect(await knownNow()).toBe(0);
   });
 
   test("stays on a version that was given it too", async () => {

@@ -6,7 +6,7 @@
 import { mapLimited } from "@firn/core/async/fan-out";
 import type { SymbolCall } from "@firn/core/call";
 import { FirnError } from "@firn/core/errors";
-import { compare } from "@firn/core/lists";
+import { compare, groupBy } from "@firn/core/lists";
 import { listChunks } from "@firn/core/staging/chunk";
 import { symbolKey } from "@firn/core/storage/keys";
 import { changesVersions, type Entry, liveVersions, NO_EFFECTS, type Version } from "@firn/core/version-map/log";
@@ -216,11 +216,16 @@ async function settle(
       );
   }
   const isComplete = async (index: string): Promise<boolean> => (await checker.root(index)).length === 0;
+  const pages = groupBy(
+    found.flatMap(({ issued, rewrite }) => issued ?? rewrite ?? []),
+    ({ version }) => version,
+  );
   for (const { version } of liveVersions(found).filter((live) => live.version > state.deletedThrough)) {
-    if (lost.length === 0 && !found.some(({ rewrite }) => rewrite?.version === version)) continue;
-    const indexes = found
-      .flatMap(({ issued, rewrite }) => ((issued ?? rewrite)?.version === version ? [(issued ?? rewrite)!.index] : []))
+    const indexes = pages
+      .get(version)!
+      .map(({ index }) => index)
       .reverse();
+    if (lost.length === 0 && indexes.length === 1) continue;
     const complete = await mapLimited(indexes, 1, isComplete);
     const dropped = indexes.slice(0, Math.max(complete.indexOf(true), 0));
     if (dropped.length > 0) {

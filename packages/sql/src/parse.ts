@@ -18,10 +18,23 @@ interface SyntaxNode {
   readonly literal?: { readonly text?: unknown };
   readonly value?: { readonly value?: unknown };
   readonly child?: SyntaxNode;
+  /** A function has one of these two. */
+  readonly arguments?: readonly { readonly expression: SyntaxNode }[];
+  readonly children?: readonly SyntaxNode[];
 }
 
-/** A date or a time that is followed by an offset or the name of a zone, other than UTC's. */
-const ZONED_TEXT = /(\d-\d\d?-\d\d?(?=[+-])|\d:\d\d?(\.\d*)?)\s*(?!(z|utc|[+-]00(:?00)?)\s*$)[+a-z-]/i;
+/** A date or a time, and what follows it: an offset or, after a time, the name of a zone. */
+const ZONED_TEXT =
+  /^[\s[]*\d{4,}[-/]\d\d?[-/]\d\d?(?:[ T]+[\d:.]+\s*(?<name>[a-z].*)|(?:[ T]+[\d:.]+)?\s*(?<offset>[+-]\d.*))$/is;
+
+function lastArgumentOf(node: SyntaxNode): SyntaxNode | undefined {
+  return node.arguments?.at(-1)?.expression ?? node.children?.at(-1);
+}
+
+function namesZone(text: string): boolean {
+  const { name, offset } = ZONED_TEXT.exec(text)?.groups ?? {};
+  return !/^(z|utc|[+-]00(:?00)?)\s*$/i.test(name ?? offset ?? "z");
+}
 
 /** It must be one SELECT. */
 export async function parse({ connection }: Engine, query: string): Promise<Parsed> {
@@ -30,8 +43,8 @@ export async function parse({ connection }: Engine, query: string): Promise<Pars
   const zoned = new Set<SyntaxNode>();
   const tree = JSON.parse(String(text), (_, node: SyntaxNode | null) => {
     if (node?.type === "BASE_TABLE") tables.add(node.table_name!);
-    if (node?.function_name?.toLowerCase() === "timezone") zoned.add(node);
-    if (node?.class === "CONSTANT" && ZONED_TEXT.test(String(node.literal?.text ?? node.value?.value))) zoned.add(node);
+    if (node?.function_name?.toLowerCase() === "timezone" && lastArgumentOf(node)?.class !== "CAST") zoned.add(node);
+    if (node?.class === "CONSTANT" && namesZone(String(node.literal?.text ?? node.value?.value))) zoned.add(node);
     // Text that the query casts by itself does not take the type of a column.
     if (node?.class === "CAST" && node.child?.class === "CONSTANT") zoned.delete(node.child);
     return node;

@@ -28,7 +28,7 @@ export function isBorrowed(data: unknown): boolean {
 }
 
 function copyCells(cells: unknown): unknown {
-  return isArrayLike(cells) && !isTypedArray(cells) ? copyItems(cells, 0) : cells;
+  return isArrayLike(cells) && !isTypedArray(cells) ? copyItems(cells, 1) : cells;
 }
 
 function copyItems(items: ArrayLike<unknown>, depth: number): unknown[] {
@@ -52,10 +52,9 @@ function copyObject(value: object, depth: number): unknown {
       const item = copy[name];
       if (typeof item === "object" && item !== null) copy[name] = copyObject(item, depth + 1);
     }
-    // An instance of a class is no struct, and must still be seen for what it is.
-    return Object.getPrototypeOf(value) === Object.prototype
-      ? copy
-      : Object.setPrototypeOf(copy, Object.getPrototypeOf(value));
+    // A row may be an instance of a class. A cell that is one is no struct, and must still be seen for what it is.
+    const isPlain = depth === 0 || Object.getPrototypeOf(value) === Object.prototype;
+    return isPlain ? copy : Object.setPrototypeOf(copy, Object.getPrototypeOf(value));
   }
   if (isMap(value)) return new Map(copyItems([...value], depth) as [unknown, unknown][]);
   // A Buffer's own `slice` shares its memory.

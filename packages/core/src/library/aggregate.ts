@@ -29,7 +29,7 @@ export function aggregate(call: SymbolCall, options: AggregateOptions): Promise<
         await call.pace.before(partial.groups * (1 + partial.states.length) * COST.row);
         totals.merge(partial);
       }
-      const result = totals.finish();
+      const result = await totals.finish(call.pace);
       return {
         symbol: call.symbol,
         version: selected.found?.version.version ?? null,

@@ -37,7 +37,8 @@ export class Conditions {
 
 /**
  * Sends the config again under two conditions that cannot hold, so a sound service writes nothing, and any other
- * writes what was there. False means that the service gave no answer.
+ * writes what was there. The config must have been read just now, or this could bring back one that is gone.
+ * False means that the service gave no answer.
  */
 export async function tryConditions(call: Call, folder: string, config: Config): Promise<boolean> {
   const bytes = encodeConfig(folder, config);

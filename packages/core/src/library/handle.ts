@@ -1,6 +1,6 @@
 // What stands behind a `Library`: it gives each public call its context, and its failures their final form.
 
-import { all, awaitedLater } from "../async/fan-out.ts";
+import { awaitedLater } from "../async/fan-out.ts";
 import type { Call, LibraryCall, SymbolCall } from "../call.ts";
 import { checkFormat, FORMAT } from "../codec/record.ts";
 import { FirnError, hasCode } from "../errors.ts";
@@ -158,11 +158,9 @@ export class LibraryHandle {
       pins: spec.pins ?? new PinCache(),
       confirmExists: async () => void (await this.#currentConfig(storeCall)),
       confirmWritable: async () => {
-        const [current] = await all([
-          this.#currentConfig(storeCall),
-          connection.conditions.confirm(storeCall, this.#folder, config),
-        ]);
+        const current = await this.#currentConfig(storeCall);
         checkFormat(current.writeFormat, "change this library");
+        await connection.conditions.confirm(storeCall, this.#folder, current);
       },
       advance: progressReporter(storeCall.logger, options.onProgress),
     };

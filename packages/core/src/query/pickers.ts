@@ -33,17 +33,17 @@ function numberPicker(type: DataType, fn: Picking): Picker {
       best = withRoom(best, groupCount);
       pickDoubles(picks, best, groups, words, doublesOf(column), direction);
     },
-    finish(groupCount) {
+    finish(start, end) {
       const width = widthOf(type);
       const bytes = bytesOf(picks.words);
-      const values = new Uint8Array(groupCount * width);
-      const validity = new Uint8Array(bitmapBytes(groupCount));
-      for (let group = 0; group < groupCount; group++) {
-        if (!picks.isSet[group]) continue;
-        setBit(validity, group);
-        for (let byte = 0; byte < width; byte++) values[group * width + byte] = bytes[8 * group + byte]!;
+      const values = new Uint8Array((end - start) * width);
+      const validity = new Uint8Array(bitmapBytes(end - start));
+      for (let row = 0; row < end - start; row++) {
+        if (!picks.isSet[start + row]) continue;
+        setBit(validity, row);
+        for (let byte = 0; byte < width; byte++) values[row * width + byte] = bytes[8 * (start + row) + byte]!;
       }
-      return makeColumn(type, groupCount, { validity, values });
+      return makeColumn(type, end - start, { validity, values });
     },
   };
 }
@@ -54,6 +54,8 @@ function rowPicker(type: DataType, fn: Picking): Picker {
   let heldRows = 0;
   /** For each group, its best row so far in the column at hand, plus one. It is all zero between calls. */
   let best = new Int32Array(0);
+  /** For each group, its row among those that are held at the end, plus one. */
+  let rowOf = new Int32Array(0);
   function pick(column: Column, groups: Int32Array): void {
     const beats = rivalryIn(column, fn);
     const seen: number[] = [];
@@ -84,14 +86,18 @@ function rowPicker(type: DataType, fn: Picking): Picker {
       pick(column, groups);
       if (heldRows > 2 * groupCount + 4096) pickAgain();
     },
-    finish(groupCount) {
-      pickAgain();
-      const { column, groups } = held[0]!;
-      const rowOf = new Int32Array(groupCount).fill(-1);
-      for (const [row, group] of groups.entries()) rowOf[group] = row;
+    finish(start, end) {
+      if (start === 0) {
+        pickAgain();
+        rowOf = new Int32Array(best.length);
+        for (const [row, group] of held[0]!.groups.entries()) rowOf[group] = row + 1;
+      }
       const rows = new Selection();
-      for (const row of rowOf) rows.add(row < 0 ? 1 : 0, Math.max(row, 0));
-      return gather([column, nullColumn(type, 1)], rows);
+      for (let group = start; group < end; group++) {
+        if (rowOf[group]) rows.add(0, rowOf[group]! - 1);
+        else rows.add(1, 0);
+      }
+      return gather([held[0]!.column, nullColumn(type, 1)], rows);
     },
   };
 }

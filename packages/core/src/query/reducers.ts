@@ -22,7 +22,8 @@ export interface Reducer {
   state(groupCount: number): unknown;
   /** Takes in the state of later rows. */
   merge(state: unknown, groups: Int32Array, groupCount: number): void;
-  finish(groupCount: number): Column;
+  /** The results of the groups [start, end), once all rows have been added. The groups are asked for from 0 on. */
+  finish(start: number, end: number): Column;
 }
 
 export function reducerOf(name: string, type: DataType, fn: AggregateFunction): Reducer {
@@ -34,7 +35,7 @@ export function reducerOf(name: string, type: DataType, fn: AggregateFunction): 
     const reducer: Reducer = skippingNulls<Column>({
       add,
       finish,
-      state: finish,
+      state: (groupCount) => finish(0, groupCount),
       merge: (picks, groups, groupCount) => reducer.add(picks, groups, groupCount, fresh),
     });
     return reducer;

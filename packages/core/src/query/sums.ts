@@ -16,7 +16,7 @@ export interface Accumulator<State> {
   add(column: Column, groups: Int32Array, groupCount: number): void;
   state(groupCount: number): State;
   merge(state: State, groups: Int32Array, groupCount: number): void;
-  finish(groupCount: number): Column;
+  finish(start: number, end: number): Column;
 }
 
 /** Numbers for each group, and for some groups a bigint. */
@@ -44,11 +44,12 @@ class Tally {
   }
 
   /** Null for a group with fewer than `least` values. */
-  map<T>(groupCount: number, least: number, value: (at: number, group: number) => T): (T | null)[] {
-    const cells = this.roomFor(groupCount);
-    return Array.from({ length: groupCount }, (_, group) =>
-      cells[group * this.#width]! < least ? null : value(group * this.#width, group),
-    );
+  map<T>(start: number, end: number, least: number, value: (at: number, group: number) => T): (T | null)[] {
+    const cells = this.roomFor(end);
+    return Array.from({ length: end - start }, (_, offset) => {
+      const at = (start + offset) * this.#width;
+      return cells[at]! < least ? null : value(at, start + offset);
+    });
   }
 }
 
@@ -61,10 +62,10 @@ export function counter(): Accumulator<Float64Array> {
       const cells = tally.roomFor(groupCount);
       for (let from = 0; from < groups.length; from++) cells[groups[from]!]! += counts[from]!;
     },
-    finish: (groupCount) =>
+    finish: (start, end) =>
       buildColumn(
         new Int64(),
-        tally.map(groupCount, 0, (at) => tally.cells[at]),
+        tally.map(start, end, 0, (at) => tally.cells[at]),
       ),
   };
 }
@@ -85,12 +86,12 @@ export function floatSum(fn: "sum" | "mean"): Accumulator<Float64Array> {
         cells[3 * groups[from]! + 2]! += other[3 * from + 2]!;
       }
     },
-    finish(groupCount) {
+    finish(start, end) {
       const total = (at: number): number =>
         tally.cells[at + 1]! + (Number.isFinite(tally.cells[at + 1]) ? tally.cells[at + 2]! : 0);
       return buildColumn(
         new Float64(),
-        tally.map(groupCount, 1, (at) => total(at) / (fn === "mean" ? tally.cells[at]! : 1)),
+        tally.map(start, end, 1, (at) => total(at) / (fn === "mean" ? tally.cells[at]! : 1)),
       );
     },
   };
@@ -143,14 +144,14 @@ export function exactSum(name: string, type: DataType, fn: "sum" | "mean"): Accu
       }
       for (const [from, amount] of other.wide) carry(groups[from]!, amount);
     },
-    finish(groupCount) {
-      const totals = tally.map(groupCount, 1, (_, group) => (carried.get(group) ?? 0n) + halvesOf(group));
+    finish(start, end) {
+      const totals = tally.map(start, end, 1, (_, group) => (carried.get(group) ?? 0n) + halvesOf(group));
       if (fn === "sum") return exactColumn(name, type, isUint64, totals);
       const asNumber = (total: bigint): number =>
         Number(DataType.isDecimal(type) ? formatDecimal(total, type.scale) : total);
       return buildColumn(
         new Float64(),
-        totals.map((total, group) => (total === null ? null : asNumber(total) / tally.cells[group * 3]!)),
+        totals.map((total, at) => (total === null ? null : asNumber(total) / tally.cells[(start + at) * 3]!)),
       );
     },
   };
@@ -219,10 +220,10 @@ export function deviation(type: DataType): Accumulator<WideState> {
         cells[at]! += count;
       }
     },
-    finish: (groupCount) =>
+    finish: (start, end) =>
       buildColumn(
         new Float64(),
-        tally.map(groupCount, 2, (at) => Math.sqrt(tally.cells[at + 2]! / (tally.cells[at]! - 1))),
+        tally.map(start, end, 2, (at) => Math.sqrt(tally.cells[at + 2]! / (tally.cells[at]! - 1))),
       ),
   };
 }

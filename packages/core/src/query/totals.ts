@@ -1,5 +1,6 @@
 // Merges partial aggregates. Its memory grows with the groups, and not with the rows.
 import { Field } from "apache-arrow";
+import { sortedOrder } from "../async/sorted-order.ts";
 import type { Frame } from "../codec/ipc-reader.ts";
 import { TableSchema } from "../codec/table-schema.ts";
 import { buildColumn, inColumn } from "../columns/build.ts";
@@ -7,8 +8,11 @@ import { type Column, isValid, nullColumn } from "../columns/column.ts";
 import { concatColumns, gather } from "../columns/gather.ts";
 import { Interner } from "../columns/interner.ts";
 import { comparatorOf } from "../columns/order.ts";
+import { takeAt } from "../columns/rows.ts";
 import { Selection } from "../columns/selection.ts";
 import { Ticks } from "../columns/write-fixed.ts";
+import { fresh } from "../memory.ts";
+import { COST, type Pace } from "../pace.ts";
 import { type Aggregation, canonical, type PartialAggregate } from "./aggregation.ts";
 import { internPairs } from "./grouper.ts";
 import type { Reducer } from "./reducers.ts";
@@ -59,19 +63,29 @@ export class Totals {
   }
 
   /** Sorted by bar, and then by each column of `by`, with nulls last. */
-  finish(): Frame {
+  async finish(pace: Pace): Promise<Frame> {
     const { index, bars, by, values } = this.#aggregation;
     const rows = this.#groupCount;
     const keys = this.#keys.map(({ ofGroups }) => concatColumns(ofGroups));
-    const order = this.#sorted(keys);
+    const order = await this.#sorted(keys, pace);
     const named = by.map(({ name }, at) => ({ name, column: keys[at]! }));
     if (bars) {
-      const starts = this.#barOfGroup.map((bar) => new Ticks(this.#barStarts[bar]!));
-      named.unshift({ name: index!, column: inColumn(index!, () => buildColumn(bars.type, starts)) });
+      const starts = await inParts(rows, pace, (start, end) => {
+        const ticks = this.#barOfGroup.slice(start, end).map((bar) => new Ticks(this.#barStarts[bar]!));
+        return inColumn(index!, () => buildColumn(bars.type, ticks));
+      });
+      named.unshift({ name: index!, column: starts });
     }
-    named.push(...values.map(({ name }, at) => ({ name, column: this.#reducers[at]!.finish(rows) })));
+    for (const [at, { name }] of values.entries())
+      named.push({ name, column: await inParts(rows, pace, (start, end) => this.#reducers[at]!.finish(start, end)) });
     const schema = new TableSchema({ fields: named.map(({ name, column }) => new Field(name, column.type, true)) });
-    return { schema, batches: [{ rows, columns: named.map(({ column }) => gather([column], order)) }] };
+    const columns: Column[] = [];
+    for (const { column } of named) {
+      if (order)
+        columns.push(await inParts(rows, pace, (start, end) => takeAt(column, order.subarray(start, end), fresh)));
+      else columns.push(column);
+    }
+    return { schema, batches: [{ rows, columns }] };
   }
 
   #barIds({ starts, ofGroup }: NonNullable<PartialAggregate["bars"]>): Int32Array {
@@ -81,8 +95,9 @@ export class Totals {
     return ofGroup.map((bar) => first + bar);
   }
 
-  #sorted(keys: readonly Column[]): Selection {
-    if (keys.length === 0) return Selection.all([this.#groupCount]);
+  /** `undefined` if the groups are in order already. */
+  async #sorted(keys: readonly Column[], pace: Pace): Promise<Int32Array | undefined> {
+    if (keys.length === 0) return undefined;
     const bars = this.#barOfGroup;
     const comparators = keys.map((column) => {
       const compare = comparatorOf(column);
@@ -91,13 +106,16 @@ export class Totals {
           ? compare(a, b)
           : Number(isValid(column, b)) - Number(isValid(column, a));
     });
-    const groups = Array.from({ length: this.#groupCount }, (_, group) => group).sort((a, b) => {
+    const isLess = (a: number, b: number): boolean => {
       let order = bars.length > 0 ? bars[a]! - bars[b]! : 0;
       for (let at = 0; order === 0 && at < comparators.length; at++) order = comparators[at]!(a, b);
-      return order;
-    });
-    const order = new Selection();
-    for (const group of groups) order.add(0, group);
-    return order;
+      return order < 0;
+    };
+    return sortedOrder(this.#groupCount, isLess, pace);
   }
+}
+
+/** Makes a column a part at a time, so that the event loop can turn however many groups there are. */
+async function inParts(rows: number, pace: Pace, part: (start: number, end: number) => Column): Promise<Column> {
+  return rows === 0 ? part(0, 0) : concatColumns(await pace.inParts(rows, COST.value, part));
 }

@@ -3,7 +3,7 @@ import { all } from "../async/fan-out.ts";
 import { DamagedObject } from "../errors.ts";
 import { refKey, splitSymbolKey, stampOf, symbolKey, symbolPrefix } from "../storage/keys.ts";
 import type { ImmutableObjects } from "../storage/objects.ts";
-import { type Entry, lastKnownBy, liveVersions, type Version } from "./log.ts";
+import { type Entry, lastKnownBy, liveVersions, NO_EFFECTS, type Version } from "./log.ts";
 import { type Base, decodeRef, NEVER_WRITTEN, VERSION_KEY } from "./ref.ts";
 import { type Span, within } from "./span.ts";
 
@@ -61,9 +61,22 @@ export class LogReader {
       (candidate) => (clock === "timeMs" ? candidate.leastTimeMs : candidate.leastKnownAtMs) <= ms,
     );
     const found = span && (await this.entries(symbol, [span])).findLast((entry) => entry[clock] <= ms);
-    // An entry whose version has been forgotten no longer says what that inherited.
-    const mayInherit = found?.issued ? found.issued.knownAtMs > ms : found?.latest === null;
+    // Only an entry that issues a version says what that inherited.
+    const mayInherit = found && (!found.issued || found.issued.knownAtMs > ms);
     return clock === "knownAtMs" && mayInherit ? lastKnownBy(await this.entries(symbol, ref.spans), ms) : found;
+  }
+
+  /** The latest of the live versions once some are deleted, which may take away a time that it has inherited. */
+  async latestWithout(
+    { symbol, ref }: Base,
+    live: readonly Version[],
+    doomed: ReadonlySet<number>,
+  ): Promise<Version | null> {
+    const latest = live.findLast(({ version }) => !doomed.has(version));
+    if (!latest || latest.knownAtMs <= latest.committedAtMs) return latest ?? null;
+    const entries = await this.entries(symbol, ref.spans);
+    const deleting = { ...entries.at(-1)!, ...NO_EFFECTS, tombstones: [...doomed], tombstoneAll: ref.deletedThrough };
+    return liveVersions([...entries, deleting]).find(({ version }) => version === latest.version)!;
   }
 
   /** The latest version as it is once all before it are deleted, which takes away any time that it has inherited. */

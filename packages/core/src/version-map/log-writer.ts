@@ -85,13 +85,15 @@ export class LogWriter {
     const { symbol, ref: old } = attempt.base;
     const { random, tuning } = this.#runtime;
     const { latest, root, once, mergeAll: _, ...effects } = change;
+    // A release that knows only format 1 looks at nothing else, so there an entry has the inherited time too.
+    const inheritedMs = this.#objects.format < 2 ? (latest?.knownAtMs ?? -Infinity) : -Infinity;
     const entry: Entry = {
       ...NO_EFFECTS,
       ...effects,
       sequence: old.sequence + 1,
       commitId: random.id(),
       timeMs: attempt.timeMs,
-      knownAtMs: effects.knownAtMs ?? Math.max(attempt.timeMs, latest?.knownAtMs ?? 0),
+      knownAtMs: Math.max(effects.knownAtMs ?? attempt.timeMs, inheritedMs),
       latest: latest?.version ?? null,
     };
     const keys = splitIntoKeys([...log.entries, entry], tuning.versionKeyBytes).map((entries) => ({

@@ -97,7 +97,7 @@ export class VersionMap {
         `It has no live version ${absent}, so none was deleted. See listVersions.`,
       );
     }
-    const latest = live.findLast(({ version }) => !doomed.has(version)) ?? null;
+    const latest = await this.#reader.latestWithout(attempt.base, live, doomed);
     const ref = await this.#writer.append(attempt, { latest, tombstones: [...doomed] });
     return swapRef(this.#call, attempt.base, ref);
   }
