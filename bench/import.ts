@@ -2,7 +2,7 @@
 import { createReadStream, createWriteStream } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { parse } from "csv-parse";
+import Papa from "papaparse";
 import { Dice } from "../test/support/dice.ts";
 import { firn } from "../test/support/processes.ts";
 import { markdown, median, rounded, timed, withFolder } from "./measure.ts";
@@ -43,7 +43,7 @@ async function bare(path, delimiter) {
   let rows = -1;
   await pipeline(
     createReadStream(path),
-    parse({ delimiter }).on("data", () => rows++),
+    Papa.parse(Papa.NODE_STREAM_INPUT, { delimiter }).on("data", () => rows++),
   );
   return rows;
 }
@@ -73,6 +73,6 @@ export default function run() {
         Math.max(...peaks),
       ]);
     }
-    console.log(markdown(["CSV", "csv-parse alone, s", "firn write, s", "Ratio", "Peak MB"], table));
+    console.log(markdown(["CSV", "Papa Parse alone, s", "firn write, s", "Ratio", "Peak MB"], table));
   });
 }

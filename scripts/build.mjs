@@ -10,7 +10,7 @@ const libraries = {
   index: "packages/firndb/src/index.ts",
   s3: "packages/firndb/src/s3.ts",
   sql: "packages/firndb/src/sql.ts",
-  files: "packages/cli/src/files/index.ts",
+  files: "packages/firndb/src/files.ts",
 };
 
 rmSync("dist", { recursive: true, force: true });

@@ -1,62 +1,66 @@
-// Fails unless imports point down these lists, with no cycle. Between packages, imports of types count too.
+// Fails unless imports point down these lists, with no cycle. Imports of types count too.
 import { readdirSync, readFileSync } from "node:fs";
-import { build } from "esbuild";
+import { posix } from "node:path";
+import ts from "typescript";
 
-const PACKAGES = ["cli", "firndb", "sql", "audit", "maintenance", "storage-s3", "storage-fs", "storage-memory", "core"];
-/** The folders of core. Those in one row may import each other. A file outside them is below them all. */
+/** Those in one row may not import each other. */
+const PACKAGES = [
+  ["cli"],
+  ["firndb"],
+  ["files", "sql", "audit", "maintenance"],
+  ["storage-s3", "storage-fs", "storage-memory"],
+  ["core"],
+];
+/** The folders of core, and the files at its top. Those in one row may not import each other. */
 const LAYERS = [
-  ["index.ts", "library", "history", "snapshots", "staging"],
-  ["commit", "input"],
-  ["version-map", "query", "table", "engine"],
+  ["exports"],
+  ["api"],
+  ["catalog", "write"],
+  ["read"],
+  ["staging"],
+  ["input"],
+  ["library-call.ts"],
+  ["commit", "records"],
+  ["version-map", "edit"],
+  ["engine"],
+  ["query"],
+  ["table"],
   ["codec"],
-  ["columns", "storage", "time", "async"],
-  ["kernels"],
+  ["columns", "storage"],
+  ["time", "kernels", "async"],
+  ["base"],
 ];
-const STRANGERS = [
-  ["version-map", "table"],
-  ["version-map", "query"],
-  ["version-map", "engine"],
-];
+/** The version map knows nothing of rows. */
+const KNOW_ROWS = ["engine", "query", "table"];
 
 const files = readdirSync("packages")
   .flatMap((name) =>
     readdirSync(`packages/${name}/src`, { recursive: true }).map((file) => `packages/${name}/src/${file}`),
   )
-  .filter((file) => /(?<!\.test|\.d)\.ts$/.test(file));
-const { dependencies, peerDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
-const external = Object.keys({ ...dependencies, ...peerDependencies });
-const { metafile } = await build({
-  entryPoints: files,
-  bundle: true,
-  splitting: true,
-  format: "esm",
-  platform: "node",
-  external,
-  outdir: "none",
-  write: false,
-  metafile: true,
-});
-const importsOf = (file) => metafile.inputs[file].imports.filter((each) => !each.external).map(({ path }) => path);
+  .filter((file) => /(?<!\.d)\.ts$/.test(file));
+const specifiersIn = (file) => ts.preProcessFile(readFileSync(file, "utf8")).importedFiles.map((each) => each.fileName);
+const importsOf = (file) =>
+  specifiersIn(file)
+    .filter((path) => path.startsWith("."))
+    .map((path) => posix.join(posix.dirname(file), path));
+const depthIn = (rows, name) => rows.findIndex((row) => row.includes(name));
 
 const problems = [];
 for (const file of files) {
   const [, own, , folder] = file.split("/");
-  if (!PACKAGES.includes(own)) problems.push(`The package ${own} is not in the list.`);
-  for (const [path, name] of readFileSync(file, "utf8").matchAll(/(?<=(?:from |import\()")@firn\/([\w-]+)[^"]*/g)) {
+  if (depthIn(PACKAGES, own) < 0 || (own === "core" && depthIn(LAYERS, folder) < 0))
+    problems.push(`${file} has no place in the lists.`);
+  for (const path of specifiersIn(file).filter((each) => each.startsWith("@firn/"))) {
     const isAllowed = own.startsWith("storage-")
       ? path === "@firn/core/storage"
-      : PACKAGES.indexOf(name) > PACKAGES.indexOf(own);
+      : depthIn(PACKAGES, path.split("/")[1]) > depthIn(PACKAGES, own);
     if (!isAllowed) problems.push(`${file} imports ${path}.`);
   }
   for (const target of importsOf(file)) {
     const [, theirs, , other] = target.split("/");
-    const depth = (name) => (LAYERS.findIndex((row) => row.includes(name)) + LAYERS.length + 1) % (LAYERS.length + 1);
-    const areStrangers = folder !== other && STRANGERS.some((pair) => pair.includes(folder) && pair.includes(other));
-    const pointsUp =
-      own === "core" && theirs === "core"
-        ? depth(other) < depth(folder) || areStrangers
-        : PACKAGES.indexOf(theirs) < PACKAGES.indexOf(own);
-    if (pointsUp) problems.push(`${file} imports ${target}.`);
+    const areStrangers = folder === "version-map" && KNOW_ROWS.includes(other);
+    const pointsDown = own !== "core" || other === folder || depthIn(LAYERS, other) > depthIn(LAYERS, folder);
+    if (theirs !== own || !pointsDown || areStrangers) problems.push(`${file} imports ${target}.`);
   }
 }
 

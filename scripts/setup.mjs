@@ -30,7 +30,7 @@ const packages = readdirSync("packages").map((name) => join("packages", name));
 const manifests = ["package.json", "pnpm-lock.yaml", ...packages.map((folder) => join(folder, "package.json"))];
 const sources = packages
   .flatMap((folder) => readdirSync(join(folder, "src"), { recursive: true }).map((file) => join(folder, "src", file)))
-  .filter((file) => file.endsWith(".ts") && !file.endsWith(".test.ts"))
+  .filter((file) => file.endsWith(".ts"))
   .sort();
 
 unlessCurrent("node_modules/.installed", manifests, () =>

@@ -2,10 +2,8 @@
 import { spawnSync } from "node:child_process";
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { USUAL_SEEDS } from "./simulation/simulation.ts";
 import { ROOT } from "./support/tools.ts";
-
-/** The seeds that `npm test` runs. */
-const SEEDS = 300;
 
 const FAULTS = [
   {
@@ -32,15 +30,15 @@ const FAULTS = [
   },
   {
     name: "a lost reply is taken for a lost race",
-    file: "core/src/commit/commit-loop.ts",
-    from: /return settleSwap\(/,
-    to: "return Promise.resolve(swap.reply.written === true) ?? settleSwap(",
+    file: "core/src/commit/commit.ts",
+    from: /await settleSwap\(/,
+    to: "(swap.reply.written === true) ?? settleSwap(",
   },
   {
     name: "append-data is deleted before the ref is written",
-    file: "core/src/staging/finalize.ts",
+    file: "core/src/write/finalize.ts",
     from: /return \{ \.\.\.shape, children: await writer\.finish\(\)/,
-    to: "await removeChunks(call, spent); $&",
+    to: "await removeChunks(call, spentChunks); $&",
   },
   {
     name: "a sweep reads the snapshots before it raises the fence",
@@ -63,7 +61,7 @@ export function plantFaults(scratch) {
   }
   symlinkSync(join(ROOT, "node_modules"), join(copy, "node_modules"));
   const simulate = () =>
-    spawnSync(process.execPath, ["scripts/long-run.mjs", "simulation", "--count", String(SEEDS)], {
+    spawnSync(process.execPath, ["scripts/long-run.mjs", "simulation", "--count", String(USUAL_SEEDS)], {
       cwd: copy,
       env: { ...process.env, FIRN_TEST_NO_SHRINKING: "1" },
       encoding: "utf8",

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { s3Url } from "../support/minio.ts";
-import { ENDPOINT, newFolder } from "../support/places.ts";
+import { ENDPOINT, newFolder, sized } from "../support/places.ts";
 import { seededTests } from "../support/seeded-tests.ts";
 import { metamorphic } from "./metamorphic.ts";
 
@@ -9,5 +9,5 @@ const real = (seed) =>
 
 seededTests(
   metamorphic((seed) => ["memory:", ...real(seed)]),
-  60,
+  sized(24, 60),
 );

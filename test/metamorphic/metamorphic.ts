@@ -1,8 +1,8 @@
 // Runs a sequence under settings that must not matter, and holds every answer against the model.
 import { deepStrictEqual } from "node:assert";
-import { createStore } from "@firn/core/index";
-import { DEFAULT_RUNTIME } from "@firn/core/runtime";
 import { backend } from "firndb";
+import { createStore } from "../../packages/core/src/api/store.ts";
+import { DEFAULT_RUNTIME } from "../../packages/core/src/base/runtime.ts";
 import { Dice } from "../support/dice.ts";
 import { count } from "../support/shrink.ts";
 import { Driver, STEP_MS, timeOf } from "./driver.ts";

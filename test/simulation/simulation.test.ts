@@ -2,9 +2,9 @@ import { expect, test } from "vitest";
 import { seededTests } from "../support/seeded-tests.ts";
 import { shrink } from "../support/shrink.ts";
 import { scriptOf } from "./scripts.ts";
-import { simulate, simulation } from "./simulation.ts";
+import { simulate, simulation, USUAL_SEEDS } from "./simulation.ts";
 
-seededTests(simulation, 300);
+seededTests(simulation, USUAL_SEEDS);
 
 test("a seed gives the same history each time", async () => {
   const [first, again, other] = [

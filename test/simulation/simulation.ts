@@ -1,13 +1,13 @@
 // Three clients, a compactor and two sweepers share a store, under a seeded scheduler that does its worst.
 import { deepStrictEqual, fail, ok } from "node:assert";
-import { createStore } from "@firn/core/index";
-import { Connection } from "@firn/core/library/connection";
-import { LibraryHandle } from "@firn/core/library/handle";
-import { handleOf, Library } from "@firn/core/library/library";
-import { Pace } from "@firn/core/pace";
-import { DEFAULT_RUNTIME } from "@firn/core/runtime";
 import { tableFromIPC } from "apache-arrow";
 import { backend, sweep, usage, verify } from "firndb";
+import { Connection } from "../../packages/core/src/api/connection.ts";
+import { LibraryHandle } from "../../packages/core/src/api/handle.ts";
+import { handleOf, Library } from "../../packages/core/src/api/library.ts";
+import { createStore } from "../../packages/core/src/api/store.ts";
+import { Pace } from "../../packages/core/src/base/pace.ts";
+import { DEFAULT_RUNTIME } from "../../packages/core/src/base/runtime.ts";
 import { Dice } from "../support/dice.ts";
 import { formatOf } from "../support/forge.ts";
 import { count } from "../support/shrink.ts";
@@ -17,6 +17,9 @@ import { FAULTS, Network } from "./network.ts";
 import { perform, readState, SYMBOLS, scriptOf, WEIGHTS } from "./scripts.ts";
 
 const ABSENT = { version: null, by: null, rows: [] };
+
+/** How many seeds `npm test` runs. Every planted fault must be caught within them. */
+export const USUAL_SEEDS = 300;
 
 export const simulation = {
   name: "simulation",

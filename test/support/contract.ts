@@ -1,6 +1,7 @@
 // What every backend must do. A new backend passes by calling `contract` with a way to make an empty one.
-import { escapeName } from "@firn/core/storage/names";
+
 import { expect, test } from "vitest";
+import { escapeName } from "../../packages/core/src/storage/names.ts";
 import { fails, upTo } from "./helpers.ts";
 import { listAll } from "./spy.ts";
 

@@ -1,4 +1,5 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startMinio, useTestCredentials } from "./minio.ts";
@@ -24,7 +25,9 @@ export default async function setup() {
     FIRN_TEST_SCRATCH: scratch,
   });
   return async () => {
+    // Vitest gives its last worker ten seconds to end, by a timer in this process. Deleting the tests' many files
+    // synchronously would hold up the news that it has ended, so nothing here may block.
     await minio?.stop();
-    rmSync(scratch, { recursive: true, force: true });
+    await rm(scratch, { recursive: true, force: true });
   };
 }

@@ -1,8 +1,8 @@
-import { createStore } from "@firn/core/index";
-import { DEFAULT_RUNTIME } from "@firn/core/runtime";
 import { Field, RecordBatch, Schema, Table, vectorFromArray } from "apache-arrow";
 import { backend, FirnError, toRows } from "firndb";
 import { expect } from "vitest";
+import { createStore } from "../../packages/core/src/api/store.ts";
+import { DEFAULT_RUNTIME } from "../../packages/core/src/base/runtime.ts";
 
 export const day = (n) => new Date(Date.UTC(2024, 0, n));
 

@@ -14,6 +14,9 @@ export const PYTHON = process.env.FIRN_TEST_PYTHON;
 /** Set in the long form of the tests. */
 export const IS_LONG = process.env.FIRN_TEST_LONG === "1";
 
+/** A count of runs, rows or kills, which is larger in the long form. */
+export const sized = (usual, long) => (IS_LONG ? long : usual);
+
 export const newFolder = () => mkdtempSync(join(process.env.FIRN_TEST_SCRATCH ?? tmpdir(), "t-"));
 
 const PLACES = { memory: () => "memory:", folder: newFolder, MinIO: () => s3Url(ENDPOINT, randomUUID()) };

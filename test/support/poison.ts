@@ -1,5 +1,5 @@
 // Runs before every test file. Memory that goes back to a pool is overwritten, so that any later use of it shows.
-import { BufferPool } from "@firn/core/memory";
+import { BufferPool } from "../../packages/core/src/base/memory.ts";
 
 const KEEP = Symbol.for("firn.test.keep");
 

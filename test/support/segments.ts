@@ -1,6 +1,6 @@
-import { withVersion } from "@firn/core/library/find-version";
-import { handleOf } from "@firn/core/library/library";
-import { allSegments } from "@firn/core/table/tree";
+import { handleOf } from "../../packages/core/src/api/library.ts";
+import { withVersion } from "../../packages/core/src/read/find-version.ts";
+import { allSegments } from "../../packages/core/src/table/tree.ts";
 
 /** Settings under which even a few rows are packed. */
 export const ALWAYS_PACKED = { encoding: "packed", tuning: { minCompressedBytes: 1, maxPackedShare: 1e6 } };

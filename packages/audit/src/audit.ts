@@ -1,12 +1,18 @@
 import type { Library, LongCallOptions } from "@firn/core";
-import { mapLimited } from "@firn/core/async/fan-out";
-import type { LibraryCall } from "@firn/core/call";
-import { DamagedObject, FirnError, invalid, MissingObject } from "@firn/core/errors";
-import { handleOf } from "@firn/core/library/library";
-import { must, strings } from "@firn/core/library/options";
-import { compare, groupBy } from "@firn/core/lists";
-import { requireSnapshot, type StoredSnapshot } from "@firn/core/snapshots/snapshot";
-import { printable, quote, show } from "@firn/core/wording";
+import {
+  compare,
+  DamagedObject,
+  FirnError,
+  groupBy,
+  invalid,
+  MissingObject,
+  mapLimited,
+  printable,
+  quote,
+  show,
+} from "@firn/core/base";
+import { handleOf, type LibraryCall, must, onSymbol, strings } from "@firn/core/calls";
+import { requireSnapshot, type StoredSnapshot } from "@firn/core/stored";
 import { type Entry, type Head, StoredManifest, snapshotEntry, treeOf, WITNESS, witnessOf } from "./manifest.ts";
 import { type Reached, reachedBy, storedHash } from "./reached.ts";
 import { proofsOf, StoredTokens } from "./tokens.ts";
@@ -54,19 +60,16 @@ const CHECKS = {
  * Fails with `E_NO_SUCH_SNAPSHOT`, with `E_NO_SUCH_SYMBOL` for a symbol that was not sealed, and if storage does.
  */
 export async function audit(library: Library, snapshot: string, options: AuditOptions): Promise<AuditReport> {
-  return handleOf(library).run(
-    { verb: `audit the snapshot ${show(snapshot)}`, options: CHECKS },
-    options,
-    async (call, options) => {
-      CHECKS.witness(options.witness, "witness");
-      if (options.symbols?.length === 0) throw invalid("`symbols` is empty, so nothing would be checked.");
-      await call.confirmExists();
-      const auditor = new Auditor(call);
-      await auditor.run(snapshot, options.witness.trim().toLowerCase(), options.symbols);
-      const problems = auditor.problems.sort((a, b) => compare(a.key, b.key));
-      return { ok: problems.length === 0, objects: auditor.objects, problems };
-    },
-  );
+  const spec = { verb: `audit the snapshot ${show(snapshot)}`, options: CHECKS };
+  return handleOf(library).run(spec, options, async (call, options) => {
+    CHECKS.witness(options.witness, "witness");
+    if (options.symbols?.length === 0) throw invalid("`symbols` is empty, so nothing would be checked.");
+    await call.confirmExists();
+    const auditor = new Auditor(call);
+    await auditor.run(snapshot, options.witness.trim().toLowerCase(), options.symbols);
+    const problems = auditor.problems.sort((a, b) => compare(a.key, b.key));
+    return { ok: problems.length === 0, objects: auditor.objects, problems };
+  });
 }
 
 /** The parts of one seal. `head` has been checked against the witness. */
@@ -104,7 +107,7 @@ class Auditor {
 
     // The labels of rounds are not hashed. A false one leaves a symbol's objects without entries, which is reported.
     const rounds = groupBy([...seal.head.rounds.keys()].slice(1), (round) => seal.head.rounds[round]!.symbol ?? "");
-    const roots = new Map(stored.snapshot.pins.map(({ symbol, version }) => [symbol, version.index]));
+    const roots = new Map(stored.snapshot.pins.map(({ symbol, version }) => [symbol, version.rootPage]));
     const symbols = [...new Set(asked ?? [...roots.keys(), ...rounds.keys()])];
     const stray = asked?.find((symbol) => !roots.has(symbol));
     if (stray !== undefined && this.problems.length === 0)
@@ -132,7 +135,7 @@ class Auditor {
   }
 
   async #checkSymbol(seal: Seal, symbol: string, rounds: readonly number[], root: string | undefined): Promise<void> {
-    const call = { ...this.#call, symbol };
+    const call = onSymbol(this.#call, symbol);
     const unreadable: DamagedObject[] = [];
     const reached = root === undefined ? [] : await reachedBy(call, root, (damage) => unreadable.push(damage));
     const unmatched = new Map<string, Reached>(reached.map((object) => [object.key, object]));

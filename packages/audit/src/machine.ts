@@ -2,7 +2,7 @@
 //
 //   start → queued → processing → associate → received → complete → completed
 //              ↑─── retry ──┘               ↑─ retry ─┘       after the last try: error
-import { assert } from "@firn/core/errors";
+import { assert } from "@firn/core/base";
 
 export type EntryState =
   | { readonly kind: "queued" | "processing"; readonly failures: number }

@@ -1,11 +1,20 @@
 // What a seal commits to, and how that is hashed and stored. All of it is part of the format.
-import type { LibraryCall } from "@firn/core/call";
-import { RecordKind } from "@firn/core/codec/record";
-import { flag, list, nullable, type Shaped, struct, text } from "@firn/core/codec/shapes";
-import { compare } from "@firn/core/lists";
-import type { StoredSnapshot } from "@firn/core/snapshots/snapshot";
-import { type ImmutableKey, sealPrefix, snapshotKey } from "@firn/core/storage/keys";
-import { escapeName } from "@firn/core/storage/names";
+import { compare } from "@firn/core/base";
+import type { LibraryCall } from "@firn/core/calls";
+import {
+  escapeName,
+  flag,
+  type ImmutableKey,
+  list,
+  nullable,
+  RecordKind,
+  type Shaped,
+  type StoredSnapshot,
+  sealPrefix,
+  snapshotKey,
+  struct,
+  text,
+} from "@firn/core/stored";
 import { leafHash, MerkleTree, sha256 } from "./merkle.ts";
 
 export const ROUND_ENTRIES = 64;
@@ -34,8 +43,8 @@ export function pinsInOrder({ snapshot }: StoredSnapshot): StoredSnapshot["snaps
 /** It hashes what the snapshot says, and not its bytes, which differ with the number of tries that it took to make. */
 export function snapshotEntry(stored: StoredSnapshot): Entry {
   const fields = pinsInOrder(stored).flatMap(
-    ({ symbol, version: { version, index, rows, committedAtMs, knownAtMs, operation, message } }) => [
-      ...[symbol, version, index, rows, committedAtMs, knownAtMs, operation].map(String),
+    ({ symbol, version: { version, rootPage, rows, committedAtMs, knownAtMs, operation, message } }) => [
+      ...[symbol, version, rootPage, rows, committedAtMs, knownAtMs, operation].map(String),
       message === null ? "" : `=${message}`,
     ],
   );
@@ -85,9 +94,7 @@ export class StoredManifest {
   }
 
   writeRound(round: number, entries: readonly Entry[]): Promise<void> {
-    return this.#objects.create(
-      this.roundKey(round),
-      ROUND_RECORD.encode(this.#objects, this.roundKey(round), { entries }),
-    );
+    const key = this.roundKey(round);
+    return this.#objects.create(key, ROUND_RECORD.encode(this.#objects, key, { entries }));
   }
 }

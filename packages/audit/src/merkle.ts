@@ -13,7 +13,8 @@ export function leafHash(...data: (Uint8Array | string)[]): string {
 function levelsOf(leaves: readonly string[]): (readonly string[])[] {
   if (leaves.length <= 1) return [leaves];
   const above = Array.from({ length: Math.ceil(leaves.length / 2) }, (_, at) => {
-    const [left, right] = [leaves[2 * at]!, leaves[2 * at + 1]];
+    const left = leaves[2 * at]!;
+    const right = leaves[2 * at + 1];
     return right === undefined ? left : sha256(Uint8Array.of(1), Buffer.from(left + right, "hex"));
   });
   return [leaves, ...levelsOf(above)];

@@ -1,15 +1,9 @@
 // The objects that a pinned version reaches, and their hashes.
 import { createHash } from "node:crypto";
-import { all } from "@firn/core/async/fan-out";
-import type { LibraryCall, SymbolCall } from "@firn/core/call";
-import { DamagedObject } from "@firn/core/errors";
-import { compare } from "@firn/core/lists";
-import type { Allocate } from "@firn/core/memory";
-import { COST } from "@firn/core/pace";
-import { symbolKey } from "@firn/core/storage/keys";
-import { isSegment, type Node, type Segment } from "@firn/core/table/nodes";
-import { checkPage, readPage, readRoot } from "@firn/core/table/page";
-import { readSegmentFile } from "@firn/core/table/segment-file";
+import { type Allocate, all, COST, compare, DamagedObject } from "@firn/core/base";
+import type { LibraryCall, SymbolCall } from "@firn/core/calls";
+import { symbolKey } from "@firn/core/stored";
+import { checkPage, isSegment, type Node, readPage, readRoot, readSegmentFile, type Segment } from "@firn/core/table";
 
 /** What a page is taken to weigh, since nothing states its length. */
 const PAGE_BYTES = 2 ** 20;
@@ -52,7 +46,7 @@ export function checkedHash(call: LibraryCall, { key, segment }: Reached): Promi
     if (segment)
       return readSegmentFile({ key, read: (range, into) => call.objects.require(key, range, into) }, segment, allocate);
     const bytes = await call.objects.require(key);
-    checkPage(call, key, bytes);
+    checkPage(call.objects, key, bytes);
     return bytes;
   });
 }
@@ -71,7 +65,9 @@ async function hashed(
   segment: Segment | undefined,
   read: (allocate: Allocate) => Promise<Uint8Array>,
 ): Promise<string> {
-  const [weight, lease, hash] = [segment?.bytes ?? PAGE_BYTES, call.pool.lease(), createHash("sha256")];
+  const weight = segment?.bytes ?? PAGE_BYTES;
+  const lease = call.pool.lease();
+  const hash = createHash("sha256");
   return call.byteBudget.holding(weight, call.signal, async () => {
     const bytes = await read(lease.allocate);
     await call.pace.inParts(bytes.length, COST.byte, (start, end) => hash.update(bytes.subarray(start, end)));

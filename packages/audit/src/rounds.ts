@@ -1,9 +1,7 @@
 // Cuts a snapshot into rounds. Only the data decides their shape, so every seal of it finds the same.
-import { prefetch } from "@firn/core/async/fan-out";
-import type { LibraryCall } from "@firn/core/call";
-import { DamagedObject } from "@firn/core/errors";
-import { groupsOf } from "@firn/core/lists";
-import type { StoredSnapshot } from "@firn/core/snapshots/snapshot";
+import { DamagedObject, groupsOf, prefetch } from "@firn/core/base";
+import { type LibraryCall, onSymbol } from "@firn/core/calls";
+import type { StoredSnapshot } from "@firn/core/stored";
 import { type Entry, pinsInOrder, ROUND_ENTRIES, type StoredManifest, snapshotEntry, treeOf } from "./manifest.ts";
 import { checkedHash, type Reached, reachedBy } from "./reached.ts";
 import { proofsOf } from "./tokens.ts";
@@ -100,7 +98,7 @@ export async function* roundsOf(
     () => 1,
     async ({ symbol, version }) => ({
       symbol,
-      objects: await persisting(() => reachedBy({ ...call, symbol }, version.index)),
+      objects: await persisting(() => reachedBy(onSymbol(call, symbol), version.rootPage)),
     }),
   );
   for await (const { symbol, objects } of walks) {

@@ -1,11 +1,7 @@
 import type { Library, LongCallOptions } from "@firn/core";
-import { all } from "@firn/core/async/fan-out";
-import type { LibraryCall } from "@firn/core/call";
-import { FirnError, hasCode } from "@firn/core/errors";
-import { handleOf } from "@firn/core/library/library";
-import { type Check, must } from "@firn/core/library/options";
-import { requireSnapshot, type StoredSnapshot } from "@firn/core/snapshots/snapshot";
-import { show } from "@firn/core/wording";
+import { all, FirnError, hasCode, show } from "@firn/core/base";
+import { type Check, handleOf, type LibraryCall, must } from "@firn/core/calls";
+import { requireSnapshot, type StoredSnapshot } from "@firn/core/stored";
 import { StoredManifest, witnessOf } from "./manifest.ts";
 import { Sealing } from "./sealing.ts";
 import { LOCAL_REQUESTS, type Registrar, type RequestBatch, StoredTokens } from "./tokens.ts";
@@ -41,23 +37,20 @@ const withMethods = (...names: string[]): Check =>
  */
 export async function seal(library: Library, snapshot: string, options: SealOptions = {}): Promise<SealReport> {
   const checks = { requestBatch: withMethods("fetch"), registrar: withMethods("has", "submit") };
-  return handleOf(library).run(
-    { verb: `seal the snapshot ${show(snapshot)}`, writes: true, options: checks },
-    options,
-    async (call, options) => {
-      const [, stored] = await all([call.confirmWritable(), requireSnapshot(call, snapshot)]);
-      const manifest = new StoredManifest(call, stored.snapshot.id);
-      const registrar = options.registrar ?? (await StoredTokens.open(call, stored.snapshot.id));
-      const sealing = new Sealing(call, stored, manifest, options.requestBatch ?? LOCAL_REQUESTS, registrar);
-      const { rounds, ...counts } = await sealing.run().catch(async (error: unknown) => {
-        // A sweep may have taken the objects of a snapshot that was deleted meanwhile.
-        if (hasCode(error, "E_CORRUPT")) await confirmStanding(call, stored);
-        throw error;
-      });
-      await confirmStanding(call, stored);
-      return { snapshot, witness: witnessOf(rounds.map(({ root }) => root)), rounds: rounds.length, ...counts };
-    },
-  );
+  const spec = { verb: `seal the snapshot ${show(snapshot)}`, writes: true, options: checks };
+  return handleOf(library).run(spec, options, async (call, options) => {
+    const [, stored] = await all([call.confirmWritable(), requireSnapshot(call, snapshot)]);
+    const manifest = new StoredManifest(call, stored.snapshot.id);
+    const registrar = options.registrar ?? (await StoredTokens.open(call, stored.snapshot.id));
+    const sealing = new Sealing(call, stored, manifest, options.requestBatch ?? LOCAL_REQUESTS, registrar);
+    const { rounds, ...counts } = await sealing.run().catch(async (error: unknown) => {
+      // A sweep may have taken the objects of a snapshot that was deleted meanwhile.
+      if (hasCode(error, "E_CORRUPT")) await confirmStanding(call, stored);
+      throw error;
+    });
+    await confirmStanding(call, stored);
+    return { snapshot, witness: witnessOf(rounds.map(({ root }) => root)), rounds: rounds.length, ...counts };
+  });
 }
 
 async function confirmStanding(call: LibraryCall, { name, snapshot }: StoredSnapshot): Promise<void> {

@@ -1,11 +1,17 @@
 // The workers around the state machine: one offers it the entries, some hash them and fetch their tokens, and one registers those.
-import { abortable } from "@firn/core/async/abortable";
-import { backOff } from "@firn/core/async/back-off";
-import { all } from "@firn/core/async/fan-out";
-import type { LibraryCall } from "@firn/core/call";
-import { FirnError, hasCode, invalid, messageOf, throwIfAborted } from "@firn/core/errors";
-import type { StoredSnapshot } from "@firn/core/snapshots/snapshot";
-import { printable } from "@firn/core/wording";
+import {
+  abortable,
+  all,
+  backOff,
+  FirnError,
+  hasCode,
+  invalid,
+  messageOf,
+  printable,
+  throwIfAborted,
+} from "@firn/core/base";
+import type { LibraryCall } from "@firn/core/calls";
+import type { StoredSnapshot } from "@firn/core/stored";
 import { SealMachine } from "./machine.ts";
 import { type Head, ROUND_ENTRIES, type StoredManifest } from "./manifest.ts";
 import type { Reached } from "./reached.ts";
@@ -71,14 +77,8 @@ export class Sealing {
     ];
     const abort = (): void => this.#stop({ cause: this.#call.signal?.reason });
     this.#call.signal?.addEventListener("abort", abort);
-    await all(
-      workers.map((worker) =>
-        worker.then(
-          () => this.#stop(),
-          (cause: unknown) => this.#stop({ cause }),
-        ),
-      ),
-    );
+    const fail = (cause: unknown): void => this.#stop({ cause });
+    await all(workers.map((worker) => worker.then(() => this.#stop(), fail)));
     this.#call.signal?.removeEventListener("abort", abort);
     if (!this.#failure) return { rounds: this.#rounds, entries: this.#entries, resumedRounds: this.#resumedRounds };
     const { cause } = this.#failure;
@@ -102,7 +102,8 @@ export class Sealing {
   }
 
   async #offer(): Promise<void> {
-    const [call, registrar] = [this.#call, this.#registrar];
+    const call = this.#call;
+    const registrar = this.#registrar;
     const finished = new Set((await call.objects.list(this.#manifest.roundsPrefix)).map(({ key }) => key));
     call.advance({ totalSymbols: this.#stored.snapshot.pins.length });
     let symbol: string | null = null;
@@ -145,14 +146,8 @@ export class Sealing {
     this.#waiting = this.#waiting.filter(({ round }) => !round.isHashed);
     await this.#attempt(ready, async () => {
       await all([...new Set(ready.map(({ round }) => round))].map((round) => this.#finish(round)));
-      const tokens = await this.#outside(
-        this.#requests.fetch(
-          ready.map((item) => this.#entryOf(item)),
-          this.#stopping.signal,
-        ),
-        ready.length,
-        "string",
-      );
+      const entries = ready.map((item) => this.#entryOf(item));
+      const tokens = await this.#outside(this.#requests.fetch(entries, this.#stopping.signal), ready.length, "string");
       for (const [at, item] of ready.entries()) this.#machine.associate(item, tokens[at]!);
     });
   }

@@ -1,11 +1,7 @@
 // Where tokens come from and where they go. An outside service may take the place of either.
-import { all } from "@firn/core/async/fan-out";
-import type { LibraryCall } from "@firn/core/call";
-import { RecordKind } from "@firn/core/codec/record";
-import { list, nullable, struct, text } from "@firn/core/codec/shapes";
-import { DamagedObject, MissingObject } from "@firn/core/errors";
-import { groupBy } from "@firn/core/lists";
-import { type ImmutableKey, sealPrefix } from "@firn/core/storage/keys";
+import { all, DamagedObject, groupBy, MissingObject } from "@firn/core/base";
+import type { LibraryCall } from "@firn/core/calls";
+import { type ImmutableKey, list, nullable, RecordKind, sealPrefix, struct, text } from "@firn/core/stored";
 import { type Entry, roundName, treeOf } from "./manifest.ts";
 import { sha256 } from "./merkle.ts";
 
@@ -54,10 +50,8 @@ export function proofsOf(entries: readonly Entry[]): Map<string, string> {
 export const LOCAL_REQUESTS: RequestBatch = { fetch: async (entries) => entries.map(({ proof }) => proof) };
 
 /** `outside` is the token of another service than the default, whose token is the proof. */
-const TOKENS = new RecordKind(
-  "seal tokens",
-  struct({ tokens: list(struct({ key: text, proof: text, outside: nullable(text) })) }),
-);
+const TOKEN = struct({ key: text, proof: text, outside: nullable(text) });
+const TOKENS = new RecordKind("seal tokens", struct({ tokens: list(TOKEN) }));
 
 /** The registrar that keeps one seal's tokens in the library, in an object for each round's part of a batch. */
 export class StoredTokens implements Registrar {
@@ -84,7 +78,8 @@ export class StoredTokens implements Registrar {
     proofs?: ReadonlyMap<string, string>,
   ): Promise<{ keys: Set<string>; bad: DamagedObject[] }> {
     const { objects } = this.#call;
-    const [keys, bad] = [new Set<string>(), [] as DamagedObject[]];
+    const keys = new Set<string>();
+    const bad: DamagedObject[] = [];
     const check = async (key: string): Promise<void> => {
       try {
         const { tokens } = TOKENS.decode(objects, key, await objects.require(key));

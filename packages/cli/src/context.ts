@@ -1,6 +1,5 @@
 import { createInterface } from "node:readline";
-import { type ErrorCode, FirnError, hasCode } from "@firn/core/errors";
-import { printable, quote, suggest } from "@firn/core/wording";
+import { type ErrorCode, FirnError, hasCode, printable, quote, say, see, suggest } from "@firn/core/base";
 import { type Library, type LongCallOptions, open, type Store, type VersionInfo } from "@firn/firndb";
 import type { Command } from "commander";
 import { ProgressLine } from "./output/progress.ts";
@@ -86,7 +85,7 @@ export class Context {
   async versionsOf(library: Library, symbol: string): Promise<VersionInfo[]> {
     const versions = await library.listVersions(symbol, this.callOptions);
     if (versions.length === 0)
-      throw new FirnError("E_NO_SUCH_SYMBOL", `There is no symbol ${quote(symbol)}. See listSymbols.`);
+      throw new FirnError("E_NO_SUCH_SYMBOL", say`There is no symbol ${quote(symbol)}. ${see("listSymbols")}`);
     return versions;
   }
 
@@ -112,11 +111,11 @@ export class Context {
       return await use(library);
     } catch (error) {
       if (!hasCode(error, code)) throw error;
-      const hint = suggest(
-        name,
-        (await list(library).catch(() => [])).filter((other) => other !== name),
-      );
-      throw hint ? new FirnError(code, error.message.replace(/ See list\w+\.$/, "") + hint) : error;
+      const others = (await list(library).catch(() => [])).filter((other) => other !== name);
+      const hint = suggest(name, others);
+      throw hint
+        ? error.withMessage(error.phrase.reworded(({ kind }) => (kind === "call" ? say`${hint.trim()}` : undefined)))
+        : error;
     }
   }
 

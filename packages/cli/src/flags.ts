@@ -1,6 +1,5 @@
 // Parsers of flags' values. What they throw makes a wrong call.
-import { floorDiv, NS_PER_MS, parseIso } from "@firn/core/time/iso";
-import { zoneNamed } from "@firn/core/time/zones";
+import { floorDiv, NS_PER_MS, parseIso, zoneNamed } from "@firn/core/time";
 import type { AsOf } from "@firn/firndb";
 import { InvalidArgumentError } from "commander";
 

@@ -1,11 +1,12 @@
 #!/usr/bin/env node
-import { FirnError, messageOf } from "@firn/core/errors";
-import { printable } from "@firn/core/wording";
+import { FirnError, messageOf, printable } from "@firn/core/base";
 import { CommanderError } from "commander";
 import { buildProgram } from "./program.ts";
 import { inCommandTerms } from "./terms.ts";
 
-const [FAILURE, WRONG_CALL, INTERRUPTED] = [1, 2, 130];
+const FAILURE = 1;
+const WRONG_CALL = 2;
+const INTERRUPTED = 130;
 
 // A reader that has seen enough, such as `head`, is no failure.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
@@ -22,8 +23,9 @@ try {
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : WRONG_CALL;
   else {
-    const code = error instanceof FirnError ? ` (${error.code})` : "";
-    process.stderr.write(`firn: ${printable(inCommandTerms(messageOf(error)))}${code}\n`);
+    const message =
+      error instanceof FirnError ? `${error.phrase.reworded(inCommandTerms)} (${error.code})` : messageOf(error);
+    process.stderr.write(`firn: ${printable(message)}\n`);
     if (process.env.FIRN_DEBUG) console.error(error);
     process.exitCode = interrupt.signal.aborted ? INTERRUPTED : FAILURE;
   }

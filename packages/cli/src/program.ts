@@ -1,4 +1,4 @@
-import { printable } from "@firn/core/wording";
+import { printable } from "@firn/core/base";
 import { Command } from "commander";
 import { addLibraryCommands, addSnapshotCommands } from "./commands/catalog.ts";
 import { addChangeCommands } from "./commands/change.ts";

@@ -1,41 +1,21 @@
-// The library's messages name its options and calls. At the command line those are flags and commands.
-import { FILE_OPTIONS } from "./files/options.ts";
+// The library's messages point to its options and calls. At the command line those are flags and commands.
+import type { Hint } from "@firn/core/base";
 
-const OPTIONS = new Set([
-  ...Object.keys(FILE_OPTIONS),
-  "sort",
-  "index",
-  "allowEmpty",
-  "knownAt",
-  "on",
-  "create",
-  "ids",
-  "witness",
-]);
-OPTIONS.delete("schema");
-
-const PHRASES: Record<string, string> = {
-  "Cannot describe": "Cannot read",
-  "Use `rows`, or write it": "Write it",
-  "`dynamicSchema`": "--dynamic-schema",
-  "with a point or a comma": "point or --decimal comma",
-  "See listVersions": "See `firn log`",
-  "See listSymbols": "See `firn ls`",
-  "See listSnapshots": "See `firn snapshot ls`",
-  ", or call upgrade(library)": "",
-  "Leave out `format`": "Leave out --format",
-  "use deleteSymbol": "use `firn rm`",
+const TERMS: Record<string, string> = {
+  decimal: "--decimal point or --decimal comma",
+  rows: "--head or --tail",
+  listSymbols: "See `firn ls`.",
+  listVersions: "See `firn log`.",
+  listSnapshots: "See `firn snapshot ls`.",
+  deleteSymbol: "To delete everything, use `firn rm`.",
+  upgrade: "Run `firn upgrade`.",
 };
 
 export function flagFor(option: string): string {
   return `--${option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 
-/** Quoted text is the user's, and stays as it is. */
-export function inCommandTerms(message: string): string {
-  const translated = (text: string): string =>
-    Object.entries(PHRASES)
-      .reduce((result, [phrase, replacement]) => result.replace(phrase, replacement), text)
-      .replace(/`(\w+)`/g, (whole, name: string) => (OPTIONS.has(name) ? flagFor(name) : whole));
-  return message.replace(/"(?:[^"\\]|\\.)*"|[^"]+/g, (part) => (part.startsWith('"') ? part : translated(part)));
+export function inCommandTerms(hint: Hint): string | undefined {
+  if (hint.kind === "row") return undefined;
+  return TERMS[hint.name] ?? (hint.kind === "option" ? flagFor(hint.name) : undefined);
 }

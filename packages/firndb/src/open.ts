@@ -1,4 +1,5 @@
-import { createStore, type ObjectStore, type OpenOptions, type Store } from "@firn/core";
+import type { ObjectStore, OpenOptions, Store } from "@firn/core";
+import { createStore } from "@firn/core/calls";
 import { backend } from "./backend.ts";
 
 /**

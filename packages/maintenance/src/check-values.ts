@@ -1,12 +1,8 @@
 // Checksums show that a segment is what was written. This shows that it is what its index says.
-import type { SymbolCall } from "@firn/core/call";
-import { DamagedObject } from "@firn/core/errors";
-import type { Segment } from "@firn/core/table/nodes";
-import { readSegment } from "@firn/core/table/read-segment";
-import { firstDescent, keysIn } from "@firn/core/table/row-index";
-import type { SegmentFile } from "@firn/core/table/segment-file";
-import { statisticsOf } from "@firn/core/table/statistics";
-import { quote } from "@firn/core/wording";
+import { DamagedObject, quote } from "@firn/core/base";
+import type { SymbolCall } from "@firn/core/calls";
+import { firstDescent, keysIn } from "@firn/core/columns";
+import { readSegment, type Segment, type SegmentFile, statisticsOf } from "@firn/core/table";
 
 /** Throws `DamagedObject`. Bounds may be wider than the values, since that only costs a read. */
 export async function checkValues(

@@ -1,11 +1,17 @@
-import { all } from "@firn/core/async/fan-out";
-import type { SymbolCall } from "@firn/core/call";
-import { DamagedObject } from "@firn/core/errors";
-import { symbolKey } from "@firn/core/storage/keys";
-import { isSegment, type Node, type Segment } from "@firn/core/table/nodes";
-import { readPage, readRoot } from "@firn/core/table/page";
-import { dataFile, readSegmentFile, type SegmentFile } from "@firn/core/table/segment-file";
-import { isInOrder } from "@firn/core/table/tree";
+import { all, DamagedObject } from "@firn/core/base";
+import type { SymbolCall } from "@firn/core/calls";
+import { symbolKey } from "@firn/core/stored";
+import {
+  dataFile,
+  isInOrder,
+  isSegment,
+  type Node,
+  readPage,
+  readRoot,
+  readSegmentFile,
+  type Segment,
+  type SegmentFile,
+} from "@firn/core/table";
 import { checkValues } from "./check-values.ts";
 
 /** What `work` finds damaged. Any other failure is thrown: it says nothing about the object. */

@@ -1,21 +1,28 @@
 // Merges a symbol's small segments and version keys, or changes its encoding, in one commit that issues no version.
+
 import type { Encoding, Library } from "@firn/core";
-import type { SymbolCall } from "@firn/core/call";
-import { requireFormat } from "@firn/core/codec/record";
-import { commit } from "@firn/core/commit/commit-loop";
-import type { Uploads } from "@firn/core/commit/uploads";
-import { noSuchSymbol, restarting, rootOf } from "@firn/core/library/find-version";
-import { handleOf } from "@firn/core/library/library";
-import { aBoolean, anEncoding, strings } from "@firn/core/library/options";
-import { groupBy, sum } from "@firn/core/lists";
-import type { Root, Segment } from "@firn/core/table/nodes";
-import { SegmentSink } from "@firn/core/table/segment-sink";
-import { readSegments, TableWriter } from "@firn/core/table/table-writer";
-import { allSegments, writeTree } from "@firn/core/table/tree";
-import { fullSpans } from "@firn/core/version-map/merging";
-import type { Base } from "@firn/core/version-map/ref";
-import { VersionMap } from "@firn/core/version-map/version-map";
-import { quote } from "@firn/core/wording";
+import { groupBy, quote, sum } from "@firn/core/base";
+import {
+  aBoolean,
+  anEncoding,
+  handleOf,
+  noSuchSymbol,
+  rootOf,
+  type SymbolCall,
+  strings,
+  withRef,
+} from "@firn/core/calls";
+import { requireFormat } from "@firn/core/stored";
+import {
+  allSegments,
+  type Root,
+  readSegments,
+  type Segment,
+  SegmentSink,
+  TableWriter,
+  writeTree,
+} from "@firn/core/table";
+import { type Base, type Change, commit, fullSpans, type Uploads } from "@firn/core/versions";
 import type { Compacted, CompactOptions, CompactReport } from "./reports.ts";
 import { countAfter, encodingOf, planConversions, planMerges, type Rewrite } from "./rewrites.ts";
 import { eachSymbol, namedSymbols, storedSymbols } from "./symbols.ts";
@@ -68,28 +75,25 @@ function estimate(
   encoding: Encoding | undefined,
   mustExist: boolean,
 ): Promise<Compacted | undefined> {
-  return restarting(
-    () => new VersionMap(call).load(call.symbol),
-    async (base) => {
-      if (!base.ref.latest && mustExist) throw noSuchSymbol();
-      const table = await latestTable(call, base);
-      const saved = (rewrite: Rewrite): number => rewrite.from.length - countAfter(call, table.root!, rewrite);
-      const segmentsAfter = table.segments.length - sum(planRewrites(call, table, encoding), saved);
-      return describe(call, base, table.segments, segmentsAfter, encoding);
-    },
-  );
+  return withRef(call, async (base) => {
+    if (!base.ref.latest && mustExist) throw noSuchSymbol();
+    const table = await latestTable(call, base);
+    const saved = (rewrite: Rewrite): number => rewrite.from.length - countAfter(call, table.root!, rewrite);
+    const segmentsAfter = table.segments.length - sum(planRewrites(call, table, encoding), saved);
+    return describe(call, base, table.segments, segmentsAfter, encoding);
+  });
 }
 
 async function compactSymbol(call: SymbolCall, encoding: Encoding | undefined): Promise<Outcome> {
   let attempts = 0;
   let replacements: Replacement[] = [];
-  const outcome = await commit<Outcome>(call, call.symbol, async ({ map, base, uploads, beginAttempt }) => {
+  const prepare: Change<Outcome>["prepare"] = async (base, { uploads }) => {
     if (++attempts > MAX_ATTEMPTS) return { result: { busy: call.symbol } };
     const { root, segments } = await latestTable(call, base);
     // After a lost race, the replacements whose segments the writer left alone still hold. Starting over would only lose again.
     const names = segments.map(({ name }) => name);
     replacements = replacements.filter(
-      ({ from, to }) => isRunOf(names, from) && to.every(({ name }) => uploads.stillFits(name)),
+      ({ from, to }) => isRunOf(names, from) && to.every(({ name }) => uploads.isSafe(name)),
     );
     const rewrites =
       replacements.length === 0
@@ -106,8 +110,9 @@ async function compactSymbol(call: SymbolCall, encoding: Encoding | undefined): 
     const result = describe(call, base, segments, children.length, encoding);
     if (!result) return { result };
     const page = root && replacements.length > 0 ? writeTree(call, uploads, { ...root, children }) : undefined;
-    return { swap: await map.compact(await beginAttempt(), page), result };
-  });
+    return { update: { kind: "compact", page }, result };
+  };
+  const { result: outcome } = await commit(call, { prepare });
   if (outcome && "symbol" in outcome) {
     call.logger.debug(
       `Compacted ${quote(call.symbol)} from ${outcome.segmentsBefore} segments to ${outcome.segmentsAfter}.`,

@@ -1,8 +1,7 @@
 // Decides what a sweep may delete of one symbol. Nothing here does I/O.
-import type { ListedObject } from "@firn/core/storage/object-store";
-import { type Entry, liveVersions } from "@firn/core/version-map/log";
-import type { Note } from "@firn/core/version-map/note";
-import type { Ref } from "@firn/core/version-map/ref";
+import { greatest } from "@firn/core/base";
+import type { ListedObject } from "@firn/core/stored";
+import { type Entry, liveVersions, type Note, type Ref } from "@firn/core/versions";
 import type { Timing } from "./queue/queue.ts";
 import type { Inventory } from "./reach.ts";
 
@@ -17,10 +16,7 @@ export function fenceFor(
   { nowMs, graceMs }: Timing,
 ): number {
   if (graceMs === 0) return ref.sequence + 1;
-  const seen = notes.reduce(
-    (most, { timeMs, sequence }) => (timeMs <= nowMs - graceMs ? Math.max(most, sequence) : most),
-    0,
-  );
+  const seen = greatest(notes, ({ timeMs, sequence }) => (timeMs <= nowMs - graceMs ? sequence : 0));
   return (
     entries.findLast(({ timeMs, sequence }) => timeMs <= nowMs - graceMs || (timeMs > nowMs && sequence <= seen))
       ?.sequence ?? 0
@@ -33,7 +29,7 @@ export function rootsAbove(entries: readonly Entry[], fence: number): string[] {
   const since = entries
     .filter(({ sequence }) => sequence > fence)
     .flatMap(({ issued, rewrite }) => issued ?? rewrite ?? []);
-  return [...atFence, ...since].map(({ index }) => index);
+  return [...atFence, ...since].map(({ rootPage }) => rootPage);
 }
 
 /** Whether the commit took a version, or its index, out of use. */

@@ -1,7 +1,6 @@
-import { createStore, type Library, type ObjectStore, type Store } from "@firn/core";
-import { FirnError, inContext, invalid } from "@firn/core/errors";
-import { aBoolean, aString, OPEN_OPTIONS, takeOptions } from "@firn/core/library/options";
-import { quote } from "@firn/core/wording";
+import type { Library, ObjectStore, Store } from "@firn/core";
+import { FirnError, inContext, invalid, quote } from "@firn/core/base";
+import { aBoolean, aString, createStore, OPEN_OPTIONS, takeOptions } from "@firn/core/calls";
 import { compact } from "./compact.ts";
 import type { MaintainOptions, MaintainReport, Report } from "./reports.ts";
 import { SWEEP_OPTIONS, sweep } from "./sweep.ts";

@@ -1,14 +1,21 @@
 // What a symbol stores, and which of it some versions reach.
-import { all, mapLimited } from "@firn/core/async/fan-out";
-import type { LibraryCall, SymbolCall } from "@firn/core/call";
-import { groupBy, sum } from "@firn/core/lists";
-import { listSnapshotNames, readSnapshot, type StoredSnapshot } from "@firn/core/snapshots/snapshot";
-import { type ListedChunk, listChunks } from "@firn/core/staging/chunk";
-import { STAMPED_FOLDERS, splitSymbolKey, stampOf, symbolKey, symbolPrefix } from "@firn/core/storage/keys";
-import type { ListedObject } from "@firn/core/storage/object-store";
-import { isSegment, type Node } from "@firn/core/table/nodes";
-import { readPage, readRoot } from "@firn/core/table/page";
-import type { Version } from "@firn/core/version-map/log";
+import { all, groupBy, mapLimited, sum } from "@firn/core/base";
+import type { LibraryCall, SymbolCall } from "@firn/core/calls";
+import {
+  type ListedChunk,
+  type ListedObject,
+  listChunks,
+  listSnapshotNames,
+  readSnapshot,
+  STAMPED_FOLDERS,
+  type StoredSnapshot,
+  splitSymbolKey,
+  stampOf,
+  symbolKey,
+  symbolPrefix,
+} from "@firn/core/stored";
+import { isSegment, type Node, readPage, readRoot } from "@firn/core/table";
+import type { Version } from "@firn/core/versions";
 import type { Freed } from "./reports.ts";
 
 const WIDTH = 16;
@@ -69,20 +76,21 @@ export class Reach {
   async add(rootNames: Iterable<string>): Promise<this> {
     const visit = async (nodes: readonly Node[]): Promise<void> => {
       const links = nodes.filter(
-        (node) => this.#isNew(isSegment(node) ? "data" : "index", node.name) && !isSegment(node),
+        (node) => this.#addIfNew(isSegment(node) ? "data" : "index", node.name) && !isSegment(node),
       );
       await all(links.map(async (link) => visit(await readPage(this.#call, link))));
     };
-    const roots = [...rootNames].filter((name) => this.#isNew("index", name));
+    const roots = [...rootNames].filter((name) => this.#addIfNew("index", name));
     for (const name of roots) this.roots.push(name);
     await mapLimited(roots, WIDTH, async (name) => visit((await readRoot(this.#call, name)).children));
     return this;
   }
 
-  #isNew(folder: "index" | "data", name: string): boolean {
-    return (
-      !(stampOf(name) < this.#floor) && this.keys.size < this.keys.add(symbolKey(folder, this.#call.symbol, name)).size
-    );
+  #addIfNew(folder: "index" | "data", name: string): boolean {
+    const key = symbolKey(folder, this.#call.symbol, name);
+    if (stampOf(name) < this.#floor || this.keys.has(key)) return false;
+    this.keys.add(key);
+    return true;
   }
 }
 
@@ -101,5 +109,5 @@ export function pinsOf(snapshots: readonly StoredSnapshot[]): Pins {
 }
 
 export function pinnedRoots(pins: Pins, symbol: string): string[] {
-  return (pins.get(symbol) ?? []).map(({ version }) => version.index);
+  return (pins.get(symbol) ?? []).map(({ version }) => version.rootPage);
 }

@@ -3,15 +3,19 @@
 // Each commit's last version key holds the ref that it meant to write. Its stamp proves that the ref of that sequence
 // landed, so the log up to the highest stamp is certain. The commits at that stamp are not: losers of the race wrote
 // version keys too. So repair takes one of them as the head, deletes nothing on their word, and keeps the others.
-import { mapLimited } from "@firn/core/async/fan-out";
-import type { SymbolCall } from "@firn/core/call";
-import { FirnError } from "@firn/core/errors";
-import { compare, groupBy } from "@firn/core/lists";
-import { listChunks } from "@firn/core/staging/chunk";
-import { symbolKey } from "@firn/core/storage/keys";
-import { changesVersions, type Entry, liveVersions, NO_EFFECTS, type Version } from "@firn/core/version-map/log";
-import { LogReader } from "@firn/core/version-map/log-reader";
-import { type RefState, VERSION_KEY } from "@firn/core/version-map/ref";
+import { compare, FirnError, groupBy, mapLimited } from "@firn/core/base";
+import type { SymbolCall } from "@firn/core/calls";
+import { listChunks, symbolKey } from "@firn/core/stored";
+import {
+  changesVersions,
+  type Entry,
+  LogReader,
+  liveVersions,
+  NO_EFFECTS,
+  type RefState,
+  VERSION_KEY,
+  type Version,
+} from "@firn/core/versions";
 import { Checker, damageIn } from "./checker.ts";
 import { listStamped, type StampedObject } from "./reach.ts";
 import { type Salvaged, salvageLog } from "./salvage.ts";
@@ -33,13 +37,10 @@ export async function recoverRef(call: SymbolCall): Promise<Recovered | undefine
   const keys = await listStamped(call, "version");
   if (keys.length === 0) return undefined;
   const stamps = [...new Set(keys.map(({ stamp }) => stamp))].sort((a, b) => b - a);
-  const [checker, choices]: [Checker, string[]] = [new Checker(call), []];
-  const candidatesAt = (stamp: number): Promise<Candidate[]> =>
-    readCandidates(
-      call,
-      keys.filter((key) => key.stamp === stamp),
-      choices,
-    );
+  const checker = new Checker(call);
+  const choices: string[] = [];
+  const byStamp = groupBy(keys, ({ stamp }) => stamp);
+  const candidatesAt = (stamp: number): Promise<Candidate[]> => readCandidates(call, byStamp.get(stamp) ?? [], choices);
 
   for (const stamp of stamps) {
     const candidates = await candidatesAt(stamp);
@@ -145,13 +146,13 @@ async function rank(
   const staged = new Set((await listChunks(call)).map(({ id }) => id));
   const complete: Candidate[] = [];
   for (const candidate of candidates) {
-    const index = (candidate.entry.issued ?? candidate.entry.rewrite)?.index;
+    const index = (candidate.entry.issued ?? candidate.entry.rewrite)?.rootPage;
     const damaged = index === undefined ? [] : await checker.root(index);
     // What an earlier version also lacks was lost later. It says nothing about this commit, and a backup may bring it back.
     const earlier =
       damaged.length === 0
         ? []
-        : (await mapLimited(liveVersions(certain), 8, (version) => checker.root(version.index))).flat();
+        : (await mapLimited(liveVersions(certain), 8, (version) => checker.root(version.rootPage))).flat();
     const own = damaged.find(({ key }) => !earlier.some((other) => other.key === key));
     if (own) choices.push(`Dropped ${nameOf(candidate.entry)}: ${own.key} ${own.problem}.`);
     else complete.push(candidate);
@@ -216,14 +217,12 @@ async function settle(
       );
   }
   const isComplete = async (index: string): Promise<boolean> => (await checker.root(index)).length === 0;
-  const pages = groupBy(
-    found.flatMap(({ issued, rewrite }) => issued ?? rewrite ?? []),
-    ({ version }) => version,
-  );
+  const named = found.flatMap(({ issued, rewrite }) => issued ?? rewrite ?? []);
+  const pages = groupBy(named, ({ version }) => version);
   for (const { version } of liveVersions(found).filter((live) => live.version > state.deletedThrough)) {
     const indexes = pages
       .get(version)!
-      .map(({ index }) => index)
+      .map(({ rootPage }) => rootPage)
       .reverse();
     if (lost.length === 0 && indexes.length === 1) continue;
     const complete = await mapLimited(indexes, 1, isComplete);
@@ -231,7 +230,7 @@ async function settle(
     if (dropped.length > 0) {
       choices.push(`Version ${version} has its index from before a compaction, whose objects are incomplete.`);
       entries = entries.map((entry) =>
-        entry.rewrite && dropped.includes(entry.rewrite.index) ? { ...entry, rewrite: null } : entry,
+        entry.rewrite && dropped.includes(entry.rewrite.rootPage) ? { ...entry, rewrite: null } : entry,
       );
     } else if (lost.length > 0 && !complete.includes(true) && version !== state.latest?.version) {
       choices.push(`Left out version ${version}, whose objects are incomplete.`);

@@ -1,14 +1,17 @@
 import type { Library } from "@firn/core";
-import type { SymbolCall } from "@firn/core/call";
-import { commit } from "@firn/core/commit/commit-loop";
-import { hasCode, MissingObject } from "@firn/core/errors";
-import { noSuchSymbol, restarting } from "@firn/core/library/find-version";
-import { handleOf } from "@firn/core/library/library";
-import { aBoolean } from "@firn/core/library/options";
-import { refKey } from "@firn/core/storage/keys";
-import { withTimesBefore } from "@firn/core/version-map/clock-lead";
-import { changesVersions, liveVersions } from "@firn/core/version-map/log";
-import { type Base, decodeRef, NEVER_WRITTEN } from "@firn/core/version-map/ref";
+import { hasCode, MissingObject } from "@firn/core/base";
+import { aBoolean, handleOf, noSuchSymbol, restarting, type SymbolCall } from "@firn/core/calls";
+import { refKey } from "@firn/core/stored";
+import {
+  type Base,
+  type Change,
+  changesVersions,
+  commit,
+  decodeRef,
+  liveVersions,
+  NEVER_WRITTEN,
+  withTimesBefore,
+} from "@firn/core/versions";
 import { type Recovered, recoverLog, recoverRef } from "./recover.ts";
 import type { RepairOptions, RepairReport } from "./reports.ts";
 import { salvageLog } from "./salvage.ts";
@@ -39,23 +42,18 @@ export async function repair(library: Library, symbol: string, options: RepairOp
     });
     if (dryRun) return reportOf(await restarting(load, examine));
 
-    return commit(
-      call,
-      symbol,
-      async ({ map, base, beginAttempt }) => {
-        const diagnosis = await examine(base);
-        if (diagnosis.fault === null) return { result: reportOf(diagnosis) };
-        const { state, entries } = diagnosis;
-        const begun = await beginAttempt();
-        const attempt = {
-          ...begun,
-          base: { ...base, ref: { ...state, root: null } },
-          timeMs: Math.max(Math.floor(call.clock.now()), state.timeMs + 1),
-        };
-        return { swap: await map.rebuild(attempt, entries), result: reportOf(diagnosis) };
-      },
+    const change: Change<RepairReport> = {
       load,
-    );
+      async prepare(base) {
+        const diagnosis = await examine(base);
+        const { fault, state, entries } = diagnosis;
+        return {
+          update: fault === null ? undefined : { kind: "rebuild", state, entries },
+          result: reportOf(diagnosis),
+        };
+      },
+    };
+    return (await commit(call, change)).result;
   });
 }
 

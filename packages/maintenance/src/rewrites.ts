@@ -1,10 +1,9 @@
 // Which of a table's segments a compaction rewrites, and how.
 import type { Encoding } from "@firn/core";
-import type { LibraryCall } from "@firn/core/call";
-import { columnBytes, nullColumn } from "@firn/core/columns/column";
-import { sum } from "@firn/core/lists";
-import { isSmall, ROWS_PER_SEGMENT, type Root, type Segment, smallTail } from "@firn/core/table/nodes";
-import { countRows } from "@firn/core/table/tree";
+import { sum } from "@firn/core/base";
+import type { LibraryCall } from "@firn/core/calls";
+import { columnBytes, nullColumn } from "@firn/core/columns";
+import { countRows, isSmall, ROWS_PER_SEGMENT, type Root, type Segment, smallTail } from "@firn/core/table";
 
 /** Neighbouring segments whose rows are written again. */
 export interface Rewrite {

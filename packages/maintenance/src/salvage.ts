@@ -1,10 +1,7 @@
 // Reads as much of a log as can be read.
-import { all } from "@firn/core/async/fan-out";
-import type { SymbolCall } from "@firn/core/call";
-import type { DamagedObject } from "@firn/core/errors";
-import type { Entry } from "@firn/core/version-map/log";
-import { LogReader } from "@firn/core/version-map/log-reader";
-import type { Span } from "@firn/core/version-map/span";
+import { all, type DamagedObject } from "@firn/core/base";
+import type { SymbolCall } from "@firn/core/calls";
+import { type Entry, LogReader, type Span } from "@firn/core/versions";
 import { damageIn } from "./checker.ts";
 
 export interface Salvaged {

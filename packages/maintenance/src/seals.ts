@@ -1,6 +1,6 @@
-import { mapLimited } from "@firn/core/async/fan-out";
-import type { LibraryCall } from "@firn/core/call";
-import { sealPrefix } from "@firn/core/storage/keys";
+import { mapLimited } from "@firn/core/base";
+import type { LibraryCall } from "@firn/core/calls";
+import { sealPrefix } from "@firn/core/stored";
 import { measure, readSnapshots } from "./reach.ts";
 import type { Freed } from "./reports.ts";
 
@@ -13,13 +13,8 @@ export async function sweepSeals(call: LibraryCall, dryRun: boolean): Promise<Fr
     ({ snapshot }) => snapshot.state !== "deleted",
   );
   const kept = new Set(standing.map(({ snapshot }) => sealPrefix(snapshot.id)));
-  const doomed = (
-    await mapLimited(
-      folders.filter((folder) => !kept.has(folder)),
-      8,
-      (folder) => call.objects.list(folder),
-    )
-  ).flat();
+  const orphans = folders.filter((folder) => !kept.has(folder));
+  const doomed = (await mapLimited(orphans, 8, (folder) => call.objects.list(folder))).flat();
   if (!dryRun) await call.objects.delete(doomed.map(({ key }) => key));
   return measure(doomed);
 }

@@ -3,14 +3,10 @@
 // The fence keeps a slow writer from committing objects that this sweep deletes. Reading the snapshots after it means
 // that a snapshot is either seen here, or sees the fence move and checks its pins.
 import type { Library } from "@firn/core";
-import { all, mapLimited } from "@firn/core/async/fan-out";
-import type { LibraryCall } from "@firn/core/call";
-import { MissingObject } from "@firn/core/errors";
-import { handleOf } from "@firn/core/library/library";
-import { aBoolean, must, type OptionChecks } from "@firn/core/library/options";
-import { compare, groupBy, groupsOf, sum } from "@firn/core/lists";
-import { retireSnapshot } from "@firn/core/snapshots/snapshot";
-import type { ListedNote } from "@firn/core/version-map/note";
+import { all, compare, groupBy, groupsOf, MissingObject, mapLimited, sum } from "@firn/core/base";
+import { aBoolean, handleOf, type LibraryCall, must, type OptionChecks, onSymbol } from "@firn/core/calls";
+import { retireSnapshot } from "@firn/core/stored";
+import type { ListedNote } from "@firn/core/versions";
 import { type Due, listNotes, SHARDS, type Timing, takeDue } from "./queue/queue.ts";
 import { type Pins, pinsOf, readSnapshots } from "./reach.ts";
 import type { Freed, Problem, SweepOptions, SweepReport } from "./reports.ts";
@@ -141,7 +137,8 @@ class Sweep {
       });
 
     const sweeps = symbols.map(
-      (symbol) => new SymbolSweep({ ...this.#call, symbol }, this.#timing, this.#notes.get(symbol) ?? [], this.#full),
+      (symbol) =>
+        new SymbolSweep(onSymbol(this.#call, symbol), this.#timing, this.#notes.get(symbol) ?? [], this.#full),
     );
     await step(sweeps, (each) => each.raiseFence(earlierPins));
     // INVARIANT: the pins that decide are read after every fence of this batch has been raised.

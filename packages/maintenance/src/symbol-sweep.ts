@@ -1,16 +1,19 @@
 // One symbol's part in a sweep. The snapshots must be read between its two steps: see `sweep`.
-import { mapLimited } from "@firn/core/async/fan-out";
-import type { SymbolCall } from "@firn/core/call";
-import { commit } from "@firn/core/commit/commit-loop";
-import { restarting } from "@firn/core/library/find-version";
-import { groupsOf } from "@firn/core/lists";
-import type { ListedObject } from "@firn/core/storage/object-store";
-import type { Entry } from "@firn/core/version-map/log";
-import { afterForgetting } from "@firn/core/version-map/merging";
-import { type ListedNote, leaveNote } from "@firn/core/version-map/note";
-import type { Ref } from "@firn/core/version-map/ref";
-import type { Span } from "@firn/core/version-map/span";
-import { VersionMap } from "@firn/core/version-map/version-map";
+
+import { groupsOf, mapLimited } from "@firn/core/base";
+import { type SymbolCall, withRef } from "@firn/core/calls";
+import type { ListedObject } from "@firn/core/stored";
+import {
+  afterForgetting,
+  type Change,
+  commit,
+  type Entry,
+  type ListedNote,
+  leaveNote,
+  type Ref,
+  type Span,
+  VersionMap,
+} from "@firn/core/versions";
 import { fenceFor, frees, rootsAbove, unneeded } from "./garbage.ts";
 import { isFromWrongClock, type Timing } from "./queue/queue.ts";
 import { type Inventory, measure, type Pins, pinnedRoots, Reach, takeInventory } from "./reach.ts";
@@ -59,13 +62,11 @@ export class SymbolSweep {
    * `undefined` means that the fence is raised, and `remove` must follow.
    */
   async raiseFence(pins: Pins): Promise<Swept | undefined> {
-    const [call, timing] = [this.#call, this.#timing];
-    const map = new VersionMap(call);
+    const call = this.#call;
+    const timing = this.#timing;
+    const _map = new VersionMap(call);
     const inventory = await takeInventory(call);
-    const seen = await restarting(
-      () => map.load(call.symbol),
-      async (base) => ({ ref: base.ref, entries: await map.entries(base) }),
-    );
+    const seen = await withRef(call, async (base, log) => ({ ref: base.ref, entries: await log.entries(base) }));
     const headless = inventory.chunks.filter(({ hasHead }) => !hasHead);
     const consumed = consumedIn(seen.entries);
     this.#left = this.#leave(
@@ -73,12 +74,8 @@ export class SymbolSweep {
       headless.filter(({ id }) => !consumed.has(id)).flatMap(({ objects }) => objects),
     );
     if (seen.ref.sequence === 0) {
-      this.#left.push(
-        ...this.#leave(
-          "uploads of a symbol that has no ref: its first commit is under way, or died",
-          inventory.stamped,
-        ),
-      );
+      const reason = "uploads of a symbol that has no ref: its first commit is under way, or died";
+      this.#left.push(...this.#leave(reason, inventory.stamped));
       return this.#result([], true);
     }
 
@@ -100,14 +97,18 @@ export class SymbolSweep {
     }
 
     this.#reach = reach;
-    this.#raised = await commit(call, call.symbol, async ({ map: current, base, beginAttempt }) => {
-      const entries = await current.entries(base);
-      const next = fenceFor(base.ref, entries, this.#notes, timing);
-      // INVARIANT: a sweep that does not raise the fence strictly deletes nothing. Snapshots tell by it that one has begun.
-      if (base.tag === undefined || next <= base.ref.fence) return { result: undefined };
-      const swap = await current.raiseFence(await beginAttempt(), next);
-      return { swap, result: { ref: swap.ref, entries } };
-    });
+    const notes = this.#notes;
+    const change: Change<Entry[] | undefined> = {
+      async prepare(base, { log }) {
+        const entries = await log.entries(base);
+        const next = fenceFor(base.ref, entries, notes, timing);
+        // INVARIANT: a sweep that does not raise the fence strictly deletes nothing. Snapshots tell by it that one has begun.
+        if (base.tag === undefined || next <= base.ref.fence) return { result: undefined };
+        return { update: { kind: "raiseFence", fence: next }, result: entries };
+      },
+    };
+    const { result: entries, ref } = await commit(call, change);
+    this.#raised = entries && { ref, entries };
     return this.#raised ? undefined : this.#result([], false, timing.nowMs + timing.graceMs);
   }
 
@@ -122,21 +123,9 @@ export class SymbolSweep {
     const reach = this.#reach!.roots.every((root) => stillRoots.has(root))
       ? this.#reach!
       : new Reach(call, this.#floor);
-    const { doomed, waiting } = this.#judge(
-      await takeInventory(call),
-      entries,
-      ref.spans,
-      await reach.add(roots),
-      ref.fence,
-    );
-    await mapLimited(
-      groupsOf(
-        doomed.map(({ key }) => key),
-        DELETED_AT_ONCE,
-      ),
-      4,
-      (keys) => call.objects.delete(keys),
-    );
+    const inventory = await takeInventory(call);
+    const { doomed, waiting } = this.#judge(inventory, entries, ref.spans, await reach.add(roots), ref.fence);
+    await mapLimited(groupsOf(doomed, DELETED_AT_ONCE), 4, (group) => call.objects.delete(group.map(({ key }) => key)));
     const retryAtMs = this.#retryAtMs(raised, ref.fence, waiting);
     // With no grace, what waits is of later commits, which leave their own notes.
     if (retryAtMs !== undefined && this.#timing.graceMs > 0)
@@ -165,10 +154,13 @@ export class SymbolSweep {
     const { nowMs, graceMs, dryRun } = this.#timing;
     const next = entries.find(({ sequence }) => sequence > fence);
     if (!next && !dryRun) {
-      await commit(this.#call, this.symbol, async ({ map, base, beginAttempt }) => ({
-        swap: base.ref.sequence === ref.sequence ? await map.markSpent(await beginAttempt(), {}) : undefined,
-        result: undefined,
-      }));
+      const change: Change<void> = {
+        prepare: async (base) => ({
+          update: base.ref.sequence === ref.sequence ? { kind: "markSpent" } : undefined,
+          result: undefined,
+        }),
+      };
+      await commit(this.#call, change);
     }
     // Times from a wrong clock would keep the notes waiting for as long as it was wrong. A full sweep may have none.
     const renews = this.#notes.length === 0 || isFromWrongClock(next?.timeMs ?? 0, nowMs);

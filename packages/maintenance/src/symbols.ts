@@ -1,9 +1,7 @@
 // Finding a library's symbols, and going through them so that one bad symbol does not stop the rest.
-import { all, mapLimited } from "@firn/core/async/fan-out";
-import type { LibraryCall, SymbolCall } from "@firn/core/call";
-import { DamagedObject, FirnError, hasCode } from "@firn/core/errors";
-import { nameInKey, STAMPED_FOLDERS, type SymbolFolder } from "@firn/core/storage/keys";
-import { checkName, isContinued } from "@firn/core/storage/names";
+import { all, DamagedObject, FirnError, hasCode, mapLimited } from "@firn/core/base";
+import { type LibraryCall, onSymbol, type SymbolCall } from "@firn/core/calls";
+import { checkName, isContinued, nameInKey, STAMPED_FOLDERS, type SymbolFolder } from "@firn/core/stored";
 import type { Problem } from "./reports.ts";
 
 /** The symbols that have a ref, live or not, or an object in one of the folders. Sorted. */
@@ -44,7 +42,7 @@ export async function eachSymbol<T>(
   const outcomes = await mapLimited(symbols, width, async (symbol) => {
     // Totals of rows would be those of one symbol.
     const advance: LibraryCall["advance"] = ({ rows = 0, bytes = 0 }) => call.advance({ rows, bytes });
-    const outcome = await work({ ...call, symbol, advance }).then(
+    const outcome = await work({ ...onSymbol(call, symbol), advance }).then(
       (result) => ({ results: [result], problems: [] }),
       (error: unknown) => ({ results: [], problems: [asProblem(call, symbol, error)] }),
     );

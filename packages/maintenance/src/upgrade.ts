@@ -1,5 +1,5 @@
 import type { CallOptions, Library } from "@firn/core";
-import { handleOf } from "@firn/core/library/library";
+import { handleOf } from "@firn/core/calls";
 import type { UpgradeReport } from "./reports.ts";
 
 /**

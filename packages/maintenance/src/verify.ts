@@ -1,20 +1,25 @@
 // Walks all that is reachable, and checks every checksum.
 import type { Library } from "@firn/core";
-import { all, mapLimited } from "@firn/core/async/fan-out";
-import type { LibraryCall, SymbolCall } from "@firn/core/call";
-import { DamagedObject, hasCode } from "@firn/core/errors";
-import { noSuchSymbol } from "@firn/core/library/find-version";
-import type { LibraryHandle } from "@firn/core/library/handle";
-import { handleOf } from "@firn/core/library/library";
-import { aBoolean, strings } from "@firn/core/library/options";
-import { compare, sum } from "@firn/core/lists";
-import { readSnapshot, type StoredSnapshot } from "@firn/core/snapshots/snapshot";
-import { listChunks, readChunks } from "@firn/core/staging/chunk";
-import { nameInKey, refKey, symbolKey } from "@firn/core/storage/keys";
-import { describeLead } from "@firn/core/version-map/clock-lead";
-import { liveVersions, type Version } from "@firn/core/version-map/log";
-import { NEVER_WRITTEN } from "@firn/core/version-map/ref";
-import { VersionMap } from "@firn/core/version-map/version-map";
+import { all, compare, DamagedObject, hasCode, mapLimited, sum } from "@firn/core/base";
+import {
+  aBoolean,
+  handleOf,
+  type LibraryCall,
+  type LibraryHandle,
+  noSuchSymbol,
+  type SymbolCall,
+  strings,
+} from "@firn/core/calls";
+import {
+  listChunks,
+  nameInKey,
+  readChunks,
+  readSnapshot,
+  refKey,
+  type StoredSnapshot,
+  symbolKey,
+} from "@firn/core/stored";
+import { describeLead, liveVersions, NEVER_WRITTEN, type Version, VersionMap } from "@firn/core/versions";
 import { Checker, damageIn } from "./checker.ts";
 import { readAssigner, readBucket } from "./queue/queue.ts";
 import { listStamped, type Pins, pinsOf } from "./reach.ts";
@@ -40,38 +45,32 @@ interface Finding {
  * ahead, and a service that ignores conditional writes. It changes nothing.
  */
 export async function verify(library: Library, options: VerifyOptions = {}): Promise<VerifyReport> {
-  return handleOf(library).run(
-    { verb: "verify the library", options: { symbols: strings, deep: aBoolean } },
-    options,
-    async (call, options) => {
-      await call.confirmExists();
-      const named = namedSymbols(options.symbols);
-      const { pins, damaged } = await readEverySnapshot(call);
-      const symbols =
-        named ?? [...new Set([...(await storedSymbols(call, ["version", "append"])), ...pins.keys()])].sort();
-      const { results, problems: failures } = await eachSymbol(call, symbols, WIDTH, (each) =>
-        verifySymbol(each, new Checker(each, options.deep), pins, named !== undefined),
-      );
-      const others = [...damaged, ...(named ? [] : await checkQueue(call))].map((damage) =>
-        asProblem(call, null, damage),
-      );
-      const problems = [
-        ...[...(await checkConditions(handleOf(library), call)), ...others, ...failures].map((problem) => ({
-          ...problem,
-          versions: [],
-          snapshots: [],
-        })),
-        ...results.flatMap((result) => result.problems),
-      ];
-      return {
-        ok: problems.length === 0,
-        symbols: symbols.length,
-        objects: sum(results, ({ checker }) => checker.objects),
-        bytes: sum(results, ({ checker }) => checker.bytes),
-        problems,
-      };
-    },
-  );
+  const spec = { verb: "verify the library", options: { symbols: strings, deep: aBoolean } };
+  return handleOf(library).run(spec, options, async (call, options) => {
+    await call.confirmExists();
+    const named = namedSymbols(options.symbols);
+    const { pins, damaged } = await readEverySnapshot(call);
+    const symbols =
+      named ?? [...new Set([...(await storedSymbols(call, ["version", "append"])), ...pins.keys()])].sort();
+    const { results, problems: failures } = await eachSymbol(call, symbols, WIDTH, (each) =>
+      verifySymbol(each, new Checker(each, options.deep), pins, named !== undefined),
+    );
+    const others = [...damaged, ...(named ? [] : await checkQueue(call))].map((damage) =>
+      asProblem(call, null, damage),
+    );
+    const general = [...(await checkConditions(handleOf(library), call)), ...others, ...failures];
+    const problems = [
+      ...general.map((problem) => ({ ...problem, versions: [], snapshots: [] })),
+      ...results.flatMap((result) => result.problems),
+    ];
+    return {
+      ok: problems.length === 0,
+      symbols: symbols.length,
+      objects: sum(results, ({ checker }) => checker.objects),
+      bytes: sum(results, ({ checker }) => checker.bytes),
+      problems,
+    };
+  });
 }
 
 async function verifySymbol(
@@ -128,8 +127,8 @@ async function look(call: SymbolCall, checker: Checker, pins: Pins, mustExist: b
   if (lead) found([new DamagedObject(refKey(call.symbol), `is sound, but ${lead}`)]);
 
   if (ref.latest && ref.root) {
-    const stored = await call.objects.get(symbolKey("index", call.symbol, ref.latest.index));
-    const isSound = stored && (await checker.root(ref.latest.index)).length === 0;
+    const stored = await call.objects.get(symbolKey("index", call.symbol, ref.latest.rootPage));
+    const isSound = stored && (await checker.root(ref.latest.rootPage)).length === 0;
     if (isSound && Buffer.compare(stored.bytes, ref.root) !== 0)
       found(
         [new DamagedObject(refKey(call.symbol), "has a copy of the latest root page that differs from the page")],
@@ -148,9 +147,9 @@ async function look(call: SymbolCall, checker: Checker, pins: Pins, mustExist: b
   }
   // With a gap in the log, versions may seem live whose tombstones are lost, and whose objects are rightly gone.
   const live: readonly Version[] = lost.length === 0 ? liveVersions(entries) : ref.latest ? [ref.latest] : [];
-  await mapLimited(live, WIDTH, async ({ version, index }) => found(await checker.root(index), [version]));
+  await mapLimited(live, WIDTH, async ({ version, rootPage }) => found(await checker.root(rootPage), [version]));
   await mapLimited(pins.get(call.symbol) ?? [], WIDTH, async ({ snapshot, version }) =>
-    found(await checker.root(version.index), [], snapshot),
+    found(await checker.root(version.rootPage), [], snapshot),
   );
 
   const consumed = new Set(entries.flatMap((entry) => entry.consumed));
@@ -196,14 +195,8 @@ async function checkConditions(handle: LibraryHandle, call: LibraryCall): Promis
 }
 
 async function checkQueue(call: LibraryCall): Promise<DamagedObject[]> {
-  const reads = [
-    () => readAssigner(call),
-    ...(await call.objects.list("queue/bucket/")).map(
-      ({ key }) =>
-        () =>
-          readBucket(call, key),
-    ),
-  ];
+  const buckets = await call.objects.list("queue/bucket/");
+  const reads = [() => readAssigner(call), ...buckets.map((bucket) => () => readBucket(call, bucket.key))];
   return (
     await mapLimited<() => Promise<unknown>, readonly DamagedObject[]>(reads, WIDTH, (read) =>
       damageIn(() => read().then(() => [])),

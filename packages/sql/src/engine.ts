@@ -1,7 +1,6 @@
 // A DuckDB of one query's own, that can reach neither files nor the network.
 import type * as DuckDB from "@duckdb/node-api";
-import { invalid, messageOf } from "@firn/core/errors";
-import { printable } from "@firn/core/wording";
+import { invalid, messageOf, printable } from "@firn/core/base";
 
 export type Duck = typeof DuckDB;
 

@@ -1,7 +1,7 @@
 // DuckDB's types and values as Arrow's.
 import type * as DuckDB from "@duckdb/node-api";
-import { Ticks } from "@firn/core/columns/write-fixed";
-import { isInstant } from "@firn/core/time/iso";
+import { Ticks } from "@firn/core/columns";
+import { isInstant } from "@firn/core/time";
 import * as arrow from "apache-arrow";
 import { type DataType, Field } from "apache-arrow";
 import type { Duck } from "./engine.ts";
@@ -87,7 +87,8 @@ export function mappingOf(duck: Duck, type: DuckDB.DuckDBType): Mapping {
       );
     }
     case Id.MAP: {
-      const [key, value] = [mappingOf(duck, type.keyType), mappingOf(duck, type.valueType)];
+      const key = mappingOf(duck, type.keyType);
+      const value = mappingOf(duck, type.valueType);
       const entries = new arrow.Struct<{ key: DataType; value: DataType }>([
         field("key", key, false),
         field("value", value),

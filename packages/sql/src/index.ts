@@ -1,20 +1,20 @@
 import type { DuckDBResult } from "@duckdb/node-api";
 import type { AsOf, Library, VersionOptions } from "@firn/core";
-import { all } from "@firn/core/async/fan-out";
-import type { LibraryCall } from "@firn/core/call";
-import { TableSchema } from "@firn/core/codec/table-schema";
-import { buildColumn, inColumn } from "@firn/core/columns/build";
-import type { Batch } from "@firn/core/columns/column";
-import { concatBatches } from "@firn/core/columns/gather";
-import { toTable } from "@firn/core/columns/to-arrow";
-import { FirnError, hasCode, invalid, messageOf, throwIfAborted } from "@firn/core/errors";
-import { withVersion } from "@firn/core/library/find-version";
-import { handleOf } from "@firn/core/library/library";
-import { aString, VERSION_OPTIONS } from "@firn/core/library/options";
-import { groupsOf } from "@firn/core/lists";
-import { COST } from "@firn/core/pace";
-import { checkName } from "@firn/core/storage/names";
-import { quote } from "@firn/core/wording";
+import {
+  all,
+  COST,
+  type FirnError,
+  groupsOf,
+  hasCode,
+  invalid,
+  messageOf,
+  quote,
+  say,
+  throwIfAborted,
+} from "@firn/core/base";
+import { aString, handleOf, type LibraryCall, onSymbol, VERSION_OPTIONS, withVersion } from "@firn/core/calls";
+import { type Batch, buildColumn, concatBatches, inColumn, TableSchema, toTable } from "@firn/core/columns";
+import { checkName } from "@firn/core/stored";
 import { Field, type Table } from "apache-arrow";
 import { type Engine, queryError, withEngine } from "./engine.ts";
 import { converted, mappingOf } from "./from-duck.ts";
@@ -37,13 +37,11 @@ export async function sql(library: Library, query: string, options: VersionOptio
         throwIfAborted(call.signal);
         if (tables.some((table) => table.isMissingColumns)) await all(tables.map((table) => table.fetchWanted()));
         else if (outcome.status === "fulfilled") return resultOf(call, engine, outcome.value);
-        else
-          throw (
-            absent.find(
-              ({ name }) =>
-                messageOf(outcome.reason).includes(name) && /^(Catalog|Permission)/.test(messageOf(outcome.reason)),
-            )?.error ?? queryError(outcome.reason)
-          );
+        else {
+          const message = messageOf(outcome.reason);
+          const missed = absent.find(({ name }) => message.includes(name) && /^(Catalog|Permission)/.test(message));
+          throw missed?.error ?? queryError(outcome.reason);
+        }
       }
     });
   });
@@ -56,20 +54,18 @@ async function pinTables(
   { tables: names, usesZones }: Parsed,
   asOf: AsOf | undefined,
 ): Promise<{ tables: SymbolTable[]; absent: { name: string; error: FirnError }[] }> {
-  const [tables, absent]: [SymbolTable[], { name: string; error: FirnError }[]] = [[], []];
+  const tables: SymbolTable[] = [];
+  const absent: { name: string; error: FirnError }[] = [];
   const folded = names.map((name) => name.toLowerCase());
   const pinned = await all(
     names.map(async (symbol) => {
       checkName("symbol", symbol);
       try {
-        return await withVersion(
-          { ...call, symbol },
-          asOf,
-          (found) => new SymbolTable({ ...call, symbol }, { ...engine, usesZones }, found, asOf),
-        );
+        const own = onSymbol(call, symbol);
+        return await withVersion(own, asOf, (found) => new SymbolTable(own, { ...engine, usesZones }, found, asOf));
       } catch (error) {
         if (!hasCode(error, "E_NO_SUCH_SYMBOL", "E_NO_SUCH_VERSION")) throw error;
-        absent.push({ name: symbol, error: new FirnError(error.code, `The table ${quote(symbol)}: ${error.message}`) });
+        absent.push({ name: symbol, error: error.withMessage(say`The table ${quote(symbol)}: ${error.phrase}`) });
         return undefined;
       }
     }),
@@ -88,22 +84,14 @@ async function pinTables(
 }
 
 async function resultOf({ pace }: LibraryCall, { duck }: Engine, result: DuckDBResult): Promise<Table> {
-  const [names, mappings] = [
-    result.deduplicatedColumnNames(),
-    result.columnTypes().map((type) => mappingOf(duck, type)),
-  ];
+  const names = result.deduplicatedColumnNames();
+  const mappings = result.columnTypes().map((type) => mappingOf(duck, type));
   const batches: Batch[] = [];
   for (let chunk = await result.fetchChunk(); chunk?.rowCount; chunk = await result.fetchChunk()) {
     await pace.before(chunk.rowCount * names.length * COST.value);
     const values = chunk.getColumns();
-    const columns = mappings.map((mapping, at) =>
-      inColumn(names[at]!, () =>
-        buildColumn(
-          mapping.type,
-          values[at]!.map((value) => converted(mapping, value)),
-        ),
-      ),
-    );
+    const cellsAt = (at: number): unknown[] => values[at]!.map((value) => converted(mappings[at]!, value));
+    const columns = mappings.map(({ type }, at) => inColumn(names[at]!, () => buildColumn(type, cellsAt(at))));
     batches.push({ rows: chunk.rowCount, columns });
   }
   const schema = new TableSchema({ fields: mappings.map(({ type }, at) => new Field(names[at]!, type, true)) });

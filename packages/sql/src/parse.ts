@@ -1,5 +1,5 @@
 // What Firn needs to know of a query before it runs, from DuckDB's own syntax tree.
-import { invalid } from "@firn/core/errors";
+import { invalid } from "@firn/core/base";
 import { type Engine, queryError } from "./engine.ts";
 
 export interface Parsed {

@@ -9,14 +9,9 @@ import type {
   DuckDBValue,
 } from "@duckdb/node-api";
 import type { AsOf } from "@firn/core";
-import { collect } from "@firn/core/async/fan-out";
-import type { SymbolCall } from "@firn/core/call";
-import type { Column } from "@firn/core/columns/column";
-import { typeName } from "@firn/core/columns/types";
-import { FirnError } from "@firn/core/errors";
-import { type Found, isSnapshot, withVersion } from "@firn/core/library/find-version";
-import { select } from "@firn/core/query/select";
-import { printable, quote } from "@firn/core/wording";
+import { collect, FirnError, printable, quote } from "@firn/core/base";
+import { type Found, isSnapshot, type SymbolCall, select, withVersion } from "@firn/core/calls";
+import { type Column, typeName } from "@firn/core/columns";
 import { type Engine, identifier } from "./engine.ts";
 import { type Dialect, duckReader, duckTypeOf } from "./to-duck.ts";
 
@@ -93,11 +88,8 @@ export class SymbolTable {
         throw new FirnError("E_EXPIRED", "The snapshot was replaced while the query ran.");
       return collect((await select(this.#call, root, { columns, needsIndex: false, windows: [] })).batches);
     });
-    for (const [at, name] of columns.entries())
-      this.#fetched.set(
-        name,
-        batches.map((batch) => batch.columns[at]!),
-      );
+    const partsAt = (at: number): Column[] => batches.map((batch) => batch.columns[at]!);
+    for (const [at, name] of columns.entries()) this.#fetched.set(name, partsAt(at));
     this.#wanted.clear();
   }
 
@@ -120,10 +112,8 @@ export class SymbolTable {
     chunk.rowCount = rows;
     if (rows === 0) return;
     for (const [position, cursor] of scan.cursors.entries()) {
-      chunk.setColumnValues(
-        position,
-        Array.from({ length: rows }, () => (cursor ? this.#next(cursor) : null)),
-      );
+      const values = Array.from({ length: rows }, () => (cursor ? this.#next(cursor) : null));
+      chunk.setColumnValues(position, values);
     }
   }
 

@@ -1,11 +1,20 @@
 // Arrow's types and values as DuckDB's.
 import type { DuckDBType, DuckDBValue } from "@duckdb/node-api";
-import type { Column } from "@firn/core/columns/column";
-import { integersOf } from "@firn/core/columns/numbers";
-import { unscaledOf } from "@firn/core/columns/order";
-import { type CellReader, cellReader, type Value } from "@firn/core/columns/read-values";
-import { childFields, childTypes, isText, layoutOf, valueType, widthOf } from "@firn/core/columns/types";
-import { floorDiv, nsPerTick } from "@firn/core/time/iso";
+import {
+  type CellReader,
+  type Column,
+  cellReader,
+  childFields,
+  childTypes,
+  integersOf,
+  isText,
+  layoutOf,
+  unscaledOf,
+  type Value,
+  valueType,
+  widthOf,
+} from "@firn/core/columns";
+import { floorDiv, nsPerTick } from "@firn/core/time";
 import { DataType, TimeUnit } from "apache-arrow";
 import type { Duck } from "./engine.ts";
 
@@ -67,7 +76,8 @@ function ownReader(
 ): ((row: number) => DuckDBValue) | undefined {
   const { type } = column;
   const inUnits = (unitNs: bigint, make: (count: bigint) => DuckDBValue): ((row: number) => DuckDBValue) => {
-    const [ticks, tick] = [integersOf(column), nsPerTick(type)];
+    const ticks = integersOf(column);
+    const tick = nsPerTick(type);
     return (row) => make(floorDiv(BigInt(ticks[row]!) * tick, unitNs));
   };
   const wrapped = <T extends Value>(wrap: (value: T) => DuckDBValue): ((row: number) => DuckDBValue) => {

@@ -8,7 +8,9 @@ import { promisify } from "node:util";
 import { type ByteRange, fresh, type StoredObject } from "@firn/core/storage";
 import { crc32 } from "@node-rs/crc32";
 
-const [read, write, fsync] = [promisify(fs.read), promisify(fs.write), promisify(fs.fsync)];
+const read = promisify(fs.read);
+const write = promisify(fs.write);
+const fsync = promisify(fs.fsync);
 
 const MIN_POOLED_BYTES = 128 * 1024;
 /** The waits up to this one take about two seconds together. */

@@ -2,20 +2,8 @@ import { linkSync } from "node:fs";
 import { mkdir, readdir, rm, rmdir, stat, unlink } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import {
-  FirnError,
-  type GetOptions,
-  invalid,
-  type ListedObject,
-  type ListOptions,
-  messageOf,
-  type ObjectStore,
-  type PutOptions,
-  type PutResult,
-  type RequestOptions,
-  type StoredObject,
-  throwIfAborted,
-} from "@firn/core/storage";
+import type * as T from "@firn/core/storage";
+import { FirnError, invalid, messageOf, throwIfAborted } from "@firn/core/storage";
 import {
   closing,
   hasErrorCode,
@@ -39,7 +27,7 @@ const DELETED_AT_ONCE = 16;
  * Keeps each object as a file, for any number of processes on one machine. An object appears by a rename or a link,
  * so readers take no lock and never see half of one. Nothing is created until the first write.
  */
-export class FolderStore implements ObjectStore {
+export class FolderStore implements T.ObjectStore {
   // Not `#private`: a caller may wrap a backend in a Proxy.
   private readonly root: string;
   /** Folders whose own entries this process has synced. */
@@ -49,7 +37,7 @@ export class FolderStore implements ObjectStore {
     this.root = resolve(folder);
   }
 
-  async get(key: string, { range, into, signal }: GetOptions = {}): Promise<StoredObject | undefined> {
+  async get(key: string, { range, into, signal }: T.GetOptions = {}): Promise<T.StoredObject | undefined> {
     throwIfAborted(signal);
     try {
       const fd = await whileInUse(() => openIfThere(this.pathOf(key), "r"));
@@ -59,7 +47,7 @@ export class FolderStore implements ObjectStore {
     }
   }
 
-  async put(key: string, bytes: Uint8Array, options: PutOptions = {}): Promise<PutResult> {
+  async put(key: string, bytes: Uint8Array, options: T.PutOptions = {}): Promise<T.PutResult> {
     const path = this.pathOf(key);
     // Without locks no commit could end, so nothing is written at all.
     await loadLocks();
@@ -81,7 +69,7 @@ export class FolderStore implements ObjectStore {
     }
   }
 
-  async *list(prefix: string, options: ListOptions = {}): AsyncIterable<ListedObject> {
+  async *list(prefix: string, options: T.ListOptions = {}): AsyncIterable<T.ListedObject> {
     try {
       if (prefix.includes("/")) this.pathOf(prefix.slice(0, prefix.lastIndexOf("/")));
       yield* listFolder(this.root, prefix, options);
@@ -90,7 +78,7 @@ export class FolderStore implements ObjectStore {
     }
   }
 
-  async delete(keys: readonly string[], { signal }: RequestOptions = {}): Promise<void> {
+  async delete(keys: readonly string[], { signal }: T.RequestOptions = {}): Promise<void> {
     const paths = keys.map((key) => this.pathOf(key));
     try {
       for (let start = 0; start < paths.length; start += DELETED_AT_ONCE) {
@@ -134,13 +122,8 @@ export class FolderStore implements ObjectStore {
       if (stats && Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS) await rm(join(folder, name), { force: true });
     }
     for (let path = folder; path.length > this.root.length; path = dirname(path)) {
-      if (
-        !(await rmdir(path).then(
-          () => true,
-          () => false,
-        ))
-      )
-        return;
+      const [outcome] = await Promise.allSettled([rmdir(path)]);
+      if (outcome.status === "rejected") return;
       this.durable.delete(path);
     }
   }
@@ -153,12 +136,8 @@ export class FolderStore implements ObjectStore {
       !(mayHaveWritten && (error as NodeJS.ErrnoException).syscall === "fsync");
     const noLinks =
       (error as NodeJS.ErrnoException).syscall === "link" && hasErrorCode(error, "EPERM", "ENOTSUP", "ENOSYS");
-    if (noLinks)
-      return new FirnError(
-        "E_UNSUPPORTED_STORE",
-        `The file system of ${this.root} has no hard links, which Firn needs.`,
-        { cause: error },
-      );
+    const lack = `The file system of ${this.root} has no hard links, which Firn needs.`;
+    if (noLinks) return new FirnError("E_UNSUPPORTED_STORE", lack, { cause: error });
     const why = hasErrorCode(error, "ENOSPC", "EDQUOT")
       ? "there is no space left"
       : hasErrorCode(error, "ENOTDIR")
@@ -175,7 +154,7 @@ async function place(
   root: string,
   key: string,
   temporary: string,
-  { condition, signal }: PutOptions,
+  { condition, signal }: T.PutOptions,
 ): Promise<boolean> {
   const path = join(root, key);
   let placed: boolean;

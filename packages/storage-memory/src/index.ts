@@ -1,31 +1,22 @@
-import {
-  type GetOptions,
-  type ListedObject,
-  type ListOptions,
-  type ObjectStore,
-  type PutOptions,
-  type PutResult,
-  type RequestOptions,
-  type StoredObject,
-  throwIfAborted,
-} from "@firn/core/storage";
+import type * as T from "@firn/core/storage";
+import { throwIfAborted } from "@firn/core/storage";
 
 /** Keyed by name. The names of folders end in `/`. */
-type Folder = Map<string, Folder | StoredObject>;
+type Folder = Map<string, Folder | T.StoredObject>;
 
 /** Keeps objects in this process. Bytes are copied both ways, as they would be by a disk or a network. */
-export class MemoryStore implements ObjectStore {
+export class MemoryStore implements T.ObjectStore {
   // Not `#private`: a caller may wrap a backend in a Proxy. A tree, so that a listing costs what it lists.
   private readonly root: Folder = new Map();
   private writes = 0;
 
-  async get(key: string, { range, signal }: GetOptions = {}): Promise<StoredObject | undefined> {
+  async get(key: string, { range, signal }: T.GetOptions = {}): Promise<T.StoredObject | undefined> {
     throwIfAborted(signal);
     const found = this.find(key);
     return found && { bytes: found.bytes.slice(range?.offset, range && range.offset + range.length), tag: found.tag };
   }
 
-  async put(key: string, bytes: Uint8Array, { condition, signal }: PutOptions = {}): Promise<PutResult> {
+  async put(key: string, bytes: Uint8Array, { condition, signal }: T.PutOptions = {}): Promise<T.PutResult> {
     throwIfAborted(signal);
     const expected = condition?.kind === "if-match" ? condition.tag : undefined;
     if (condition && this.find(key)?.tag !== expected) return { written: false };
@@ -37,9 +28,9 @@ export class MemoryStore implements ObjectStore {
     return { written: true, tag };
   }
 
-  async *list(prefix: string, { delimiter, signal }: ListOptions = {}): AsyncIterable<ListedObject> {
+  async *list(prefix: string, { delimiter, signal }: T.ListOptions = {}): AsyncIterable<T.ListedObject> {
     throwIfAborted(signal);
-    const listed: ListedObject[] = [];
+    const listed: T.ListedObject[] = [];
     const visit = (folder: Folder, path: string): void => {
       for (const [name, entry] of folder) {
         const key = path + name;
@@ -53,7 +44,7 @@ export class MemoryStore implements ObjectStore {
     yield* listed;
   }
 
-  async delete(keys: readonly string[], { signal }: RequestOptions = {}): Promise<void> {
+  async delete(keys: readonly string[], { signal }: T.RequestOptions = {}): Promise<void> {
     throwIfAborted(signal);
     for (const key of keys) {
       const { folders, name } = split(key);
@@ -65,9 +56,9 @@ export class MemoryStore implements ObjectStore {
     }
   }
 
-  private find(key: string): StoredObject | undefined {
+  private find(key: string): T.StoredObject | undefined {
     const { folders, name } = split(key);
-    return this.folderAt(folders)?.get(name) as StoredObject | undefined;
+    return this.folderAt(folders)?.get(name) as T.StoredObject | undefined;
   }
 
   private folderAt(names: readonly string[]): Folder | undefined {

@@ -1,5 +1,4 @@
 // Request and response bodies, moved so that the watchdog sees their progress.
-
 import { Readable } from "node:stream";
 import { fresh, type Watchdog } from "@firn/core/storage";
 import { broken } from "./failures.ts";

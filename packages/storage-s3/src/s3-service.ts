@@ -8,19 +8,8 @@ import {
   PutObjectCommand,
   type S3Client,
 } from "@aws-sdk/client-s3";
-import {
-  type Failure,
-  FirnError,
-  type GetOptions,
-  type ListedPage,
-  type ListOptions,
-  type PutCondition,
-  type PutResult,
-  type RemoteService,
-  Stalled,
-  type StoredObject,
-  type Watchdog,
-} from "@firn/core/storage";
+import type * as T from "@firn/core/storage";
+import { FirnError, Stalled } from "@firn/core/storage";
 import { drainMs, MAX_SIGNED_BYTES, readBody, uploadBody } from "./bodies.ts";
 import { broken, detailsOf, isRefusal, judge, slowCredentials } from "./failures.ts";
 import { closingAfterRefusal, once, withMd5 } from "./middleware.ts";
@@ -33,8 +22,12 @@ export interface Bucket {
   readonly unquotedTags: boolean;
 }
 
-export function s3Service({ client, bucket: Bucket, prefix, unquotedTags }: Bucket): RemoteService {
-  async function get(key: string, { range, into }: GetOptions, watchdog: Watchdog): Promise<StoredObject | undefined> {
+export function s3Service({ client, bucket: Bucket, prefix, unquotedTags }: Bucket): T.RemoteService {
+  async function get(
+    key: string,
+    { range, into }: T.GetOptions,
+    watchdog: T.Watchdog,
+  ): Promise<T.StoredObject | undefined> {
     // HTTP has no empty range.
     const Range = range && `bytes=${range.offset}-${range.offset + Math.max(range.length, 1) - 1}`;
     try {
@@ -61,9 +54,9 @@ export function s3Service({ client, bucket: Bucket, prefix, unquotedTags }: Buck
   async function put(
     key: string,
     bytes: Uint8Array,
-    condition: PutCondition | undefined,
-    watchdog: Watchdog,
-  ): Promise<PutResult> {
+    condition: T.PutCondition | undefined,
+    watchdog: T.Watchdog,
+  ): Promise<T.PutResult> {
     const tag = condition?.kind === "if-match" ? condition.tag : undefined;
     // MinIO takes an empty `If-Match` for no condition at all.
     if (tag === "")
@@ -91,10 +84,10 @@ export function s3Service({ client, bucket: Bucket, prefix, unquotedTags }: Buck
   /** Pages by the service's own token. Some list out of order, and get `StartAfter` wrong. */
   async function list(
     folder: string,
-    { delimiter }: ListOptions,
+    { delimiter }: T.ListOptions,
     token: string | undefined,
-    watchdog: Watchdog,
-  ): Promise<ListedPage> {
+    watchdog: T.Watchdog,
+  ): Promise<T.ListedPage> {
     const query = { Bucket, Prefix: prefix + folder, Delimiter: delimiter, ContinuationToken: token };
     const page = await client.send(once(new ListObjectsV2Command(query)), { abortSignal: watchdog.signal });
     if (page.IsTruncated === undefined && page.KeyCount === undefined) throw new Error("the reply is not a listing");
@@ -111,7 +104,7 @@ export function s3Service({ client, bucket: Bucket, prefix, unquotedTags }: Buck
     };
   }
 
-  async function remove(keys: readonly string[], watchdog: Watchdog): Promise<void> {
+  async function remove(keys: readonly string[], watchdog: T.Watchdog): Promise<void> {
     watchdog.progress(keys.length * 20);
     const Delete = { Objects: keys.map((key) => ({ Key: prefix + key })), Quiet: true };
     const command = withMd5(once(new DeleteObjectsCommand({ Bucket, Delete })));
@@ -126,7 +119,7 @@ export function s3Service({ client, bucket: Bucket, prefix, unquotedTags }: Buck
   }
 
   /** The SDK waits for credentials before it sends anything, and that looks like a silent endpoint. */
-  async function judgeFailure(error: unknown, what: string): Promise<Failure> {
+  async function judgeFailure(error: unknown, what: string): Promise<T.Failure> {
     const failure = judge(detailsOf(error), what, Bucket);
     if (!(error instanceof Stalled)) return failure;
     const asked = Promise.allSettled([(async () => client.config.credentials())()]);

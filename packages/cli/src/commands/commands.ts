@@ -1,5 +1,16 @@
+import type { Library } from "@firn/firndb";
 import type { Command } from "commander";
 import { Context } from "../context.ts";
+
+/** What a command on one symbol works with. `args` are those after the symbol. */
+export interface Target {
+  readonly context: Context;
+  readonly library: Library;
+  readonly symbol: string;
+  readonly args: readonly string[];
+}
+
+type OnSymbol<Flags> = (target: Target, flags: Flags) => Promise<void>;
 
 /** Declares commands, each with an example, and runs each in a context that is closed afterwards. */
 export class Commands {
@@ -40,5 +51,12 @@ export class Commands {
         await context.close();
       }
     });
+  }
+
+  /** A command whose first argument is a symbol that must exist. */
+  addOnSymbol<Flags>(usage: string, description: string, example: string, run: OnSymbol<Flags>): Command {
+    return this.add<Flags>(usage, description, example, (context, [symbol, ...args], flags) =>
+      context.withSymbol(symbol!, (library) => run({ context, library, symbol: symbol!, args }, flags)),
+    );
   }
 }

@@ -1,5 +1,5 @@
 // What the commands that make a version have in common.
-import { printable } from "@firn/core/wording";
+import { printable } from "@firn/core/base";
 import type { Commit, CommitOptions } from "@firn/firndb";
 import type { Command } from "commander";
 import type { Context } from "../context.ts";

@@ -1,6 +1,6 @@
 // The flags that override what is worked out from a file. Each is the option of the same name.
+import { DATE_ORDERS, FILE_FORMATS, TYPE_WORDS } from "@firn/files";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { DATE_ORDERS, FILE_FORMATS, TYPE_WORDS } from "../files/types.ts";
 import { count, names } from "../flags.ts";
 
 const FORMAT_ALIASES: Record<string, string> = { tsv: "csv", ndjson: "jsonl" };
@@ -12,7 +12,7 @@ export function addFileFlags(command: Command): Command {
       choice(FORMAT_ALIASES[text] ?? text, FILE_FORMATS),
     )
     .option("--encoding <name>", "such as utf-8, windows-1252 or shift_jis")
-    .option("--delimiter <character>", "what parts the fields; tab or \\t for a tab", delimiter)
+    .option("--delimiter <character>", "what separates the fields; tab or \\t for a tab", delimiter)
     .option("--skip <n>", "the number of lines above the header", count)
     .option("--skip-last <n>", "the number of rows to drop at the end, such as totals", count)
     .option("--comment <text>", "drop the rows that start with this")

@@ -1,59 +1,49 @@
-import { typeName } from "@firn/core/columns/types";
-import { readArrow } from "@firn/core/input/arrow-objects";
-import { printable } from "@firn/core/wording";
-import type { Library, ReadOptions, VersionInfo } from "@firn/firndb";
+import { printable } from "@firn/core/base";
+import { readArrow, typeName } from "@firn/core/columns";
+import type { ReadOptions, VersionInfo } from "@firn/firndb";
 import { Option } from "commander";
 import type { Context } from "../context.ts";
 import { count } from "../flags.ts";
 import { cellText, readableCells } from "../output/cells.ts";
 import { paint } from "../output/colour.ts";
 import { aligned, counted, jsonText, report, size } from "../output/print.ts";
-import type { Commands } from "./commands.ts";
+import type { Commands, Target } from "./commands.ts";
 import { addVersionFlags, pinned, type VersionFlags } from "./row-flags.ts";
+
+type Flags<Own> = Own & { readonly json?: boolean };
 
 export function addInspectCommands(commands: Commands): void {
   commands
-    .add<{ snapshot?: string; staged?: boolean; json?: boolean }>(
-      "ls [prefix]",
-      "List the symbols",
-      "firn ls fx/",
-      async (context, [prefix], { snapshot, staged, json }) => {
-        const list = async (library: Library): Promise<string[]> =>
-          staged
-            ? (await library.stagedSymbols(context.callOptions)).filter((symbol) => symbol.startsWith(prefix ?? ""))
-            : library.listSymbols({ prefix, snapshot, ...context.callOptions });
-        const symbols = await context.withSnapshot(snapshot, list);
-        report(json, symbols, () => symbols.map(printable));
-      },
-    )
+    .add("ls [prefix]", "List the symbols", "firn ls fx/", ls)
     .option("--snapshot <name>", "those that a snapshot pins")
     .addOption(new Option("--staged", "those that have chunks waiting for finalize").conflicts("snapshot"))
     .option("--json", "print JSON");
-
   commands
-    .add<{ json?: boolean; oneline?: boolean; maxCount?: number }>(
-      "log <symbol>",
-      "List a symbol's versions, newest first",
-      "firn log wti -n 5",
-      (context, [symbol], flags) =>
-        context.withSymbol(symbol!, async (library) => {
-          const versions = (await context.versionsOf(library, symbol!)).slice(0, flags.maxCount);
-          report(flags.json, versions, () =>
-            flags.oneline ? oneLineEach(versions) : versions.flatMap(logLines).slice(0, -1),
-          );
-        }),
-    )
+    .addOnSymbol("log <symbol>", "List a symbol's versions, newest first", "firn log wti -n 5", log)
     .option("-n, --max-count <n>", "only the newest", count)
     .option("--oneline", "one line for each")
     .option("--json", "print JSON");
-
-  const describing = commands.add<VersionFlags & { json?: boolean }>(
-    "describe <symbol>",
-    "Show a version's schema, range and size",
-    "firn describe wti --as-of 0",
-    (context, [symbol], flags) => context.withSymbol(symbol!, (library) => describe(context, library, symbol!, flags)),
-  );
+  const description = "Show a version's schema, range and size";
+  const describing = commands.addOnSymbol("describe <symbol>", description, "firn describe wti --as-of 0", describe);
   addVersionFlags(describing).option("--json", "print JSON");
+}
+
+async function ls(
+  context: Context,
+  [prefix]: string[],
+  flags: Flags<{ snapshot?: string; staged?: boolean }>,
+): Promise<void> {
+  const symbols = await context.withSnapshot(flags.snapshot, async (library) =>
+    flags.staged
+      ? (await library.stagedSymbols(context.callOptions)).filter((symbol) => symbol.startsWith(prefix ?? ""))
+      : library.listSymbols({ prefix, snapshot: flags.snapshot, ...context.callOptions }),
+  );
+  report(flags.json, symbols, () => symbols.map(printable));
+}
+
+async function log(target: Target, flags: Flags<{ oneline?: boolean; maxCount?: number }>): Promise<void> {
+  const versions = (await target.context.versionsOf(target.library, target.symbol)).slice(0, flags.maxCount);
+  report(flags.json, versions, () => (flags.oneline ? oneLineEach(versions) : versions.flatMap(logLines).slice(0, -1)));
 }
 
 function logLines({ version, operation, rows, committedAt, knownAt, message }: VersionInfo): string[] {
@@ -77,12 +67,7 @@ function oneLineEach(versions: readonly VersionInfo[]): string[] {
   return aligned(rows, [true, false, false, true, false]);
 }
 
-async function describe(
-  context: Context,
-  library: Library,
-  symbol: string,
-  flags: VersionFlags & { json?: boolean },
-): Promise<void> {
+async function describe({ context, library, symbol }: Target, flags: Flags<VersionFlags>): Promise<void> {
   const { asOf, description } = await pinned(context, library, symbol, flags);
   const { schema, index, version, operation, rows, bytes, segments, committedAt, knownAt, message } = description;
   const { metadata } = await library.readMetadata(symbol, { asOf, ...context.callOptions });
@@ -105,11 +90,8 @@ async function describe(
     metadata: metadata !== null && jsonText(metadata).replace(/(?<=^.{200}).+/, "…"),
   };
   report(flags.json, { ...description, schema: columns, range, metadata }, () => [
-    ...aligned(
-      Object.entries(facts).flatMap(([name, value]) => (value ? [[name, value]] : [])),
-      [false, false],
-    ),
+    ...aligned(Object.entries(facts).flatMap(([name, value]) => (value ? [[name, value]] : []))),
     "",
-    ...aligned([["column", "type"], ...columns.map(({ name, type }) => [name, type])], [false, false]),
+    ...aligned([["column", "type"], ...columns.map(({ name, type }) => [name, type])]),
   ]);
 }

@@ -1,13 +1,10 @@
 // The commands that take a file.
-import { typeName } from "@firn/core/columns/types";
-import { hasCode } from "@firn/core/errors";
-import { readArrow } from "@firn/core/input/arrow-objects";
-import { printable } from "@firn/core/wording";
+import { hasCode, printable } from "@firn/core/base";
+import { lookUp } from "@firn/core/calls";
+import { readArrow, typeName } from "@firn/core/columns";
+import { type FileOptions, fileOptionsIn, type ImportOptions, Load, MODES } from "@firn/files";
 import type { Table } from "apache-arrow";
 import type { Context } from "../context.ts";
-import { type ImportOptions, Load, MODES } from "../files/import-file.ts";
-import { fileOptionsIn } from "../files/options.ts";
-import type { FileOptions } from "../files/types.ts";
 import { names } from "../flags.ts";
 import { toStandardOutput } from "../output/destination.ts";
 import { jsonLine } from "../output/formats.ts";
@@ -42,17 +39,12 @@ const PREVIEW_ROWS = 10;
 export function addLoadCommands(commands: Commands): void {
   for (const operation of [...MODES, "stage"] as const) {
     const [description, example] = OPERATIONS[operation];
+    const run = (context: Context, args: string[], flags: LoadFlags): Promise<void> =>
+      load(context, operation, args, flags);
+    const formats = "The file is CSV, TSV, JSON, JSON Lines, Parquet or Arrow, gzipped or not. - is standard input.";
     const command = commands
-      .add<LoadFlags>(
-        `${operation} <symbol> <file>`,
-        description,
-        `firn ${operation} ${example}`,
-        (context, [symbol, file], flags) => load(context, operation, symbol!, file!, flags),
-      )
-      .addHelpText(
-        "after",
-        "\nThe file is CSV, TSV, JSON, JSON Lines, Parquet or Arrow, gzipped or not. - is standard input.",
-      )
+      .add(`${operation} <symbol> <file>`, description, `firn ${operation} ${example}`, run)
+      .addHelpText("after", `\n${formats}`)
       .option("--index <column>", "the sorted column of times or integers that rows are found by")
       .option("--sort", "sort the rows by the index first, in memory");
     if (operation === "update")
@@ -67,13 +59,8 @@ export function addLoadCommands(commands: Commands): void {
   }
 }
 
-async function load(
-  context: Context,
-  operation: Operation,
-  symbol: string,
-  path: string,
-  flags: LoadFlags,
-): Promise<void> {
+async function load(context: Context, operation: Operation, args: string[], flags: LoadFlags): Promise<void> {
+  const [symbol = "", path = ""] = args;
   const { json, dryRun, index, sort, on, create, allowEmpty } = flags;
   const needsSymbol = operation === "upsert" || (operation === "update" && !create);
   const existing = await context.library().catch((error: unknown) => {
@@ -81,7 +68,7 @@ async function load(
     throw error;
   });
   const stored = needsSymbol
-    ? await context.withSymbol(symbol, (library) => library.describe(symbol, context.callOptions))
+    ? await context.withSymbol(symbol, (library) => lookUp(library, symbol, context.callOptions))
     : undefined;
   const options: ImportOptions = {
     ...fileOptionsIn(flags),
@@ -122,19 +109,12 @@ async function rehearse(context: Context, loading: Load, json: boolean | undefin
   context.progress.clear();
   const columns = schema.fields.map(({ name, type }) => ({ name, type: typeName(type) }));
   if (json) return print(jsonReport({ format, rows, columns, guesses }, first));
+  const guessRows = guesses.map(({ text, option }) => [text, flagFor(option)]);
   const lines = [
     `${format}, ${counted(rows, "row")}. Nothing was stored.`,
     "",
-    ...aligned([["column", "type"], ...columns.map(({ name, type }) => [name, type])], [false, false]),
-    ...(guesses.length > 0
-      ? [
-          "",
-          ...aligned(
-            [["guess", "flag"], ...guesses.map(({ text, option }) => [text, flagFor(option)])],
-            [false, false],
-          ),
-        ]
-      : []),
+    ...aligned([["column", "type"], ...columns.map(({ name, type }) => [name, type])]),
+    ...(guesses.length > 0 ? ["", ...aligned([["guess", "flag"], ...guessRows])] : []),
     "",
   ];
   for (const line of lines) print(line);

@@ -3,8 +3,9 @@ import { fstatSync } from "node:fs";
 import { extname } from "node:path";
 import { type Command, Option } from "commander";
 import type { Context } from "../context.ts";
+import type { Rows } from "../output/cells.ts";
 import { toFile, toStandardOutput } from "../output/destination.ts";
-import { FORMATS, type Format, type Rows, render } from "../output/formats.ts";
+import { FORMATS, type Format, render } from "../output/formats.ts";
 
 export interface OutputFlags {
   readonly format?: Format;
@@ -42,7 +43,8 @@ export function addOutputFlags(command: Command): Command {
 export function outputOf(context: Context, flags: OutputFlags, isCounted = false): Output {
   const { exactText = false } = flags;
   const output = flags.output === "-" ? undefined : flags.output;
-  const [toTerminal, extension] = [output === undefined && process.stdout.isTTY, extname(output ?? "").toLowerCase()];
+  const toTerminal = output === undefined && process.stdout.isTTY;
+  const extension = extname(output ?? "").toLowerCase();
   const chosen = flags.json ? "jsonl" : flags.format;
   if (!chosen && /^\.(json|xlsx?|tsv|gz|zip)$/.test(extension))
     context.refuse(`it writes no ${extension} files: choose with --format`);

@@ -1,26 +1,15 @@
 import { extname } from "node:path";
-import { typeName } from "@firn/core/columns/types";
-import { FirnError, invalid } from "@firn/core/errors";
-import { quote } from "@firn/core/wording";
-import type { AsOf, Description, Library } from "@firn/firndb";
+import { FirnError, invalid, quote } from "@firn/core/base";
+import { typeName } from "@firn/core/columns";
+import type { AsOf, Description } from "@firn/firndb";
 import { Option } from "commander";
 import type { Context } from "../context.ts";
 import { count, versionOrTime } from "../flags.ts";
 import { isNumeric } from "../output/cells.ts";
 import { toFile, toStandardOutput } from "../output/destination.ts";
 import { type Layer, traceLayers } from "../plot/chart.ts";
-import { drawSvg, SVG_SIZE } from "../plot/svg.ts";
-import { drawText } from "../plot/terminal.ts";
-import type { Commands } from "./commands.ts";
-import {
-  addRangeFlags,
-  addVersionFlags,
-  addWhereFlag,
-  pinned,
-  type RangeFlags,
-  selectionIn,
-  type VersionFlags,
-} from "./row-flags.ts";
+import type { Commands, Target } from "./commands.ts";
+import { addRowFlags, pinned, type RangeFlags, selectionIn, type VersionFlags } from "./row-flags.ts";
 
 interface PlotFlags extends VersionFlags, RangeFlags {
   readonly against?: AsOf;
@@ -35,13 +24,9 @@ const MAX_SIZE = 5000;
 
 export function addPlotCommand(commands: Commands): void {
   const example = "firn plot co2 --columns Average --against 0 --output co2.svg";
-  const command = commands.add<PlotFlags>(
-    "plot <symbol>",
-    "Draw columns over the index, in the terminal or as SVG",
-    example,
-    (context, [symbol], flags) => context.withSymbol(symbol!, (library) => plot(context, library, symbol!, flags)),
-  );
-  addWhereFlag(addRangeFlags(addVersionFlags(command)))
+  const description = "Draw columns over the index, in the terminal or as SVG";
+  const command = commands.addOnSymbol("plot <symbol>", description, example, plot);
+  addRowFlags(command)
     .option("--against <version|time>", "draw another version too", versionOrTime)
     .option("-o, --output <file>", "write to a file")
     .addOption(new Option("--format <format>", "default: svg with --output, else text").choices(["text", "svg"]))
@@ -49,7 +34,10 @@ export function addPlotCommand(commands: Commands): void {
     .option("--height <n>", "likewise", count);
 }
 
-async function plot(context: Context, library: Library, symbol: string, flags: PlotFlags): Promise<void> {
+async function plot({ context, library, symbol }: Target, flags: PlotFlags): Promise<void> {
+  // Other commands start sooner without the libraries that these two load.
+  const { drawSvg, SVG_SIZE } = await import("../plot/svg.ts");
+  const { drawText } = await import("../plot/terminal.ts");
   const { output, against } = flags;
   if (output !== undefined && !flags.format && extname(output).toLowerCase() !== ".svg")
     context.refuse("--output takes an .svg file, unless --format says otherwise");
@@ -67,11 +55,8 @@ async function plot(context: Context, library: Library, symbol: string, flags: P
 
   const versions = [await pinned(context, library, symbol, flags)];
   if (against !== undefined) versions.unshift(await pinned(context, library, symbol, { asOf: against }));
-  const columns = columnsOf(
-    context,
-    versions.map(({ description }) => description),
-    flags.columns,
-  );
+  const descriptions = versions.map(({ description }) => description);
+  const columns = columnsOf(context, descriptions, flags.columns);
   const layers = versions.map(
     ({ asOf, description }): Layer => ({
       description,

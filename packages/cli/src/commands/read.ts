@@ -1,4 +1,4 @@
-import { containsType } from "@firn/core/columns/types";
+import { containsType } from "@firn/core/columns";
 import type { ReadOptions } from "@firn/firndb";
 import { Type } from "apache-arrow";
 import { Option } from "commander";
@@ -6,15 +6,7 @@ import type { Context } from "../context.ts";
 import { count } from "../flags.ts";
 import type { Commands } from "./commands.ts";
 import { addOutputFlags, type OutputFlags, outputOf } from "./output-flags.ts";
-import {
-  addRangeFlags,
-  addVersionFlags,
-  addWhereFlag,
-  pinned,
-  type RangeFlags,
-  selectionIn,
-  type VersionFlags,
-} from "./row-flags.ts";
+import { addRowFlags, pinned, type RangeFlags, selectionIn, type VersionFlags } from "./row-flags.ts";
 
 interface ReadFlags extends VersionFlags, RangeFlags, OutputFlags {
   readonly head?: number;
@@ -23,19 +15,14 @@ interface ReadFlags extends VersionFlags, RangeFlags, OutputFlags {
 
 export function addReadCommand(commands: Commands): void {
   const example = 'firn read wti --as-of 0 --from 2020-04 --to 2020-04 --where "Price < 10" --format csv';
-  const command = commands.add<ReadFlags>(
-    "read <symbol>",
-    "Print a version's rows",
-    example,
-    (context, [symbol], flags) => read(context, symbol!, flags),
-  );
-  addWhereFlag(addRangeFlags(addVersionFlags(command)))
+  const command = commands.add("read <symbol>", "Print a version's rows", example, read);
+  addRowFlags(command)
     .option("--head <n>", "only the first rows", count)
     .addOption(new Option("--tail <n>", "only the last rows").argParser(count).conflicts("head"));
   addOutputFlags(command);
 }
 
-function read(context: Context, symbol: string, flags: ReadFlags): Promise<void> {
+function read(context: Context, [symbol = ""]: string[], flags: ReadFlags): Promise<void> {
   const { head, tail } = flags;
   const { format, print } = outputOf(context, flags, (head ?? tail) !== undefined);
   return context.withSymbol(symbol, async (library) => {

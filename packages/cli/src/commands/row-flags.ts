@@ -1,6 +1,6 @@
 // The flags that choose a version, and rows of it.
-import { invalid } from "@firn/core/errors";
-import { quote } from "@firn/core/wording";
+import { invalid, quote } from "@firn/core/base";
+import { lookUp } from "@firn/core/calls";
 import type { AsOf, Bound, Description, Library, Range, ReadOptions } from "@firn/firndb";
 import { DataType } from "apache-arrow";
 import { type Command, InvalidArgumentError, Option } from "commander";
@@ -52,7 +52,7 @@ export async function pinned(
 ): Promise<{ asOf: AsOf; description: Description }> {
   const { snapshot } = flags;
   const description = await context.withSnapshot(snapshot, () =>
-    library.describe(symbol, { asOf: asOfIn(flags), ...context.callOptions }),
+    lookUp(library, symbol, { asOf: asOfIn(flags), ...context.callOptions }),
   );
   return { asOf: snapshot === undefined ? description.version : { snapshot }, description };
 }
@@ -86,8 +86,11 @@ export function rangeIn({ from, to }: RangeFlags, description: Description | und
   return { from: boundOf(from), to: boundOf(to) };
 }
 
-export function addWhereFlag(command: Command): Command {
-  return command.option("--where <condition>", 'such as "price > 100 and venue in (XNYS, XNAS)"');
+export function addRowFlags(command: Command): Command {
+  return addRangeFlags(addVersionFlags(command)).option(
+    "--where <condition>",
+    'such as "price > 100 and venue in (XNYS, XNAS)"',
+  );
 }
 
 export function selectionIn(

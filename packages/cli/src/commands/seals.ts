@@ -1,4 +1,4 @@
-import { printable } from "@firn/core/wording";
+import { printable } from "@firn/core/base";
 import { audit, seal } from "@firn/firndb";
 import { names } from "../flags.ts";
 import { counted, report } from "../output/print.ts";

@@ -1,4 +1,4 @@
-import { FORMAT } from "@firn/core/codec/record";
+import { FORMAT } from "@firn/core/stored";
 import {
   compact,
   type Encoding,
@@ -14,15 +14,7 @@ import { type Command, Option } from "commander";
 import type { Context } from "../context.ts";
 import { duration } from "../flags.ts";
 import { report } from "../output/print.ts";
-import {
-  compactLines,
-  maintainLines,
-  repairLines,
-  sweepLines,
-  upgradeLines,
-  usageLines,
-  verifyLines,
-} from "../output/upkeep-lines.ts";
+import * as text from "../output/upkeep-lines.ts";
 import type { Commands } from "./commands.ts";
 
 interface UpkeepFlags {
@@ -57,13 +49,10 @@ export function addUpkeepCommands(commands: Commands): void {
       })
       .option("--dry-run", "report, and change nothing")
       .option("--json", "print the report as JSON");
+  const waits = "how long deleted versions and unfinished uploads are left alone (default: 24h)";
   const sweeping = (command: Command): Command =>
     command
-      .option(
-        "--grace <time>",
-        "how long deleted versions and unfinished uploads are left alone (default: 24h)",
-        duration,
-      )
+      .option("--grace <time>", waits, duration)
       .option("--full", "look at every symbol, and not only at those that have changed");
   const named = (symbols: string[]): string[] | undefined => (symbols.length > 0 ? symbols : undefined);
 
@@ -73,7 +62,7 @@ export function addUpkeepCommands(commands: Commands): void {
     example: "firn compact --dry-run",
     run: async (context, symbols, { dryRun, encoding }, options) =>
       compact(await context.library(), { ...options, symbols: named(symbols), dryRun, encoding }),
-    lines: compactLines,
+    lines: text.compactLines,
   }).addOption(
     new Option("--encoding <encoding>", "also rewrite the latest versions in this encoding").choices([
       "plain",
@@ -87,7 +76,7 @@ export function addUpkeepCommands(commands: Commands): void {
       example: "firn sweep --grace 48h",
       run: async (context, _, { dryRun, grace, full }, options) =>
         sweep(await context.library(), { ...options, graceMs: grace, full, dryRun }),
-      lines: sweepLines,
+      lines: text.sweepLines,
     }),
   );
   sweeping(
@@ -101,18 +90,10 @@ export function addUpkeepCommands(commands: Commands): void {
         if ((application === undefined) === !allApplications || (library !== undefined && allApplications)) {
           context.refuse("name the scope: --app NAME, --app NAME --library NAME, or --all-apps");
         }
-        return maintain(context.url, {
-          ...options,
-          application,
-          library,
-          allApplications,
-          graceMs: grace,
-          full,
-          dryRun,
-          logger: context.logger,
-        });
+        const scope = { application, library, allApplications };
+        return maintain(context.url, { ...options, ...scope, graceMs: grace, full, dryRun, logger: context.logger });
       },
-      lines: maintainLines,
+      lines: text.maintainLines,
     }),
   ).option("--all-apps, --all-applications", "every library of every application");
   add({
@@ -121,7 +102,7 @@ export function addUpkeepCommands(commands: Commands): void {
     example: "firn verify wti",
     run: async (context, symbols, { deep }, options) =>
       verify(await context.library(), { ...options, symbols: named(symbols), deep }),
-    lines: verifyLines,
+    lines: text.verifyLines,
   }).option("--deep", "also decode every segment, and check its order and statistics");
   add({
     usage: "repair <symbol>",
@@ -129,7 +110,7 @@ export function addUpkeepCommands(commands: Commands): void {
     example: "firn repair wti --dry-run",
     run: (context, [symbol], { dryRun, times }, options) =>
       context.withSymbol(symbol!, (library) => repair(library, symbol!, { ...options, dryRun, times })),
-    lines: repairLines,
+    lines: text.repairLines,
     failed: ({ fault, repaired }) => fault !== null && !repaired,
   }).option("--times", "bring back commit times that lie ahead of this machine's clock");
   add({
@@ -138,7 +119,7 @@ export function addUpkeepCommands(commands: Commands): void {
     example: "firn du",
     run: async (context, symbols, _, options) =>
       usage(await context.library(), { ...options, symbols: named(symbols) }),
-    lines: usageLines,
+    lines: text.usageLines,
   });
   add({
     usage: "upgrade",
@@ -149,6 +130,6 @@ export function addUpkeepCommands(commands: Commands): void {
       const formats = dryRun ? { from: library.format, to: FORMAT } : await upgrade(library, { signal });
       return { library: library.name, dryRun, ...formats };
     },
-    lines: upgradeLines,
+    lines: text.upgradeLines,
   });
 }

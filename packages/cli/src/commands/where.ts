@@ -1,8 +1,7 @@
 // The small language of --where: comparisons of a column with a value, joined by and, or, not and parentheses.
-import { isText, valueType } from "@firn/core/columns/types";
-import { FirnError } from "@firn/core/errors";
-import { isInstant } from "@firn/core/time/iso";
-import { quote, suggest } from "@firn/core/wording";
+import { FirnError, quote, suggest } from "@firn/core/base";
+import { isText, valueType } from "@firn/core/columns";
+import { isInstant } from "@firn/core/time";
 import { col, type Filter, LIMITS, type Literal } from "@firn/firndb";
 import { DataType, type Schema } from "apache-arrow";
 

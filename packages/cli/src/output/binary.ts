@@ -1,10 +1,6 @@
 // Rows as Arrow and as Parquet, a batch at a time.
-
-import { nullColumn } from "@firn/core/columns/column";
-import { toRecordBatch, toTable } from "@firn/core/columns/to-arrow";
-import { containsType, typeName } from "@firn/core/columns/types";
-import { FirnError, messageOf } from "@firn/core/errors";
-import { quote } from "@firn/core/wording";
+import { FirnError, messageOf, quote } from "@firn/core/base";
+import { containsType, nullColumn, toRecordBatch, toTable, typeName } from "@firn/core/columns";
 import {
   AsyncByteQueue,
   type Field,
@@ -17,7 +13,7 @@ import {
   Type,
 } from "apache-arrow";
 import type { RecordBatch as ParquetBatch, Table as ParquetTable } from "parquet-wasm";
-import type { Rows } from "./formats.ts";
+import type { Rows } from "./cells.ts";
 
 const ROW_GROUP_BYTES = 32 * 2 ** 20;
 
@@ -66,13 +62,8 @@ export async function* parquetBytes(rows: Rows): AsyncGenerator<Uint8Array> {
   // The encoder aborts on some types, which only a call that is not streamed can catch.
   const holds = (fields: Field[]): boolean => {
     try {
-      return (
-        parquet.writeParquet(
-          asTable(
-            toRecordBatch(new Schema(fields), { rows: 1, columns: fields.map(({ type }) => nullColumn(type, 1)) }),
-          ),
-        ).length > 0
-      );
+      const row = { rows: 1, columns: fields.map(({ type }) => nullColumn(type, 1)) };
+      return parquet.writeParquet(asTable(toRecordBatch(new Schema(fields), row))).length > 0;
     } catch {
       return false;
     }

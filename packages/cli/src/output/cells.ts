@@ -1,11 +1,23 @@
 // Cells as text, exactly: 64-bit integers, decimals and nanoseconds keep every digit.
-import { asBuffer, type Column } from "@firn/core/columns/column";
-import { integersOf } from "@firn/core/columns/numbers";
-import { type CellReader, cellReader, floatsOf, type Value } from "@firn/core/columns/read-values";
-import { valueType, widthOf } from "@firn/core/columns/types";
-import { formatIso, isInstant, nsPerTick } from "@firn/core/time/iso";
-import { DataType, TimestampNanosecond } from "apache-arrow";
+import {
+  asBuffer,
+  type CellReader,
+  type Column,
+  cellReader,
+  floatsOf,
+  integersOf,
+  type Value,
+  valueType,
+  widthOf,
+} from "@firn/core/columns";
+import { formatIso, isInstant, nsPerTick } from "@firn/core/time";
+import { DataType, type RecordBatch, type Schema, TimestampNanosecond } from "apache-arrow";
 import { jsonText } from "./print.ts";
+
+export interface Rows {
+  readonly schema: Schema;
+  readonly batches: AsyncIterable<RecordBatch> | Iterable<RecordBatch>;
+}
 
 export function isNumeric(type: DataType): boolean {
   return [DataType.isInt, DataType.isFloat, DataType.isDecimal, DataType.isDuration].some((is) => is(valueType(type)));
@@ -20,7 +32,8 @@ export function readableCells(column: Column): CellReader {
       return (row) => shortestSingle(floats[row]!);
     }
     if (!isInstant(type) && !DataType.isTime(type)) return undefined;
-    const [ticks, clock] = [integersOf(part), new TimestampNanosecond()];
+    const ticks = integersOf(part);
+    const clock = new TimestampNanosecond();
     if (isInstant(type)) return (row) => formatIso(BigInt(ticks[row]!), type);
     return (row) => formatIso(BigInt(ticks[row]!) * nsPerTick(type), clock).replace("1970-01-01T", "");
   });

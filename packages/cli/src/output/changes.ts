@@ -1,11 +1,11 @@
 // A diff for people: a row that is in both versions takes one line, which shows the cells that changed.
-import type { Frame } from "@firn/core/codec/ipc-reader";
-import { typeName } from "@firn/core/columns/types";
-import { printable, quote } from "@firn/core/wording";
+import { greatest, printable, quote } from "@firn/core/base";
+import { type Frame, typeName } from "@firn/core/columns";
 import type { Schema } from "apache-arrow";
+import stringWidth from "string-width";
 import { cellText, isNumeric, readableCells } from "./cells.ts";
 import { type Colour, paint } from "./colour.ts";
-import { counted, padded, textWidth } from "./print.ts";
+import { counted, padded } from "./print.ts";
 
 type Cells = readonly (string | null)[];
 
@@ -55,12 +55,8 @@ export function* changeLines(
   const columns = [...schema.names.keys()].filter(
     (at) => at > 0 && (hasTwins || schema.names.length <= 9 || isTelling(at)),
   );
-  const widths = columns.map((at) =>
-    changes.reduce(
-      (most, change) => Math.max(most, textWidth(cellOf(change, at))),
-      textWidth(printable(schema.names[at]!)),
-    ),
-  );
+  const textsIn = (at: number): string[] => [printable(schema.names[at]!), ...changes.map((each) => cellOf(each, at))];
+  const widths = columns.map((at) => greatest(textsIn(at), stringWidth));
   const line = (cell: (at: number) => string, painted = (text: string, _: number): string => text): string =>
     columns
       .map((at, n) => painted(padded(cell(at), widths[n]!, isNumeric(schema.fields[at]!.type)), at))
@@ -108,7 +104,8 @@ export function schemaChanges(before: Schema, after: Schema): string[] {
     ({ fields }) => new Map(fields.map(({ name, type }) => [name, printable(typeName(type))])),
   );
   return [...new Set([...old!.keys(), ...now!.keys()])].flatMap((name) => {
-    const [was, is] = [old!.get(name), now!.get(name)];
+    const was = old!.get(name);
+    const is = now!.get(name);
     return was === is
       ? []
       : [`column ${quote(name)}: ${!was ? `added, as ${is}` : !is ? "removed" : `${was} → ${is}`}\n`];

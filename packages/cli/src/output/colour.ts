@@ -1,6 +1,6 @@
-const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, blue: 34, magenta: 35, cyan: 36 };
+import { styleText } from "node:util";
 
-export type Colour = keyof typeof CODES;
+export type Colour = Parameters<typeof styleText>[0];
 
 export function hasColour(): boolean {
   return Boolean(process.stdout.isTTY) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
@@ -8,5 +8,5 @@ export function hasColour(): boolean {
 
 /** For standard output. */
 export function paint(colour: Colour, text: string): string {
-  return hasColour() && text !== "" ? `\x1b[${CODES[colour]}m${text}\x1b[0m` : text;
+  return hasColour() && text !== "" ? styleText(colour, text, { validateStream: false }) : text;
 }

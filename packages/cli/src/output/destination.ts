@@ -5,9 +5,7 @@ import { realpath, rename, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { setImmediate } from "node:timers/promises";
-import { abortable } from "@firn/core/async/abortable";
-import { FirnError, messageOf, throwIfAborted } from "@firn/core/errors";
-import { quote } from "@firn/core/wording";
+import { abortable, FirnError, messageOf, quote, throwIfAborted } from "@firn/core/base";
 import type { Context } from "../context.ts";
 
 type Chunks = AsyncIterable<string | Uint8Array> | Iterable<string>;
@@ -29,11 +27,8 @@ export async function toFile(path: string, chunks: Chunks, signal: AbortSignal):
   try {
     // A device or a pipe must not be replaced.
     if (existing && !existing.isFile()) return await pipeline(chunks, createWriteStream(target), { signal });
-    await pipeline(
-      chunks,
-      createWriteStream(temporary, { flags: "wx", flush: true, ...(existing && { mode: existing.mode }) }),
-      { signal },
-    );
+    const file = createWriteStream(temporary, { flags: "wx", flush: true, ...(existing && { mode: existing.mode }) });
+    await pipeline(chunks, file, { signal });
     await rename(temporary, target);
   } catch (error) {
     await rm(temporary, { force: true }).catch(() => {});

@@ -1,21 +1,14 @@
 // Rows in each of the formats of `firn read`.
-import type { Batch } from "@firn/core/columns/column";
-import { isText, valueType } from "@firn/core/columns/types";
-import { readArrow } from "@firn/core/input/arrow-objects";
-import { printable } from "@firn/core/wording";
-import { DataType, type RecordBatch, type Schema } from "apache-arrow";
+import { printable } from "@firn/core/base";
+import { type Batch, isText, readArrow, valueType } from "@firn/core/columns";
+import { DataType } from "apache-arrow";
 import { arrowBytes, parquetBytes } from "./binary.ts";
-import { cellJson, cellText, readableCells } from "./cells.ts";
+import { cellJson, cellText, type Rows, readableCells } from "./cells.ts";
 import { jsonText } from "./print.ts";
 import { type TableOptions, tableLines } from "./table.ts";
 
 export const FORMATS = ["table", "csv", "jsonl", "arrow", "parquet"] as const;
 export type Format = (typeof FORMATS)[number];
-
-export interface Rows {
-  readonly schema: Schema;
-  readonly batches: AsyncIterable<RecordBatch> | Iterable<RecordBatch>;
-}
 
 export interface TextOptions extends TableOptions {
   /** Leaves text as it is where a spreadsheet would run it as a formula. */
@@ -45,7 +38,8 @@ function* inChunks(count: number, line: (row: number) => string): Generator<stri
 }
 
 export function jsonLine({ columns }: Batch, names: readonly string[]): (row: number) => string {
-  const [readers, keys] = [columns.map(readableCells), names.map((name) => jsonText(name))];
+  const readers = columns.map(readableCells);
+  const keys = names.map((name) => jsonText(name));
   return (row) => `{${readers.map((read, at) => `${keys[at]}:${cellJson(read(row))}`).join(",")}}`;
 }
 

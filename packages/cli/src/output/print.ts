@@ -1,5 +1,6 @@
 // Reports on standard output.
-import { printable } from "@firn/core/wording";
+import { greatest, printable } from "@firn/core/base";
+import stringWidth from "string-width";
 
 export function print(line: string): void {
   process.stdout.write(`${line}\n`);
@@ -24,36 +25,25 @@ export function size(bytes: number): string {
   return power === 0 ? `${bytes} B` : `${(bytes / 1000 ** power).toFixed(1)} ${["", "kB", "MB", "GB", "TB"][power]}`;
 }
 
-export function aligned(rows: readonly (readonly string[])[], rightAligned: readonly boolean[]): string[] {
+export function aligned(rows: readonly (readonly string[])[], rightAligned: readonly boolean[] = []): string[] {
   const cells = rows.map((row) => row.map(printable));
-  const widths = rightAligned.map((_, column) =>
-    cells.reduce((most, row) => Math.max(most, textWidth(row[column]!)), 0),
-  );
+  const widths = (cells[0] ?? []).map((_, column) => greatest(cells, (row) => stringWidth(row[column]!)));
   return cells.map((row) =>
     row
-      .map((cell, at) => padded(cell, widths[at]!, rightAligned[at]!))
+      .map((cell, at) => padded(cell, widths[at]!, rightAligned[at] ?? false))
       .join("  ")
       .trimEnd(),
   );
 }
 
 export function padded(text: string, width: number, toRight: boolean): string {
-  const space = " ".repeat(Math.max(width - textWidth(text), 0));
+  const space = " ".repeat(Math.max(width - stringWidth(text), 0));
   return toRight ? space + text : text + space;
 }
 
 export function cutTo(text: string, width: number): string {
-  if (textWidth(text) <= width) return text;
+  if (stringWidth(text) <= width) return text;
   const kept = [...text.slice(0, 2 * width)].slice(0, width - 1);
-  while (textWidth(kept.join("")) >= width) kept.pop();
+  while (stringWidth(kept.join("")) >= width) kept.pop();
   return `${kept.join("")}…`;
-}
-
-const WIDE =
-  /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}\uff01-\uff60]/gu;
-
-/** In a terminal's columns. */
-export function textWidth(text: string): number {
-  if (!/[^ -~]/.test(text)) return text.length;
-  return [...text.replace(/\p{Mn}/gu, "").replace(WIDE, "..")].length;
 }

@@ -1,10 +1,10 @@
 // Rows as an aligned table.
-import { readArrow } from "@firn/core/input/arrow-objects";
-import { printable } from "@firn/core/wording";
-import { cellText, isNumeric, readableCells } from "./cells.ts";
+import { printable } from "@firn/core/base";
+import { readArrow } from "@firn/core/columns";
+import stringWidth from "string-width";
+import { cellText, isNumeric, type Rows, readableCells } from "./cells.ts";
 import { paint } from "./colour.ts";
-import type { Rows } from "./formats.ts";
-import { counted, cutTo, padded, textWidth } from "./print.ts";
+import { counted, cutTo, padded } from "./print.ts";
 
 /** A table that is cut to fit a screen. */
 export interface Preview {
@@ -26,7 +26,8 @@ const CUT = "…";
 
 export async function* tableLines(rows: Rows, { toTerminal, preview }: TableOptions): AsyncGenerator<string> {
   const grid = new Grid(rows, toTerminal, preview?.width);
-  let [held, count] = [[] as string[][], 0];
+  const held: string[][] = [];
+  let count = 0;
   for await (const recordBatch of rows.batches) {
     for (const batch of readArrow(recordBatch)!.batches) {
       const readers = batch.columns.map(readableCells);
@@ -82,7 +83,7 @@ class Grid {
       ),
     );
     for (const row of cells)
-      for (const [at, cell] of row.entries()) this.#widths[at] = Math.max(this.#widths[at]!, textWidth(cell));
+      for (const [at, cell] of row.entries()) this.#widths[at] = Math.max(this.#widths[at]!, stringWidth(cell));
     const widths = this.#fitted();
     const [header, ...lines] = cells.map((row) => {
       const parts = widths.map((width, at) => padded(cutTo(row[at] ?? "·", width), width, this.#isNumeric[at]!));

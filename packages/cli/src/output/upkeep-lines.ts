@@ -1,19 +1,9 @@
 // The upkeep reports, for people.
-import { printable } from "@firn/core/wording";
-import type {
-  CompactReport,
-  MaintainReport,
-  Problem,
-  RepairReport,
-  SweepReport,
-  UpgradeReport,
-  UsageReport,
-  VerifyProblem,
-  VerifyReport,
-} from "@firn/firndb";
+import { printable } from "@firn/core/base";
+import type * as T from "@firn/firndb";
 import { aligned, counted, size } from "./print.ts";
 
-export function compactLines({ compacted, busy, dryRun, problems }: CompactReport): string[] {
+export function compactLines({ compacted, busy, dryRun, problems }: T.CompactReport): string[] {
   return [
     ...compacted.map(({ symbol, segmentsBefore, segmentsAfter, versionKeysMerged, segmentsConverted }) =>
       printable(
@@ -32,12 +22,21 @@ export function upgradeLines({
   dryRun,
   from,
   to,
-}: UpgradeReport & { library: string; dryRun: boolean }): string[] {
+}: T.UpgradeReport & { library: string; dryRun: boolean }): string[] {
   const change = `${dryRun ? "would be upgraded" : "upgraded"} from format ${from} to ${to}`;
   return [`${printable(library)}: ${from === to ? `has format ${to} already` : change}`];
 }
 
-export function sweepLines({ swept, seals, deferred, left, objects, bytes, dryRun, problems }: SweepReport): string[] {
+export function sweepLines({
+  swept,
+  seals,
+  deferred,
+  left,
+  objects,
+  bytes,
+  dryRun,
+  problems,
+}: T.SweepReport): string[] {
   const amount = (freed: { objects: number; bytes: number }): string =>
     `${counted(freed.objects, "object")}, ${size(freed.bytes)}`;
   return [
@@ -53,15 +52,11 @@ export function sweepLines({ swept, seals, deferred, left, objects, bytes, dryRu
   ];
 }
 
-export function maintainLines({ libraries, problems }: MaintainReport): string[] {
+export function maintainLines({ libraries, problems }: T.MaintainReport): string[] {
   if (libraries.length === 0) return ["There is no library."];
   return libraries.flatMap(({ application, library, compact, sweep }) => {
-    const failures =
-      compact && sweep
-        ? []
-        : problems.filter(
-            (each) => each.application === application && each.library === library && each.symbol === null,
-          );
+    const own = problems.filter((each) => each.application === application && each.library === library);
+    const failures = compact && sweep ? [] : own.filter(({ symbol }) => symbol === null);
     const lines = [
       ...(compact ? compactLines(compact) : []),
       ...(sweep ? sweepLines(sweep) : []),
@@ -71,8 +66,8 @@ export function maintainLines({ libraries, problems }: MaintainReport): string[]
   });
 }
 
-export function verifyLines({ symbols, objects, bytes, problems }: VerifyReport): string[] {
-  const affected = ({ versions, snapshots }: VerifyProblem): string[] => {
+export function verifyLines({ symbols, objects, bytes, problems }: T.VerifyReport): string[] {
+  const affected = ({ versions, snapshots }: T.VerifyProblem): string[] => {
     const parts = [
       versions.length > 0 && `versions ${runs(versions)}`,
       snapshots.length > 0 && `snapshots ${snapshots.join(", ")}`,
@@ -85,7 +80,7 @@ export function verifyLines({ symbols, objects, bytes, problems }: VerifyReport)
   ];
 }
 
-export function repairLines({ symbol, fault, repaired, latest, versions, choices }: RepairReport): string[] {
+export function repairLines({ symbol, fault, repaired, latest, versions, choices }: T.RepairReport): string[] {
   const state = `${counted(versions, "live version")}${latest === null ? "" : `, the latest being ${latest}`}`;
   if (fault === null) return [printable(`${symbol}: the ref and the log are sound, with ${state}.`)];
   return [
@@ -95,7 +90,7 @@ export function repairLines({ symbol, fault, repaired, latest, versions, choices
   ].map(printable);
 }
 
-export function usageLines({ symbols, problems }: UsageReport): string[] {
+export function usageLines({ symbols, problems }: T.UsageReport): string[] {
   const kinds = ["live", "historical", "staged", "reclaimable"] as const;
   const rows = symbols.map((each) => [each.symbol, ...kinds.map((kind) => size(each[kind]))]);
   const total = ["(total)", ...kinds.map((kind) => size(symbols.reduce((sum, each) => sum + each[kind], 0)))];
@@ -105,7 +100,7 @@ export function usageLines({ symbols, problems }: UsageReport): string[] {
   ];
 }
 
-function problemLine({ symbol, key, problem }: Problem): string {
+function problemLine({ symbol, key, problem }: T.Problem): string {
   return printable(["problem", symbol, key, problem].filter((part) => part !== null).join(": "));
 }
 

@@ -1,7 +1,8 @@
 // Round places along an axis, with their labels.
-import { ceilDiv, formatIso, NS_PER_MS, wallDay } from "@firn/core/time/iso";
-import { DAY_MS, zoneNamed } from "@firn/core/time/zones";
+import { ceilDiv, formatIso, NS_PER_MS, zoneNamed } from "@firn/core/time";
 import { TimestampNanosecond } from "apache-arrow";
+import { tickStep, ticks } from "d3-array";
+import { utcTicks } from "d3-time";
 import type { Chart, Extent } from "./chart.ts";
 
 export interface Tick {
@@ -11,16 +12,8 @@ export interface Tick {
 }
 
 const SECOND_NS = 1e9;
-const DAY_NS = DAY_MS * 1e6;
-const CLOCK_STEPS = [
-  1, 2, 5, 15, 30, 60, 120, 300, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200, 86_400, 172_800, 604_800, 1_209_600,
-];
-
-/** The least of 1, 2, 5, 10, 20 and so on that is at least `rough`. */
-function roundStep(rough: number): number {
-  const power = 10 ** Math.floor(Math.log10(rough));
-  return [1, 2, 5, 10].map((factor) => factor * power).find((step) => step >= rough) ?? rough;
-}
+/** A label leaves out the first of these that all its neighbours end in too. */
+const ROUND_ENDINGS = ["-01-01 00:00:00", "-01 00:00:00", " 00:00:00", ":00"];
 
 /** Where a value lies, from 0 at the least to 1 at the greatest. The halves keep the widest span finite. */
 export function heightOf({ least, most }: Chart, value: number): number {
@@ -43,60 +36,43 @@ export function digitsFor({ least, most }: Chart): number {
 
 export function valueTicks(chart: Chart, count: number): Tick[] {
   const { least, most } = chart;
-  const step = roundStep(most / count - least / count);
-  if (!(step > 0)) return [{ at: heightOf(chart, least), label: valueLabel(least, 15) }];
-  const values = Array.from({ length: count + 1 }, (_, at) => (Math.ceil(least / step) + at) * step);
-  return values
-    .filter((value) => value <= most)
-    .map((value) => ({ at: heightOf(chart, value), label: valueLabel(value, digitsFor(chart)) }));
+  // Tenths keep the widest span finite.
+  const values = ticks(least / 10, most / 10, count).map((tenth) => tenth * 10);
+  const at = (value: number): Tick => ({ at: heightOf(chart, value), label: valueLabel(value, digitsFor(chart)) });
+  return (least < most && values.length > 0 ? values : [least]).map(at);
 }
 
 /** As many as fit a width of so many characters. Times are as the clocks of the index's zone show them. */
 export function indexTicks(extent: Extent, characters: number): Tick[] {
   for (let count = Math.floor(characters / 8); ; count--) {
-    const ticks = ticksOf(extent, Math.max(count, 1));
-    const fits = ticks.every(({ at, label }, n) => n === 0 || (at - ticks[n - 1]!.at) * characters >= label.length + 3);
-    if (fits || count <= 1) return ticks;
+    const found = ticksOf(extent, Math.max(count, 1));
+    const fits = found.every(({ at, label }, n) => n === 0 || (at - found[n - 1]!.at) * characters >= label.length + 3);
+    if (fits || count <= 1) return found;
   }
 }
 
 function ticksOf({ from, to, isTime, zone }: Extent, count: number): Tick[] {
-  const wall = (ns: bigint): bigint => (isTime ? ns + BigInt(zoneNamed(zone)(Number(ns / NS_PER_MS))) * NS_PER_MS : ns);
-  const [start, span] = [wall(from), Number(to - from)];
-  const rough = Math.max(span / count, 1);
-  const multiples = (step: number): bigint[] =>
-    Array.from({ length: count + 1 }, (_, at) => (ceilDiv(start, BigInt(step)) + BigInt(at)) * BigInt(step));
-  const ticks = (places: bigint[], label: (place: bigint) => string): Tick[] => {
-    const placed = places.map((place) => {
-      const instant = place - (wall(place - (start - from)) - (place - (start - from)));
-      return { at: span === 0 ? 0.5 : Number(instant - from) / span, instant, place };
-    });
-    const inside = placed.filter(({ instant }) => instant >= from && instant <= to);
-    return (inside.length > 0 ? inside : [{ at: 0, place: start }]).map(({ at, place }) => ({
-      at,
-      label: label(place),
-    }));
-  };
-  if (!isTime) return ticks(multiples(roundStep(rough)), (place) => place.toLocaleString("en-US"));
+  const offsetAt = (ns: bigint): bigint => (isTime ? BigInt(zoneNamed(zone)(Number(ns / NS_PER_MS))) * NS_PER_MS : 0n);
+  const span = Number(to - from);
+  const start = from + offsetAt(from);
+  const inside = roundPlaces(start, to + offsetAt(to), count, isTime && span / count >= SECOND_NS)
+    .map((place) => ({ place, instant: place - offsetAt(place - offsetAt(from)) }))
+    .filter(({ instant }) => instant >= from && instant <= to);
+  const places = inside.length > 0 ? inside : [{ place: start, instant: from }];
+  const labels = places.map(({ place }) =>
+    isTime ? formatIso(place, new TimestampNanosecond()).replace("T", " ") : place.toLocaleString("en-US"),
+  );
+  const ending = ROUND_ENDINGS.find((each) => labels.every((label) => label.endsWith(each)));
+  return places.map(({ instant }, n) => ({
+    at: span === 0 ? 0.5 : Number(instant - from) / span,
+    label: labels[n]!.slice(0, ending ? -ending.length : undefined),
+  }));
+}
 
-  const iso = (place: bigint): string => formatIso(place, new TimestampNanosecond()).replace("T", " ");
-  const step =
-    rough < SECOND_NS
-      ? roundStep(rough)
-      : (CLOCK_STEPS.find((seconds) => seconds * SECOND_NS >= rough) ?? 0) * SECOND_NS;
-  if (step > 0)
-    return ticks(multiples(step), (place) =>
-      iso(place).slice(0, step >= DAY_NS ? -9 : step >= 60 * SECOND_NS ? -3 : undefined),
-    );
-  const roughMonths = rough / DAY_NS / 30.4;
-  const months = [1, 2, 3, 6].find((each) => each >= roughMonths) ?? 12 * Math.max(roundStep(roughMonths / 12), 1);
-  const date = new Date(Number(start / NS_PER_MS));
-  const first = Math.floor((date.getUTCFullYear() * 12 + date.getUTCMonth()) / months) * months;
-  const days = Array.from({ length: count + 2 }, (_, at) => wallDay(0, first + at * months + 1, 1)).filter(
-    Number.isFinite,
-  );
-  return ticks(
-    days.map((ms) => BigInt(ms) * NS_PER_MS),
-    (place) => iso(place).slice(0, months >= 12 ? -15 : -12),
-  );
+/** Some may lie beyond the end. A double cannot hold every index value, so only the step is found as one. */
+function roundPlaces(start: bigint, end: bigint, count: number, byCalendar: boolean): bigint[] {
+  const date = (ns: bigint): Date => new Date(Number(ns / NS_PER_MS));
+  if (byCalendar) return utcTicks(date(start), date(end), count).map((tick) => BigInt(tick.getTime()) * NS_PER_MS);
+  const step = BigInt(tickStep(0, Math.max(Number(end - start), count), count));
+  return Array.from({ length: 2 * count + 1 }, (_, at) => (ceilDiv(start, step) + BigInt(at)) * step);
 }

@@ -1,13 +1,19 @@
 // Reduces any number of rows to what a picture can show. Each bucket keeps its least and greatest value, so no peak is lost.
-import { castColumn } from "@firn/core/columns/cast";
-import { type Batch, type Column, isValid } from "@firn/core/columns/column";
-import { holdsIntegers, integersOf } from "@firn/core/columns/numbers";
-import { cellReader, floatsOf } from "@firn/core/columns/read-values";
-import { typeName, valueType } from "@firn/core/columns/types";
-import { FirnError, invalid } from "@firn/core/errors";
-import { readArrow } from "@firn/core/input/arrow-objects";
-import { isInstant, nsPerTick, zoneNameOf } from "@firn/core/time/iso";
-import { quote } from "@firn/core/wording";
+import { FirnError, invalid, quote } from "@firn/core/base";
+import {
+  type Batch,
+  type Column,
+  castColumn,
+  cellReader,
+  floatsOf,
+  holdsIntegers,
+  integersOf,
+  isValid,
+  readArrow,
+  typeName,
+  valueType,
+} from "@firn/core/columns";
+import { isInstant, nsPerTick, zoneNameOf } from "@firn/core/time";
 import type { Description, Library, ReadOptions } from "@firn/firndb";
 import { DataType } from "apache-arrow";
 import { isNumeric } from "../output/cells.ts";
@@ -150,7 +156,8 @@ async function extentOf(library: Library, layers: readonly Layer[]): Promise<Ext
 /** The index comes first in a read of chosen columns. Without one, rows are counted. */
 function placesOf({ columns }: Batch, { index }: Description, firstRow: number): (row: number) => bigint {
   if (index === null) return (row) => BigInt(firstRow + row);
-  const [keys, unit] = [integersOf(columns[0]!), nsPerTick(columns[0]!.type)];
+  const keys = integersOf(columns[0]!);
+  const unit = nsPerTick(columns[0]!.type);
   return (row) => BigInt(keys[row]!) * unit;
 }
 

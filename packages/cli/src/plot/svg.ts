@@ -1,5 +1,5 @@
-import { printable } from "@firn/core/wording";
-import { textWidth } from "../output/print.ts";
+import { printable } from "@firn/core/base";
+import stringWidth from "string-width";
 import { heightOf, indexTicks, valueTicks } from "./axes.ts";
 import type { Chart } from "./chart.ts";
 
@@ -12,14 +12,17 @@ const CHARACTER_PX = 7;
 export function drawSvg(chart: Chart, width: number, height: number): string {
   const values = valueTicks(chart, Math.floor(height / 50));
   const left = 20 + CHARACTER_PX * Math.max(...values.map(({ label }) => label.length));
-  let [keyX, keyY] = [left, 44];
+  let keyX = left;
+  let keyY = 44;
   const legend = chart.lines.map(({ label }, at) => {
-    const length = 40 + CHARACTER_PX * textWidth(printable(label));
+    const length = 40 + CHARACTER_PX * stringWidth(printable(label));
     if (keyX > left && keyX + length > width) [keyX, keyY] = [left, keyY + 18];
     keyX += length;
     return `<path d="M${keyX - length} ${keyY - 4}h16" stroke="${COLOURS[at]}" stroke-width="3"/>${text(keyX - length + 22, keyY, label)}`;
   });
-  const [top, right, bottom] = [keyY + 20, width - 24, height - 32];
+  const top = keyY + 20;
+  const right = width - 24;
+  const bottom = height - 32;
   const x = (share: number): number => Number((left + share * (right - left)).toFixed(1));
   const y = (share: number): number => Number((bottom - 8 - share * (bottom - 8 - top)).toFixed(1));
   const lines = chart.lines.map(({ points }, at) => {

@@ -1,10 +1,10 @@
 // A chart in Braille patterns, which give each character two dots across and four down.
-import { printable } from "@firn/core/wording";
-import { type Colour, hasColour, paint } from "../output/colour.ts";
+import { printable } from "@firn/core/base";
+import { hasColour, paint } from "../output/colour.ts";
 import { digitsFor, heightOf, indexTicks, valueLabel, valueTicks } from "./axes.ts";
 import type { Chart } from "./chart.ts";
 
-const COLOURS: Colour[] = ["cyan", "yellow", "magenta", "green", "red", "blue"];
+const COLOURS = ["cyan", "yellow", "magenta", "green", "red", "blue"] as const;
 /** Without colour, they tell the lines apart. The last line keeps the dots. */
 const MARKS = ["x", "+", "o", "*", "#"];
 /** The bit of each dot, by column and row. */
@@ -31,10 +31,8 @@ export function drawText(chart: Chart, width: number, height: number, toScreen: 
       const [fromX, fromY] = dots[at - 1] ?? [x, y];
       const steps = Math.max(Math.abs(x - fromX), Math.abs(y - fromY), 1);
       for (let step = 1; step <= steps; step++) {
-        const [dotX, dotY] = [
-          Math.round(fromX + ((x - fromX) * step) / steps),
-          Math.round(fromY + ((y - fromY) * step) / steps),
-        ];
+        const dotX = Math.round(fromX + ((x - fromX) * step) / steps);
+        const dotY = Math.round(fromY + ((y - fromY) * step) / steps);
         const cell = cells[dotY >> 2]![dotX >> 1]!;
         Object.assign(cell, { dots: (cell.line === line ? cell.dots : 0) | DOTS[dotX & 1]![dotY & 3]!, line });
       }
@@ -45,7 +43,8 @@ export function drawText(chart: Chart, width: number, height: number, toScreen: 
     return isColoured ? paint(COLOURS[line]!, pattern) : line === chart.lines.length - 1 ? pattern : MARKS[line]!;
   };
 
-  const [axis, captions] = [Array<string>(columns).fill("─"), Array<string>(margin + 2 + columns).fill(" ")];
+  const axis = Array<string>(columns).fill("─");
+  const captions = Array<string>(margin + 2 + columns).fill(" ");
   for (const { at, label } of indexTicks(chart.extent, columns)) {
     const column = Math.round(at * (columns * 2 - 1)) >> 1;
     const start = Math.max(Math.min(margin + 2 + column - (label.length >> 1), captions.length - label.length), 0);

@@ -1,4 +1,4 @@
-import { abortError } from "../errors.ts";
+import { abortError } from "../base/errors.ts";
 
 /** Stops waiting when `signal` aborts, whether or not the work does. */
 export function abortable<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {

@@ -41,7 +41,8 @@ export async function* prefetch<T, R>(
   task: (item: T) => Promise<R>,
 ): AsyncGenerator<R> {
   const running: { bytes: number; result: Promise<R> }[] = [];
-  let [next, held] = [0, 0];
+  let next = 0;
+  let held = 0;
   try {
     while (next < items.length || running.length > 0) {
       for (; next < items.length && running.length < MAX_AHEAD; next++) {

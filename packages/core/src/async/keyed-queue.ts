@@ -1,17 +1,25 @@
 import { abortable } from "./abortable.ts";
 
-/** Runs tasks that share a key one at a time, in the order of their calls. */
+/** Gives those that share a key a turn each, in the order of their calls. */
 export class KeyedQueue {
   readonly #tails = new Map<string, Promise<unknown>>();
 
-  run<T>(key: string, signal: AbortSignal | undefined, task: () => Promise<T>): Promise<T> {
+  /** Waits for the turn, and gives the function that ends it. */
+  async takeTurn(key: string, signal: AbortSignal | undefined): Promise<() => void> {
     const before = this.#tails.get(key) ?? Promise.resolve();
-    const result = abortable(before, signal).then(task);
-    // A task that was aborted while it waited must not let the next one overtake.
-    const tail = Promise.allSettled([before, result]).then(() => {
+    let endTurn!: () => void;
+    const turn = new Promise<void>((resolve) => {
+      endTurn = resolve;
+    });
+    // One that was aborted while it waited must not let the next overtake.
+    const tail = Promise.all([before, turn]).then(() => {
       if (this.#tails.get(key) === tail) this.#tails.delete(key);
     });
     this.#tails.set(key, tail);
-    return result;
+    await abortable(before, signal).catch((error: unknown) => {
+      endTurn();
+      throw error;
+    });
+    return endTurn;
   }
 }

@@ -1,4 +1,4 @@
-import { COST, type Pace } from "../pace.ts";
+import { COST, type Pace } from "../base/pace.ts";
 
 /** A merge sort of the runs that are there, which unlike `Array.sort` can pause. `undefined` if there is only one. */
 export async function sortedOrder(
@@ -6,7 +6,8 @@ export async function sortedOrder(
   isLess: (a: number, b: number) => boolean,
   pace: Pace,
 ): Promise<Int32Array | undefined> {
-  let [order, merged] = [new Int32Array(length), new Int32Array(length)];
+  let order = new Int32Array(length);
+  let merged = new Int32Array(length);
   const runEnds = new Int32Array(length);
   let runs = 0;
   await pace.inParts(length, COST.row, (start, end) => {
@@ -17,7 +18,11 @@ export async function sortedOrder(
   });
   if (runs <= 1) return undefined;
   for (let width = 1; width < runs; width *= 2) {
-    let [run, left, leftEnd, right, rightEnd] = [0, 0, 0, 0, 0];
+    let run = 0;
+    let left = 0;
+    let leftEnd = 0;
+    let right = 0;
+    let rightEnd = 0;
     await pace.inParts(length, COST.row, (start, end) => {
       for (let at = start; at < end; at++) {
         if (at === rightEnd) {

@@ -1,10 +1,10 @@
 import { DataType, MetadataVersion } from "apache-arrow";
 import { all } from "../async/fan-out.ts";
+import type { Workspace } from "../base/memory.ts";
 import { bufferCount, expect, fromBuffers } from "../columns/buffers.ts";
 import { type Column, nullColumn } from "../columns/column.ts";
 import { dataViewOf } from "../columns/numbers.ts";
 import { childFields, isView } from "../columns/types.ts";
-import type { Workspace } from "../memory.ts";
 import { type Codec, codecWithId } from "./compression.ts";
 import type { FlatTable, FlatVector } from "./flat-reader.ts";
 import { PACKED_STORAGE } from "./packed/storage.ts";
@@ -68,11 +68,10 @@ export class BatchDecoder {
     const buffers: StoredBuffer[] = [];
     expect(this.#start(position + 1).buffer <= this.#buffers.length, "a record batch does not fit its schema");
     for (let at = this.#start(position).buffer, end = this.#start(position + 1).buffer; at < end; at++) {
-      const [start, length] = [this.#buffers.int64(at * 2) - body.offset, this.#buffers.int64(at * 2 + 1)];
-      expect(
-        length === 0 || (start >= 0 && length > 0 && start + length <= body.bytes.length),
-        "a buffer lies outside its message",
-      );
+      const start = this.#buffers.int64(at * 2) - body.offset;
+      const length = this.#buffers.int64(at * 2 + 1);
+      const isInside = start >= 0 && length > 0 && start + length <= body.bytes.length;
+      expect(length === 0 || isInside, "a buffer lies outside its message");
       const bytes = length === 0 ? EMPTY : body.bytes.subarray(start, start + length);
       buffers.push(storedBuffer(bytes, this.#codec));
     }
@@ -82,11 +81,8 @@ export class BatchDecoder {
   /** For a batch that has no compressed buffer. */
   plainColumn(position: number, body: BodyPart): Column {
     expect(!this.#codec, "a record is compressed");
-    return this.#assemble(
-      position,
-      this.buffers(position, body).map(({ bytes }) => bytes),
-      {},
-    );
+    const buffers = this.buffers(position, body).map(({ bytes }) => bytes);
+    return this.#assemble(position, buffers, {});
   }
 
   /** The result shares the memory of the buffers that are not compressed. */
@@ -139,10 +135,8 @@ export class BatchDecoder {
       expect(count >= 0, "a view column has no count of its buffers");
       cursor.buffer += count;
     }
-    expect(
-      cursor.node <= this.#nodes.length && cursor.buffer <= this.#buffers.length,
-      "a record batch does not fit its schema",
-    );
+    const fits = cursor.node <= this.#nodes.length && cursor.buffer <= this.#buffers.length;
+    expect(fits, "a record batch does not fit its schema");
   }
 }
 
@@ -190,7 +184,8 @@ export function openDictionary(
   types: ReadonlyMap<number, DataType>,
   version: MetadataVersion,
 ): { id: number; isDelta: boolean; decoder: BatchDecoder } {
-  const [id, batch] = [header.int(0, 8), header.table(1)];
+  const id = header.int(0, 8);
+  const batch = header.table(1);
   const type = types.get(id);
   expect(type && batch, "a dictionary belongs to no column");
   return { id, isDelta: header.int(2, 1) !== 0, decoder: new BatchDecoder(batch, [type], version) };

@@ -1,9 +1,8 @@
 // Arrow's two codecs. Neither touches apache-arrow's global registry, which is the user's.
-
+import type { Workspace } from "../base/memory.ts";
+import { COST } from "../base/pace.ts";
 import { expect, undecodable } from "../columns/buffers.ts";
 import { asBuffer } from "../columns/column.ts";
-import type { Workspace } from "../memory.ts";
-import { COST } from "../pace.ts";
 import { compressBlock, compressFrame, cutOut, decompressFrame, lacksCodec, type Packer, type Stretch } from "./lz4.ts";
 
 export type Compression = "lz4" | "zstd" | "none";

@@ -1,16 +1,15 @@
 // Writes an Arrow IPC file of one record batch. apache-arrow's own writer gets the length of a compressed buffer wrong,
 // truncates columns that overlap in memory, and compresses on the event loop.
-import { DataType, MessageHeader, MetadataVersion } from "apache-arrow";
+import { DataType } from "apache-arrow";
 import { all } from "../async/fan-out.ts";
+import { checkLimit } from "../base/limits.ts";
+import { sum } from "../base/lists.ts";
+import { type Allocate, fresh, type Workspace } from "../base/memory.ts";
 import { padded, toBuffers } from "../columns/buffers.ts";
 import { asBuffer, type Batch, type Column } from "../columns/column.ts";
 import { isView, layoutOf, widthOf } from "../columns/types.ts";
-import { checkLimit } from "../limits.ts";
-import { sum } from "../lists.ts";
-import { type Allocate, fresh, type Workspace } from "../memory.ts";
 import { type Codec, compress } from "./compression.ts";
-import { FlatTable } from "./flat-reader.ts";
-import { embedded, type FlatObject, flatBuffer, structs, table, tables, text } from "./flat-writer.ts";
+import { encodeFooter, encodeHeader } from "./ipc-metadata.ts";
 import { PACKED_STORAGE } from "./packed/storage.ts";
 
 export const MAGIC = Buffer.from("ARROW1");
@@ -111,7 +110,7 @@ export function writeFile(
 ): WrittenFile {
   const messages = [...content.dictionaries, content.batch].map((body, id) => {
     const regions = placeBuffers(body);
-    return { body, regions, header: encodeHeader(body, regions, body === content.batch ? undefined : id) };
+    return { body, regions, header: headerOf(body, regions, body === content.batch ? undefined : id) };
   });
   const schemaEnd = 8 + 8 + padded(schema.length);
   let end = schemaEnd;
@@ -195,34 +194,7 @@ function placeBuffers({ buffers, compressed, codec }: Body): Regions {
   return { starts, lengths, bytes: sum(lengths, padded) };
 }
 
-function encodeHeader(body: Body, { starts, lengths, bytes }: Regions, dictionaryId: number | undefined): Uint8Array {
-  const regions: number[] = [];
-  for (const [position, length] of lengths.entries()) regions.push(starts[position]!, length);
-  const batch = table(
-    body.rows,
-    structs(body.nodes, 2),
-    structs(regions, 2),
-    body.codec && table(body.codec.id),
-    body.variadicCounts.length > 0 ? structs(body.variadicCounts, 1) : undefined,
-  );
-  const [kind, header]: [MessageHeader, FlatObject] =
-    dictionaryId === undefined
-      ? [MessageHeader.RecordBatch, batch]
-      : [MessageHeader.DictionaryBatch, table(dictionaryId, batch)];
-  return flatBuffer(table(MetadataVersion.V5, kind, header, bytes), 8);
-}
-
-function encodeFooter(
-  schema: Uint8Array,
-  blocks: readonly (readonly number[])[],
-  metadata: [string, string][],
-): Uint8Array {
-  const footer = table(
-    MetadataVersion.V5,
-    embedded(schema, FlatTable.root(schema).table(2)!.at),
-    structs(blocks.slice(0, -1).flat(), 3),
-    structs(blocks.at(-1)!, 3),
-    metadata.length > 0 ? tables(metadata.map(([key, value]) => table(text(key), text(value)))) : undefined,
-  );
-  return flatBuffer(footer, 4);
+function headerOf(body: Body, { starts, lengths, bytes }: Regions, dictionaryId: number | undefined): Uint8Array {
+  const regions = lengths.flatMap((length, position) => [starts[position]!, length]);
+  return encodeHeader({ ...body, regions, codecId: body.codec?.id, bodyBytes: bytes, dictionaryId });
 }

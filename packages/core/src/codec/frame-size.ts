@@ -9,14 +9,16 @@ const ZSTD_BLOCK = 128 * 1024;
 /** The most that some LZ4 or zstd frames can decompress to. */
 export function maxDecompressedBytes(packed: Uint8Array): number {
   const bytes = asBuffer(packed);
-  let [at, most] = [0, 0];
+  let at = 0;
+  let most = 0;
   const take = (width: number): number => {
     expect(at + width <= bytes.length, "a compressed buffer is cut short");
     at += width;
     return bytes.readUIntLE(at - width, width);
   };
   const lz4Frame = (): void => {
-    const [flags, blockBytes] = [take(1), 1 << (8 + 2 * ((take(1) >> 4) & 7))];
+    const flags = take(1);
+    const blockBytes = 1 << (8 + 2 * ((take(1) >> 4) & 7));
     at += (flags & 8 ? 8 : 0) + (flags & 1 ? 4 : 0) + 1;
     for (let header = take(4); header !== 0; header = take(4)) {
       const size = header & 0x7fffffff;
@@ -31,7 +33,8 @@ export function maxDecompressedBytes(packed: Uint8Array): number {
     at += 1 - singleSegment + [0, 1, 2, 4][flags & 3]! + [singleSegment, 2, 4, 8][flags >> 6]!;
     for (let last = 0; !last; ) {
       const header = take(3);
-      const [kind, size] = [(header >> 1) & 3, header >> 3];
+      const kind = (header >> 1) & 3;
+      const size = header >> 3;
       most += kind === 2 ? ZSTD_BLOCK : size;
       at += kind === 1 ? 1 : size;
       last = header & 1;

@@ -1,16 +1,16 @@
 // Reads a user's Arrow IPC bytes, as a stream or a file, trusting none of them.
 import { type DataType, MessageHeader } from "apache-arrow";
 import { all } from "../async/fan-out.ts";
+import { invalid } from "../base/errors.ts";
+import { checkLimit } from "../base/limits.ts";
+import { fresh } from "../base/memory.ts";
+import { COST, type Pace } from "../base/pace.ts";
 import { expect, Malformed } from "../columns/buffers.ts";
 import type { Batch, Column } from "../columns/column.ts";
 import { copyFields } from "../columns/copy-type.ts";
 import { concatColumns } from "../columns/gather.ts";
 import { sameType } from "../columns/types.ts";
 import { Validation } from "../columns/validate.ts";
-import { invalid } from "../errors.ts";
-import { checkLimit } from "../limits.ts";
-import { fresh } from "../memory.ts";
-import { COST, type Pace } from "../pace.ts";
 import { BatchDecoder, type BodyPart, dictionaryTypes, openDictionary } from "./batch-decoder.ts";
 import { maxDecompressedBytes } from "./frame-size.ts";
 import { bodyOf, type Footer, isFile, type Message, readFooter, readMessage } from "./messages.ts";
@@ -69,7 +69,9 @@ export class IpcDecoder {
   async decode(bytes: Uint8Array, messages: readonly Message[]): Promise<Batch[]> {
     const opened = messages.map((message) => this.#open(bytes, message));
     checkSize(opened);
-    const [batches, validation, dictionaries] = [[] as Batch[], new Validation(), this.#dictionaries];
+    const batches: Batch[] = [];
+    const validation = new Validation();
+    const dictionaries = this.#dictionaries;
     for (const { decoder, body, columns: count, dictionary } of opened) {
       await this.#pace.before(body.bytes.length * COST.byte + count * 20 * COST.value);
       const columns = await all(
@@ -88,7 +90,8 @@ export class IpcDecoder {
   }
 
   #open(bytes: Uint8Array, message: Message): Opened {
-    const [body, types] = [{ bytes: bodyOf(bytes, message), offset: 0 }, this.#types];
+    const body = { bytes: bodyOf(bytes, message), offset: 0 };
+    const types = this.#types;
     if (message.kind === MessageHeader.RecordBatch) {
       return { decoder: new BatchDecoder(message.header, types, message.version), body, columns: types.length };
     }
@@ -146,10 +149,8 @@ function checkSize(opened: readonly Opened[]): void {
         if (length === undefined) continue;
         checkLimit("columnBytes", length, "bytes in one buffer", "Use smaller batches.");
         const most = maxDecompressedBytes(bytes);
-        expect(
-          length <= most && most <= 64 * length + 2 ** 23,
-          "a compressed buffer has another length than it states",
-        );
+        const isPlausible = length <= most && most <= 64 * length + 2 ** 23;
+        expect(isPlausible, "a compressed buffer has another length than it states");
       }
     }
   }

@@ -26,7 +26,9 @@ export function readMessage(bytes: Uint8Array, at: number): Message | undefined 
   if (length === 0) return undefined;
   expect(length > 0 && start + length <= bytes.length, "a message is longer than the data");
   const message = FlatTable.root(bytes.subarray(start, start + length));
-  const [version, header, bodyLength] = [message.int(0, 2), message.table(2), message.int(3, 8)];
+  const version = message.int(0, 2);
+  const header = message.table(2);
+  const bodyLength = message.int(3, 8);
   expect(header && bodyLength >= 0, "a message has no header");
   expect(version === MetadataVersion.V4 || version === MetadataVersion.V5, "the version of the format is unknown");
   return { kind: message.int(1, 1), version, header, bodyStart: start + length, end: start + length + bodyLength };

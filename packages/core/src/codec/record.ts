@@ -1,9 +1,10 @@
 // Every stored object but a segment is a *record*: an Arrow file of one row, which carries its own checksum.
 import type { DataType } from "apache-arrow";
+import { assert, DamagedObject, FirnError, hasCode } from "../base/errors.ts";
+import { say, see } from "../base/hints.ts";
 import { expect, Malformed } from "../columns/buffers.ts";
 import { asBuffer, type Column, makeColumn } from "../columns/column.ts";
 import { childFields, childTypes } from "../columns/types.ts";
-import { assert, DamagedObject, FirnError, hasCode } from "../errors.ts";
 import { BatchDecoder } from "./batch-decoder.ts";
 import { checksum } from "./checksum.ts";
 import { takeApart, writeFile } from "./file-writer.ts";
@@ -119,7 +120,7 @@ export function requireFormat(needed: number, found: number, feature: string): v
   if (found >= needed) return;
   throw new FirnError(
     "E_FORMAT_TOO_OLD",
-    `${feature} takes format ${needed}, and the library has format ${found}. Run \`firn upgrade\`, or call upgrade(library).`,
+    say`${feature} takes format ${needed}, and the library has format ${found}. ${see("upgrade", "Run `firn upgrade`, or call upgrade(library).")}`,
   );
 }
 

@@ -1,7 +1,7 @@
 import { Type } from "apache-arrow";
+import { checkLimit } from "../base/limits.ts";
 import { expect } from "../columns/buffers.ts";
 import type { FieldLike, TypeLike } from "../columns/copy-type.ts";
-import { checkLimit } from "../limits.ts";
 import type { FlatTable } from "./flat-reader.ts";
 
 export interface SchemaLike {

@@ -7,6 +7,7 @@ import { type ArrayClass, asBuffer, bytesOf, type Column, isValid, makeColumn, v
 import { dataViewOf, readWide, writeWide } from "../columns/numbers.ts";
 
 export interface Shape<T> {
+  readonly storedName?: string;
   readonly type: DataType;
   readonly nullable?: boolean;
   /** A slot under a null holds `undefined`. */
@@ -17,7 +18,7 @@ export interface Shape<T> {
 export type Shaped<S> = S extends Shape<infer T> ? T : never;
 
 type Fields = Record<string, Shape<unknown>>;
-type Struct<F extends Fields> = { readonly [K in keyof F]: Shaped<F[K]> };
+export type Struct<F extends Fields> = { readonly [K in keyof F]: Shaped<F[K]> };
 
 function fixed<T>(
   type: DataType,
@@ -133,10 +134,8 @@ export function nullable<T>(shape: Shape<T>): Shape<T | null> {
       const validity = new Uint8Array(bitmapBytes(values.length));
       for (let row = 0; row < values.length; row++)
         if (values[row] !== null && values[row] !== undefined) setBit(validity, row);
-      return makeColumn(shape.type, values.length, {
-        ...shape.encode(values.map((value) => value ?? undefined)),
-        validity,
-      });
+      const present = shape.encode(values.map((value) => value ?? undefined));
+      return makeColumn(shape.type, values.length, { ...present, validity });
     },
     decode(column) {
       const read = shape.decode(column);
@@ -173,9 +172,8 @@ function numbers<T extends Uint32Array | Float64Array>(Class: ArrayClass<T>, ite
     type,
     encode(values) {
       const offsets = offsetsOf(values, (value) => value.length);
-      const items = makeColumn(itemType, offsets[values.length]!, {
-        values: join(values, offsets, Class.BYTES_PER_ELEMENT),
-      });
+      const bytes = join(values, offsets, Class.BYTES_PER_ELEMENT);
+      const items = makeColumn(itemType, offsets[values.length]!, { values: bytes });
       return makeColumn(type, values.length, { offsets, children: [items] });
     },
     decode({ offsets, children }) {
@@ -188,10 +186,16 @@ function numbers<T extends Uint32Array | Float64Array>(Class: ArrayClass<T>, ite
 export const uint32s: Shape<Uint32Array> = numbers<Uint32Array>(Uint32Array, new arrow.Uint32());
 export const float64s: Shape<Float64Array> = numbers<Float64Array>(Float64Array, new arrow.Float64());
 
+/** A field of a struct whose stored name differs from its name in code. */
+export function storedAs<T>(storedName: string, shape: Shape<T>): Shape<T> {
+  return { ...shape, storedName };
+}
+
 /** The order of the fields is part of the format. */
 export function struct<F extends Fields>(fields: F): Shape<Struct<F>> {
   const entries = Object.entries(fields);
-  const type = new arrow.Struct(entries.map(([name, shape]) => new Field(name, shape.type, shape.nullable)));
+  const children = entries.map(([name, shape]) => new Field(shape.storedName ?? name, shape.type, shape.nullable));
+  const type = new arrow.Struct(children);
   return {
     type,
     encode: (values) =>

@@ -1,8 +1,8 @@
 import { type DataType, type Field, Message, Schema } from "apache-arrow";
+import { FirnError } from "../base/errors.ts";
+import { quote, quoteAll, suggest } from "../base/wording.ts";
 import { copyFields, copyMetadata } from "../columns/copy-type.ts";
 import { childTypes } from "../columns/types.ts";
-import { FirnError } from "../errors.ts";
-import { quote, quoteAll, suggest } from "../wording.ts";
 import type { SchemaLike } from "./schema-decoder.ts";
 
 /** A schema that Firn has checked and owns. Its dictionaries are numbered from 0, in the order that a file holds them. */

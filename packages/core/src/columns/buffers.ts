@@ -1,7 +1,7 @@
 // A column's own buffers as the Arrow specification lays them out, in both directions.
 import type { DataType } from "apache-arrow";
-import { checkLimit } from "../limits.ts";
-import { type Allocate, fresh } from "../memory.ts";
+import { checkLimit } from "../base/limits.ts";
+import { type Allocate, fresh } from "../base/memory.ts";
 import { bitmapBytes, getBit, sliceBits } from "./bits.ts";
 import { bytesOf, type Column, isValid, makeColumn, sliceColumn, viewAs } from "./column.ts";
 import { dataViewOf } from "./numbers.ts";
@@ -97,10 +97,8 @@ export function fromBuffers(
     case "list": {
       if (isView(type)) return fromViews(type, validity, part(buffers[1], 0, length * VIEW_BYTES), buffers.slice(2));
       const width = hasLargeOffsets(type) ? 8 : 4;
-      const { first, offsets } = readOffsets(
-        length === 0 ? new Uint8Array(width) : part(buffers[1], 0, (length + 1) * width),
-        width,
-      );
+      const stored = length === 0 ? new Uint8Array(width) : part(buffers[1], 0, (length + 1) * width);
+      const { first, offsets } = readOffsets(stored, width);
       const end = first + offsets[length]!;
       if (layout === "list") return makeColumn(type, length, { validity, offsets, children: childRows(first, end) });
       return makeColumn(type, length, { validity, offsets, values: part(buffers[2], first, end) });
@@ -111,11 +109,8 @@ export function fromBuffers(
     case "union": {
       const values = part(buffers[0], 0, length);
       if (!isDense(type)) return makeColumn(type, length, { values, children: childRows(0, length) });
-      return makeColumn(type, length, {
-        values,
-        offsets: viewAs(Int32Array, part(buffers[1], 0, length * 4)),
-        children,
-      });
+      const offsets = viewAs(Int32Array, part(buffers[1], 0, length * 4));
+      return makeColumn(type, length, { values, offsets, children });
     }
   }
 }
@@ -144,7 +139,8 @@ function toViews(column: Column): Uint8Array[] {
   let used = 0;
   for (let row = 0; row < length; row++) {
     if (!isValid(column, row)) continue;
-    const [start, size] = [offsets[row]!, offsets[row + 1]! - offsets[row]!];
+    const start = offsets[row]!;
+    const size = offsets[row + 1]! - offsets[row]!;
     words[row * 4] = size;
     for (let at = 0; at < (size <= MAX_INLINE ? size : 4); at++) views[row * VIEW_BYTES + 4 + at] = values[start + at]!;
     if (size <= MAX_INLINE) continue;
@@ -176,7 +172,8 @@ function fromViews(
   }
   const values = new Uint8Array(offsets[length]!);
   for (let row = 0; row < length; row++) {
-    const [start, size] = [offsets[row]!, offsets[row + 1]! - offsets[row]!];
+    const start = offsets[row]!;
+    const size = offsets[row + 1]! - offsets[row]!;
     if (size > MAX_INLINE) values.set(data[word(row, 2)]!.subarray(word(row, 3), word(row, 3) + size), start);
     else for (let at = 0; at < size; at++) values[start + at] = views[row * VIEW_BYTES + 4 + at]!;
   }

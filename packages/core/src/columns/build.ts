@@ -1,10 +1,11 @@
 // Builds a column of a given type from JavaScript values, without loss or not at all.
 import { isMap, isTypedArray, isUint8Array } from "node:util/types";
 import { DataType, type Field, Type } from "apache-arrow";
-import { FirnError } from "../errors.ts";
-import { checkLimit } from "../limits.ts";
+import { FirnError } from "../base/errors.ts";
+import { atRow, say } from "../base/hints.ts";
+import { checkLimit } from "../base/limits.ts";
+import { printable, quote, show } from "../base/wording.ts";
 import { isInstant } from "../time/iso.ts";
-import { printable, quote, show } from "../wording.ts";
 import { bitmapBytes, setBit } from "./bits.ts";
 import { cellKeys } from "./cell-key.ts";
 import { asBuffer, type Column, isValid, makeColumn, nullColumn } from "./column.ts";
@@ -50,7 +51,7 @@ export function inColumn<T>(name: string, convert: () => T, firstRow = 0): T {
 
 export function unfitIn(name: string, error: unknown, firstRow: number): unknown {
   if (!(error instanceof Unfit)) return error;
-  return new FirnError("E_SCHEMA", `In column ${quote(name)}, at row ${firstRow + error.row}, ${error.message}`);
+  return new FirnError("E_SCHEMA", say`In column ${quote(name)}, ${atRow(firstRow + error.row)}, ${error.message}`);
 }
 
 /** Runs `convert` on nested values, and moves a failure to the row that holds the value. */
@@ -129,14 +130,8 @@ export function buildColumn(type: DataType, cells: ArrayLike<unknown>): Column {
     case "struct": {
       const names = new Set(childFields(type).map(({ name }) => name));
       each((_, value) => isRecord(value) && Object.keys(value).every((name) => names.has(name)));
-      const children = childFields(type).map((field) =>
-        buildChild(
-          field,
-          Array.from(cells, (cell) => ownValue(cell, field.name)),
-          (row) => row,
-          cells,
-        ),
-      );
+      const valuesOf = ({ name }: Field): unknown[] => Array.from(cells, (cell) => ownValue(cell, name));
+      const children = childFields(type).map((field) => buildChild(field, valuesOf(field), (row) => row, cells));
       return makeColumn(type, length, { validity, children });
     }
     case "union":
@@ -148,7 +143,9 @@ export function buildColumn(type: DataType, cells: ArrayLike<unknown>): Column {
 
 /** Gives a plain column the dictionary type `type`. Values take their places in the order that they first appear. */
 export function encodeDictionary(type: DataType, plain: Column): Column {
-  const [keyOf, kept, positions] = [cellKeys(plain), new Selection(), new Map<string, number>()];
+  const keyOf = cellKeys(plain);
+  const kept = new Selection();
+  const positions = new Map<string, number>();
   const most = Number(integerRange(type)[1]);
   const indices = Array.from({ length: plain.length }, (_, row) => {
     if (!isValid(plain, row)) return null;
@@ -191,7 +188,8 @@ function buildItems(
 ): { offsets: Int32Array | undefined; children: Column[] } {
   const fixed = layoutOf(type) === "fixedList";
   const offsets = new Int32Array(cells.length + 1);
-  const [items, owners]: [unknown[], number[]] = [[], []];
+  const items: unknown[] = [];
+  const owners: number[] = [];
   for (let row = 0; row < cells.length; row++) {
     const cell = cells[row];
     let list: ArrayLike<unknown> = isList(cell) ? cell : { length: fixed ? listSizeOf(type) : 0 };

@@ -1,6 +1,6 @@
 // Changes a column's type, exactly or not at all.
 import { DataType, Type } from "apache-arrow";
-import { firstWhere } from "../lists.ts";
+import { firstWhere } from "../base/lists.ts";
 import { formatIso, hasUnit, isInstant, nsPerTick } from "../time/iso.ts";
 import { buildColumn, encodeDictionary, inParent, Unfit } from "./build.ts";
 import { type Column, isValid, nullColumn } from "./column.ts";
@@ -43,15 +43,14 @@ export function castColumn(column: Column, type: DataType): Column {
     }
   }
   const read = hasUnit(from) && hasUnit(type) ? rescaled(column, type) : cellReader(column);
-  return buildColumn(
-    type,
-    Array.from({ length: column.length }, (_, row) => read(row)),
-  );
+  const values = Array.from({ length: column.length }, (_, row) => read(row));
+  return buildColumn(type, values);
 }
 
 export function decodeDictionary(column: Column): Column {
   const dictionary = column.children[0]!;
-  const [indices, rows] = [indicesOf(column), new Selection()];
+  const indices = indicesOf(column);
+  const rows = new Selection();
   for (let row = 0; row < column.length; row++) {
     if (isValid(column, row)) rows.add(0, indices[row]!);
     else rows.add(1, 0);
@@ -60,7 +59,9 @@ export function decodeDictionary(column: Column): Column {
 }
 
 function rescaled(column: Column, type: DataType): (row: number) => Ticks | bigint | null {
-  const [ticks, from, to] = [integersOf(column), nsPerTick(column.type), nsPerTick(type)];
+  const ticks = integersOf(column);
+  const from = nsPerTick(column.type);
+  const to = nsPerTick(type);
   const sameKind = isInstant(type) ? isInstant(column.type) : type.typeId === column.type.typeId;
   const shown = (row: number): unknown =>
     isInstant(column.type) ? formatIso(BigInt(ticks[row]!), column.type) : cellReader(column)(row);

@@ -29,13 +29,16 @@ export function rowEquality(a: readonly Column[], b: readonly Column[]): (rowA: 
 function cellEquality(a: Column, b: Column): (rowA: number, rowB: number) => boolean {
   const layout = layoutOf(a.type);
   if (layout !== "fixed" && layout !== "bytes") {
-    const [keyA, keyB] = [cellKeys(a), cellKeys(b)];
+    const keyA = cellKeys(a);
+    const keyB = cellKeys(b);
     return (rowA, rowB) => keyA(rowA) === keyB(rowB);
   }
-  const [startA, startB] = [starts(a), starts(b)];
+  const startA = starts(a);
+  const startB = starts(b);
   return (rowA, rowB) => {
     if (!isValid(a, rowA) || !isValid(b, rowB)) return isValid(a, rowA) === isValid(b, rowB);
-    const [fromA, fromB] = [startA(rowA), startB(rowB)];
+    const fromA = startA(rowA);
+    const fromB = startB(rowB);
     const size = startA(rowA + 1) - fromA;
     if (size !== startB(rowB + 1) - fromB) return false;
     for (let at = 0; at < size; at++) if (a.values[fromA + at] !== b.values[fromB + at]) return false;

@@ -1,7 +1,7 @@
 // A column as codes: for each row, the position of its value in a dictionary.
 import { DataType } from "apache-arrow";
+import { type Allocate, fresh } from "../base/memory.ts";
 import { type Kernels, loadKernels, STRIPE_ROWS, WINDOW_BYTES } from "../kernels/kernels.ts";
-import { type Allocate, fresh } from "../memory.ts";
 import { sliceBits } from "./bits.ts";
 import { bytesOf, type Column, makeColumn, viewAs } from "./column.ts";
 import { Interner } from "./interner.ts";

@@ -1,8 +1,7 @@
 // Firn's own view of an Arrow array. apache-arrow's `Data` slices some buffers and not others, and has three layouts
 // for text; a `Column` has one plain form, so that every kernel is written once.
-
 import { DataType } from "apache-arrow";
-import { sum } from "../lists.ts";
+import { sum } from "../base/lists.ts";
 import { bitmapBytes, countSetBits, getBit, sliceBits } from "./bits.ts";
 import { fromZero } from "./offsets.ts";
 import { childTypes, isDense, layoutOf, listSizeOf, widthOf } from "./types.ts";

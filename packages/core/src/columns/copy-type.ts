@@ -2,9 +2,9 @@
 // and belongs to this copy of apache-arrow whichever one made the original.
 import * as arrow from "apache-arrow";
 import { type DataType, Field, Type } from "apache-arrow";
-import { FirnError } from "../errors.ts";
-import { checkLimit } from "../limits.ts";
-import { quote } from "../wording.ts";
+import { FirnError } from "../base/errors.ts";
+import { checkLimit } from "../base/limits.ts";
+import { quote } from "../base/wording.ts";
 
 /** The properties of all of Arrow's types. */
 export interface TypeLike {

@@ -1,6 +1,6 @@
 // The one kernel that moves rows: concatenating, filtering, sorting and merging all come down to it.
 import { DataType } from "apache-arrow";
-import { LIMITS } from "../limits.ts";
+import { LIMITS } from "../base/limits.ts";
 import { bitmapBytes, copyBits } from "./bits.ts";
 import { cellKeys } from "./cell-key.ts";
 import { type Batch, type Column, isValid, makeColumn, viewAs } from "./column.ts";
@@ -18,12 +18,8 @@ const SHORT_RUN = 64;
 export function gatherBatches(sources: readonly Batch[], selection: Selection): Batch[] {
   if (selection.rows === 0) return [];
   try {
-    const columns = sources[0]!.columns.map((_, position) =>
-      gather(
-        sources.map((source) => source.columns[position]!),
-        selection,
-      ),
-    );
+    const columnsAt = (position: number): Column[] => sources.map((source) => source.columns[position]!);
+    const columns = sources[0]!.columns.map((_, position) => gather(columnsAt(position), selection));
     return [{ rows: selection.rows, columns }];
   } catch (error) {
     if (!(error instanceof Overflow) || selection.rows === 1) throw error;
@@ -67,7 +63,8 @@ export function gather(sources: readonly Column[], selection: Selection): Column
     case "struct":
       return makeColumn(type, length, { validity, children: children(selection) });
     case "fixedList": {
-      const [items, size] = [new Selection(), listSizeOf(type)];
+      const items = new Selection();
+      const size = listSizeOf(type);
       selection.each((source, start, count) => items.add(source, start * size, count * size));
       return makeColumn(type, length, { validity, children: children(items) });
     }
@@ -105,7 +102,8 @@ export function mergeDictionaries(
   const dictionaries = [...new Set(childrenAt(sources, 0))];
   // Of ordered dictionaries, the fullest knows the order best.
   if (DataType.isDictionary(type) && type.isOrdered) dictionaries.sort((a, b) => b.length - a.length);
-  const [UNUSED, USED] = [-2, -1];
+  const UNUSED = -2;
+  const USED = -1;
   const moves = new Map(
     dictionaries.map((values) => [values, new Int32Array(values.length).fill(keep === "all" ? USED : UNUSED)]),
   );
@@ -125,7 +123,8 @@ export function mergeDictionaries(
   const kept = new Selection();
   const positions = new Map<string, number>();
   for (const [source, dictionary] of dictionaries.entries()) {
-    const [moved, keyOf] = [moves.get(dictionary)!, cellKeys(dictionary)];
+    const moved = moves.get(dictionary)!;
+    const keyOf = cellKeys(dictionary);
     for (let index = 0; index < moved.length; index++) {
       if (moved[index] === UNUSED) continue;
       const key = keyOf(index);
@@ -165,13 +164,8 @@ function gatherBits(sources: readonly (Uint8Array | undefined)[], selection: Sel
 function gatherFixed(sources: readonly Uint8Array[], selection: Selection, width: number): Uint8Array {
   if (selection.rows * width > LIMITS.columnBytes) throw new Overflow();
   const target = new Uint8Array(selection.rows * width);
-  if (width % 4 === 0)
-    copyWords(
-      viewAs(Int32Array, target),
-      sources.map((bytes) => viewAs(Int32Array, bytes)),
-      selection,
-      width / 4,
-    );
+  const asWords = (bytes: Uint8Array): Int32Array => viewAs(Int32Array, bytes);
+  if (width % 4 === 0) copyWords(asWords(target), sources.map(asWords), selection, width / 4);
   else copyBytes(target, sources, selection, width);
   return target;
 }

@@ -1,5 +1,5 @@
 // The memory that columns keep alive: an array holds the whole buffer that it is a view of.
-import type { Allocate } from "../memory.ts";
+import type { Allocate } from "../base/memory.ts";
 import { bytesOf, type Column, viewAs } from "./column.ts";
 
 /** Copying is not worth it to free fewer bytes than this. */

@@ -2,8 +2,8 @@
 import { isDate, isMap, isTypedArray, isUint8Array } from "node:util/types";
 import * as arrow from "apache-arrow";
 import { type DataType, Field } from "apache-arrow";
-import { checkLimit } from "../limits.ts";
-import { show } from "../wording.ts";
+import { checkLimit } from "../base/limits.ts";
+import { show } from "../base/wording.ts";
 import { inParent, isNull, isRecord, Unfit } from "./build.ts";
 
 const TYPED_ARRAYS: Record<string, new () => DataType> = {
@@ -54,7 +54,8 @@ export function inferType(cells: ArrayLike<unknown>, depth = 0): DataType {
   if (kind === undefined) return new arrow.Null();
 
   const nested = (name: string, itemsOf: (cell: never) => Iterable<unknown>): Field => {
-    const [items, owners]: [unknown[], number[]] = [[], []];
+    const items: unknown[] = [];
+    const owners: number[] = [];
     for (let row = 0; row < cells.length; row++) {
       for (const item of isNull(cells[row]) ? [] : itemsOf(cells[row] as never)) {
         items.push(item);

@@ -56,7 +56,8 @@ export class Interner {
   }
 
   #idOf(view: DataView, start: number, end: number): number {
-    const [slots, length] = [this.#slots, end - start];
+    const slots = this.#slots;
+    const length = end - start;
     const kept = Math.min(length, HEAD_BYTES);
     const low = view.getInt32(start, true) & LOW_MASKS[kept]!;
     const high = view.getInt32(start + 4, true) & HIGH_MASKS[kept]!;
@@ -77,7 +78,9 @@ export class Interner {
 
   /** Looks up only the first row that has each index. */
   #internIndices(column: Column, ids: Int32Array): void {
-    const [indices, firsts, nullIndex] = [indicesOf(column), new Selection(), column.children[0]!.length];
+    const indices = indicesOf(column);
+    const firsts = new Selection();
+    const nullIndex = column.children[0]!.length;
     const positions = new Int32Array(nullIndex + 1).fill(-1);
     for (let row = 0; row < ids.length; row++) {
       const index = isValid(column, row) ? indices[row]! : nullIndex;
@@ -110,7 +113,8 @@ export class Interner {
   }
 
   #grow(): void {
-    const [old, slots] = [this.#slots, new Int32Array(this.#slots.length * 2)];
+    const old = this.#slots;
+    const slots = new Int32Array(this.#slots.length * 2);
     for (let from = 0; from < old.length; from += SLOT) {
       if (old[from] === 0) continue;
       let to = (this.#hashes[old[from]! - 1]! * SLOT) & (slots.length - 1);

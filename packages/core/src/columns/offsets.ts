@@ -1,6 +1,6 @@
 // The offsets of text and lists. A column has them as 32-bit numbers that start at 0, whatever Arrow's type has.
+import { type Allocate, fresh } from "../base/memory.ts";
 import { kernelsFor, STRIPE_ROWS } from "../kernels/kernels.ts";
-import { type Allocate, fresh } from "../memory.ts";
 
 export function fromZero(offsets: Int32Array, allocate: Allocate = fresh): Int32Array {
   const first = offsets[0]!;

@@ -1,6 +1,6 @@
 // The order of values: numbers by size with NaN last, text and bytes by their bytes, false before true.
 import { DataType } from "apache-arrow";
-import { compare } from "../lists.ts";
+import { compare } from "../base/lists.ts";
 import { getBit } from "./bits.ts";
 import { starts } from "./cell-key.ts";
 import type { Column } from "./column.ts";
@@ -14,7 +14,8 @@ export function hasOrder(type: DataType): boolean {
 }
 
 export function unscaledOf({ type, values }: Column): (row: number) => bigint {
-  const [view, width] = [dataViewOf(values), widthOf(type)];
+  const view = dataViewOf(values);
+  const width = widthOf(type);
   return (row) => readWide(view, row * width, width);
 }
 

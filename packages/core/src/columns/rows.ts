@@ -1,8 +1,8 @@
 // Some rows of one column, in order, and the kernels that take them.
 import { DataType } from "apache-arrow";
+import { firstWhere } from "../base/lists.ts";
+import type { Allocate } from "../base/memory.ts";
 import { STRIPE_ROWS } from "../kernels/kernels.ts";
-import { firstWhere } from "../lists.ts";
-import type { Allocate } from "../memory.ts";
 import { bitmapBytes, sliceBits } from "./bits.ts";
 import { type Column, makeColumn, sliceColumn, viewAs } from "./column.ts";
 import { gather } from "./gather.ts";

@@ -42,7 +42,8 @@ export class Selection {
   slice(from: number, to: number): Selection {
     const part = new Selection();
     this.each((source, start, count, at) => {
-      const [first, last] = [Math.max(from, at), Math.min(to, at + count)];
+      const first = Math.max(from, at);
+      const last = Math.min(to, at + count);
       if (first < last) part.add(source, start + first - at, last - first);
     });
     return part;

@@ -1,5 +1,5 @@
 import { Data, DataType, type Field, makeData, RecordBatch, Schema, Struct, Table, Vector } from "apache-arrow";
-import { type Allocate, fresh } from "../memory.ts";
+import { type Allocate, fresh } from "../base/memory.ts";
 import { toBuffers } from "./buffers.ts";
 import { type ArrayClass, type Batch, type Column, nullColumn, viewAs } from "./column.ts";
 import { shareDictionaries } from "./dictionaries.ts";
@@ -8,10 +8,8 @@ import { childTypes, hasLargeOffsets, isDense, isView, layoutOf } from "./types.
 /** `schema` becomes the caller's, and so does the memory of the batches. */
 export function toTable(schema: Schema, batches: readonly Batch[]): Table {
   const vectors = new Map<Column, Vector>();
-  return new Table(
-    schema,
-    tableBatches(schema, batches).map((batch) => toRecordBatch(schema, batch, fresh, vectors)),
-  );
+  const recordBatches = tableBatches(schema, batches).map((batch) => toRecordBatch(schema, batch, fresh, vectors));
+  return new Table(schema, recordBatches);
 }
 
 /** The batches as one table holds them: at least one, and with one dictionary for each column. */

@@ -1,7 +1,7 @@
 // Arrow's types: how each is laid out, named and compared.
 import { DataType, DateUnit, type Field, IntervalUnit, Precision, Type, UnionMode } from "apache-arrow";
 
-/** How a `Column` holds a type's values. Large and view types are held as their plain kin. */
+/** How a `Column` holds a type's values. Large and view types are held as the plain type of the same values. */
 export type Layout = "null" | "bits" | "fixed" | "bytes" | "list" | "fixedList" | "struct" | "union" | "dictionary";
 
 const LAYOUTS: readonly (Layout | undefined)[] = Object.assign([], {

@@ -18,7 +18,8 @@ export function uniteTypes(stored: DataType, incoming: DataType, mode: Uniting):
   if (childFields(stored).length > 0 || DataType.isStruct(stored)) {
     return uniteNested(stored, valueType(incoming), mode) ?? (mode === "by-value" ? stored : undefined);
   }
-  const [a, b] = [valueType(stored), valueType(incoming)];
+  const a = valueType(stored);
+  const b = valueType(incoming);
   if (mode === "by-value" || widens(b, a)) return stored;
   // A time in a finer unit is taken if each of its values is whole in the stored one.
   if (mode === "static") return hasUnit(a) && widens(a, b) ? stored : undefined;
@@ -36,7 +37,8 @@ export function alwaysFits(from: DataType, to: DataType): boolean {
   if (from.typeId === Type.Null || sameType(from, to)) return true;
   const fields = childFields(from);
   if (fields.length === 0) {
-    const [a, b] = [valueType(from), valueType(to)];
+    const a = valueType(from);
+    const b = valueType(to);
     const rescales = (DataType.isTimestamp(a) || DataType.isDuration(a)) && nsPerTick(a) !== nsPerTick(b);
     return widens(a, b) && !rescales;
   }

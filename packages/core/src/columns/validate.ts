@@ -1,6 +1,6 @@
 // Checks what a user's column holds, without its children, so that nothing is stored that a reader would choke on.
 import { isAscii, isUtf8 } from "node:buffer";
-import { COST, type Pace } from "../pace.ts";
+import { COST, type Pace } from "../base/pace.ts";
 import { expect } from "./buffers.ts";
 import { type Column, isValid } from "./column.ts";
 import { indicesOf } from "./numbers.ts";
@@ -27,10 +27,8 @@ export function validate(column: Column, start = 0, end = column.length): Column
     for (let row = start; row < end; row++) {
       const child = children[childOf[values[row]!] ?? -1];
       expect(child, "a union has an unknown type id");
-      expect(
-        !isDense(type) || (offsets[row]! >= 0 && offsets[row]! < child.length),
-        "a union points outside its child",
-      );
+      const isInside = !isDense(type) || (offsets[row]! >= 0 && offsets[row]! < child.length);
+      expect(isInside, "a union points outside its child");
     }
   }
   return column;

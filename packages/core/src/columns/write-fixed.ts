@@ -39,7 +39,8 @@ export function likelyUnitOf(value: unknown, type: DataType): string | undefined
 export function fixedWriter(type: DataType, values: Uint8Array): CellWriter {
   if (holdsIntegers(type)) return integerWriter(type, values);
   if (DataType.isFloat(type)) return floatWriter(widthOf(type), values);
-  const [view, width] = [dataViewOf(values), widthOf(type)];
+  const view = dataViewOf(values);
+  const width = widthOf(type);
   if (DataType.isDecimal(type)) {
     const bound = 10n ** BigInt(type.precision);
     return (row, value) => {
@@ -123,7 +124,8 @@ function intervalWriter(unit: IntervalUnit, view: DataView, width: number): Cell
   return (row, value) => {
     if (typeof value !== "object" || Object.keys(value!).sort().join() !== names.toSorted().join()) return false;
     return names.every((name, at) => {
-      const [part, bits] = [asInteger((value as Record<string, unknown>)[name]), name === "nanoseconds" ? 64 : 32];
+      const part = asInteger((value as Record<string, unknown>)[name]);
+      const bits = name === "nanoseconds" ? 64 : 32;
       if (part === undefined || BigInt.asIntN(bits, part) !== part) return false;
       writeWide(view, row * width + at * 4, bits / 8, part);
       return true;

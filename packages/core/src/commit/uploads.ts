@@ -1,14 +1,15 @@
 import { all, awaitedLater } from "../async/fan-out.ts";
-import type { LibraryCall } from "../call.ts";
+import type { Call } from "../storage/call.ts";
 import { type ImmutableKey, stampedName, stampOf } from "../storage/keys.ts";
+import type { TableUploads } from "../table/context.ts";
 import type { Ref } from "../version-map/ref.ts";
 
 /**
  * The data and index objects that one call writes, over all its attempts. They go up in the background, side by side.
  * A writer never deletes them: it cannot know that no ref names them.
  */
-export class Uploads {
-  readonly #call: LibraryCall;
+export class Uploads implements TableUploads {
+  readonly #call: Call;
   readonly #pending = new Set<Promise<unknown>>();
   readonly #names = new Set<string>();
   #failure: { error: unknown } | undefined;
@@ -17,7 +18,7 @@ export class Uploads {
   #firstStamp: number | undefined;
   #wasteful = false;
 
-  constructor(call: LibraryCall) {
+  constructor(call: Call) {
     this.#call = call;
   }
 
@@ -44,8 +45,8 @@ export class Uploads {
     return name;
   }
 
-  /** Whether the current attempt may commit an object as new. Below the fence, a sweep may have deleted it. */
-  stillFits(name: string): boolean {
+  /** A sweep may have deleted an object that is stamped below the fence, so the current attempt must not commit one. */
+  isSafe(name: string): boolean {
     return this.#names.has(name) && stampOf(name) >= this.#fence;
   }
 
@@ -53,7 +54,6 @@ export class Uploads {
     return this.track(this.#call.objects.create(key, bytes));
   }
 
-  /** Makes `durable` wait for work that ends in an upload. */
   track<T>(work: Promise<T>): Promise<T> {
     const watched: Promise<unknown> = work.then(
       () => this.#pending.delete(watched),
@@ -75,7 +75,6 @@ export class Uploads {
     while (this.#pending.size > 0) await all([...this.#pending]);
   }
 
-  /** Resolves once every upload so far is stored. */
   durable(): Promise<void> {
     return awaitedLater(this.idle().then(() => this.throwIfFailed()));
   }

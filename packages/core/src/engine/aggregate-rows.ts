@@ -1,13 +1,13 @@
 // Aggregates some rows of one segment or batch, a stripe at a time.
 import { DataType } from "apache-arrow";
 import { all } from "../async/fan-out.ts";
+import { type Allocate, Arena, type Workspace } from "../base/memory.ts";
+import { COST } from "../base/pace.ts";
 import { codesOf } from "../columns/codes.ts";
 import { type Batch, type Column, viewAs } from "../columns/column.ts";
 import { Interner } from "../columns/interner.ts";
 import { countBefore, countOf, type Rows, type Stripe, stripesOf } from "../columns/rows.ts";
 import { valueType } from "../columns/types.ts";
-import { type Allocate, Arena, type Workspace } from "../memory.ts";
-import { COST } from "../pace.ts";
 import { type Aggregation, canonical, type PartialAggregate } from "../query/aggregation.ts";
 import type { Bars } from "../query/bars.ts";
 import { Grouper, ownCodes, valuesOfCodes } from "../query/grouper.ts";

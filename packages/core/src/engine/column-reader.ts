@@ -1,13 +1,13 @@
 // One column of one segment, whichever way it is stored.
 import { Dictionary, Int32 } from "apache-arrow";
+import { firstWhere } from "../base/lists.ts";
+import { type Allocate, fresh } from "../base/memory.ts";
 import { BLOCK_ROWS } from "../codec/packed/layout.ts";
 import type { PackedColumn } from "../codec/packed/unpack.ts";
 import { asDictionary } from "../columns/codes.ts";
 import type { Column } from "../columns/column.ts";
 import type { BigInts } from "../columns/numbers.ts";
 import { type Rows, takeRows } from "../columns/rows.ts";
-import { firstWhere } from "../lists.ts";
-import { type Allocate, fresh } from "../memory.ts";
 import { countBelow, keysIn } from "../table/row-index.ts";
 
 export interface ColumnReader {

@@ -1,5 +1,5 @@
 // What the calling thread and a worker say to each other.
-import { DamagedObject, type ErrorCode, FirnError, messageOf } from "../errors.ts";
+import { DamagedObject, type ErrorCode, FirnError, messageOf } from "../base/errors.ts";
 import type { Wired } from "./wire.ts";
 
 export type JobName = "scan" | "encode";

@@ -1,5 +1,5 @@
 // Turns a scan into one task for each segment that may hold its rows. It fetches nothing.
-import { sum } from "../lists.ts";
+import { sum } from "../base/lists.ts";
 import type { ByteRange } from "../storage/object-store.ts";
 import type { Segment } from "../table/nodes.ts";
 import { covers } from "../table/range.ts";

@@ -1,13 +1,13 @@
 // Fetches each task's bytes, and hands it to a thread.
 import { all, prefetch } from "../async/fan-out.ts";
-import type { SymbolCall } from "../call.ts";
+import { sum } from "../base/lists.ts";
+import type { Lease } from "../base/memory.ts";
 import { batchBytes } from "../columns/column.ts";
 import { buffersUnder } from "../columns/held-memory.ts";
 import { countOf, type Rows } from "../columns/rows.ts";
 import { layoutOf, widthOf } from "../columns/types.ts";
-import { sum } from "../lists.ts";
-import type { Lease } from "../memory.ts";
 import type { ByteRange } from "../storage/object-store.ts";
+import type { TableContext } from "../table/context.ts";
 import { dataFile, type SegmentFile } from "../table/segment-file.ts";
 import { isCut, type SegmentTask } from "./plan.ts";
 import { runTask, type TaskInput, type TaskOutput } from "./run-task.ts";
@@ -26,7 +26,7 @@ interface Execution {
 
 /** The tasks' outputs in their order, whichever threads ran them. It works up to `aheadBytes` ahead of the consumer. */
 export function runScan(
-  call: SymbolCall,
+  call: TableContext,
   scan: Scan,
   tasks: readonly SegmentTask[],
   aheadBytes: number,
@@ -47,7 +47,7 @@ export function runScan(
 }
 
 /** All the reads of a store share one bound on the memory of their running tasks. */
-export function execute(call: SymbolCall, scan: Scan, task: SegmentTask, execution: Execution): Promise<TaskOutput> {
+export function execute(call: TableContext, scan: Scan, task: SegmentTask, execution: Execution): Promise<TaskOutput> {
   return call.readBudget.holding(heldBy(scan, task), call.signal, () => fetchAndRun(call, scan, task, execution));
 }
 
@@ -57,7 +57,7 @@ function heldBy({ grouping }: Scan, { first, later, rawBytes }: SegmentTask): nu
 }
 
 async function fetchAndRun(
-  call: SymbolCall,
+  call: TableContext,
   scan: Scan,
   task: SegmentTask,
   { file = dataFile(call, task.segment.name), isAlone }: Execution,

@@ -1,12 +1,12 @@
 // Runs one segment task on bytes that have been fetched. It does no I/O, and gives the same answer on any thread.
 import { all } from "../async/fan-out.ts";
+import { Arena, type Workspace } from "../base/memory.ts";
+import { COST } from "../base/pace.ts";
 import { asDamage } from "../codec/record.ts";
 import { Malformed } from "../columns/buffers.ts";
 import { type Batch, type Column, viewAs } from "../columns/column.ts";
 import { withOwnMemory } from "../columns/held-memory.ts";
 import { countOf, type Rows, stripesOf } from "../columns/rows.ts";
-import { Arena, type Workspace } from "../memory.ts";
-import { COST } from "../pace.ts";
 import type { PartialAggregate } from "../query/aggregation.ts";
 import type { Predicate } from "../query/predicate.ts";
 import type { StoredSegment } from "../table/segment-file.ts";

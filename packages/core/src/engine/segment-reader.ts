@@ -1,5 +1,7 @@
 // Decodes the columns of a segment from bytes that have been fetched. Every byte that is used has passed a checksum.
 import { type DataType, type Field, Type } from "apache-arrow";
+import type { Workspace } from "../base/memory.ts";
+import { COST } from "../base/pace.ts";
 import {
   BatchDecoder,
   type BodyPart,
@@ -23,8 +25,6 @@ import { concatColumns } from "../columns/gather.ts";
 import { ascends } from "../columns/offsets.ts";
 import type { Rows } from "../columns/rows.ts";
 import { containsType, hasLargeOffsets, layoutOf, sameType, widthOf } from "../columns/types.ts";
-import type { Workspace } from "../memory.ts";
-import { COST } from "../pace.ts";
 import { BUFFERS_EACH } from "../table/nodes.ts";
 import {
   checkedPiece,
@@ -90,10 +90,8 @@ export class SegmentReader {
     if (!isFlat(type)) {
       await this.#workspace.pace.before(segment.rows * COST.key);
       const dictionaries = await this.#readDictionaries(position);
-      return decodedReader(
-        await this.#header().column(position, this.#body(position), this.#workspace, { dictionaries }),
-        0,
-      );
+      const column = await this.#header().column(position, this.#body(position), this.#workspace, { dictionaries });
+      return decodedReader(column, 0);
     }
     const buffers = segment.layout
       ? this.#buffersInLayout(position, layoutOf(type) === "bytes" ? [0, 1, 2] : [0, 2])

@@ -1,9 +1,9 @@
 // Runs a job on the calling thread or on a worker, whichever has room first. The workers hold no state that matters,
 // and serve the whole process as libuv's threads do.
 import { Worker } from "node:worker_threads";
-import type { LibraryCall } from "../call.ts";
-import { FirnError, messageOf, throwIfAborted } from "../errors.ts";
-import type { Lease, Workspace } from "../memory.ts";
+import { FirnError, messageOf, throwIfAborted } from "../base/errors.ts";
+import type { Lease, Workspace } from "../base/memory.ts";
+import type { TableResources } from "../table/context.ts";
 import { fromFailure, type JobName, type JobReply, type JobRequest } from "./messages.ts";
 import { fromWire, toWire } from "./wire.ts";
 import { workerFile } from "./worker-file.ts";
@@ -28,7 +28,7 @@ export interface JobOptions {
   outputSizes?(): readonly number[];
 }
 
-type Caller = Pick<LibraryCall, "pace" | "pool" | "schemas" | "tuning" | "signal" | "logger">;
+type Caller = Pick<TableResources, "pace" | "pool" | "schemas" | "tuning" | "signal" | "logger">;
 
 /** Enough that a worker has work while the calling thread is busy. */
 const JOBS_EACH = 3;

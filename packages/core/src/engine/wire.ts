@@ -1,14 +1,14 @@
 // A job's input and output on their way between threads. Structured cloning would strip types and schemas of their
 // classes, and copy the whole buffer under each array.
 import { DataType } from "apache-arrow";
+import { sum } from "../base/lists.ts";
+import type { Allocate, Lease } from "../base/memory.ts";
 import type { SchemaCache } from "../codec/schema-cache.ts";
 import { TableSchema } from "../codec/table-schema.ts";
 import { padded } from "../columns/buffers.ts";
 import { type ArrayClass, bytesOf, viewAs } from "../columns/column.ts";
 import { copyFields, type TypeLike } from "../columns/copy-type.ts";
 import { typeName } from "../columns/types.ts";
-import { sum } from "../lists.ts";
-import type { Allocate, Lease } from "../memory.ts";
 
 export interface Wired {
   /** With `{ $type }` for a position in `types`, and `{ $schema }` for a schema's bytes. */

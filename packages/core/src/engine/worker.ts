@@ -1,9 +1,9 @@
 // A worker thread's program. It runs jobs one after another, and does no I/O.
 import { parentPort } from "node:worker_threads";
+import { BufferPool, fresh, type Workspace } from "../base/memory.ts";
+import { Pace } from "../base/pace.ts";
+import { DEFAULT_RUNTIME } from "../base/runtime.ts";
 import { SchemaCache } from "../codec/schema-cache.ts";
-import { BufferPool, fresh, type Workspace } from "../memory.ts";
-import { Pace } from "../pace.ts";
-import { DEFAULT_RUNTIME } from "../runtime.ts";
 import { encodeSegment } from "../table/encode-segment.ts";
 import { type JobName, type JobReply, type JobRequest, toFailure } from "./messages.ts";
 import { runTask, type TaskInput } from "./run-task.ts";

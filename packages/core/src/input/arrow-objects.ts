@@ -1,6 +1,8 @@
 // Takes in apache-arrow's tables and record batches. `instanceof` would miss those of another copy of the package,
 // and apache-arrow's own writer turns them into zero rows.
-
+import { invalid } from "../base/errors.ts";
+import { COST, type Pace } from "../base/pace.ts";
+import { quote } from "../base/wording.ts";
 import type { Frame } from "../codec/ipc-reader.ts";
 import type { SchemaLike } from "../codec/schema-decoder.ts";
 import { TableSchema } from "../codec/table-schema.ts";
@@ -9,9 +11,6 @@ import type { Batch, Column } from "../columns/column.ts";
 import type { TypeLike } from "../columns/copy-type.ts";
 import { type DataLike, fromData, type SeenDictionaries, type Taking } from "../columns/from-arrow.ts";
 import { Validation, validate } from "../columns/validate.ts";
-import { invalid } from "../errors.ts";
-import { COST, type Pace } from "../pace.ts";
-import { quote } from "../wording.ts";
 
 interface BatchLike {
   readonly schema: SchemaLike;
@@ -36,7 +35,8 @@ export function isArrow(value: unknown): value is { schema: SchemaLike } {
 /** Shares the memory of `value`. `undefined` if it is neither a table nor a record batch. */
 export function readArrow(value: unknown): Frame | undefined {
   if (!isArrow(value)) return undefined;
-  const [schema, taking] = [new TableSchema(value.schema), { seen: new WeakMap(), check: validate }];
+  const schema = new TableSchema(value.schema);
+  const taking = { seen: new WeakMap(), check: validate };
   const batches = dataOf(value).map((data) => ({
     rows: data.length,
     columns: schema.fields.map((_, position) => columnOf(schema, data, position, taking)),
@@ -51,7 +51,8 @@ export async function takeArrow(
   seen: SeenDictionaries,
   pace: Pace,
 ): Promise<Frame> {
-  const [schema, validation] = [known?.matches(value.schema) ? known : new TableSchema(value.schema), new Validation()];
+  const schema = known?.matches(value.schema) ? known : new TableSchema(value.schema);
+  const validation = new Validation();
   const batches: Batch[] = [];
   for (const data of dataOf(value)) {
     const columns: Column[] = [];
@@ -79,7 +80,8 @@ function dataOf(value: object): BatchLike["data"][] {
 }
 
 function columnOf(schema: TableSchema, data: BatchLike["data"], position: number, taking: Taking): Column {
-  const [{ name, type }, child] = [schema.fields[position]!, data.children[position]];
+  const { name, type } = schema.fields[position]!;
+  const child = data.children[position];
   try {
     expect(child?.length === data.length, "it has another length than its record batch");
     expect(sameKind(child.type, type), "its data has another type than the schema says");

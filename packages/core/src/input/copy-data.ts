@@ -1,8 +1,8 @@
 // A call takes rows as they are when it is made, since the caller may fill the same array or object again at once.
 // Arrow data and a column's typed array are too large to copy here, and are only borrowed.
 import { isDate, isMap, isTypedArray } from "node:util/types";
+import { checkLimit, LIMITS } from "../base/limits.ts";
 import { isRecord } from "../columns/build.ts";
-import { checkLimit, LIMITS } from "../limits.ts";
 import { isArrow } from "./arrow-objects.ts";
 import { isArrayLike } from "./js-values.ts";
 import { isStream } from "./source.ts";

@@ -2,31 +2,33 @@
 // so that one after a lost race keeps whatever still fits.
 import type { DataType } from "apache-arrow";
 import { collect } from "../async/fan-out.ts";
-import type { SymbolCall } from "../call.ts";
-import type { TableSchema } from "../codec/table-schema.ts";
+import { FirnError, MissingObject } from "../base/errors.ts";
+import type { Pace } from "../base/pace.ts";
+import { quote } from "../base/wording.ts";
+import type { SchemaLike } from "../codec/schema-decoder.ts";
+import { TableSchema } from "../codec/table-schema.ts";
 import type { Batch } from "../columns/column.ts";
 import { childTypes, valueType } from "../columns/types.ts";
-import { FirnError, MissingObject } from "../errors.ts";
-import type { Pace } from "../pace.ts";
+import { conformAll, reconcile } from "../edit/reconcile.ts";
+import type { SegmentSink } from "../edit/segment-sink.ts";
+import { sortBatches } from "../edit/sort.ts";
+import type { NewRows } from "../edit/splice.ts";
+import { readSegments, TableWriter } from "../edit/table-writer.ts";
+import type { TableContext } from "../table/context.ts";
 import type { Segment } from "../table/nodes.ts";
-import { conformAll, reconcile } from "../table/reconcile.ts";
+import { changedMeanwhile } from "../table/own-copy.ts";
 import { checkIndexColumn, OrderCheck, refuseNullKeys, type TableShape } from "../table/row-index.ts";
-import type { SegmentSink } from "../table/segment-sink.ts";
-import { sortBatches } from "../table/sort.ts";
-import type { NewRows } from "../table/splice.ts";
-import { readSegments, TableWriter } from "../table/table-writer.ts";
 import { countRows } from "../table/tree.ts";
 import { zoneNameOf } from "../time/iso.ts";
 import { checkOffset } from "../time/zones.ts";
-import { quote } from "../wording.ts";
-import { isBorrowed } from "./copy-data.ts";
+import { copyData, isBorrowed } from "./copy-data.ts";
 import { isStream, openSource, type Source } from "./source.ts";
 
 export interface IntakeOptions {
   /** `undefined` keeps the symbol's index. */
-  readonly index: string | null | undefined;
-  readonly schema: TableSchema | undefined;
-  readonly sort: boolean;
+  readonly index?: string | null | undefined;
+  readonly schema?: SchemaLike | undefined;
+  readonly sort?: boolean | undefined;
 }
 
 /** `extend` adds rows to the stored table. `replace` only takes its index, and its types where the values fit them. */
@@ -42,19 +44,31 @@ export interface Incoming extends TableShape {
 }
 
 export class Intake {
-  readonly #call: SymbolCall;
+  readonly #call: TableContext;
   readonly #data: unknown;
   readonly #options: IntakeOptions;
+  readonly #declared: TableSchema | undefined;
   #source: Source | undefined;
   #last: { target: Target; rows: NewRows & { inferred: boolean } } | undefined;
 
-  constructor(call: SymbolCall, data: unknown, options: IntakeOptions) {
+  /** It takes rows and plain columns as they are now. */
+  constructor(call: TableContext, data: unknown, options: IntakeOptions) {
     this.#call = call;
-    this.#data = data;
+    this.#data = copyData(data);
     this.#options = options;
+    this.#declared = options.schema && new TableSchema(options.schema);
   }
 
-  /** Uploads the rows that fill whole segments. `check` may refuse rows that are in memory before any upload. */
+  get isStream(): boolean {
+    return isStream(this.#data);
+  }
+
+  /** Whether the caller has said which index the table has, if any. */
+  get namesIndex(): boolean {
+    return this.#options.index !== undefined;
+  }
+
+  /** TableUploads the rows that fill whole segments. `check` may refuse rows that are in memory before any upload. */
   async store(
     target: Target,
     sink: SegmentSink,
@@ -65,7 +79,7 @@ export class Intake {
     if (
       last &&
       sameShape(last.target.stored, target.stored) &&
-      last.rows.segments.every((segment) => sink.stillFits(segment))
+      last.rows.segments.every((segment) => sink.isSafe(segment))
     ) {
       return last.rows;
     }
@@ -87,8 +101,16 @@ export class Intake {
     return { ...rows, batches: this.#readBack(rows, rows.schema) };
   }
 
-  close(): void {
-    this.#source?.close?.();
+  /** Lets go of a stream once the work that reads it has ended, however it ends. */
+  async closeAfter<T>(work: Promise<T>): Promise<T> {
+    try {
+      return await work;
+    } catch (error) {
+      // A borrowed array has been transferred, or released.
+      throw error instanceof TypeError && error.message.includes("detached ArrayBuffer") ? changedMeanwhile() : error;
+    } finally {
+      this.#source?.close?.();
+    }
   }
 
   async #open({ mode, stored }: Target): Promise<Incoming> {
@@ -107,12 +129,10 @@ export class Intake {
     if (!Array.isArray(source.batches) && !sorts) {
       return { ...shape, inferred: source.inferred, batches: checked(source, schema, order, pace) };
     }
-    let batches = await conformAll(
-      Array.isArray(source.batches) ? source.batches : await collect(source.batches as AsyncIterable<Batch>),
-      source.schema,
-      schema,
-      pace,
-    );
+    const given = Array.isArray(source.batches)
+      ? source.batches
+      : await collect(source.batches as AsyncIterable<Batch>);
+    let batches = await conformAll(given, source.schema, schema, pace);
     if (sorts) {
       let firstRow = 0;
       for (const { rows, columns } of batches) {
@@ -136,7 +156,7 @@ export class Intake {
     }
     const hints = stored && { schema: stored.schema, binding };
     const { signal, pace } = this.#call;
-    this.#source = await openSource(this.#data, { declared: this.#options.schema, hints, signal, pace });
+    this.#source = await openSource(this.#data, { declared: this.#declared, hints, signal, pace });
     return this.#source;
   }
 

@@ -1,5 +1,9 @@
 // Takes in rows and plain columns, a part at a time, so that the event loop can turn.
 import { type DataType, Field, Type } from "apache-arrow";
+import { FirnError, invalid } from "../base/errors.ts";
+import { checkLimit } from "../base/limits.ts";
+import { COST, type Pace } from "../base/pace.ts";
+import { quote, show } from "../base/wording.ts";
 import type { Frame } from "../codec/ipc-reader.ts";
 import { TableSchema } from "../codec/table-schema.ts";
 import { buildColumn, inParent, isRecord, ownValue, Unfit, unfitIn, WrongUnit } from "../columns/build.ts";
@@ -7,10 +11,6 @@ import { type Batch, bytesOf, type Column, makeColumn, sliceColumn } from "../co
 import { inferType, namesIn, typedArrayType } from "../columns/infer.ts";
 import { containsType, sameType, typeName } from "../columns/types.ts";
 import { uniteTypes } from "../columns/unite.ts";
-import { FirnError, invalid } from "../errors.ts";
-import { checkLimit } from "../limits.ts";
-import { COST, type Pace } from "../pace.ts";
-import { quote, show } from "../wording.ts";
 
 /** The types that values should take, where a schema has their column. */
 export interface TypeHints {
@@ -83,7 +83,8 @@ export async function convertColumns(
   pace: Pace,
 ): Promise<Frame> {
   if (columns.size === 0) return { schema: hints?.schema ?? new TableSchema({ fields: [] }), batches: [] };
-  const [fields, converted]: [Field[], Column[][]] = [[], []];
+  const fields: Field[] = [];
+  const converted: Column[][] = [];
   for (const [name, cells] of columns) {
     const hint = hints?.schema.field(name);
     const parts = await new Conversion(cells, rows, pace).run(hint?.type, hints?.binding).catch((error: unknown) => {

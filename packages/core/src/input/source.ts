@@ -1,16 +1,16 @@
 // Whatever a caller passes as data, as a schema and batches.
 import { isUint8Array } from "node:util/types";
 import { abortable } from "../async/abortable.ts";
+import { FirnError, invalid, messageOf } from "../base/errors.ts";
+import type { Pace } from "../base/pace.ts";
+import { printable, quote, show } from "../base/wording.ts";
 import { type Frame, readIpc } from "../codec/ipc-reader.ts";
 import { TableSchema } from "../codec/table-schema.ts";
 import { type Batch, type Column, copyColumn } from "../columns/column.ts";
 import type { SeenDictionaries } from "../columns/from-arrow.ts";
 import { sameType, typeName } from "../columns/types.ts";
 import { uniteTypes } from "../columns/unite.ts";
-import { FirnError, invalid, messageOf } from "../errors.ts";
-import type { Pace } from "../pace.ts";
-import { checkSameNames, conformAll } from "../table/reconcile.ts";
-import { printable, quote, show } from "../wording.ts";
+import { checkSameNames, conformAll } from "../edit/reconcile.ts";
 import { isArrow, takeArrow } from "./arrow-objects.ts";
 import { convertColumns, plainColumnsOf, type TypeHints } from "./js-values.ts";
 
@@ -81,7 +81,8 @@ async function openStream(stream: AsyncIterable<unknown> | Iterable<unknown>, op
     void Promise.resolve()
       .then(() => iterator.return?.())
       .catch(() => {});
-  const [seen, copies] = [new WeakMap(), new WeakMap<Column, Column>()];
+  const seen = new WeakMap();
+  const copies = new WeakMap<Column, Column>();
   let rows = 0;
   const next = async (hints: TypeHints | undefined): Promise<(Source & Frame) | undefined> => {
     const item = await abortable(pull(iterator), options.signal);
@@ -133,11 +134,8 @@ async function pull(iterator: AsyncIterator<unknown> | Iterator<unknown>): Promi
 
 function checkLaterItem(first: TableSchema, later: TableSchema, row: number): void {
   if (first === later) return;
-  checkSameNames(
-    first.names,
-    later.names,
-    `Every batch of a stream needs the columns of the first, and the one at row ${row} differs.`,
-  );
+  const advice = `Every batch of a stream needs the columns of the first, and the one at row ${row} differs.`;
+  checkSameNames(first.names, later.names, advice);
   for (const { name, type } of first.fields) {
     const other = later.field(name)!.type;
     if (sameType(uniteTypes(type, other, "static") ?? other, type)) continue;

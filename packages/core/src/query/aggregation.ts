@@ -1,13 +1,13 @@
 // A grouping, bound to a table. Each segment gives a partial aggregate, and `Totals` merges those.
 import { DataType } from "apache-arrow";
+import { invalid } from "../base/errors.ts";
+import { quote } from "../base/wording.ts";
 import { buildColumn } from "../columns/build.ts";
 import type { Column } from "../columns/column.ts";
 import { hasOrder } from "../columns/order.ts";
 import { cellReader } from "../columns/read-values.ts";
 import { valueType } from "../columns/types.ts";
-import { invalid } from "../errors.ts";
 import { indexType, type TableShape } from "../table/row-index.ts";
-import { quote } from "../wording.ts";
 import { type Bars, barsOf } from "./bars.ts";
 import { type AggregateFunction, type Reducer, reducerOf } from "./reducers.ts";
 import { wrongType } from "./value-tests.ts";
@@ -85,8 +85,6 @@ export function canonical(column: Column): Column {
   if (!DataType.isFloat(column.type)) return column;
   const read = cellReader(column);
   const same = (value: unknown): unknown => (value === 0 ? 0 : Number.isNaN(value) ? Number.NaN : value);
-  return buildColumn(
-    column.type,
-    Array.from({ length: column.length }, (_, row) => same(read(row))),
-  );
+  const values = Array.from({ length: column.length }, (_, row) => same(read(row)));
+  return buildColumn(column.type, values);
 }

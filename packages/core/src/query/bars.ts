@@ -1,9 +1,9 @@
 // Time bars: which bar each index value falls into.
 import { DataType, Timestamp } from "apache-arrow";
-import { invalid } from "../errors.ts";
+import { invalid } from "../base/errors.ts";
+import { quote } from "../base/wording.ts";
 import { ceilDiv, floorDiv, isInstant, NS_PER_MS, nsPerTick, wallDay, zoneNameOf } from "../time/iso.ts";
 import { DAY_MS, startOfDay, zoneNamed } from "../time/zones.ts";
-import { quote } from "../wording.ts";
 
 const NS_OF: Record<string, bigint> = {
   ns: 1n,
@@ -40,7 +40,8 @@ export function barsOf(every: string, index: DataType | undefined, timeZone: str
       `\`every\` is ${quote(every)}. Give a number and one of ns, us, ms, s, m, h, d, w, mo and y, such as "15m".`,
     );
   if (!index || !isInstant(index)) throw invalid("`every` needs an index of timestamps or dates.");
-  const [count, tick] = [Number(digits), nsPerTick(index)];
+  const count = Number(digits);
+  const tick = nsPerTick(index);
   const lengthNs = NS_OF[unit] && NS_OF[unit] * BigInt(count);
   if (lengthNs && (lengthNs > DAY_NS || lengthNs % (DataType.isDate(index) ? DAY_NS : tick) !== 0n)) {
     throw invalid(

@@ -1,7 +1,8 @@
 import { isDate, isRegExp, isUint8Array } from "node:util/types";
-import { invalid } from "../errors.ts";
-import { checkLimit } from "../limits.ts";
-import { show } from "../wording.ts";
+import { invalid } from "../base/errors.ts";
+import { checkLimit } from "../base/limits.ts";
+import { greatest } from "../base/lists.ts";
+import { show } from "../base/wording.ts";
 
 /** A time is a `Date`, an ISO 8601 string or a bigint in the column's unit. A decimal may be a string. */
 export type Literal = number | bigint | string | boolean | Date | Uint8Array;
@@ -97,10 +98,7 @@ export function nodeOf(filter: unknown): FilterNode {
 /** A chain of one operator stays flat, so that a long one is not a deep one. */
 function joined(kind: "and" | "or", filters: readonly Filter[]): Filter {
   const parts = filters.map(nodeOf).flatMap((node) => (node.kind === kind ? node.parts : [node]));
-  const depth = filters.reduce(
-    (most, filter) => Math.max(most, nodes.get(filter)!.depth + Number(nodeOf(filter).kind !== kind)),
-    0,
-  );
+  const depth = greatest(filters, (filter) => nodes.get(filter)!.depth + Number(nodeOf(filter).kind !== kind));
   return new Filter({ kind, parts }, depth);
 }
 

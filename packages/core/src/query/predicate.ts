@@ -1,14 +1,14 @@
 // A filter, bound to a schema: what it says of each row, and what a segment's statistics say of it.
 import { DataType, Type } from "apache-arrow";
+import { sum } from "../base/lists.ts";
+import { fresh } from "../base/memory.ts";
+import { COST } from "../base/pace.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
 import { codesOf } from "../columns/codes.ts";
 import type { Column } from "../columns/column.ts";
 import { indicesOf } from "../columns/numbers.ts";
 import { cellReader } from "../columns/read-values.ts";
 import { isText, sameType, valueType } from "../columns/types.ts";
-import { sum } from "../lists.ts";
-import { fresh } from "../memory.ts";
-import { COST } from "../pace.ts";
 import type { Segment } from "../table/nodes.ts";
 import type { FilterNode } from "./filter.ts";
 import { FALSE, pickTrue, TRUE, UNKNOWN } from "./truths.ts";

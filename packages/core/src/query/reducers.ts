@@ -1,10 +1,10 @@
 // The aggregate functions. Each keeps a few numbers for each group, and skips nulls. NaN is a value, and spreads.
 import { DataType, Int32 } from "apache-arrow";
+import { type Allocate, fresh } from "../base/memory.ts";
 import { decodeDictionary } from "../columns/cast.ts";
 import { bytesOf, type Column, makeColumn, viewAs } from "../columns/column.ts";
 import { hasOrder } from "../columns/order.ts";
 import { rowsWithBit, takeAt } from "../columns/rows.ts";
-import { type Allocate, fresh } from "../memory.ts";
 import { picker } from "./pickers.ts";
 import { type Accumulator, counter, deviation, exactSum, floatSum } from "./sums.ts";
 import { wrongType } from "./value-tests.ts";

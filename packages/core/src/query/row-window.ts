@@ -21,10 +21,12 @@ export async function* windowOf(batches: AsyncIterable<Batch>, window: RowWindow
   const { start = 0, end = Number.POSITIVE_INFINITY } = window;
   const lag = start < 0 ? -start : Math.max(-end, 0);
   const held: Batch[] = [];
-  let [heldFrom, seen] = [0, 0];
+  let heldFrom = 0;
+  let seen = 0;
   const release = function* (from: number, to: number): Generator<Batch> {
     const batch = held.shift()!;
-    const [first, last] = [Math.max(from - heldFrom, 0), Math.min(to - heldFrom, batch.rows)];
+    const first = Math.max(from - heldFrom, 0);
+    const last = Math.min(to - heldFrom, batch.rows);
     heldFrom += batch.rows;
     if (first < last) yield sliceBatch(batch, first, last);
   };

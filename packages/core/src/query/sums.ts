@@ -1,5 +1,7 @@
 // The aggregates that add up: counts, sums, means and deviations.
 import { DataType, Decimal, Float64, Int64, Uint64 } from "apache-arrow";
+import { FirnError } from "../base/errors.ts";
+import { quote } from "../base/wording.ts";
 import { buildColumn, Unfit } from "../columns/build.ts";
 import type { Column } from "../columns/column.ts";
 import { formatDecimal } from "../columns/decimals.ts";
@@ -7,8 +9,6 @@ import { withRoom } from "../columns/interner.ts";
 import { integersOf, isBig, isUnsigned, wordsOf } from "../columns/numbers.ts";
 import { unscaledOf } from "../columns/order.ts";
 import { doublesOf } from "../columns/read-values.ts";
-import { FirnError } from "../errors.ts";
-import { quote } from "../wording.ts";
 import { addCounts, addDoubles, addHalves } from "./loops.ts";
 
 /** As a `Reducer`, for rows that are not null. */
@@ -89,10 +89,8 @@ export function floatSum(fn: "sum" | "mean"): Accumulator<Float64Array> {
     finish(start, end) {
       const total = (at: number): number =>
         tally.cells[at + 1]! + (Number.isFinite(tally.cells[at + 1]) ? tally.cells[at + 2]! : 0);
-      return buildColumn(
-        new Float64(),
-        tally.map(start, end, 1, (at) => total(at) / (fn === "mean" ? tally.cells[at]! : 1)),
-      );
+      const values = tally.map(start, end, 1, (at) => total(at) / (fn === "mean" ? tally.cells[at]! : 1));
+      return buildColumn(new Float64(), values);
     },
   };
 }

@@ -1,6 +1,8 @@
 // Merges partial aggregates. Its memory grows with the groups, and not with the rows.
 import { Field } from "apache-arrow";
 import { sortedOrder } from "../async/sorted-order.ts";
+import { fresh } from "../base/memory.ts";
+import { COST, type Pace } from "../base/pace.ts";
 import type { Frame } from "../codec/ipc-reader.ts";
 import { TableSchema } from "../codec/table-schema.ts";
 import { buildColumn, inColumn } from "../columns/build.ts";
@@ -11,8 +13,6 @@ import { comparatorOf } from "../columns/order.ts";
 import { takeAt } from "../columns/rows.ts";
 import { Selection } from "../columns/selection.ts";
 import { Ticks } from "../columns/write-fixed.ts";
-import { fresh } from "../memory.ts";
-import { COST, type Pace } from "../pace.ts";
 import { type Aggregation, canonical, type PartialAggregate } from "./aggregation.ts";
 import { internPairs } from "./grouper.ts";
 import type { Reducer } from "./reducers.ts";

@@ -1,6 +1,9 @@
 // A comparison, for one type. Each comes down to an interval of that type's own values, so no row is ever rounded.
 import { isUint8Array } from "node:util/types";
 import { DataType } from "apache-arrow";
+import { FirnError, messageOf } from "../base/errors.ts";
+import { compare, firstWhere } from "../base/lists.ts";
+import { printable, quote, show } from "../base/wording.ts";
 import { getBit } from "../columns/bits.ts";
 import { starts } from "../columns/cell-key.ts";
 import { asBuffer, type Column } from "../columns/column.ts";
@@ -9,12 +12,9 @@ import { holdsIntegers, integerRange, integersOf, isBig } from "../columns/numbe
 import { compareBytes, unscaledOf } from "../columns/order.ts";
 import { doublesOf } from "../columns/read-values.ts";
 import { isText, layoutOf, typeName, widthOf } from "../columns/types.ts";
-import { FirnError, messageOf } from "../errors.ts";
-import { compare, firstWhere } from "../lists.ts";
 import { extentOf } from "../table/range.ts";
 import { bytesOrderKey } from "../table/statistics.ts";
 import { ceilDiv, floorDiv, isInstant, nsPerTick } from "../time/iso.ts";
-import { printable, quote, show } from "../wording.ts";
 import type { Comparison, Literal } from "./filter.ts";
 import { markDoubles, markIntegers, markWhere, TRUE } from "./truths.ts";
 
@@ -55,10 +55,8 @@ export function valueTest(name: string, type: DataType, kind: Comparison, value:
     const { digits, exponent } = exactly(value as number | bigint | string);
     const shift = exponent + (DataType.isDecimal(type) ? type.scale : 0);
     const scaled = digits * 10n ** BigInt(Math.max(shift, 0));
-    return integerTest(
-      type,
-      ...interval(kind, { earliest: scaled, latest: scaled }, 10n ** BigInt(Math.max(-shift, 0))),
-    );
+    const unit = 10n ** BigInt(Math.max(-shift, 0));
+    return integerTest(type, ...interval(kind, { earliest: scaled, latest: scaled }, unit));
   }
   if (DataType.isBool(type) && typeof value === "boolean") {
     const mark: ValueTest["mark"] = ({ values }, truths) =>
@@ -136,7 +134,8 @@ function interval(
   { earliest, latest }: { earliest: bigint; latest: bigint },
   unit: bigint,
 ): [bigint, bigint] {
-  const [first, last] = [ceilDiv(earliest, unit), floorDiv(latest, unit)];
+  const first = ceilDiv(earliest, unit);
+  const last = floorDiv(latest, unit);
   const ends = {
     eq: [first, last],
     lt: [-BEYOND, first - 1n],
@@ -149,7 +148,8 @@ function interval(
 
 function integerTest(type: DataType, least: bigint, most: bigint): Comparing {
   const [floor, ceiling] = integerRange(type);
-  const [low, high] = [least < floor ? floor : least, most > ceiling ? ceiling : most];
+  const low = least < floor ? floor : least;
+  const high = most > ceiling ? ceiling : most;
   if (low > high) return NOTHING;
   const mark: ValueTest["mark"] = (column, truths) => {
     if (DataType.isDecimal(type)) {
@@ -172,8 +172,10 @@ function asFloat32(value: number | bigint): number | bigint {
 function floatTest(kind: Comparison, value: number | bigint): Comparing {
   const near = Number(value);
   // JavaScript compares a bigint with a double exactly.
-  const [below, above] = [near < value ? near : step(near, -1), near > value ? near : step(near, 1)];
-  const [floor, ceiling] = [near <= value ? near : below, near >= value ? near : above];
+  const below = near < value ? near : step(near, -1);
+  const above = near > value ? near : step(near, 1);
+  const floor = near <= value ? near : below;
+  const ceiling = near >= value ? near : above;
   const ends = {
     eq: [ceiling, floor],
     lt: [-Infinity, below],

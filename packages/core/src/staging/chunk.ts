@@ -1,24 +1,22 @@
 // Append-data: a staged chunk is a head, `append/<symbol>/<id>`, which makes it visible, and parts `<id>.<n>` beside it.
 import { mapLimited } from "../async/fan-out.ts";
-import type { SymbolCall } from "../call.ts";
+import { messageOf } from "../base/errors.ts";
+import { option, say } from "../base/hints.ts";
+import { checkLimit } from "../base/limits.ts";
 import { decoding, RecordKind } from "../codec/record.ts";
 import { binary, flag, nullable, struct, text } from "../codec/shapes.ts";
 import { expect } from "../columns/buffers.ts";
-import { messageOf } from "../errors.ts";
-import { checkLimit } from "../limits.ts";
+import type { SymbolCall } from "../library-call.ts";
 import { splitSymbolKey, symbolKey, symbolPrefix } from "../storage/keys.ts";
 import type { ListedObject } from "../storage/object-store.ts";
 import { isSegment, type Segment } from "../table/nodes.ts";
 import { LAYOUTS, NODE_LIST, packNodes, unpackNodes } from "../table/page.ts";
 import type { TableShape } from "../table/row-index.ts";
-import { dataFile, type SegmentFile } from "../table/segment-file.ts";
+import { fileAt, type SegmentFile } from "../table/segment-file.ts";
 
 /** `inline` holds the only segment of a small chunk, which then has no parts. */
-const HEAD = new RecordKind(
-  "chunk",
-  struct({ ...NODE_LIST, index: nullable(text), inferred: flag, inline: nullable(binary), ...LAYOUTS }),
-  { layouts: [] },
-);
+const FIELDS = { ...NODE_LIST, index: nullable(text), inferred: flag, inline: nullable(binary), ...LAYOUTS };
+const HEAD = new RecordKind("chunk", struct(FIELDS), { layouts: [] });
 
 export interface ChunkHead extends TableShape {
   /** Whether its types were inferred from JavaScript values, with no symbol to take them from. */
@@ -75,7 +73,7 @@ export function writeHead(
 }
 
 export async function readChunks(call: SymbolCall, ids: readonly string[]): Promise<Chunk[]> {
-  checkLimit("stagedChunks", ids.length, "staged chunks", "Finalize them in turns, with `ids`.");
+  checkLimit("stagedChunks", ids.length, "staged chunks", say`Finalize them in turns, with ${option("ids")}.`);
   // Inline rows come with their head. They are kept while there is room, and fetched again if not.
   let room = call.tuning.bytesInFlight / 2;
   return mapLimited(ids, 32, async (id) => {
@@ -88,13 +86,15 @@ export async function readChunks(call: SymbolCall, ids: readonly string[]): Prom
       return unpacked;
     });
     room -= head.inline?.length ?? 0;
-    const [isInline, kept] = [head.inline !== null, room >= 0 ? head.inline : null];
+    const isInline = head.inline !== null;
+    const kept = room >= 0 ? head.inline : null;
     const inlineFile: SegmentFile = {
       key,
       read: async ({ offset, length }) =>
         (kept ?? (await fetchHead()).inline ?? new Uint8Array(0)).subarray(offset, offset + length),
     };
-    const fileOf = (segment: Segment): SegmentFile => (isInline ? inlineFile : dataFile(call, segment.name, "append"));
+    const fileOf = (segment: Segment): SegmentFile =>
+      isInline ? inlineFile : fileAt(call.files, symbolKey("append", call.symbol, segment.name));
     return {
       id,
       schema: schemas[0]!,

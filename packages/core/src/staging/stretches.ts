@@ -1,16 +1,19 @@
 // Staged chunks as sorted stretches of rows under one schema, ready to be put in order.
 import { mapLimited, prefetch } from "../async/fan-out.ts";
-import type { SymbolCall } from "../call.ts";
+import { FirnError } from "../base/errors.ts";
+import { say } from "../base/hints.ts";
+import { compare } from "../base/lists.ts";
+import { quote } from "../base/wording.ts";
 import type { Batch } from "../columns/column.ts";
 import { sameType } from "../columns/types.ts";
-import { FirnError } from "../errors.ts";
+import type { Run } from "../edit/merge-runs.ts";
+import { reconcile } from "../edit/reconcile.ts";
+import { sortBatches } from "../edit/sort.ts";
+import { readSegment } from "../engine/read-segment.ts";
 import { chooseIndex, type Target } from "../input/intake.ts";
-import { compare } from "../lists.ts";
+import type { SymbolCall } from "../library-call.ts";
 import { project } from "../query/query.ts";
-import type { Run } from "../table/merge-runs.ts";
 import type { Segment } from "../table/nodes.ts";
-import { readSegment } from "../table/read-segment.ts";
-import { reconcile } from "../table/reconcile.ts";
 import {
   checkIndexColumn,
   firstDescent,
@@ -20,8 +23,6 @@ import {
   type TableShape,
 } from "../table/row-index.ts";
 import type { SegmentFile } from "../table/segment-file.ts";
-import { sortBatches } from "../table/sort.ts";
-import { quote } from "../wording.ts";
 import type { Chunk } from "./chunk.ts";
 
 export interface Part {
@@ -124,6 +125,6 @@ function inChunk<T>(id: string, check: () => T): T {
     return check();
   } catch (error) {
     if (!(error instanceof FirnError)) throw error;
-    throw new FirnError(error.code, `Chunk ${id} does not fit. ${error.message} The chunks stay staged.`);
+    throw error.withMessage(say`Chunk ${id} does not fit. ${error.phrase} The chunks stay staged.`);
   }
 }

@@ -1,6 +1,6 @@
 // The keys under a library's id. Their types say how each may be written.
-import { groupBy } from "../lists.ts";
-import type { Random } from "../runtime.ts";
+import { groupBy } from "../base/lists.ts";
+import type { Random } from "../base/runtime.ts";
 import { escapeName, unescapeName } from "./names.ts";
 
 /** Written once and never changed. */

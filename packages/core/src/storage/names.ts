@@ -1,7 +1,7 @@
 // Escapes users' names one-to-one into key parts that are safe on S3, on MinIO and on case-blind file systems.
-import { invalid } from "../errors.ts";
-import { checkLimit } from "../limits.ts";
-import { quote, show } from "../wording.ts";
+import { invalid } from "../base/errors.ts";
+import { checkLimit } from "../base/limits.ts";
+import { quote, show } from "../base/wording.ts";
 
 /** Leaves room, within the 255 bytes of a file name, for what a key adds to the same path segment. */
 const MAX_SEGMENT = 210;

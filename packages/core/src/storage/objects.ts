@@ -1,7 +1,7 @@
 import type { LimitFunction } from "p-limit";
 import { abortable } from "../async/abortable.ts";
-import { FirnError, MissingObject, messageOf, throwIfAborted } from "../errors.ts";
-import { COST, type Pace } from "../pace.ts";
+import { FirnError, MissingObject, messageOf, throwIfAborted } from "../base/errors.ts";
+import { COST, type Pace } from "../base/pace.ts";
 import type { ImmutableKey, SwappedKey } from "./keys.ts";
 import type { ByteRange, ListedObject, ObjectStore, PutResult, StoredObject } from "./object-store.ts";
 

@@ -1,19 +1,9 @@
 // Timeouts, retries and throttling, for any service on the network. A backend only says how to send each request once,
 // and what a failure means.
 import { setTimeout as sleep } from "node:timers/promises";
-import { FirnError, NotWritten, throwIfAborted } from "../errors.ts";
-import { groupsOf } from "../lists.ts";
-import type {
-  GetOptions,
-  ListedObject,
-  ListOptions,
-  ObjectStore,
-  PutCondition,
-  PutOptions,
-  PutResult,
-  RequestOptions,
-  StoredObject,
-} from "./object-store.ts";
+import { FirnError, NotWritten, throwIfAborted } from "../base/errors.ts";
+import { groupsOf } from "../base/lists.ts";
+import type * as T from "./object-store.ts";
 import { Stalled, type Watchdog, watched } from "./watchdog.ts";
 
 /** What a failed request means. */
@@ -28,7 +18,7 @@ export interface Failure {
 }
 
 export interface ListedPage {
-  readonly objects: readonly ListedObject[];
+  readonly objects: readonly T.ListedObject[];
   /** Absent on the last page. */
   readonly next?: string | undefined;
 }
@@ -36,9 +26,9 @@ export interface ListedPage {
 /** Each verb is one try, which tells the watchdog of its progress and ends when that aborts. */
 export interface RemoteService {
   readonly deletedAtOnce: number;
-  get(key: string, options: GetOptions, watchdog: Watchdog): Promise<StoredObject | undefined>;
-  put(key: string, bytes: Uint8Array, condition: PutCondition | undefined, watchdog: Watchdog): Promise<PutResult>;
-  list(prefix: string, options: ListOptions, token: string | undefined, watchdog: Watchdog): Promise<ListedPage>;
+  get(key: string, options: T.GetOptions, watchdog: Watchdog): Promise<T.StoredObject | undefined>;
+  put(key: string, bytes: Uint8Array, condition: T.PutCondition | undefined, watchdog: Watchdog): Promise<T.PutResult>;
+  list(prefix: string, options: T.ListOptions, token: string | undefined, watchdog: Watchdog): Promise<ListedPage>;
   delete(keys: readonly string[], watchdog: Watchdog): Promise<void>;
   /** `what` completes "failed to …". It is not asked about a `FirnError`, which is final. */
   judge(error: unknown, what: string): Failure | Promise<Failure>;
@@ -54,7 +44,7 @@ const MAX_STALLS = 2;
 const THROTTLED_TIMEOUTS = 6;
 const MAX_WAIT_MS = 2000;
 
-export class RemoteStore implements ObjectStore {
+export class RemoteStore implements T.ObjectStore {
   readonly requestBytes: number = REMOTE_REQUEST_BYTES;
   readonly #service: RemoteService;
   readonly #timeoutMs: number;
@@ -65,16 +55,16 @@ export class RemoteStore implements ObjectStore {
     this.#timeoutMs = timeoutMs;
   }
 
-  get(key: string, options: GetOptions = {}): Promise<StoredObject | undefined> {
+  get(key: string, options: T.GetOptions = {}): Promise<T.StoredObject | undefined> {
     return this.#request(`read ${key}`, options, (watchdog) => this.#service.get(key, options, watchdog));
   }
 
-  put(key: string, bytes: Uint8Array, options: PutOptions = {}): Promise<PutResult> {
+  put(key: string, bytes: Uint8Array, options: T.PutOptions = {}): Promise<T.PutResult> {
     const { condition } = options;
     return this.#request(`write ${key}`, options, (watchdog) => this.#service.put(key, bytes, condition, watchdog));
   }
 
-  async *list(prefix: string, options: ListOptions = {}): AsyncIterable<ListedObject> {
+  async *list(prefix: string, options: T.ListOptions = {}): AsyncIterable<T.ListedObject> {
     let token: string | undefined;
     do {
       const page = await this.#request(`list ${prefix}`, options, (watchdog) =>
@@ -85,7 +75,7 @@ export class RemoteStore implements ObjectStore {
     } while (token);
   }
 
-  async delete(keys: readonly string[], options: RequestOptions = {}): Promise<void> {
+  async delete(keys: readonly string[], options: T.RequestOptions = {}): Promise<void> {
     for (const group of groupsOf(keys, this.#service.deletedAtOnce))
       await this.#request(`delete ${group[0]}`, options, (watchdog) => this.#service.delete(group, watchdog));
   }
@@ -96,7 +86,7 @@ export class RemoteStore implements ObjectStore {
    */
   async #request<T>(
     what: string,
-    { signal, condition }: PutOptions,
+    { signal, condition }: T.PutOptions,
     send: (watchdog: Watchdog) => Promise<T>,
   ): Promise<T> {
     const counts = { throttled: 0, passing: 0, final: 0, stalls: 0 };

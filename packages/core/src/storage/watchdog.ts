@@ -1,4 +1,4 @@
-import { throwIfAborted } from "../errors.ts";
+import { throwIfAborted } from "../base/errors.ts";
 
 /** A request that went quiet. */
 export class Stalled extends Error {

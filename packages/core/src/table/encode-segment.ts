@@ -1,5 +1,8 @@
 // Turns rows into a segment's file. It does no I/O, and gives the same bytes on any thread.
 import type { DataType } from "apache-arrow";
+import type { Workspace } from "../base/memory.ts";
+import { COST } from "../base/pace.ts";
+import type { Tuning } from "../base/runtime.ts";
 import { checksum } from "../codec/checksum.ts";
 import { CODECS, type Compression } from "../codec/compression.ts";
 import { compressContent, type FileContent, takeApart, writeFile } from "../codec/file-writer.ts";
@@ -9,9 +12,6 @@ import { fileSchemaOf, storageColumn } from "../codec/packed/storage.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
 import { type Batch, columnBytes } from "../columns/column.ts";
 import { layoutOf } from "../columns/types.ts";
-import type { Workspace } from "../memory.ts";
-import { COST } from "../pace.ts";
-import type { Tuning } from "../runtime.ts";
 import { BUFFERS_EACH, type Segment } from "./nodes.ts";
 import { changedMeanwhile, checkCopy } from "./own-copy.ts";
 import { firstDescent, keysIn } from "./row-index.ts";

@@ -1,5 +1,5 @@
 // The nodes of a version's index: segments of rows, and links to pages of further nodes.
-import type { LibraryCall } from "../call.ts";
+import type { Tuning } from "../base/runtime.ts";
 import type { Compression } from "../codec/compression.ts";
 import type { Encoding } from "../codec/packed/layout.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
@@ -76,12 +76,17 @@ export function segmentCount(node: Node): number {
   return isSegment(node) ? 1 : node.segments;
 }
 
+interface SegmentLimits {
+  readonly config: { readonly rowsPerSegment: number };
+  readonly tuning: Tuning;
+}
+
 /** A segment is small until it reaches half of either limit. Only small segments are merged. */
-export function isSmall(node: Pick<Segment, "rows" | "rawBytes">, { config, tuning }: LibraryCall): boolean {
+export function isSmall(node: Pick<Segment, "rows" | "rawBytes">, { config, tuning }: SegmentLimits): boolean {
   return node.rows * 2 < config.rowsPerSegment && node.rawBytes * 2 < tuning.segmentBytes;
 }
 
 /** The small segments at the end of a list. */
-export function smallTail(nodes: readonly Node[], call: LibraryCall): Segment[] {
+export function smallTail(nodes: readonly Node[], call: SegmentLimits): Segment[] {
   return nodes.slice(nodes.findLastIndex((node) => !isSegment(node) || !isSmall(node, call)) + 1) as Segment[];
 }

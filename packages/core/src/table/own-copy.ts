@@ -1,12 +1,12 @@
 // Borrowed arrays may change while a call runs. So a segment is made from a copy, and the copy is checked again:
 // its order, its statistics and its bytes then describe the same values, whatever those are.
+import { type FirnError, invalid } from "../base/errors.ts";
+import { sum } from "../base/lists.ts";
+import type { Allocate } from "../base/memory.ts";
 import { expect, Malformed, padded } from "../columns/buffers.ts";
 import { type Batch, bytesOf, type Column, makeColumn, viewAs } from "../columns/column.ts";
 import { layoutOf, widthOf } from "../columns/types.ts";
 import { validate } from "../columns/validate.ts";
-import { type FirnError, invalid } from "../errors.ts";
-import { sum } from "../lists.ts";
-import type { Allocate } from "../memory.ts";
 
 export function changedMeanwhile(): FirnError {
   return invalid(

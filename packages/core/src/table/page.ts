@@ -1,8 +1,8 @@
 // An index page as it is stored.
-import type { LibraryCall, SymbolCall } from "../call.ts";
+import { assert } from "../base/errors.ts";
 import type { Compression } from "../codec/compression.ts";
 import type { Encoding } from "../codec/packed/layout.ts";
-import { decoding, RecordKind } from "../codec/record.ts";
+import { decoding, type Places, RecordKind } from "../codec/record.ts";
 import type { SchemaCache } from "../codec/schema-cache.ts";
 import {
   binary,
@@ -19,8 +19,7 @@ import {
 } from "../codec/shapes.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
 import { expect } from "../columns/buffers.ts";
-import { assert } from "../errors.ts";
-import { symbolKey } from "../storage/keys.ts";
+import type { TableContext } from "./context.ts";
 import { BUFFERS_EACH, hasPackedColumn, isSegment, type Node, type Root, type Segment, segmentCount } from "./nodes.ts";
 import { piecesOf } from "./segment-file.ts";
 
@@ -96,18 +95,14 @@ export function packNodes(format: number, nodes: readonly Node[], tableSchema?: 
 export function unpackNodes(stored: NodeList, cache: SchemaCache): { schemas: TableSchema[]; nodes: Node[] } {
   const schemas = stored.schemas.map((bytes) => cache.decode(bytes));
   const nodes = stored.children.map(({ segment, ...link }, position): Node => {
-    expect(
-      link.rows > 0 && (segment ? link.height === 0 : link.height > 0),
-      "a node is empty or has an impossible height",
-    );
+    const hasItsHeight = segment ? link.height === 0 : link.height > 0;
+    expect(link.rows > 0 && hasItsHeight, "a node is empty or has an impossible height");
     if (!segment) return link;
     const schema = schemas[segment.schema];
     expect(schema, "a segment has no schema");
     const perColumn = [segment.nulls, segment.nans, segment.min, segment.max];
-    expect(
-      perColumn.every(({ length }) => length === schema.fields.length),
-      "a segment's statistics do not fit its schema",
-    );
+    const fits = perColumn.every(({ length }) => length === schema.fields.length);
+    expect(fits, "a segment's statistics do not fit its schema");
     const node = { ...link, ...segment, height: 0 as const, schema, layout: stored.layouts[position] ?? null };
     checkPieces(node);
     return node;
@@ -122,54 +117,50 @@ function checkPieces(segment: Segment): void {
     !layout || (layout.buffers.length === columns * BUFFERS_EACH && layout.packed.every((at) => at < columns)),
     "a segment's layout does not fit its schema",
   );
-  expect(
-    pieceEnds.at(-1) === segment.bytes && checksums.length === pieceEnds.length,
-    "a segment's pieces do not add up",
-  );
+  const addsUp = pieceEnds.at(-1) === segment.bytes && checksums.length === pieceEnds.length;
+  expect(addsUp, "a segment's pieces do not add up");
   expect(pieceEnds.length === piecesOf(segment).headerPiece + columns + 2, "a segment's pieces do not fit its schema");
 }
 
 export function encodePage(
-  call: SymbolCall,
+  call: TableContext,
   name: string,
   children: readonly Node[],
   root?: Omit<Root, "children">,
 ): Uint8Array {
-  return PAGE.encode(call.objects, symbolKey("index", call.symbol, name), {
-    ...packNodes(call.objects.format, children, root?.schema),
+  return PAGE.encode(call.files.places, call.files.keyOf("index", name), {
+    ...packNodes(call.files.places.format, children, root?.schema),
     root: root ?? null,
   });
 }
 
 /** Throws unless the bytes are a page that belongs under the key. */
-export function checkPage({ objects }: LibraryCall, key: string, bytes: Uint8Array): void {
-  PAGE.decode(objects, key, bytes);
+export function checkPage(places: Places, key: string, bytes: Uint8Array): void {
+  PAGE.decode(places, key, bytes);
 }
 
 /** The children of a page below the root. */
-export function readPage(call: SymbolCall, link: Pick<Node, "name" | "height">): Promise<readonly Node[]> {
+export function readPage(call: TableContext, link: Pick<Node, "name" | "height">): Promise<readonly Node[]> {
   const page = call.pages?.get(link.name) ?? fetchPage(call, link);
   call.pages?.set(link.name, page);
   return page;
 }
 
-async function fetchPage(call: SymbolCall, link: Pick<Node, "name" | "height">): Promise<Node[]> {
-  const key = symbolKey("index", call.symbol, link.name);
-  const page = PAGE.decode(call.objects, key, await call.objects.require(key));
+async function fetchPage(call: TableContext, link: Pick<Node, "name" | "height">): Promise<Node[]> {
+  const key = call.files.keyOf("index", link.name);
+  const page = PAGE.decode(call.files.places, key, await call.files.read(key));
   return decoding(key, () => {
     const { nodes } = unpackNodes(page, call.schemas);
-    expect(
-      nodes.every(({ height }) => height < link.height),
-      "a page is no lower than its parent",
-    );
+    const isLower = nodes.every(({ height }) => height < link.height);
+    expect(isLower, "a page is no lower than its parent");
     return nodes;
   });
 }
 
 /** `copy` is the ref's copy of the page, if it has one. */
-export async function readRoot(call: SymbolCall, name: string, copy?: Uint8Array | null): Promise<Root> {
-  const key = symbolKey("index", call.symbol, name);
-  const page = PAGE.decode(call.objects, key, copy ?? (await call.objects.require(key)));
+export async function readRoot(call: TableContext, name: string, copy?: Uint8Array | null): Promise<Root> {
+  const key = call.files.keyOf("index", name);
+  const page = PAGE.decode(call.files.places, key, copy ?? (await call.files.read(key)));
   return decoding(key, () => {
     const { schemas, nodes } = unpackNodes(page, call.schemas);
     expect(page.root && schemas[0], "it is not a root page");

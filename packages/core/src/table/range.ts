@@ -1,12 +1,13 @@
 // Turns a caller's range into index values.
 import { isDate } from "node:util/types";
 import type { DataType } from "apache-arrow";
+import { invalid } from "../base/errors.ts";
+import { option, say } from "../base/hints.ts";
+import { printable, show } from "../base/wording.ts";
 import { type Batch, sliceBatch } from "../columns/column.ts";
 import { typeName } from "../columns/types.ts";
-import { invalid } from "../errors.ts";
 import { ceilDiv, floorDiv, isInstant, NS_PER_MS, nsPerTick, parseIso, zoneNameOf } from "../time/iso.ts";
 import { zoneNamed } from "../time/zones.ts";
-import { printable, show } from "../wording.ts";
 import { countBelow, indexType, keysOf, type TableShape } from "./row-index.ts";
 
 /**
@@ -37,7 +38,9 @@ export function isBounded(range: Range | undefined): range is Range {
 
 export function resolveRange(shape: TableShape, range: Range): KeyRange {
   if (shape.index === null)
-    throw invalid("It has no index, so a range has nothing to select by. Use `rows`, or write it with `index`.");
+    throw invalid(
+      say`It has no index, so a range has nothing to select by. Use ${option("rows")}, or write it with ${option("index")}.`,
+    );
   if (range.to !== undefined && range.before !== undefined)
     throw invalid("A range takes `to` or `before`, but not both.");
   const type = indexType(shape);

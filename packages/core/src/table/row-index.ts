@@ -1,16 +1,16 @@
 // The index column: the sorted times or integers by which rows are found.
-
 import { DataType } from "apache-arrow";
+import { FirnError } from "../base/errors.ts";
+import { atRow, option, say } from "../base/hints.ts";
+import { firstWhere } from "../base/lists.ts";
+import { COST, type Pace } from "../base/pace.ts";
+import { printable, quote } from "../base/wording.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
 import { type Batch, type Column, isValid, sliceColumn } from "../columns/column.ts";
 import { type BigInts, integersOf, isBig, wordsOf } from "../columns/numbers.ts";
 import { ascends } from "../columns/offsets.ts";
 import { typeName } from "../columns/types.ts";
-import { FirnError } from "../errors.ts";
-import { firstWhere } from "../lists.ts";
-import { COST, type Pace } from "../pace.ts";
 import { formatIso, isInstant } from "../time/iso.ts";
-import { printable, quote } from "../wording.ts";
 
 /** A table's schema, and which of its columns is the index. */
 export interface TableShape {
@@ -27,8 +27,7 @@ export function checkIndexColumn(schema: TableSchema, index: string): void {
   if (isInstant(type) || DataType.isInt(type)) return;
   throw new FirnError(
     "E_SCHEMA",
-    `The index ${quote(index)} is ${printable(typeName(type))}, but an index must be a timestamp, a date or an integer. ` +
-      "Give Dates or bigints, or pass `schema`.",
+    say`The index ${quote(index)} is ${printable(typeName(type))}, but an index must be a timestamp, a date or an integer. ${option("schema", "Give Dates or bigints, or pass `schema`.")}`,
   );
 }
 
@@ -64,7 +63,7 @@ export function refuseNullKeys(index: string, column: Column, firstRow = 0): voi
   while (isValid(column, row)) row++;
   throw new FirnError(
     "E_SCHEMA",
-    `The index ${quote(index)} is null at row ${firstRow + row}. Every row needs an index value.`,
+    say`The index ${quote(index)} is null ${atRow(firstRow + row)}. Every row needs an index value.`,
   );
 }
 
@@ -95,10 +94,10 @@ export class OrderCheck {
     const row = this.#last !== undefined && keys[0]! < this.#last ? 0 : firstDescent(keys);
     if (row >= 0) {
       const [key, previous] = [keys[row]!, keys[row - 1] ?? this.#last!].map((value) => showKey(this.#shape, value));
+      const place = atRow(this.#rows + row, `at row ${this.#rows + row} (counting from 0)`);
       throw new FirnError(
         "E_UNSORTED",
-        `The index ${quote(this.#shape.index!)} goes back at row ${this.#rows + row} (counting from 0): ${key} follows ${previous}. ` +
-          "Sort the rows, or pass `sort`.",
+        say`The index ${quote(this.#shape.index!)} goes back ${place}: ${key!} follows ${previous!}. Sort the rows, or pass ${option("sort")}.`,
       );
     }
     this.#rows += keys.length;

@@ -1,13 +1,12 @@
 // A segment's file: its pieces, which of them some columns need, and their checksums, which tie each to its place.
 import { type DataType, Type } from "apache-arrow";
-import type { SymbolCall } from "../call.ts";
+import { DamagedObject } from "../base/errors.ts";
+import type { Allocate } from "../base/memory.ts";
 import { checksum } from "../codec/checksum.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
 import { containsType, isView, layoutOf } from "../columns/types.ts";
-import { DamagedObject } from "../errors.ts";
-import type { Allocate } from "../memory.ts";
-import { symbolKey } from "../storage/keys.ts";
 import type { ByteRange } from "../storage/object-store.ts";
+import type { TableContext, TableFiles } from "./context.ts";
 import type { Segment } from "./nodes.ts";
 
 /** A segment up to this size is always fetched whole. */
@@ -35,13 +34,12 @@ export interface Pieces {
 
 const dictionaryColumns = new WeakMap<TableSchema, readonly number[]>();
 
-export function dataFile(
-  { objects, symbol }: SymbolCall,
-  name: string,
-  folder: "data" | "append" = "data",
-): SegmentFile {
-  const key = symbolKey(folder, symbol, name);
-  return { key, read: (range, into) => objects.require(key, range, into) };
+export function dataFile({ files }: TableContext, name: string): SegmentFile {
+  return fileAt(files, files.keyOf("data", name));
+}
+
+export function fileAt(files: TableFiles, key: string): SegmentFile {
+  return { key, read: (range, into) => files.read(key, range, into) };
 }
 
 /** The whole file, checked. */

@@ -4,6 +4,7 @@
 // double, a time or a decimal that of its stored integer, and text or bytes their first six bytes. Other types have
 // infinite bounds. Nulls and NaN are counted instead.
 import { DataType, Type } from "apache-arrow";
+import { COST, type Pace } from "../base/pace.ts";
 import { getBit } from "../columns/bits.ts";
 import { decodeDictionary } from "../columns/cast.ts";
 import { type Column, viewAs } from "../columns/column.ts";
@@ -11,7 +12,6 @@ import { dataViewOf, holdsIntegers, integersOf, isBig, isUnsigned, readWide } fr
 import { cellReader, doublesOf } from "../columns/read-values.ts";
 import { layoutOf, widthOf } from "../columns/types.ts";
 import { type Kernels, loadKernels, STRIPE_ROWS } from "../kernels/kernels.ts";
-import { COST, type Pace } from "../pace.ts";
 
 /** One item for each column. */
 export interface Statistics {
@@ -32,8 +32,10 @@ export async function statisticsOf(
   distinctOf: (position: number) => Column | undefined,
   pace: Pace,
 ): Promise<Statistics> {
-  const [nulls, nans] = [new Uint32Array(columns.length), new Uint32Array(columns.length)];
-  const [min, max] = [new Float64Array(columns.length), new Float64Array(columns.length)];
+  const nulls = new Uint32Array(columns.length);
+  const nans = new Uint32Array(columns.length);
+  const min = new Float64Array(columns.length);
+  const max = new Float64Array(columns.length);
   for (const [at, column] of columns.entries()) {
     await pace.before(column.length * COST.key);
     if (at === sortedAt) {
@@ -85,11 +87,10 @@ function summarise(column: Column): Summary {
   }
   if (layoutOf(type) === "bytes") return ofBytes(column);
   if (!DataType.isDecimal(type)) return [-Infinity, Infinity, 0];
-  const [view, width] = [dataViewOf(values), widthOf(type)];
-  return ofDoubles(
-    new Float64Array(length).map((_, row) => Number(readWide(view, row * width, width))),
-    validity,
-  );
+  const view = dataViewOf(values);
+  const width = widthOf(type);
+  const doubles = new Float64Array(length).map((_, row) => Number(readWide(view, row * width, width)));
+  return ofDoubles(doubles, validity);
 }
 
 /** For doubles and signed 64-bit integers without nulls. */

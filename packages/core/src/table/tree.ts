@@ -1,10 +1,8 @@
 // A version's index is a tree whose right edge lies in the root page itself. So most appends write one page,
 // and a correction rewrites the pages above the segments that it touches.
 import { all } from "../async/fan-out.ts";
-import type { SymbolCall } from "../call.ts";
-import type { Uploads } from "../commit/uploads.ts";
-import { groupsOf, sum } from "../lists.ts";
-import { symbolKey } from "../storage/keys.ts";
+import { groupsOf, sum } from "../base/lists.ts";
+import type { TableContext, TableUploads } from "./context.ts";
 import { isSegment, type Node, type PageLink, type Root, type Segment, segmentCount, smallTail } from "./nodes.ts";
 import { changedMeanwhile } from "./own-copy.ts";
 import { encodePage, readPage } from "./page.ts";
@@ -18,7 +16,7 @@ export type NodeTest = (node: Node, firstRow: number) => boolean;
 
 /** Replaces each page that passes the test by its children, and so on down. Each level is fetched side by side. */
 export async function expand(
-  call: SymbolCall,
+  call: TableContext,
   nodes: readonly Node[],
   test: NodeTest,
   firstRow = 0,
@@ -40,7 +38,11 @@ export interface PlacedSegment {
 }
 
 /** The segments that pass the test. So must every page above them. */
-export async function findSegments(call: SymbolCall, nodes: readonly Node[], test: NodeTest): Promise<PlacedSegment[]> {
+export async function findSegments(
+  call: TableContext,
+  nodes: readonly Node[],
+  test: NodeTest,
+): Promise<PlacedSegment[]> {
   const found: PlacedSegment[] = [];
   let firstRow = 0;
   for (const node of await expand(call, nodes, test)) {
@@ -50,7 +52,7 @@ export async function findSegments(call: SymbolCall, nodes: readonly Node[], tes
   return found;
 }
 
-export async function allSegments(call: SymbolCall, nodes: readonly Node[]): Promise<readonly Segment[]> {
+export async function allSegments(call: TableContext, nodes: readonly Node[]): Promise<readonly Segment[]> {
   return (await expand(call, nodes, () => true)) as readonly Segment[];
 }
 
@@ -59,15 +61,19 @@ export function countRows(nodes: readonly { rows: number }[]): number {
 }
 
 /** Starts the upload of a root page, and of pages for the nodes that it has no room for. */
-export function writeTree(call: SymbolCall, uploads: Uploads, root: Root): { index: string; root: Uint8Array } {
-  const write = (children: readonly Node[], top?: Root): { index: string; root: Uint8Array } => {
+export function writeTree(
+  call: TableContext,
+  uploads: TableUploads,
+  root: Root,
+): { rootPage: string; root: Uint8Array } {
+  const write = (children: readonly Node[], top?: Root): { rootPage: string; root: Uint8Array } => {
     const name = uploads.newName();
     const bytes = encodePage(call, name, children, top);
-    uploads.put(symbolKey("index", call.symbol, name), bytes);
-    return { index: name, root: bytes };
+    uploads.put(call.files.keyOf("index", name), bytes);
+    return { rootPage: name, root: bytes };
   };
   const link = (children: readonly Node[], height: number): PageLink => ({
-    name: write(children).index,
+    name: write(children).rootPage,
     height,
     segments: sum(children, segmentCount),
     rows: countRows(children),

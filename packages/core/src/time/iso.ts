@@ -19,7 +19,9 @@ export type ParsedTime =
 export function parseIso(text: string, zone: Zone): ParsedTime | undefined {
   const [, year, month, day, hour, minute = "0", second = "0", fraction = "", offset] = ISO.exec(text) ?? [];
   if (year === undefined) return undefined;
-  const [y, m, d] = [Number(year), Number(month ?? 1), Number(day ?? 1)];
+  const y = Number(year);
+  const m = Number(month ?? 1);
+  const d = Number(day ?? 1);
   const dayMs = wallDay(y, m, d);
   if (new Date(dayMs).getUTCMonth() !== m - 1) return undefined;
   if (hour === undefined) {

@@ -1,6 +1,6 @@
 // Time zones, by Node's own tables. A wall time is what a zone's clocks show, counted as if it were UTC.
-import { invalid } from "../errors.ts";
-import { quote } from "../wording.ts";
+import { invalid } from "../base/errors.ts";
+import { quote } from "../base/wording.ts";
 
 export const DAY_MS = 86_400_000;
 const OFFSET = /^(?:UTC|GMT)?([+-])(\d\d):?(\d\d)?(?::(\d\d))?$/;
@@ -61,13 +61,8 @@ function lookUp(name: string): Zone {
       error,
     );
   }
-  const ask: Zone = (ms) =>
-    parseOffset(
-      format
-        .format(Math.max(-8.64e15, Math.min(ms, 8.64e15)))
-        .split(" ")
-        .at(-1)!,
-    );
+  const shown = (ms: number): string => format.format(Math.max(-8.64e15, Math.min(ms, 8.64e15)));
+  const ask: Zone = (ms) => parseOffset(shown(ms).split(" ").at(-1)!);
   // Asking is slow, and on most days the offset is the same at both ends.
   const days = new Map<number, number>();
   const atStartOf = (day: number): number => {

@@ -1,6 +1,6 @@
 // The reading half of the version map's private methods.
 import { all } from "../async/fan-out.ts";
-import { DamagedObject } from "../errors.ts";
+import { DamagedObject } from "../base/errors.ts";
 import { refKey, splitSymbolKey, stampOf, symbolKey, symbolPrefix } from "../storage/keys.ts";
 import type { ImmutableObjects } from "../storage/objects.ts";
 import { type Entry, lastKnownBy, liveVersions, NO_EFFECTS, type Version } from "./log.ts";
@@ -44,14 +44,13 @@ export class LogReader {
 
   /** Those live versions that lie in [min, max], oldest first. */
   async versions({ symbol, ref }: Base, min = 0, max = Number.POSITIVE_INFINITY): Promise<Version[]> {
-    const [from, to] = [Math.max(min, ref.deletedThrough + 1), Math.min(max, ref.latest?.version ?? -1)];
+    const from = Math.max(min, ref.deletedThrough + 1);
+    const to = Math.min(max, ref.latest?.version ?? -1);
     if (!ref.latest || from > to) return [];
     if (from === ref.latest.version) return [ref.latest];
     const touches = (bounds: Span["issued"]): boolean => bounds !== null && bounds.min <= to && bounds.max >= from;
-    const entries = await this.entries(
-      symbol,
-      ref.spans.filter((span) => touches(span.issued) || touches(span.amended)),
-    );
+    const spans = ref.spans.filter((span) => touches(span.issued) || touches(span.amended));
+    const entries = await this.entries(symbol, spans);
     return liveVersions(entries).filter(({ version }) => version >= from && version <= to);
   }
 
@@ -89,10 +88,8 @@ export class LogReader {
   }
 
   async consumedAmong({ symbol, ref }: Base, ids: readonly string[]): Promise<Set<string>> {
-    const entries = await this.entries(
-      symbol,
-      ref.spans.filter((span) => ids.some((id) => within(span.consumed, id))),
-    );
+    const spans = ref.spans.filter((span) => ids.some((id) => within(span.consumed, id)));
+    const entries = await this.entries(symbol, spans);
     const asked = new Set(ids);
     return new Set(entries.flatMap(({ consumed }) => consumed.filter((id) => asked.has(id))));
   }
@@ -101,10 +98,8 @@ export class LogReader {
   async commitIdsAt({ symbol, ref }: Base, sequence: number): Promise<string[]> {
     const recent = ref.commitIds[ref.commitIds.length - 1 - (ref.sequence - sequence)];
     if (recent !== undefined) return [recent];
-    const entries = await this.entries(
-      symbol,
-      ref.spans.filter((span) => span.firstSequence <= sequence && sequence <= span.lastSequence),
-    );
+    const spans = ref.spans.filter((span) => span.firstSequence <= sequence && sequence <= span.lastSequence);
+    const entries = await this.entries(symbol, spans);
     return entries.filter((entry) => entry.sequence === sequence).map(({ commitId }) => commitId);
   }
 

@@ -1,7 +1,7 @@
 // The writing half of the version map's private methods: all of a commit but its last step.
 import { all } from "../async/fan-out.ts";
-import { checkLimit } from "../limits.ts";
-import type { Runtime } from "../runtime.ts";
+import { checkLimit } from "../base/limits.ts";
+import type { Runtime } from "../base/runtime.ts";
 import { stampedName, symbolKey } from "../storage/keys.ts";
 import type { ImmutableObjects } from "../storage/objects.ts";
 import { changesVersions, type Effects, type Entry, NO_EFFECTS, type Version } from "./log.ts";
@@ -29,7 +29,7 @@ export interface Attempt {
   readonly wasteFloor: number | undefined;
 }
 
-export interface Change extends Partial<Effects> {
+export interface LogChange extends Partial<Effects> {
   readonly latest: Version | null;
   /** The root page of `latest`, if that is new. */
   readonly root?: Uint8Array | undefined;
@@ -52,7 +52,7 @@ export class LogWriter {
     this.#runtime = runtime;
   }
 
-  async append(attempt: Attempt, change: Change): Promise<Ref> {
+  async append(attempt: Attempt, change: LogChange): Promise<Ref> {
     const { symbol, ref } = attempt.base;
     const keep = change.mergeAll
       ? fullSpans(ref.spans, this.#runtime.tuning)
@@ -60,12 +60,8 @@ export class LogWriter {
     const log = { kept: ref.spans.slice(0, keep), entries: await this.#reader.entries(symbol, ref.spans.slice(keep)) };
     const freesVersions = change.rewrite || change.tombstones?.length || typeof change.tombstoneAll === "number";
     const freesOthers = keep < ref.spans.length || change.consumed?.length;
-    return this.#write(
-      attempt,
-      change,
-      log,
-      freesVersions ? 0 : (attempt.wasteFloor ?? (freesOthers ? ref.sequence : undefined)),
-    );
+    const floor = freesVersions ? 0 : (attempt.wasteFloor ?? (freesOthers ? ref.sequence : undefined));
+    return this.#write(attempt, change, log, floor);
   }
 
   /** A sweep's commit. It leaves no note: the sweep knows what garbage it has left. */
@@ -80,8 +76,8 @@ export class LogWriter {
     return this.#write(attempt, { latest: attempt.base.ref.latest }, { kept: [], entries }, 0);
   }
 
-  /** With a `floor`, it leaves a note. */
-  async #write(attempt: Attempt, change: Change, log: Layout, floor: number | undefined): Promise<Ref> {
+  /** If the commit makes garbage, `floor` is the lowest stamp that it can have, and the sweep queue is told. */
+  async #write(attempt: Attempt, change: LogChange, log: Layout, floor: number | undefined): Promise<Ref> {
     const { symbol, ref: old } = attempt.base;
     const { random, tuning } = this.#runtime;
     const { latest, root, once, mergeAll: _, ...effects } = change;
@@ -100,7 +96,7 @@ export class LogWriter {
       entries,
       span: spanOf(stampedName(old.sequence, random), entries),
     }));
-    const rootCopy = root ?? (latest && latest.index === old.latest?.index ? old.root : null);
+    const rootCopy = root ?? (latest && latest.rootPage === old.latest?.rootPage ? old.root : null);
     const ref: Ref = {
       sequence: entry.sequence,
       commitIds: [...old.commitIds, entry.commitId].slice(-tuning.recentCommits),
@@ -126,10 +122,8 @@ export class LogWriter {
     const meant = addsKey && log.kept.length === old.spans.length ? { ...ref, once: once ? [once] : [] } : ref;
     const writes = keys.map(({ entries, span }, position) => {
       const key = symbolKey("version", symbol, span.name);
-      return this.#objects.create(
-        key,
-        VERSION_KEY.encode(this.#objects, key, { entries, ref: position === keys.length - 1 ? meant : null }),
-      );
+      const record = { entries, ref: position === keys.length - 1 ? meant : null };
+      return this.#objects.create(key, VERSION_KEY.encode(this.#objects, key, record));
     });
     // INVARIANT: all that a ref points to is durable before it is written. A crash here leaves only garbage.
     await all([

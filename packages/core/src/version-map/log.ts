@@ -1,11 +1,11 @@
 // A symbol's history, as one entry for each commit, and what follows from it. Nothing here does I/O.
-import { int, list, nullable, type Shaped, struct, text } from "../codec/shapes.ts";
-import { sum } from "../lists.ts";
+import { sum } from "../base/lists.ts";
+import { int, list, nullable, type Shaped, storedAs, struct, text } from "../codec/shapes.ts";
 
 export const VERSION = struct({
   version: int,
-  /** The name of its index's root page. */
-  index: text,
+  /** The name of the root of its tree of index pages. */
+  rootPage: storedAs("index", text),
   rows: int,
   committedAtMs: int,
   knownAtMs: int,
@@ -25,7 +25,7 @@ export const ENTRY = struct({
   latest: nullable(int),
   issued: nullable(VERSION),
   /** Gives a version another index over the same rows. */
-  rewrite: nullable(struct({ version: int, index: text })),
+  rewrite: nullable(struct({ version: int, rootPage: storedAs("index", text) })),
   tombstones: list(int),
   /** Deletes every version up to this one. */
   tombstoneAll: nullable(int),
@@ -62,7 +62,7 @@ export function liveVersions(entries: readonly Entry[]): Version[] {
   for (const { issued, knownAtMs, rewrite, tombstones, tombstoneAll } of entries) {
     if (issued) live.set(issued.version, issued.knownAtMs > knownAtMs ? { ...issued, knownAtMs } : issued);
     const rewritten = rewrite && live.get(rewrite.version);
-    if (rewritten) live.set(rewrite.version, { ...rewritten, index: rewrite.index });
+    if (rewritten) live.set(rewrite.version, { ...rewritten, rootPage: rewrite.rootPage });
     for (const version of tombstones) live.delete(version);
     deletedThrough = Math.max(deletedThrough, tombstoneAll ?? -1);
   }

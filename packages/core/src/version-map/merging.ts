@@ -1,6 +1,6 @@
 // Which version keys a commit keeps, and which it writes afresh. Nothing here does I/O.
-import { sum, tailToMerge } from "../lists.ts";
-import type { Tuning } from "../runtime.ts";
+import { sum, tailToMerge } from "../base/lists.ts";
+import type { Tuning } from "../base/runtime.ts";
 import { changesVersions, type Entry, entryBytes, forget } from "./log.ts";
 import type { Span } from "./span.ts";
 
@@ -32,7 +32,8 @@ export function afterForgetting(
   const after = forget(before, fence, tuning.versionKeyBytes);
   const remaining = new Set(after.filter(changesVersions).map(({ commitId }) => commitId));
   const dropped = before.findLast((entry) => changesVersions(entry) && !remaining.has(entry.commitId));
-  let [keep, start] = [0, 0];
+  let keep = 0;
+  let start = 0;
   for (const { entries } of spans.slice(0, fullSpans(spans, tuning))) {
     const [was, is] = [before, after].map((log) => JSON.stringify(log.slice(start, start + entries)));
     if (was !== is) break;

@@ -1,8 +1,8 @@
 // A note tells a later sweep that a symbol has garbage. Losing one costs space until a full sweep, and nothing else.
+import type { Runtime } from "../base/runtime.ts";
 import { checksum } from "../codec/checksum.ts";
 import { RecordKind } from "../codec/record.ts";
 import { int, type Shaped, struct, text } from "../codec/shapes.ts";
-import type { Runtime } from "../runtime.ts";
 import { type ImmutableKey, timedId } from "../storage/keys.ts";
 import { escapeName, unescapeName } from "../storage/names.ts";
 import type { ImmutableObjects } from "../storage/objects.ts";

@@ -1,9 +1,9 @@
 // What a ref says about each of its version keys, so that a reader knows which ones to fetch.
+import { compare, sum } from "../base/lists.ts";
 import { int, nullable, type Shape, type Shaped, struct, text } from "../codec/shapes.ts";
-import { compare, sum } from "../lists.ts";
 import { type Entry, entryBytes } from "./log.ts";
 
-interface Bounds<T> {
+export interface Bounds<T> {
   readonly min: T;
   readonly max: T;
 }

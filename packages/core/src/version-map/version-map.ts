@@ -3,8 +3,9 @@
 // THE RULE. Private methods never write the ref key: they live in `LogReader` and `LogWriter`, whose store cannot.
 // A public method that changes anything writes it exactly once, as its last step, by a swap from the ref that it was
 // given. So a commit is all or nothing, and losing a race changes nothing. What to do then is the commit loop's affair.
-import type { Call } from "../call.ts";
-import { assert, FirnError } from "../errors.ts";
+import { assert, FirnError } from "../base/errors.ts";
+import { say, see } from "../base/hints.ts";
+import type { Call } from "../storage/call.ts";
 import { refKey } from "../storage/keys.ts";
 import { type SwapReply, sendSwap, type Verdict } from "../storage/swap.ts";
 import type { Entry, Version } from "./log.ts";
@@ -19,12 +20,17 @@ export interface Swap {
   readonly reply: SwapReply;
 }
 
-export interface NewVersion extends Pick<Version, "index" | "rows" | "operation" | "message" | "knownAtMs"> {
+export interface NewVersion extends Pick<Version, "rootPage" | "rows" | "operation" | "message"> {
+  /** By default, the commit's own time. */
+  readonly knownAtMs: number | undefined;
   readonly root: Uint8Array;
   readonly prunePrevious?: boolean | undefined;
   readonly once?: Once | undefined;
   readonly consumed?: readonly string[] | undefined;
 }
+
+/** The methods of the version map that only read. */
+export type VersionLog = Pick<VersionMap, "versions" | "entries" | "entryAt" | "consumedAmong">;
 
 /** Lives for one call. A method that meets a missing version key throws `MissingObject`: load again, and retry. */
 export class VersionMap {
@@ -77,7 +83,7 @@ export class VersionMap {
   ): Promise<Swap> {
     const { latest, nextVersion } = attempt.base.ref;
     const tombstoneAll = prunePrevious && latest ? latest.version : null;
-    const own = fields.knownAtMs;
+    const own = fields.knownAtMs ?? attempt.timeMs;
     const knownAtMs = latest && !prunePrevious ? Math.max(own, latest.knownAtMs) : own;
     const issued = { ...fields, knownAtMs, version: nextVersion, committedAtMs: attempt.timeMs };
     const change = { latest: issued, issued, knownAtMs: own, root, once, consumed, tombstoneAll };
@@ -94,7 +100,7 @@ export class VersionMap {
     if (absent !== undefined) {
       throw new FirnError(
         "E_NO_SUCH_VERSION",
-        `It has no live version ${absent}, so none was deleted. See listVersions.`,
+        say`It has no live version ${absent}, so none was deleted. ${see("listVersions")}`,
       );
     }
     const latest = await this.#reader.latestWithout(attempt.base, live, doomed);
@@ -120,10 +126,10 @@ export class VersionMap {
   }
 
   /** Merges the version keys, and gives the latest version another index over the same rows if there is one. */
-  async compact(attempt: Attempt, page?: { index: string; root: Uint8Array }): Promise<Swap> {
+  async compact(attempt: Attempt, page?: { rootPage: string; root: Uint8Array }): Promise<Swap> {
     const { latest } = attempt.base.ref;
     assert(latest || !page, "only a live version is rewritten");
-    const rewrite = latest && page ? { version: latest.version, index: page.index } : null;
+    const rewrite = latest && page ? { version: latest.version, rootPage: page.rootPage } : null;
     const change = { latest: latest && { ...latest, ...rewrite }, rewrite, root: page?.root, mergeAll: true };
     const ref = await this.#writer.append(attempt, change);
     return swapRef(this.#call, attempt.base, ref);

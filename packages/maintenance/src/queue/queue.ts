@@ -1,8 +1,8 @@
 // The sweep queue: advancing its buckets, and taking the notes that are due. Safety never rests on it.
-import { all } from "@firn/core/async/fan-out";
-import type { LibraryCall } from "@firn/core/call";
-import { swapKey } from "@firn/core/storage/swap";
-import { type ListedNote, notePrefix, parseNoteKey, QUEUE_SHARDS } from "@firn/core/version-map/note";
+import { all } from "@firn/core/base";
+import type { LibraryCall } from "@firn/core/calls";
+import { swapKey } from "@firn/core/stored";
+import { type ListedNote, notePrefix, parseNoteKey, QUEUE_SHARDS } from "@firn/core/versions";
 import { ASSIGNER, ASSIGNER_KEY, BUCKET, bucketKey, bucketPrefix } from "./records.ts";
 import {
   type Assigner,
@@ -44,7 +44,7 @@ export async function listNotes({ objects }: LibraryCall, shard: number): Promis
 export async function takeDue(call: LibraryCall, timing: Timing): Promise<Due> {
   const { nowMs, graceMs } = timing;
   const { state, unwritten } = timing.dryRun
-    ? await foresee(call, timing)
+    ? await planAdvance(call, timing)
     : { state: await advance(call, timing), unwritten: [] };
   const shards = await all(
     SHARDS.map(async (shard) => {
@@ -86,13 +86,14 @@ async function advance(call: LibraryCall, { nowMs, graceMs }: Timing): Promise<A
 }
 
 /** Where `advance` would end, and the buckets that it would close. */
-async function foresee(
+async function planAdvance(
   call: LibraryCall,
   { nowMs, graceMs }: Timing,
 ): Promise<{ state: Assigner; unwritten: ClosedBucket[] }> {
   const unwritten: ClosedBucket[] = [];
   for (let { state } = await readAssigner(call); ; ) {
-    const [bucket, next] = [bucketFor(state), nextState(state, nowMs, graceMs)];
+    const bucket = bucketFor(state);
+    const next = nextState(state, nowMs, graceMs);
     if (bucket?.kind === "closed") unwritten.push(bucket);
     if (!next) return { state, unwritten };
     state = next;

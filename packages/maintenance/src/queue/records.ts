@@ -1,8 +1,6 @@
 // The assigner's state and the bucket records, as they are stored.
-import { decoding, type Places, RecordKind } from "@firn/core/codec/record";
-import { int, nullable, oneOf, struct } from "@firn/core/codec/shapes";
-import { expect } from "@firn/core/columns/buffers";
-import type { SwappedKey } from "@firn/core/storage/keys";
+import { expect } from "@firn/core/columns";
+import { decoding, int, nullable, oneOf, type Places, RecordKind, type SwappedKey, struct } from "@firn/core/stored";
 import type { Assigner, Bucket } from "./states.ts";
 
 export const ASSIGNER_KEY = "queue/assigner" as SwappedKey;

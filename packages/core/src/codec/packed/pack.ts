@@ -1,13 +1,13 @@
 // Packs a column, where that makes it small enough.
 import { DataType, Int32 } from "apache-arrow";
+import type { Workspace } from "../../base/memory.ts";
+import { COST } from "../../base/pace.ts";
 import { padded } from "../../columns/buffers.ts";
 import { codesOf, encodeCells } from "../../columns/codes.ts";
 import { bytesOf, type Column, columnBytes, sliceColumn } from "../../columns/column.ts";
 import { isUnsigned } from "../../columns/numbers.ts";
 import { widthOf } from "../../columns/types.ts";
 import { type Kernels, loadKernels, STRIPE_ROWS } from "../../kernels/kernels.ts";
-import type { Workspace } from "../../memory.ts";
-import { COST } from "../../pace.ts";
 import { type Codec, trialOf } from "../compression.ts";
 import {
   BLOCK_ROWS,

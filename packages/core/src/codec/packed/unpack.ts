@@ -1,14 +1,14 @@
 // Reads any rows of a packed column. It trusts none of the bytes: false ones give `Malformed`.
 import { DataType } from "apache-arrow";
+import { FirnError } from "../../base/errors.ts";
+import type { Allocate } from "../../base/memory.ts";
 import { bitmapBytes } from "../../columns/bits.ts";
 import { expect, padded } from "../../columns/buffers.ts";
 import { type Column, makeColumn, viewAs } from "../../columns/column.ts";
 import { dataViewOf, integersOf, isBig, isUnsigned } from "../../columns/numbers.ts";
 import { countOf, type Rows, rowsWithBit, stripesOf, takeBits } from "../../columns/rows.ts";
 import { valueType, widthOf } from "../../columns/types.ts";
-import { FirnError } from "../../errors.ts";
 import { type Kernels, loadKernels, STRIPE_ROWS, WINDOW_BYTES } from "../../kernels/kernels.ts";
-import type { Allocate } from "../../memory.ts";
 import {
   BLOCK_ROWS,
   codeBytes,
@@ -118,10 +118,8 @@ export class PackedColumn {
       const covered = Math.min(endBlock * BLOCK_ROWS, this.length) - firstRow;
       kernels.put(kernels.INPUT, this.#bytes.subarray(this.#blockStarts[firstBlock], this.#blockStarts[endBlock]));
       if (picks) kernels.put(kernels.ROWS, picks);
-      expect(
-        kernels.unpackBlocks(firstRow, covered, width, picks?.length ?? -1),
-        "an exception lies outside its block",
-      );
+      const isSound = kernels.unpackBlocks(firstRow, covered, width, picks?.length ?? -1);
+      expect(isSound, "an exception lies outside its block");
       expect(
         !this.#dictionary || kernels.checkCodes(picks?.length ?? covered, this.#dictionary.column.length),
         "a code lies outside its dictionary",

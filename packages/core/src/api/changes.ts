@@ -1,0 +1,52 @@
+// The public calls that make a version: how each is checked, and the change that its arguments become.
+import { invalid } from "../base/errors.ts";
+import { say, see } from "../base/hints.ts";
+import { Intake } from "../input/intake.ts";
+import type { SymbolCall } from "../library-call.ts";
+import type { AsOf } from "../read/types.ts";
+import type { Metadata } from "../storage/call.ts";
+import { isBounded, type Range } from "../table/range.ts";
+import type { ChangeOptions, TableChange } from "../write/new-table.ts";
+import * as check from "./options.ts";
+
+export const CHANGE_CALLS = {
+  write: { verb: "write", options: check.DATA_OPTIONS },
+  append: { verb: "append to", options: check.DATA_OPTIONS },
+  update: { verb: "update", options: { ...check.DATA_OPTIONS, range: check.aRange, create: check.aBoolean } },
+  upsert: { verb: "upsert into", options: { ...check.DATA_OPTIONS, on: check.strings } },
+  deleteRange: { verb: "delete rows of", options: check.COMMIT_OPTIONS },
+  writeMetadata: { verb: "write the metadata of", options: check.COMMIT_OPTIONS },
+  restore: { verb: "restore", options: check.COMMIT_OPTIONS },
+  finalize: { verb: "finalize", options: check.FINALIZE_OPTIONS },
+};
+
+/** `argument` is the one that follows the symbol in the public call. It is checked and copied here. */
+export function changeOf(
+  call: SymbolCall,
+  kind: TableChange["kind"],
+  argument: unknown,
+  options: ChangeOptions,
+): TableChange {
+  switch (kind) {
+    case "write":
+    case "append":
+    case "update":
+    case "upsert":
+      return { kind, options, intake: new Intake(call, argument, options) };
+    case "deleteRange": {
+      const range = check.aRange(argument as Range, "range");
+      if (isBounded(range)) return { kind, options, range };
+      const advice = see("deleteSymbol", "To delete everything, use deleteSymbol.");
+      throw invalid(say`The range needs at least one bound. ${advice}`);
+    }
+    case "writeMetadata":
+      if (argument === undefined) throw invalid("The metadata is undefined. Pass null to clear it.");
+      if (options.metadata !== undefined)
+        throw invalid("The metadata is given twice: as the argument, and as an option.");
+      return { kind, options: { ...options, metadata: argument as Metadata } };
+    case "restore":
+      return { kind, options, asOf: check.anAsOf(argument as AsOf, "asOf") };
+    case "finalize":
+      return { kind, options };
+  }
+}

@@ -1,0 +1,102 @@
+import { setMaxListeners } from "node:events";
+import pLimit from "p-limit";
+import { ByteBudget } from "../async/byte-budget.ts";
+import { followSignal } from "../async/follow-signal.ts";
+import { KeyedQueue } from "../async/keyed-queue.ts";
+import { FirnError, inContext, invalid, throwIfAborted } from "../base/errors.ts";
+import { BufferPool } from "../base/memory.ts";
+import type { Runtime } from "../base/runtime.ts";
+import { Conditions } from "../catalog/conditions.ts";
+import { SchemaCache } from "../codec/schema-cache.ts";
+import { ContentionBackoff } from "../commit/contention-backoff.ts";
+import type { Call } from "../storage/call.ts";
+import type { ObjectStore } from "../storage/object-store.ts";
+import { type Gateway, Objects } from "../storage/objects.ts";
+
+export interface ConnectionOptions {
+  readonly readOnly: boolean;
+  readonly concurrency: number;
+  /** Whether closing the store closes the backend. */
+  readonly ownsBackend: boolean;
+}
+
+/** All that the calls of one store share. Separate stores share nothing. */
+export class Connection {
+  readonly runtime: Runtime;
+  readonly gateway: Gateway;
+  readonly schemas = new SchemaCache();
+  readonly commitQueue = new KeyedQueue();
+  readonly contention = new ContentionBackoff();
+  readonly conditions = new Conditions();
+  readonly byteBudget: ByteBudget;
+  readonly readBudget: ByteBudget;
+  readonly pool: BufferPool;
+  readonly options: ConnectionOptions;
+  readonly #running = new Set<Promise<unknown>>();
+  readonly #closing = new AbortController();
+  #closed: Promise<void> | undefined;
+
+  constructor(backend: ObjectStore, options: ConnectionOptions, runtime: Runtime) {
+    this.runtime = runtime;
+    this.options = options;
+    this.gateway = {
+      backend,
+      limit: pLimit(options.concurrency),
+      pace: runtime.pace,
+      keepsNoBytes: options.ownsBackend,
+    };
+    this.pool = new BufferPool(runtime.tuning.minPooledBytes, 1.5 * runtime.tuning.bytesInFlight);
+    this.byteBudget = new ByteBudget(runtime.tuning.bytesInFlight);
+    this.readBudget = new ByteBudget(runtime.tuning.bytesInFlight);
+    setMaxListeners(0, this.#closing.signal);
+  }
+
+  /** Aborts when the store starts to close. */
+  get closing(): AbortSignal {
+    return this.#closing.signal;
+  }
+
+  /** A call that sees the whole store. `release` detaches it from the caller's signal. */
+  begin(callerSignal: AbortSignal | undefined): { call: Call; release(): void } {
+    throwIfAborted(callerSignal);
+    const { signal, release = (): void => {} } = callerSignal ? followSignal(callerSignal) : {};
+    return { call: { ...this.runtime, signal, objects: new Objects(this.gateway, signal) }, release };
+  }
+
+  /** `close` waits for the caller until it calls the function that this gives. */
+  enter(): () => void {
+    if (this.#closed) throw invalid("The store is closed.");
+    let leave!: () => void;
+    const running: Promise<unknown> = new Promise<void>((resolve) => {
+      leave = resolve;
+    }).then(() => this.#running.delete(running));
+    this.#running.add(running);
+    return leave;
+  }
+
+  /** Runs a piece of a public call. `action` completes "Cannot …" in any failure. */
+  async run<T>(action: string, work: () => Promise<T>): Promise<T> {
+    let leave: (() => void) | undefined;
+    try {
+      leave = this.enter();
+      return await work();
+    } catch (error) {
+      throw inContext(action, error);
+    } finally {
+      leave?.();
+    }
+  }
+
+  checkWritable(): void {
+    if (this.options.readOnly) throw new FirnError("E_PERMISSION", "The store was opened with `readOnly`.");
+  }
+
+  close(): Promise<void> {
+    this.#closing.abort();
+    this.#closed ??= Promise.allSettled(this.#running).then(async () => {
+      this.pool.clear();
+      if (this.options.ownsBackend) await this.gateway.backend.close?.();
+    });
+    return this.#closed;
+  }
+}

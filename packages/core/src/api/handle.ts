@@ -1,0 +1,207 @@
+// What stands behind a `Library`: it gives each public call its context, and its failures their final form.
+import { awaitedLater } from "../async/fan-out.ts";
+import { FirnError, hasCode, inContext } from "../base/errors.ts";
+import { quote, show } from "../base/wording.ts";
+import { tryConditions } from "../catalog/conditions.ts";
+import { upgradeLibrary } from "../catalog/libraries.ts";
+import { checkFormat, FORMAT } from "../codec/record.ts";
+import { type LibraryCall, onSymbol, type SymbolCall } from "../library-call.ts";
+import { type Config, libraryFolder, readConfig } from "../records/config.ts";
+import { PinCache } from "../records/pin-cache.ts";
+import type { Call, CallOptions, LongCallOptions } from "../storage/call.ts";
+import { checkName } from "../storage/names.ts";
+import { type Area, Objects } from "../storage/objects.ts";
+import type { ChangeOptions, TableChange } from "../write/new-table.ts";
+import type { Commit } from "../write/types.ts";
+import { commitVersion } from "../write/version-change.ts";
+import { CHANGE_CALLS, changeOf } from "./changes.ts";
+import type { Connection } from "./connection.ts";
+import { type OptionChecks, takeOptions } from "./options.ts";
+import { progressReporter } from "./progress.ts";
+
+/** How a public call is checked and described. */
+export interface CallSpec {
+  /** Completes "Cannot …", before the symbol if there is one. */
+  readonly verb: string;
+  readonly writes?: boolean;
+  readonly options?: OptionChecks;
+  /** Shared by the requests of one batch. */
+  readonly pins?: PinCache | undefined;
+}
+
+type Work<C, O, R> = (call: C, options: O) => R;
+
+interface Begun {
+  readonly call: LibraryCall;
+  release(): void;
+}
+
+export class LibraryHandle {
+  readonly connection: Connection;
+  readonly application: string;
+  readonly name: string;
+  readonly config: Config;
+  readonly #folder: string;
+  readonly #area: Area;
+
+  constructor(connection: Connection, application: string, name: string, config: Config) {
+    this.connection = connection;
+    this.application = application;
+    this.name = name;
+    this.config = config;
+    this.#folder = libraryFolder(application, name);
+    this.#area = { prefix: `${this.#folder}${config.id}/`, scope: `${config.id}/`, format: config.readFormat };
+  }
+
+  /** As it was last seen. */
+  get format(): 1 | 2 {
+    return this.#area.format as 1 | 2;
+  }
+
+  /** Gives the format that the library had. */
+  upgrade(options: CallOptions | undefined): Promise<number> {
+    return this.run({ verb: `upgrade the library ${quote(this.name)}`, writes: true }, options, async (call) => {
+      const objects = new Objects(this.connection.gateway, call.signal);
+      const before = await upgradeLibrary({ ...call, objects }, this.#folder, this.config.id);
+      call.objects.raiseFormat(FORMAT);
+      return before;
+    });
+  }
+
+  /** Fails with `E_UNSUPPORTED_STORE` if the service ignores a condition, whatever the store has seen before. */
+  async tryConditions(call: LibraryCall): Promise<void> {
+    const storeCall = { ...call, objects: new Objects(this.connection.gateway, call.signal) };
+    await tryConditions(storeCall, this.#folder, await this.#currentConfig(storeCall));
+  }
+
+  /** Makes a version. Like every call, it has copied its arguments by the time that it first waits. */
+  async commit(symbol: string, kind: TableChange["kind"], argument: unknown, given: ChangeOptions): Promise<Commit> {
+    const spec = { ...CHANGE_CALLS[kind], writes: true };
+    let leave: (() => void) | undefined;
+    let begun: Begun | undefined;
+    try {
+      leave = this.connection.enter();
+      const options = takeOptions(given, spec.options);
+      begun = this.#begin(spec, options);
+      const call = onNamedSymbol(begun.call, symbol);
+      return await explained(call, commitVersion(call, changeOf(call, kind, argument, options)));
+    } catch (error) {
+      throw inContext(`${spec.verb} ${show(symbol)}`, error);
+    } finally {
+      begun?.release();
+      leave?.();
+    }
+  }
+
+  /** `work` gets a copy of the options, and starts before this returns. */
+  run<T, O extends CallOptions>(
+    spec: CallSpec,
+    given: O | undefined,
+    work: Work<LibraryCall, O, Promise<T>>,
+  ): Promise<T> {
+    return this.connection.run(spec.verb, async () => {
+      const options = takeOptions(given, spec.options);
+      const { call, release } = this.#begin(spec, options);
+      try {
+        return await explained(call, work(call, options));
+      } finally {
+        release();
+      }
+    });
+  }
+
+  runOn<T, O extends CallOptions>(
+    symbol: string,
+    spec: CallSpec,
+    given: O | undefined,
+    work: Work<SymbolCall, O, Promise<T>>,
+  ): Promise<T> {
+    const verb = `${spec.verb} ${show(symbol)}`;
+    return this.run({ ...spec, verb }, given, (call, options) => work(onNamedSymbol(call, symbol), options));
+  }
+
+  /** The options are taken now. Each step counts as a running call. Between steps, nothing keeps the store from closing. */
+  stream<T, O extends CallOptions>(
+    symbol: string,
+    spec: CallSpec,
+    options: O | undefined,
+    work: Work<SymbolCall, O, AsyncIterable<T>>,
+  ): AsyncGenerator<T> {
+    const step = <R>(task: () => Promise<R>): Promise<R> => this.connection.run(`${spec.verb} ${show(symbol)}`, task);
+    const taking = awaitedLater(step(async () => takeOptions(options, spec.options)));
+    const begin = (taken: O): Promise<Begun> => step(async () => this.#begin(spec, taken));
+    async function* items(): AsyncGenerator<T> {
+      const taken = await taking;
+      const { call, release } = await begin(taken);
+      let source: AsyncIterator<T> | undefined;
+      try {
+        for (;;) {
+          const next = await step(() => {
+            source ??= work(onNamedSymbol(call, symbol), taken)[Symbol.asyncIterator]();
+            return explained(call, source.next());
+          });
+          if (next.done) return;
+          yield next.value;
+        }
+      } finally {
+        await source?.return?.();
+        release();
+      }
+    }
+    return items();
+  }
+
+  #begin(spec: CallSpec, options: LongCallOptions): Begun {
+    const { connection, config } = this;
+    if (spec.writes) connection.checkWritable();
+    const { call: storeCall, release } = connection.begin(options.signal);
+    const { schemas, byteBudget, readBudget, commitQueue, contention, pool } = connection;
+    const shared = { config, schemas, byteBudget, readBudget, commitQueue, contention, pool };
+    const call: LibraryCall = {
+      ...storeCall,
+      objects: new Objects(connection.gateway, storeCall.signal, this.#area),
+      ...shared,
+      pins: spec.pins ?? new PinCache(),
+      confirmExists: async () => void (await this.#currentConfig(storeCall)),
+      confirmWritable: async () => {
+        const current = await this.#currentConfig(storeCall);
+        checkFormat(current.writeFormat, "change this library");
+        await connection.conditions.confirm(storeCall, this.#folder, current);
+      },
+      advance: progressReporter(storeCall.logger, options.onProgress),
+    };
+    return { call, release };
+  }
+
+  async #currentConfig({ objects }: Call): Promise<Config> {
+    const config = (await readConfig(objects, this.#folder))?.config;
+    if (config?.state !== "live" || config.id !== this.config.id) {
+      throw new FirnError(
+        "E_NO_SUCH_LIBRARY",
+        `The library ${quote(this.name)} has been deleted since it was opened. Open or create it again.`,
+      );
+    }
+    checkFormat(config.readFormat, "read this library");
+    this.#area.format = Math.max(this.#area.format, config.readFormat);
+    return config;
+  }
+}
+
+function onNamedSymbol(call: LibraryCall, symbol: string): SymbolCall {
+  checkName("symbol", symbol);
+  return onSymbol(call, symbol);
+}
+
+/** Reads skip the config to save a request. When something is absent, the reason may be that the library is. */
+async function explained<T>(call: LibraryCall, work: Promise<T>): Promise<T> {
+  try {
+    return await work;
+  } catch (error) {
+    if (hasCode(error, "E_NO_SUCH_SYMBOL", "E_NO_SUCH_SNAPSHOT", "E_NO_SYMBOL_DATA", "E_CORRUPT")) {
+      await call.confirmExists().catch((reason: unknown) => {
+        if (hasCode(reason, "E_NO_SUCH_LIBRARY", "E_FORMAT_TOO_NEW")) throw reason;
+      });
+    }
+    throw error;
+  }
+}

@@ -1,0 +1,203 @@
+// Checks callers' options, and copies them, since the caller may change them as soon as the call has returned its promise.
+// A misspelt one is an error: ignoring `asof` would answer another question than was asked.
+import { isDate } from "node:util/types";
+import { invalid } from "../base/errors.ts";
+import { option, say } from "../base/hints.ts";
+import { checkLimit } from "../base/limits.ts";
+import { quote, show, suggest } from "../base/wording.ts";
+import { isRecord } from "../columns/build.ts";
+import { isSchemaLike } from "../input/arrow-objects.ts";
+import { nodeOf } from "../query/filter.ts";
+import { FUNCTIONS } from "../query/reducers.ts";
+import { metadataText } from "../records/metadata.ts";
+import { checkName } from "../storage/names.ts";
+import { checkOffset } from "../time/zones.ts";
+
+/** Throws if the value will not do. It gives the value, or a copy of one that could change. */
+export type Check = <T>(value: T, name: string) => T;
+export type OptionChecks = Readonly<Record<string, Check>>;
+
+export function must(expected: string, test: (value: unknown) => boolean): Check {
+  return (value, name) => {
+    if (!test(value)) {
+      const shown = Array.isArray(value) ? `[${value.slice(0, 8).map(show).join(", ")}]` : show(value);
+      throw invalid(say`${option(name)} must be ${expected}, but it is ${shown}.`);
+    }
+    return (Array.isArray(value) ? [...value] : isDate(value) ? new Date(value.getTime()) : value) as typeof value;
+  };
+}
+
+/** For a value that cannot change, and that a function of its own checks. */
+function checkedBy(check: (value: unknown) => unknown): Check {
+  return (value) => {
+    check(value);
+    return value;
+  };
+}
+
+const isCount = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) >= 0;
+const isTime = (value: unknown): boolean => isDate(value) && !Number.isNaN(value.getTime());
+const isString = (value: unknown): value is string => typeof value === "string";
+
+export const aBoolean = must("true or false", (value) => typeof value === "boolean");
+export const aString = must("a string", isString);
+export const aCount = must("a whole number, 0 or more", isCount);
+const aFunction = must("a function", (value) => typeof value === "function");
+export const strings = must(
+  "an array of strings",
+  (value) => Array.isArray(value) && Array.from(value).every(isString),
+);
+export const versionNumbers = must(
+  "an array of version numbers, each 0 or more",
+  (value) => Array.isArray(value) && Array.from(value).every(isCount),
+);
+export const aTimeZone: Check = (value, name) => {
+  checkOffset(aString(value, name) as string);
+  return value;
+};
+const anInteger = must("a whole number", Number.isSafeInteger);
+const aDate = must("a valid Date", isTime);
+const aBound = must(
+  "a Date, a string, a bigint or a number",
+  (value) => isDate(value) || ["string", "bigint", "number"].includes(typeof value),
+);
+export const someMetadata: Check = (value) => JSON.parse(metadataText(value));
+
+export function oneOf(...choices: readonly string[]): Check {
+  return must(`one of ${choices.map(quote).join(", ")}`, (value) => choices.includes(value as string));
+}
+
+function anObject(checks: OptionChecks, required: readonly string[] = []): Check {
+  return (value, name) => {
+    if (!isRecord(value)) throw invalid(`\`${name}\` must be an object, but it is ${show(value)}.`);
+    const path = (key: string): string => (name === "options" ? key : `${name}.${key}`);
+    const copy: Record<string, unknown> = {};
+    // An option may be inherited, as from a class.
+    for (const key of new Set([...Object.keys(value), ...Object.keys(checks)])) {
+      const given = value[key];
+      if (given === undefined && !required.includes(key)) continue;
+      if (!Object.hasOwn(checks, key))
+        throw invalid(`There is no option ${quote(path(key))}.${suggest(key, Object.keys(checks))}`);
+      copy[key] = checks[key]!(given, path(key));
+    }
+    return copy as typeof value;
+  };
+}
+
+export const aRange = anObject({ from: aBound, to: aBound, before: aBound });
+
+export const anAsOf: Check = (value, name) => {
+  if (Number.isSafeInteger(value)) return value;
+  if (isTime(value)) return aDate(value, name);
+  const single = isRecord(value) && Object.values(value).filter((part) => part !== undefined).length === 1;
+  must("a version number, a valid Date, { knownAt } or { snapshot }", () => single)(value, name);
+  return anObject({ knownAt: aDate, snapshot: checkedBy((snapshot) => checkName("snapshot", snapshot)) })(value, name);
+};
+
+const EVERY_CALL: OptionChecks = {
+  signal: must("an AbortSignal", (value) => typeof (value as AbortSignal | null)?.addEventListener === "function"),
+  onProgress: aFunction,
+};
+
+/** A checked copy. */
+export function takeOptions<T extends object>(options: T | undefined, checks: OptionChecks = {}): T {
+  return options === undefined ? ({} as T) : anObject({ ...checks, ...EVERY_CALL })(options, "options");
+}
+
+export const OPEN_OPTIONS: OptionChecks = {
+  application: checkedBy((value) => checkName("application", value)),
+  readOnly: aBoolean,
+  concurrency: must("a whole number, 1 or more", (value) => isCount(value) && value !== 0),
+  threads: aCount,
+  logger: must("an object with debug and warn methods", (value) =>
+    ["debug", "warn"].every((level) => typeof (value as Record<string, unknown> | null)?.[level] === "function"),
+  ),
+};
+
+export const anEncoding = oneOf("plain", "packed");
+
+export const LIBRARY_OPTIONS: OptionChecks = {
+  dynamicSchema: aBoolean,
+  dedup: aBoolean,
+  rowsPerSegment: must(
+    "a whole number from 1 to 2^31 - 1",
+    (value) => isCount(value) && value !== 0 && (value as number) < 2 ** 31,
+  ),
+  compression: oneOf("lz4", "zstd", "none"),
+  encoding: anEncoding,
+  format: must("1 or 2", (value) => value === 1 || value === 2),
+};
+
+export const COMMIT_OPTIONS: OptionChecks = {
+  message(value, name) {
+    must("well-formed text", () => isString(value) && value.isWellFormed())(value, name);
+    checkLimit(
+      "messageBytes",
+      Buffer.byteLength(value as string),
+      "bytes in the message",
+      "Put long text in `metadata`.",
+    );
+    return value;
+  },
+  metadata: someMetadata,
+  prunePrevious: aBoolean,
+  knownAt: aDate,
+  ifVersion: must("a version number or null", (value) => value === null || isCount(value)),
+  once: anObject({ writer: checkedBy((value) => checkName("writer", value)), sequence: anInteger }, [
+    "writer",
+    "sequence",
+  ]),
+};
+
+export const INPUT_OPTIONS: OptionChecks = {
+  index: must("a column's name or null", (value) => value === null || isString(value)),
+  schema: must("an Arrow Schema", isSchemaLike),
+  sort: aBoolean,
+};
+
+export const DATA_OPTIONS: OptionChecks = { ...COMMIT_OPTIONS, ...INPUT_OPTIONS };
+export const FINALIZE_OPTIONS = { ...COMMIT_OPTIONS, mode: oneOf("append", "write"), sort: aBoolean, ids: strings };
+export const VERSION_OPTIONS: OptionChecks = { asOf: anAsOf };
+
+export const READ_OPTIONS: OptionChecks = {
+  ...VERSION_OPTIONS,
+  range: aRange,
+  rows: anObject({ start: anInteger, end: anInteger }),
+  columns: strings,
+  where: checkedBy(nodeOf),
+  includeStaged: aBoolean,
+};
+
+export const aggregateValues: Check = (values, name) => {
+  must('an object such as { total: ["size", "sum"] }', isRecord)(values, name);
+  const isPair = (pair: unknown): boolean => Array.isArray(pair) && pair.length === 2 && isString(pair[0]);
+  const pairs = Object.entries(values as object).map(([key, given]) => {
+    const pair = must("a column and a function", isPair)(given, `${name}.${key}`);
+    oneOf(...FUNCTIONS)(pair[1], `${name}.${key}[1]`);
+    return [key, pair];
+  });
+  return Object.fromEntries(pairs);
+};
+
+export const AGGREGATE_OPTIONS: OptionChecks = {
+  ...READ_OPTIONS,
+  by: strings,
+  every: aString,
+  timeZone: aTimeZone,
+  values: aggregateValues,
+};
+
+const aStartingPoint = must(
+  "a version, -1 or an event",
+  (value) => value === -1 || isCount(isRecord(value) ? value.sequence : value),
+);
+
+export const WATCH_OPTIONS: OptionChecks = {
+  after: (value, name) =>
+    (isRecord(value)
+      ? aStartingPoint({ symbol: value.symbol, sequence: value.sequence }, name)
+      : aStartingPoint(value, name)) as typeof value,
+  intervalMs: must("a number of milliseconds", (value) => typeof value === "number" && value >= 0 && value < 2 ** 31),
+};
+
+export const SNAPSHOT_OPTIONS: OptionChecks = { symbols: strings, metadata: someMetadata };

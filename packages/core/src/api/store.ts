@@ -1,0 +1,168 @@
+import { FirnError, hasCode, inContext, throwIfAborted } from "../base/errors.ts";
+import { DEFAULT_RUNTIME, type Logger, type Runtime } from "../base/runtime.ts";
+import { quote, show } from "../base/wording.ts";
+import * as catalog from "../catalog/libraries.ts";
+import type { LibraryOptions } from "../catalog/types.ts";
+import { type Config, libraryFolder } from "../records/config.ts";
+import type { Call, CallOptions } from "../storage/call.ts";
+import { checkName } from "../storage/names.ts";
+import type { ObjectStore } from "../storage/object-store.ts";
+import { Connection } from "./connection.ts";
+import { LibraryHandle } from "./handle.ts";
+import { Library } from "./library.ts";
+import { aBoolean, LIBRARY_OPTIONS, must, OPEN_OPTIONS, type OptionChecks, takeOptions } from "./options.ts";
+import type { OpenOptions } from "./types.ts";
+
+const DEFAULT_CONCURRENCY = 64;
+
+const aBackend = must("a string with a URL or a folder's path, or an ObjectStore", (value) =>
+  ["get", "put", "list", "delete"].every(
+    (verb) => typeof (value as Record<string, unknown> | null)?.[verb] === "function",
+  ),
+);
+
+/** The libraries of one application. Get one from `open`. */
+export class Store {
+  readonly application: string;
+  readonly #connection: Connection;
+
+  /** @internal */
+  constructor(connection: Connection, application: string) {
+    this.#connection = connection;
+    this.application = application;
+  }
+
+  /** Fails with `E_NO_SUCH_LIBRARY` unless `create` is set. The library's options apply only when it is created. */
+  library(
+    name: string,
+    options: LibraryOptions & CallOptions & { readonly create?: boolean | undefined } = {},
+  ): Promise<Library> {
+    const checks = { ...LIBRARY_OPTIONS, create: aBoolean };
+    return this.#onLibrary("open", name, options, checks, async (call, folder, options) => {
+      for (;;) {
+        const config = await catalog.findLibrary(call, folder);
+        if (config) {
+          // Whoever would create it means to write. The outcome matters only to a commit, which asks again.
+          if (options.create && !this.#connection.options.readOnly)
+            await this.#connection.conditions.confirm(call, folder, config).catch(() => throwIfAborted(call.signal));
+          return this.#library(name, config);
+        }
+        const problem = `The application ${quote(this.application)} has no such library. Create it first.`;
+        if (!options.create) throw new FirnError("E_NO_SUCH_LIBRARY", problem);
+        try {
+          return await this.#create(call, name, options);
+        } catch (error) {
+          if (!hasCode(error, "E_ALREADY_EXISTS")) throw error;
+        }
+      }
+    });
+  }
+
+  /** Fails with `E_ALREADY_EXISTS`, or with `E_UNSUPPORTED_STORE` if storage does not honour conditional writes. */
+  createLibrary(name: string, options: LibraryOptions & CallOptions = {}): Promise<Library> {
+    return this.#onLibrary("create", name, options, LIBRARY_OPTIONS, (call, _, taken) =>
+      this.#create(call, name, taken),
+    );
+  }
+
+  /** Removes a library and all its data for good, if there is one. Handles to it fail from then on. */
+  deleteLibrary(name: string, options?: CallOptions): Promise<void> {
+    return this.#onLibrary("delete", name, options, {}, async (call, folder) => {
+      this.#connection.checkWritable();
+      await catalog.deleteLibrary(call, folder);
+    });
+  }
+
+  /** Whether this application has it. A damaged config is `E_CORRUPT`, and not false. */
+  hasLibrary(name: string, options?: CallOptions): Promise<boolean> {
+    return this.#onLibrary("look for", name, options, {}, catalog.findLibrary).then(Boolean);
+  }
+
+  /** This application's libraries, sorted. */
+  listLibraries(options?: CallOptions): Promise<string[]> {
+    return this.#run("list the libraries", options, {}, (call) => catalog.listLibraries(call, this.application));
+  }
+
+  /** The applications that have a library in this place, sorted. */
+  listApplications(options?: CallOptions): Promise<string[]> {
+    return this.#run("list the applications", options, {}, catalog.listApplications);
+  }
+
+  /** Waits for running calls, refuses new ones, and frees connections. A backend that was passed to `open` stays open. */
+  close(): Promise<void> {
+    return this.#connection.close();
+  }
+
+  #onLibrary<T, O extends CallOptions>(
+    verb: string,
+    name: string,
+    options: O | undefined,
+    checks: OptionChecks,
+    work: (call: Call, folder: string, options: O) => Promise<T>,
+  ): Promise<T> {
+    return this.#run(`${verb} the library ${show(name)}`, options, checks, async (call, taken) => {
+      checkName("library", name);
+      return work(call, libraryFolder(this.application, name), taken);
+    });
+  }
+
+  #run<T, O extends CallOptions>(
+    action: string,
+    options: O | undefined,
+    checks: OptionChecks,
+    work: (call: Call, options: O) => Promise<T>,
+  ): Promise<T> {
+    return this.#connection.run(action, async () => {
+      const taken = takeOptions(options, checks);
+      const { call, release } = this.#connection.begin(taken.signal);
+      return work(call, taken).finally(release);
+    });
+  }
+
+  async #create(call: Call, name: string, options: LibraryOptions): Promise<Library> {
+    this.#connection.checkWritable();
+    const config = await catalog.createLibrary(call, libraryFolder(this.application, name), options);
+    this.#connection.conditions.trust();
+    return this.#library(name, config);
+  }
+
+  #library(name: string, config: Config): Library {
+    return new Library(new LibraryHandle(this.#connection, this.application, name, config));
+  }
+}
+
+export interface StoreParts {
+  readonly ownsBackend?: boolean;
+  readonly runtime?: Runtime;
+}
+
+/** Sends no request. */
+export function createStore(
+  backend: ObjectStore,
+  options: OpenOptions = {},
+  { ownsBackend = false, runtime = DEFAULT_RUNTIME }: StoreParts = {},
+): Store {
+  try {
+    aBackend(backend, "target");
+    takeOptions(options, OPEN_OPTIONS);
+  } catch (error) {
+    throw inContext("open the store", error);
+  }
+  const { application = "default", readOnly = false, concurrency = DEFAULT_CONCURRENCY, logger } = options;
+  const own = {
+    ...runtime,
+    logger: logger ? harmless(logger) : runtime.logger,
+    tuning: { ...runtime.tuning, threads: options.threads ?? runtime.tuning.threads },
+  };
+  return new Store(new Connection(backend, { readOnly, concurrency, ownsBackend }, own), application);
+}
+
+/** A logger that throws must not turn a commit that landed into a failure. */
+function harmless(logger: Logger): Logger {
+  const guarded = (level: keyof Logger) => (message: string) => {
+    try {
+      logger[level](message);
+    } catch {}
+  };
+  return { debug: guarded("debug"), warn: guarded("warn") };
+}

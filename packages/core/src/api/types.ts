@@ -1,0 +1,21 @@
+// The options and results of all the public calls.
+import type { Logger } from "../base/runtime.ts";
+import type { CallOptions } from "../storage/call.ts";
+
+export type * from "../catalog/types.ts";
+export type * from "../read/types.ts";
+export type { CallOptions, Json, LongCallOptions, Metadata, Progress } from "../storage/call.ts";
+export type * from "../write/types.ts";
+
+export interface OpenOptions extends CallOptions {
+  /** The application whose libraries the store holds. By default `"default"`. */
+  readonly application?: string | undefined;
+  /** Refuses every change with `E_PERMISSION`, and sends no write. */
+  readonly readOnly?: boolean | undefined;
+  /** The most requests in flight at once. By default 64. */
+  readonly concurrency?: number | undefined;
+  /** The most worker threads for large reads and writes. By default one for each core but the first, up to 7. */
+  readonly threads?: number | undefined;
+  /** Without one, nothing is printed. */
+  readonly logger?: Logger | undefined;
+}

@@ -1,0 +1,37 @@
+import { FirnError } from "./errors.ts";
+import { say, type Text } from "./hints.ts";
+
+/** The most that a call accepts. Anything more is `E_LIMIT`. */
+export const LIMITS = Object.freeze({
+  /** A symbol's or snapshot's name, or a `once` writer's, in UTF-8. */
+  nameBytes: 255,
+  /** An application's or library's name, in UTF-8. */
+  libraryNameBytes: 128,
+  /** A version's or snapshot's metadata, as JSON. */
+  metadataBytes: 16 * 2 ** 20,
+  messageBytes: 64 * 2 ** 10,
+  /** Fields in a schema, nested ones included. */
+  columns: 50_000,
+  /** Levels of lists and structs in a column, and of arrays and objects in metadata. */
+  nestingDepth: 60,
+  /** Chunks that one `finalize` or one read with `includeStaged` takes. */
+  stagedChunks: 100_000,
+  /** Distinct `once` writers of one symbol. */
+  onceWriters: 10_000,
+  /** Arrow IPC bytes given to one call, once decompressed. */
+  inputBytes: 8 * 2 ** 30,
+  /** One column of one record batch. */
+  columnBytes: 2 ** 31 - 1,
+  /** One row of a text file. */
+  rowCharacters: 8 * 2 ** 20,
+});
+
+export type Limit = keyof typeof LIMITS;
+
+/** `what` is a plural noun for the thing counted; `advice` says how to stay under the limit. */
+export function checkLimit(limit: Limit, amount: number, what: string, advice?: Text): void {
+  if (amount <= LIMITS[limit]) return;
+  const [found, most] = [amount, LIMITS[limit]].map((number) => number.toLocaleString("en-US"));
+  const problem = `There are ${found} ${what}, and the limit is ${most}.`;
+  throw new FirnError("E_LIMIT", advice ? say`${problem} ${advice}` : problem);
+}

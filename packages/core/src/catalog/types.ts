@@ -1,0 +1,32 @@
+// The options and results of the calls on libraries and snapshots.
+import type { Compression } from "../codec/compression.ts";
+import type { Encoding } from "../codec/packed/layout.ts";
+import type { CallOptions, Json, Metadata } from "../storage/call.ts";
+
+/** Fixed when the library is created. */
+export interface LibraryOptions {
+  /** Lets later data add, omit and widen columns. */
+  readonly dynamicSchema?: boolean | undefined;
+  /** Lets a write share the previous version's segments where they hold the same rows. */
+  readonly dedup?: boolean | undefined;
+  /** By default 100,000, or 262,144 in a packed library. */
+  readonly rowsPerSegment?: number | undefined;
+  /** By default `"lz4"`. */
+  readonly compression?: Compression | undefined;
+  /** By default `"plain"`, whose files any Arrow reader takes. `"packed"` is smaller and quicker, and needs format 2. */
+  readonly encoding?: Encoding | undefined;
+  /** By default 2. Releases that know only format 1 can open a library that is created with 1. `upgrade` raises it. */
+  readonly format?: 1 | 2 | undefined;
+}
+
+export interface SnapshotOptions extends CallOptions {
+  /** By default, all. */
+  readonly symbols?: readonly string[] | undefined;
+  readonly metadata?: Metadata | undefined;
+}
+
+export interface SnapshotInfo {
+  readonly name: string;
+  readonly createdAt: Date;
+  readonly metadata: Json;
+}

@@ -1,0 +1,102 @@
+// Reads a query's rows from one version, fetching only the pages, segments and columns that hold them.
+import { all } from "../async/fan-out.ts";
+import type { Batch } from "../columns/column.ts";
+import type { GroupingSpec, PartialAggregate } from "../query/aggregation.ts";
+import { nodeOf } from "../query/filter.ts";
+import { project, type Query, type Selected } from "../query/query.ts";
+import { narrow, type RowWindow, windowOf } from "../query/row-window.ts";
+import type { TableContext } from "../table/context.ts";
+import type { Node, Root } from "../table/nodes.ts";
+import { isBounded, type KeyRange, overlaps, resolveRange } from "../table/range.ts";
+import { countBelow, keysOf } from "../table/row-index.ts";
+import { countRows, expand, findSegments } from "../table/tree.ts";
+import { planScan, type SegmentTask } from "./plan.ts";
+import { readSegment } from "./read-segment.ts";
+import { runScan } from "./run-scan.ts";
+import { bind, newScan, type Scan } from "./scan.ts";
+
+/** A filtered read that may stop early does not fetch far ahead. */
+const AHEAD_OF_A_WINDOW_BYTES = 16 * 2 ** 20;
+
+export async function select(call: TableContext, root: Root, query: Query): Promise<Selected> {
+  const index = query.needsIndex === false ? null : root.index;
+  const shape = { schema: project({ schema: root.schema, index }, query.columns), index };
+  const range = isBounded(query.range) ? resolveRange(root, query.range) : undefined;
+  const where = query.where && nodeOf(query.where);
+  const scan = newScan({ schema: root.schema, index: root.index, range, where, columns: shape.schema.names });
+  bind(scan);
+
+  // Under a filter, windows count the rows that pass, so they apply to the result.
+  const [from, to] = await rowsInWindows(call, root, range, where ? [] : query.windows);
+  const wanted = (node: Node, firstRow: number): boolean =>
+    from < to && firstRow < to && firstRow + node.rows > from && (!range || overlaps(node, range));
+  const segments = await findSegments(call, root.children, wanted);
+  if (!range && !where) call.advance({ totalRows: to - from });
+  const plan = (each: Scan): SegmentTask[] => planScan(each, segments, [from, to], call.files.requestBytes);
+
+  const { bytesInFlight } = call.tuning;
+  if (where && query.windows.length > 0) return { ...shape, batches: windowed(call, scan, plan(scan), query.windows) };
+  return {
+    ...shape,
+    batches: { [Symbol.asyncIterator]: () => batchesOf(call, scan, plan(scan), bytesInFlight) },
+    async *partials(grouping: GroupingSpec): AsyncGenerator<PartialAggregate> {
+      const grouped = newScan({ ...scan, columns: [], grouping });
+      for await (const { partial } of runScan(call, grouped, plan(grouped), bytesInFlight)) if (partial) yield partial;
+    },
+  };
+}
+
+async function* batchesOf(
+  call: TableContext,
+  scan: Scan,
+  tasks: readonly SegmentTask[],
+  aheadBytes: number,
+): AsyncGenerator<Batch> {
+  for await (const { batch } of runScan(call, scan, tasks, aheadBytes)) if (batch) yield batch;
+}
+
+function windowed(
+  call: TableContext,
+  scan: Scan,
+  tasks: readonly SegmentTask[],
+  windows: readonly RowWindow[],
+): AsyncIterable<Batch> {
+  const ahead = Math.min(call.tuning.bytesInFlight, AHEAD_OF_A_WINDOW_BYTES);
+  const { start = 0, end = -1 } = windows[0]!;
+  // A window that counts only from the end is found from the end.
+  async function* lastRows(): AsyncGenerator<Batch> {
+    const tail: Batch[] = [];
+    let count = 0;
+    for await (const batch of batchesOf(call, scan, tasks.toReversed(), ahead)) {
+      tail.push(batch);
+      count += batch.rows;
+      if (count >= -start) break;
+    }
+    yield* tail.reverse();
+  }
+  return windows.reduce(windowOf, start < 0 && end < 0 ? lastRows() : batchesOf(call, scan, tasks, ahead));
+}
+
+/** Windows count within the range, so its ends must be found first. */
+async function rowsInWindows(
+  call: TableContext,
+  root: Root,
+  range: KeyRange | undefined,
+  windows: readonly RowWindow[],
+): Promise<[number, number]> {
+  const rows: [number, number] =
+    range && windows.length > 0
+      ? await all([rowsBelow(call, root, range.min), rowsBelow(call, root, range.max + 1n)])
+      : [0, countRows(root.children)];
+  return windows.reduce(narrow, rows);
+}
+
+/** Reads the index column of at most one segment. */
+async function rowsBelow(call: TableContext, root: Root, key: bigint): Promise<number> {
+  const straddles = (node: Node): boolean => node.first < key && key <= node.last;
+  const nodes = await expand(call, root.children, straddles);
+  const [split] = await findSegments(call, nodes, straddles);
+  if (!split) return countRows(nodes.filter((node) => node.last < key));
+  const shape = { schema: project(root, []), index: root.index };
+  return split.firstRow + countBelow(keysOf(shape, await readSegment(call, split.segment, shape.schema)), key);
+}

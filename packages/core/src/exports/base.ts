@@ -1,0 +1,11 @@
+// Errors, their wording, limits and small helpers, which every package shares.
+export { abortable } from "../async/abortable.ts";
+export { backOff } from "../async/back-off.ts";
+export { all, collect, mapLimited, prefetch } from "../async/fan-out.ts";
+export * from "../base/errors.ts";
+export { type Hint, option, say, see, type Text } from "../base/hints.ts";
+export { checkLimit, LIMITS } from "../base/limits.ts";
+export { compare, firstWhere, greatest, groupBy, groupsOf, sum } from "../base/lists.ts";
+export type { Allocate } from "../base/memory.ts";
+export { COST, Pace } from "../base/pace.ts";
+export { printable, quote, quoteAll, show, suggest } from "../base/wording.ts";

@@ -1,0 +1,19 @@
+// What `firndb` publishes of this package.
+
+export type { Library } from "../api/library.ts";
+export type { Store } from "../api/store.ts";
+export { toRows } from "../api/to-rows.ts";
+export type * from "../api/types.ts";
+export { type ErrorCode, FirnError } from "../base/errors.ts";
+export type { Hint } from "../base/hints.ts";
+export { LIMITS } from "../base/limits.ts";
+export type { Logger } from "../base/runtime.ts";
+export type { Compression } from "../codec/compression.ts";
+export type { Encoding } from "../codec/packed/layout.ts";
+export type { Value } from "../columns/read-values.ts";
+export type { Grouping } from "../query/aggregation.ts";
+export { type ColumnFilters, col, type Filter, type Literal } from "../query/filter.ts";
+export type { AggregateFunction } from "../query/reducers.ts";
+export type { RowWindow } from "../query/row-window.ts";
+export type * from "../storage/object-store.ts";
+export type { Bound, Range } from "../table/range.ts";

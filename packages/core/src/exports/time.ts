@@ -1,0 +1,13 @@
+// Instants, calendars and time zones.
+export {
+  ceilDiv,
+  floorDiv,
+  formatIso,
+  isInstant,
+  NS_PER_MS,
+  nsPerTick,
+  parseIso,
+  wallDay,
+  zoneNameOf,
+} from "../time/iso.ts";
+export { DAY_MS, instantsAt, startOfDay, zoneNamed } from "../time/zones.ts";

@@ -1,0 +1,114 @@
+// The calls that read about symbols and versions, and no rows.
+
+import { mapLimited } from "../async/fan-out.ts";
+import { invalid } from "../base/errors.ts";
+import { sum } from "../base/lists.ts";
+import { integerValue } from "../columns/read-values.ts";
+import { type LibraryCall, onSymbol, type SymbolCall } from "../library-call.ts";
+import { requireSnapshot } from "../records/snapshot.ts";
+import type { Json } from "../storage/call.ts";
+import { nameInKey, symbolKey } from "../storage/keys.ts";
+import { hasPackedColumn, segmentCount } from "../table/nodes.ts";
+import { indexType } from "../table/row-index.ts";
+import { allSegments } from "../table/tree.ts";
+import type { Version } from "../version-map/log.ts";
+import { isLiveLength } from "../version-map/ref.ts";
+import { VersionMap } from "../version-map/version-map.ts";
+import { withRef, withVersion } from "./find-version.ts";
+import type {
+  Description,
+  ListSymbolsOptions,
+  MetadataResult,
+  PlanOptions,
+  ReadPlan,
+  VersionInfo,
+  VersionOptions,
+} from "./types.ts";
+
+export function versionInfo({ version, committedAtMs, knownAtMs, operation, message, rows }: Version): VersionInfo {
+  return { version, committedAt: new Date(committedAtMs), knownAt: new Date(knownAtMs), operation, message, rows };
+}
+
+export function readMetadata(call: SymbolCall, { asOf }: VersionOptions): Promise<MetadataResult> {
+  return withVersion(call, asOf, ({ version, root }) => ({
+    symbol: call.symbol,
+    version: version.version,
+    committedAt: new Date(version.committedAtMs),
+    metadata: JSON.parse(root.metadata) as Json,
+  }));
+}
+
+export function describe(call: SymbolCall, { asOf }: VersionOptions): Promise<Description> {
+  return withVersion(call, asOf, ({ version, root }) => {
+    const first = root.children[0]?.first;
+    const last = root.children.at(-1)?.last;
+    const bounded = root.index !== null && first !== undefined && last !== undefined;
+    return {
+      symbol: call.symbol,
+      ...versionInfo(version),
+      schema: root.schema.toArrow(),
+      index: root.index,
+      range: bounded ? { from: integerValue(first, indexType(root)), to: integerValue(last, indexType(root)) } : null,
+      segments: sum(root.children, segmentCount),
+      bytes: sum(root.children, ({ bytes }) => bytes),
+    };
+  });
+}
+
+export function plan(call: SymbolCall, { asOf, packed }: PlanOptions): Promise<ReadPlan> {
+  return withVersion(call, asOf, async ({ version, root }) => {
+    const segments = await allSegments(call, root.children);
+    if (!packed && segments.some(hasPackedColumn)) {
+      throw invalid(
+        `Version ${version.version} has packed columns, which other engines cannot read without a decoder. ` +
+          'Pass `packed: true` if yours has one, or rewrite the symbol with compact and `encoding: "plain"`.',
+      );
+    }
+    return {
+      symbol: call.symbol,
+      version: version.version,
+      schema: root.schema.toArrow(),
+      index: root.index,
+      segments: segments.map(({ name, rows, bytes }) => {
+        const key = symbolKey("data", call.symbol, name);
+        return { key: call.objects.fullKey(key), url: call.objects.url(key), rows, bytes };
+      }),
+    };
+  });
+}
+
+export async function listVersions(call: SymbolCall): Promise<VersionInfo[]> {
+  const versions = await withRef(call, (base, log) => log.versions(base));
+  return unlessDeleted(call, versions.reverse().map(versionInfo));
+}
+
+export async function hasSymbol(call: SymbolCall): Promise<boolean> {
+  const { ref } = await new VersionMap(call).load(call.symbol);
+  if (!ref.latest) await call.confirmExists();
+  return ref.latest !== null;
+}
+
+export async function listSymbols(call: LibraryCall, { snapshot, prefix = "" }: ListSymbolsOptions): Promise<string[]> {
+  if (snapshot !== undefined) {
+    const { pins } = (await requireSnapshot(call, snapshot)).snapshot;
+    return pins
+      .map(({ symbol }) => symbol)
+      .filter((symbol) => symbol.startsWith(prefix))
+      .sort();
+  }
+  // A ref's length shows whether it has a live version, so the listing alone is exact.
+  const live: string[] = [];
+  const unclear: string[] = [];
+  for (const { key, size } of await call.objects.list("ref/")) {
+    const symbol = nameInKey(key);
+    if (symbol?.startsWith(prefix) && isLiveLength(size) !== false) (isLiveLength(size) ? live : unclear).push(symbol);
+  }
+  await mapLimited(unclear, 16, async (symbol) => (await hasSymbol(onSymbol(call, symbol))) && live.push(symbol));
+  return unlessDeleted(call, live.sort());
+}
+
+/** An empty list may be empty because the library is gone. */
+export async function unlessDeleted<T>(call: LibraryCall, list: T[]): Promise<T[]> {
+  if (list.length === 0) await call.confirmExists();
+  return list;
+}

@@ -1,0 +1,100 @@
+// The calls that read rows.
+import type { RecordBatch } from "apache-arrow";
+import { collect } from "../async/fan-out.ts";
+import { FirnError, invalid, throwIfAborted } from "../base/errors.ts";
+import { type Batch, sliceBatch } from "../columns/column.ts";
+import { toTable } from "../columns/to-arrow.ts";
+import { select } from "../engine/select.ts";
+import type { SymbolCall } from "../library-call.ts";
+import type { Query } from "../query/query.ts";
+import type { RowWindow } from "../query/row-window.ts";
+import type { Json } from "../storage/call.ts";
+import { anchorAfter, isSnapshot, loadAnchor, type RowSource, restarting } from "./find-version.ts";
+import { loadStaged } from "./include-staged.ts";
+import { ResultMemory } from "./result-memory.ts";
+import type { ReadOptions, ScanOptions, StagedReadResult } from "./types.ts";
+
+export function queryOf({ range, where, rows, columns }: ReadOptions, ...windows: RowWindow[]): Query {
+  return { range, where, columns, windows: rows ? [rows, ...windows] : windows };
+}
+
+export async function loadRows(call: SymbolCall, { asOf, includeStaged }: ReadOptions): Promise<RowSource> {
+  if (includeStaged) {
+    if (asOf !== undefined)
+      throw invalid("Staged rows follow the latest version, so `includeStaged` does not go with `asOf`.");
+    return loadStaged(call);
+  }
+  const anchor = await loadAnchor(call, asOf);
+  return {
+    ...anchor,
+    async select(query) {
+      const found = await anchor.find();
+      return { found, ...(await select(call, found.root, query)) };
+    },
+  };
+}
+
+export function read(call: SymbolCall, options: ReadOptions, ...windows: RowWindow[]): Promise<StagedReadResult> {
+  return restarting(
+    () => loadRows(call, options),
+    async (source) => {
+      const { found, schema, batches } = await source.select(queryOf(options, ...windows));
+      const memory = new ResultMemory(call.pool);
+      const result = {
+        symbol: call.symbol,
+        version: found?.version.version ?? null,
+        committedAt: found ? new Date(found.version.committedAtMs) : null,
+        metadata: JSON.parse(found?.root.metadata ?? "null") as Json,
+        table: await memory.toTable(schema.toArrow(), await collect(batches), call.pace),
+      };
+      // Not enumerable, so that a result compares, prints and spreads as plain data.
+      return Object.defineProperty(result, "release", { value: memory.release }) as StagedReadResult;
+    },
+  );
+}
+
+/** Until it has yielded rows it may start again on any version. After that it stays on its own, or fails. */
+export async function* scan(call: SymbolCall, options: ScanOptions): AsyncGenerator<RecordBatch> {
+  let pinned: ReadOptions = options;
+  let yielded = 0;
+  // Staged rows are merged with stored ones, so that several batches may share memory.
+  const reuses = options.reuse && !options.includeStaged;
+  let rootPage: string | undefined;
+  let source = await loadRows(call, options);
+  for (let restarts = 0; ; restarts++) {
+    try {
+      const { found, schema, batches } = await source.select(queryOf(options));
+      // A snapshot's name may have passed to other data, and staged chunks have no version to return to.
+      if (
+        yielded > 0 &&
+        (options.includeStaged || (isSnapshot(options.asOf) && found?.version.rootPage !== rootPage))
+      ) {
+        throw new FirnError("E_EXPIRED", "Its rows were removed while the scan was under way. Scan again.");
+      }
+      const arrowSchema = schema.toArrow();
+      for await (const batch of skip(batches, yielded)) {
+        throwIfAborted(call.signal);
+        if (found && !options.includeStaged && !isSnapshot(options.asOf)) pinned = { asOf: found.version.version };
+        rootPage = found?.version.rootPage;
+        yielded += batch.rows;
+        const memory = new ResultMemory(call.pool);
+        yield memory.toRecordBatch(arrowSchema, batch);
+        if (reuses) memory.release();
+      }
+      // As apache-arrow's readers do, so that the schema of no rows is not lost.
+      if (yielded === 0) yield* toTable(arrowSchema, []).batches;
+      return;
+    } catch (error) {
+      source = await anchorAfter(error, source, () => loadRows(call, pinned), restarts);
+    }
+  }
+}
+
+/** Also drops empty batches. */
+async function* skip(batches: AsyncIterable<Batch>, rows: number): AsyncGenerator<Batch> {
+  let left = rows;
+  for await (const batch of batches) {
+    if (left < batch.rows) yield sliceBatch(batch, left);
+    left = Math.max(0, left - batch.rows);
+  }
+}

@@ -1,0 +1,153 @@
+// The options and results of the calls that read.
+import type { Schema, Table } from "apache-arrow";
+import type { Grouping } from "../query/aggregation.ts";
+import type { Filter } from "../query/filter.ts";
+import type { RowWindow } from "../query/row-window.ts";
+import type { CallOptions, Json, LongCallOptions } from "../storage/call.ts";
+import type { Range } from "../table/range.ts";
+
+/**
+ * A version number, where -1 is the last one issued; the version that a plain read returned at a time;
+ * the version that held what was known at a time; or the one that a snapshot pins.
+ */
+export type AsOf = number | Date | { readonly knownAt: Date } | { readonly snapshot: string };
+
+export interface VersionOptions extends LongCallOptions {
+  readonly asOf?: AsOf | undefined;
+}
+
+export interface ReadOptions extends VersionOptions {
+  readonly range?: Range | undefined;
+  /** Such as `col("price").gt(100)`. */
+  readonly where?: Filter | undefined;
+  /** As `Array.slice`, among the rows that the other options select. */
+  readonly rows?: RowWindow | undefined;
+  /** The index comes first whether it is named or not. */
+  readonly columns?: readonly string[] | undefined;
+  /** Adds the rows of chunks that are staged and not yet finalized. */
+  readonly includeStaged?: boolean | undefined;
+}
+
+export interface ScanOptions extends ReadOptions {
+  /** Says that you are done with each batch once you ask for the next. Its arrays may then become empty. */
+  readonly reuse?: boolean | undefined;
+}
+
+export interface PlanOptions extends VersionOptions {
+  /** Says that the files' reader can unpack columns. Without it, a version that has a packed one is refused. */
+  readonly packed?: boolean | undefined;
+}
+
+export interface MetadataResult {
+  readonly symbol: string;
+  readonly version: number;
+  readonly committedAt: Date;
+  readonly metadata: Json;
+}
+
+export interface ReadResult extends MetadataResult {
+  readonly table: Table;
+  /** Says that you are done with the table, so that later reads can use its memory. Its arrays may then become empty. */
+  release(): void;
+}
+
+/** With `includeStaged`, a symbol may have rows and no version. */
+export interface StagedReadResult extends Omit<ReadResult, "version" | "committedAt"> {
+  readonly version: number | null;
+  readonly committedAt: Date | null;
+}
+
+export interface VersionInfo {
+  readonly version: number;
+  readonly committedAt: Date;
+  readonly knownAt: Date;
+  /** The call that made it, such as `"append"`. */
+  readonly operation: string;
+  readonly message: string | null;
+  readonly rows: number;
+}
+
+export interface Description extends VersionInfo {
+  readonly symbol: string;
+  readonly schema: Schema;
+  readonly index: string | null;
+  /** The first and last index value, as `toRows` gives them. Null without an index or without rows. */
+  readonly range: { readonly from: Date | bigint | number; readonly to: Date | bigint | number } | null;
+  readonly segments: number;
+  /** Of the segments as they are stored. */
+  readonly bytes: number;
+}
+
+export interface ReadPlan {
+  readonly symbol: string;
+  readonly version: number;
+  /** A file may lack some of these columns, which are then null, or hold them in a narrower type. */
+  readonly schema: Schema;
+  readonly index: string | null;
+  /** Arrow IPC files, in the order of their rows. `url` is null where the backend has no addresses. */
+  readonly segments: {
+    readonly key: string;
+    readonly url: string | null;
+    readonly rows: number;
+    readonly bytes: number;
+  }[];
+}
+
+export interface ListSymbolsOptions extends CallOptions {
+  readonly snapshot?: string | undefined;
+  readonly prefix?: string | undefined;
+}
+
+export type ReadRequest = string | ({ readonly symbol: string } & ReadOptions);
+
+export interface AggregateOptions extends Grouping, ReadOptions {
+  /** Keeps only those of `values` that have one of these names, or that are taken from one of these columns. */
+  readonly columns?: readonly string[] | undefined;
+}
+
+export interface AggregateResult<Version = number> {
+  readonly symbol: string;
+  /** Null only with `includeStaged`, for a symbol that has no version. */
+  readonly version: Version;
+  /** The index if there are bars, then `by`, then `values`; sorted in that order. */
+  readonly table: Table;
+}
+
+export interface RevisionsOptions extends LongCallOptions {
+  /** Changes in other columns do not count. */
+  readonly columns?: readonly string[] | undefined;
+}
+
+export interface DiffOptions extends RevisionsOptions {
+  readonly range?: Range | undefined;
+}
+
+export interface Diff {
+  readonly symbol: string;
+  readonly from: number;
+  readonly to: number;
+  /** A changed row is in both. Each table has the schema of its own version. */
+  readonly added: Table;
+  readonly removed: Table;
+}
+
+export interface WatchOptions extends CallOptions {
+  /** A version, where -1 is before the first; or the last event that was handled. By default, now. */
+  readonly after?: number | { readonly symbol?: string; readonly sequence: number } | undefined;
+  /** By default 1,000. */
+  readonly intervalMs?: number | undefined;
+}
+
+export type WatchEvent = { readonly symbol: string; readonly sequence: number } & (
+  | ({ readonly kind: "version" } & VersionInfo)
+  | {
+      readonly kind: "delete";
+      readonly committedAt: Date;
+      /** Those that `deleteVersions` named. */
+      readonly versions: number[];
+      /** For a prune or a deleted symbol, every version up to this one. */
+      readonly through: number | null;
+      /** The latest version afterwards. */
+      readonly latest: number | null;
+    }
+);

@@ -1,0 +1,86 @@
+// A snapshot as it is stored. Its key is never removed: deleting swaps it to a state that says so.
+import { mapLimited } from "../async/fan-out.ts";
+import { FirnError, messageOf } from "../base/errors.ts";
+import { say, see } from "../base/hints.ts";
+import { quote } from "../base/wording.ts";
+import { LENGTH_MODULUS, RecordKind } from "../codec/record.ts";
+import { int, list, oneOf, type Shaped, struct, text } from "../codec/shapes.ts";
+import type { Call } from "../storage/call.ts";
+import { nameInKey, snapshotKey } from "../storage/keys.ts";
+import { checkName } from "../storage/names.ts";
+import { swapKey } from "../storage/swap.ts";
+import { VERSION } from "../version-map/log.ts";
+import { leaveNote } from "../version-map/note.ts";
+
+const SNAPSHOT = struct({
+  /** Only a complete one can be read, but a sweep respects a pending one too. */
+  state: oneOf("pending", "complete", "deleted"),
+  /** With the id, keeps the content from ever repeating. */
+  sequence: int,
+  id: text,
+  createdAtMs: int,
+  /** As JSON. */
+  metadata: text,
+  pins: list(struct({ symbol: text, version: VERSION })),
+});
+export type Snapshot = Shaped<typeof SNAPSHOT>;
+
+export interface StoredSnapshot {
+  readonly name: string;
+  readonly snapshot: Snapshot;
+  readonly tag: string;
+}
+
+const RECORD = new RecordKind("snapshot", SNAPSHOT);
+const LENGTHS = { complete: 70, deleted: 158, pending: 214 };
+
+export async function readSnapshot({ objects }: Call, name: string): Promise<StoredSnapshot | undefined> {
+  const found = await objects.get(snapshotKey(name));
+  return found && { name, snapshot: RECORD.decode(objects, snapshotKey(name), found.bytes), tag: found.tag };
+}
+
+export async function requireSnapshot(call: Call, name: string): Promise<StoredSnapshot> {
+  checkName("snapshot", name);
+  const found = await readSnapshot(call, name);
+  if (found?.snapshot.state !== "complete")
+    throw new FirnError("E_NO_SUCH_SNAPSHOT", say`There is no snapshot ${quote(name)}. ${see("listSnapshots")}`);
+  return found;
+}
+
+/** The names of those that are pending or complete. A deleted one shows in its length, and is not fetched. */
+export async function listSnapshotNames({ objects }: Call): Promise<string[]> {
+  const listed = await objects.list("snapshot/");
+  return listed
+    .flatMap(({ key, size }) => (size % LENGTH_MODULUS === LENGTHS.deleted ? [] : (nameInKey(key) ?? [])))
+    .sort();
+}
+
+/** See `swapKey` for what `false` means. */
+export function swapSnapshot(
+  call: Call,
+  name: string,
+  from: StoredSnapshot | undefined,
+  next: Omit<Snapshot, "sequence">,
+): Promise<boolean> {
+  const snapshot = { ...next, sequence: (from?.snapshot.sequence ?? 0) + 1 };
+  const key = snapshotKey(name);
+  return swapKey(call, key, RECORD.encode(call.objects, key, snapshot, LENGTHS[next.state]), from?.tag);
+}
+
+/** Swaps a snapshot to deleted, and tells later sweeps which symbols it held. */
+export async function retireSnapshot(call: Call, stored: StoredSnapshot): Promise<boolean> {
+  const { name, snapshot } = stored;
+  if (!(await swapSnapshot(call, name, stored, { ...snapshot, state: "deleted", metadata: "null", pins: [] })))
+    return false;
+  await noteUnpinned(call, snapshot.pins);
+  return true;
+}
+
+/** After the swap, or a sweep could spend a note while the pin still stands. */
+export async function noteUnpinned(call: Call, pins: Snapshot["pins"]): Promise<void> {
+  await mapLimited(pins, 32, ({ symbol }) => leaveNote(call.objects, call, { symbol, floor: 0, sequence: 0 })).catch(
+    (error: unknown) => {
+      call.logger.warn(`Some of what a snapshot held will be freed only by a full sweep: ${messageOf(error)}`);
+    },
+  );
+}

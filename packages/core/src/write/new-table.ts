@@ -1,0 +1,140 @@
+// What each call that makes a version does to the table. It uploads new segments, and publishes nothing.
+import { invalid } from "../base/errors.ts";
+import { option, say } from "../base/hints.ts";
+import { confirmWidening } from "../edit/reconcile.ts";
+import { appendRows, checkFollows, extentOfRows, type NewRows, replaceRange } from "../edit/splice.ts";
+import { Upsert } from "../edit/upsert.ts";
+import type { Intake } from "../input/intake.ts";
+import type { SymbolCall } from "../library-call.ts";
+import { noSuchSymbol } from "../read/find-version.ts";
+import type { AsOf } from "../read/types.ts";
+import type { Node, Root } from "../table/nodes.ts";
+import { covers, isBounded, type KeyRange, type Range, resolveRange } from "../table/range.ts";
+import { showKey, type TableShape } from "../table/row-index.ts";
+import { countRows } from "../table/tree.ts";
+import { finalize } from "./finalize.ts";
+import { restore } from "./restore.ts";
+import { type NewTable, offerForReuse, type StartingPoint } from "./starting-point.ts";
+import type { FinalizeOptions, UpdateOptions, UpsertOptions } from "./types.ts";
+
+/** Each kind of change has only some of these. */
+export type ChangeOptions = UpdateOptions & UpsertOptions & FinalizeOptions;
+
+/** A public call that makes a version, as a value. The kind is also the `operation` of that version. */
+export type TableChange = { readonly options: ChangeOptions } & (
+  | { readonly kind: "write" | "append" | "update" | "upsert"; readonly intake: Intake }
+  | { readonly kind: "deleteRange"; readonly range: Range }
+  | { readonly kind: "restore"; readonly asOf: AsOf }
+  | { readonly kind: "writeMetadata" | "finalize" }
+);
+
+/** `undefined` means that nothing would change. */
+export async function newTable(
+  call: SymbolCall,
+  start: StartingPoint,
+  change: TableChange,
+): Promise<NewTable | undefined> {
+  switch (change.kind) {
+    case "write":
+      return write(call, start, change.intake);
+    case "append":
+      return append(call, start, change.intake);
+    case "update":
+      return update(call, start, change.intake, change.options);
+    case "upsert":
+      return upsert(call, start, change.intake, change.options.on ?? []);
+    case "deleteRange":
+      return deleteRange(call, start, change.range);
+    case "writeMetadata":
+      return { ...existing(start), rowsAdded: 0 };
+    case "restore":
+      return restore(call, start, change.asOf);
+    case "finalize":
+      return finalize(call, start, change.options);
+  }
+}
+
+/** Whether the change needs nothing of the latest version, so that it can replace one whose index is damaged. */
+export function toleratesDamagedBase(change: TableChange): boolean {
+  return change.kind === "restore" || (change.kind === "write" && change.intake.namesIndex);
+}
+
+async function write(call: SymbolCall, start: StartingPoint, intake: Intake): Promise<NewTable> {
+  await offerForReuse(call, start);
+  const rows = await intake.store({ mode: "replace", stored: start.stored }, start.sink);
+  return tableOf(rows, await appendRows(call, start.sink, [], rows));
+}
+
+async function append(call: SymbolCall, { stored, sink }: StartingPoint, intake: Intake): Promise<NewTable> {
+  const nodes = stored?.children ?? [];
+  const rows = await intake.store({ mode: "extend", stored }, sink, (all) =>
+    checkFollows(all, nodes, extentOfRows(all)?.first),
+  );
+  if (stored) await confirmWidening(call, stored, rows.schema);
+  return tableOf(rows, await appendRows(call, sink, nodes, rows));
+}
+
+async function update(
+  call: SymbolCall,
+  { stored, sink }: StartingPoint,
+  intake: Intake,
+  options: UpdateOptions,
+): Promise<NewTable> {
+  if (!stored && !options.create) throw noSuchSymbol();
+  const rows = await intake.store({ mode: "extend", stored }, sink, (all) => replacedRange(all, options.range));
+  const range = replacedRange(rows, options.range);
+  if (stored) await confirmWidening(call, stored, rows.schema);
+  return tableOf(rows, await replaceRange(call, sink, stored?.children ?? [], range, rows));
+}
+
+async function upsert(
+  call: SymbolCall,
+  start: StartingPoint,
+  intake: Intake,
+  on: readonly string[],
+): Promise<NewTable | undefined> {
+  const stored = existing(start);
+  requireIndex(stored, "upsert");
+  const { schema, index, batches } = await intake.read({ mode: "extend", stored }, start.sink);
+  // A stream is uploaded only to be read back.
+  if (intake.isStream) start.uploads.markWaste();
+  await confirmWidening(call, stored, schema);
+  const others = on.filter((name) => name !== index);
+  const merged = await new Upsert(call, start.sink, { schema, index }, others, stored.children).run(batches);
+  if (merged) return { schema, index, ...merged };
+  const isSame = (start.metadata ?? stored.metadata) === stored.metadata && schema.equals(stored.schema);
+  return isSame ? undefined : { schema, index, children: stored.children, rowsAdded: 0 };
+}
+
+async function deleteRange(call: SymbolCall, start: StartingPoint, range: Range): Promise<NewTable> {
+  const stored = existing(start);
+  const nothing = { ...stored, segments: [], rest: [] };
+  const children = await replaceRange(call, start.sink, stored.children, resolveRange(stored, range), nothing);
+  return { ...tableOf(nothing, children), defaultMetadata: stored.metadata };
+}
+
+function tableOf({ schema, index, segments, rest }: NewRows, children: readonly Node[]): NewTable {
+  return { schema, index, children, rowsAdded: countRows(segments) + countRows(rest) };
+}
+
+function existing({ stored }: StartingPoint): Root {
+  if (!stored) throw noSuchSymbol();
+  return stored;
+}
+
+function requireIndex({ index }: TableShape, operation: string): void {
+  if (index === null)
+    throw invalid(say`It has no index, by which ${operation} could find rows. Write it with ${option("index")}.`);
+}
+
+function replacedRange(rows: NewRows, asked: Range | undefined): KeyRange {
+  requireIndex(rows, "update");
+  const extent = extentOfRows(rows);
+  if (!isBounded(asked)) return extent ? { min: extent.first, max: extent.last } : { min: 1n, max: 0n };
+  const range = resolveRange(rows, asked);
+  if (!extent || covers(range, extent)) return range;
+  const outside = showKey(rows, extent.first < range.min ? extent.first : extent.last);
+  throw invalid(
+    `The data has a row at ${outside}, outside the range that it replaces. Widen the range, or drop the row.`,
+  );
+}

@@ -1,0 +1,41 @@
+import { all } from "../async/fan-out.ts";
+import { MissingObject } from "../base/errors.ts";
+import type { SymbolCall } from "../library-call.ts";
+import { findVersion, isSnapshot, loadAnchor, rootOf } from "../read/find-version.ts";
+import type { AsOf } from "../read/types.ts";
+import type { Root, Segment } from "../table/nodes.ts";
+import { dataFile, readSegmentFile } from "../table/segment-file.ts";
+import { allSegments, countRows } from "../table/tree.ts";
+import type { NewTable, StartingPoint } from "./starting-point.ts";
+
+export async function restore(call: SymbolCall, start: StartingPoint, asOf: AsOf): Promise<NewTable> {
+  const { log, base } = start;
+  const root = isSnapshot(asOf)
+    ? await fromSnapshot(call, start, asOf)
+    : await rootOf(call, base, await findVersion(log, base, asOf));
+  return { ...root, rowsAdded: countRows(root.children) };
+}
+
+/** A commit may reach only what is live in its base. What only a snapshot keeps could be swept at any moment, so it is copied. */
+async function fromSnapshot(
+  call: SymbolCall,
+  { log, base, sink }: StartingPoint,
+  asOf: { snapshot: string },
+): Promise<Root> {
+  const anchor = await loadAnchor(call, asOf);
+  try {
+    const { version, root } = await anchor.find();
+    const [live] = await log.versions(base, version.version, version.version);
+    // The stored page, and not the ref's copy: a seal vouches only for the first.
+    if (live?.rootPage === version.rootPage) return root;
+    const copies: Promise<Segment>[] = [];
+    for (const segment of await allSegments(call, root.children)) {
+      copies.push((await sink.copy(segment, () => readSegmentFile(dataFile(call, segment.name), segment))).segment);
+    }
+    return { ...root, children: await all(copies) };
+  } catch (error) {
+    // If the snapshot has been deleted meanwhile, this says so.
+    if (error instanceof MissingObject) await loadAnchor(call, asOf);
+    throw error;
+  }
+}

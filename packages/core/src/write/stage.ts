@@ -1,0 +1,85 @@
+// Staging never touches the ref, so any number of processes can stage at once without racing.
+
+import { mapLimited } from "../async/fan-out.ts";
+import type { Change } from "../commit/change.ts";
+import { commit } from "../commit/commit.ts";
+import { Uploads } from "../commit/uploads.ts";
+import { type Destination, SegmentSink } from "../edit/segment-sink.ts";
+import { appendRows } from "../edit/splice.ts";
+import type { Intake } from "../input/intake.ts";
+import { type LibraryCall, onSymbol, type SymbolCall } from "../library-call.ts";
+import { withRef } from "../read/find-version.ts";
+import { unlessDeleted } from "../read/inspect.ts";
+import { groupChunks, type ListedChunk, listChunks, removeChunks, writeHead } from "../staging/chunk.ts";
+import { groupBySymbol, symbolKey, timedId } from "../storage/keys.ts";
+import type { Segment } from "../table/nodes.ts";
+import { checkOrder } from "../table/tree.ts";
+
+const MAX_INLINE_BYTES = 1024 * 1024;
+
+export function stage(call: SymbolCall, intake: Intake): Promise<{ id: string }> {
+  return intake.closeAfter(writeChunk(call, intake));
+}
+
+async function writeChunk(call: SymbolCall, intake: Intake): Promise<{ id: string }> {
+  const { clock, symbol } = call;
+  const calledAtMs = clock.now();
+  await call.confirmWritable();
+  // So that chunks that were staged one after another sort in that order.
+  await clock.leave(calledAtMs);
+  const id = timedId(clock.now(), call.random);
+
+  const uploads = new Uploads(call);
+  let parts = 0;
+  let mayInline = false;
+  let inline: Uint8Array | null = null;
+  const destination: Destination = (bytes) => {
+    if (mayInline && bytes.length <= MAX_INLINE_BYTES) {
+      inline = bytes;
+      return { name: id, stored: Promise.resolve() };
+    }
+    const name = `${id}.${parts++}`;
+    return { name, stored: uploads.put(symbolKey("append", symbol, name), bytes) };
+  };
+  const sink = new SegmentSink(call, uploads, destination);
+  try {
+    const rows = await intake.store({ mode: "replace", stored: undefined }, sink);
+    mayInline = rows.segments.length === 0 && rows.rest.length === 1;
+    const rest = await appendRows(call, sink, [], { ...rows, segments: [] });
+    const segments = [...rows.segments, ...(rest as Segment[])];
+    if (rows.index !== null) checkOrder(segments);
+    // INVARIANT: the parts are durable before the head makes them visible.
+    await uploads.durable();
+    await writeHead(call, id, { ...rows, segments }, inline);
+  } finally {
+    await uploads.idle();
+  }
+  return { id };
+}
+
+/** Parts without a head are consumed too: if their head still arrives, it must not name parts that are gone. */
+export async function deleteStaged(call: SymbolCall): Promise<void> {
+  const change: Change<ListedChunk[]> = {
+    async prepare(base, { log }) {
+      const listed = await listChunks(call);
+      const ids = listed.map(({ id }) => id);
+      const spent = await log.consumedAmong(base, ids);
+      const consumed = ids.filter((id) => !spent.has(id));
+      return { update: consumed.length > 0 ? { kind: "markSpent", consumed } : undefined, result: listed };
+    },
+  };
+  await removeChunks(call, (await commit(call, change)).result);
+}
+
+export async function stagedSymbols(call: LibraryCall): Promise<string[]> {
+  const bySymbol = [...groupBySymbol(await call.objects.list("append/"))];
+
+  const staged = await mapLimited(bySymbol, 16, async ([symbol, objects]) => {
+    const ids = groupChunks(objects)
+      .filter(({ hasHead }) => hasHead)
+      .map(({ id }) => id);
+    const consumed = await withRef(onSymbol(call, symbol), (base, log) => log.consumedAmong(base, ids));
+    return consumed.size < ids.length ? [symbol] : [];
+  });
+  return unlessDeleted(call, staged.flat().sort());
+}

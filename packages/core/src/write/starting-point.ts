@@ -1,0 +1,34 @@
+// What a change to a table starts from, and what it gives.
+import type { Tools } from "../commit/change.ts";
+import type { SegmentSink } from "../edit/segment-sink.ts";
+import type { SymbolCall } from "../library-call.ts";
+import type { ListedChunk } from "../staging/chunk.ts";
+import type { Node, Root } from "../table/nodes.ts";
+import type { TableShape } from "../table/row-index.ts";
+import { allSegments } from "../table/tree.ts";
+import type { Base } from "../version-map/ref.ts";
+
+export interface StartingPoint extends Tools {
+  readonly base: Base;
+  /** The table of the latest live version, which the new one builds on. */
+  readonly stored: Root | undefined;
+  readonly sink: SegmentSink;
+  /** What the call gave, as JSON. */
+  readonly metadata: string | undefined;
+}
+
+export interface NewTable extends TableShape {
+  readonly children: readonly Node[];
+  readonly rowsAdded: number;
+  /** Used if the call gave none. */
+  readonly defaultMetadata?: string;
+  /** The ids of the staged chunks that it has taken in. */
+  readonly consumed?: readonly string[];
+  /** Those chunks, and any that an earlier commit consumed and did not get to delete. */
+  readonly spentChunks?: readonly ListedChunk[];
+}
+
+/** In a library that deduplicates, lets a table that replaces the stored one share its segments. */
+export async function offerForReuse(call: SymbolCall, { stored, sink }: StartingPoint): Promise<void> {
+  if (call.config.dedup) sink.reuse(await allSegments(call, stored?.children ?? []));
+}

@@ -1,0 +1,78 @@
+// The options and results of the calls that change a symbol.
+import type { RecordBatch, Schema, Table } from "apache-arrow";
+import type { LongCallOptions, Metadata } from "../storage/call.ts";
+import type { Range } from "../table/range.ts";
+
+/** One property for each column. A missing or undefined one is null. */
+export type Row = object;
+
+type Piece = Table | RecordBatch | readonly Row[] | Columns;
+
+/** One array, or typed array, for each column. */
+type Columns = Readonly<Record<string, ArrayLike<unknown>>> | object;
+
+/**
+ * A table, Arrow IPC bytes, rows, plain columns, or a stream of record batches or of such pieces. Rows and plain arrays
+ * are copied when the call is made. Arrow data and typed arrays are borrowed until it settles.
+ */
+export type Data = Piece | Uint8Array | AsyncIterable<Piece> | Iterable<RecordBatch>;
+
+export interface CommitOptions extends LongCallOptions {
+  readonly message?: string | undefined;
+  readonly metadata?: Metadata | undefined;
+  /** Deletes all earlier versions, in the same commit. */
+  readonly prunePrevious?: boolean | undefined;
+  /** When the data became known: by default the commit's time, and never before that of the latest version. */
+  readonly knownAt?: Date | undefined;
+  /** Fails with `E_CONFLICT` unless this is the latest version; with `null`, unless the symbol does not exist. */
+  readonly ifVersion?: number | null | undefined;
+  /** Skips the call if this writer has committed this sequence, or a later one, to the symbol. */
+  readonly once?: { readonly writer: string; readonly sequence: number } | undefined;
+}
+
+export interface InputOptions extends LongCallOptions {
+  /** A sorted timestamp, date or integer column. By default the symbol's; `null` for none. */
+  readonly index?: string | null | undefined;
+  /** The data is converted to it, without loss or not at all. */
+  readonly schema?: Schema | undefined;
+  /** Sorts the data by its index, in memory, instead of refusing it. */
+  readonly sort?: boolean | undefined;
+}
+
+export interface DataOptions extends CommitOptions, InputOptions {}
+
+export interface UpdateOptions extends DataOptions {
+  /** The rows to replace: by default, from the data's first index value to its last. */
+  readonly range?: Range | undefined;
+  /** Makes a missing symbol. */
+  readonly create?: boolean | undefined;
+}
+
+export interface UpsertOptions extends DataOptions {
+  /** The columns that, with the index, identify a row. */
+  readonly on?: readonly string[] | undefined;
+}
+
+export interface FinalizeOptions extends CommitOptions {
+  /** By default `"append"`. */
+  readonly mode?: "append" | "write" | undefined;
+  /** Merges chunks that overlap, instead of refusing them. */
+  readonly sort?: boolean | undefined;
+  /** The chunks to take. The others stay staged. */
+  readonly ids?: readonly string[] | undefined;
+}
+
+export interface Commit {
+  readonly symbol: string;
+  /** If the call was not applied, this and the next fields describe the symbol as it was found. */
+  readonly version: number;
+  readonly committedAt: Date;
+  /** False if `once` skipped the call, or an upsert changed nothing. */
+  readonly applied: boolean;
+  readonly rows: number;
+  /** A replaced row counts as one removed and one added. */
+  readonly rowsAdded: number;
+  readonly rowsRemoved: number;
+}
+
+export type WriteRequest<Options = DataOptions> = { readonly symbol: string; readonly data: Data } & Options;

@@ -1,0 +1,63 @@
+// Which record is the header. One is passed over only on evidence, so that a short header is an error and not a title.
+import { greatest } from "@firn/core/base";
+import { countLineBreaks } from "../text/decode.ts";
+import type { CsvRecord } from "./records.ts";
+import { filled, isComment, isSpacedComment, isTyped, kindOf, type Sample } from "./sample.ts";
+
+/** Gives a position among the sample's records. */
+export function findHeader(sample: Sample): number {
+  const { records } = sample;
+  const widest = greatest(records, filled);
+  const isAbove = (record: CsvRecord, at: number): boolean => {
+    const next = records[at + 1];
+    if (!next) return false;
+    if (isComment(record)) return !isMarkedHeader(sample, record, next);
+    if (filled(record) === 1 && record.fields[0] !== null && widest > 1) {
+      // Below a lone name, "Smith, John" is a value.
+      if (sample.typed.length === 0 && record.fields.length === 1 && sample.readsAsProse(next)) return false;
+      if (!sample.mayBeRow(next) || filled(next) > 2) return true;
+    }
+    return hasBetterHeaderBelow(sample, at, widest);
+  };
+  const found = records.findIndex((record, at) => !isAbove(record, at));
+  return Math.max(found, 0);
+}
+
+/** "#,name" and "# time,value" are headers if the rows start below them. */
+function isMarkedHeader(sample: Sample, record: CsvRecord, next: CsvRecord): boolean {
+  if (filled(record) !== sample.width || sample.width < 2) return false;
+  return sample.typed.length > 0
+    ? sample.mayBeRow(next) && !sample.mayBeHeader(next)
+    : !isSpacedComment(record) && !isComment(next);
+}
+
+function hasBetterHeaderBelow(sample: Sample, at: number, widest: number): boolean {
+  const { records } = sample;
+  const record = sample.records[at]!;
+  const isFullRow = (each: CsvRecord): boolean =>
+    sample.mayBeRow(each) && filled(each) >= widest - 1 && each.fields.length > 2;
+  const later = records.findIndex((each, position) => position > at && (sample.mayBeHeader(each) || isFullRow(each)));
+  const header = records[later];
+  if (!header || !sample.mayBeHeader(header) || records.slice(at, later).some((each) => sample.surelyHoldsData(each)))
+    return false;
+  const above = records[later - 1]!;
+  const followsGap = header.line > above.line + 1 + countLineBreaks(above.fields.join());
+  const isOtherShape = filled(record) < filled(header) || record.fields.length !== header.fields.length;
+  return (
+    followsGap ||
+    isOtherShape ||
+    !sample.mayBeHeader(record) ||
+    (sample.readsAsProse(record) && !sample.readsAsProse(header))
+  );
+}
+
+/** Whether a first record is like the rows below it. Rising whole numbers, such as years, can be names beside a word. */
+export function isHeaderless(sample: Sample, first: CsvRecord): boolean {
+  const values = sample.typed.map((at) => first.fields[at]);
+  const isAlike = sample.typed.every((at) => sample.fits(first, at) || kindOf(first.fields[at]) === "null");
+  const areCounted = values.every(
+    (value, at) => /^\d+$/.test(value ?? "") && (at === 0 || Number(value) > Number(values[at - 1])),
+  );
+  const areNames = areCounted && (values.length < first.fields.length || values[0] === "0");
+  return isAlike && values.some((value) => isTyped(kindOf(value))) && !areNames;
+}

@@ -1,0 +1,123 @@
+// Splits delimited text into records, and keeps count of lines.
+import { checkLimit, invalid, LIMITS, option, say } from "@firn/core/base";
+import Papa from "papaparse";
+import type { Cell } from "../text/cells.ts";
+import { countLineBreaks } from "../text/decode.ts";
+
+export interface CsvRecord {
+  readonly fields: Cell[];
+  /** Where it starts. */
+  readonly line: number;
+}
+
+export interface Split {
+  readonly records: CsvRecord[];
+  /** The line after the last whole record. */
+  readonly nextLine: number;
+  /** From that line on, if a quote is still open at the end. */
+  readonly rest: string;
+}
+
+/** The parser does not tell which fields were in quotes. No text holds this character, so it can mark them. */
+const QUOTED = "\0";
+const isQuoted = (field: string): boolean => field.charCodeAt(0) === 0;
+
+/** The text is whole lines. Records without a value are left out. */
+export function splitRecords(text: string, delimiter: string, firstLine: number): Split {
+  const lines = text === "" || /[\r\n]/.test(text.slice(-1)) ? text : `${text}\n`;
+  const dialect = { delimiter, newline: "\n", fastMode: false } as const;
+  const { data, errors } = Papa.parse<string[]>(normalized(lines, delimiter), dialect);
+  const [failure] = errors;
+  // After the last line break comes one empty row.
+  const rows = data.slice(0, failure ? failure.row : -1);
+  const hasLongRecords = text.includes('"') && rows.length !== countLineBreaks(lines);
+  const records: CsvRecord[] = [];
+  let line = firstLine;
+  for (const row of rows) {
+    const fields = cellsOf(row, delimiter);
+    // A lone "" is how a row with one null is written.
+    if (fields.some(Boolean) || (row.length === 1 && row[0] === QUOTED)) records.push({ fields, line });
+    line += hasLongRecords ? 1 + countLineBreaks(fields.join()) : 1;
+  }
+  if (failure && failure.code !== "MissingQuotes")
+    throw invalid(
+      say`On line ${line}, text follows a closing quote. A quote within a quoted field must be doubled; or pass ${option("delimiter")}.`,
+    );
+  return { records, nextLine: line, rest: failure ? afterLines(text, line - firstLine) : "" };
+}
+
+/** Gives every line one ending, drops the spaces before an opening quote, and marks the quoted fields. */
+function normalized(text: string, delimiter: string): string {
+  // None of that changes a value unless a line ends in CR alone, or a quote has a space or another quote beside it.
+  if (!/\r(?!\n)|""|"[^\S\r\n]|[^\S\r\n]"/.test(text)) return text;
+  const ends = `\\r\\n\\u{${delimiter.codePointAt(0)!.toString(16)}}`;
+  const quotedOrBreak = new RegExp(`(?<![^${ends}])[^\\S${ends}]*"([^"]*(?:""[^"]*)*"?)|\\r\\n?`, "gu");
+  return text.replace(quotedOrBreak, (_, rest?: string) => (rest === undefined ? "\n" : `"${QUOTED}${rest}`));
+}
+
+function cellsOf(row: readonly string[], delimiter: string): Cell[] {
+  const cells = row.map((field) => {
+    if (isQuoted(field)) return field.slice(1);
+    const trimmed = field.trim();
+    // A field with a line break was in quotes, marked or not.
+    return trimmed !== field && field.includes("\n") ? field : trimmed || null;
+  });
+  // Columns that are aligned with spaces have many between them.
+  if (delimiter === " " && !row.some(isQuoted)) return cells.filter(Boolean);
+  // A writer that quotes every field has no other way to write null.
+  return row.every(isQuoted) ? cells.map((cell) => cell || null) : cells;
+}
+
+export function afterLines(text: string, count: number): string {
+  const breaks = /\r\n?|\n/g;
+  for (let left = count; left > 0; left--) if (!breaks.test(text)) return "";
+  return text.slice(breaks.lastIndex);
+}
+
+/** The text up to its last line break. A final CR may be half of one. */
+function wholeLines(text: string): string {
+  const end = text.lastIndexOf("\n") + 1;
+  return text.slice(0, end + text.slice(end, -1).lastIndexOf("\r") + 1);
+}
+
+/** The records of a stream, from `firstLine` on. */
+export async function* streamRecords(
+  chunks: AsyncIterable<string>,
+  delimiter: string,
+  firstLine: number,
+): AsyncGenerator<CsvRecord[]> {
+  let pending = "";
+  let line = 1;
+  /** A long record is tried again only once the text has doubled. */
+  let tried = 0;
+  const take = (whole: string): CsvRecord[] => {
+    const skipped = Math.min(
+      firstLine - line,
+      line < firstLine ? countLineBreaks(whole) + Number(!/[\r\n]$|^$/.test(whole)) : 0,
+    );
+    const text = skipped > 0 ? afterLines(whole, skipped) : whole;
+    const { records, nextLine, rest } = splitRecords(text, delimiter, line + Math.max(skipped, 0));
+    [pending, line] = [rest + pending.slice(whole.length), nextLine];
+    for (const { fields, line } of text.length > LIMITS.rowCharacters ? records : []) {
+      const length = fields.reduce((total, field) => total + (field?.length ?? 0), 0);
+      checkLimit("rowCharacters", length, `characters in the row that starts on line ${line}`);
+    }
+    return records;
+  };
+  for await (const chunk of chunks) {
+    pending += chunk;
+    if (pending.length < 2 * tried) continue;
+    yield take(wholeLines(pending));
+    tried = pending.length;
+    checkLimit(
+      "rowCharacters",
+      tried,
+      `or more characters in the row that starts on line ${line}`,
+      "A quote may be left open there.",
+    );
+  }
+  // DOS marks the end of a file with Ctrl-Z.
+  if (pending.endsWith("\x1a")) pending = pending.slice(0, -1);
+  yield take(pending);
+  if (pending !== "") throw invalid(`A quote that opens in the row on line ${line} is never closed.`);
+}

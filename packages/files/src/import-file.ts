@@ -1,0 +1,201 @@
+import type { Commit, Data, Description, Library, UpdateOptions, UpsertOptions } from "@firn/core";
+import {
+  FirnError,
+  type Hint,
+  hasCode,
+  inContext,
+  invalid,
+  option,
+  Pace,
+  quote,
+  say,
+  show,
+  type Text,
+} from "@firn/core/base";
+import { aBoolean, aRange, DATA_OPTIONS, handleOf, lookUp, oneOf, strings, takeOptions } from "@firn/core/calls";
+import {
+  type Batch,
+  checkIndexColumn,
+  chooseIndex,
+  OrderCheck,
+  readArrow,
+  reconcile,
+  sliceBatch,
+  TableSchema,
+  toTable,
+} from "@firn/core/columns";
+import { DataType, type Table } from "apache-arrow";
+import { openFileFor } from "./open-file.ts";
+import { FILE_OPTIONS, fileOptionsIn } from "./options.ts";
+import type { Target } from "./reading.ts";
+import type { DataFile, FileOptions, FileSource, Guess } from "./types.ts";
+
+export const MODES = ["write", "append", "update", "upsert"] as const;
+
+export interface ImportOptions extends FileOptions, UpdateOptions, UpsertOptions {
+  /** The call that takes the rows. By default `"write"`. */
+  readonly mode?: (typeof MODES)[number] | undefined;
+  /** Takes a file without rows for a symbol that has some. */
+  readonly allowEmpty?: boolean | undefined;
+}
+
+export interface ImportResult extends Commit {
+  readonly guesses: readonly Guess[];
+}
+
+/**
+ * Loads a file into a symbol, as one commit. Except in a write, its columns are converted to the symbol's.
+ * It fails as `openFile` and the call of that mode do, and then nothing is committed.
+ */
+export async function importFile(
+  library: Library,
+  symbol: string,
+  source: FileSource,
+  options: ImportOptions = {},
+): Promise<ImportResult> {
+  let taken: ImportOptions;
+  try {
+    handleOf(library);
+    const own = { mode: oneOf(...MODES), allowEmpty: aBoolean, range: aRange, create: aBoolean, on: strings };
+    taken = takeOptions(options, { ...DATA_OPTIONS, ...FILE_OPTIONS, ...own });
+  } catch (error) {
+    throw inContext(`import into ${show(symbol)}`, error);
+  }
+  const load = await Load.open(library, symbol, source, taken);
+  try {
+    return { ...(await load.commit(library)), guesses: load.file.guesses };
+  } finally {
+    await load.file.close();
+  }
+}
+
+/** A file on its way into a symbol. It needs no library until it is stored, so a bad file need not leave a new one behind. */
+export class Load {
+  readonly file: DataFile;
+  readonly stored: Description | undefined;
+  readonly #symbol: string;
+  readonly #options: ImportOptions;
+  readonly #isDynamic: boolean;
+
+  private constructor(
+    file: DataFile,
+    stored: Description | undefined,
+    symbol: string,
+    options: ImportOptions,
+    isDynamic: boolean,
+  ) {
+    this.#isDynamic = isDynamic;
+    this.file = file;
+    this.stored = stored;
+    this.#symbol = symbol;
+    this.#options = options;
+  }
+
+  static async open(
+    library: Library | undefined,
+    symbol: string,
+    source: FileSource,
+    options: ImportOptions,
+  ): Promise<Load> {
+    const { signal, onProgress, mode = "write" } = options;
+    const stored =
+      library &&
+      (await lookUp(library, symbol, { signal }).catch((error: unknown) => {
+        // Writing a table again is how damage is mended.
+        if (hasCode(error, "E_NO_SUCH_SYMBOL") || (mode === "write" && hasCode(error, "E_CORRUPT"))) return undefined;
+        throw error;
+      }));
+    const rule = mode === "write" ? "replace" : library?.options.dynamicSchema ? "prefer" : "convert";
+    // A column that is to become the index must not be kept a float.
+    const fields =
+      stored?.schema.fields.filter(
+        ({ name, type }) => name !== options.index || mode !== "write" || !DataType.isFloat(type),
+      ) ?? [];
+    const target: Target | undefined = stored && { schema: new TableSchema({ fields }), rule };
+    const file = await openFileFor(source, { ...fileOptionsIn(options), signal, onProgress }, target);
+    return new Load(file, stored, symbol, options, rule === "prefer");
+  }
+
+  commit(library: Library): Promise<Commit> {
+    const { mode = "write" } = this.#options;
+    return this.#store((data, options) => library[mode](this.#symbol, data, options));
+  }
+
+  stage(library: Library): Promise<{ id: string }> {
+    const index = this.stored?.index;
+    return this.#store((data, options) => library.stage(this.#symbol, data, { index, ...options }));
+  }
+
+  /** Converts every row, and checks the columns and their order as a commit would, but stores nothing. */
+  async rehearse(kept: number): Promise<{ rows: number; first: Table }> {
+    const { file, stored } = this;
+    const { mode = "write", sort } = this.#options;
+    const own = new TableSchema(file.schema);
+    const pace = new Pace();
+    const before = stored && { schema: new TableSchema(stored.schema), index: stored.index };
+    const first: Batch[] = [];
+    let rows = 0;
+    try {
+      const index = chooseIndex(this.#options.index, own, before, mode !== "write" && before !== undefined);
+      if (before && mode !== "write") reconcile(before, own, { dynamic: this.#isDynamic });
+      if (index !== null) checkIndexColumn(own, index);
+      const order = new OrderCheck({ schema: own, index: sort ? null : index }, pace);
+      for await (const recordBatch of file) {
+        for (const batch of readArrow(recordBatch)!.batches) {
+          await order.check(batch);
+          if (rows < kept) first.push(sliceBatch(batch, 0, Math.min(batch.rows, kept - rows)));
+          rows += batch.rows;
+        }
+      }
+    } catch (error) {
+      throw withLines(error, file);
+    }
+    this.#refuseEmptyDrop(rows);
+    return { rows, first: toTable(file.schema, first) };
+  }
+
+  #refuseEmptyDrop(rows: number): void {
+    if (rows > 0 || !this.stored?.rows || this.#options.allowEmpty) return;
+    const stored = this.stored.rows.toLocaleString("en-US");
+    throw invalid(
+      say`The file has no rows, and ${quote(this.#symbol)} has ${stored}. If that is meant, pass ${option("allowEmpty")}.`,
+    );
+  }
+
+  async #store<T>(call: (data: Data, options: object) => Promise<T>): Promise<T> {
+    const { mode: _, allowEmpty: __, onProgress, ...rest } = this.#options;
+    const given = Object.entries(rest).filter(
+      ([name, value]) => value !== undefined && (name === "schema" || !(name in FILE_OPTIONS)),
+    );
+    const { file } = this;
+    const batches = file[Symbol.asyncIterator]();
+    const first = await batches.next();
+    const second = await batches.next();
+    this.#refuseEmptyDrop(first.value.numRows);
+    async function* stream(): AsyncGenerator<unknown> {
+      yield* [first.value, second.value];
+      yield* { [Symbol.asyncIterator]: () => batches };
+    }
+    const report: ImportOptions["onProgress"] = (progress) =>
+      onProgress?.({ totalRows: file.rows ?? undefined, ...progress });
+    try {
+      return await call(second.done ? first.value : stream(), { ...Object.fromEntries(given), onProgress: report });
+    } catch (error) {
+      throw withLines(error, file);
+    }
+  }
+}
+
+/** The library counts rows from 0, where the user has the lines of a file. */
+function withLines(error: unknown, file: DataFile): unknown {
+  if (!(error instanceof FirnError)) return error;
+  const terms = (hint: Hint): Text | undefined => {
+    if (hint.kind !== "row") return hint.name === "schema" ? NOT_DATES : undefined;
+    const line = file.lineOf(hint.row);
+    return line === null ? undefined : `at row ${hint.row + 1} (line ${line})`;
+  };
+  return error.withMessage(error.phrase.reworded(terms));
+}
+
+/** It replaces the advice for an index of the wrong type, which is meant for those who pass values. */
+const NOT_DATES = say`If it holds dates, name it in ${option("types")} to see which value is not one.`;

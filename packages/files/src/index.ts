@@ -1,0 +1,4 @@
+export { type ImportOptions, type ImportResult, importFile, Load, MODES } from "./import-file.ts";
+export { openFile } from "./open-file.ts";
+export { fileOptionsIn } from "./options.ts";
+export * from "./types.ts";

@@ -1,0 +1,36 @@
+import { aCount, aString, aTimeZone, must, type OptionChecks, oneOf, strings } from "@firn/core/calls";
+import { isSchemaLike } from "@firn/core/columns";
+import { DATE_ORDERS, DECIMAL_MARKS, FILE_FORMATS, type FileOptions, TYPE_WORDS, type TypeWord } from "./types.ts";
+
+const someTypes = must(
+  `an object whose values are among ${TYPE_WORDS.join(", ")}`,
+  (value) =>
+    typeof value === "object" &&
+    value !== null &&
+    Object.values(value).every((word) => TYPE_WORDS.includes(word as TypeWord)),
+);
+
+export const FILE_OPTIONS: OptionChecks = {
+  format: oneOf(...FILE_FORMATS),
+  encoding: aString,
+  delimiter: must(
+    "one character, other than a quote or a line break",
+    (value) => typeof value === "string" && /^[^"\r\n]$/u.test(value),
+  ),
+  skip: aCount,
+  skipLast: aCount,
+  comment: must("some text", (value) => typeof value === "string" && value !== ""),
+  names: strings,
+  types: (value, name) => ({ ...someTypes(value, name) }),
+  nulls: strings,
+  decimal: oneOf(...DECIMAL_MARKS),
+  dateOrder: oneOf(...DATE_ORDERS),
+  firstYear: must("a year of four digits", (value) => typeof value === "number" && /^\d{4}$/.test(String(value))),
+  timeZone: aTimeZone,
+  schema: must("an Arrow schema", isSchemaLike),
+};
+
+/** Those among some options that say how to read a file. */
+export function fileOptionsIn(options: object): FileOptions {
+  return Object.fromEntries(Object.entries(options).filter(([name]) => name in FILE_OPTIONS));
+}

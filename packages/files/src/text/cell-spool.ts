@@ -1,0 +1,60 @@
+import { firstWhere } from "@firn/core/base";
+import { Spool } from "../random-access.ts";
+import type { Reading } from "../reading.ts";
+import type { Cell } from "./cells.ts";
+
+export interface SpooledChunk {
+  readonly columns: readonly (readonly Cell[])[];
+  readonly firstRow: number;
+  readonly rows: number;
+}
+
+const JOINT = "`";
+
+/** The cells of a text file, by chunk and column, and the line of each row. */
+export class CellSpool {
+  rows = 0;
+  readonly #spool: Spool;
+  readonly #chunks: { offset: number; length: number; rows: number }[] = [];
+  /** Each row that does not start on the line after the row before it, and its line. */
+  readonly #jumps: [rows: number[], lines: number[]] = [[], []];
+
+  constructor(reading: Reading) {
+    this.#spool = new Spool(reading);
+  }
+
+  async add(columns: readonly (readonly Cell[])[], lines: readonly number[]): Promise<void> {
+    for (let at = 0; at < lines.length; at++) {
+      if (at > 0 && lines[at] === lines[at - 1]! + 1) continue;
+      this.#jumps[0].push(this.rows + at);
+      this.#jumps[1].push(lines[at]!);
+    }
+    const bytes = Buffer.from(JSON.stringify(columns.map(packed)));
+    this.#chunks.push({ offset: this.#spool.size, length: bytes.length, rows: lines.length });
+    this.rows += lines.length;
+    await this.#spool.append(bytes);
+  }
+
+  lineOf(row: number): number {
+    const [rows, lines] = this.#jumps;
+    const jump = Math.max(firstWhere(rows.length, (at) => rows[at]! > row) - 1, 0);
+    return (lines[jump] ?? 1) + row - (rows[jump] ?? 0);
+  }
+
+  async *chunks(): AsyncGenerator<SpooledChunk> {
+    let firstRow = 0;
+    for (const { offset, length, rows } of this.#chunks) {
+      yield { columns: JSON.parse((await this.#spool.read(offset, length)).toString()).map(unpacked), firstRow, rows };
+      firstRow += rows;
+    }
+  }
+}
+
+/** One long string is written and read several times quicker than many short ones. */
+function packed(cells: readonly Cell[]): string | readonly Cell[] {
+  return cells.length === 0 || cells.some((cell) => cell === "" || cell?.includes(JOINT)) ? cells : cells.join(JOINT);
+}
+
+function unpacked(column: string | Cell[]): Cell[] {
+  return typeof column === "string" ? column.split(JOINT).map((cell) => cell || null) : column;
+}

@@ -1,0 +1,256 @@
+// Decides how a column is read, from its profile. Where two readings would give different values, it refuses.
+import { option, quote, quoteAll, say, type Text } from "@firn/core/base";
+import { isText, layoutOf, valueType } from "@firn/core/columns";
+import { isInstant } from "@firn/core/time";
+import {
+  Bool,
+  DataType,
+  DateDay,
+  Decimal,
+  Float64,
+  Int64,
+  Null,
+  Precision,
+  Timestamp,
+  TimeUnit,
+  Utf8,
+} from "apache-arrow";
+import type { Reading, Wanted } from "../reading.ts";
+import { DATE_ORDERS, type DateOrder, DECIMAL_MARKS, type DecimalMark, type TypeWord } from "../types.ts";
+import { refusal, type Spot, type TextColumn } from "./cells.ts";
+import type { Conversion } from "./convert.ts";
+import type { Digits, Numbers, Profile } from "./profile.ts";
+
+/** What the rest of the file says about its numbers. */
+export interface Surroundings {
+  readonly delimiter: string | undefined;
+  readonly hasDottedDates: boolean;
+  /** The marks that some column of numbers needs. */
+  readonly marks: ReadonlySet<DecimalMark>;
+}
+
+/** If this share of a column's values are fractions or dates, the rest are mistakes. */
+const MOST = 2 / 3;
+const MAX_DECIMAL_DIGITS = 38;
+const ORDER_WORDS = { dmy: "the day first", mdy: "the month first", ymd: "the year first" };
+
+export function marksThatFit(numbers: Numbers): DecimalMark[] {
+  return DECIMAL_MARKS.filter((mark) => !numbers.as[mark].misfit);
+}
+
+export class Chooser {
+  readonly #reading: Reading;
+  readonly #surroundings: Surroundings;
+  readonly #column: TextColumn;
+  readonly #wanted: Wanted;
+  readonly #profile: Profile;
+
+  constructor(reading: Reading, surroundings: Surroundings, column: TextColumn, wanted: Wanted, profile: Profile) {
+    this.#reading = reading;
+    this.#surroundings = surroundings;
+    this.#column = column;
+    this.#wanted = wanted;
+    this.#profile = profile;
+  }
+
+  /** The column in the type that it has in the target, if it has one there and no other was asked for. */
+  stored(): Conversion | undefined {
+    const { stored, word } = this.#wanted;
+    if (!stored || word || layoutOf(stored) === "null") return undefined;
+    const { values, numbers } = this.#profile;
+    // A write may change any type, but prices that happen to be whole should not turn into integers.
+    const staysFloat =
+      DataType.isFloat(stored) && stored.precision === Precision.DOUBLE && !numbers.stray && !numbers.code;
+    if (this.#reading.target?.rule === "replace" && values > 0 && !staysFloat) return undefined;
+    const type = valueType(stored);
+    if (isText(type) || layoutOf(type) !== "fixed") return { type: stored };
+    return isInstant(type) ? { ...this.#moments("timestamp"), type: stored } : { type: stored, mark: this.#mark() };
+  }
+
+  own(): Conversion {
+    const word = this.#wanted.word ?? this.#word();
+    if (this.#column.nested && word !== "text") return { type: this.#column.nested };
+    if (word === undefined) return { type: new Null() };
+    if (word === "text") return { type: new Utf8() };
+    const spelled = [...this.#profile.spelledNulls].filter((text) => text !== "");
+    if (spelled.length > 0)
+      this.#reading.guess("nulls", `In ${quote(this.#wanted.name)}, ${quoteAll(spelled)} means null.`);
+    if (word === "bool") return { type: new Bool() };
+    if (word === "date" || word === "timestamp") return this.#moments(word);
+    const mark = this.#mark();
+    const type =
+      word === "int" ? new Int64() : word === "float" ? new Float64() : decimalFor(this.#profile.numbers.as[mark]);
+    return { type, mark, isAsked: this.#wanted.word !== undefined };
+  }
+
+  #word(): TypeWord | undefined {
+    const { values, booleans, spelledNulls, numbers, moments, measures, startsWithWord } = this.#profile;
+    const { isQuoted, nested } = this.#column;
+    if (nested) return undefined;
+    if (values === 0) return spelledNulls.size > 0 && !this.#reading.options.nulls ? "text" : undefined;
+    if (booleans === values && !isQuoted) return "bool";
+    if (moments.count === values) return moments.hasClock ? "timestamp" : "date";
+    if (moments.count >= values * MOST) throw this.#stray(moments.stray!, "date");
+    const name = quote(this.#wanted.name);
+    if (moments.count >= values / 2) return this.#asText(moments.stray!, "date");
+    if (measures > 0 && measures + numbers.count === values)
+      this.#reading.guess("types", `${name} is text, since its numbers have units.`, true);
+    if (numbers.count < values / 2) return "text";
+    const hasFractions = DECIMAL_MARKS.some((mark) => numbers.as[mark].scale > 0);
+    if (isQuoted) {
+      if (!numbers.stray && !numbers.code)
+        this.#reading.guess("types", `${name} is text, since its numbers are JSON strings.`, hasFractions);
+      return "text";
+    }
+    if (numbers.code) {
+      const { text, line } = numbers.code;
+      this.#reading.guess(
+        "types",
+        `${name} is text, since ${quote(text)} on line ${line} looks like a code.`,
+        hasFractions,
+      );
+      return "text";
+    }
+    if (!numbers.stray && numbers.as["."].whole === 5 && /^(date|day|month|time(stamp)?)$/i.test(this.#wanted.name)) {
+      this.#reading.guess(
+        "types",
+        `${name} holds numbers. If they are a spreadsheet's days, format them as dates and save it again.`,
+        true,
+      );
+    }
+    if (!numbers.stray) return this.#numberWord(numbers.as[this.#mark()]);
+    const isSecondHeader = startsWithWord && numbers.count === values - 1;
+    if (numbers.count >= values * MOST && (hasFractions || isSecondHeader)) throw this.#stray(numbers.stray, "number");
+    return this.#asText(numbers.stray, "number");
+  }
+
+  /** For a column of which half or more is of one kind. */
+  #asText({ text, line }: Spot, kind: string): TypeWord {
+    const reason = `${quote(text)} on line ${line} is no ${kind}`;
+    this.#reading.guess("types", `${quote(this.#wanted.name)} is text, since ${reason}.`, true);
+    return "text";
+  }
+
+  #numberWord({ whole, scale, needsFloat, beyondDouble, beyondInt64 }: Digits): TypeWord {
+    const fitsDecimal = !needsFloat && whole + scale <= MAX_DECIMAL_DIGITS;
+    if (scale === 0 && !needsFloat) return !beyondInt64 ? "int" : fitsDecimal ? "decimal" : "text";
+    if (!beyondDouble) return "float";
+    if (fitsDecimal) return "decimal";
+    throw this.#refusal(
+      beyondDouble,
+      say`has more digits than a float holds. To round it, pass ${this.#types("float")}.`,
+    );
+  }
+
+  #mark(): DecimalMark {
+    const { numbers } = this.#profile;
+    const { delimiter, hasDottedDates, marks } = this.#surroundings;
+    const [, second] = [...numbers.units].filter(([unit]) => unit !== "%");
+    if (second && !this.#wanted.word)
+      throw this.#refusal(
+        second[1],
+        say`is in another currency than the values above it. To keep the signs, pass ${this.#types("text")}.`,
+      );
+    for (const unit of numbers.units.keys())
+      if (unit !== "%") this.#reading.guess("types", `In ${quote(this.#wanted.name)}, the sign ${unit} is dropped.`);
+    const given =
+      this.#reading.options.decimal ?? (delimiter === undefined && !this.#column.isQuoted ? "." : undefined);
+    if (given) return given;
+
+    const fitting = marksThatFit(numbers);
+    if (fitting.length === 0) {
+      const [first, later] = DECIMAL_MARKS.map((mark) => numbers.as[mark].misfit!).sort((a, b) => a.line - b.line);
+      throw this.#refusal(
+        later!,
+        say`has another decimal mark than ${quote(first!.text)} on line ${first!.line}. Mend one, or pass ${this.#types("text")}.`,
+      );
+    }
+    if (fitting.length === 2 && !numbers.twofold) return ".";
+    let mark = fitting.length === 1 ? fitting[0] : undefined;
+    if (!mark) {
+      // A point alone is a decimal point, unless the delimiter, the dates or other columns suggest a locale where it is not.
+      const hasComma = numbers.twofold!.text.includes(",");
+      const isSuspect =
+        delimiter === ";" || (delimiter !== "," && (hasDottedDates || DataType.isInt(this.#wanted.stored)));
+      if (marks.size === 0 && !hasComma && !isSuspect) mark = ".";
+      else if (marks.size === 1 && (marks.has(".") || hasComma || delimiter !== ",")) [mark] = marks;
+    }
+    if (!mark) {
+      const problem = say`is ambiguous: its mark could separate thousands, or be the decimal one. Pass ${option("decimal", "`decimal` with a point or a comma")}.`;
+      throw this.#refusal(numbers.twofold!, problem);
+    }
+    if (mark === "," || numbers.twofold?.text.includes(","))
+      this.#reading.guess("decimal", `${quote(this.#wanted.name)} has a decimal ${mark === "," ? "comma" : "point"}.`);
+    return mark;
+  }
+
+  #moments(word: "date" | "timestamp"): Conversion {
+    const { shortYear, withOffset, withoutOffset, digits } = this.#profile.moments;
+    const { firstYear, timeZone } = this.#reading.options;
+    const order = this.#order();
+    if (shortYear && firstYear === undefined)
+      throw this.#refusal(
+        shortYear,
+        say`has a year of two digits, which could be in any century. Pass ${option("firstYear")}: with 1950, 49 is 2049.`,
+      );
+    if (withOffset && withoutOffset && timeZone === undefined) {
+      const [spot, has] = withOffset.line > withoutOffset.line ? [withOffset, "an"] : [withoutOffset, "no"];
+      throw this.#refusal(
+        spot,
+        say`has ${has} offset, unlike the times above it. Pass ${option("timeZone")} for those that have none.`,
+      );
+    }
+    const unit = digits > 6 ? TimeUnit.NANOSECOND : digits > 3 ? TimeUnit.MICROSECOND : TimeUnit.MILLISECOND;
+    return {
+      type: word === "date" ? new DateDay() : new Timestamp(unit, timeZone ?? (withOffset ? "UTC" : null)),
+      order,
+    };
+  }
+
+  #order(): DateOrder {
+    const { misfit, twofold, hasOpenOrder } = this.#profile.moments;
+    const given = this.#reading.options.dateOrder;
+    if (given || !hasOpenOrder) return given ?? "dmy";
+    const fitting = DATE_ORDERS.filter((order) => !misfit[order]);
+    if (fitting.length === 0) {
+      const [first, later] = [misfit.dmy!, misfit.mdy!].sort((a, b) => a.line - b.line);
+      throw this.#refusal(
+        later!,
+        first!.line === later!.line
+          ? "is no real date."
+          : `is no real date in the order of ${quote(first!.text)} on line ${first!.line}.`,
+      );
+    }
+    if (fitting.length > 1 && twofold) {
+      const cause = fitting.includes("mdy") ? "day and month could be exchanged" : "day and year could be exchanged";
+      throw this.#refusal(
+        twofold,
+        say`is ambiguous: ${cause}, and no value settles it. Pass ${option("dateOrder")} ${fitting.join(" or ")}.`,
+      );
+    }
+    this.#reading.guess("dateOrder", `${quote(this.#wanted.name)} has ${ORDER_WORDS[fitting[0]!]}.`);
+    return fitting[0]!;
+  }
+
+  #stray(spot: Spot, kind: string): Error {
+    const advice = this.#profile.startsWithWord
+      ? say` If that line is the header, pass ${option("skip")} ${spot.line - 1}.`
+      : "";
+    return this.#refusal(
+      spot,
+      say`is no ${kind}, as most of the others are. Mend it, or pass ${option("nulls")} or ${this.#types("text")}.${advice}`,
+    );
+  }
+
+  #types(word: TypeWord): Text {
+    return say`${option("types")} ${quote(`${this.#wanted.name}=${word}`)}`;
+  }
+
+  #refusal(spot: Spot, problem: Text): Error {
+    return refusal(this.#wanted.name, spot, problem);
+  }
+}
+
+function decimalFor({ scale }: Digits): DataType {
+  return new Decimal(Math.min(scale, MAX_DECIMAL_DIGITS), MAX_DECIMAL_DIGITS, 128);
+}

@@ -1,0 +1,74 @@
+import type { LongCallOptions } from "@firn/core";
+import type { Batch, TableSchema } from "@firn/core/columns";
+import type { RecordBatch, Schema } from "apache-arrow";
+
+export const FILE_FORMATS = ["csv", "json", "jsonl", "parquet", "arrow"] as const;
+export const TYPE_WORDS = ["text", "int", "float", "decimal", "bool", "date", "timestamp"] as const;
+export const DATE_ORDERS = ["dmy", "mdy", "ymd"] as const;
+export const DECIMAL_MARKS = [".", ","] as const;
+
+export type FileFormat = (typeof FILE_FORMATS)[number];
+export type TypeWord = (typeof TYPE_WORDS)[number];
+export type DateOrder = (typeof DATE_ORDERS)[number];
+export type DecimalMark = (typeof DECIMAL_MARKS)[number];
+
+/** A path, a `file:` URL, the content, or a stream of it. */
+export type FileSource = string | URL | Uint8Array | AsyncIterable<Uint8Array | string>;
+
+/** Each overrides what would be worked out from the content. */
+export interface FileOptions extends LongCallOptions {
+  /** `csv` covers every delimiter, and `json` covers JSON Lines. With `jsonl`, a lone object is always one row. */
+  readonly format?: FileFormat | undefined;
+  /** A label that `TextDecoder` knows, such as `"shift_jis"`. */
+  readonly encoding?: string | undefined;
+  readonly delimiter?: string | undefined;
+  /** The number of lines above the header. */
+  readonly skip?: number | undefined;
+  /** The number of rows to drop at the end, such as totals. */
+  readonly skipLast?: number | undefined;
+  /** Rows that start with this are dropped, wherever they are. */
+  readonly comment?: string | undefined;
+  /** The columns' names, for a file that has no header. With `skip`, they replace one. */
+  readonly names?: readonly string[] | undefined;
+  /** By column. */
+  readonly types?: Readonly<Record<string, TypeWord>> | undefined;
+  /** What stands for null in any column, in place of the usual spellings. */
+  readonly nulls?: readonly string[] | undefined;
+  readonly decimal?: DecimalMark | undefined;
+  readonly dateOrder?: DateOrder | undefined;
+  /** A year of two digits lies in the hundred years that start with this one. */
+  readonly firstYear?: number | undefined;
+  /** The zone of times that have no offset. */
+  readonly timeZone?: string | undefined;
+  /** Columns with these names are converted to these types, without loss or not at all. */
+  readonly schema?: Schema | undefined;
+}
+
+/** Something that was worked out from the content. */
+export interface Guess {
+  /** The option that overrides it. */
+  readonly option: keyof FileOptions;
+  readonly text: string;
+  /** Whether the user should hear of it without asking. */
+  readonly doubtful: boolean;
+}
+
+/** A file whose schema is known. Pass it as data to `write` or any other call that takes rows, or iterate it, and then close it. */
+export interface DataFile extends AsyncIterable<RecordBatch> {
+  readonly format: FileFormat;
+  readonly schema: Schema;
+  readonly guesses: readonly Guess[];
+  /** Null for Arrow, whose rows are not counted beforehand. */
+  readonly rows: number | null;
+  /** In a text file, the line on which a row starts. Rows count from 0, and lines from 1. */
+  lineOf(row: number): number | null;
+  close(): Promise<void>;
+}
+
+/** What each format's reader gives. */
+export interface Content {
+  readonly schema: TableSchema;
+  readonly rows: number | null;
+  batches(): AsyncIterable<Batch>;
+  lineOf?(row: number): number;
+}

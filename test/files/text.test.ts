@@ -1,0 +1,79 @@
+// The steps between a file's bytes and its cells: the encoding, the records, and plain numbers.
+import fc from "fast-check";
+import { toRows } from "firndb";
+import { openFile } from "firndb/files";
+import { expect, test } from "vitest";
+import { splitRecords } from "../../packages/files/src/csv/records.ts";
+import { plainNumber } from "../../packages/files/src/text/numbers.ts";
+import { fails } from "../support/helpers.ts";
+
+async function lastRowOf(bytes) {
+  const file = await openFile(bytes);
+  let last;
+  for await (const batch of file) last = toRows(batch).at(-1);
+  await file.close();
+  return last;
+}
+
+test.for(["utf8", "latin1"])("in %s, an accent is read wherever it first comes", async (encoding) => {
+  // "BM" also starts a bitmap file, and the detector looks at no more than 200,000 bytes.
+  for (const rows of [0, 45_000, 52_427, 52_428, 120_000]) {
+    const bytes = Buffer.from(`BMI,name\n${"21,x\n".repeat(rows)}22,café\n`, encoding);
+    expect(await lastRowOf(bytes), `after ${rows} rows`).toEqual({ BMI: 22n, name: "café" });
+  }
+});
+
+test("UTF-16 without a mark is read, though it holds little but numbers", async () => {
+  const bytes = Buffer.from(`a,b\n${"1.5,-22\n".repeat(50)}`, "utf16le");
+  for (const each of [bytes, Buffer.from(bytes).swap16()]) expect(await lastRowOf(each)).toEqual({ a: 1.5, b: -22n });
+});
+
+test.for([
+  ["windows-1251", "c3e0e7eff0eeec"],
+  ["shift_jis", "83678388835e8ea993ae8ed4"],
+  ["euc-kr", "bbefbcbac0fcc0da"],
+])("text in %s is refused, and the error names that encoding", async ([encoding, hex]) => {
+  const bytes = Buffer.concat([Buffer.from("name\n"), Buffer.from(hex, "hex"), Buffer.from("\n")]);
+  await fails(openFile(bytes), "E_INVALID_ARGUMENT", `it may be ${encoding}.`);
+});
+
+test.for([
+  [' a ,"  b ",\r\n', [[1, "a", "  b ", null]]],
+  ['a, "b, c" ,d', [[1, "a", "b, c", "d"]]],
+  [
+    '"",a\n"","a"\n""\n',
+    [
+      [1, "", "a"],
+      [2, null, "a"],
+      [3, null],
+    ],
+  ],
+  [
+    '"\na\n",b\nc,d\n',
+    [
+      [1, "\na\n", "b"],
+      [4, "c", "d"],
+    ],
+  ],
+  [
+    'a\rb\r\n"c\rd"\n\n5" e\n',
+    [
+      [1, "a"],
+      [2, "b"],
+      [3, "c\rd"],
+      [6, '5" e'],
+    ],
+  ],
+  ['"say, ""hi""",""""\n', [[1, 'say, "hi"', '"']]],
+])("%j has these lines and fields", ([text, expected]) => {
+  expect(splitRecords(text, ",", 1).records.map(({ line, fields }) => [line, ...fields])).toEqual(expected);
+});
+
+test("a plain number is the double that Number gives", () => {
+  const property = fc.property(fc.stringMatching(/^-?[0-9]{1,7}(\.[0-9]{1,6})?$/), (text) => {
+    expect(plainNumber(text, 46)).toBe(Number(text));
+  });
+  fc.assert(property, { seed: 1, numRuns: 3000 });
+  for (const text of ["", "-", "1.", ".5", "1.2.3", "1e3", " 1", "1,5", "1234567890123456"])
+    expect(plainNumber(text, 46), text).toBeUndefined();
+});

@@ -1,0 +1,91 @@
+// Runs the examples of the manual, and those in examples/. In a page, `expression; // → text` must give that text,
+// and a `console` block must print what it shows, where … stands for anything.
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { open } from "firndb";
+import { expect, test } from "vitest";
+import { counting } from "../support/helpers.ts";
+import { newFolder, PYTHON } from "../support/places.ts";
+import { start } from "../support/processes.ts";
+import { ROOT } from "../support/tools.ts";
+
+const PAGES = [
+  "README.md",
+  "CONTRIBUTING.md",
+  ...readdirSync(join(ROOT, "docs"))
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`),
+];
+const read = (page) => readFileSync(join(ROOT, page), "utf8");
+const codeOf = (page) => [...read(page).matchAll(/^```js\n(.*?)^```/gms)].map(([, code]) => code).join("\n");
+
+async function run(script, cwd = newFolder()) {
+  const { code, stdout, stderr } = await start(process.execPath, [script], { cwd }).done;
+  expect([code, stderr]).toEqual([0, ""]);
+  return stdout;
+}
+
+test.for(PAGES.filter(codeOf))("the examples of %s give what they show", async (page) => {
+  const folder = newFolder();
+  mkdirSync(join(folder, "node_modules"));
+  symlinkSync(ROOT, join(folder, "node_modules/firndb"));
+  symlinkSync(join(ROOT, "node_modules/apache-arrow"), join(folder, "node_modules/apache-arrow"));
+  const expected = [];
+  const code = codeOf(page).replace(/^(.*); \/\/ → (.*)$/gm, (_, expression, text) => {
+    expected.push(text);
+    return `console.log(inspect(${expression}, { depth: 9, breakLength: Infinity, compact: true }));`;
+  });
+  writeFileSync(join(folder, "page.mjs"), `import { inspect } from "node:util";\n${code}`);
+  expect((await run("page.mjs", folder)).trimEnd().split("\n")).toEqual(expected);
+});
+
+const commandsOf = (page) => [...read(page).matchAll(/^```console\n(.*?)^```/gms)].map(([, text]) => text).join("");
+
+test.for(PAGES.filter(commandsOf))("the commands of %s print what they show", async (page) => {
+  const cwd = newFolder();
+  const prelude = `set -eo pipefail; firn() { "${process.execPath}" "${join(ROOT, "dist/firn.js")}" "$@"; }; `;
+  for (const [, command, shown] of commandsOf(page).matchAll(/^\$ (.*)\n((?:(?!\$ ).*\n)*)/gm)) {
+    const pattern = new RegExp(`^${shown.replace(/[^\w\s…]/g, "\\$&").replaceAll("…", ".*")}$`, "s");
+    expect(await start("bash", ["-c", prelude + command], { cwd }).done).toMatchObject({
+      code: 0,
+      stderr: "",
+      stdout: expect.stringMatching(pattern),
+    });
+  }
+});
+
+test("every link in the manual leads somewhere", () => {
+  const anchorsOf = (page) =>
+    [...read(page).matchAll(/^#+ (.*)$/gm)].map(([, heading]) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  const links = PAGES.flatMap((page) =>
+    [...read(page).matchAll(/\]\(([^)#:]*)(?:#([^)]*))?\)/g)].map(([, target, anchor]) => ({
+      path: target ? join(dirname(page), target) : page,
+      anchor,
+    })),
+  );
+  expect(links.length).toBeGreaterThan(10);
+  expect(
+    links.filter(({ path, anchor }) => !existsSync(join(ROOT, path)) || (anchor && !anchorsOf(path).includes(anchor))),
+  ).toEqual([]);
+});
+
+test.for([
+  ["quickstart.mjs", /as of version 0:.*2019-12-31/s],
+  ["stage-in-parallel.mjs", /has 4000000 rows/],
+])("examples/%s runs", async ([name, output]) => {
+  expect(await run(join(ROOT, "examples", name))).toMatch(output);
+});
+
+test.skipIf(!PYTHON)("examples/read_plan.py reads what examples/print-plan.mjs lists", async () => {
+  const folder = newFolder();
+  await (await (await open(folder)).createLibrary("default")).write("S/1", counting(0, 250_000));
+  const plan = await start(process.execPath, [join(ROOT, "examples/print-plan.mjs"), folder, "S/1"]).done;
+  expect(await start(PYTHON, [join(ROOT, "examples/read_plan.py"), "ts"], { input: plan.stdout }).done).toMatchObject({
+    stdout: "250000 31249875000\n",
+  });
+});

@@ -1,0 +1,80 @@
+// Real processes that share a folder or a bucket.
+import { join } from "node:path";
+import { backend } from "firndb";
+import { expect, test } from "vitest";
+import { Crowd } from "../support/crowd.ts";
+import { fails, libraryOn, upTo, valuesOf, versionsOf } from "../support/helpers.ts";
+import { newFolder, onSharedBackends, sized } from "../support/places.ts";
+import { startWorker } from "../support/processes.ts";
+import { keysOf } from "../support/spy.ts";
+
+async function race(url, call, count) {
+  const workers = upTo(4).map((writer) => startWorker("append", { url, call, writer, count }, { input: null }));
+  await Promise.all(workers.map(({ line }) => line("ready")));
+  for (const { child } of workers) child.stdin.end();
+  const ended = await Promise.all(workers.map(({ done }) => done));
+  // An empty standard error also shows that the library prints nothing.
+  expect(ended.map(({ code, stderr }) => [code, stderr])).toEqual(upTo(4).map(() => [0, ""]));
+  return ended.flatMap(({ stdout }) =>
+    stdout
+      .trim()
+      .split("\n")
+      .slice(1)
+      .map((line) => JSON.parse(line)),
+  );
+}
+
+const ascending = (numbers) => numbers.toSorted((a, b) => a - b);
+
+onSharedBackends((newUrl) => {
+  test("four processes append at once: every row is there, in a version of its own, with no error", async () => {
+    const url = newUrl();
+    const total = sized(60, 200);
+    const commits = await race(url, "append", total / 4);
+    const library = await libraryOn(backend(url));
+    const values = await valuesOf(library, "s");
+    expect(commits.map(({ version }) => values[version])).toEqual(upTo(total));
+    expect([values.length, ascending(await versionsOf(library, "s"))]).toEqual([total, upTo(total)]);
+  });
+
+  test("four processes stage at once", async () => {
+    const url = newUrl();
+    await race(url, "stage", 15);
+    const library = await libraryOn(backend(url));
+    await library.finalize("s");
+    expect(ascending(await valuesOf(library, "s"))).toEqual(upTo(60));
+  });
+});
+
+test("in a folder, a held lock stops writers and no reader, and kill -9 frees it", async () => {
+  const folder = newFolder();
+  const library = await libraryOn(backend(folder));
+  await library.write("s", [{ v: 1 }]);
+  const holder = startWorker("hold-lock", { path: join(folder, (await keysOf(backend(folder), "ref"))[0]) });
+  await holder.line("locked");
+  await fails(library.append("s", [{ v: 9 }], { signal: AbortSignal.timeout(1000) }), "E_COMMIT_UNKNOWN");
+  expect(await valuesOf(library, "s")).toEqual([1]);
+  const waiting = library.append("s", [{ v: 2 }]);
+  holder.child.kill("SIGKILL");
+  await waiting;
+  expect(await valuesOf(library, "s")).toEqual([1, 2]);
+});
+
+onSharedBackends((newUrl) => {
+  test("writers, a reader, snapshots, a compactor and two sweepers without grace run together, and lose nothing", async () => {
+    const crowd = await Crowd.on(newUrl());
+    const workers = ["writer", "writer", "reader", "snapshotter", "compactor", "sweeper", "sweeper"].map((role) =>
+      crowd.join(role),
+    );
+    const enough = () =>
+      crowd.of("acknowledged").length >= sized(15, 40) &&
+      crowd.of("freed").filter(Boolean).length >= 3 &&
+      crowd.of("snapshot").length >= 3;
+    try {
+      await expect.poll(enough, { timeout: 100_000 }).toBe(true);
+    } finally {
+      await Promise.all(workers.map(({ stop }) => stop()));
+    }
+    await crowd.check(["E_COMMIT_UNKNOWN"]);
+  });
+});
