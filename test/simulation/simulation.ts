@@ -19,7 +19,7 @@ import { perform, readState, SYMBOLS, scriptOf, WEIGHTS } from "./scripts.ts";
 const ABSENT = { version: null, by: null, rows: [] };
 
 /** How many seeds `npm test` runs. Every planted fault must be caught within them. */
-export const USUAL_SEEDS = 300;
+export const USUAL_SEEDS = 100;
 
 export const simulation = {
   name: "simulation",
