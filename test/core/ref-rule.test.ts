@@ -37,7 +37,7 @@ async function seasoned(options) {
 }
 
 describe("the version map", () => {
-  const page = { rootPage: "0000000007-0123456789abcdef", root: new Uint8Array(8) };
+  const page = { rootPage: "0000000007-0123456789abcdef", rootBytes: new Uint8Array(8) };
   const added = {
     ...page,
     rows: 1,

@@ -97,7 +97,7 @@ function settingsOf(dice) {
 
 async function runUnder({ dice, ...settings }, url, { dynamic, steps, expected, state }) {
   let now = timeOf(0).getTime();
-  const clock = { now: () => now, sleep: async () => {}, leave: async () => void now++ };
+  const clock = { now: () => now, sleep: async () => {}, waitPast: async () => void now++ };
   const objects = backend(url);
   const store = createStore(
     objects,

@@ -38,7 +38,7 @@ export class Network {
     life.clock = {
       now: () => Date.UTC(2030, 0, 1) + this.now + skewMs,
       sleep: (ms) => wait(Math.min(Math.ceil(ms), 50)),
-      leave: async () => {},
+      waitPast: async () => {},
     };
     return life;
   }

@@ -53,7 +53,7 @@ export async function simulate({ seed, rates, skewsMs, options, tuning, steps },
     random: dice.fork(),
     tuning: { ...DEFAULT_RUNTIME.tuning, ...tuning },
   });
-  const stillClock = { now: () => 0, sleep: async () => {}, leave: async () => {} };
+  const stillClock = { now: () => 0, sleep: async () => {}, waitPast: async () => {} };
   const observer = await createStore(storage, {}, { runtime: runtimeOf(stillClock) }).createLibrary("lib", options);
 
   const formats = {};

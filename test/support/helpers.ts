@@ -28,7 +28,7 @@ export function fakeClock(start = Date.UTC(2030, 0, 1)) {
     now: () => now,
     advance,
     sleep: async (ms) => advance(ms),
-    leave: async (ms) => advance(now === ms ? 1 : 0),
+    waitPast: async (ms) => advance(now === ms ? 1 : 0),
   };
 }
 

@@ -5,9 +5,9 @@ import { requireAll, runSeeds, tallyText } from "./shrink.ts";
 import { ROOT } from "./tools.ts";
 
 /** A fixed set of seeds, and each script that a failure once shrank to. */
-export function seededTests(suite, seeds) {
-  test(`the first ${seeds} seeds`, { timeout: 400_000 }, async () => {
-    const tally = await runSeeds(suite, 0, seeds);
+export function seededTests(suite, seeds, first = 0) {
+  test(`${seeds} seeds from ${first}`, { timeout: 400_000 }, async () => {
+    const tally = await runSeeds(suite, first, seeds);
     console.log(`${suite.name}: ${tallyText(tally)}`);
     requireAll(tally, suite.required);
   });

@@ -12,7 +12,6 @@ import {
   leaveNote,
   type Ref,
   type Span,
-  VersionMap,
 } from "@firn/core/versions";
 import { fenceFor, frees, rootsAbove, unneeded } from "./garbage.ts";
 import { isFromWrongClock, type Timing } from "./queue/queue.ts";
@@ -64,7 +63,7 @@ export class SymbolSweep {
   async raiseFence(pins: Pins): Promise<Swept | undefined> {
     const call = this.#call;
     const timing = this.#timing;
-    const _map = new VersionMap(call);
+
     const inventory = await takeInventory(call);
     const seen = await withRef(call, async (base, log) => ({ ref: base.ref, entries: await log.entries(base) }));
     const headless = inventory.chunks.filter(({ hasHead }) => !hasHead);

@@ -63,7 +63,7 @@ export class Connection {
     return { call: { ...this.runtime, signal, objects: new Objects(this.gateway, signal) }, release };
   }
 
-  /** `close` waits for the caller until it calls the function that this gives. */
+  /** Registers a running call. `close` waits until the function that this returns has been called. */
   enter(): () => void {
     if (this.#closed) throw invalid("The store is closed.");
     let leave!: () => void;

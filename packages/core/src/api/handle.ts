@@ -11,11 +11,11 @@ import { PinCache } from "../records/pin-cache.ts";
 import type { Call, CallOptions, LongCallOptions } from "../storage/call.ts";
 import { checkName } from "../storage/names.ts";
 import { type Area, Objects } from "../storage/objects.ts";
-import type { ChangeOptions, TableChange } from "../write/new-table.ts";
+import type { EditOptions, TableEdit } from "../write/new-table.ts";
 import type { Commit } from "../write/types.ts";
 import { commitVersion } from "../write/version-change.ts";
-import { CHANGE_CALLS, changeOf } from "./changes.ts";
 import type { Connection } from "./connection.ts";
+import { EDIT_CALLS, editOf } from "./edits.ts";
 import { type OptionChecks, takeOptions } from "./options.ts";
 import { progressReporter } from "./progress.ts";
 
@@ -75,8 +75,8 @@ export class LibraryHandle {
   }
 
   /** Makes a version. Like every call, it has copied its arguments by the time that it first waits. */
-  async commit(symbol: string, kind: TableChange["kind"], argument: unknown, given: ChangeOptions): Promise<Commit> {
-    const spec = { ...CHANGE_CALLS[kind], writes: true };
+  async commit(symbol: string, kind: TableEdit["kind"], argument: unknown, given: EditOptions): Promise<Commit> {
+    const spec = { ...EDIT_CALLS[kind], writes: true };
     let leave: (() => void) | undefined;
     let begun: Begun | undefined;
     try {
@@ -84,7 +84,7 @@ export class LibraryHandle {
       const options = takeOptions(given, spec.options);
       begun = this.#begin(spec, options);
       const call = onNamedSymbol(begun.call, symbol);
-      return await explained(call, commitVersion(call, changeOf(call, kind, argument, options)));
+      return await checkingLibraryExists(call, commitVersion(call, editOf(call, kind, argument, options)));
     } catch (error) {
       throw inContext(`${spec.verb} ${show(symbol)}`, error);
     } finally {
@@ -103,7 +103,7 @@ export class LibraryHandle {
       const options = takeOptions(given, spec.options);
       const { call, release } = this.#begin(spec, options);
       try {
-        return await explained(call, work(call, options));
+        return await checkingLibraryExists(call, work(call, options));
       } finally {
         release();
       }
@@ -138,7 +138,7 @@ export class LibraryHandle {
         for (;;) {
           const next = await step(() => {
             source ??= work(onNamedSymbol(call, symbol), taken)[Symbol.asyncIterator]();
-            return explained(call, source.next());
+            return checkingLibraryExists(call, source.next());
           });
           if (next.done) return;
           yield next.value;
@@ -193,7 +193,7 @@ function onNamedSymbol(call: LibraryCall, symbol: string): SymbolCall {
 }
 
 /** Reads skip the config to save a request. When something is absent, the reason may be that the library is. */
-async function explained<T>(call: LibraryCall, work: Promise<T>): Promise<T> {
+async function checkingLibraryExists<T>(call: LibraryCall, work: Promise<T>): Promise<T> {
   try {
     return await work;
   } catch (error) {

@@ -16,7 +16,7 @@ import type { Range } from "../table/range.ts";
 import * as deletes from "../write/deletes.ts";
 import * as staging from "../write/stage.ts";
 import { runBatch } from "./batches.ts";
-import { CHANGE_CALLS } from "./changes.ts";
+import { EDIT_CALLS } from "./edits.ts";
 import type { LibraryHandle } from "./handle.ts";
 import * as check from "./options.ts";
 import type { ReadResultOf, Staged, StagedOf, WithStaged } from "./staged-types.ts";
@@ -330,7 +330,7 @@ export class Library {
     requests: readonly T.WriteRequest[],
     options: T.LongCallOptions | undefined,
   ): Promise<PromiseSettledResult<T.Commit>[]> {
-    const { verb, options: checks } = CHANGE_CALLS[method];
+    const { verb, options: checks } = EDIT_CALLS[method];
     return runBatch(this.#handle.connection, requests, options, {
       verb,
       take: ({ symbol, data, ...rest }) => ({

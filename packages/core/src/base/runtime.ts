@@ -10,7 +10,7 @@ export interface Clock {
   /** Resolves after `ms`, or early if `signal` aborts. */
   sleep(ms: number, signal?: AbortSignal): Promise<void>;
   /** Resolves once `now()` is no longer `ms`, or after about a millisecond if the clock stands still. */
-  leave(ms: number): Promise<void>;
+  waitPast(ms: number): Promise<void>;
 }
 
 export interface Random {
@@ -63,7 +63,7 @@ export const DEFAULT_RUNTIME: Runtime = {
   clock: {
     now: () => Date.now(),
     sleep: (ms, signal) => setTimeout(ms, undefined, { signal }).catch(() => {}),
-    async leave(ms) {
+    async waitPast(ms) {
       // A timer would overshoot by more than the whole wait.
       const giveUp = process.uptime() + 0.0012;
       while (Date.now() === ms && process.uptime() < giveUp) await setImmediate();

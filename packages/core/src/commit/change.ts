@@ -8,7 +8,10 @@ import type { Uploads } from "./uploads.ts";
 export interface Change<Result> {
   /** Reads the ref. Only a repair has a way of its own. */
   load?(): Promise<Base>;
-  /** Works out the commit on top of `base`, and starts its uploads. It publishes nothing, and runs again after a lost race. */
+  /**
+   * Works out the commit on top of `base`, and starts its uploads. It publishes nothing, and runs again after a lost race.
+   * The calls that make a version all use that of `VersionChange`, in write/version-change.ts.
+   */
   prepare(base: Base, tools: Tools): Promise<Prepared<Result>>;
 }
 
@@ -20,17 +23,20 @@ export interface Tools {
 
 export interface Prepared<Result> {
   /** Absent if there is nothing to change. */
-  readonly update?: Update | undefined;
+  readonly update?: HistoryUpdate | undefined;
   /** The caller gets it only if the update lands. */
   readonly result: Result;
 }
 
 /** What a commit does to the symbol's history. Each kind is the method of the version map that has its name. */
-export type Update =
+export type HistoryUpdate =
   | { readonly kind: "addVersion"; readonly version: NewVersion }
   | { readonly kind: "deleteVersions"; readonly versions: readonly number[] }
   | { readonly kind: "deleteThrough"; readonly version: number }
   | { readonly kind: "markSpent"; readonly consumed?: readonly string[]; readonly once?: Once }
-  | { readonly kind: "compact"; readonly page: { readonly rootPage: string; readonly root: Uint8Array } | undefined }
+  | {
+      readonly kind: "compact";
+      readonly page: { readonly rootPage: string; readonly rootBytes: Uint8Array } | undefined;
+    }
   | { readonly kind: "raiseFence"; readonly fence: number }
   | { readonly kind: "rebuild"; readonly state: RefState; readonly entries: readonly Entry[] };

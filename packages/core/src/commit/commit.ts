@@ -11,7 +11,7 @@ import type { Attempt } from "../version-map/log-writer.ts";
 import { leaveNote } from "../version-map/note.ts";
 import type { Base, Ref } from "../version-map/ref.ts";
 import { type Swap, VersionMap } from "../version-map/version-map.ts";
-import type { Change, Update } from "./change.ts";
+import type { Change, HistoryUpdate } from "./change.ts";
 import type { ContentionBackoff } from "./contention-backoff.ts";
 import { Uploads } from "./uploads.ts";
 
@@ -74,9 +74,9 @@ class CommitLoop<Result> {
       uploads.rebase(base.ref);
       try {
         const { update, result } = await this.#change.prepare(base, { log: this.#map, uploads });
-        if (!update) return { result, ref: await this.#leaveUnchanged(base) };
+        if (!update) return { result, ref: await this.#noteUnusedUploads(base) };
         // A Date that the caller took before the call must lie before the commit, or `asOf` that Date would include it.
-        await call.clock.leave(this.#calledAtMs);
+        await call.clock.waitPast(this.#calledAtMs);
         const publishedAtMs = call.clock.now();
         const swap = await this.#publish(base, update, publishedAtMs);
         if (await this.#settle(swap)) return { result, ref: swap.ref };
@@ -102,7 +102,7 @@ class CommitLoop<Result> {
   }
 
   /** The map waits for the uploads, writes its log, and last of all swaps the ref. */
-  #publish(found: Base, update: Update, nowMs: number): Promise<Swap> {
+  #publish(found: Base, update: HistoryUpdate, nowMs: number): Promise<Swap> {
     const map = this.#map;
     const base = update.kind === "rebuild" ? { ...found, ref: { ...update.state, root: null } } : found;
     const attempt: Attempt = {
@@ -144,7 +144,7 @@ class CommitLoop<Result> {
   }
 
   /** A commit tells the sweep queue of uploads that it does not use. With no commit, the call must do so itself. */
-  async #leaveUnchanged({ symbol, ref }: Base): Promise<Ref> {
+  async #noteUnusedUploads({ symbol, ref }: Base): Promise<Ref> {
     await this.#uploads.idle();
     const floor = this.#uploads.wasteFloor;
     if (floor !== undefined) await leaveNote(this.#call.objects, this.#call, { symbol, floor, sequence: ref.sequence });

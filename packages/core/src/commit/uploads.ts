@@ -6,7 +6,10 @@ import type { Ref } from "../version-map/ref.ts";
 
 /**
  * The data and index objects that one call writes, over all its attempts. They go up in the background, side by side.
- * A writer never deletes them: it cannot know that no ref names them.
+ * A writer never deletes them: it cannot know that no ref names them. Those that its commit does not use are _waste_.
+ *
+ * Each name starts with a _stamp_: the sequence of the ref that the attempt builds on. A sweep may delete an object that
+ * no version uses if its stamp is below the ref's _fence_.
  */
 export class Uploads implements TableUploads {
   readonly #call: Call;

@@ -13,8 +13,8 @@ export interface SegmentTask {
   readonly start: number;
   readonly end: number;
   /** The bytes to fetch at once, and those to fetch only if a row passes the filter. */
-  readonly first: readonly ByteRange[];
-  readonly later: readonly ByteRange[];
+  readonly firstRanges: readonly ByteRange[];
+  readonly laterRanges: readonly ByteRange[];
   /** Roughly what its columns take once decoded. */
   readonly rawBytes: number;
 }
@@ -52,7 +52,7 @@ function planRequests(
   scan: Scan,
   segment: Segment,
   requestBytes: number,
-): Pick<SegmentTask, "first" | "later" | "rawBytes"> {
+): Pick<SegmentTask, "firstRanges" | "laterRanges" | "rawBytes"> {
   const { predicate, aggregation } = bind(scan);
   const tested = [...(isCut(scan, segment) ? [scan.index!] : []), ...(predicate?.columns ?? [])];
   const barred = aggregation?.bars && !liesInOneBar(scan, segment) ? [scan.index!] : [];
@@ -60,11 +60,11 @@ function planRequests(
   const rawBytes = segment.rawBytes * Math.min(needed.length / segment.schema.fields.length || 0, 1);
   const together = rangesFor(segment, needed, requestBytes);
   if (!predicate || (!isCut(scan, segment) && predicate.mustMatch(segment)))
-    return { first: together, later: [], rawBytes };
+    return { firstRanges: together, laterRanges: [], rawBytes };
 
   const first = rangesFor(segment, tested, requestBytes);
   const costOf = (ranges: readonly ByteRange[]): number => sum(ranges, ({ length }) => length + requestBytes);
   // Even if no row passes, fetching everything would then waste less than a second round costs when one does.
-  if (costOf(together) - costOf(first) <= requestBytes) return { first: together, later: [], rawBytes };
-  return { first, later: rangesFor(segment, needed, requestBytes, first), rawBytes };
+  if (costOf(together) - costOf(first) <= requestBytes) return { firstRanges: together, laterRanges: [], rawBytes };
+  return { firstRanges: first, laterRanges: rangesFor(segment, needed, requestBytes, first), rawBytes };
 }

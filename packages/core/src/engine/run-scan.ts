@@ -51,8 +51,8 @@ export function execute(call: TableContext, scan: Scan, task: SegmentTask, execu
   return call.readBudget.holding(heldBy(scan, task), call.signal, () => fetchAndRun(call, scan, task, execution));
 }
 
-function heldBy({ grouping }: Scan, { first, later, rawBytes }: SegmentTask): number {
-  const fetched = sum([...first, ...later], ({ length }) => length);
+function heldBy({ grouping }: Scan, { firstRanges, laterRanges, rawBytes }: SegmentTask): number {
+  const fetched = sum([...firstRanges, ...laterRanges], ({ length }) => length);
   return Math.ceil(Math.max(grouping ? rawBytes / 4 : rawBytes, fetched));
 }
 
@@ -81,12 +81,12 @@ async function fetchAndRun(
   };
 
   let output = await run({
-    steps: task.later.length > 0 ? "match" : "all",
+    steps: task.laterRanges.length > 0 ? "match" : "all",
     rows: { start: task.start, end: task.end },
-    fetched: await fetchRanges(file, task.first, lease),
+    fetched: await fetchRanges(file, task.firstRanges, lease),
   });
   if (output.matched) {
-    const fetched = [...output.matched.fetched, ...(await fetchRanges(file, task.later, lease))];
+    const fetched = [...output.matched.fetched, ...(await fetchRanges(file, task.laterRanges, lease))];
     output = await run({ steps: "finish", rows: output.matched.rows, fetched });
   }
   lease.release(new Set(buffersUnder(output.batch?.columns ?? []).keys()));

@@ -24,6 +24,7 @@ export async function select(call: TableContext, root: Root, query: Query): Prom
   const range = isBounded(query.range) ? resolveRange(root, query.range) : undefined;
   const where = query.where && nodeOf(query.where);
   const scan = newScan({ schema: root.schema, index: root.index, range, where, columns: shape.schema.names });
+  // A filter that does not fit the table fails here, before anything is fetched.
   bind(scan);
 
   // Under a filter, windows count the rows that pass, so they apply to the result.

@@ -68,7 +68,7 @@ export class Intake {
     return this.#options.index !== undefined;
   }
 
-  /** TableUploads the rows that fill whole segments. `check` may refuse rows that are in memory before any upload. */
+  /** Uploads the rows that fill whole segments. `check` may refuse rows that are in memory before any upload. */
   async store(
     target: Target,
     sink: SegmentSink,

@@ -60,20 +60,18 @@ export function countRows(nodes: readonly { rows: number }[]): number {
   return sum(nodes, ({ rows }) => rows);
 }
 
+type WrittenRoot = { readonly rootPage: string; readonly rootBytes: Uint8Array };
+
 /** Starts the upload of a root page, and of pages for the nodes that it has no room for. */
-export function writeTree(
-  call: TableContext,
-  uploads: TableUploads,
-  root: Root,
-): { rootPage: string; root: Uint8Array } {
-  const write = (children: readonly Node[], top?: Root): { rootPage: string; root: Uint8Array } => {
+export function writeTree(call: TableContext, uploads: TableUploads, root: Root): WrittenRoot {
+  const write = (children: readonly Node[], top?: Root): { name: string; bytes: Uint8Array } => {
     const name = uploads.newName();
     const bytes = encodePage(call, name, children, top);
     uploads.put(call.files.keyOf("index", name), bytes);
-    return { rootPage: name, root: bytes };
+    return { name, bytes };
   };
   const link = (children: readonly Node[], height: number): PageLink => ({
-    name: write(children).rootPage,
+    name: write(children).name,
     height,
     segments: sum(children, segmentCount),
     rows: countRows(children),
@@ -90,7 +88,8 @@ export function writeTree(
   for (let height = 0; nodes.some((node) => node.height >= height); height++) {
     nodes = foldLevel(nodes, height, height === 0 ? segmentsEach : pageFanOut, link);
   }
-  return write([...nodes, ...root.children.slice(tailStart)], root);
+  const { name, bytes } = write([...nodes, ...root.children.slice(tailStart)], root);
+  return { rootPage: name, rootBytes: bytes };
 }
 
 /** Each segment ascends, and the rows were in order when they were taken. Only a borrowed array can have undone that. */

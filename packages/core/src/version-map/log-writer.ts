@@ -117,12 +117,13 @@ export class LogWriter {
       "Name the job as the writer, not its run.",
     );
 
-    // The list of writers can be long. While the other keys stay, they have all of it but this commit's writer.
+    // The last key holds a copy of the ref, from which `repair` can rebuild it. Its list of `once` writers can be long,
+    // so if the earlier keys all stay, and thus list the other writers, the copy lists only this commit's.
     const addsKey = this.#objects.format >= 2 && log.entries.length === 0 && log.kept.length > 0;
-    const meant = addsKey && log.kept.length === old.spans.length ? { ...ref, once: once ? [once] : [] } : ref;
+    const forRepair = addsKey && log.kept.length === old.spans.length ? { ...ref, once: once ? [once] : [] } : ref;
     const writes = keys.map(({ entries, span }, position) => {
       const key = symbolKey("version", symbol, span.name);
-      const record = { entries, ref: position === keys.length - 1 ? meant : null };
+      const record = { entries, ref: position === keys.length - 1 ? forRepair : null };
       return this.#objects.create(key, VERSION_KEY.encode(this.#objects, key, record));
     });
     // INVARIANT: all that a ref points to is durable before it is written. A crash here leaves only garbage.

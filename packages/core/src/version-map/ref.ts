@@ -53,7 +53,7 @@ export const NEVER_WRITTEN: Ref = {
 export interface Base {
   readonly symbol: string;
   readonly ref: Ref;
-  /** `undefined` if there was no ref. */
+  /** Storage's tag for the ref, such as its ETag. `undefined` if there was no ref. */
   readonly tag: string | undefined;
 }
 

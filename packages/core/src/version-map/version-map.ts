@@ -1,6 +1,7 @@
 // The version map: which versions each symbol has.
 //
-// THE RULE. Private methods never write the ref key: they live in `LogReader` and `LogWriter`, whose store cannot.
+// THE RULE. Private methods never write the ref key: they are those of `LogReader` and `LogWriter`,
+// which are handed a view of storage that cannot write a ref.
 // A public method that changes anything writes it exactly once, as its last step, by a swap from the ref that it was
 // given. So a commit is all or nothing, and losing a race changes nothing. What to do then is the commit loop's affair.
 import { assert, FirnError } from "../base/errors.ts";
@@ -23,7 +24,7 @@ export interface Swap {
 export interface NewVersion extends Pick<Version, "rootPage" | "rows" | "operation" | "message"> {
   /** By default, the commit's own time. */
   readonly knownAtMs: number | undefined;
-  readonly root: Uint8Array;
+  readonly rootBytes: Uint8Array;
   readonly prunePrevious?: boolean | undefined;
   readonly once?: Once | undefined;
   readonly consumed?: readonly string[] | undefined;
@@ -79,7 +80,7 @@ export class VersionMap {
   /** With `prunePrevious`, the tombstone is in the same entry, so no reader meets it without the new version. */
   async addVersion(
     attempt: Attempt,
-    { root, prunePrevious, once, consumed = [], ...fields }: NewVersion,
+    { rootBytes: root, prunePrevious, once, consumed = [], ...fields }: NewVersion,
   ): Promise<Swap> {
     const { latest, nextVersion } = attempt.base.ref;
     const tombstoneAll = prunePrevious && latest ? latest.version : null;
@@ -126,11 +127,11 @@ export class VersionMap {
   }
 
   /** Merges the version keys, and gives the latest version another index over the same rows if there is one. */
-  async compact(attempt: Attempt, page?: { rootPage: string; root: Uint8Array }): Promise<Swap> {
+  async compact(attempt: Attempt, page?: { rootPage: string; rootBytes: Uint8Array }): Promise<Swap> {
     const { latest } = attempt.base.ref;
     assert(latest || !page, "only a live version is rewritten");
     const rewrite = latest && page ? { version: latest.version, rootPage: page.rootPage } : null;
-    const change = { latest: latest && { ...latest, ...rewrite }, rewrite, root: page?.root, mergeAll: true };
+    const change = { latest: latest && { ...latest, ...rewrite }, rewrite, root: page?.rootBytes, mergeAll: true };
     const ref = await this.#writer.append(attempt, change);
     return swapRef(this.#call, attempt.base, ref);
   }

@@ -17,11 +17,11 @@ import { restore } from "./restore.ts";
 import { type NewTable, offerForReuse, type StartingPoint } from "./starting-point.ts";
 import type { FinalizeOptions, UpdateOptions, UpsertOptions } from "./types.ts";
 
-/** Each kind of change has only some of these. */
-export type ChangeOptions = UpdateOptions & UpsertOptions & FinalizeOptions;
+/** Each kind of edit has only some of these. */
+export type EditOptions = UpdateOptions & UpsertOptions & FinalizeOptions;
 
 /** A public call that makes a version, as a value. The kind is also the `operation` of that version. */
-export type TableChange = { readonly options: ChangeOptions } & (
+export type TableEdit = { readonly options: EditOptions } & (
   | { readonly kind: "write" | "append" | "update" | "upsert"; readonly intake: Intake }
   | { readonly kind: "deleteRange"; readonly range: Range }
   | { readonly kind: "restore"; readonly asOf: AsOf }
@@ -29,34 +29,30 @@ export type TableChange = { readonly options: ChangeOptions } & (
 );
 
 /** `undefined` means that nothing would change. */
-export async function newTable(
-  call: SymbolCall,
-  start: StartingPoint,
-  change: TableChange,
-): Promise<NewTable | undefined> {
-  switch (change.kind) {
+export async function newTable(call: SymbolCall, start: StartingPoint, edit: TableEdit): Promise<NewTable | undefined> {
+  switch (edit.kind) {
     case "write":
-      return write(call, start, change.intake);
+      return write(call, start, edit.intake);
     case "append":
-      return append(call, start, change.intake);
+      return append(call, start, edit.intake);
     case "update":
-      return update(call, start, change.intake, change.options);
+      return update(call, start, edit.intake, edit.options);
     case "upsert":
-      return upsert(call, start, change.intake, change.options.on ?? []);
+      return upsert(call, start, edit.intake, edit.options.on ?? []);
     case "deleteRange":
-      return deleteRange(call, start, change.range);
+      return deleteRange(call, start, edit.range);
     case "writeMetadata":
       return { ...existing(start), rowsAdded: 0 };
     case "restore":
-      return restore(call, start, change.asOf);
+      return restore(call, start, edit.asOf);
     case "finalize":
-      return finalize(call, start, change.options);
+      return finalize(call, start, edit.options);
   }
 }
 
 /** Whether the change needs nothing of the latest version, so that it can replace one whose index is damaged. */
-export function toleratesDamagedBase(change: TableChange): boolean {
-  return change.kind === "restore" || (change.kind === "write" && change.intake.namesIndex);
+export function toleratesDamagedBase(edit: TableEdit): boolean {
+  return edit.kind === "restore" || (edit.kind === "write" && edit.intake.namesIndex);
 }
 
 async function write(call: SymbolCall, start: StartingPoint, intake: Intake): Promise<NewTable> {

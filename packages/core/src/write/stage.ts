@@ -17,19 +17,23 @@ import { checkOrder } from "../table/tree.ts";
 
 const MAX_INLINE_BYTES = 1024 * 1024;
 
-export function stage(call: SymbolCall, intake: Intake): Promise<{ id: string }> {
-  return intake.closeAfter(writeChunk(call, intake));
+export async function stage(call: SymbolCall, intake: Intake): Promise<{ id: string }> {
+  const uploads = new Uploads(call);
+  try {
+    return await intake.closeAfter(writeChunk(call, intake, uploads));
+  } finally {
+    await uploads.idle();
+  }
 }
 
-async function writeChunk(call: SymbolCall, intake: Intake): Promise<{ id: string }> {
+async function writeChunk(call: SymbolCall, intake: Intake, uploads: Uploads): Promise<{ id: string }> {
   const { clock, symbol } = call;
   const calledAtMs = clock.now();
   await call.confirmWritable();
   // So that chunks that were staged one after another sort in that order.
-  await clock.leave(calledAtMs);
+  await clock.waitPast(calledAtMs);
   const id = timedId(clock.now(), call.random);
 
-  const uploads = new Uploads(call);
   let parts = 0;
   let mayInline = false;
   let inline: Uint8Array | null = null;
@@ -42,18 +46,14 @@ async function writeChunk(call: SymbolCall, intake: Intake): Promise<{ id: strin
     return { name, stored: uploads.put(symbolKey("append", symbol, name), bytes) };
   };
   const sink = new SegmentSink(call, uploads, destination);
-  try {
-    const rows = await intake.store({ mode: "replace", stored: undefined }, sink);
-    mayInline = rows.segments.length === 0 && rows.rest.length === 1;
-    const rest = await appendRows(call, sink, [], { ...rows, segments: [] });
-    const segments = [...rows.segments, ...(rest as Segment[])];
-    if (rows.index !== null) checkOrder(segments);
-    // INVARIANT: the parts are durable before the head makes them visible.
-    await uploads.durable();
-    await writeHead(call, id, { ...rows, segments }, inline);
-  } finally {
-    await uploads.idle();
-  }
+  const rows = await intake.store({ mode: "replace", stored: undefined }, sink);
+  mayInline = rows.segments.length === 0 && rows.rest.length === 1;
+  const rest = await appendRows(call, sink, [], { ...rows, segments: [] });
+  const segments = [...rows.segments, ...(rest as Segment[])];
+  if (rows.index !== null) checkOrder(segments);
+  // INVARIANT: the parts are durable before the head makes them visible.
+  await uploads.durable();
+  await writeHead(call, id, { ...rows, segments }, inline);
   return { id };
 }
 

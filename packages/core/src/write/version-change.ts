@@ -14,8 +14,8 @@ import type { Root } from "../table/nodes.ts";
 import { checkOrder, countRows, writeTree } from "../table/tree.ts";
 import type { Version } from "../version-map/log.ts";
 import type { Base } from "../version-map/ref.ts";
-import { newTable, type TableChange, toleratesDamagedBase } from "./new-table.ts";
-import type { Commit } from "./types.ts";
+import { newTable, type TableEdit, toleratesDamagedBase } from "./new-table.ts";
+import type { Commit, CommitOptions } from "./types.ts";
 
 /** What a commit that makes a version has done to the table. */
 interface Applied {
@@ -25,11 +25,11 @@ interface Applied {
   readonly spentChunks: readonly ListedChunk[];
 }
 
-export async function commitVersion(call: SymbolCall, change: TableChange): Promise<Commit> {
-  const committing = commit(call, new VersionChange(call, change));
-  const { result: applied, ref } = await ("intake" in change ? change.intake.closeAfter(committing) : committing);
+export async function commitVersion(call: SymbolCall, edit: TableEdit): Promise<Commit> {
+  const committing = commit(call, new VersionChange(call, edit));
+  const { result: applied, ref } = await ("intake" in edit ? edit.intake.closeAfter(committing) : committing);
   const version = ref.latest?.version ?? ref.nextVersion - 1;
-  if (applied && change.kind === "finalize") {
+  if (applied && edit.kind === "finalize") {
     // INVARIANT: only after the ref. A crash before this leaves chunks that the log calls consumed, never lost rows.
     await removeChunks(call, applied.spentChunks);
     call.logger.debug(`Finalized ${applied.rowsAdded} staged rows of ${quote(call.symbol)} as version ${version}.`);
@@ -47,40 +47,40 @@ export async function commitVersion(call: SymbolCall, change: TableChange): Prom
 
 class VersionChange implements Change<Applied | undefined> {
   readonly #call: SymbolCall;
-  readonly #change: TableChange;
+  readonly #edit: TableEdit;
   readonly #metadata: string | undefined;
   /** It outlives an attempt, so that the next one can keep what has been uploaded. */
   #sink: SegmentSink | undefined;
 
-  constructor(call: SymbolCall, change: TableChange) {
+  constructor(call: SymbolCall, edit: TableEdit) {
     this.#call = call;
-    this.#change = change;
-    this.#metadata = change.options.metadata === undefined ? undefined : metadataText(change.options.metadata);
+    this.#edit = edit;
+    this.#metadata = edit.options.metadata === undefined ? undefined : metadataText(edit.options.metadata);
   }
 
   async prepare(base: Base, tools: Tools): Promise<Prepared<Applied | undefined>> {
     const call = this.#call;
-    const { prunePrevious, ifVersion, once, knownAt, message = null } = this.#change.options;
+    const { prunePrevious, ifVersion, once, knownAt, message = null } = this.#edit.options;
     const { latest } = base.ref;
     const knownAtMs = knownAt?.getTime();
     // Before `ifVersion`: a retried job finds the version that its first run made.
-    if (base.ref.once.some(({ writer, sequence }) => writer === once?.writer && sequence >= once.sequence))
-      return { result: undefined };
+    if (isAlreadyApplied(base, once)) return { result: undefined };
     checkIfVersion(ifVersion, latest?.version ?? null);
     checkKnownAt(knownAtMs, latest);
 
     this.#sink ??= new SegmentSink(call, tools.uploads);
     const start = { ...tools, base, stored: await this.#latestTable(base), sink: this.#sink, metadata: this.#metadata };
-    const table = await newTable(call, start, this.#change);
+    const table = await newTable(call, start, this.#edit);
     if (!table) return { update: once && { kind: "markSpent", once }, result: undefined };
 
     const { children, index, rowsAdded, consumed, spentChunks = [] } = table;
+    // The caller may have changed its arrays since their order was checked.
     if (this.#sink.isBorrowing && index !== null) checkOrder(children);
     const metadata = this.#metadata ?? table.defaultMetadata ?? "null";
     const schema = allowNullsOf(table.schema, children);
     const page = writeTree(call, tools.uploads, { schema, index, children, metadata });
     const rows = countRows(children);
-    const version = { ...page, rows, operation: this.#change.kind, message, knownAtMs, prunePrevious, once, consumed };
+    const version = { ...page, rows, operation: this.#edit.kind, message, knownAtMs, prunePrevious, once, consumed };
     return {
       update: { kind: "addVersion", version },
       result: { rowsAdded, rowsRemoved: (latest?.rows ?? 0) + rowsAdded - rows, spentChunks },
@@ -91,10 +91,14 @@ class VersionChange implements Change<Applied | undefined> {
     try {
       return base.ref.latest ? await rootOf(this.#call, base, base.ref.latest) : undefined;
     } catch (error) {
-      if (error instanceof DamagedObject && toleratesDamagedBase(this.#change)) return undefined;
+      if (error instanceof DamagedObject && toleratesDamagedBase(this.#edit)) return undefined;
       throw error;
     }
   }
+}
+
+function isAlreadyApplied({ ref }: Base, once: CommitOptions["once"]): boolean {
+  return ref.once.some(({ writer, sequence }) => writer === once?.writer && sequence >= once.sequence);
 }
 
 function checkIfVersion(expected: number | null | undefined, actual: number | null): void {

@@ -1,4 +1,4 @@
-// The public calls that make a version: how each is checked, and the change that its arguments become.
+// The public calls that make a version: how each is checked, and the edit that its arguments become.
 import { invalid } from "../base/errors.ts";
 import { say, see } from "../base/hints.ts";
 import { Intake } from "../input/intake.ts";
@@ -6,10 +6,10 @@ import type { SymbolCall } from "../library-call.ts";
 import type { AsOf } from "../read/types.ts";
 import type { Metadata } from "../storage/call.ts";
 import { isBounded, type Range } from "../table/range.ts";
-import type { ChangeOptions, TableChange } from "../write/new-table.ts";
+import type { EditOptions, TableEdit } from "../write/new-table.ts";
 import * as check from "./options.ts";
 
-export const CHANGE_CALLS = {
+export const EDIT_CALLS = {
   write: { verb: "write", options: check.DATA_OPTIONS },
   append: { verb: "append to", options: check.DATA_OPTIONS },
   update: { verb: "update", options: { ...check.DATA_OPTIONS, range: check.aRange, create: check.aBoolean } },
@@ -21,12 +21,7 @@ export const CHANGE_CALLS = {
 };
 
 /** `argument` is the one that follows the symbol in the public call. It is checked and copied here. */
-export function changeOf(
-  call: SymbolCall,
-  kind: TableChange["kind"],
-  argument: unknown,
-  options: ChangeOptions,
-): TableChange {
+export function editOf(call: SymbolCall, kind: TableEdit["kind"], argument: unknown, options: EditOptions): TableEdit {
   switch (kind) {
     case "write":
     case "append":
