@@ -2,6 +2,7 @@
 import { S3Client, type S3ClientConfig } from "@aws-sdk/client-s3";
 import { canRunWebAssembly } from "@firn/core/storage";
 import type { Dispatcher } from "undici";
+import { destinations, moverInto, onread } from "./receive.ts";
 import { withShortcut } from "./shortcut.ts";
 
 const QUIET = "AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED";
@@ -40,21 +41,27 @@ async function requestHandler(): Promise<S3ClientConfig["requestHandler"]> {
     import("undici"),
     import("@smithy/undici-http-handler"),
   ]);
-  const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0, connect: { timeout: 0 } }).compose(
-    (dispatch) => (options, handler) => dispatch(options, closingAfterRefusal(handler)),
+  const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0, connect: { timeout: 0, onread } }).compose(
+    (dispatch) => (options, handler) => dispatch(options, intercepted(handler, (options as Signalled).signal)),
   );
   return new UndiciHttpHandler({ dispatcher });
 }
 
-/** MinIO drops the connection after a 412 without saying so, and the next request on it would be reset. */
-function closingAfterRefusal(handler: Dispatcher.DispatchHandler): Dispatcher.DispatchHandler {
+type Signalled = { readonly signal?: AbortSignal };
+
+function intercepted(handler: Dispatcher.DispatchHandler, signal: AbortSignal | undefined): Dispatcher.DispatchHandler {
+  const destination = signal && destinations.get(signal);
+  let move = (chunk: Buffer): Buffer => chunk;
   return {
     onRequestStart: (...event) => handler.onRequestStart?.(...event),
-    onResponseStart(controller, httpStatusCode, ...rest) {
-      if (httpStatusCode !== 412) handler.onResponseStart?.(controller, httpStatusCode, ...rest);
+    onResponseStart(controller, httpStatusCode, headers, message) {
+      const length = Number(headers["content-length"]);
+      if (destination && httpStatusCode < 300 && length <= destination.length) move = moverInto(destination, length);
+      // MinIO drops the connection after a 412 without saying so, and the next request on it would be reset.
+      if (httpStatusCode !== 412) handler.onResponseStart?.(controller, httpStatusCode, headers, message);
       else controller.abort(Object.assign(new Error("the condition does not hold"), { $metadata: { httpStatusCode } }));
     },
-    onResponseData: (...event) => handler.onResponseData?.(...event),
+    onResponseData: (controller, chunk) => handler.onResponseData?.(controller, move(chunk)),
     onResponseEnd: (...event) => handler.onResponseEnd?.(...event),
     onResponseError: (...event) => handler.onResponseError?.(...event),
   };

@@ -13,6 +13,7 @@ import { FirnError, Stalled } from "@firn/core/storage";
 import { drainMs, MAX_SIGNED_BYTES, readBody, uploadBody } from "./bodies.ts";
 import { broken, detailsOf, isRefusal, judge, slowCredentials } from "./failures.ts";
 import { closingAfterRefusal, once, withMd5 } from "./middleware.ts";
+import { destinations } from "./receive.ts";
 
 export interface Bucket {
   readonly client: S3Client;
@@ -30,6 +31,7 @@ export function s3Service({ client, bucket: Bucket, prefix, unquotedTags }: Buck
   ): Promise<T.StoredObject | undefined> {
     // HTTP has no empty range.
     const Range = range && `bytes=${range.offset}-${range.offset + Math.max(range.length, 1) - 1}`;
+    if (into) destinations.set(watchdog.signal, into);
     try {
       const command = once(new GetObjectCommand({ Bucket, Key: prefix + key, Range }));
       const reply = await client.send(command, { abortSignal: watchdog.signal });
