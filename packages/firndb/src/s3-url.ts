@@ -12,14 +12,12 @@ export function parseS3Url(url: string): S3Address {
   if (!/^[\w.-]+$/.test(bucket))
     throw invalid("An S3 URL is s3://bucket/prefix, with any host in ?endpoint=http://host:9000.");
   const parameters = new URLSearchParams(query);
-  if ([...parameters.keys()].some((name) => !PARAMETERS.includes(name))) {
+  if ([...parameters.keys()].some((name) => !PARAMETERS.includes(name)))
     throw invalid(`An S3 URL takes only the parameters ${PARAMETERS.join(", ")}. ${NO_SECRETS}`);
-  }
   const [endpoint, region, timeoutMs, unquotedTags] = PARAMETERS.map((name) => parameters.get(name) ?? undefined);
   if (endpoint?.includes("@")) throw invalid(NO_SECRETS);
-  if (endpoint !== undefined && !(/^https?:\/\//.test(endpoint) && URL.canParse(endpoint))) {
+  if (endpoint !== undefined && !(/^https?:\/\//.test(endpoint) && URL.canParse(endpoint)))
     throw invalid("The endpoint must be an http or https URL, such as http://127.0.0.1:9000.");
-  }
   if (region !== undefined && !/^[\w-]+$/.test(region)) throw invalid("The region must be a name such as us-east-1.");
   if (timeoutMs !== undefined && !/^[1-9]\d{0,8}$/.test(timeoutMs))
     throw invalid("timeoutMs must be a number of milliseconds above 0.");

@@ -115,9 +115,8 @@ async function look(call: SymbolCall, checker: Checker, pins: Pins, mustExist: b
     await damageIn(async () => {
       ({ ref } = await new VersionMap(call).load(call.symbol));
       if (ref.sequence > 0) return [];
-      if ((await listStamped(call, "version")).length > 0 || pins.has(call.symbol)) {
+      if ((await listStamped(call, "version")).length > 0 || pins.has(call.symbol))
         return [new DamagedObject(refKey(call.symbol), UNBORN)];
-      }
       if (mustExist && chunkIds.length === 0) throw noSuchSymbol();
       return [];
     }),

@@ -1,13 +1,7 @@
 // S3's requests, each sent once.
 import type { Readable } from "node:stream";
 import { setTimeout } from "node:timers/promises";
-import {
-  DeleteObjectsCommand,
-  GetObjectCommand,
-  ListObjectsV2Command,
-  PutObjectCommand,
-  type S3Client,
-} from "@aws-sdk/client-s3";
+import * as s3 from "@aws-sdk/client-s3";
 import type * as T from "@firn/core/storage";
 import { FirnError, Stalled } from "@firn/core/storage";
 import { drainMs, MAX_SIGNED_BYTES, readBody, uploadBody } from "./bodies.ts";
@@ -16,7 +10,7 @@ import { closingAfterRefusal, once, withMd5 } from "./middleware.ts";
 import { destinations } from "./receive.ts";
 
 export interface Bucket {
-  readonly client: S3Client;
+  readonly client: s3.S3Client;
   readonly bucket: string;
   /** Empty, or it ends in `/`. */
   readonly prefix: string;
@@ -33,7 +27,7 @@ export function s3Service({ client, bucket: Bucket, prefix, unquotedTags }: Buck
     const Range = range && `bytes=${range.offset}-${range.offset + Math.max(range.length, 1) - 1}`;
     if (into) destinations.set(watchdog.signal, into);
     try {
-      const command = once(new GetObjectCommand({ Bucket, Key: prefix + key, Range }));
+      const command = once(new s3.GetObjectCommand({ Bucket, Key: prefix + key, Range }));
       const reply = await client.send(command, { abortSignal: watchdog.signal });
       const { ETag: tag = "", ContentRange: contentRange } = reply;
       const bytes = await readBody(reply.Body as Readable, reply.ContentLength, into, watchdog);
@@ -73,7 +67,7 @@ export function s3Service({ client, bucket: Bucket, prefix, unquotedTags }: Buck
       const Body = condition ? bytes : uploadBody(bytes, watchdog);
       if (condition && bytes.length > MAX_SIGNED_BYTES) watchdog.progress(drainMs(bytes.length));
       const object = { Bucket, Key: prefix + key, Body, ContentLength: bytes.length };
-      const command = closingAfterRefusal(once(new PutObjectCommand({ ...object, IfMatch, IfNoneMatch })));
+      const command = closingAfterRefusal(once(new s3.PutObjectCommand({ ...object, IfMatch, IfNoneMatch })));
       const { ETag } = await client.send(command, { abortSignal: watchdog.signal });
       if (!ETag) throw new Error("the reply has no ETag, so it may not be from S3");
       return { written: true, tag: ETag };
@@ -91,7 +85,7 @@ export function s3Service({ client, bucket: Bucket, prefix, unquotedTags }: Buck
     watchdog: T.Watchdog,
   ): Promise<T.ListedPage> {
     const query = { Bucket, Prefix: prefix + folder, Delimiter: delimiter, ContinuationToken: token };
-    const page = await client.send(once(new ListObjectsV2Command(query)), { abortSignal: watchdog.signal });
+    const page = await client.send(once(new s3.ListObjectsV2Command(query)), { abortSignal: watchdog.signal });
     if (page.IsTruncated === undefined && page.KeyCount === undefined) throw new Error("the reply is not a listing");
     if (page.IsTruncated && (page.NextContinuationToken ?? token) === token)
       throw new Error("the listing is cut short, with no way to go on");
@@ -109,7 +103,7 @@ export function s3Service({ client, bucket: Bucket, prefix, unquotedTags }: Buck
   async function remove(keys: readonly string[], watchdog: T.Watchdog): Promise<void> {
     watchdog.progress(keys.length * 20);
     const Delete = { Objects: keys.map((key) => ({ Key: prefix + key })), Quiet: true };
-    const command = withMd5(once(new DeleteObjectsCommand({ Bucket, Delete })));
+    const command = withMd5(once(new s3.DeleteObjectsCommand({ Bucket, Delete })));
     const reply = await client.send(command, { abortSignal: watchdog.signal });
     // The request succeeds even if every key fails.
     const errors = (reply.Errors ?? []).filter(({ Code }) => Code !== "NoSuchKey");

@@ -37,9 +37,8 @@ export class S3Store implements ObjectStore {
     if (typeof options?.client?.send !== "function") throw invalid("S3Store needs `client`, an S3Client.");
     if (typeof options.bucket !== "string" || !/^[^/]+$/.test(options.bucket))
       throw invalid("S3Store needs `bucket`, a bucket's name.");
-    if (options.timeoutMs !== undefined && !(options.timeoutMs > 0 && options.timeoutMs < 2 ** 30)) {
+    if (options.timeoutMs !== undefined && !(options.timeoutMs > 0 && options.timeoutMs < 2 ** 30))
       throw invalid("`timeoutMs` must be a number of milliseconds above 0.");
-    }
     const folders = (options.prefix ?? "").split("/").filter((folder) => folder !== "");
     if (folders.some((folder) => folder === "." || folder === ".."))
       throw invalid('An S3 prefix cannot have "." or ".." as a folder.');

@@ -87,9 +87,8 @@ export function addUpkeepCommands(commands: Commands): void {
       run(context, _, { dryRun, grace, full, allApplications }, options) {
         // Flags alone: a variable left in cron's environment must not narrow or widen what is deleted from.
         const { app: application, library } = context.flags;
-        if ((application === undefined) === !allApplications || (library !== undefined && allApplications)) {
+        if ((application === undefined) === !allApplications || (library !== undefined && allApplications))
           context.refuse("name the scope: --app NAME, --app NAME --library NAME, or --all-apps");
-        }
         const scope = { application, library, allApplications };
         return maintain(context.url, { ...options, ...scope, graceMs: grace, full, dryRun, logger: context.logger });
       },

@@ -24,9 +24,8 @@ export async function findLibrary({ objects }: Call, folder: string): Promise<Co
   // A copy under another name brings its objects along. Another library's config, put here by mistake, does not.
   if (config.folder !== folder) {
     const ids = (await objects.list(folder, "/")).filter(({ key }) => key.endsWith("/"));
-    if (ids.length > 0 && !ids.some(({ key }) => key === `${folder}${config.id}/`)) {
+    if (ids.length > 0 && !ids.some(({ key }) => key === `${folder}${config.id}/`))
       throw new DamagedObject(configKey(folder), "belongs to another library");
-    }
   }
   return config;
 }

@@ -92,9 +92,8 @@ export class IpcDecoder {
   #open(bytes: Uint8Array, message: Message): Opened {
     const body = { bytes: bodyOf(bytes, message), offset: 0 };
     const types = this.#types;
-    if (message.kind === MessageHeader.RecordBatch) {
+    if (message.kind === MessageHeader.RecordBatch)
       return { decoder: new BatchDecoder(message.header, types, message.version), body, columns: types.length };
-    }
     expect(message.kind === MessageHeader.DictionaryBatch, "a message is neither a record batch nor a dictionary");
     const { decoder, ...dictionary } = openDictionary(message.header, this.#valueTypes, message.version);
     return { decoder, body, columns: 1, dictionary };

@@ -81,9 +81,8 @@ export class RecordKind<T> {
   decode(places: Places, key: string, bytes: Uint8Array): T {
     return decoding(key, () => {
       const at = bytes.length - CHECKSUM_FROM_END;
-      if (at < 0 || asBuffer(bytes).toString("latin1", at, at + DIGITS) !== digest(places.place(key), bytes)) {
+      if (at < 0 || asBuffer(bytes).toString("latin1", at, at + DIGITS) !== digest(places.place(key), bytes))
         throw new DamagedObject(key, "fails its checksum");
-      }
       const footer = readFooter(bytes);
       const metadata = footer.table.metadata(4);
       const format = Number(metadata.get("firn.format"));

@@ -14,9 +14,8 @@ export function trimColumn(column: Column): Column {
   const { type } = column;
   const rows = Selection.all([column.length]);
   let trimmed = isDense(type) ? gather([column], rows) : column;
-  if (DataType.isDictionary(type) && !type.isOrdered && columnBytes(column.children[0]!) > KEPT_WHOLE_BYTES) {
+  if (DataType.isDictionary(type) && !type.isOrdered && columnBytes(column.children[0]!) > KEPT_WHOLE_BYTES)
     trimmed = mergeDictionaries([column], "used", rows) ?? column;
-  }
   return { ...trimmed, children: trimmed.children.map(trimColumn) };
 }
 
@@ -34,9 +33,8 @@ function share(chunks: Column[]): Column[] {
     const shared = children.map((_, position) => share(childrenAt(chunks, position)));
     return chunks.map((chunk, at) => ({ ...chunk, children: shared.map((child) => child[at]!) }));
   }
-  if (chunks.every((chunk) => sameBytes(chunk.children[0]!, children[0]!))) {
+  if (chunks.every((chunk) => sameBytes(chunk.children[0]!, children[0]!)))
     return chunks.map((chunk) => ({ ...chunk, children }));
-  }
   try {
     const whole = gather(chunks, Selection.all(chunks.map(({ length }) => length)));
     let end = 0;

@@ -62,9 +62,8 @@ export function readWide(view: DataView, at: number, width: number): bigint {
 }
 
 export function writeWide(view: DataView, at: number, width: number, value: bigint): void {
-  for (let word = 0; word < width; word += 4) {
+  for (let word = 0; word < width; word += 4)
     view.setUint32(at + word, Number(BigInt.asUintN(32, value >> BigInt(word * 8))), true);
-  }
 }
 
 export function dataViewOf(bytes: Uint8Array): DataView {

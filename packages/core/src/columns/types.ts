@@ -33,9 +33,8 @@ export function widthOf(type: DataType): number {
   if (DataType.isFloat(type))
     return type.precision === Precision.HALF ? 2 : type.precision === Precision.SINGLE ? 4 : 8;
   if (DataType.isDate(type)) return type.unit === DateUnit.DAY ? 4 : 8;
-  if (DataType.isInterval(type)) {
+  if (DataType.isInterval(type))
     return type.unit === IntervalUnit.YEAR_MONTH ? 4 : type.unit === IntervalUnit.DAY_TIME ? 8 : 16;
-  }
   return DataType.isFixedSizeBinary(type) ? type.byteWidth : 8;
 }
 
@@ -104,9 +103,8 @@ export function typeName(type: DataType): string {
   if (DataType.isStruct(type)) return `Struct<${members()}>`;
   if (DataType.isUnion(type)) return `${isDense(type) ? "Dense" : "Sparse"}Union(${type.typeIds.join()})<${members()}>`;
   if (DataType.isMap(type)) return `Map<${childTypes(childTypes(type)[0]!).map(typeName).join(", ")}>`;
-  if (DataType.isDictionary(type)) {
+  if (DataType.isDictionary(type))
     return `Dictionary<${typeName(type.indices)}, ${item()}${type.isOrdered ? ", ordered" : ""}>`;
-  }
   return layoutOf(type) === "list" ? `${Type[type.typeId]}<${item()}>` : `${Type[type.typeId]}`;
 }
 

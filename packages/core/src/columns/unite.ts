@@ -15,9 +15,8 @@ export type Uniting = "static" | "dynamic" | "by-value";
 export function uniteTypes(stored: DataType, incoming: DataType, mode: Uniting): DataType | undefined {
   if (incoming.typeId === Type.Null) return stored;
   if (stored.typeId === Type.Null) return incoming;
-  if (childFields(stored).length > 0 || DataType.isStruct(stored)) {
+  if (childFields(stored).length > 0 || DataType.isStruct(stored))
     return uniteNested(stored, valueType(incoming), mode) ?? (mode === "by-value" ? stored : undefined);
-  }
   const a = valueType(stored);
   const b = valueType(incoming);
   if (mode === "by-value" || widens(b, a)) return stored;
@@ -50,9 +49,8 @@ function widens(from: DataType, to: DataType): boolean {
   if (sameType(from, to)) return true;
   if (DataType.isInt(from) && DataType.isInt(to)) return to.bitWidth > from.bitWidth && (to.isSigned || !from.isSigned);
   if ((DataType.isInt(from) || DataType.isFloat(from)) && DataType.isFloat(to)) return widthOf(to) > widthOf(from);
-  if (DataType.isDecimal(from) && DataType.isDecimal(to)) {
+  if (DataType.isDecimal(from) && DataType.isDecimal(to))
     return to.scale >= from.scale && to.precision - to.scale >= from.precision - from.scale;
-  }
   if (layoutOf(from) === "bytes" && layoutOf(to) === "bytes") return isText(from) === isText(to);
   if (from.typeId !== to.typeId || !hasUnit(from)) return false;
   // A timestamp with a zone is an instant, in whichever zone. One without is a clock's reading.

@@ -262,9 +262,8 @@ function mergeRows(
   for (let key = fresh.key; key !== undefined; key = fresh.key) {
     for (; old.key !== undefined && old.key < key; old.advance()) selection.add(old.source, old.row);
     ties.clear();
-    for (; fresh.key === key; fresh.advance()) {
+    for (; fresh.key === key; fresh.advance())
       ties.set(keyOf[fresh.source]!(fresh.row), { source: fresh.source, row: fresh.row, matches: 0, same: false });
-    }
     for (; old.key === key; old.advance()) {
       const match = ties.get(keyOf[old.source]!(old.row));
       if (!match) selection.add(old.source, old.row);

@@ -126,9 +126,8 @@ export class Intake {
     const shape = { schema, index };
     const order = new OrderCheck(shape, pace);
     const sorts = this.#options.sort && index !== null;
-    if (!Array.isArray(source.batches) && !sorts) {
+    if (!Array.isArray(source.batches) && !sorts)
       return { ...shape, inferred: source.inferred, batches: checked(source, schema, order, pace) };
-    }
     const given = Array.isArray(source.batches)
       ? source.batches
       : await collect(source.batches as AsyncIterable<Batch>);

@@ -69,9 +69,8 @@ export async function stretchesOf(call: SymbolCall, shape: TableShape, chunks: r
     for (const segment of chunk.segments)
       parts.push(await survey(call, shape, chunk, { segment, file: chunk.fileOf(segment) }));
     if (parts.length === 0) return [];
-    if (parts.some(({ unsorted, first }, at) => unsorted || first < (parts[at - 1]?.last ?? first))) {
+    if (parts.some(({ unsorted, first }, at) => unsorted || first < (parts[at - 1]?.last ?? first)))
       return parts.map((part) => ({ ...part, unsorted: true }));
-    }
     return [{ ...parts[0]!, last: parts.at(-1)!.last, parts: parts.flatMap((part) => part.parts) }];
   });
   return stretches.flat();

@@ -12,9 +12,8 @@ const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)$/;
 export type NameKind = "symbol" | "snapshot" | "writer" | "library" | "application";
 
 export function checkName(kind: NameKind, name: unknown): asserts name is string {
-  if (typeof name !== "string" || name === "") {
+  if (typeof name !== "string" || name === "")
     throw invalid(`The ${kind} name must be a string that is not empty, but it is ${show(name)}.`);
-  }
   const limit = kind === "library" || kind === "application" ? "libraryNameBytes" : "nameBytes";
   checkLimit(limit, Buffer.byteLength(name), `bytes in the ${kind} name`);
   if (!name.isWellFormed()) throw invalid(`The ${kind} name ${quote(name)} has half of a surrogate pair.`);
@@ -60,8 +59,7 @@ function plainBytes(escaped: string): Buffer {
 
 function denseBytes(escaped: string): Buffer {
   let number = 0n;
-  for (const digit of escaped.slice(DENSE.length).replace(CONTINUED, "")) {
+  for (const digit of escaped.slice(DENSE.length).replace(CONTINUED, ""))
     number = number * 32n + BigInt(Number.parseInt(digit, 32) || 0);
-  }
   return Buffer.from(number.toString(16).slice(1), "hex");
 }

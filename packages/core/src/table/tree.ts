@@ -85,9 +85,8 @@ export function writeTree(call: TableContext, uploads: TableUploads, root: Root)
   let nodes = root.children.slice(0, tailStart);
   const { pageFanOut } = call.tuning;
   const segmentsEach = Math.min(pageFanOut, Math.max(8, Math.floor(PAGE_COLUMNS / root.schema.fields.length)));
-  for (let height = 0; nodes.some((node) => node.height >= height); height++) {
+  for (let height = 0; nodes.some((node) => node.height >= height); height++)
     nodes = foldLevel(nodes, height, height === 0 ? segmentsEach : pageFanOut, link);
-  }
   const { name, bytes } = write([...nodes, ...root.children.slice(tailStart)], root);
   return { rootPage: name, rootBytes: bytes };
 }

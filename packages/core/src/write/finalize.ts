@@ -80,9 +80,8 @@ function disorderIn(shape: TableShape, ordered: readonly Stretch[]): string | un
   for (const [at, { chunkId, first, unsorted }] of ordered.entries()) {
     if (unsorted) return `The rows of chunk ${chunkId} are not in the order of the index ${quote(shape.index)}.`;
     const before = ordered[at - 1];
-    if (before && first < before.last) {
+    if (before && first < before.last)
       return `Chunks overlap: ${chunkId} starts at ${showKey(shape, first)}, before ${before.chunkId} ends at ${showKey(shape, before.last)}.`;
-    }
   }
   return undefined;
 }

@@ -29,9 +29,8 @@ async function fromSnapshot(
     // The stored page, and not the ref's copy: a seal vouches only for the first.
     if (live?.rootPage === version.rootPage) return root;
     const copies: Promise<Segment>[] = [];
-    for (const segment of await allSegments(call, root.children)) {
+    for (const segment of await allSegments(call, root.children))
       copies.push((await sink.copy(segment, () => readSegmentFile(dataFile(call, segment.name), segment))).segment);
-    }
     return { ...root, children: await all(copies) };
   } catch (error) {
     // If the snapshot has been deleted meanwhile, this says so.

@@ -2,19 +2,8 @@
 import { option, quote, quoteAll, say, type Text } from "@firn/core/base";
 import { isText, layoutOf, valueType } from "@firn/core/columns";
 import { isInstant } from "@firn/core/time";
-import {
-  Bool,
-  DataType,
-  DateDay,
-  Decimal,
-  Float64,
-  Int64,
-  Null,
-  Precision,
-  Timestamp,
-  TimeUnit,
-  Utf8,
-} from "apache-arrow";
+import * as arrow from "apache-arrow";
+import { DataType } from "apache-arrow";
 import type { Reading, Wanted } from "../reading.ts";
 import { DATE_ORDERS, type DateOrder, DECIMAL_MARKS, type DecimalMark, type TypeWord } from "../types.ts";
 import { refusal, type Spot, type TextColumn } from "./cells.ts";
@@ -60,7 +49,7 @@ export class Chooser {
     const { values, numbers } = this.#profile;
     // A write may change any type, but prices that happen to be whole should not turn into integers.
     const staysFloat =
-      DataType.isFloat(stored) && stored.precision === Precision.DOUBLE && !numbers.stray && !numbers.code;
+      DataType.isFloat(stored) && stored.precision === arrow.Precision.DOUBLE && !numbers.stray && !numbers.code;
     if (this.#reading.target?.rule === "replace" && values > 0 && !staysFloat) return undefined;
     const type = valueType(stored);
     if (isText(type) || layoutOf(type) !== "fixed") return { type: stored };
@@ -70,16 +59,20 @@ export class Chooser {
   own(): Conversion {
     const word = this.#wanted.word ?? this.#word();
     if (this.#column.nested && word !== "text") return { type: this.#column.nested };
-    if (word === undefined) return { type: new Null() };
-    if (word === "text") return { type: new Utf8() };
+    if (word === undefined) return { type: new arrow.Null() };
+    if (word === "text") return { type: new arrow.Utf8() };
     const spelled = [...this.#profile.spelledNulls].filter((text) => text !== "");
     if (spelled.length > 0)
       this.#reading.guess("nulls", `In ${quote(this.#wanted.name)}, ${quoteAll(spelled)} means null.`);
-    if (word === "bool") return { type: new Bool() };
+    if (word === "bool") return { type: new arrow.Bool() };
     if (word === "date" || word === "timestamp") return this.#moments(word);
     const mark = this.#mark();
     const type =
-      word === "int" ? new Int64() : word === "float" ? new Float64() : decimalFor(this.#profile.numbers.as[mark]);
+      word === "int"
+        ? new arrow.Int64()
+        : word === "float"
+          ? new arrow.Float64()
+          : decimalFor(this.#profile.numbers.as[mark]);
     return { type, mark, isAsked: this.#wanted.word !== undefined };
   }
 
@@ -200,9 +193,10 @@ export class Chooser {
         say`has ${has} offset, unlike the times above it. Pass ${option("timeZone")} for those that have none.`,
       );
     }
-    const unit = digits > 6 ? TimeUnit.NANOSECOND : digits > 3 ? TimeUnit.MICROSECOND : TimeUnit.MILLISECOND;
+    const unit =
+      digits > 6 ? arrow.TimeUnit.NANOSECOND : digits > 3 ? arrow.TimeUnit.MICROSECOND : arrow.TimeUnit.MILLISECOND;
     return {
-      type: word === "date" ? new DateDay() : new Timestamp(unit, timeZone ?? (withOffset ? "UTC" : null)),
+      type: word === "date" ? new arrow.DateDay() : new arrow.Timestamp(unit, timeZone ?? (withOffset ? "UTC" : null)),
       order,
     };
   }
@@ -252,5 +246,5 @@ export class Chooser {
 }
 
 function decimalFor({ scale }: Digits): DataType {
-  return new Decimal(Math.min(scale, MAX_DECIMAL_DIGITS), MAX_DECIMAL_DIGITS, 128);
+  return new arrow.Decimal(Math.min(scale, MAX_DECIMAL_DIGITS), MAX_DECIMAL_DIGITS, 128);
 }

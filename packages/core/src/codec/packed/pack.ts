@@ -9,17 +9,7 @@ import { isUnsigned } from "../../columns/numbers.ts";
 import { widthOf } from "../../columns/types.ts";
 import { type Kernels, loadKernels, STRIPE_ROWS } from "../../kernels/kernels.ts";
 import { type Codec, trialOf } from "../compression.ts";
-import {
-  BLOCK_ROWS,
-  DICTIONARY_HEADER_BYTES,
-  HEADER,
-  longestEntry,
-  MAX_DICTIONARY_BYTES,
-  MAX_ENTRIES,
-  MAX_ENTRY_BYTES,
-  NO_EXPONENT,
-  packingOf,
-} from "./layout.ts";
+import * as layout from "./layout.ts";
 
 export interface Packed {
   readonly bytes: Uint8Array;
@@ -53,7 +43,7 @@ export async function packColumn(
   workspace: Workspace,
 ): Promise<Packed | undefined> {
   const kernels = loadKernels();
-  const packing = packingOf(column.type);
+  const packing = layout.packingOf(column.type);
   if (!kernels || !packing) return undefined;
   return (packing === "codes" ? packCodes : packNumbers)(kernels, column, options, workspace);
 }
@@ -69,7 +59,7 @@ async function packNumbers(
   const sampleStart = (column.length - sampleRows) >> 1;
   const sample = sliceColumn(column, sampleStart, sampleStart + sampleRows);
   const block = packStripe(kernels, sample, 0);
-  const isRawFloat = DataType.isFloat(column.type) && block[HEADER.exponent] === NO_EXPONENT;
+  const isRawFloat = DataType.isFloat(column.type) && block[layout.HEADER.exponent] === layout.NO_EXPONENT;
   if (block.length > maxShare * (isRawFloat ? RAW_FLOAT_SHARE : 1) * columnBytes(sample)) return undefined;
 
   const compressedShare = codec ? (await trialOf(codec, column.values, width === 8)).share : 1;
@@ -95,14 +85,15 @@ async function packCodes(
   const sizes = Uint32Array.of(dictionary.length, dictionary.values.length, isDictionary ? 0 : column.values.length);
   const preface = [bytesOf(sizes), bytesOf(dictionary.offsets), dictionary.values];
   const codes = { ...column, type: CODE_TYPE, values: bytesOf(coded.codes), children: [] };
-  const plainBytes = columnBytes(column) + (isDictionary ? columnBytes(dictionary) + DICTIONARY_HEADER_BYTES : 0);
+  const plainBytes =
+    columnBytes(column) + (isDictionary ? columnBytes(dictionary) + layout.DICTIONARY_HEADER_BYTES : 0);
   const bytes = await packBlocks(kernels, codes, preface, maxShare * plainBytes, workspace);
   return bytes && { bytes, dictionary };
 }
 
 function fitsFormat({ length, nullCount, offsets, values }: Column): boolean {
-  const isSmall = length <= MAX_ENTRIES && values.length <= MAX_DICTIONARY_BYTES;
-  return length > 0 && nullCount === 0 && isSmall && longestEntry(offsets) <= MAX_ENTRY_BYTES;
+  const isSmall = length <= layout.MAX_ENTRIES && values.length <= layout.MAX_DICTIONARY_BYTES;
+  return length > 0 && nullCount === 0 && isSmall && layout.longestEntry(offsets) <= layout.MAX_ENTRY_BYTES;
 }
 
 /** The parts of `preface`, padded, and then the column's blocks; or `undefined` if they take more than `maxBytes`. */
@@ -115,7 +106,7 @@ async function packBlocks(
 ): Promise<Uint8Array | undefined> {
   const head = Buffer.concat(preface);
   let end = padded(head.length);
-  const worst = end + column.values.length + Math.ceil(column.length / BLOCK_ROWS) * MAX_BLOCK_OVERHEAD;
+  const worst = end + column.values.length + Math.ceil(column.length / layout.BLOCK_ROWS) * MAX_BLOCK_OVERHEAD;
   const bytes = allocate(Math.floor(Math.min(maxBytes, worst)));
   if (end > bytes.length) return undefined;
   bytes.fill(0, head.length, end).set(head);

@@ -9,20 +9,7 @@ import { dataViewOf, integersOf, isBig, isUnsigned } from "../../columns/numbers
 import { countOf, type Rows, rowsWithBit, stripesOf, takeBits } from "../../columns/rows.ts";
 import { valueType, widthOf } from "../../columns/types.ts";
 import { type Kernels, loadKernels, STRIPE_ROWS, WINDOW_BYTES } from "../../kernels/kernels.ts";
-import {
-  BLOCK_ROWS,
-  codeBytes,
-  DICTIONARY_HEADER_BYTES,
-  HEADER,
-  longestEntry,
-  MAX_DICTIONARY_BYTES,
-  MAX_ENTRIES,
-  MAX_ENTRY_BYTES,
-  MAX_EXPONENT,
-  NO_EXPONENT,
-  NULLS,
-  packingOf,
-} from "./layout.ts";
+import * as layout from "./layout.ts";
 
 interface StoredDictionary {
   readonly column: Column;
@@ -45,7 +32,7 @@ export class PackedColumn {
 
   /** `maxBytes` is what the index says that the whole segment takes once it is decoded. */
   constructor(type: DataType, length: number, bytes: Uint8Array, maxBytes: number) {
-    const packing = packingOf(type);
+    const packing = layout.packingOf(type);
     expect(packing, "a column is packed that cannot be");
     this.#kernels = loadKernels() ?? lacksWebAssembly();
     this.#type = type;
@@ -76,7 +63,7 @@ export class PackedColumn {
 
   /** Of a column of integers without nulls: the value in a block's first row. */
   firstOfBlock(block: number): bigint {
-    const bits = dataViewOf(this.#bytes).getBigInt64(this.#blockStarts[block]! + HEADER.first, true);
+    const bits = dataViewOf(this.#bytes).getBigInt64(this.#blockStarts[block]! + layout.HEADER.first, true);
     return (isUnsigned(this.#type) ? BigInt.asUintN : BigInt.asIntN)(8 * widthOf(this.#type), bits);
   }
 
@@ -112,10 +99,10 @@ export class PackedColumn {
     const values = allocate(countOf(rows) * width);
     for (const stripe of stripesOf(rows)) {
       const { picks } = stripe;
-      const firstBlock = Math.floor((picks ? picks[0]! : stripe.start) / BLOCK_ROWS);
-      const endBlock = Math.ceil((picks ? picks.at(-1)! + 1 : stripe.end) / BLOCK_ROWS);
-      const firstRow = firstBlock * BLOCK_ROWS;
-      const covered = Math.min(endBlock * BLOCK_ROWS, this.length) - firstRow;
+      const firstBlock = Math.floor((picks ? picks[0]! : stripe.start) / layout.BLOCK_ROWS);
+      const endBlock = Math.ceil((picks ? picks.at(-1)! + 1 : stripe.end) / layout.BLOCK_ROWS);
+      const firstRow = firstBlock * layout.BLOCK_ROWS;
+      const covered = Math.min(endBlock * layout.BLOCK_ROWS, this.length) - firstRow;
       kernels.put(kernels.INPUT, this.#bytes.subarray(this.#blockStarts[firstBlock], this.#blockStarts[endBlock]));
       if (picks) kernels.put(kernels.ROWS, picks);
       const isSound = kernels.unpackBlocks(firstRow, covered, width, picks?.length ?? -1);
@@ -140,17 +127,20 @@ function lacksWebAssembly(): never {
 }
 
 function readDictionary(type: DataType, bytes: Uint8Array, maxBytes: number): StoredDictionary {
-  expect(bytes.length >= DICTIONARY_HEADER_BYTES, "a packed column is cut short");
-  const [entries = 0, size = 0, textBytes = 0] = viewAs(Uint32Array, bytes.subarray(0, DICTIONARY_HEADER_BYTES));
-  expect(entries > 0 && entries <= MAX_ENTRIES && size <= MAX_DICTIONARY_BYTES, "a dictionary has an impossible size");
+  expect(bytes.length >= layout.DICTIONARY_HEADER_BYTES, "a packed column is cut short");
+  const [entries = 0, size = 0, textBytes = 0] = viewAs(Uint32Array, bytes.subarray(0, layout.DICTIONARY_HEADER_BYTES));
+  expect(
+    entries > 0 && entries <= layout.MAX_ENTRIES && size <= layout.MAX_DICTIONARY_BYTES,
+    "a dictionary has an impossible size",
+  );
   expect(textBytes <= maxBytes, "a packed column has more text than its segment");
-  const start = DICTIONARY_HEADER_BYTES + 4 * (entries + 1);
+  const start = layout.DICTIONARY_HEADER_BYTES + 4 * (entries + 1);
   expect(start + size <= bytes.length, "a packed column is cut short");
-  const offsets = viewAs(Int32Array, bytes.subarray(DICTIONARY_HEADER_BYTES, start));
+  const offsets = viewAs(Int32Array, bytes.subarray(layout.DICTIONARY_HEADER_BYTES, start));
   let ascends = offsets[0] === 0 && offsets[entries] === size;
   for (let entry = 0; entry < entries; entry++) ascends &&= offsets[entry]! <= offsets[entry + 1]!;
-  const longest = longestEntry(offsets);
-  expect(ascends && longest <= MAX_ENTRY_BYTES, "a dictionary's offsets do not fit its bytes");
+  const longest = layout.longestEntry(offsets);
+  expect(ascends && longest <= layout.MAX_ENTRY_BYTES, "a dictionary's offsets do not fit its bytes");
   const column = makeColumn(valueType(type), entries, { offsets, values: bytes.subarray(start, start + size) });
   return { column, longest, textBytes, end: padded(start + size) };
 }
@@ -158,20 +148,24 @@ function readDictionary(type: DataType, bytes: Uint8Array, maxBytes: number): St
 /** Checks every header, so that the kernels can trust them. */
 function findBlocks(bytes: Uint8Array, start: number, length: number, isFloat: boolean): number[] {
   const starts = [start];
-  for (let first = 0, at = start; first < length; first += BLOCK_ROWS) {
-    expect(at + HEADER.bytes <= bytes.length, "a packed column is cut short");
-    const rows = Math.min(BLOCK_ROWS, length - first);
-    const width = bytes[at + HEADER.width]!;
-    const exponent = bytes[at + HEADER.exponent]!;
-    const nulls = bytes[at + HEADER.nulls]!;
-    const exceptions = bytes[at + HEADER.exceptions]! | (bytes[at + HEADER.exceptions + 1]! << 8);
-    const fitsType = exponent === NO_EXPONENT ? exceptions === 0 : isFloat && exponent <= MAX_EXPONENT;
+  for (let first = 0, at = start; first < length; first += layout.BLOCK_ROWS) {
+    expect(at + layout.HEADER.bytes <= bytes.length, "a packed column is cut short");
+    const rows = Math.min(layout.BLOCK_ROWS, length - first);
+    const width = bytes[at + layout.HEADER.width]!;
+    const exponent = bytes[at + layout.HEADER.exponent]!;
+    const nulls = bytes[at + layout.HEADER.nulls]!;
+    const exceptions = bytes[at + layout.HEADER.exceptions]! | (bytes[at + layout.HEADER.exceptions + 1]! << 8);
+    const fitsType = exponent === layout.NO_EXPONENT ? exceptions === 0 : isFloat && exponent <= layout.MAX_EXPONENT;
     expect(
-      fitsType && width <= 64 && bytes[at + HEADER.isDelta]! <= 1 && nulls <= NULLS.all && exceptions <= rows,
+      fitsType &&
+        width <= 64 &&
+        bytes[at + layout.HEADER.isDelta]! <= 1 &&
+        nulls <= layout.NULLS.all &&
+        exceptions <= rows,
       "a block has an impossible header",
     );
-    const bitmap = nulls === NULLS.some ? padded(bitmapBytes(rows)) : 0;
-    at += HEADER.bytes + bitmap + codeBytes(rows, width) + padded(10 * exceptions);
+    const bitmap = nulls === layout.NULLS.some ? padded(bitmapBytes(rows)) : 0;
+    at += layout.HEADER.bytes + bitmap + layout.codeBytes(rows, width) + padded(10 * exceptions);
     starts.push(at);
   }
   expect(starts.at(-1) === bytes.length, "a packed column has another length than its blocks");
@@ -182,11 +176,11 @@ function readValidity(bytes: Uint8Array, blockStarts: readonly number[], length:
   let validity: Uint8Array | undefined;
   for (let block = 0; block < blockStarts.length - 1; block++) {
     const at = blockStarts[block]!;
-    if (bytes[at + HEADER.nulls] === NULLS.none) continue;
+    if (bytes[at + layout.HEADER.nulls] === layout.NULLS.none) continue;
     validity ??= new Uint8Array(bitmapBytes(length)).fill(0xff);
-    const own = validity.subarray((block * BLOCK_ROWS) / 8, ((block + 1) * BLOCK_ROWS) / 8);
-    if (bytes[at + HEADER.nulls] === NULLS.all) own.fill(0);
-    else own.set(bytes.subarray(at + HEADER.bytes, at + HEADER.bytes + own.length));
+    const own = validity.subarray((block * layout.BLOCK_ROWS) / 8, ((block + 1) * layout.BLOCK_ROWS) / 8);
+    if (bytes[at + layout.HEADER.nulls] === layout.NULLS.all) own.fill(0);
+    else own.set(bytes.subarray(at + layout.HEADER.bytes, at + layout.HEADER.bytes + own.length));
   }
   return validity;
 }
