@@ -7,7 +7,7 @@ import { describe, expect, test } from "vitest";
 import { parseWhere } from "../../packages/cli/src/commands/where.ts";
 import { buildProgram } from "../../packages/cli/src/program.ts";
 import { counting, INDEX, libraryOn, rowsOf, upTo } from "../support/helpers.ts";
-import { PYTHON, python } from "../support/places.ts";
+import { longTest, PYTHON, python } from "../support/places.ts";
 import { start } from "../support/processes.ts";
 import { PRICES, shell } from "../support/shell.ts";
 import { ROOT } from "../support/tools.ts";
@@ -197,7 +197,7 @@ describe.skipIf(!PYTHON)("with Python", () => {
     expect(await terminal("rm s", { input: "y\n" })).toMatch("deleted 1 version");
   });
 
-  test("three million flights go from Parquet and back", async () => {
+  longTest("three million flights go from Parquet and back", async () => {
     const { cwd, ok } = shell();
     const flights = join(ROOT, "node_modules/vega-datasets/data/flights-3m.parquet");
     expect(await ok(["write", "flights", flights])).toBe("flights: version 0, 3,000,000 rows\n");

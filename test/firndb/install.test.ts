@@ -173,6 +173,6 @@ test.for((IS_LONG ? [tarball, repository] : [tarball]).map((make) => [make.name,
         "Date,Price\n2020-04-20,-36.98\n",
       );
     }
-    if (make === tarball && ENDPOINT && PYTHON) await expectFlights(project);
+    if (IS_LONG && make === tarball && ENDPOINT && PYTHON) await expectFlights(project);
   },
 );

@@ -9,7 +9,7 @@ const real = (seed) =>
 
 seededTests(
   metamorphic((seed) => ["memory:", ...real(seed)]),
-  sized(20, 60),
+  sized(14, 60),
   // The rarest thing that a run must meet is a deep sequence, and the first is that of seed 58.
-  sized(40, 0),
+  sized(45, 0),
 );

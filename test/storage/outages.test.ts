@@ -44,7 +44,10 @@ test.skipIf(!ENDPOINT)(
           ? { status: trouble, code: trouble === 503 ? "SlowDown" : "OperationAborted" }
           : { fault: trouble };
       };
-      await until(() => crowd.of("acknowledged").length >= 15 && troubles.every((trouble) => tally[trouble] >= 3));
+      await until(
+        () =>
+          crowd.of("acknowledged").length >= sized(6, 15) && troubles.every((trouble) => tally[trouble] >= sized(1, 3)),
+      );
     } finally {
       await Promise.all(workers.map(({ stop }) => stop()));
       proxy.stop();

@@ -4,7 +4,7 @@ import { backend } from "firndb";
 import { expect, test } from "vitest";
 import { Crowd } from "../support/crowd.ts";
 import { fails, libraryOn, upTo, valuesOf, versionsOf } from "../support/helpers.ts";
-import { newFolder, onSharedBackends, sized } from "../support/places.ts";
+import { newFolder, onBackends, onSharedBackends, sized } from "../support/places.ts";
 import { startWorker } from "../support/processes.ts";
 import { keysOf } from "../support/spy.ts";
 
@@ -29,7 +29,7 @@ const ascending = (numbers) => numbers.toSorted((a, b) => a - b);
 onSharedBackends((newUrl) => {
   test("four processes append at once: every row is there, in a version of its own, with no error", async () => {
     const url = newUrl();
-    const total = sized(60, 200);
+    const total = sized(40, 200);
     const commits = await race(url, "append", total / 4);
     const library = await libraryOn(backend(url));
     const values = await valuesOf(library, "s");
@@ -39,10 +39,10 @@ onSharedBackends((newUrl) => {
 
   test("four processes stage at once", async () => {
     const url = newUrl();
-    await race(url, "stage", 15);
+    await race(url, "stage", sized(5, 15));
     const library = await libraryOn(backend(url));
     await library.finalize("s");
-    expect(ascending(await valuesOf(library, "s"))).toEqual(upTo(60));
+    expect(ascending(await valuesOf(library, "s"))).toEqual(upTo(sized(20, 60)));
   });
 });
 
@@ -60,21 +60,24 @@ test("in a folder, a held lock stops writers and no reader, and kill -9 frees it
   expect(await valuesOf(library, "s")).toEqual([1, 2]);
 });
 
-onSharedBackends((newUrl) => {
-  test("writers, a reader, snapshots, a compactor and two sweepers without grace run together, and lose nothing", async () => {
-    const crowd = await Crowd.on(newUrl());
-    const workers = ["writer", "writer", "reader", "snapshotter", "compactor", "sweeper", "sweeper"].map((role) =>
-      crowd.join(role),
-    );
-    const enough = () =>
-      crowd.of("acknowledged").length >= sized(15, 40) &&
-      crowd.of("freed").filter(Boolean).length >= 3 &&
-      crowd.of("snapshot").length >= 3;
-    try {
-      await expect.poll(enough, { timeout: 100_000 }).toBe(true);
-    } finally {
-      await Promise.all(workers.map(({ stop }) => stop()));
-    }
-    await crowd.check(["E_COMMIT_UNKNOWN"]);
-  });
-});
+onBackends(
+  (newUrl) => {
+    test("writers, a reader, snapshots, a compactor and two sweepers without grace run together, and lose nothing", async () => {
+      const crowd = await Crowd.on(newUrl());
+      const workers = ["writer", "writer", "reader", "snapshotter", "compactor", "sweeper", "sweeper"].map((role) =>
+        crowd.join(role),
+      );
+      const enough = () =>
+        crowd.of("acknowledged").length >= sized(15, 40) &&
+        crowd.of("freed").filter(Boolean).length >= 3 &&
+        crowd.of("snapshot").length >= 3;
+      try {
+        await expect.poll(enough, { timeout: 100_000 }).toBe(true);
+      } finally {
+        await Promise.all(workers.map(({ stop }) => stop()));
+      }
+      await crowd.check(["E_COMMIT_UNKNOWN"]);
+    });
+  },
+  sized(["folder"], ["folder", "MinIO"]),
+);

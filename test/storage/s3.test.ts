@@ -10,7 +10,7 @@ import { ProxyAgent } from "undici";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { fails, INDEX, libraryOn, series, valuesOf, versionsOf } from "../support/helpers.ts";
 import { BUCKET, CREDENTIALS, freePort, s3Client, s3Url } from "../support/minio.ts";
-import { ENDPOINT } from "../support/places.ts";
+import { ENDPOINT, sized } from "../support/places.ts";
 import { startProxy, startTlsProxy, startTunnel } from "../support/proxy.ts";
 import { intercept, keysOf, listAll } from "../support/spy.ts";
 import { ROOT } from "../support/tools.ts";
@@ -32,7 +32,7 @@ const CLIENTS = {
     new S3Store({ client: s3Client(endpoint), bucket: BUCKET, prefix: randomUUID(), timeoutMs: 1000 }),
 };
 
-describe.skipIf(!ENDPOINT).for(Object.keys(CLIENTS))("S3Store with %s", (client) => {
+describe.skipIf(!ENDPOINT).for(Object.keys(CLIENTS).slice(sized(1, 0)))("S3Store with %s", (client) => {
   let [proxy, store] = [];
   beforeEach(async () => {
     proxy = await startProxy(ENDPOINT);

@@ -7,7 +7,7 @@ import { backend } from "firndb";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { fails, libraryOn, valuesOf } from "../support/helpers.ts";
 import { s3Url } from "../support/minio.ts";
-import { ENDPOINT, newFolder } from "../support/places.ts";
+import { ENDPOINT, longTest, newFolder } from "../support/places.ts";
 import { firn } from "../support/processes.ts";
 import { startProxy } from "../support/proxy.ts";
 
@@ -59,7 +59,7 @@ describe.skipIf(!ENDPOINT)("on S3", () => {
     },
   );
 
-  test("a lone writer succeeds where each key takes one write a second", async () => {
+  longTest("a lone writer succeeds where each key takes one write a second", async () => {
     const lastWrites = new Map();
     proxy.rule = ({ method, url }) => {
       const key = url.split("?")[0];

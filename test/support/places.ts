@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync, mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { describe } from "vitest";
+import { describe, test } from "vitest";
 import { s3Url } from "./minio.ts";
 import { ROOT } from "./tools.ts";
 
@@ -13,6 +13,9 @@ export const PYTHON = process.env.FIRN_TEST_PYTHON;
 
 /** Set in the long form of the tests. */
 export const IS_LONG = process.env.FIRN_TEST_LONG === "1";
+
+/** A test that only the long form runs. The short form has a quicker one of the same thing. */
+export const longTest = test.runIf(IS_LONG);
 
 /** A count of runs, rows or kills, which is larger in the long form. */
 export const sized = (usual, long) => (IS_LONG ? long : usual);
