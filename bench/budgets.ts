@@ -1,10 +1,8 @@
 // Costs that must not grow with history or size. Arguments pick parts: `budgets race`.
-import { join } from "node:path";
 import { monitorEventLoopDelay } from "node:perf_hooks";
 import { col, open } from "firndb";
 import { s3Url } from "../test/support/minio.ts";
-import { start } from "../test/support/processes.ts";
-import { ROOT } from "../test/support/tools.ts";
+import { answerOf, startChild } from "./children.ts";
 import { chosen, markdown, median, rounded, timed, withFolder, withMinio } from "./measure.ts";
 import { ticks, wide } from "./tables.ts";
 
@@ -14,19 +12,6 @@ const INDEX = { index: "ts" };
 async function inLibrary(url, use) {
   const store = await open(url);
   return use(await store.library("bench")).finally(() => store.close());
-}
-
-const startChild = (role, url) =>
-  start(process.execPath, ["--import", "tsx", join(ROOT, "bench/budgets-child.ts"), role, url], {
-    input: null,
-    cwd: ROOT,
-  });
-
-async function answerOf({ child, done }) {
-  child.stdin.end();
-  const { code, stdout, stderr } = await done;
-  if (code !== 0) throw new Error(stderr);
-  return JSON.parse(stdout.trim().split("\n").at(-1));
 }
 
 const PARTS = {

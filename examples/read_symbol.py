@@ -49,20 +49,34 @@ class Library:
     def record(self, key):
         return decode(self.read(key), f"{self.id}/{key}")
 
+    def has_committed(self, transaction):
+        try:
+            return self.record(f"transaction/{transaction}")["state"] == "committed"
+        except FileNotFoundError:
+            return False
+
+    def log(self, symbol):
+        """The symbol's entries, and then its intent if that has committed."""
+        ref = self.record(f"ref/{escape(symbol)}")
+        intents = [ref["intent"]] if ref.get("intent") else []
+        if intents and not self.has_committed(ref["intent"]["transaction"]):
+            ref, intents = self.record(f"ref/{escape(symbol)}"), []
+        keys = [self.record(f"version/{escape(symbol)}/{span['name']}") for span in ref["spans"]]
+        return [entry for key in keys for entry in key["entries"]] + intents
+
     def versions(self, symbol):
         """The name of each live version's root page."""
         roots = {}
-        for span in self.record(f"ref/{escape(symbol)}")["spans"]:
-            for entry in self.record(f"version/{escape(symbol)}/{span['name']}")["entries"]:
-                issued, rewrite = entry["issued"], entry["rewrite"]
-                if issued:
-                    roots[issued["version"]] = issued["index"]
-                if rewrite and rewrite["version"] in roots:
-                    roots[rewrite["version"]] = rewrite["index"]
-                for version in entry["tombstones"]:
-                    roots.pop(version, None)
-                if entry["tombstoneAll"] is not None:
-                    roots = {version: root for version, root in roots.items() if version > entry["tombstoneAll"]}
+        for entry in self.log(symbol):
+            issued, rewrite = entry["issued"], entry.get("rewrite")
+            if issued:
+                roots[issued["version"]] = issued["index"]
+            if rewrite and rewrite["version"] in roots:
+                roots[rewrite["version"]] = rewrite["index"]
+            for version in entry["tombstones"]:
+                roots.pop(version, None)
+            if entry["tombstoneAll"] is not None:
+                roots = {version: root for version, root in roots.items() if version > entry["tombstoneAll"]}
         return roots
 
     def segments(self, symbol, page):

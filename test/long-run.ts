@@ -1,8 +1,9 @@
 // The long form of the tests that hunt for broken promises.
 //
 //   npm run test:long                               all of it
-//   npm run test:long -- simulation --count 500     one part: suite, simulation, metamorphic, kills or planted
+//   npm run test:long -- simulation --count 500     one part: suite, simulation, transactions, metamorphic, kills, bank or planted
 //   npm run test:long -- simulation --seed 123      one seed; with --count, that many from there
+
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -12,6 +13,8 @@ import { withMinio } from "../bench/measure.ts";
 import { metamorphic } from "./metamorphic/metamorphic.ts";
 import { plantFaults } from "./planted-faults.ts";
 import { simulation } from "./simulation/simulation.ts";
+import { transactionSimulation } from "./simulation/transaction-simulation.ts";
+import { runBank } from "./support/bank.ts";
 import { killAtRandom } from "./support/kills.ts";
 import { s3Url } from "./support/minio.ts";
 import { requireAll, runSeeds, tallyText } from "./support/shrink.ts";
@@ -37,6 +40,7 @@ const PARTS = {
     return "every test passed at its full size";
   },
   simulation: () => seeds(simulation, 10_000),
+  transactions: () => seeds(transactionSimulation, 3000),
   metamorphic: () =>
     withMinio((endpoint) => {
       const real = (seed) =>
@@ -53,6 +57,14 @@ const PARTS = {
         (await killAtRandom(join(scratch, "kills"), each, first)) +
         (await killAtRandom(s3Url(endpoint, "kills"), each, first));
       return `${each} in a folder and ${each} on MinIO, and all ${rows} acknowledged rows are there once`;
+    }),
+  bank: () =>
+    withMinio(async (endpoint) => {
+      const kills = Math.ceil(countOr(100) / 2);
+      const tallies = [];
+      for (const url of [join(scratch, "bank"), s3Url(endpoint, "bank")])
+        tallies.push(tallyText(await runBank(url, { kills, each: 20, seed: first })));
+      return `the total held through ${kills} kills in a folder (${tallies[0]}) and ${kills} on MinIO (${tallies[1]})`;
     }),
   planted: () => plantFaults(scratch),
 };

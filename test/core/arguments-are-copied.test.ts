@@ -5,7 +5,7 @@ import { Table, Utf8, vectorFromArray } from "apache-arrow";
 import * as firndb from "firndb";
 import { backend, maintain, open, toRows, verify } from "firndb";
 import { describe, expect, test } from "vitest";
-import { CALLS, furnish, prepared } from "../support/calls.ts";
+import { CALLS, furnish, methodsOf, prepared } from "../support/calls.ts";
 import { counting, day, fails, fakeClock, INDEX, libraryOn, rowsOf, upTo, valuesOf } from "../support/helpers.ts";
 import { tableOfData } from "../support/packable.ts";
 import { before, intercept, kindOf } from "../support/spy.ts";
@@ -33,8 +33,8 @@ const shown = (result) =>
   );
 
 test("the list of calls leaves none out", async () => {
-  const methods = Object.getOwnPropertyNames(Object.getPrototypeOf(await libraryOn()));
-  const others = ["constructor", "format", "backend", "col", "open", "toRows", "maintain", "FirnError", "LIMITS"];
+  const methods = methodsOf(await libraryOn());
+  const others = ["format", "backend", "col", "open", "toRows", "maintain", "FirnError", "LIMITS"];
   const names = [...methods, ...Object.keys(firndb), "sql", "importFile"].filter((name) => !others.includes(name));
   expect(Object.keys(CALLS).sort()).toEqual(names.sort());
 });

@@ -3,16 +3,13 @@
 import { backend } from "firndb";
 import { describe, expect, test } from "vitest";
 import { handleOf } from "../../packages/core/src/api/library.ts";
+import { noChange } from "../../packages/core/src/version-map/intent.ts";
 import { LogReader } from "../../packages/core/src/version-map/log-reader.ts";
 import { LogWriter } from "../../packages/core/src/version-map/log-writer.ts";
 import { VersionMap } from "../../packages/core/src/version-map/version-map.ts";
-import { day, INDEX, libraryOn, series, valuesOf } from "../support/helpers.ts";
+import { methodsOf } from "../support/calls.ts";
+import { day, fails, INDEX, libraryOn, series, valuesOf } from "../support/helpers.ts";
 import { intercept, isSwapOfRef, recording } from "../support/spy.ts";
-
-const methodsOf = (value) =>
-  Object.getOwnPropertyNames(value)
-    .filter((name) => name !== "constructor")
-    .sort();
 
 function expectRule(calls, refWrites) {
   const swaps = calls.filter(isSwapOfRef);
@@ -43,12 +40,31 @@ describe("the version map", () => {
     rows: 1,
     operation: "write",
     message: null,
+    author: null,
     knownAtMs: 0,
     prunePrevious: true,
     consumed: ["c"],
   };
+  const signature = { author: "a", message: "m" };
+  const issued = { ...added, version: 7 };
+  const intent = {
+    ...noChange(null),
+    transaction: "t",
+    sequence: 7,
+    startedAtMs: 0,
+    waitMs: 0,
+    issued,
+    tombstoneAll: 6,
+  };
+  const holding = (base) => ({ ...base, ref: { ...base.ref, intent } });
+  const committed = { state: "committed", timeMs: 1, knownAtMs: 1, ...signature, symbols: [] };
   const READS = {
     load: (map) => map.load("s"),
+    view: (map) => map.view("s"),
+    viewOf: (map, { base }) => map.viewOf(holding(base)),
+    committed: (map) => map.committed("t"),
+    readAhead: (map, { base }) => map.readAhead(base),
+    latestWithout: (map, { base }) => map.latestWithout(base, [6]),
     versions: (map, { base }) => map.versions(base),
     entries: (map, { base }) => map.entries(base),
     entryAt: (map, { base }) => map.entryAt(base, "timeMs", base.ref.timeMs),
@@ -57,18 +73,25 @@ describe("the version map", () => {
   };
   const CHANGES = {
     addVersion: (map, attempt) => map.addVersion(attempt, added),
-    deleteVersions: (map, attempt) => map.deleteVersions(attempt, [6, 2]),
-    deleteThrough: (map, attempt) => map.deleteThrough(attempt, 6),
-    markSpent: (map, attempt) => map.markSpent(attempt, { consumed: ["c"] }),
+    deleteVersions: (map, attempt) => map.deleteVersions(attempt, [6, 2], signature),
+    deleteThrough: (map, attempt) => map.deleteThrough(attempt, 6, signature),
+    markSpent: (map, attempt) => map.markSpent(attempt, { consumed: ["c"], once: [] }),
     compact: (map, attempt) => map.compact(attempt, page),
     raiseFence: (map, attempt) => map.raiseFence(attempt, 8),
+    prepare: (map, attempt) => map.prepare(attempt, intent, page.rootBytes),
+    settle: (map, attempt) => map.settle({ ...attempt, base: holding(attempt.base) }, committed),
+    "settle, to drop": (map, attempt) => map.settle({ ...attempt, base: holding(attempt.base) }, undefined),
     rebuild: async (map, attempt) => map.rebuild(attempt, await map.entries(attempt.base)),
     resend: (map, attempt) =>
       attempt.uploaded.then(() => map.resend({ base: attempt.base, ref: { ...attempt.base.ref, sequence: 8 } })),
   };
 
   test("has no public method that these tests leave out", () => {
-    expect(methodsOf(VersionMap.prototype)).toEqual(Object.keys({ ...READS, ...CHANGES }).sort());
+    expect(methodsOf(Object.create(VersionMap.prototype))).toEqual(
+      Object.keys({ ...READS, ...CHANGES })
+        .filter((name) => !name.includes(","))
+        .sort(),
+    );
   });
 
   test.for(Object.entries({ ...READS, ...CHANGES }))("%s", async ([name, invoke]) => {
@@ -88,6 +111,18 @@ describe("the version map", () => {
       expect((await map.load("s")).ref.sequence).toBe(name in CHANGES ? 8 : 7);
     });
   });
+
+  test.for(["addVersion", "deleteVersions", "deleteThrough", "markSpent", "compact", "raiseFence", "prepare"])(
+    "%s makes no commit over an intent",
+    async (name) => {
+      const { library } = await seasoned();
+      const attempting = handleOf(library).run({ verb: "test" }, undefined, async (call) => {
+        const map = new VersionMap(call);
+        await CHANGES[name](map, { base: holding(await map.load("s")), timeMs: 0, uploaded: Promise.resolve() });
+      });
+      await fails(attempting, "E_INTERNAL", "no commit is made over an intent");
+    },
+  );
 
   test("its private methods work with a store that has no swap", async () => {
     const { library, during } = await seasoned();
@@ -127,6 +162,7 @@ describe("the library", () => {
     writeBatch: (library) => library.writeBatch([{ symbol: "s", data: series("d1:9") }]),
     appendBatch: (library) => library.appendBatch([{ symbol: "s", data: series("d9:9") }]),
     updateBatch: (library) => library.updateBatch([{ symbol: "s", data: series("d1:9") }]),
+    upsertBatch: (library) => library.upsertBatch([{ symbol: "s", data: series("d1:9") }]),
   };
   const OTHER_WRITES = {
     stage: (library) => library.stage("s", series("d9:9")),
@@ -151,12 +187,13 @@ describe("the library", () => {
     revisions: (library) => library.revisions("s", {}),
     watch: (library) => library.watch("s", { after: 0 }).next(),
     readBatch: (library) => library.readBatch(["s"]),
+    log: (library) => library.log(),
     format: (library) => library.format,
   };
 
   test("has no call that these tests leave out", async () => {
-    expect(methodsOf(Object.getPrototypeOf(await libraryOn()))).toEqual(
-      Object.keys({ ...COMMITS, ...OTHER_WRITES, ...READS }).sort(),
+    expect(methodsOf(await libraryOn())).toEqual(
+      ["transaction", ...Object.keys({ ...COMMITS, ...OTHER_WRITES, ...READS })].sort(),
     );
   });
 
@@ -168,6 +205,26 @@ describe("the library", () => {
     expectRule(calls, name in COMMITS ? 1 : 0);
     expect(calls.some(({ verb }) => verb === "put" || verb === "delete")).toBe(!(name in READS));
   });
+
+  test.for(Object.entries(COMMITS))(
+    "in a transaction, %s is two such commits, and the record lies between them",
+    async ([, invoke]) => {
+      const { library, during } = await seasoned();
+      await library.stage("s", series("d8:8"));
+      const calls = await during(() => library.transaction(invoke));
+      const [record, ...others] = calls.filter(({ verb, kind }) => verb === "put" && kind === "transaction");
+      expect(others).toEqual([]);
+      expectRule(
+        calls.filter(({ end }) => end < record.start),
+        1,
+      );
+      expectRule(
+        calls.filter(({ start }) => start > record.end),
+        1,
+      );
+      expect(calls.filter(({ start, end }) => start < record.end && end > record.start)).toEqual([record]);
+    },
+  );
 
   test("a reader between any two storage calls of a write-and-prune sees the old version or the new", async () => {
     const shared = backend("memory:");

@@ -9,9 +9,9 @@ import { recording } from "../support/spy.ts";
 
 const shared = backend("memory:");
 
-async function costOf(call) {
+async function costOf(call, open = undefined) {
   const { backend: recorded, during } = recording(shared);
-  const library = await libraryOn(recorded);
+  const library = await libraryOn(recorded, { open });
   const calls = await during(() => call(library));
   return { rounds: Math.max(...calls.map(({ round }) => round)), requests: calls.length, calls };
 }
@@ -34,6 +34,43 @@ test.for(["write", "append"])("the median small %s takes three round trips and s
     rounds: 3,
     requests: 6,
   });
+});
+
+test.for([2, 50])(
+  "the median transaction of small appends to %i symbols takes at most seven round trips",
+  async (count) => {
+    const symbols = upTo(count).map((n) => `${count}/${n}`);
+    const setUp = await libraryOn(shared);
+    // Histories of different lengths, so that the symbols do not all merge their segments and version keys at once.
+    for (const [at, symbol] of symbols.entries())
+      for (const n of upTo(1 + (at % 8))) await setUp.append(symbol, counting(n, 1), INDEX);
+    const costs = [];
+    for (const n of upTo(9, 1)) {
+      const appendToAll = async (tx) => {
+        for (const symbol of symbols) await tx.append(symbol, counting(n * 100, 1));
+      };
+      costs.push(await costOf((library) => library.transaction(appendToAll), { concurrency: 1000 }));
+    }
+    const median = (name) => costs.map((cost) => cost[name]).sort((a, b) => a - b)[4];
+    expectWithin({ rounds: median("rounds"), requests: median("requests") }, 7, 8 * count + 4);
+
+    // Once it is settled, it costs nobody anything.
+    expect(await costOf((library) => library.hasSymbol(symbols[0]))).toMatchObject({ requests: 1 });
+    const { calls } = await costOf((library) => library.write(symbols[0], counting(0, 1)));
+    expect(calls.filter(({ kind }) => ["ref", "transaction"].includes(kind))).toMatchObject([
+      { verb: "get" },
+      { verb: "put" },
+    ]);
+  },
+);
+
+test("a batch reads each ref once, and twice if one of them has had a transaction", async () => {
+  const library = await libraryOn(shared);
+  const requests = ["x", "y"].map((symbol) => ({ symbol, data: counting(0, 1) }));
+  await library.writeBatch(requests);
+  expect(await costOf((other) => other.readBatch(["x", "y"]))).toMatchObject({ rounds: 2, requests: 4 });
+  await library.writeBatch(requests, { atomic: true });
+  expect(await costOf((other) => other.readBatch(["x", "y"]))).toMatchObject({ rounds: 3, requests: 6 });
 });
 
 const APPENDS = IS_LONG ? 10_000 : 1100;

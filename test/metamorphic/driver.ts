@@ -1,7 +1,9 @@
 // Performs the steps of a sequence on Firn, and gives the answers in the model's terms.
+
 import { Dictionary, Field, Float64, Int8, Int64, Schema, Utf8 } from "apache-arrow";
 import { audit, col, compact, FirnError, maintain, repair, seal, sweep, toRows, upgrade, usage, verify } from "firndb";
 import { sql } from "firndb/sql";
+import { CHANGES } from "./model.ts";
 
 export const STEP_MS = 240_000;
 const START_MS = Date.UTC(2020, 0, 1);
@@ -51,11 +53,12 @@ export class Driver {
     };
     const input = { index: "ts", schema: new Schema(FIELDS.slice(0, step.extra ? 4 : 3)) };
     const viaBatch = async (request) => {
-      const [{ value, reason }] = await library[`${op}Batch`]([{ symbol, ...request }]);
+      // In a transaction, a change has no result of its own.
+      const [{ value, reason }] = (await library[`${op}Batch`]([{ symbol, ...request }])) ?? [{}];
       if (reason) throw reason;
       return value;
     };
-    const committed = ({ applied, version, rows }) => (applied ? { applied, version, count: rows } : { applied });
+    const committed = ({ applied, version, rows } = {}) => (applied ? { applied, version, count: rows } : { applied });
     const rowsRead = ({ version, metadata, table, release }) => {
       const rows = rowsOf(table);
       if (this.releases) release();
@@ -64,20 +67,21 @@ export class Driver {
     const noProblems = ({ problems }) => (problems.length > 0 ? { problems } : {});
 
     switch (op) {
+      case "transaction":
+        return this.#transaction(step, { knownAt: committing.knownAt, once: committing.once });
+      case "log":
+        return this.#log();
       case "write":
       case "append":
+      case "upsert":
       case "update": {
-        const options = { ...committing, ...input, range, create: step.create };
+        const options = { ...committing, ...input, range, create: step.create, on: step.on ? ["key"] : undefined };
         return committed(
           await (this.batched
             ? viaBatch({ data: this.#data(step), ...options })
             : library[op](symbol, this.#data(step), options)),
         );
       }
-      case "upsert":
-        return committed(
-          await library.upsert(symbol, this.#data(step), { ...committing, ...input, on: step.on ? ["key"] : [] }),
-        );
       case "deleteRange":
       case "restore":
         return committed(await library[op](symbol, range ?? asOf, committing));
@@ -203,6 +207,49 @@ export class Driver {
       staged: await this.library.stagedSymbols(),
       snapshots: (await this.library.listSnapshots()).map(({ name }) => name),
     };
+  }
+
+  async #transaction({ steps, throws, once }, options) {
+    const { library } = this;
+    const gaveUp = new Error("The callback gave up.");
+    await upgrade(library);
+    const run = async (tx) => {
+      const inner = new Driver(tx, this.backend, this);
+      inner.#chunkIds = this.#chunkIds;
+      const answers = [];
+      for (const step of steps) {
+        if (CHANGES.includes(step.op)) await inner.#perform(step);
+        else answers.push(await inner.apply(step));
+      }
+      if (throws) throw gaveUp;
+      return answers;
+    };
+    const [{ value: result, reason }] = await Promise.allSettled([library.transaction(run, options)]);
+    if (reason === gaveUp) return { error: "thrown" };
+    if (reason) throw reason;
+    const { value: answers, applied } = result;
+    if (!applied) return { applied, ...(!once && { answers }) };
+    const live = {};
+    for (const { symbol } of steps.filter((step) => step.symbol))
+      live[symbol] = (await library.listVersions(symbol)).map(({ version }) => version).reverse();
+    return {
+      applied,
+      answers,
+      commits: result.commits.map(({ symbol, version, rows }) => [symbol, version, rows]),
+      live,
+    };
+  }
+
+  async #log() {
+    const { versions } = await this.state();
+    const isLive = ({ symbol, version }) => versions[symbol]?.includes(version);
+    const commits = (await this.library.log()).map(({ changes }) =>
+      changes
+        .filter(isLive)
+        .map(({ symbol, operation, version }) => `${symbol} ${operation} ${version}`)
+        .sort(),
+    );
+    return { commits: commits.filter((changes) => changes.length > 0) };
   }
 
   /** If a sweep has dropped later deletions, the watch rightly fails, and the listing stands in for its event. */

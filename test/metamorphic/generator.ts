@@ -1,7 +1,7 @@
 // Makes a seeded sequence of calls across the whole API. Most are eligible, and some are meant to fail.
 import { Dice } from "../support/dice.ts";
 import { KeyManager } from "./key-manager.ts";
-import { Model } from "./model.ts";
+import { CHANGES, DELETES, Model } from "./model.ts";
 
 export const SYMBOLS = ["a", "a/B"];
 const SNAPSHOTS = ["x", "y", "z"];
@@ -21,7 +21,7 @@ export const WEIGHTS = {
   },
   ...{ deleteStaged: 1, deleteSymbol: 3, deleteVersions: 3, prunePrevious: 3, createSnapshot: 4, deleteSnapshot: 2 },
   ...{ read: 12, head: 2, tail: 2, scan: 2, readMetadata: 1, describe: 2, plan: 1, hasSymbol: 1, listVersions: 2 },
-  ...{ seal: 2, audit: 3 },
+  ...{ seal: 2, audit: 3, transaction: 8, log: 1 },
   ...{ aggregate: 2, diff: 2, revisions: 1, watch: 1, sql: 0.15 },
   ...{
     listSymbols: 1,
@@ -41,13 +41,51 @@ export function generate(seed) {
   const dynamic = dice.chance(0.4);
   const [keys, model, steps] = [new KeyManager(SYMBOLS), new Model(dynamic), []];
   while (steps.length < STEPS) {
-    const step = stepOf(dice.weighted(WEIGHTS), steps.length, dice, keys, dynamic);
+    const op = dice.weighted(WEIGHTS);
+    const step =
+      op === "transaction" ? transactionOf(steps, dice, keys, dynamic) : stepOf(op, steps.length, dice, keys, dynamic);
     if (!step) continue;
     // Through JSON, as a saved script would be.
     steps.push(JSON.parse(JSON.stringify(step)));
     keys.record(steps.at(-1), model.apply(steps.at(-1)));
   }
   return { seed, dynamic, steps };
+}
+
+const READS = [
+  "read",
+  "head",
+  "scan",
+  "aggregate",
+  "describe",
+  "plan",
+  "hasSymbol",
+  "listVersions",
+  "listSymbols",
+  "diff",
+  "revisions",
+];
+const IN_TRANSACTION = Object.fromEntries([...CHANGES, ...READS].map((op) => [op, WEIGHTS[op]]));
+
+/** It ends with the first change that fails, since which of two failures comes to light first is not promised. */
+function transactionOf(earlier, dice, keys, dynamic) {
+  const at = earlier.length;
+  const fails = (step) => {
+    const model = new Model(dynamic);
+    for (const each of earlier) model.apply(each);
+    return model.apply(step).error !== undefined;
+  };
+  const step = { op: "transaction", at, steps: [] };
+  for (let left = dice.between(2, 6); left > 0; left--) {
+    const inner = stepOf(dice.weighted(IN_TRANSACTION), at, dice, keys, dynamic);
+    if (inner) step.steps.push({ ...inner, knownAt: undefined, once: undefined });
+    // Most are meant to commit.
+    if (fails(step) && dice.chance(0.85)) step.steps.pop();
+    if (fails(step)) return step;
+  }
+  const isSimple = !JSON.stringify(step).includes("snapshot") && !step.steps.some(({ op }) => DELETES.includes(op));
+  const extra = dice.pick([{}, {}, { throws: true }, { once: Math.max(1, at - dice.below(30)) }, { knownAt: at }]);
+  return isSimple || extra.throws ? { ...step, ...extra } : step;
 }
 
 /** `undefined` if nothing is eligible. */

@@ -1,7 +1,7 @@
 // Knows which symbols, versions, snapshots and chunks exist, so that the generator can ask what is eligible.
 // It knows nothing of rows, and cannot tell whether a step will succeed. So it is told each step with its outcome.
 
-const MAKES_VERSION = ["write", "append", "update", "upsert", "deleteRange", "writeMetadata", "restore", "finalize"];
+import { MAKES_VERSION } from "./model.ts";
 
 export class KeyManager {
   #symbols = new Map();
@@ -15,6 +15,7 @@ export class KeyManager {
   /** A step that failed, or was not applied, has changed nothing. */
   record(step, outcome) {
     if (outcome.error || outcome.applied === false) return;
+    if (step.op === "transaction") return this.#recordTransaction(step, outcome);
     const symbol = this.#symbols.get(step.symbol);
     for (const [ts] of step.rows ?? []) symbol.highest = Math.max(symbol.highest, ts);
     if (MAKES_VERSION.includes(step.op)) symbol.live = [...(step.prune ? [] : symbol.live), symbol.issued++];
@@ -26,6 +27,17 @@ export class KeyManager {
     if (step.op === "prunePrevious") symbol.live = symbol.live.slice(-1);
     if (step.op === "createSnapshot") this.#snapshots.set(step.name, step.symbols ?? this.readable());
     if (step.op === "deleteSnapshot") this.#snapshots.delete(step.name);
+  }
+
+  /** Which versions its steps leave is for its outcome to say. */
+  #recordTransaction({ steps }, outcome) {
+    const before = structuredClone(this.#symbols);
+    for (const step of steps) this.record(step, {});
+    for (const [name, live] of Object.entries(outcome.live))
+      Object.assign(this.#symbols.get(name), {
+        live,
+        issued: Math.max(before.get(name).issued, (live.at(-1) ?? -1) + 1),
+      });
   }
 
   /** Any symbol can be written or staged. */

@@ -22,6 +22,30 @@ function without(rows, others) {
   return left.sort();
 }
 
+export const MAKES_VERSION = [
+  "write",
+  "append",
+  "update",
+  "upsert",
+  "deleteRange",
+  "writeMetadata",
+  "restore",
+  "finalize",
+];
+export const DELETES = ["deleteSymbol", "deleteVersions", "prunePrevious"];
+/** What a transaction can do to a symbol. */
+export const CHANGES = [...MAKES_VERSION, ...DELETES, "deleteStaged"];
+
+/** Makes it as if one commit had led from `base` to the symbol as it is. `own` is what earlier steps had made. */
+function asOneCommit(symbol, base, own, times) {
+  const made = symbol.live.findLast(({ version }) => version >= base.issued);
+  const merged = made && { ...made, version: base.issued, op: own && own.op !== made.op ? "transaction" : made.op };
+  symbol.live = [...symbol.live.filter(({ version }) => version < base.issued), ...(merged ? [merged] : [])];
+  symbol.issued = base.issued + (merged ? 1 : 0);
+  const isChanged = merged || symbol.live.length < base.live.length;
+  symbol.history = [...base.history, ...(isChanged ? [{ ...times, latest: symbol.live.at(-1) }] : [])];
+}
+
 export class Model {
   #symbols = new Map();
   #snapshots = new Map();
@@ -34,10 +58,8 @@ export class Model {
 
   /** The step's outcome: its answer, or `{ error }`. */
   apply(step) {
-    if (step.symbol && !this.#symbols.has(step.symbol))
-      this.#symbols.set(step.symbol, { live: [], issued: 0, history: [], once: 0, chunks: [] });
     try {
-      return this[step.op](step, this.#symbols.get(step.symbol)) ?? {};
+      return this[step.op](step, step.symbol && this.#symbol(step.symbol)) ?? {};
     } catch (error) {
       if (error instanceof Refusal) return { error: error.message };
       throw error;
@@ -148,6 +170,60 @@ export class Model {
 
   prunePrevious(step, symbol) {
     this.#keep(step, symbol, [need(symbol.live.at(-1), "E_NO_SUCH_SYMBOL")]);
+  }
+
+  /** Its steps run one after another, and all the versions that they make of a symbol become one. */
+  transaction({ at, steps, once, knownAt, throws }) {
+    const touched = [...new Set(steps.flatMap(({ symbol }) => symbol ?? []))].sort();
+    for (const name of touched) this.#symbol(name);
+    const before = structuredClone(this.#symbols);
+    if (touched.some((name) => once <= before.get(name).once)) return { applied: false };
+    const answers = [];
+    for (const step of steps) {
+      const symbol = this.#symbols.get(step.symbol);
+      const own = symbol?.live.find(({ version }) => version === before.get(step.symbol).issued);
+      const outcome = this.apply({ ...step, at, knownAt });
+      if (!CHANGES.includes(step.op)) answers.push(outcome);
+      else if (!outcome.error)
+        asOneCommit(symbol, before.get(step.symbol), own, { at: at + 0.1, knownAt: knownAt ?? at + 0.1 });
+      else {
+        this.#symbols = before;
+        return outcome;
+      }
+    }
+    if (throws) {
+      this.#symbols = before;
+      return { error: "thrown" };
+    }
+    const changed = touched.filter((name) => {
+      const [was, is] = [before.get(name), this.#symbols.get(name)];
+      return is.history.length > was.history.length || is.chunks.length < was.chunks.length;
+    });
+    if (steps.some(({ op }) => CHANGES.includes(op)))
+      for (const name of touched) this.#symbols.get(name).once = once ?? before.get(name).once;
+    if (changed.length === 0) return { applied: false, ...(!once && { answers }) };
+    const issuing = changed.filter((name) => this.#symbols.get(name).issued > before.get(name).issued);
+    return {
+      applied: true,
+      answers,
+      commits: issuing.map((name) => [
+        name,
+        this.#symbols.get(name).issued - 1,
+        this.#symbols.get(name).live.at(-1).rows.length,
+      ]),
+      live: Object.fromEntries(
+        touched.map((name) => [name, this.#symbols.get(name).live.map(({ version }) => version)]),
+      ),
+    };
+  }
+
+  /** A sweep drops the rest from the log, so this is only the commits of the live versions, newest first. */
+  log() {
+    const versions = [...this.#symbols].flatMap(([name, { live }]) => live.map((version) => ({ name, ...version })));
+    const times = [...new Set(versions.map(({ at }) => at))].sort((a, b) => b - a);
+    const changesAt = (time) =>
+      versions.filter(({ at }) => at === time).map(({ name, op, version }) => `${name} ${op} ${version}`);
+    return { commits: times.map((time) => changesAt(time).sort()) };
   }
 
   createSnapshot({ name, symbols = this.listSymbols({}).names }) {
@@ -297,6 +373,11 @@ export class Model {
     need(symbol.live.length > 0 || symbol.issued > 0, "E_NO_SUCH_SYMBOL");
   }
 
+  #symbol(name) {
+    if (!this.#symbols.has(name)) this.#symbols.set(name, { live: [], issued: 0, history: [], once: 0, chunks: [] });
+    return this.#symbols.get(name);
+  }
+
   #commit(step, symbol, edit) {
     const latest = symbol.live.at(-1);
     if (step.once <= symbol.once) return { applied: false };
@@ -308,6 +389,7 @@ export class Model {
     const { rows, extra, kept = null } = table;
     const version = {
       version: symbol.issued++,
+      at: step.at,
       op: step.op,
       rows,
       extra,

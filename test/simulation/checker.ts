@@ -3,8 +3,10 @@
 // `calls` are what the clients saw: { step, start, end, result, error }. One that crashed has no end.
 // `states` are, for each symbol, what an observer read at the instant of each change of its ref:
 // { at, version, by, rows }, with a null version while the symbol does not exist.
+
 import { deepStrictEqual, ok } from "node:assert";
 import { isDeepStrictEqual } from "node:util";
+import { isUnsure, lastMoment, mayHaveActedAt, nameOf } from "./clients.ts";
 import { rowsOfStep } from "./scripts.ts";
 
 const EXPECTED_ERRORS = {
@@ -18,12 +20,6 @@ const EXPECTED_ERRORS = {
   createSnapshot: ["E_NO_SUCH_SYMBOL", "E_ALREADY_EXISTS"],
   deleteSnapshot: ["E_NO_SUCH_SNAPSHOT"],
 };
-
-const nameOf = ({ step }) => `${step.op} ${step.id}`;
-/** Such a call may have happened once, at any time after it began, or not at all. */
-const isUnsure = (call) => call.end === undefined || call.error?.code === "E_COMMIT_UNKNOWN";
-const lastMoment = (call) => (isUnsure(call) ? Infinity : call.end);
-const mayHaveActedAt = (call, at) => (isUnsure(call) || !call.error) && call.start <= at && at <= lastMoment(call);
 
 export class Checker {
   constructor(calls, states) {

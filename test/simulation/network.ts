@@ -7,14 +7,20 @@ import { listAll } from "../support/spy.ts";
 export const FAULTS = ["drop", "lose reply", "land late", "blind retry", "garble", "crash", "pause"];
 const MAX_EVENTS = 200_000;
 
+/** Swaps are where the protocol is decided, so they get more than their share of the trouble. */
+const usualWeight = (verb) => (verb === "swap" ? 8 : 1);
+
 export class Network {
   /** Counts events. It is the true order of things, and the clients' clocks follow it, each with its skew. */
   now = 0;
   #events = [];
 
-  /** `rates` gives each fault's chance for a request. `onWrite(key)` runs after each write that lands. */
-  constructor(storage, dice, rates, tally, onWrite) {
-    Object.assign(this, { storage, dice, rates, tally, onWrite });
+  /**
+   * `rates` gives each fault's chance for a request, and `weightOf(verb, key, fault)` multiplies that.
+   * `onWrite(key)` runs after each write that lands, and `onDelete(keys)` after each delete.
+   */
+  constructor(storage, dice, rates, tally, { onWrite, onDelete = () => {}, weightOf = usualWeight }) {
+    Object.assign(this, { storage, dice, rates, tally, onWrite, onDelete, weightOf });
   }
 
   /** One life of a client. After a crash nothing that it has asked for is answered. */
@@ -30,7 +36,7 @@ export class Network {
       get: (key, { range }) => send("get", key, () => storage.get(key, { range })),
       put: (key, bytes, { condition }) =>
         send(condition ? "swap" : "put", key, () => storage.put(key, bytes, { condition })),
-      delete: (keys) => send("delete", keys[0], () => storage.delete(keys)),
+      delete: (keys) => send("delete", keys[0], () => storage.delete(keys).then(() => this.onDelete(keys))),
       async *list(prefix, { delimiter }) {
         yield* await send("list", prefix, () => listAll(storage, prefix, { delimiter }));
       },
@@ -75,9 +81,8 @@ export class Network {
       "blind retry": verb === "swap",
       garble: verb === "get",
     };
-    // Swaps are where the protocol is decided, so they get more than their share of the trouble.
     const fault = FAULTS.find(
-      (name) => applies[name] !== false && dice.chance((this.rates[name] ?? 0) * (verb === "swap" ? 8 : 1)),
+      (name) => applies[name] !== false && dice.chance((this.rates[name] ?? 0) * this.weightOf(verb, key, name)),
     );
     if (fault) count(this.tally, fault);
     const land = async () => {

@@ -2,17 +2,11 @@
 import { deepStrictEqual, fail, ok } from "node:assert";
 import { tableFromIPC } from "apache-arrow";
 import { backend, sweep, usage, verify } from "firndb";
-import { Connection } from "../../packages/core/src/api/connection.ts";
-import { LibraryHandle } from "../../packages/core/src/api/handle.ts";
-import { handleOf, Library } from "../../packages/core/src/api/library.ts";
-import { createStore } from "../../packages/core/src/api/store.ts";
-import { Pace } from "../../packages/core/src/base/pace.ts";
-import { DEFAULT_RUNTIME } from "../../packages/core/src/base/runtime.ts";
 import { Dice } from "../support/dice.ts";
 import { formatOf } from "../support/forge.ts";
-import { count } from "../support/shrink.ts";
 import { keysOf, kindOf } from "../support/spy.ts";
 import { Checker } from "./checker.ts";
+import { Clients } from "./clients.ts";
 import { FAULTS, Network } from "./network.ts";
 import { perform, readState, SYMBOLS, scriptOf, WEIGHTS } from "./scripts.ts";
 
@@ -44,17 +38,10 @@ export const simulation = {
 /** Gives back the history. */
 export async function simulate({ seed, rates, skewsMs, options, tuning, steps }, tally) {
   const [dice, storage] = [new Dice(seed ^ 0x5eed), backend("memory:")];
-  const [calls, states] = [[], Object.fromEntries(SYMBOLS.map((symbol) => [symbol, [{ at: 0, ...ABSENT }]]))];
-  const logger = { debug: (text) => text.startsWith("Lost a race") && count(tally, "lost race"), warn() {} };
-  const runtimeOf = (clock) => ({
-    clock,
-    logger,
-    pace: new Pace({ ms: Infinity }),
-    random: dice.fork(),
-    tuning: { ...DEFAULT_RUNTIME.tuning, ...tuning },
-  });
-  const stillClock = { now: () => 0, sleep: async () => {}, waitPast: async () => {} };
-  const observer = await createStore(storage, {}, { runtime: runtimeOf(stillClock) }).createLibrary("lib", options);
+  const states = Object.fromEntries(SYMBOLS.map((symbol) => [symbol, [{ at: 0, ...ABSENT }]]));
+  const clients = new Clients(dice, tuning, tally, perform);
+  const { calls } = clients;
+  const observer = await clients.createLibrary(storage, options);
 
   const formats = {};
   async function observe(key) {
@@ -73,44 +60,9 @@ export async function simulate({ seed, rates, skewsMs, options, tuning, steps },
     deepStrictEqual(versions[0]?.version ?? null, state.version, "Promise 2: the log and the ref disagree.");
     states[symbol].push({ at: network.now, ...state });
   }
-  const network = new Network(storage, dice.fork(), rates, tally, observe);
-
-  /** A client that crashes starts again, with a new store. It repeats a step that has `once` if it does not know the outcome. */
-  async function client(own, skewMs) {
-    let [life, library, onCrash] = [];
-    for (const todo = [...own]; todo.length > 0; ) {
-      if (!life || life.dead) {
-        life = network.connect(skewMs, () => onCrash());
-        const connection = new Connection(
-          life.backend,
-          { readOnly: false, concurrency: 64, ownsBackend: false },
-          runtimeOf(life.clock),
-        );
-        library = new Library(new LibraryHandle(connection, "default", "lib", handleOf(observer).config));
-      }
-      const call = { step: todo.shift(), start: network.now };
-      calls.push(call);
-      Object.assign(life, { garbled: 0, failed: 0 });
-      const outcome = await new Promise((resolve) => {
-        onCrash = resolve;
-        perform(library, call.step).then(
-          (result) => resolve({ result }),
-          (error) => resolve({ error }),
-        );
-      });
-      if (outcome) Object.assign(call, outcome, { end: network.now, garbled: life.garbled, failed: life.failed });
-      if (outcome) count(tally, outcome.error?.code ?? call.step.op);
-      if (call.step.once && !call.result && !call.step.repeated) todo.unshift({ ...call.step, repeated: true });
-    }
-  }
-  async function runClients(scripts, skews) {
-    let running = scripts.length;
-    for (const [at, own] of scripts.entries()) client(own, skews[at]).then(() => running--);
-    await network.run();
-    ok(running === 0, "Promise 3: a call waits for nothing, and never ends.");
-  }
-
-  await runClients(
+  const network = new Network(storage, dice.fork(), rates, tally, { onWrite: observe });
+  await clients.run(
+    network,
     skewsMs.map((_, n) => steps.filter((step) => step.client === n)),
     skewsMs,
   );
@@ -121,11 +73,11 @@ export async function simulate({ seed, rates, skewsMs, options, tuning, steps },
   const last = SYMBOLS.flatMap((symbol) =>
     [...snapshots, { op: "finalize" }, { op: "append", rows: 1 }].map((step) => ({ ...step, symbol })),
   );
-  await runClients([last.map((step, n) => ({ ...step, id: 1000 + n }))], [0]);
+  await clients.run(network, [last.map((step, n) => ({ ...step, id: 1000 + n }))], [0]);
   for (const { step, error } of calls.slice(-last.length))
     ok(error?.code !== "E_COMMIT_UNKNOWN", `Promise 3: ${step.op} is blocked.`);
   new Checker(calls, states).check();
-  await checkStorage(observer, stillClock, storage, states, dice);
+  await checkStorage(observer, clients.clock, storage, states, dice);
   return { calls, states };
 }
 

@@ -108,6 +108,15 @@ export const CALLS = {
     (lib, ...args) => settled(lib.updateBatch(...args)),
     () => [[{ symbol: "s", data: [row(3)], range: { from: 3, to: 4 } }], {}],
   ],
+  upsertBatch: [
+    (lib, ...args) => settled(lib.upsertBatch(...args)),
+    ({ n }) => [[{ symbol: "s", data: [row(5, n)], on: ["ts"] }], { atomic: true, once: { writer: "b", sequence: n } }],
+  ],
+  transaction: [
+    (lib, ...args) => lib.transaction(async (tx) => tx.write("t", [row(1, (await tx.describe("s")).rows)]), ...args),
+    ({ n }) => [{ message: "m", once: { writer: "t", sequence: n } }],
+  ],
+  log: [(lib, ...args) => lib.log(...args), () => [{ since: new Date(0), prefix: "s" }]],
   compact: [compact, () => [{ symbols: ["s"] }]],
   sweep: [sweep, () => [{ full: true }]],
   verify: [verify, () => [{ symbols: ["s"], deep: true }]],
@@ -135,4 +144,14 @@ export async function prepared(name, library, context) {
   const [call, argumentsOf, prepare] = CALLS[name];
   const args = argumentsOf({ n: 0, ...context, ready: await prepare?.(library) });
   return (wrap = (value) => value) => call(library, ...args.map(wrap));
+}
+
+/** The names of an object's methods and getters, inherited ones too. */
+export function methodsOf(value) {
+  const prototype = Object.getPrototypeOf(value);
+  if (prototype === Object.prototype) return [];
+  return [
+    ...Object.getOwnPropertyNames(prototype).filter((name) => name !== "constructor"),
+    ...methodsOf(prototype),
+  ].sort();
 }

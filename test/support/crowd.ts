@@ -1,7 +1,7 @@
 // Several processes of test/workers/role.mjs on one library, and what must hold when they have stopped.
 import { deepStrictEqual, ok } from "node:assert";
 import { open, toRows, verify } from "firndb";
-import { startWorker } from "./processes.ts";
+import { startRole } from "./processes.ts";
 
 export class Crowd {
   events = [];
@@ -14,21 +14,8 @@ export class Crowd {
     return crowd;
   }
 
-  /** `ended` resolves once the process has gone, by `stop` or by `kill`. */
   join(role, url = this.url) {
-    const { child, done, line } = startWorker("role", { url, role, id: ++this.#started }, { input: null });
-    let rest = "";
-    child.stdout.on("data", (text) => {
-      const lines = (rest + text).split("\n");
-      rest = lines.pop();
-      this.events.push(...lines.filter((each) => each !== "ready").map((each) => ({ role, ...JSON.parse(each) })));
-    });
-    const ended = done.then(({ code, signal, stderr }) => deepStrictEqual([signal ? 0 : code, stderr], [0, ""]));
-    const end = (how) => () => {
-      how();
-      return ended;
-    };
-    return { role, ready: line("ready"), stop: end(() => child.stdin.end()), kill: end(() => child.kill("SIGKILL")) };
+    return startRole("role", { url, role, id: ++this.#started }, this.events);
   }
 
   of(field) {

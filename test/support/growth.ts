@@ -42,6 +42,13 @@ const WHOLE = {
   "snapshot of all": (lib) => lib.createSnapshot("all"),
   "batch through it": async (lib) =>
     lib.readBatch((await lib.listSymbols()).map((symbol) => ({ symbol, asOf: { snapshot: "all" } }))),
+  "atomic batch on all": async (lib) =>
+    lib.appendBatch(
+      (await lib.listSymbols({ prefix: "other" })).map((symbol) => ({ symbol, data: row(10 ** 6) })),
+      { atomic: true },
+    ),
+  "batch of all": async (lib) => lib.readBatch(await lib.listSymbols()),
+  "whole log": (lib) => lib.log(),
   "sql on all rows": (lib) => sql(lib, "select sum(v) from s"),
   "verify all": (lib) => verify(lib, { deep: true }),
   "usage of all": usage,

@@ -12,9 +12,14 @@ export const series = (text) =>
 
 export { counting, INDEX, upTo } from "./rows.ts";
 
-/** A library through a store of its own, as another process would have it. `tuning` and `clock` replace the usual ones. */
-export function libraryOn(target = backend("memory:"), { tuning, clock, open, ...options } = {}) {
-  const runtime = { ...DEFAULT_RUNTIME, ...(clock && { clock }), tuning: { ...DEFAULT_RUNTIME.tuning, ...tuning } };
+/** A library through a store of its own, as another process would have it. `tuning`, `clock` and `random` replace the usual ones. */
+export function libraryOn(target = backend("memory:"), { tuning, clock, random, open, ...options } = {}) {
+  const runtime = {
+    ...DEFAULT_RUNTIME,
+    ...(clock && { clock }),
+    ...(random && { random }),
+    tuning: { ...DEFAULT_RUNTIME.tuning, ...tuning },
+  };
   return createStore(target, open, { runtime }).library("lib", { create: true, ...options });
 }
 

@@ -1,3 +1,4 @@
+import { deepStrictEqual } from "node:assert";
 import { spawn } from "node:child_process";
 import { join } from "node:path";
 import { ROOT } from "./tools.ts";
@@ -29,5 +30,23 @@ export function start(command, args, { input, ...options } = {}) {
 /** A script of test/workers, which runs the build in dist/. */
 export const startWorker = (name, settings, options) =>
   start(process.execPath, [join(ROOT, "test/workers", `${name}.mjs`), JSON.stringify(settings)], options);
+
+/** A worker that plays a role, and prints events that go into `events`. `stop` and `kill` resolve once it has gone. */
+export function startRole(name, settings, events) {
+  const { role } = settings;
+  const { child, done, line } = startWorker(name, settings, { input: null });
+  let rest = "";
+  child.stdout.on("data", (text) => {
+    const lines = (rest + text).split("\n");
+    rest = lines.pop();
+    events.push(...lines.filter((each) => each !== "ready").map((each) => ({ role, ...JSON.parse(each) })));
+  });
+  const ended = done.then(({ code, signal, stderr }) => deepStrictEqual([signal ? 0 : code, stderr], [0, ""]));
+  const end = (how) => () => {
+    how();
+    return ended;
+  };
+  return { role, ready: line("ready"), stop: end(() => child.stdin.end()), kill: end(() => child.kill("SIGKILL")) };
+}
 
 export const firn = (args, options) => start(process.execPath, [join(ROOT, "dist/firn.js"), ...args], options).done;

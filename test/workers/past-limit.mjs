@@ -47,6 +47,7 @@ const TRIES = {
   nameBytes: (over) => [
     () => library.write("x".repeat(over), ROW),
     () => library.createSnapshot("x".repeat(over)),
+    () => open(shared, { author: "x".repeat(over) }),
     () => library.write("s", ROW, { once: { writer: "x".repeat(over), sequence: 1 } }),
   ],
   libraryNameBytes: (over) => [
@@ -81,6 +82,13 @@ const TRIES = {
   stagedChunks: (over) => [
     () => withChunks(over, (many) => many.finalize("chunks")),
     () => withChunks(over, (many) => many.read("chunks", { includeStaged: true })),
+  ],
+  transactionSymbols: (over) => [
+    () =>
+      library.writeBatch(
+        upTo(over).map((n) => ({ symbol: `s${n}`, data: ROW })),
+        { atomic: true },
+      ),
   ],
   inputBytes: (over) => [async () => library.write("s", await claiming(over))],
   columnBytes: (over) => [

@@ -43,9 +43,11 @@ export function pinsInOrder({ snapshot }: StoredSnapshot): StoredSnapshot["snaps
 /** It hashes what the snapshot says, and not its bytes, which differ with the number of tries that it took to make. */
 export function snapshotEntry(stored: StoredSnapshot): Entry {
   const fields = pinsInOrder(stored).flatMap(
-    ({ symbol, version: { version, rootPage, rows, committedAtMs, knownAtMs, operation, message } }) => [
+    ({ symbol, version: { version, rootPage, rows, committedAtMs, knownAtMs, operation, message, author } }) => [
       ...[symbol, version, rootPage, rows, committedAtMs, knownAtMs, operation].map(String),
       message === null ? "" : `=${message}`,
+      // A symbol's name is never empty, so this cannot be taken for the start of the next pin.
+      ...(author === null ? [] : ["", author]),
     ],
   );
   const netstrings = [stored.snapshot.metadata, ...fields].map((field) => `${Buffer.byteLength(field)}:${field},`);

@@ -8,6 +8,7 @@ interface PlaceFlags {
   readonly store?: string;
   readonly app?: string;
   readonly library?: string;
+  readonly author?: string;
 }
 
 /** What one run of a command works with. It opens the store when it is first asked to. */
@@ -47,6 +48,7 @@ export class Context {
   async store(): Promise<Store> {
     this.#store ??= await open(this.url, {
       application: this.flags.app ?? (process.env.FIRN_APP || "default"),
+      author: this.flags.author ?? (process.env.FIRN_AUTHOR || undefined),
       logger: this.logger,
     });
     return this.#store;

@@ -21,6 +21,7 @@ export function buildProgram(signal: AbortSignal): Command {
     .option("--store <url>", "a folder, or s3://bucket/prefix?endpoint=… (default: $FIRN_STORE, or ./.firn)")
     .option("--app <name>", 'the application (default: $FIRN_APP, or "default")')
     .option("--library <name>", 'the library (default: $FIRN_LIBRARY, or "default")')
+    .option("--author <name>", "who is making a change (default: $FIRN_AUTHOR); with log, whose changes to list")
     .configureHelp({
       showGlobalOptions: true,
       subcommandTerm: (command) => `${command.name()} ${command.usage().replace("[options]", "").trim()}`,

@@ -1,4 +1,4 @@
-import type { Commit, Data, Description, Library, UpdateOptions, UpsertOptions } from "@firn/core";
+import type { Commit, Data, Description, Library, Transaction, UpdateOptions, UpsertOptions } from "@firn/core";
 import {
   FirnError,
   type Hint,
@@ -119,6 +119,13 @@ export class Load {
   commit(library: Library): Promise<Commit> {
     const { mode = "write" } = this.#options;
     return this.#store((data, options) => library[mode](this.#symbol, data, options));
+  }
+
+  /** The rows always go as a stream, which a transaction checks at once, so that an error can name the file's line. */
+  addTo(transaction: Transaction): Promise<void> {
+    const { mode = "write" } = this.#options;
+    const asStream = (data: Data): Data => (Symbol.asyncIterator in data ? data : [data].values());
+    return this.#store((data, options) => transaction[mode](this.#symbol, asStream(data), options));
   }
 
   stage(library: Library): Promise<{ id: string }> {

@@ -54,7 +54,7 @@ export async function maintainBackend(backend: ObjectStore, given: MaintainOptio
 
 function takeScope(given: MaintainOptions): MaintainOptions {
   try {
-    const { readOnly: _, threads: __, ...open } = OPEN_OPTIONS;
+    const { readOnly: _, threads: __, author: ___, ...open } = OPEN_OPTIONS;
     const options = takeOptions(given, { ...SWEEP_OPTIONS, ...open, library: aString, allApplications: aBoolean });
     const { application, library, allApplications } = options;
     if (library !== undefined && application === undefined)

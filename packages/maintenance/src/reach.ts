@@ -15,7 +15,7 @@ import {
   symbolPrefix,
 } from "@firn/core/stored";
 import { isSegment, type Node, readPage, readRoot } from "@firn/core/table";
-import type { Version } from "@firn/core/versions";
+import type { Ref, Version } from "@firn/core/versions";
 import type { Freed } from "./reports.ts";
 
 const WIDTH = 16;
@@ -110,4 +110,9 @@ export function pinsOf(snapshots: readonly StoredSnapshot[]): Pins {
 
 export function pinnedRoots(pins: Pins, symbol: string): string[] {
   return (pins.get(symbol) ?? []).map(({ version }) => version.rootPage);
+}
+
+/** The root page of the version that the ref's intent would issue. */
+export function proposedRoots({ intent }: Ref): string[] {
+  return intent?.issued ? [intent.issued.rootPage] : [];
 }

@@ -3,6 +3,7 @@
 // Each commit's last version key holds the ref that it meant to write. Its stamp proves that the ref of that sequence
 // landed, so the log up to the highest stamp is certain. The commits at that stamp are not: losers of the race wrote
 // version keys too. So repair takes one of them as the head, deletes nothing on their word, and keeps the others.
+
 import { compare, FirnError, groupBy, mapLimited } from "@firn/core/base";
 import type { SymbolCall } from "@firn/core/calls";
 import { listChunks, symbolKey } from "@firn/core/stored";
@@ -18,6 +19,7 @@ import {
 } from "@firn/core/versions";
 import { Checker, damageIn } from "./checker.ts";
 import { listStamped, type StampedObject } from "./reach.ts";
+import { type Candidate, certainHead } from "./recover-intents.ts";
 import { type Salvaged, salvageLog } from "./salvage.ts";
 
 /** A state and a log that agree, and what had to be chosen to get them. */
@@ -27,13 +29,7 @@ export interface Recovered {
   readonly choices: string[];
 }
 
-/** A commit that may have landed. */
-interface Candidate {
-  readonly state: RefState;
-  readonly entry: Entry;
-}
-
-export async function recoverRef(call: SymbolCall): Promise<Recovered | undefined> {
+export async function recoverRef(call: SymbolCall, dryRun: boolean): Promise<Recovered | undefined> {
   const keys = await listStamped(call, "version");
   if (keys.length === 0) return undefined;
   const stamps = [...new Set(keys.map(({ stamp }) => stamp))].sort((a, b) => b - a);
@@ -46,17 +42,20 @@ export async function recoverRef(call: SymbolCall): Promise<Recovered | undefine
     const candidates = await candidatesAt(stamp);
     if (candidates.length === 0) continue;
     const log = await bestLog(call, candidates);
-    const certain = log.entries.filter(({ sequence }) => sequence <= stamp);
-    const [head, ...others] = await rank(call, checker, certain, candidates, choices);
+    const proven = await certainHead(call, candidates, { dryRun, choices });
+    const certain = [...log.entries.filter(({ sequence }) => sequence <= stamp), ...(proven ? [proven.entry] : [])];
+    const unproven = proven ? [] : candidates.filter(({ state }) => !state.intent);
+    const [head, ...others] = await rank(call, checker, certain, unproven, choices);
     const landedId = candidates[0]!.state.commitIds.at(-2);
-    const last = head ?? (await candidatesAt(stamp - 1)).find(({ entry }) => entry.commitId === landedId);
+    const last = proven ?? head ?? (await candidatesAt(stamp - 1)).find(({ entry }) => entry.commitId === landedId);
     const once = last ? await writersOf(call, last.state) : [];
     const entries = [...certain, ...uncertainEntries(call, certain, head, others, choices)];
     // Commits above this stamp left nothing readable. Any of them may have issued a version, or raised the fence.
     const unread = stamps[0]! - stamp;
     const most = (pick: (state: RefState) => number): number => Math.max(...candidates.map(({ state }) => pick(state)));
     const state = {
-      ...(head ?? candidates[0]!).state,
+      ...(proven ?? head ?? candidates[0]!).state,
+      intent: proven?.state.intent ?? null,
       once,
       sequence: stamps[0]! + 1,
       nextVersion:

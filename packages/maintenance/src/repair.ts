@@ -27,7 +27,7 @@ export async function repair(library: Library, symbol: string, options: RepairOp
   return handleOf(library).runOn(symbol, spec, options, async (call, options) => {
     const { dryRun = false, times = false } = options;
     const examine = async (base: Base): Promise<Diagnosis> => {
-      const diagnosis = await diagnose(call, base);
+      const diagnosis = await diagnose(call, base, dryRun);
       return times ? withTimesMended(diagnosis, Math.floor(call.clock.now())) : diagnosis;
     };
     const load = (): Promise<Base> => loadWhateverIsThere(call);
@@ -89,9 +89,9 @@ async function loadWhateverIsThere({ objects, symbol }: SymbolCall): Promise<Bas
   }
 }
 
-async function diagnose(call: SymbolCall, { ref, tag }: Base): Promise<Diagnosis> {
+async function diagnose(call: SymbolCall, { ref, tag }: Base, dryRun: boolean): Promise<Diagnosis> {
   if (ref === NEVER_WRITTEN) {
-    const recovered = await recoverRef(call);
+    const recovered = await recoverRef(call, dryRun);
     if (!recovered) throw noSuchSymbol();
     return { ...recovered, fault: tag === undefined ? "The ref is missing." : "The ref is damaged." };
   }

@@ -82,6 +82,8 @@ export interface SweepReport extends Report, Freed {
   readonly swept: (Freed & { readonly symbol: string })[];
   /** What the seals of deleted snapshots took. It is part of the totals. */
   readonly seals: Freed;
+  /** The records of committed transactions, if it removed any. They are part of the totals too. */
+  readonly transactions?: Freed;
   /** Symbols with garbage that is still within the grace period. */
   readonly deferred: { readonly symbol: string; readonly retryAt: Date }[];
   /** Objects that no sweep removes, and that may belong to a call that is under way. */
@@ -120,6 +122,7 @@ export interface SymbolUsage {
   readonly live: number;
   /** What only older versions and snapshots need. */
   readonly historical: number;
+  /** Staged chunks, and the new version of a transaction that has not been decided. */
   readonly staged: number;
   /** What a sweep frees once the grace period has passed. */
   readonly reclaimable: number;
@@ -127,6 +130,8 @@ export interface SymbolUsage {
 
 export interface UsageReport extends Report {
   readonly symbols: SymbolUsage[];
+  /** The bytes of transactions' records, if there are any. A sweep frees those of the committed ones. */
+  readonly transactions?: { readonly committed: number; readonly aborted: number };
 }
 
 export interface MaintainOptions extends SweepOptions {

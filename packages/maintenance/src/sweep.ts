@@ -2,6 +2,7 @@
 //
 // The fence keeps a slow writer from committing objects that this sweep deletes. Reading the snapshots after it means
 // that a snapshot is either seen here, or sees the fence move and checks its pins.
+
 import type { Library } from "@firn/core";
 import { all, compare, groupBy, groupsOf, MissingObject, mapLimited, sum } from "@firn/core/base";
 import { aBoolean, handleOf, type LibraryCall, must, type OptionChecks, onSymbol } from "@firn/core/calls";
@@ -13,6 +14,7 @@ import type { Freed, Problem, SweepOptions, SweepReport } from "./reports.ts";
 import { sweepSeals } from "./seals.ts";
 import { type Swept, SymbolSweep } from "./symbol-sweep.ts";
 import { asProblem, storedSymbols } from "./symbols.ts";
+import { sweepRecords } from "./transactions.ts";
 
 const DEFAULT_GRACE_MS = 24 * 3600 * 1000;
 /** The snapshots are read once for this many symbols. */
@@ -59,6 +61,7 @@ class Sweep {
   readonly #missed = new Map<string, string>();
   #spentNotes = 0;
   #seals: Freed = { objects: 0, bytes: 0 };
+  #records: Freed = { objects: 0, bytes: 0 };
 
   constructor(call: LibraryCall, timing: Timing, full: boolean) {
     this.#call = call;
@@ -68,6 +71,10 @@ class Sweep {
 
   async run(): Promise<SweepReport> {
     try {
+      // First, since settling what a transaction has left may leave notes.
+      const { freed, problems } = await sweepRecords(this.#call, this.#timing);
+      this.#records = freed;
+      this.#problems.push(...problems);
       await this.#sweepAll();
       this.#seals = await sweepSeals(this.#call, this.#timing.dryRun);
     } catch (error) {
@@ -80,9 +87,10 @@ class Sweep {
     return {
       ok: this.#problems.length === 0,
       dryRun: this.#timing.dryRun,
-      objects: sum([...results, this.#seals], ({ objects }) => objects),
-      bytes: sum([...results, this.#seals], ({ bytes }) => bytes),
+      objects: sum([...results, this.#seals, this.#records], ({ objects }) => objects),
+      bytes: sum([...results, this.#seals, this.#records], ({ bytes }) => bytes),
       seals: this.#seals,
+      ...(this.#records.objects > 0 && { transactions: this.#records }),
       notes: this.#spentNotes,
       swept: results
         .filter(({ objects }) => objects > 0)
@@ -91,7 +99,7 @@ class Sweep {
         retryAtMs === undefined ? [] : [{ symbol, retryAt: new Date(retryAtMs) }],
       ),
       left: results.flatMap(({ left }) => left),
-      problems: this.#problems,
+      problems: [...new Map(this.#problems.map((problem) => [JSON.stringify(problem), problem])).values()],
     };
   }
 

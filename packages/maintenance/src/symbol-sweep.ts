@@ -15,8 +15,9 @@ import {
 } from "@firn/core/versions";
 import { fenceFor, frees, rootsAbove, unneeded } from "./garbage.ts";
 import { isFromWrongClock, type Timing } from "./queue/queue.ts";
-import { type Inventory, measure, type Pins, pinnedRoots, Reach, takeInventory } from "./reach.ts";
+import { type Inventory, measure, type Pins, pinnedRoots, proposedRoots, Reach, takeInventory } from "./reach.ts";
 import type { Freed, SweepReport } from "./reports.ts";
+import { settleIntent } from "./transactions.ts";
 
 const DELETED_AT_ONCE = 1000;
 
@@ -64,8 +65,7 @@ export class SymbolSweep {
     const call = this.#call;
     const timing = this.#timing;
 
-    const inventory = await takeInventory(call);
-    const seen = await withRef(call, async (base, log) => ({ ref: base.ref, entries: await log.entries(base) }));
+    const { inventory, seen } = await this.#look();
     const headless = inventory.chunks.filter(({ hasHead }) => !hasHead);
     const consumed = consumedIn(seen.entries);
     this.#left = this.#leave(
@@ -82,6 +82,7 @@ export class SymbolSweep {
     const reach = await new Reach(call, this.#floor).add([
       ...rootsAbove(seen.entries, fence),
       ...pinnedRoots(pins, call.symbol),
+      ...proposedRoots(seen.ref),
     ]);
     const judge = (spans: readonly Span[]): ReturnType<typeof unneeded> =>
       this.#judge(inventory, seen.entries, spans, reach, fence);
@@ -130,6 +131,15 @@ export class SymbolSweep {
     if (retryAtMs !== undefined && this.#timing.graceMs > 0)
       await this.#renewNote(ref, entries.some((entry) => entry.sequence > ref.fence && frees(entry)) ? 0 : ref.fence);
     return this.#result(doomed, true, retryAtMs);
+  }
+
+  /** It settles an intent first, so that the uploads of a transaction whose owner has died are seen as garbage. */
+  async #look(isFirst = true): Promise<{ inventory: Inventory; seen: State }> {
+    const inventory = await takeInventory(this.#call);
+    const seen = await withRef(this.#call, async (base, log) => ({ ref: base.ref, entries: await log.entries(base) }));
+    if (!seen.ref.intent || this.#timing.dryRun || !isFirst) return { inventory, seen };
+    await settleIntent(this.#call);
+    return this.#look(false);
   }
 
   #judge(

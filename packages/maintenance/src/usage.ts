@@ -1,9 +1,20 @@
 import type { Library } from "@firn/core";
 import { handleOf, noSuchSymbol, type SymbolCall, strings, withRef } from "@firn/core/calls";
 import { refKey } from "@firn/core/stored";
-import { measure, type Pins, pinnedRoots, pinsOf, Reach, readSnapshots, takeInventory } from "./reach.ts";
+import { isAbortedLength } from "@firn/core/versions";
+import {
+  measure,
+  type Pins,
+  pinnedRoots,
+  pinsOf,
+  proposedRoots,
+  Reach,
+  readSnapshots,
+  takeInventory,
+} from "./reach.ts";
 import type { SymbolsOption, SymbolUsage, UsageReport } from "./reports.ts";
 import { eachSymbol, namedSymbols, storedSymbols } from "./symbols.ts";
+import { listRecords } from "./transactions.ts";
 
 /** The bytes that each symbol takes, and why. Deleted symbols are among them. It changes nothing. */
 export async function usage(library: Library, options: SymbolsOption = {}): Promise<UsageReport> {
@@ -14,7 +25,11 @@ export async function usage(library: Library, options: SymbolsOption = {}): Prom
     const pins = pinsOf((await readSnapshots(call)).filter(({ snapshot }) => snapshot.state === "complete"));
     const symbols = namedSymbols(options.symbols) ?? (await storedSymbols(call));
     const { results, problems } = await eachSymbol(call, symbols, 8, (each) => usageOf(each, pins));
-    return { ok: problems.length === 0, symbols: results, problems };
+    const records = options.symbols ? [] : await listRecords(call);
+    const bytesOf = (aborted: boolean): number =>
+      measure(records.filter(({ size }) => isAbortedLength(size) === aborted)).bytes;
+    const transactions = records.length > 0 && { transactions: { committed: bytesOf(false), aborted: bytesOf(true) } };
+    return { ok: problems.length === 0, symbols: results, ...transactions, problems };
   });
 }
 
@@ -32,6 +47,9 @@ async function usageOf(call: SymbolCall, pins: Pins): Promise<SymbolUsage> {
     );
     await reach.add([...(await log.versions(base)).map(({ rootPage }) => rootPage), ...pinnedRoots(pins, symbol)]);
     const others = stamped.filter((object) => !live.has(object));
+    const historical = measure(others.filter(({ key }) => reach.keys.has(key))).bytes;
+    await reach.add(proposedRoots(base.ref));
+    const proposed = measure(others.filter(({ key }) => reach.keys.has(key))).bytes - historical;
     const ids = chunks.map(({ id }) => id);
     const consumed = await log.consumedAmong(base, ids);
     const chunkBytes = (spent: boolean): number =>
@@ -39,8 +57,8 @@ async function usageOf(call: SymbolCall, pins: Pins): Promise<SymbolUsage> {
     return {
       symbol,
       live: refBytes + measure([...live]).bytes,
-      historical: measure(others.filter(({ key }) => reach.keys.has(key))).bytes,
-      staged: chunkBytes(false),
+      historical,
+      staged: chunkBytes(false) + proposed,
       reclaimable: measure(others.filter(({ key }) => !reach.keys.has(key))).bytes + chunkBytes(true),
     };
   });

@@ -1,4 +1,5 @@
 // Walks all that is reachable, and checks every checksum.
+
 import type { Library } from "@firn/core";
 import { all, compare, DamagedObject, hasCode, mapLimited, sum } from "@firn/core/base";
 import {
@@ -19,13 +20,14 @@ import {
   type StoredSnapshot,
   symbolKey,
 } from "@firn/core/stored";
-import { describeLead, liveVersions, NEVER_WRITTEN, type Version, VersionMap } from "@firn/core/versions";
+import { describeLead, liveVersions, NEVER_WRITTEN, readDecision, type Version, VersionMap } from "@firn/core/versions";
 import { Checker, damageIn } from "./checker.ts";
 import { readAssigner, readBucket } from "./queue/queue.ts";
-import { listStamped, type Pins, pinsOf } from "./reach.ts";
+import { listStamped, type Pins, pinsOf, proposedRoots } from "./reach.ts";
 import type { Problem, VerifyOptions, VerifyProblem, VerifyReport } from "./reports.ts";
 import { salvageLog } from "./salvage.ts";
 import { asProblem, eachSymbol, namedSymbols, storedSymbols } from "./symbols.ts";
+import { listRecords } from "./transactions.ts";
 
 const WIDTH = 8;
 const MAX_LOOKS = 10;
@@ -55,7 +57,7 @@ export async function verify(library: Library, options: VerifyOptions = {}): Pro
     const { results, problems: failures } = await eachSymbol(call, symbols, WIDTH, (each) =>
       verifySymbol(each, new Checker(each, options.deep), pins, named !== undefined),
     );
-    const others = [...damaged, ...(named ? [] : await checkQueue(call))].map((damage) =>
+    const others = [...damaged, ...(named ? [] : await checkRecords(call))].map((damage) =>
       asProblem(call, null, damage),
     );
     const general = [...(await checkConditions(handleOf(library), call)), ...others, ...failures];
@@ -113,7 +115,7 @@ async function look(call: SymbolCall, checker: Checker, pins: Pins, mustExist: b
   let ref = NEVER_WRITTEN;
   found(
     await damageIn(async () => {
-      ({ ref } = await new VersionMap(call).load(call.symbol));
+      ({ ref } = await new VersionMap(call).view(call.symbol));
       if (ref.sequence > 0) return [];
       if ((await listStamped(call, "version")).length > 0 || pins.has(call.symbol))
         return [new DamagedObject(refKey(call.symbol), UNBORN)];
@@ -150,6 +152,8 @@ async function look(call: SymbolCall, checker: Checker, pins: Pins, mustExist: b
   await mapLimited(pins.get(call.symbol) ?? [], WIDTH, async ({ snapshot, version }) =>
     found(await checker.root(version.rootPage), [], snapshot),
   );
+
+  for (const rootPage of proposedRoots(ref)) found(await checker.root(rootPage));
 
   const consumed = new Set(entries.flatMap((entry) => entry.consumed));
   await mapLimited(
@@ -193,9 +197,14 @@ async function checkConditions(handle: LibraryHandle, call: LibraryCall): Promis
   }
 }
 
-async function checkQueue(call: LibraryCall): Promise<DamagedObject[]> {
+/** Those of the sweep queue, and of transactions. */
+async function checkRecords(call: LibraryCall): Promise<DamagedObject[]> {
   const buckets = await call.objects.list("queue/bucket/");
-  const reads = [() => readAssigner(call), ...buckets.map((bucket) => () => readBucket(call, bucket.key))];
+  const reads = [
+    () => readAssigner(call),
+    ...buckets.map((bucket) => () => readBucket(call, bucket.key)),
+    ...(await listRecords(call)).map((record) => () => readDecision(call.objects, record.id)),
+  ];
   return (
     await mapLimited<() => Promise<unknown>, readonly DamagedObject[]>(reads, WIDTH, (read) =>
       damageIn(() => read().then(() => [])),

@@ -12,7 +12,18 @@ import {
   say,
   throwIfAborted,
 } from "@firn/core/base";
-import { aString, handleOf, type LibraryCall, onSymbol, VERSION_OPTIONS, withVersion } from "@firn/core/calls";
+import {
+  aString,
+  type Cut,
+  handleOf,
+  isSnapshot,
+  type LibraryCall,
+  MAX_RESTARTS,
+  onSymbol,
+  takeCut,
+  VERSION_OPTIONS,
+  withVersion,
+} from "@firn/core/calls";
 import { type Batch, buildColumn, concatBatches, inColumn, TableSchema, toTable } from "@firn/core/columns";
 import { checkName } from "@firn/core/stored";
 import { Field, type Table } from "apache-arrow";
@@ -23,28 +34,47 @@ import { SymbolTable } from "./symbol-table.ts";
 
 /**
  * Runs one SELECT in DuckDB, which must be installed: `npm install @duckdb/node-api`. Symbols are tables, by their exact
- * names, and each is pinned to one version. Only the columns that the query uses are fetched, and they are held in memory.
+ * names, and each is pinned to one version. Together they show all of a transaction or none of it.
+ * Only the columns that the query uses are fetched, and they are held in memory.
  * The engine can reach neither files nor the network. A query that DuckDB refuses is `E_INVALID_ARGUMENT`.
  */
 export async function sql(library: Library, query: string, options: VersionOptions = {}): Promise<Table> {
-  return handleOf(library).run({ verb: "run the query", options: VERSION_OPTIONS }, options, (call, { asOf }) => {
+  return handleOf(library).run({ verb: "run the query", options: VERSION_OPTIONS }, options, async (call, { asOf }) => {
     aString(query, "query");
-    return withEngine(call.signal, async (engine) => {
-      const { tables, absent } = await pinTables(call, engine, await parse(engine, query), asOf);
-      for (;;) {
-        throwIfAborted(call.signal);
-        const [outcome] = await Promise.allSettled([engine.connection.run(query)]);
-        throwIfAborted(call.signal);
-        if (tables.some((table) => table.isMissingColumns)) await all(tables.map((table) => table.fetchWanted()));
-        else if (outcome.status === "fulfilled") return resultOf(call, engine, outcome.value);
-        else {
-          const message = messageOf(outcome.reason);
-          const missed = absent.find(({ name }) => message.includes(name) && /^(Catalog|Permission)/.test(message));
-          throw missed?.error ?? queryError(outcome.reason);
-        }
+    for (let restarts = 1; ; restarts++) {
+      let cut: Cut | undefined;
+      try {
+        return await withEngine(call.signal, async (engine) => {
+          const parsed = await parse(engine, query);
+          for (const symbol of parsed.tables) checkName("symbol", symbol);
+          cut = isSnapshot(asOf) ? undefined : await takeCut(call, { symbols: parsed.tables, forRows: true });
+          return answer(call, engine, query, await pinTables({ ...call, views: cut }, engine, parsed, asOf));
+        });
+      } catch (error) {
+        if (!cut?.isBroken || restarts === MAX_RESTARTS) throw error;
       }
-    });
+    }
   });
+}
+
+interface Pinned {
+  readonly tables: readonly SymbolTable[];
+  readonly absent: readonly { name: string; error: FirnError }[];
+}
+
+async function answer(call: LibraryCall, engine: Engine, query: string, { tables, absent }: Pinned): Promise<Table> {
+  for (;;) {
+    throwIfAborted(call.signal);
+    const [outcome] = await Promise.allSettled([engine.connection.run(query)]);
+    throwIfAborted(call.signal);
+    if (tables.some((table) => table.isMissingColumns)) await all(tables.map((table) => table.fetchWanted()));
+    else if (outcome.status === "fulfilled") return resultOf(call, engine, outcome.value);
+    else {
+      const message = messageOf(outcome.reason);
+      const missed = absent.find(({ name }) => message.includes(name) && /^(Catalog|Permission)/.test(message));
+      throw missed?.error ?? queryError(outcome.reason);
+    }
+  }
 }
 
 /** A name that is no symbol may still be one that the query defines, so it is an error only if DuckDB misses it. */
@@ -53,13 +83,12 @@ async function pinTables(
   engine: Engine,
   { tables: names, usesZones }: Parsed,
   asOf: AsOf | undefined,
-): Promise<{ tables: SymbolTable[]; absent: { name: string; error: FirnError }[] }> {
+): Promise<Pinned> {
   const tables: SymbolTable[] = [];
   const absent: { name: string; error: FirnError }[] = [];
   const folded = names.map((name) => name.toLowerCase());
   const pinned = await all(
     names.map(async (symbol) => {
-      checkName("symbol", symbol);
       try {
         const own = onSymbol(call, symbol);
         return await withVersion(own, asOf, (found) => new SymbolTable(own, { ...engine, usesZones }, found, asOf));

@@ -40,12 +40,13 @@ export function addChangeCommands(commands: Commands): void {
     .addOption(versions.conflicts(["from", "to"]))
     .addOption(new Option("--staged", "only the chunks that wait for finalize").conflicts(["versions", "from", "to"]));
   addBoundFlags(removing, "to delete, in a new version")
-    .option("-m, --message <text>", "a note for that version")
+    .option("-m, --message <text>", "a note for the log")
     .option("-y, --yes", "do not ask before deleting every version")
     .option("--json", "print JSON");
 
   commands
     .addOnSymbol("prune <symbol>", "Delete every version but the latest", "firn prune wti", prune)
+    .option("-m, --message <text>", "a note for the log")
     .option("--json", "print JSON");
 }
 
@@ -70,9 +71,9 @@ async function restore(context: Context, args: string[], flags: CommitFlags & { 
   reportCommit(context, await context.withSymbol(symbol!, (library) => library.restore(symbol!, asOf, options)), flags);
 }
 
-async function prune({ context, library, symbol }: Target, { json }: CommitFlags): Promise<void> {
+async function prune({ context, library, symbol }: Target, { json, message }: CommitFlags): Promise<void> {
   const before = await liveVersions(context, library, symbol);
-  await library.prunePrevious(symbol, context.callOptions);
+  await library.prunePrevious(symbol, { message, ...context.callOptions });
   const left = new Set(await liveVersions(context, library, symbol));
   const deleted = before.filter((version) => !left.has(version));
   reportDeleted(symbol, deleted, json);
@@ -95,9 +96,11 @@ async function rm({ context, library, symbol }: Target, flags: RemoveFlags): Pro
   const doomed = new Set(flags.versions ?? live);
   if (live.every((version) => doomed.has(version)))
     await context.confirm(`Delete ${quote(symbol)} with its ${counted(live.length, "version")}`, flags.yes);
-  await (flags.versions
-    ? library.deleteVersions(symbol, [...doomed], callOptions)
-    : library.deleteSymbol(symbol, callOptions));
+  // Scripts pass a message to libraries of format 1 too, which have no place for it.
+  const isKept = flags.message === undefined || library.format >= 2;
+  if (!isKept) context.logger.warn("A library of format 1 does not keep the message of a delete. See `firn upgrade`.");
+  const options = { message: isKept ? flags.message : undefined, ...callOptions };
+  await (flags.versions ? library.deleteVersions(symbol, [...doomed], options) : library.deleteSymbol(symbol, options));
   reportDeleted(symbol, [...doomed], flags.json);
 }
 

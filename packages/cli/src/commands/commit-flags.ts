@@ -28,10 +28,13 @@ export function commitOptionsIn({ knownAt, message, prune, ifVersion }: CommitFl
 }
 
 export function reportCommit(context: Context, commit: Commit, { json }: CommitFlags): void {
-  const { symbol, version, rows, rowsAdded, rowsRemoved, applied } = commit;
+  context.progress.clear();
+  report(json, commit, () => [commitLine(commit)]);
+}
+
+export function commitLine({ symbol, version, rows, rowsAdded, rowsRemoved, applied }: Commit): string {
   const counts = Object.entries({ added: rowsAdded, removed: rowsRemoved }).filter(([, number]) => number > 0);
   const change = counts.map(([verb, number]) => `${number.toLocaleString("en-US")} ${verb}`).join(", ");
   const note = !applied ? " (nothing changed)" : change && rowsAdded < rows ? ` (${change})` : "";
-  context.progress.clear();
-  report(json, commit, () => [`${printable(symbol)}: version ${version}, ${counted(rows, "row")}${note}`]);
+  return `${printable(symbol)}: version ${version}, ${counted(rows, "row")}${note}`;
 }

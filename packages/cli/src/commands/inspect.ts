@@ -1,13 +1,12 @@
 import { printable } from "@firn/core/base";
 import { readArrow, typeName } from "@firn/core/columns";
-import type { ReadOptions, VersionInfo } from "@firn/firndb";
+import type { ReadOptions } from "@firn/firndb";
 import { Option } from "commander";
 import type { Context } from "../context.ts";
-import { count } from "../flags.ts";
 import { cellText, readableCells } from "../output/cells.ts";
-import { paint } from "../output/colour.ts";
 import { aligned, counted, jsonText, report, size } from "../output/print.ts";
 import type { Commands, Target } from "./commands.ts";
+import { addLogCommand } from "./log.ts";
 import { addVersionFlags, pinned, type VersionFlags } from "./row-flags.ts";
 
 type Flags<Own> = Own & { readonly json?: boolean };
@@ -18,11 +17,7 @@ export function addInspectCommands(commands: Commands): void {
     .option("--snapshot <name>", "those that a snapshot pins")
     .addOption(new Option("--staged", "those that have chunks waiting for finalize").conflicts("snapshot"))
     .option("--json", "print JSON");
-  commands
-    .addOnSymbol("log <symbol>", "List a symbol's versions, newest first", "firn log wti -n 5", log)
-    .option("-n, --max-count <n>", "only the newest", count)
-    .option("--oneline", "one line for each")
-    .option("--json", "print JSON");
+  addLogCommand(commands);
   const description = "Show a version's schema, range and size";
   const describing = commands.addOnSymbol("describe <symbol>", description, "firn describe wti --as-of 0", describe);
   addVersionFlags(describing).option("--json", "print JSON");
@@ -41,32 +36,6 @@ async function ls(
   report(flags.json, symbols, () => symbols.map(printable));
 }
 
-async function log(target: Target, flags: Flags<{ oneline?: boolean; maxCount?: number }>): Promise<void> {
-  const versions = (await target.context.versionsOf(target.library, target.symbol)).slice(0, flags.maxCount);
-  report(flags.json, versions, () => (flags.oneline ? oneLineEach(versions) : versions.flatMap(logLines).slice(0, -1)));
-}
-
-function logLines({ version, operation, rows, committedAt, knownAt, message }: VersionInfo): string[] {
-  return [
-    `${paint("yellow", `version ${version}`)}  ${printable(operation)}, ${counted(rows, "row")}`,
-    `Date:   ${committedAt.toISOString()}`,
-    ...(knownAt.getTime() === committedAt.getTime() ? [] : [`Known:  ${knownAt.toISOString()}`]),
-    ...(message ? ["", ...message.split(/\r?\n/).map((line) => `    ${printable(line)}`)] : []),
-    "",
-  ];
-}
-
-function oneLineEach(versions: readonly VersionInfo[]): string[] {
-  const rows = versions.map(({ version, committedAt, operation, rows, message }) => [
-    String(version),
-    `${committedAt.toISOString().slice(0, -5)}Z`,
-    operation,
-    counted(rows, "row"),
-    message?.split(/\r?\n/)[0] ?? "",
-  ]);
-  return aligned(rows, [true, false, false, true, false]);
-}
-
 async function describe({ context, library, symbol }: Target, flags: Flags<VersionFlags>): Promise<void> {
   const { asOf, description } = await pinned(context, library, symbol, flags);
   const { schema, index, version, operation, rows, bytes, segments, committedAt, knownAt, message } = description;
@@ -82,6 +51,7 @@ async function describe({ context, library, symbol }: Target, flags: Flags<Versi
     version: `${version} (${operation})`,
     committed: committedAt.toISOString(),
     known: knownAt.getTime() !== committedAt.getTime() && knownAt.toISOString(),
+    author: description.author,
     message: message?.split(/\r?\n/)[0],
     rows: rows.toLocaleString("en-US"),
     index: index ?? "none",

@@ -1,9 +1,9 @@
 // The commands that take a file.
-import { hasCode, printable } from "@firn/core/base";
-import { lookUp } from "@firn/core/calls";
+import { printable } from "@firn/core/base";
 import { readArrow, typeName } from "@firn/core/columns";
-import { type FileOptions, fileOptionsIn, type ImportOptions, Load, MODES } from "@firn/files";
+import { type Load, MODES } from "@firn/files";
 import type { Table } from "apache-arrow";
+import { Option } from "commander";
 import type { Context } from "../context.ts";
 import { names } from "../flags.ts";
 import { toStandardOutput } from "../output/destination.ts";
@@ -12,18 +12,11 @@ import { aligned, counted, jsonText, print, report } from "../output/print.ts";
 import { tableLines } from "../output/table.ts";
 import { flagFor } from "../terms.ts";
 import type { Commands } from "./commands.ts";
-import { addCommitFlags, type CommitFlags, commitOptionsIn, reportCommit } from "./commit-flags.ts";
+import { addCommitFlags, reportCommit } from "./commit-flags.ts";
 import { addFileFlags } from "./file-flags.ts";
-import { addBoundFlags, type RangeFlags, rangeIn } from "./row-flags.ts";
-
-interface LoadFlags extends CommitFlags, RangeFlags, FileOptions {
-  readonly index?: string;
-  readonly sort?: boolean;
-  readonly on?: string[];
-  readonly create?: boolean;
-  readonly allowEmpty?: boolean;
-  readonly dryRun?: boolean;
-}
+import { loadFolder } from "./load-folder.ts";
+import { type LoadFlags, libraryIfAny, type Operation, openLoad, warnOfGuesses } from "./open-load.ts";
+import { addBoundFlags } from "./row-flags.ts";
 
 const OPERATIONS = {
   write: ["Make a version that holds exactly a file's rows", 'wti prices.csv --index Date -m "first load"'],
@@ -32,7 +25,6 @@ const OPERATIONS = {
   upsert: ["Replace the rows that a file has again, and insert its others", "weather fixes.csv --on location"],
   stage: ["Store a file's rows for a later finalize", "ticks part-07.parquet --index ts"],
 } as const;
-type Operation = keyof typeof OPERATIONS;
 
 const PREVIEW_ROWS = 10;
 
@@ -40,10 +32,14 @@ export function addLoadCommands(commands: Commands): void {
   for (const operation of [...MODES, "stage"] as const) {
     const [description, example] = OPERATIONS[operation];
     const run = (context: Context, args: string[], flags: LoadFlags): Promise<void> =>
-      load(context, operation, args, flags);
+      flags.dir === undefined || operation === "stage"
+        ? load(context, operation, args, flags)
+        : loadFolder(context, operation, args, flags);
     const formats = "The file is CSV, TSV, JSON, JSON Lines, Parquet or Arrow, gzipped or not. - is standard input.";
     const command = commands
-      .add(`${operation} <symbol> <file>`, description, `firn ${operation} ${example}`, run)
+      .add(`${operation} [symbol] [file]`, description, `firn ${operation} ${example}`, run)
+      // Only --dir goes without them.
+      .usage("[options] <symbol> <file>")
       .addHelpText("after", `\n${formats}`)
       .option("--index <column>", "the sorted column of times or integers that rows are found by")
       .option("--sort", "sort the rows by the index first, in memory");
@@ -51,7 +47,10 @@ export function addLoadCommands(commands: Commands): void {
       addBoundFlags(command, "to replace").option("--create", "make the symbol if it is missing");
     if (operation === "upsert") command.option("--on <a,b>", "the columns that, with the index, identify a row", names);
     if (operation === "stage") command.option("--json", "print the chunk's id as JSON");
-    else addCommitFlags(command);
+    else {
+      const help = "in place of a symbol and a file: load each file into the symbol of its name, in one transaction";
+      addCommitFlags(command).addOption(new Option("--dir <folder>", help).conflicts("ifVersion"));
+    }
     command
       .option("--allow-empty", "take a file without rows for a symbol that has some")
       .option("--dry-run", "show the schema, the guesses and the first rows, and store nothing");
@@ -60,39 +59,19 @@ export function addLoadCommands(commands: Commands): void {
 }
 
 async function load(context: Context, operation: Operation, args: string[], flags: LoadFlags): Promise<void> {
-  const [symbol = "", path = ""] = args;
-  const { json, dryRun, index, sort, on, create, allowEmpty } = flags;
-  const needsSymbol = operation === "upsert" || (operation === "update" && !create);
-  const existing = await context.library().catch((error: unknown) => {
-    if (hasCode(error, "E_NO_SUCH_LIBRARY") && !needsSymbol) return undefined;
-    throw error;
-  });
-  const stored = needsSymbol
-    ? await context.withSymbol(symbol, (library) => lookUp(library, symbol, context.callOptions))
-    : undefined;
-  const options: ImportOptions = {
-    ...fileOptionsIn(flags),
-    index,
-    sort,
-    on,
-    create,
-    allowEmpty,
-    ...(operation !== "stage" && commitOptionsIn(flags)),
-    ...(operation === "update" && { range: rangeIn(flags, stored) }),
-    mode: operation === "stage" ? "append" : operation,
-    ...context.callOptions,
-  };
+  const [symbol, path] = args;
+  if (symbol === undefined || path === undefined)
+    return context.refuse(`missing required argument '${symbol === undefined ? "symbol" : "file"}'`);
+  const { json } = flags;
+  const existing = await libraryIfAny(context, operation, flags);
   if (path === "-" && process.stdin.isTTY) context.logger.warn("Reading standard input. End it with Ctrl-D.");
   // The file is read before the library is created, so that a bad one leaves nothing behind.
   context.progress.begin("Reading");
-  const loading = await Load.open(existing, symbol, path === "-" ? process.stdin : path, options);
+  const loading = await openLoad(context, existing, operation, symbol, path === "-" ? process.stdin : path, flags);
   try {
-    const { file } = loading;
     context.progress.begin("Storing");
-    if (flags.sort && (flags.index ?? loading.stored?.index ?? null) === null) context.refuse("--sort needs --index");
-    if (dryRun) return await rehearse(context, loading, json);
-    for (const { text, option, doubtful } of file.guesses)
-      if (doubtful) context.logger.warn(`${text} See ${flagFor(option)}.`);
+    if (flags.dryRun) return await rehearse(context, loading, json);
+    warnOfGuesses(context, loading);
     const library = existing ?? (await context.library({ create: true }));
     if (operation !== "stage") return reportCommit(context, await loading.commit(library), flags);
     const { id } = await loading.stage(library);

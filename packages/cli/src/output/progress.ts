@@ -25,7 +25,7 @@ export class ProgressLine {
     const [done, total, noun] = symbols === undefined ? [rows, totalRows, "row"] : [symbols, totalSymbols, "symbol"];
     const share = totalBytes ? bytes / totalBytes : total ? done / total : undefined;
     const rate = Math.round((bytes * 1000) / Math.max(now - this.#startedAt, 1));
-    const line = `${this.#label}${share === undefined ? "" : bar(Math.min(share, 1))}${done > 0 ? `${counted(done, noun)}  ` : ""}${size(bytes)}  ${size(rate)}/s`;
+    const line = `${this.#label}${share === undefined ? "" : bar(Math.min(share, 1))}${done > 0 ? `${counted(done, noun)}  ` : ""}${bytes > 0 ? `${size(bytes)}  ${size(rate)}/s` : ""}`;
     process.stderr.write(`\r\x1b[K${line.slice(0, (process.stderr.columns || 80) - 1)}`);
   };
 

@@ -30,6 +30,7 @@ export function upgradeLines({
 export function sweepLines({
   swept,
   seals,
+  transactions,
   deferred,
   left,
   objects,
@@ -42,6 +43,7 @@ export function sweepLines({
   return [
     ...swept.map((freed) => `${printable(freed.symbol)}: ${amount(freed)}`),
     ...(seals.objects > 0 ? [`seals of deleted snapshots: ${amount(seals)}`] : []),
+    ...(transactions ? [`records of transactions: ${amount(transactions)}`] : []),
     ...deferred.map(
       ({ symbol, retryAt }) =>
         `${printable(symbol)}: has garbage within the grace period; sweep again after ${retryAt.toISOString()}`,
@@ -90,10 +92,18 @@ export function repairLines({ symbol, fault, repaired, latest, versions, choices
   ].map(printable);
 }
 
-export function usageLines({ symbols, problems }: T.UsageReport): string[] {
+export function usageLines({ symbols, transactions, problems }: T.UsageReport): string[] {
   const kinds = ["live", "historical", "staged", "reclaimable"] as const;
-  const rows = symbols.map((each) => [each.symbol, ...kinds.map((kind) => size(each[kind]))]);
-  const total = ["(total)", ...kinds.map((kind) => size(symbols.reduce((sum, each) => sum + each[kind], 0)))];
+  const records = transactions && {
+    symbol: "(transactions)",
+    live: transactions.aborted,
+    historical: 0,
+    staged: 0,
+    reclaimable: transactions.committed,
+  };
+  const all = records ? [...symbols, records] : symbols;
+  const rows = all.map((each) => [each.symbol, ...kinds.map((kind) => size(each[kind]))]);
+  const total = ["(total)", ...kinds.map((kind) => size(all.reduce((sum, each) => sum + each[kind], 0)))];
   return [
     ...aligned([["symbol", ...kinds], ...rows, total], [false, true, true, true, true]),
     ...problems.map(problemLine),

@@ -1,53 +1,81 @@
 import { mapLimited } from "../async/fan-out.ts";
 import { inContext, invalid } from "../base/errors.ts";
+import type { Logger } from "../base/runtime.ts";
 import { show } from "../base/wording.ts";
 import { isRecord } from "../columns/build.ts";
+import { copyData } from "../input/copy-data.ts";
 import type { LongCallOptions, Progress } from "../storage/call.ts";
-import type { Connection } from "./connection.ts";
-import { takeOptions } from "./options.ts";
+import type { Data, WriteRequest } from "../write/types.ts";
+import { EDIT_CALLS } from "./edits.ts";
+import { type OptionChecks, takeOptions } from "./options.ts";
 import { progressReporter } from "./progress.ts";
 
 /** Each request holds its own rows, so this also bounds memory. */
 const AT_ONCE = 32;
 
-export interface BatchSpec<R, T> {
-  /** Completes "Cannot …", before the symbol. */
-  readonly verb: string;
-  /** Copies a request, or throws. */
-  take(request: R): R;
-  run(request: R): Promise<T>;
+type Request = LongCallOptions & { readonly symbol: string };
+
+/** A checked copy of a batch. A request that will not do has its failure in its place. */
+export interface Batch<R, O = LongCallOptions> {
+  readonly requests: readonly PromiseSettledResult<R>[];
+  readonly options: O;
 }
 
-/**
- * Takes all the requests now, and runs each alone, starting them in order. The batch's `signal` applies to those that
- * have none, and its `onProgress` hears the totals of all.
- */
-export async function runBatch<R extends LongCallOptions & { readonly symbol: string }, T>(
-  { runtime }: Connection,
+export type BatchKind = "write" | "append" | "update" | "upsert";
+
+/** `verb` completes "Cannot …", before the symbol. `take` copies a request, or throws. */
+export function takeBatch<R extends Request, O extends LongCallOptions>(
   requests: readonly R[],
-  given: LongCallOptions | undefined,
-  { verb, take, run }: BatchSpec<R, T>,
-): Promise<PromiseSettledResult<T>[]> {
-  let options: LongCallOptions;
+  given: O | undefined,
+  { verb, checks, take }: { readonly verb: string; readonly checks?: OptionChecks; take(request: R): R },
+): Batch<R, O> {
+  const settled = (request: R): PromiseSettledResult<R> => {
+    if (!isRecord(request))
+      return {
+        status: "rejected",
+        reason: invalid(`A request of a batch must be an object, but one is ${show(request)}.`),
+      };
+    try {
+      return { status: "fulfilled", value: take(request) };
+    } catch (error) {
+      return { status: "rejected", reason: inContext(`${verb} ${show(request.symbol)}`, error) };
+    }
+  };
   try {
     if (!Array.isArray(requests)) throw invalid(`The requests must be an array, but they are ${show(requests)}.`);
-    options = takeOptions(given);
+    return { options: takeOptions(given, checks), requests: Array.from(requests as readonly R[], settled) };
   } catch (error) {
     throw inContext("run the batch", error);
   }
-  const taken = await Promise.allSettled(
-    Array.from(requests as readonly R[], async (request) => {
-      if (!isRecord(request)) throw invalid(`A request of a batch must be an object, but one is ${show(request)}.`);
-      try {
-        return take(request);
-      } catch (error) {
-        throw inContext(`${verb} ${show(request.symbol)}`, error);
-      }
-    }),
-  );
-  const advance = progressReporter(runtime.logger, options.onProgress);
-  advance({ totalSymbols: taken.length });
-  return mapLimited(taken, AT_ONCE, async (outcome) => {
+}
+
+export function takeChanges<O extends LongCallOptions>(
+  kind: BatchKind,
+  requests: readonly WriteRequest[],
+  given: O | undefined,
+  checks: OptionChecks = {},
+): Batch<WriteRequest, O> {
+  const { verb, options } = EDIT_CALLS[kind];
+  const take = ({ symbol, data, ...rest }: WriteRequest): WriteRequest => ({
+    symbol,
+    ...takeOptions(rest, options),
+    data: copyData(data) as Data,
+  });
+  return takeBatch(requests, given, { verb, checks, take });
+}
+
+/**
+ * Runs each request alone, starting them in order. The batch's `signal` applies to those that have none, and its
+ * `onProgress` hears the totals of all.
+ */
+export function runBatch<R extends Request, T>(
+  { requests, options }: Batch<R>,
+  logger: Logger,
+  run: (request: R) => Promise<T>,
+): Promise<PromiseSettledResult<T>[]> {
+  const advance = progressReporter(logger, options.onProgress);
+  advance({ totalSymbols: requests.length });
+  return mapLimited(requests, AT_ONCE, async (outcome) => {
     let result: PromiseSettledResult<T> = outcome as PromiseRejectedResult;
     if (outcome.status === "fulfilled") {
       const { signal = options.signal, onProgress } = outcome.value;
@@ -60,7 +88,7 @@ export async function runBatch<R extends LongCallOptions & { readonly symbol: st
 }
 
 /** Passes on what one request's totals have grown by. */
-function alsoTo(
+export function alsoTo(
   advance: (step: Partial<Progress>) => void,
   own: LongCallOptions["onProgress"],
 ): (now: Progress) => void {

@@ -18,6 +18,7 @@ export interface ConnectionOptions {
   readonly concurrency: number;
   /** Whether closing the store closes the backend. */
   readonly ownsBackend: boolean;
+  readonly author?: string | undefined;
 }
 
 /** All that the calls of one store share. Separate stores share nothing. */
@@ -75,10 +76,10 @@ export class Connection {
   }
 
   /** Runs a piece of a public call. `action` completes "Cannot …" in any failure. */
-  async run<T>(action: string, work: () => Promise<T>): Promise<T> {
+  async run<T>(action: string, work: () => Promise<T>, gate: Pick<Connection, "enter"> = this): Promise<T> {
     let leave: (() => void) | undefined;
     try {
-      leave = this.enter();
+      leave = gate.enter();
       return await work();
     } catch (error) {
       throw inContext(action, error);

@@ -1,8 +1,7 @@
-// The public calls that make a version: how each is checked, and the edit that its arguments become.
+// The public calls that change a symbol: how each is checked, and the edit that its arguments become.
 import { invalid } from "../base/errors.ts";
 import { say, see } from "../base/hints.ts";
-import { Intake } from "../input/intake.ts";
-import type { SymbolCall } from "../library-call.ts";
+import type { Intake } from "../input/intake.ts";
 import type { AsOf } from "../read/types.ts";
 import type { Metadata } from "../storage/call.ts";
 import { isBounded, type Range } from "../table/range.ts";
@@ -20,14 +19,26 @@ export const EDIT_CALLS = {
   finalize: { verb: "finalize", options: check.FINALIZE_OPTIONS },
 };
 
+export const DELETE_CALLS = {
+  deleteSymbol: { verb: "delete", writes: true, options: check.DELETE_OPTIONS },
+  deleteVersions: { verb: "delete versions of", writes: true, options: check.DELETE_OPTIONS },
+  prunePrevious: { verb: "prune", writes: true, options: check.DELETE_OPTIONS },
+  deleteStaged: { verb: "delete the chunks of", writes: true, options: {} },
+};
+
 /** `argument` is the one that follows the symbol in the public call. It is checked and copied here. */
-export function editOf(call: SymbolCall, kind: TableEdit["kind"], argument: unknown, options: EditOptions): TableEdit {
+export function editOf(
+  kind: TableEdit["kind"],
+  argument: unknown,
+  options: EditOptions,
+  intakeOf: (data: unknown) => Intake,
+): TableEdit {
   switch (kind) {
     case "write":
     case "append":
     case "update":
     case "upsert":
-      return { kind, options, intake: new Intake(call, argument, options) };
+      return { kind, options, intake: intakeOf(argument) };
     case "deleteRange": {
       const range = check.aRange(argument as Range, "range");
       if (isBounded(range)) return { kind, options, range };

@@ -1,11 +1,13 @@
 // What stands behind a `Library`: it gives each public call its context, and its failures their final form.
+
 import { awaitedLater } from "../async/fan-out.ts";
 import { FirnError, hasCode, inContext } from "../base/errors.ts";
 import { quote, show } from "../base/wording.ts";
 import { tryConditions } from "../catalog/conditions.ts";
 import { upgradeLibrary } from "../catalog/libraries.ts";
 import { checkFormat, FORMAT } from "../codec/record.ts";
-import { type LibraryCall, onSymbol, type SymbolCall } from "../library-call.ts";
+import { Intake } from "../input/intake.ts";
+import { type LibraryCall, onSymbol, type SymbolCall, type Views } from "../library-call.ts";
 import { type Config, libraryFolder, readConfig } from "../records/config.ts";
 import { PinCache } from "../records/pin-cache.ts";
 import type { Call, CallOptions, LongCallOptions } from "../storage/call.ts";
@@ -27,6 +29,17 @@ export interface CallSpec {
   readonly options?: OptionChecks;
   /** Shared by the requests of one batch. */
   readonly pins?: PinCache | undefined;
+  readonly views?: Views | undefined;
+  /** Set for a call inside a transaction. */
+  readonly scope?: Scope | undefined;
+}
+
+/** A transaction, as its calls see it. */
+export interface Scope {
+  readonly views: Views;
+  readonly signal: AbortSignal;
+  /** Registers a running call, as `Connection.enter` does. It throws once the callback has ended. */
+  enter(): () => void;
 }
 
 type Work<C, O, R> = (call: C, options: O) => R;
@@ -84,7 +97,8 @@ export class LibraryHandle {
       const options = takeOptions(given, spec.options);
       begun = this.#begin(spec, options);
       const call = onNamedSymbol(begun.call, symbol);
-      return await checkingLibraryExists(call, commitVersion(call, editOf(call, kind, argument, options)));
+      const edit = editOf(kind, argument, options, (data) => new Intake(call, data, options));
+      return await checkingLibraryExists(call, commitVersion(call, edit));
     } catch (error) {
       throw inContext(`${spec.verb} ${show(symbol)}`, error);
     } finally {
@@ -99,7 +113,7 @@ export class LibraryHandle {
     given: O | undefined,
     work: Work<LibraryCall, O, Promise<T>>,
   ): Promise<T> {
-    return this.connection.run(spec.verb, async () => {
+    const begun = async (): Promise<T> => {
       const options = takeOptions(given, spec.options);
       const { call, release } = this.#begin(spec, options);
       try {
@@ -107,7 +121,8 @@ export class LibraryHandle {
       } finally {
         release();
       }
-    });
+    };
+    return this.connection.run(spec.verb, begun, spec.scope);
   }
 
   runOn<T, O extends CallOptions>(
@@ -127,7 +142,8 @@ export class LibraryHandle {
     options: O | undefined,
     work: Work<SymbolCall, O, AsyncIterable<T>>,
   ): AsyncGenerator<T> {
-    const step = <R>(task: () => Promise<R>): Promise<R> => this.connection.run(`${spec.verb} ${show(symbol)}`, task);
+    const step = <R>(task: () => Promise<R>): Promise<R> =>
+      this.connection.run(`${spec.verb} ${show(symbol)}`, task, spec.scope);
     const taking = awaitedLater(step(async () => takeOptions(options, spec.options)));
     const begin = (taken: O): Promise<Begun> => step(async () => this.#begin(spec, taken));
     async function* items(): AsyncGenerator<T> {
@@ -154,7 +170,8 @@ export class LibraryHandle {
   #begin(spec: CallSpec, options: LongCallOptions): Begun {
     const { connection, config } = this;
     if (spec.writes) connection.checkWritable();
-    const { call: storeCall, release } = connection.begin(options.signal);
+    const signals = [options.signal, spec.scope?.signal].filter((signal) => signal !== undefined);
+    const { call: storeCall, release } = connection.begin(signals.length > 1 ? AbortSignal.any(signals) : signals[0]);
     const { schemas, byteBudget, readBudget, commitQueue, contention, pool } = connection;
     const shared = { config, schemas, byteBudget, readBudget, commitQueue, contention, pool };
     const call: LibraryCall = {
@@ -162,6 +179,8 @@ export class LibraryHandle {
       objects: new Objects(connection.gateway, storeCall.signal, this.#area),
       ...shared,
       pins: spec.pins ?? new PinCache(),
+      views: spec.scope?.views ?? spec.views,
+      author: connection.options.author ?? null,
       confirmExists: async () => void (await this.#currentConfig(storeCall)),
       confirmWritable: async () => {
         const current = await this.#currentConfig(storeCall);

@@ -1,25 +1,20 @@
-import type { RecordBatch, Table } from "apache-arrow";
 import { invalid } from "../base/errors.ts";
 import { show } from "../base/wording.ts";
 import * as snapshots from "../catalog/snapshots.ts";
-import { copyData } from "../input/copy-data.ts";
 import { Intake } from "../input/intake.ts";
-import type { RowWindow } from "../query/row-window.ts";
-import { aggregate } from "../read/aggregate.ts";
-import { diff } from "../read/diff.ts";
 import * as inspect from "../read/inspect.ts";
-import * as reads from "../read/reads.ts";
-import { revisions } from "../read/revisions.ts";
+import { libraryLog } from "../read/library-log.ts";
 import { startedAtOnce, watch } from "../read/watch.ts";
-import { PinCache } from "../records/pin-cache.ts";
 import type { Range } from "../table/range.ts";
 import * as deletes from "../write/deletes.ts";
 import * as staging from "../write/stage.ts";
-import { runBatch } from "./batches.ts";
-import { EDIT_CALLS } from "./edits.ts";
+import { type BatchKind, runBatch, takeChanges } from "./batches.ts";
+import { DELETE_CALLS } from "./edits.ts";
 import type { LibraryHandle } from "./handle.ts";
 import * as check from "./options.ts";
-import type { ReadResultOf, Staged, StagedOf, WithStaged } from "./staged-types.ts";
+import { Reader } from "./reader.ts";
+import { atomicBatch, runTransaction } from "./run-transaction.ts";
+import type { Transaction } from "./transaction.ts";
 import type * as T from "./types.ts";
 
 const handles = new WeakMap<object, LibraryHandle>();
@@ -31,7 +26,7 @@ const handles = new WeakMap<object, LibraryHandle>();
  * `E_COMMIT_UNKNOWN` if storage stops answering at its last step; every other failure has published nothing.
  * Every read sees all commits that returned before it began, and gives `E_CORRUPT` rather than a wrong value.
  */
-export class Library {
+export class Library extends Reader {
   readonly name: string;
   readonly application: string;
   /** As they were set when it was created. */
@@ -40,6 +35,7 @@ export class Library {
 
   /** @internal */
   constructor(handle: LibraryHandle) {
+    super(handle);
     const { dynamicSchema, dedup, rowsPerSegment, compression, encoding } = handle.config;
     this.name = handle.name;
     this.application = handle.application;
@@ -105,20 +101,31 @@ export class Library {
   }
 
   /** Deletes every version, if there is one. Snapshots keep theirs, staged chunks stay, and numbers are not used again. */
-  deleteSymbol(symbol: string, options?: T.CallOptions): Promise<void> {
-    return this.#handle.runOn(symbol, { verb: "delete", writes: true }, options, deletes.deleteSymbol);
+  deleteSymbol(symbol: string, options?: T.DeleteOptions): Promise<void> {
+    return this.#handle.runOn(symbol, DELETE_CALLS.deleteSymbol, options, deletes.deleteSymbol);
   }
 
   /** Deletes all of these versions, or with `E_NO_SUCH_VERSION` none. */
-  deleteVersions(symbol: string, versions: readonly number[], options?: T.CallOptions): Promise<void> {
-    return this.#handle.runOn(symbol, { verb: "delete versions of", writes: true }, options, (call) =>
-      deletes.deleteVersions(call, check.versionNumbers(versions, "versions")),
+  deleteVersions(symbol: string, versions: readonly number[], options?: T.DeleteOptions): Promise<void> {
+    return this.#handle.runOn(symbol, DELETE_CALLS.deleteVersions, options, (call, taken) =>
+      deletes.deleteVersions(call, check.versionNumbers(versions, "versions"), taken),
     );
   }
 
   /** Deletes every version but the latest. */
-  prunePrevious(symbol: string, options?: T.CallOptions): Promise<void> {
-    return this.#handle.runOn(symbol, { verb: "prune", writes: true }, options, deletes.prunePrevious);
+  prunePrevious(symbol: string, options?: T.DeleteOptions): Promise<void> {
+    return this.#handle.runOn(symbol, DELETE_CALLS.prunePrevious, options, deletes.prunePrevious);
+  }
+
+  /**
+   * Commits all the changes that `callback` makes through `tx`, or none. It commits only if no other writer has changed
+   * a symbol that it read, and otherwise runs the callback again. If the callback throws, nothing is published.
+   */
+  transaction<Value>(
+    callback: (tx: Transaction) => Value | PromiseLike<Value>,
+    options?: T.TransactionOptions,
+  ): Promise<T.TransactionResult<Value>> {
+    return runTransaction(this.#handle, callback, options);
   }
 
   /** Stores a chunk for a later `finalize`. It makes no version, and never races with other writers. */
@@ -139,80 +146,12 @@ export class Library {
 
   /** Discards the symbol's staged chunks, if it has any. */
   deleteStaged(symbol: string, options?: T.CallOptions): Promise<void> {
-    return this.#handle.runOn(symbol, { verb: "delete the chunks of", writes: true }, options, staging.deleteStaged);
+    return this.#handle.runOn(symbol, DELETE_CALLS.deleteStaged, options, staging.deleteStaged);
   }
 
   /** The symbols that have chunks waiting for `finalize`. */
   stagedSymbols(options?: T.CallOptions): Promise<string[]> {
     return this.#handle.run({ verb: "list the staged symbols" }, options, staging.stagedSymbols);
-  }
-
-  /** Reads one version. Fails with `E_NO_SUCH_SYMBOL`, or with `E_NO_SUCH_VERSION` rather than give a neighbour. */
-  read<O extends T.ReadOptions | undefined = undefined, S extends Staged = StagedOf<O>>(
-    symbol: string,
-    options?: T.ReadOptions & WithStaged<S>,
-  ): Promise<ReadResultOf<WithStaged<S>>> {
-    return this.#read(symbol, options, () => []);
-  }
-
-  /** The first `n` of the rows that `read` would give. */
-  head<O extends T.ReadOptions | undefined = undefined, S extends Staged = StagedOf<O>>(
-    symbol: string,
-    n: number,
-    options?: T.ReadOptions & WithStaged<S>,
-  ): Promise<ReadResultOf<WithStaged<S>>> {
-    return this.#read(symbol, options, () => [{ end: count(n) }]);
-  }
-
-  /** The last `n` of the rows that `read` would give. */
-  tail<O extends T.ReadOptions | undefined = undefined, S extends Staged = StagedOf<O>>(
-    symbol: string,
-    n: number,
-    options?: T.ReadOptions & WithStaged<S>,
-  ): Promise<ReadResultOf<WithStaged<S>>> {
-    return this.#read(symbol, options, () => [count(n) === 0 ? { end: 0 } : { start: -n }]);
-  }
-
-  /** The rows of `read`, in bounded memory. All are of one version: if a sweep removes that meanwhile, the scan fails. */
-  scan(symbol: string, options?: T.ScanOptions): AsyncIterableIterator<RecordBatch>;
-  scan(symbol: string, options?: T.ReadOptions): AsyncIterableIterator<RecordBatch>;
-  scan(symbol: string, options: T.ScanOptions = {}): AsyncIterableIterator<RecordBatch> {
-    const spec = { verb: "scan", options: { ...check.READ_OPTIONS, reuse: check.aBoolean } };
-    return this.#handle.stream(symbol, spec, options, reads.scan);
-  }
-
-  /**
-   * Groups the rows of `read` by time bars, by columns, by both or by neither, in memory that grows only with the groups.
-   * Nulls are skipped. A sum of integers is exact, or `E_LIMIT`.
-   */
-  aggregate<O extends T.AggregateOptions | undefined = undefined, S extends Staged = StagedOf<O>>(
-    symbol: string,
-    options: T.AggregateOptions & WithStaged<S>,
-  ): Promise<T.AggregateResult<ReadResultOf<WithStaged<S>>["version"]>> {
-    const spec = { verb: "aggregate", options: check.AGGREGATE_OPTIONS };
-    return this.#handle.runOn(symbol, spec, options, (call, taken) => {
-      check.aggregateValues(taken.values, "values");
-      return aggregate(call, taken) as Promise<T.AggregateResult<never>>;
-    });
-  }
-
-  /** The rows that were added and removed between two versions. It never reads a segment that they share. */
-  diff(symbol: string, from: T.AsOf, to: T.AsOf, options: T.DiffOptions = {}): Promise<T.Diff> {
-    const spec = { verb: "compare versions of", options: { range: check.aRange, columns: check.strings } };
-    return this.#handle.runOn(symbol, spec, options, (call, taken) =>
-      diff(call, check.anAsOf(from, "from"), check.anAsOf(to, "to"), taken),
-    );
-  }
-
-  /**
-   * Each value that the rows in a range have had in a live version, in the order of the index and then of time,
-   * with the columns `version`, `committedAt` and `knownAt`.
-   */
-  revisions(symbol: string, range: Range, options: T.RevisionsOptions = {}): Promise<Table> {
-    const spec = { verb: "list the revisions of", options: { columns: check.strings } };
-    return this.#handle.runOn(symbol, spec, options, (call, taken) =>
-      revisions(call, check.aRange(range, "range"), taken),
-    );
   }
 
   /**
@@ -228,45 +167,20 @@ export class Library {
     );
   }
 
-  /** A version's metadata, or null, without its rows. */
-  readMetadata(symbol: string, options: T.VersionOptions = {}): Promise<T.MetadataResult> {
-    const spec = { verb: "read the metadata of", options: check.VERSION_OPTIONS };
-    return this.#handle.runOn(symbol, spec, options, inspect.readMetadata);
-  }
-
-  /** A version's schema, range and size, without its rows. */
-  describe(symbol: string, options: T.VersionOptions = {}): Promise<T.Description> {
-    const spec = { verb: "describe", options: check.VERSION_OPTIONS };
-    return this.#handle.runOn(symbol, spec, options, inspect.describe);
-  }
-
-  /** The Arrow files that are exactly a version, for other engines. A snapshot keeps them for as long as it stands. */
-  plan(symbol: string, options?: T.PlanOptions): Promise<T.ReadPlan>;
-  plan(symbol: string, options?: T.VersionOptions): Promise<T.ReadPlan>;
-  plan(symbol: string, options: T.PlanOptions = {}): Promise<T.ReadPlan> {
-    const spec = { verb: "plan a read of", options: { ...check.VERSION_OPTIONS, packed: check.aBoolean } };
-    return this.#handle.runOn(symbol, spec, options, inspect.plan);
-  }
-
   /** The symbols that have a live version, or that a snapshot pins; sorted. */
   listSymbols(options: T.ListSymbolsOptions = {}): Promise<string[]> {
-    const spec = { verb: "list the symbols", options: { snapshot: check.aString, prefix: check.aString } };
+    const spec = { verb: "list the symbols", options: check.LIST_OPTIONS };
     return this.#handle.run(spec, options, inspect.listSymbols);
   }
 
-  /** Whether it has a live version. A lost or damaged ref is `E_CORRUPT`, and not false. */
-  hasSymbol(symbol: string, options?: T.CallOptions): Promise<boolean> {
-    return this.#handle.runOn(symbol, { verb: "look for" }, options, inspect.hasSymbol);
-  }
-
-  /** The live versions, newest first; none for a missing symbol. */
-  listVersions(symbol: string, options?: T.CallOptions): Promise<T.VersionInfo[]> {
-    return this.#handle.runOn(symbol, { verb: "list the versions of" }, options, inspect.listVersions);
+  /** Who changed what, newest first. A transaction is one entry. What a sweep has removed is no longer among them. */
+  log(options?: T.LogOptions): Promise<T.LogEntry[]> {
+    return this.#handle.run({ verb: "read the library's log", options: check.LOG_OPTIONS }, options, libraryLog);
   }
 
   /**
-   * Pins each symbol's latest version under a name, through later deletes and sweeps. It is not one instant across
-   * symbols. Fails with `E_ALREADY_EXISTS`, or with `E_NO_SUCH_SYMBOL` if there is nothing to pin.
+   * Pins each symbol's latest version under a name, through later deletes and sweeps. It has all of a transaction or
+   * none of it. Fails with `E_ALREADY_EXISTS`, or with `E_NO_SUCH_SYMBOL` if there is nothing to pin.
    */
   createSnapshot(name: string, options: T.SnapshotOptions = {}): Promise<T.SnapshotInfo> {
     const spec = { verb: `create the snapshot ${show(name)}`, writes: true, options: check.SNAPSHOT_OPTIONS };
@@ -285,34 +199,18 @@ export class Library {
     return this.#handle.run({ verb: "list the snapshots" }, options, snapshots.listSnapshots);
   }
 
-  /** Many reads side by side. Each succeeds or fails alone, and the results are in the order of the requests. */
-  readBatch<R extends T.ReadRequest = string, S extends Staged = StagedOf<R>>(
-    requests: readonly (string | (Exclude<T.ReadRequest, string> & WithStaged<S>))[],
-    options?: T.LongCallOptions,
-  ): Promise<PromiseSettledResult<ReadResultOf<WithStaged<S>>>[]> {
-    const named = Array.isArray(requests)
-      ? requests.map((request) => (typeof request === "string" ? { symbol: request } : request))
-      : requests;
-    const pins = new PinCache();
-    return runBatch(this.#handle.connection, named as Exclude<T.ReadRequest, string>[], options, {
-      verb: "read",
-      take: ({ symbol, ...rest }) => ({ symbol, ...check.takeOptions(rest, check.READ_OPTIONS) }),
-      run: ({ symbol, ...rest }) => this.#read<WithStaged<S>>(symbol, rest, () => [], pins),
-    });
-  }
-
-  /** Many writes side by side. Each is its own commit; those on one symbol happen in the order given. */
-  writeBatch(
-    requests: readonly T.WriteRequest[],
-    options?: T.LongCallOptions,
-  ): Promise<PromiseSettledResult<T.Commit>[]> {
+  /**
+   * Many writes side by side; those on one symbol happen in the order given. Each is its own commit and fails alone,
+   * unless `atomic` makes them one transaction.
+   */
+  writeBatch(requests: readonly T.WriteRequest[], options?: T.BatchOptions): Promise<PromiseSettledResult<T.Commit>[]> {
     return this.#changeEach("write", requests, options);
   }
 
   /** As `writeBatch`, with `append`. */
   appendBatch(
     requests: readonly T.WriteRequest[],
-    options?: T.LongCallOptions,
+    options?: T.BatchOptions,
   ): Promise<PromiseSettledResult<T.Commit>[]> {
     return this.#changeEach("append", requests, options);
   }
@@ -320,43 +218,32 @@ export class Library {
   /** As `writeBatch`, with `update`. */
   updateBatch(
     requests: readonly T.WriteRequest<T.UpdateOptions>[],
-    options?: T.LongCallOptions,
+    options?: T.BatchOptions,
   ): Promise<PromiseSettledResult<T.Commit>[]> {
     return this.#changeEach("update", requests, options);
   }
 
-  #changeEach(
-    method: "write" | "append" | "update",
-    requests: readonly T.WriteRequest[],
-    options: T.LongCallOptions | undefined,
+  /** As `writeBatch`, with `upsert`. */
+  upsertBatch(
+    requests: readonly T.WriteRequest<T.UpsertOptions>[],
+    options?: T.BatchOptions,
   ): Promise<PromiseSettledResult<T.Commit>[]> {
-    const { verb, options: checks } = EDIT_CALLS[method];
-    return runBatch(this.#handle.connection, requests, options, {
-      verb,
-      take: ({ symbol, data, ...rest }) => ({
-        symbol,
-        ...check.takeOptions(rest, checks),
-        data: copyData(data) as T.Data,
-      }),
-      run: ({ symbol, data, ...rest }) => this[method](symbol, data, rest),
-    });
+    return this.#changeEach("upsert", requests, options);
   }
 
-  #read<O>(
-    symbol: string,
-    options: T.ReadOptions | undefined,
-    windows: () => RowWindow[],
-    pins?: PinCache,
-  ): Promise<ReadResultOf<O>> {
-    const spec = { verb: "read", options: check.READ_OPTIONS, pins };
-    const result = this.#handle.runOn(symbol, spec, options, (call, taken) => reads.read(call, taken, ...windows()));
-    return result as Promise<ReadResultOf<O>>;
+  async #changeEach(
+    kind: BatchKind,
+    requests: readonly T.WriteRequest[],
+    given: T.BatchOptions | undefined,
+  ): Promise<PromiseSettledResult<T.Commit>[]> {
+    const batch = takeChanges(kind, requests, given, check.BATCH_OPTIONS);
+    if (batch.options.atomic) return atomicBatch(this.#handle, kind, batch);
+    const shared = (["message", "knownAt", "once"] as const).find((name) => batch.options[name] !== undefined);
+    if (shared)
+      throw invalid(`Cannot run the batch: \`${shared}\` needs \`atomic\`. Without that, give it in each request.`);
+    const { logger } = this.#handle.connection.runtime;
+    return runBatch(batch, logger, ({ symbol, data, ...rest }) => this[kind](symbol, data, rest));
   }
-}
-
-function count(n: number): number {
-  check.aCount(n, "n");
-  return n;
 }
 
 /** How the packages above this one reach into a library. */

@@ -42,7 +42,7 @@ const isString = (value: unknown): value is string => typeof value === "string";
 export const aBoolean = must("true or false", (value) => typeof value === "boolean");
 export const aString = must("a string", isString);
 export const aCount = must("a whole number, 0 or more", isCount);
-const aFunction = must("a function", (value) => typeof value === "function");
+export const aFunction = must("a function", (value) => typeof value === "function");
 export const strings = must(
   "an array of strings",
   (value) => Array.isArray(value) && Array.from(value).every(isString),
@@ -106,6 +106,7 @@ export function takeOptions<T extends object>(options: T | undefined, checks: Op
 
 export const OPEN_OPTIONS: OptionChecks = {
   application: checkedBy((value) => checkName("application", value)),
+  author: checkedBy((value) => checkName("author", value)),
   readOnly: aBoolean,
   concurrency: must("a whole number, 1 or more", (value) => isCount(value) && value !== 0),
   threads: aCount,
@@ -148,6 +149,19 @@ export const COMMIT_OPTIONS: OptionChecks = {
     "sequence",
   ]),
 };
+
+const { message, knownAt, once } = COMMIT_OPTIONS as Record<"message" | "knownAt" | "once", Check>;
+export const DELETE_OPTIONS: OptionChecks = { message };
+export const BATCH_OPTIONS: OptionChecks = { atomic: aBoolean, message, knownAt, once };
+export const TRANSACTION_OPTIONS: OptionChecks = { message, knownAt, once, retries: aCount };
+export const LOG_OPTIONS: OptionChecks = {
+  since: aDate,
+  until: aDate,
+  prefix: aString,
+  author: aString,
+  limit: aCount,
+};
+export const LIST_OPTIONS: OptionChecks = { snapshot: aString, prefix: aString };
 
 export const INPUT_OPTIONS: OptionChecks = {
   index: must("a column's name or null", (value) => value === null || isString(value)),

@@ -148,13 +148,13 @@ export function createStore(
   } catch (error) {
     throw inContext("open the store", error);
   }
-  const { application = "default", readOnly = false, concurrency = DEFAULT_CONCURRENCY, logger } = options;
+  const { application = "default", readOnly = false, concurrency = DEFAULT_CONCURRENCY, logger, author } = options;
   const own = {
     ...runtime,
     logger: logger ? harmless(logger) : runtime.logger,
     tuning: { ...runtime.tuning, threads: options.threads ?? runtime.tuning.threads },
   };
-  return new Store(new Connection(backend, { readOnly, concurrency, ownsBackend }, own), application);
+  return new Store(new Connection(backend, { readOnly, concurrency, ownsBackend, author }, own), application);
 }
 
 /** A logger that throws must not turn a commit that landed into a failure. */

@@ -10,6 +10,8 @@ export type * from "../write/types.ts";
 export interface OpenOptions extends CallOptions {
   /** The application whose libraries the store holds. By default `"default"`. */
   readonly application?: string | undefined;
+  /** Recorded with every version that the store makes or deletes. It needs format 2. */
+  readonly author?: string | undefined;
   /** Refuses every change with `E_PERMISSION`, and sends no write. */
   readonly readOnly?: boolean | undefined;
   /** The most requests in flight at once. By default 64. */

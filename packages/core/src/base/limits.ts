@@ -3,7 +3,7 @@ import { say, type Text } from "./hints.ts";
 
 /** The most that a call accepts. Anything more is `E_LIMIT`. */
 export const LIMITS = Object.freeze({
-  /** A symbol's or snapshot's name, or a `once` writer's, in UTF-8. */
+  /** A symbol's or snapshot's name, an author's, or a `once` writer's, in UTF-8. */
   nameBytes: 255,
   /** An application's or library's name, in UTF-8. */
   libraryNameBytes: 128,
@@ -18,6 +18,8 @@ export const LIMITS = Object.freeze({
   stagedChunks: 100_000,
   /** Distinct `once` writers of one symbol. */
   onceWriters: 10_000,
+  /** Symbols that one transaction reads or changes. */
+  transactionSymbols: 10_000,
   /** Arrow IPC bytes given to one call, once decompressed. */
   inputBytes: 8 * 2 ** 30,
   /** One column of one record batch. */

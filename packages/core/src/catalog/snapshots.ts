@@ -5,7 +5,8 @@ import { FirnError, MissingObject } from "../base/errors.ts";
 import { say, see } from "../base/hints.ts";
 import { quote } from "../base/wording.ts";
 import type { LibraryCall } from "../library-call.ts";
-import { listSymbols, unlessDeleted } from "../read/inspect.ts";
+import { takeCut } from "../read/cut.ts";
+import { unlessDeleted } from "../read/inspect.ts";
 import { metadataText } from "../records/metadata.ts";
 import {
   listSnapshotNames,
@@ -31,6 +32,7 @@ interface Pin {
   readonly version: Version;
   /** Of the ref that it was taken from. */
   readonly fence: number;
+  readonly sequence: number;
   /** Set once it has been checked while the pending snapshot stood. No sweep can miss it after that. */
   readonly safe?: boolean;
 }
@@ -60,7 +62,7 @@ export async function createSnapshot(call: LibraryCall, name: string, options: S
       throw new FirnError("E_ALREADY_EXISTS", "There is one of that name. Delete it, or choose another.");
 
     if (ours?.state === "pending") {
-      pins = await recheck(call, pins, asked !== undefined);
+      pins = (await recheck(call, pins, asked !== undefined)) ?? (await pinAll(call, asked));
       if (pins.length === ours.pins.length && pins.every(({ safe }) => safe)) {
         completeSequence = ours.sequence + 1;
         if (await swapSnapshot(call, name, current, { ...ours, state: "complete" })) return infoOf(name, fields);
@@ -68,11 +70,7 @@ export async function createSnapshot(call: LibraryCall, name: string, options: S
       }
     } else {
       if (round > 0) await backOff(call, Math.min(10 * 2 ** round, 1000));
-      const symbols = asked ?? (await listSymbols(call, {}));
-      const map = new VersionMap(call);
-      pins = (
-        await mapLimited(symbols, WIDTH, async (symbol) => pinOf(await map.load(symbol), asked !== undefined))
-      ).flat();
+      pins = await pinAll(call, asked);
     }
     if (pins.length === 0) throw new FirnError("E_NO_SUCH_SYMBOL", "There is no symbol to pin.");
     completeSequence = Number.POSITIVE_INFINITY;
@@ -101,14 +99,19 @@ export async function listSnapshots(call: LibraryCall): Promise<SnapshotInfo[]> 
   return unlessDeleted(call, infos.flat());
 }
 
+async function pinAll(call: LibraryCall, asked: readonly string[] | undefined): Promise<Pin[]> {
+  const cut = await takeCut(call, { symbols: asked, forRows: false });
+  return cut.all().flatMap((view) => pinOf(view, asked !== undefined));
+}
+
 function pinOf({ symbol, ref }: Base, required: boolean): Pin[] {
   if (!ref.latest && required)
     throw new FirnError("E_NO_SUCH_SYMBOL", say`There is no symbol ${quote(symbol)}. ${see("listSymbols")}`);
-  return ref.latest ? [{ symbol, version: ref.latest, fence: ref.fence }] : [];
+  return ref.latest ? [{ symbol, version: ref.latest, fence: ref.fence, sequence: ref.sequence }] : [];
 }
 
-/** Marks each pin as safe, or takes it afresh. */
-async function recheck(call: LibraryCall, pins: readonly Pin[], required: boolean): Promise<Pin[]> {
+/** Marks each pin as safe, or takes it afresh. `undefined` if that would pass a transaction: then all must be taken afresh. */
+async function recheck(call: LibraryCall, pins: readonly Pin[], required: boolean): Promise<Pin[] | undefined> {
   const map = new VersionMap(call);
   const stillLive = async (base: Base, { version, rootPage }: Version): Promise<boolean> => {
     try {
@@ -118,14 +121,13 @@ async function recheck(call: LibraryCall, pins: readonly Pin[], required: boolea
       throw error;
     }
   };
-  const checked = await mapLimited(pins, WIDTH, async (pin): Promise<Pin[]> => {
+  const checked = await mapLimited(pins, WIDTH, async (pin): Promise<Pin[] | undefined> => {
     if (pin.safe) return [pin];
-    const base = await map.load(pin.symbol);
-    return base.ref.fence === pin.fence || (await stillLive(base, pin.version))
-      ? [{ ...pin, safe: true }]
-      : pinOf(base, required);
+    const view = await map.view(pin.symbol);
+    if (view.ref.fence === pin.fence || (await stillLive(view, pin.version))) return [{ ...pin, safe: true }];
+    return view.ref.lastApplied > pin.sequence ? undefined : pinOf(view, required);
   });
-  return checked.flat();
+  return checked.every((each) => each !== undefined) ? checked.flat() : undefined;
 }
 
 function infoOf(name: string, { createdAtMs, metadata }: Pick<Snapshot, "createdAtMs" | "metadata">): SnapshotInfo {

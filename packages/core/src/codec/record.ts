@@ -3,7 +3,7 @@ import type { DataType } from "apache-arrow";
 import { assert, DamagedObject, FirnError, hasCode } from "../base/errors.ts";
 import { say, see } from "../base/hints.ts";
 import { expect, Malformed } from "../columns/buffers.ts";
-import { asBuffer, type Column, makeColumn } from "../columns/column.ts";
+import { asBuffer, makeColumn } from "../columns/column.ts";
 import { childFields, childTypes } from "../columns/types.ts";
 import { BatchDecoder } from "./batch-decoder.ts";
 import { checksum } from "./checksum.ts";
@@ -32,43 +32,37 @@ export interface Places {
   raiseFormat(format: number): void;
 }
 
-/** The columns that a record has in one format. */
-interface Columns {
+/** What a record has in one format. */
+interface Form<T> {
+  readonly shape: Shape<T>;
   readonly types: readonly DataType[];
   schema?: TableSchema;
 }
 
 export class RecordKind<T> {
   readonly #name: string;
-  readonly #shape: Shape<T>;
-  readonly #inFormat1: Columns;
-  readonly #inFormat2: Columns;
-  readonly #absent: readonly Column[];
+  readonly #inFormat1: Form<T>;
+  readonly #inFormat2: Form<T>;
 
-  /** `shape` is a struct, whose fields become the columns. `added` has the last ones, which format 1 lacks, with what stands in for them there. */
-  constructor(name: string, shape: Shape<T>, added: Partial<T> = {}) {
-    const types = childTypes(shape.type);
-    const oldCount = types.length - Object.keys(added).length;
+  /** `shape` is a struct, whose fields become the columns. */
+  constructor(name: string, shape: Shape<T>) {
     this.#name = name;
-    this.#shape = shape;
-    this.#inFormat2 = { types };
-    this.#inFormat1 = oldCount < types.length ? { types: types.slice(0, oldCount) } : this.#inFormat2;
-    this.#absent = oldCount < types.length ? shape.encode([added as T]).children.slice(oldCount) : [];
+    this.#inFormat1 = { shape: shape.inFormat1!, types: childTypes(shape.inFormat1!.type) };
+    this.#inFormat2 = { shape, types: childTypes(shape.type) };
   }
 
   encode(places: Places, key: string, value: T, lengthResidue?: number): Uint8Array {
     const { format } = places;
-    const columns = this.#columnsIn(format);
-    const count = columns.types.length;
-    columns.schema ??= new TableSchema({ fields: childFields(this.#shape.type).slice(0, count) });
+    const form = this.#formIn(format);
+    form.schema ??= new TableSchema({ fields: childFields(form.shape.type) });
     const pairs = (padding: number): [string, string][] => [
       ["firn.kind", this.#name],
       ["firn.format", String(format)],
       ["firn.padding", " ".repeat(padding)],
       ["firn.checksum", "0".repeat(DIGITS)],
     ];
-    const content = takeApart({ rows: 1, columns: this.#shape.encode([value]).children.slice(0, count) });
-    const { bytes } = writeFile(columns.schema.bytes, content, {
+    const content = takeApart({ rows: 1, columns: form.shape.encode([value]).children });
+    const { bytes } = writeFile(form.schema.bytes, content, {
       metadata: (lengthWith) =>
         pairs(lengthResidue === undefined ? 0 : (lengthResidue - lengthWith(pairs(0))) & (LENGTH_MODULUS - 1)),
     });
@@ -89,19 +83,18 @@ export class RecordKind<T> {
       checkFormat(format, `read ${key}`);
       expect(metadata.get("firn.kind") === this.#name, `it is not a ${this.#name}`);
       const message = readBatchMessage(bytes, footer.batches[0] ?? -1);
-      const { types } = this.#columnsIn(format);
+      const { shape, types } = this.#formIn(format);
       const decoder = new BatchDecoder(message.header, types, message.version);
       expect(decoder.rows === 1, "it does not have one row");
       const body = { bytes: bodyOf(bytes, message), offset: 0 };
       const children = types.map((_, position) => decoder.plainColumn(position, body));
-      if (format < 2) children.push(...this.#absent);
-      const value = this.#shape.decode(makeColumn(this.#shape.type, 1, { children }))(0);
+      const value = shape.decode(makeColumn(shape.type, 1, { children }))(0);
       places.raiseFormat(format);
       return value;
     });
   }
 
-  #columnsIn(format: number): Columns {
+  #formIn(format: number): Form<T> {
     return format < 2 ? this.#inFormat1 : this.#inFormat2;
   }
 }

@@ -10,6 +10,10 @@ export interface Shape<T> {
   readonly storedName?: string;
   readonly type: DataType;
   readonly nullable?: boolean;
+  /** The same without the fields that format 2 has added, at any depth. */
+  readonly inFormat1?: Shape<T> | undefined;
+  /** Set on such a field: what stands in for it in a record of format 1. */
+  readonly absent?: { readonly value: T };
   /** A slot under a null holds `undefined`. */
   encode(values: readonly (T | undefined)[]): Column;
   decode(column: Column): (row: number) => T;
@@ -114,7 +118,8 @@ export const binary: Shape<Uint8Array> = {
 /** Text from a closed set. Anything else fails, so that an unknown state is never read as another. */
 export function oneOf<const T extends string>(...names: T[]): Shape<T> {
   return {
-    ...text,
+    type: text.type,
+    encode: text.encode,
     decode(column) {
       const read = text.decode(column);
       return (row) => {
@@ -130,6 +135,7 @@ export function nullable<T>(shape: Shape<T>): Shape<T | null> {
   return {
     type: shape.type,
     nullable: true,
+    inFormat1: shape.inFormat1 && nullable(shape.inFormat1),
     encode(values) {
       const validity = new Uint8Array(bitmapBytes(values.length));
       for (let row = 0; row < values.length; row++)
@@ -148,6 +154,7 @@ export function list<T>(item: Shape<T>): Shape<readonly T[]> {
   const type = new arrow.List(new Field("item", item.type, item.nullable));
   return {
     type,
+    inFormat1: item.inFormat1 && list(item.inFormat1),
     encode: (values) =>
       makeColumn(type, values.length, {
         offsets: offsetsOf(values, (value) => value.length),
@@ -191,9 +198,22 @@ export function storedAs<T>(storedName: string, shape: Shape<T>): Shape<T> {
   return { ...shape, storedName };
 }
 
+/** A field of a struct that a record of format 1 lacks. It reads as `value` there. */
+export function sinceFormat2<T>(shape: Shape<T>, value: NoInfer<T>): Shape<T> {
+  return { ...shape, absent: { value } };
+}
+
 /** The order of the fields is part of the format. */
 export function struct<F extends Fields>(fields: F): Shape<Struct<F>> {
   const entries = Object.entries(fields);
+  const old = entries.flatMap(([name, shape]): typeof entries =>
+    shape.absent ? [] : [[name, { ...shape, ...shape.inFormat1 }]],
+  );
+  const absent = entries.flatMap(([name, { absent }]) => (absent ? [[name, absent.value]] : []));
+  return { ...structOf<Struct<F>>(entries, {}), inFormat1: structOf(old, Object.fromEntries(absent)) };
+}
+
+function structOf<T extends Record<string, unknown>>(entries: [string, Shape<unknown>][], absent: object): Shape<T> {
   const children = entries.map(([name, shape]) => new Field(shape.storedName ?? name, shape.type, shape.nullable));
   const type = new arrow.Struct(children);
   return {
@@ -208,7 +228,7 @@ export function struct<F extends Fields>(fields: F): Shape<Struct<F>> {
         const value: Record<string, unknown> = {};
         for (let position = 0; position < entries.length; position++)
           value[entries[position]![0]] = readers[position]!(row);
-        return value as Struct<F>;
+        return Object.assign(value, absent) as T;
       };
     },
   };

@@ -1,12 +1,13 @@
 // A change to one symbol, as a value that the commit loop can try again and again.
+
+import type { Once } from "../version-map/intent.ts";
 import type { Entry } from "../version-map/log.ts";
-import type { Once } from "../version-map/log-writer.ts";
 import type { Base, RefState } from "../version-map/ref.ts";
-import type { NewVersion, VersionLog } from "../version-map/version-map.ts";
+import type { NewVersion, Signature, VersionLog } from "../version-map/version-map.ts";
 import type { Uploads } from "./uploads.ts";
 
 export interface Change<Result> {
-  /** Reads the ref. Only a repair has a way of its own. */
+  /** Reads the ref, and leaves any intent in it. Only a repair has a way of its own. */
   load?(): Promise<Base>;
   /**
    * Works out the commit on top of `base`, and starts its uploads. It publishes nothing, and runs again after a lost race.
@@ -31,8 +32,8 @@ export interface Prepared<Result> {
 /** What a commit does to the symbol's history. Each kind is the method of the version map that has its name. */
 export type HistoryUpdate =
   | { readonly kind: "addVersion"; readonly version: NewVersion }
-  | { readonly kind: "deleteVersions"; readonly versions: readonly number[] }
-  | { readonly kind: "deleteThrough"; readonly version: number }
+  | { readonly kind: "deleteVersions"; readonly versions: readonly number[]; readonly signature: Signature }
+  | { readonly kind: "deleteThrough"; readonly version: number; readonly signature: Signature }
   | { readonly kind: "markSpent"; readonly consumed?: readonly string[]; readonly once?: Once }
   | {
       readonly kind: "compact";

@@ -1,29 +1,17 @@
 // The commit loop: load the ref, prepare the change, publish it, and settle the outcome. After a lost race, start again.
-// It is the only caller of the version map's methods that write.
+// This folder has the only callers of the version map's methods that write.
 import { all } from "../async/fan-out.ts";
-import type { KeyedQueue } from "../async/keyed-queue.ts";
 import { FirnError, MissingObject, throwIfAborted } from "../base/errors.ts";
 import { quote } from "../base/wording.ts";
-import type { Call } from "../storage/call.ts";
 import { settleSwap } from "../storage/swap.ts";
 import { describeLead } from "../version-map/clock-lead.ts";
-import type { Attempt } from "../version-map/log-writer.ts";
 import { leaveNote } from "../version-map/note.ts";
 import type { Base, Ref } from "../version-map/ref.ts";
 import { type Swap, VersionMap } from "../version-map/version-map.ts";
 import type { Change, HistoryUpdate } from "./change.ts";
-import type { ContentionBackoff } from "./contention-backoff.ts";
+import { withoutIntent } from "./intents.ts";
+import { attemptOn, type CommitResources, MAX_ATTEMPTS } from "./resources.ts";
 import { Uploads } from "./uploads.ts";
-
-/** Every lost race is another writer's success, so this is only reached by a writer that is starved for minutes. */
-const MAX_ATTEMPTS = 2000;
-
-export interface CommitResources extends Call {
-  readonly commitQueue: KeyedQueue;
-  readonly contention: ContentionBackoff;
-  /** Reads the config again. It fails unless the library exists, this release may write to it, and storage honours conditions. */
-  confirmWritable(): Promise<void>;
-}
 
 export interface Committed<Result> {
   readonly result: Result;
@@ -97,6 +85,11 @@ class CommitLoop<Result> {
   }
 
   async #load(): Promise<Base> {
+    const base = await this.#readRef();
+    return this.#change.load ? base : withoutIntent(this.#call, this.#map, base);
+  }
+
+  async #readRef(): Promise<Base> {
     const [, base] = await all([this.#call.confirmWritable(), this.#change.load?.() ?? this.#map.load(this.#symbol)]);
     return base;
   }
@@ -104,10 +97,10 @@ class CommitLoop<Result> {
   /** The map waits for the uploads, writes its log, and last of all swaps the ref. */
   #publish(found: Base, update: HistoryUpdate, nowMs: number): Promise<Swap> {
     const map = this.#map;
-    const base = update.kind === "rebuild" ? { ...found, ref: { ...update.state, root: null } } : found;
-    const attempt: Attempt = {
-      base,
-      timeMs: Math.max(Math.floor(nowMs), base.ref.timeMs + 1),
+    const base =
+      update.kind === "rebuild" ? { ...found, ref: { ...update.state, root: null, intentRoot: null } } : found;
+    const attempt = {
+      ...attemptOn(base, nowMs),
       uploaded: this.#uploads.durable(),
       wasteFloor: this.#uploads.wasteFloor,
     };
@@ -115,11 +108,11 @@ class CommitLoop<Result> {
       case "addVersion":
         return map.addVersion(attempt, update.version);
       case "deleteVersions":
-        return map.deleteVersions(attempt, update.versions);
+        return map.deleteVersions(attempt, update.versions, update.signature);
       case "deleteThrough":
-        return map.deleteThrough(attempt, update.version);
+        return map.deleteThrough(attempt, update.version, update.signature);
       case "markSpent":
-        return map.markSpent(attempt, { consumed: update.consumed ?? [], once: update.once });
+        return map.markSpent(attempt, { consumed: update.consumed ?? [], once: update.once ? [update.once] : [] });
       case "compact":
         return map.compact(attempt, update.page);
       case "raiseFence":
@@ -135,7 +128,7 @@ class CommitLoop<Result> {
     const hasLanded = await settleSwap(
       this.#call,
       swap.reply,
-      async () => this.#map.verdict(swap, await this.#load()),
+      async () => this.#map.verdict(swap, await this.#readRef()),
       async () => (await this.#map.resend(swap)).reply,
     );
     const lead = hasLanded && describeLead(swap.ref, clock.now());

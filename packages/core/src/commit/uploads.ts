@@ -42,6 +42,11 @@ export class Uploads implements TableUploads {
     return this.#wasteful ? this.#firstStamp : undefined;
   }
 
+  /** `undefined` if it has uploaded nothing. */
+  get lowestStamp(): number | undefined {
+    return this.#names.size > 0 ? this.#firstStamp : undefined;
+  }
+
   newName(): string {
     const name = stampedName(this.#stamp, this.#call.random);
     this.#names.add(name);

@@ -5,6 +5,7 @@ export * from "../api/options.ts";
 export { createStore } from "../api/store.ts";
 export { select } from "../engine/select.ts";
 export { type LibraryCall, onSymbol, type SymbolCall } from "../library-call.ts";
+export { type Cut, MAX_RESTARTS, takeCut } from "../read/cut.ts";
 export {
   type Found,
   isSnapshot,

@@ -3,6 +3,7 @@
 export type { Library } from "../api/library.ts";
 export type { Store } from "../api/store.ts";
 export { toRows } from "../api/to-rows.ts";
+export type { Transaction } from "../api/transaction.ts";
 export type * from "../api/types.ts";
 export { type ErrorCode, FirnError } from "../base/errors.ts";
 export type { Hint } from "../base/hints.ts";

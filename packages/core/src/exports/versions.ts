@@ -1,8 +1,11 @@
 // The version map and the commit loop, for the calls that maintain a symbol's history.
 export type { Change } from "../commit/change.ts";
 export { commit } from "../commit/commit.ts";
+export { sendDecision, withoutIntent } from "../commit/intents.ts";
 export { Uploads } from "../commit/uploads.ts";
 export { describeLead, withTimesBefore } from "../version-map/clock-lead.ts";
+export { ABORTED, type Decision, isAbortedLength, readDecision } from "../version-map/decision.ts";
+export type { Intent } from "../version-map/intent.ts";
 export { changesVersions, type Entry, liveVersions, NO_EFFECTS, type Version } from "../version-map/log.ts";
 export { LogReader } from "../version-map/log-reader.ts";
 export { afterForgetting, fullSpans } from "../version-map/merging.ts";

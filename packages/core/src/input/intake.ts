@@ -1,13 +1,15 @@
 // Brings a call's data to a symbol's shape, checks its order, and uploads it. It outlives the attempts of a commit,
 // so that one after a lost race keeps whatever still fits.
+
 import type { DataType } from "apache-arrow";
 import { collect } from "../async/fan-out.ts";
-import { FirnError, MissingObject } from "../base/errors.ts";
+import { FirnError, invalid, MissingObject } from "../base/errors.ts";
+import { sum } from "../base/lists.ts";
 import type { Pace } from "../base/pace.ts";
 import { quote } from "../base/wording.ts";
 import type { SchemaLike } from "../codec/schema-decoder.ts";
 import { TableSchema } from "../codec/table-schema.ts";
-import type { Batch } from "../columns/column.ts";
+import { type Batch, batchBytes } from "../columns/column.ts";
 import { childTypes, valueType } from "../columns/types.ts";
 import { conformAll, reconcile } from "../edit/reconcile.ts";
 import type { SegmentSink } from "../edit/segment-sink.ts";
@@ -22,6 +24,7 @@ import { countRows } from "../table/tree.ts";
 import { zoneNameOf } from "../time/iso.ts";
 import { checkOffset } from "../time/zones.ts";
 import { copyData, isBorrowed } from "./copy-data.ts";
+import { copyBatches, type Room } from "./held-data.ts";
 import { isStream, openSource, type Source } from "./source.ts";
 
 export interface IntakeOptions {
@@ -45,22 +48,29 @@ export interface Incoming extends TableShape {
 
 export class Intake {
   readonly #call: TableContext;
-  readonly #data: unknown;
   readonly #options: IntakeOptions;
   readonly #declared: TableSchema | undefined;
+  readonly #room: Room | undefined;
+  readonly #isBorrowed: boolean;
+  /** Whether a later attempt must take the rows from what the first has uploaded. */
+  readonly isReadOnce: boolean;
+  #data: unknown;
+  #isOpened = false;
   #source: Source | undefined;
   #last: { target: Target; rows: NewRows & { inferred: boolean } } | undefined;
 
-  /** It takes rows and plain columns as they are now. */
-  constructor(call: TableContext, data: unknown, options: IntakeOptions) {
+  /**
+   * It takes rows and plain columns as they are now. With `room`, it lets go of the data once it has read it,
+   * and holds the rows that fill no segment only if they fit there.
+   */
+  constructor(call: TableContext, data: unknown, options: IntakeOptions, room?: Room) {
     this.#call = call;
     this.#data = copyData(data);
     this.#options = options;
     this.#declared = options.schema && new TableSchema(options.schema);
-  }
-
-  get isStream(): boolean {
-    return isStream(this.#data);
+    this.#room = room;
+    this.#isBorrowed = isBorrowed(this.#data);
+    this.isReadOnce = room !== undefined || isStream(this.#data);
   }
 
   /** Whether the caller has said which index the table has, if any. */
@@ -74,10 +84,10 @@ export class Intake {
     sink: SegmentSink,
     check?: (rows: NewRows) => void,
   ): Promise<NewRows & { inferred: boolean }> {
-    sink.isBorrowing = isBorrowed(this.#data);
+    sink.isBorrowing = this.#isBorrowed;
     const last = this.#last;
     if (
-      last &&
+      last?.target.mode === target.mode &&
       sameShape(last.target.stored, target.stored) &&
       last.rows.segments.every((segment) => sink.isSafe(segment))
     ) {
@@ -87,15 +97,16 @@ export class Intake {
     if (Array.isArray(batches)) check?.({ ...shape, segments: [], rest: batches });
     const writer = new TableWriter(this.#call, sink, shape, "full");
     await writer.addAll(batches);
-    const rest = writer.takeRest();
+    const rest = await this.#restOf(writer);
     this.#last = { target, rows: { ...shape, inferred, rest, segments: (await writer.finish()) as Segment[] } };
+    if (this.isReadOnce) [this.#data, this.#source] = [undefined, { ...this.#source!, batches: [] }];
     return this.#last.rows;
   }
 
   /** The rows themselves. A stream is uploaded first and read back, since a later attempt will need it again. */
   async read(target: Target, sink: SegmentSink): Promise<Incoming> {
-    sink.isBorrowing = isBorrowed(this.#data);
-    if (!isStream(this.#data)) return this.#open(target);
+    sink.isBorrowing = this.#isBorrowed;
+    if (!this.isReadOnce) return this.#open(target);
     const rows = await this.store(target, sink);
     await sink.durable();
     return { ...rows, batches: this.#readBack(rows, rows.schema) };
@@ -111,6 +122,14 @@ export class Intake {
     } finally {
       this.#source?.close?.();
     }
+  }
+
+  async #restOf(writer: TableWriter): Promise<Batch[]> {
+    const rest = writer.takeRest();
+    if (!this.#room) return rest;
+    if (this.#room.take(sum(rest, batchBytes))) return copyBatches(rest);
+    await writer.addAll(rest);
+    return [];
   }
 
   async #open({ mode, stored }: Target): Promise<Incoming> {
@@ -146,13 +165,16 @@ export class Intake {
   }
 
   async #openSource(stored: TableShape | undefined, binding: boolean): Promise<Source> {
-    if (this.#source && this.#last && isStream(this.#data)) {
+    if (this.#source && this.#last && this.isReadOnce) {
       // The stream is spent, but its uploads hold the same rows.
       const { rows } = this.#last;
       const own = this.#source.schema;
       const schema = rows.schema.withFields(rows.schema.fields.filter(({ name }) => own.field(name)));
       return { schema, batches: this.#readBack(rows, schema), inferred: rows.inferred };
     }
+    if (this.#isOpened && isStream(this.#data))
+      throw invalid("An earlier run of the transaction has read a part of this stream. Open it inside the callback.");
+    this.#isOpened = true;
     const hints = stored && { schema: stored.schema, binding };
     const { signal, pace } = this.#call;
     this.#source = await openSource(this.#data, { declared: this.#declared, hints, signal, pace });

@@ -20,7 +20,7 @@ export function aggregate(call: SymbolCall, options: AggregateOptions): Promise<
   const columns = [...grouping.by, ...grouping.values.map(({ column }) => column), ...others];
   const query = { ...queryOf(options), columns, needsIndex: grouping.every !== undefined };
   return restarting(
-    () => loadRows(call, options),
+    (afresh) => loadRows(call, options, afresh),
     async (source) => {
       const selected = await source.select(query);
       const aggregation = new Aggregation(selected, grouping);

@@ -47,7 +47,12 @@ export function rootOf(call: SymbolCall, { ref }: Base, version: Version): Promi
   return readRoot(call, version.rootPage, version.rootPage === ref.latest?.rootPage ? ref.root : null);
 }
 
-export async function loadAnchor(call: SymbolCall, asOf: AsOf | undefined): Promise<VersionAnchor> {
+/** The symbol's ref as this call is to see it. */
+export function loadView(call: SymbolCall, afresh = false): Promise<Base> {
+  return call.views?.of(call, afresh) ?? new VersionMap(call).view(call.symbol);
+}
+
+export async function loadAnchor(call: SymbolCall, asOf: AsOf | undefined, afresh = false): Promise<VersionAnchor> {
   if (isSnapshot(asOf)) {
     const { versions, tag, forget } = await call.pins.of(call, asOf.snapshot);
     const version = versions.get(call.symbol);
@@ -56,7 +61,7 @@ export async function loadAnchor(call: SymbolCall, asOf: AsOf | undefined): Prom
   }
   const map = new VersionMap(call);
   const moment = asOf;
-  const base = await map.load(call.symbol);
+  const base = await loadView(call, afresh);
   return {
     tag: base.tag,
     async find() {
@@ -68,10 +73,10 @@ export async function loadAnchor(call: SymbolCall, asOf: AsOf | undefined): Prom
 
 /** A merge or a sweep may have replaced a missing object, so the read starts again. Under an unchanged anchor it is damage. */
 export async function restarting<A extends Anchor, T>(
-  load: () => Promise<A>,
+  load: (afresh: boolean) => Promise<A>,
   read: (anchor: A) => Promise<T>,
 ): Promise<T> {
-  let anchor = await load();
+  let anchor = await load(false);
   for (let restarts = 0; ; restarts++) {
     try {
       return await read(anchor);
@@ -85,12 +90,12 @@ export async function restarting<A extends Anchor, T>(
 export async function anchorAfter<A extends Anchor>(
   error: unknown,
   anchor: A,
-  load: () => Promise<A>,
+  load: (afresh: boolean) => Promise<A>,
   restarts: number,
 ): Promise<A> {
   if (!(error instanceof MissingObject)) throw error;
   anchor.forget?.();
-  const now = await load();
+  const now = await load(true);
   if (now.tag === anchor.tag) throw error;
   if (restarts < MAX_RESTARTS) return now;
   throw new FirnError(
@@ -106,7 +111,7 @@ export function withVersion<T>(
   use: (found: Found) => Promise<T> | T,
 ): Promise<T> {
   return restarting(
-    () => loadAnchor(call, asOf),
+    (afresh) => loadAnchor(call, asOf, afresh),
     async (anchor) => use(await anchor.find()),
   );
 }
@@ -114,8 +119,10 @@ export function withVersion<T>(
 /** Runs `use` on the symbol's ref as it is now, and again on a newer one if a sweep gets in its way. */
 export function withRef<T>(call: SymbolCall, use: (base: Base, log: VersionLog) => Promise<T>): Promise<T> {
   const map = new VersionMap(call);
-  const load = (): Promise<Base> => map.load(call.symbol);
-  return restarting(load, (base) => use(base, map));
+  return restarting(
+    (afresh) => loadView(call, afresh),
+    (base) => use(base, map),
+  );
 }
 
 export async function findVersion(

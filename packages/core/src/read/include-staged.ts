@@ -18,13 +18,13 @@ import { rowsOf, runOf, shapeOf, stretchesOf } from "../staging/stretches.ts";
 import type { Root } from "../table/nodes.ts";
 import { ALL_KEYS, isBounded, overlaps, resolveRange, withinRange } from "../table/range.ts";
 import { VersionMap } from "../version-map/version-map.ts";
-import { type RowSource, rootOf } from "./find-version.ts";
+import { loadView, type RowSource, rootOf } from "./find-version.ts";
 
 export async function loadStaged(call: SymbolCall): Promise<RowSource> {
   // List first, THEN read the ref. The other way round, a finalize in between would hide its rows from both.
   const ids = (await listChunks(call)).filter(({ hasHead }) => hasHead).map(({ id }) => id);
   const map = new VersionMap(call);
-  const base = await map.load(call.symbol);
+  const base = await loadView(call, true);
   return {
     tag: base.tag,
     async select(query) {

@@ -13,8 +13,7 @@ import { indexType } from "../table/row-index.ts";
 import { allSegments } from "../table/tree.ts";
 import type { Version } from "../version-map/log.ts";
 import { isLiveLength } from "../version-map/ref.ts";
-import { VersionMap } from "../version-map/version-map.ts";
-import { withRef, withVersion } from "./find-version.ts";
+import { loadView, withRef, withVersion } from "./find-version.ts";
 import type {
   Description,
   ListSymbolsOptions,
@@ -25,8 +24,10 @@ import type {
   VersionOptions,
 } from "./types.ts";
 
-export function versionInfo({ version, committedAtMs, knownAtMs, operation, message, rows }: Version): VersionInfo {
-  return { version, committedAt: new Date(committedAtMs), knownAt: new Date(knownAtMs), operation, message, rows };
+export function versionInfo(stored: Version): VersionInfo {
+  const { version, committedAtMs, knownAtMs, operation, message, rows, author } = stored;
+  const times = { committedAt: new Date(committedAtMs), knownAt: new Date(knownAtMs) };
+  return { version, ...times, operation, message, rows, ...(author !== null && { author }) };
 }
 
 export function readMetadata(call: SymbolCall, { asOf }: VersionOptions): Promise<MetadataResult> {
@@ -83,7 +84,7 @@ export async function listVersions(call: SymbolCall): Promise<VersionInfo[]> {
 }
 
 export async function hasSymbol(call: SymbolCall): Promise<boolean> {
-  const { ref } = await new VersionMap(call).load(call.symbol);
+  const { ref } = await loadView(call);
   if (!ref.latest) await call.confirmExists();
   return ref.latest !== null;
 }
@@ -96,15 +97,20 @@ export async function listSymbols(call: LibraryCall, { snapshot, prefix = "" }: 
       .filter((symbol) => symbol.startsWith(prefix))
       .sort();
   }
-  // A ref's length shows whether it has a live version, so the listing alone is exact.
+  const { live, unclear } = await listRefs(call, prefix);
+  await mapLimited(unclear, 16, async (symbol) => (await hasSymbol(onSymbol(call, symbol))) && live.push(symbol));
+  return unlessDeleted(call, live.sort());
+}
+
+/** A ref's length shows whether it has a live version. One that holds an intent is unclear until it is read. */
+export async function listRefs(call: LibraryCall, prefix: string): Promise<{ live: string[]; unclear: string[] }> {
   const live: string[] = [];
   const unclear: string[] = [];
   for (const { key, size } of await call.objects.list("ref/")) {
     const symbol = nameInKey(key);
     if (symbol?.startsWith(prefix) && isLiveLength(size) !== false) (isLiveLength(size) ? live : unclear).push(symbol);
   }
-  await mapLimited(unclear, 16, async (symbol) => (await hasSymbol(onSymbol(call, symbol))) && live.push(symbol));
-  return unlessDeleted(call, live.sort());
+  return { live, unclear };
 }
 
 /** An empty list may be empty because the library is gone. */

@@ -18,13 +18,17 @@ export function queryOf({ range, where, rows, columns }: ReadOptions, ...windows
   return { range, where, columns, windows: rows ? [rows, ...windows] : windows };
 }
 
-export async function loadRows(call: SymbolCall, { asOf, includeStaged }: ReadOptions): Promise<RowSource> {
+export async function loadRows(
+  call: SymbolCall,
+  { asOf, includeStaged }: ReadOptions,
+  afresh = false,
+): Promise<RowSource> {
   if (includeStaged) {
     if (asOf !== undefined)
       throw invalid("Staged rows follow the latest version, so `includeStaged` does not go with `asOf`.");
     return loadStaged(call);
   }
-  const anchor = await loadAnchor(call, asOf);
+  const anchor = await loadAnchor(call, asOf, afresh);
   return {
     ...anchor,
     async select(query) {
@@ -36,7 +40,7 @@ export async function loadRows(call: SymbolCall, { asOf, includeStaged }: ReadOp
 
 export function read(call: SymbolCall, options: ReadOptions, ...windows: RowWindow[]): Promise<StagedReadResult> {
   return restarting(
-    () => loadRows(call, options),
+    (afresh) => loadRows(call, options, afresh),
     async (source) => {
       const { found, schema, batches } = await source.select(queryOf(options, ...windows));
       const memory = new ResultMemory(call.pool);
@@ -85,7 +89,7 @@ export async function* scan(call: SymbolCall, options: ScanOptions): AsyncGenera
       if (yielded === 0) yield* toTable(arrowSchema, []).batches;
       return;
     } catch (error) {
-      source = await anchorAfter(error, source, () => loadRows(call, pinned), restarts);
+      source = await anchorAfter(error, source, () => loadRows(call, pinned, true), restarts);
     }
   }
 }

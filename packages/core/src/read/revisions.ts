@@ -19,7 +19,7 @@ import type { Version } from "../version-map/log.ts";
 import type { Base } from "../version-map/ref.ts";
 import { VersionMap } from "../version-map/version-map.ts";
 import { changesBetween, type SegmentSource, type Side, sideOf, unitedVersions } from "./compare-rows.ts";
-import { noSuchSymbol, restarting, rootOf } from "./find-version.ts";
+import { loadView, noSuchSymbol, restarting, rootOf } from "./find-version.ts";
 import type { RevisionsOptions } from "./types.ts";
 
 const ROOTS_AHEAD = 16;
@@ -36,7 +36,7 @@ interface Revision {
 export function revisions(call: SymbolCall, range: Range, { columns }: RevisionsOptions): Promise<Table> {
   const map = new VersionMap(call);
   return restarting(
-    () => map.load(call.symbol),
+    (afresh) => loadView(call, afresh),
     async (base) => {
       if (!base.ref.latest) throw noSuchSymbol();
       const latest = await rootOf(call, base, base.ref.latest);

@@ -65,6 +65,8 @@ export interface VersionInfo {
   readonly operation: string;
   readonly message: string | null;
   readonly rows: number;
+  /** Present if its writer's store was opened with one. */
+  readonly author?: string;
 }
 
 export interface Description extends VersionInfo {
@@ -138,8 +140,17 @@ export interface WatchOptions extends CallOptions {
   readonly intervalMs?: number | undefined;
 }
 
-export type WatchEvent = { readonly symbol: string; readonly sequence: number } & (
-  | ({ readonly kind: "version" } & VersionInfo)
+export type WatchEvent = {
+  readonly symbol: string;
+  readonly sequence: number;
+  /** Present if the commit was part of a transaction. */
+  readonly transaction?: string;
+} & (
+  | ({
+      readonly kind: "version";
+      /** Present if the same transaction also named versions in `deleteVersions`. */
+      readonly deleted?: number[];
+    } & VersionInfo)
   | {
       readonly kind: "delete";
       readonly committedAt: Date;
@@ -149,5 +160,36 @@ export type WatchEvent = { readonly symbol: string; readonly sequence: number } 
       readonly through: number | null;
       /** The latest version afterwards. */
       readonly latest: number | null;
+      readonly author?: string;
+      readonly message?: string;
     }
 );
+
+export interface LogOptions extends CallOptions {
+  /** Both ends are included. */
+  readonly since?: Date | undefined;
+  readonly until?: Date | undefined;
+  /** Only the changes to symbols whose names start with it. */
+  readonly prefix?: string | undefined;
+  readonly author?: string | undefined;
+  /** The most entries, counted from the newest. */
+  readonly limit?: number | undefined;
+}
+
+/** One commit, or one whole transaction. */
+export interface LogEntry {
+  readonly committedAt: Date;
+  readonly author: string | null;
+  readonly message: string | null;
+  readonly transaction: string | null;
+  /** Sorted by symbol. */
+  readonly changes: LogChange[];
+}
+
+export interface LogChange {
+  readonly symbol: string;
+  /** The call that made the change, such as `"append"` or `"deleteSymbol"`. */
+  readonly operation: string;
+  /** The version that it made. Null for a delete. */
+  readonly version: number | null;
+}

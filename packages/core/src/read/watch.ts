@@ -20,7 +20,7 @@ export async function* watch(
 ): AsyncGenerator<WatchEvent | null> {
   const { symbol, objects } = call;
   // A map keeps what it has fetched, so each poll has its own.
-  const load = (): Promise<Base> => new VersionMap(call).load(symbol);
+  const load = (): Promise<Base> => new VersionMap(call).view(symbol);
   let base = await load();
   let seen =
     typeof after === "number"
@@ -48,7 +48,12 @@ export async function* watch(
     throwIfAborted(call.signal);
     if (closing.aborted) return;
     const found = await objects.get(refKey(symbol));
-    if (found) base = { symbol, ref: decodeRef(objects, symbol, found.bytes), tag: found.tag };
+    if (found)
+      base = await new VersionMap(call).viewOf({
+        symbol,
+        ref: decodeRef(objects, symbol, found.bytes),
+        tag: found.tag,
+      });
     else if (base.tag !== undefined) base = await call.confirmExists().then(load);
   }
 }
@@ -91,15 +96,21 @@ function forgotten(): FirnError {
   );
 }
 
-function eventOf(symbol: string, { sequence, issued, timeMs, latest, tombstones, tombstoneAll }: Entry): WatchEvent {
-  if (issued) return { kind: "version", symbol, sequence, ...versionInfo(issued) };
+function eventOf(symbol: string, entry: Entry): WatchEvent {
+  const { sequence, issued, timeMs, latest, tombstones, tombstoneAll, transaction, author, message } = entry;
+  const common = { symbol, sequence, ...(transaction !== null && { transaction }) };
+  if (issued) {
+    const deleted = tombstones.length > 0 && { deleted: [...tombstones] };
+    return { kind: "version", ...common, ...versionInfo(issued), ...deleted };
+  }
   return {
     kind: "delete",
-    symbol,
-    sequence,
+    ...common,
     committedAt: new Date(timeMs),
     versions: [...tombstones],
     through: tombstoneAll,
     latest,
+    ...(author !== null && { author }),
+    ...(message !== null && { message }),
   };
 }

@@ -2,7 +2,7 @@
 import type { Compression } from "../codec/compression.ts";
 import type { Encoding } from "../codec/packed/layout.ts";
 import { type Places, RecordKind } from "../codec/record.ts";
-import { flag, int, oneOf, type Shaped, struct, text } from "../codec/shapes.ts";
+import { flag, int, oneOf, type Shaped, sinceFormat2, struct, text } from "../codec/shapes.ts";
 import type { SwappedKey } from "../storage/keys.ts";
 import { escapeName } from "../storage/names.ts";
 import type { Objects } from "../storage/objects.ts";
@@ -21,11 +21,11 @@ const CONFIG = struct({
   dedup: flag,
   rowsPerSegment: int,
   compression: oneOf<Compression>("lz4", "zstd", "none"),
-  encoding: oneOf<Encoding>("plain", "packed"),
+  encoding: sinceFormat2(oneOf<Encoding>("plain", "packed"), "plain"),
 });
 export type Config = Shaped<typeof CONFIG>;
 
-const RECORD = new RecordKind("config", CONFIG, { encoding: "plain" });
+const RECORD = new RecordKind("config", CONFIG);
 
 /** The config is the one object that is not tied to the library's id. */
 function placeOf(format: number): Places {

@@ -16,7 +16,7 @@ import { fileAt, type SegmentFile } from "../table/segment-file.ts";
 
 /** `inline` holds the only segment of a small chunk, which then has no parts. */
 const FIELDS = { ...NODE_LIST, index: nullable(text), inferred: flag, inline: nullable(binary), ...LAYOUTS };
-const HEAD = new RecordKind("chunk", struct(FIELDS), { layouts: [] });
+const HEAD = new RecordKind("chunk", struct(FIELDS));
 
 export interface ChunkHead extends TableShape {
   /** Whether its types were inferred from JavaScript values, with no symbol to take them from. */

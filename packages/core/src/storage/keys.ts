@@ -20,6 +20,12 @@ export function snapshotKey(name: string): SwappedKey {
   return `snapshot/${escapeName(name)}` as SwappedKey;
 }
 
+export const TRANSACTIONS = "transaction/";
+
+export function transactionKey(id: string): SwappedKey {
+  return (TRANSACTIONS + id) as SwappedKey;
+}
+
 export function sealPrefix(snapshotId: string): string {
   return `seal/${escapeName(snapshotId)}/`;
 }
@@ -53,7 +59,7 @@ export function stampOf(name: string): number {
   return Number(/^(\d{10,})-[0-9a-f]{16}$/.exec(name)?.[1]);
 }
 
-/** The id of a chunk or a note. Ids sort by their writer's time. */
+/** The id of a chunk, a note or a transaction. Ids sort by their writer's time. */
 export function timedId(timeMs: number, random: Random): string {
   return `${String(Math.max(0, Math.floor(timeMs))).padStart(15, "0")}-${random.id()}`;
 }

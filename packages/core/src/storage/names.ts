@@ -9,7 +9,7 @@ const DENSE = "~~";
 const CONTINUED = ".more/";
 const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)$/;
 
-export type NameKind = "symbol" | "snapshot" | "writer" | "library" | "application";
+export type NameKind = "symbol" | "snapshot" | "writer" | "author" | "library" | "application";
 
 export function checkName(kind: NameKind, name: unknown): asserts name is string {
   if (typeof name !== "string" || name === "")
@@ -17,6 +17,15 @@ export function checkName(kind: NameKind, name: unknown): asserts name is string
   const limit = kind === "library" || kind === "application" ? "libraryNameBytes" : "nameBytes";
   checkLimit(limit, Buffer.byteLength(name), `bytes in the ${kind} name`);
   if (!name.isWellFormed()) throw invalid(`The ${kind} name ${quote(name)} has half of a surrogate pair.`);
+}
+
+export function isName(kind: NameKind, name: unknown): name is string {
+  try {
+    checkName(kind, name);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /**

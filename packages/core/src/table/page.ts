@@ -12,6 +12,7 @@ import {
   nullable,
   oneOf,
   type Shaped,
+  sinceFormat2,
   struct,
   text,
   uint32s,
@@ -55,15 +56,18 @@ export const NODE_LIST = {
 };
 /** The last column of both, from format 2 on: one item for each child. */
 export const LAYOUTS = {
-  layouts: list(
-    nullable(
-      struct({
-        encoding: oneOf<Encoding>("plain", "packed"),
-        compression: oneOf<Compression>("lz4", "zstd", "none"),
-        packed: uint32s,
-        buffers: uint32s,
-      }),
+  layouts: sinceFormat2(
+    list(
+      nullable(
+        struct({
+          encoding: oneOf<Encoding>("plain", "packed"),
+          compression: oneOf<Compression>("lz4", "zstd", "none"),
+          packed: uint32s,
+          buffers: uint32s,
+        }),
+      ),
     ),
+    [],
   ),
 };
 type NodeColumns = typeof NODE_LIST & typeof LAYOUTS;
@@ -72,7 +76,6 @@ type NodeList = { [K in keyof NodeColumns]: Shaped<NodeColumns[K]> };
 const PAGE = new RecordKind(
   "index page",
   struct({ ...NODE_LIST, root: nullable(struct({ index: nullable(text), metadata: text })), ...LAYOUTS }),
-  { layouts: [] },
 );
 
 export function packNodes(format: number, nodes: readonly Node[], tableSchema?: TableSchema): NodeList {

@@ -6,7 +6,7 @@ import type { RefState } from "./ref.ts";
 const MAX_LEAD_MS = 15 * 60_000;
 
 /** `undefined` unless the symbol's last commit lies well after now. */
-export function describeLead({ timeMs }: RefState, nowMs: number): string | undefined {
+export function describeLead({ timeMs }: Pick<RefState, "timeMs">, nowMs: number): string | undefined {
   if (timeMs <= nowMs + MAX_LEAD_MS) return undefined;
   return (
     `its last commit is stamped ${new Date(timeMs).toISOString()}, which lies ahead of this machine's clock, so a read as of ` +

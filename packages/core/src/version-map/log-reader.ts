@@ -32,7 +32,8 @@ export class LogReader {
   }
 
   async entries(symbol: string, spans: readonly Span[]): Promise<Entry[]> {
-    const fetch = async ({ name }: Span): Promise<readonly Entry[]> => {
+    const fetch = async ({ name, unwritten }: Span): Promise<readonly Entry[]> => {
+      if (unwritten) return unwritten;
       const key = symbolKey("version", symbol, name);
       const entries =
         this.#fetched.get(key) ?? VERSION_KEY.decode(this.#objects, key, await this.#objects.require(key)).entries;
@@ -66,16 +67,14 @@ export class LogReader {
   }
 
   /** The latest of the live versions once some are deleted, which may take away a time that it has inherited. */
-  async latestWithout(
-    { symbol, ref }: Base,
-    live: readonly Version[],
-    doomed: ReadonlySet<number>,
-  ): Promise<Version | null> {
-    const latest = live.findLast(({ version }) => !doomed.has(version));
-    if (!latest || latest.knownAtMs <= latest.committedAtMs) return latest ?? null;
-    const entries = await this.entries(symbol, ref.spans);
-    const deleting = { ...entries.at(-1)!, ...NO_EFFECTS, tombstones: [...doomed], tombstoneAll: ref.deletedThrough };
-    return liveVersions([...entries, deleting]).find(({ version }) => version === latest.version)!;
+  async latestWithout({ symbol, ref }: Base, tombstones: readonly number[], through = -1): Promise<Version | null> {
+    if (!ref.latest || ref.latest.version <= through) return null;
+    const tombstoneAll = Math.max(ref.deletedThrough, through);
+    const spans = ref.spans.filter(
+      ({ issued, amended }) => Math.max(issued?.max ?? -1, amended?.max ?? -1) > tombstoneAll,
+    );
+    const entries = await this.entries(symbol, spans);
+    return liveVersions([...entries, { ...entries.at(-1)!, ...NO_EFFECTS, tombstones, tombstoneAll }]).at(-1) ?? null;
   }
 
   /** The latest version as it is once all before it are deleted, which takes away any time that it has inherited. */

@@ -1,6 +1,6 @@
 // A symbol's history, as one entry for each commit, and what follows from it. Nothing here does I/O.
 import { sum } from "../base/lists.ts";
-import { int, list, nullable, type Shaped, storedAs, struct, text } from "../codec/shapes.ts";
+import { int, list, nullable, type Shaped, sinceFormat2, storedAs, struct, text } from "../codec/shapes.ts";
 
 export const VERSION = struct({
   version: int,
@@ -11,6 +11,7 @@ export const VERSION = struct({
   knownAtMs: int,
   operation: text,
   message: nullable(text),
+  author: sinceFormat2(nullable(text), null),
 });
 export type Version = Shaped<typeof VERSION>;
 
@@ -33,11 +34,16 @@ export const ENTRY = struct({
   consumed: list(text),
   /** Where a sweep raised the fence to. */
   fence: nullable(int),
+  /** The committed transaction that this commit applies. */
+  transaction: sinceFormat2(nullable(text), null),
+  /** These two are null where the version that it issues has the same. */
+  author: sinceFormat2(nullable(text), null),
+  message: sinceFormat2(nullable(text), null),
 });
 export type Entry = Shaped<typeof ENTRY>;
 
-/** What a commit does. */
-export type Effects = Pick<Entry, "issued" | "rewrite" | "tombstones" | "tombstoneAll" | "consumed" | "fence">;
+/** What a commit does, and on whose behalf. */
+export type Effects = Omit<Entry, "sequence" | "commitId" | "timeMs" | "knownAtMs" | "latest">;
 
 export const NO_EFFECTS: Effects = {
   issued: null,
@@ -46,9 +52,16 @@ export const NO_EFFECTS: Effects = {
   tombstoneAll: null,
   consumed: [],
   fence: null,
+  transaction: null,
+  author: null,
+  message: null,
 };
 
-export function changesVersions({ issued, tombstones, tombstoneAll }: Effects): boolean {
+export function changesVersions({
+  issued,
+  tombstones,
+  tombstoneAll,
+}: Pick<Effects, "issued" | "tombstones" | "tombstoneAll">): boolean {
   return issued !== null || tombstones.length > 0 || tombstoneAll !== null;
 }
 
@@ -83,8 +96,9 @@ export function lastKnownBy(entries: readonly Entry[], ms: number): Entry | unde
 }
 
 /** Roughly what an entry adds to a version key. */
-export function entryBytes({ issued, tombstones, consumed }: Entry): number {
-  return 200 + (issued?.message?.length ?? 0) + 8 * tombstones.length + sum(consumed, (id) => id.length + 4);
+export function entryBytes({ issued, message, tombstones, consumed }: Entry): number {
+  const messages = (issued?.message?.length ?? 0) + (message?.length ?? 0);
+  return 200 + messages + 8 * tombstones.length + sum(consumed, (id) => id.length + 4);
 }
 
 /**
@@ -100,7 +114,9 @@ export function forget(entries: readonly Entry[], fence: number, maxEntryBytes: 
     const issued = (whole.issued && live.get(whole.issued.version)) ?? null;
     const latest = whole.latest !== null && live.has(whole.latest) ? whole.latest : null;
     // A version that pruned keeps saying so, which lets a watch go on from the one before it.
-    const entry = { ...whole, ...NO_EFFECTS, issued, latest, tombstoneAll: issued && whole.tombstoneAll };
+    const ofVersion = { issued, tombstoneAll: issued && whole.tombstoneAll, message: issued && whole.message };
+    // An entry that stays must still say which transaction it applied, since that one's owner may look here.
+    const entry = { ...whole, ...NO_EFFECTS, ...ofVersion, latest, transaction: whole.transaction };
     const previous = kept.at(-1);
     const bytes = entryBytes(whole) - entryBytes({ ...whole, consumed: [] });
     if (previous && !issued && previous.entry.latest === latest && previous.bytes + bytes <= maxEntryBytes) {

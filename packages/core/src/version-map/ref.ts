@@ -1,7 +1,9 @@
 // The ref: the one object of a symbol that changes. And the version key, which holds entries of the log.
+
 import { LENGTH_MODULUS, type Places, RecordKind } from "../codec/record.ts";
-import { binary, int, list, nullable, type Shaped, struct, text } from "../codec/shapes.ts";
+import { binary, int, list, nullable, type Shaped, sinceFormat2, struct, text } from "../codec/shapes.ts";
 import { refKey } from "../storage/keys.ts";
+import { INTENT, ONCE } from "./intent.ts";
 import { ENTRY, VERSION } from "./log.ts";
 import { SPAN } from "./span.ts";
 
@@ -19,17 +21,24 @@ const STATE = {
   forgottenThrough: int,
   /** The highest tombstone-all, or -1. */
   deletedThrough: int,
-  once: list(struct({ writer: text, sequence: int })),
+  once: list(ONCE),
   /** The version keys that hold the log, oldest first. */
   spans: list(SPAN),
   latest: nullable(VERSION),
+  /** The last commit that applied a transaction, or 0. */
+  lastApplied: sinceFormat2(int, 0),
+  /** It counts only if its transaction commits. The other fields are the ref's _settled_ state. */
+  intent: sinceFormat2(nullable(INTENT), null),
 };
 
 const REF_STATE = struct(STATE);
 export type RefState = Shaped<typeof REF_STATE>;
 
-/** `root` is a copy of the latest version's root page, where its writer had one at hand that was small enough. */
-const REF = struct({ ...STATE, root: nullable(binary) });
+/**
+ * `root` is a copy of the latest version's root page, where its writer had one at hand that was small enough.
+ * `intentRoot` is the same for the intent's version.
+ */
+const REF = struct({ ...STATE, root: nullable(binary), intentRoot: sinceFormat2(nullable(binary), null) });
 export type Ref = Shaped<typeof REF>;
 
 /** A commit's last version key also holds the ref that the commit meant to write, for `repair`. */
@@ -46,10 +55,13 @@ export const NEVER_WRITTEN: Ref = {
   once: [],
   spans: [],
   latest: null,
+  lastApplied: 0,
+  intent: null,
   root: null,
+  intentRoot: null,
 };
 
-/** A ref as it was read, which a commit swaps from. */
+/** A ref as it was read, which a commit swaps from; or a reader's view of it, from `VersionMap.view`. */
 export interface Base {
   readonly symbol: string;
   readonly ref: Ref;
@@ -60,16 +72,18 @@ export interface Base {
 const REF_RECORD = new RecordKind("ref", REF);
 const LIVE_LENGTH = 70;
 const DELETED_LENGTH = 158;
+const INTENT_LENGTH = 214;
 
 export function encodeRef(places: Places, symbol: string, ref: Ref): Uint8Array {
-  return REF_RECORD.encode(places, refKey(symbol), ref, ref.latest ? LIVE_LENGTH : DELETED_LENGTH);
+  const length = ref.intent ? INTENT_LENGTH : ref.latest ? LIVE_LENGTH : DELETED_LENGTH;
+  return REF_RECORD.encode(places, refKey(symbol), ref, length);
 }
 
 export function decodeRef(places: Places, symbol: string, bytes: Uint8Array): Ref {
   return REF_RECORD.decode(places, refKey(symbol), bytes);
 }
 
-/** Whether a ref of this length has a live version; `undefined` if no ref has such a length. */
+/** Whether a ref of this length has a live version; `undefined` if only reading it can tell. */
 export function isLiveLength(length: number): boolean | undefined {
   const residue = length % LENGTH_MODULUS;
   return residue === LIVE_LENGTH ? true : residue === DELETED_LENGTH ? false : undefined;

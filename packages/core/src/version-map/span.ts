@@ -24,7 +24,8 @@ export const SPAN = struct({
   amended: bounds(int),
   consumed: bounds(text),
 });
-export type Span = Shaped<typeof SPAN>;
+/** In a reader's view, the last span may be of no version key, and then holds its entries itself. */
+export type Span = Shaped<typeof SPAN> & { readonly unwritten?: readonly Entry[] };
 
 export function spanOf(name: string, entries: readonly Entry[]): Span {
   return {

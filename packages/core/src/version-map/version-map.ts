@@ -3,15 +3,19 @@
 // THE RULE. Private methods never write the ref key: they are those of `LogReader` and `LogWriter`,
 // which are handed a view of storage that cannot write a ref.
 // A public method that changes anything writes it exactly once, as its last step, by a swap from the ref that it was
-// given. So a commit is all or nothing, and losing a race changes nothing. What to do then is the commit loop's affair.
+// given. So a commit is all or nothing, and losing a race changes nothing. What to do then is the affair of commit/.
 import { assert, FirnError } from "../base/errors.ts";
 import { say, see } from "../base/hints.ts";
 import type { Call } from "../storage/call.ts";
 import { refKey } from "../storage/keys.ts";
 import { type SwapReply, sendSwap, type Verdict } from "../storage/swap.ts";
+import { type Decision, DecisionCache } from "./decision.ts";
+import type { Intent, Once } from "./intent.ts";
 import type { Entry, Version } from "./log.ts";
 import { LogReader } from "./log-reader.ts";
-import { type Attempt, LogWriter, type Once } from "./log-writer.ts";
+import { type Attempt, LogWriter } from "./log-writer.ts";
+import { keptByAppend } from "./merging.ts";
+import { applying, entryOf, viewAfter } from "./next-ref.ts";
 import { type Base, encodeRef, type Ref } from "./ref.ts";
 
 /** A ref write that was sent. */
@@ -21,7 +25,7 @@ export interface Swap {
   readonly reply: SwapReply;
 }
 
-export interface NewVersion extends Pick<Version, "rootPage" | "rows" | "operation" | "message"> {
+export interface NewVersion extends Pick<Version, "rootPage" | "rows" | "operation" | "message" | "author"> {
   /** By default, the commit's own time. */
   readonly knownAtMs: number | undefined;
   readonly rootBytes: Uint8Array;
@@ -30,14 +34,18 @@ export interface NewVersion extends Pick<Version, "rootPage" | "rows" | "operati
   readonly consumed?: readonly string[] | undefined;
 }
 
+/** Who deletes versions, and why. */
+export type Signature = Pick<Entry, "author" | "message">;
+
 /** The methods of the version map that only read. */
-export type VersionLog = Pick<VersionMap, "versions" | "entries" | "entryAt" | "consumedAmong">;
+export type VersionLog = Pick<VersionMap, "versions" | "latestWithout" | "entries" | "entryAt" | "consumedAmong">;
 
 /** Lives for one call. A method that meets a missing version key throws `MissingObject`: load again, and retry. */
 export class VersionMap {
   readonly #call: Call;
   readonly #reader: LogReader;
   readonly #writer: LogWriter;
+  readonly #decisions = new DecisionCache();
 
   constructor(call: Call) {
     this.#call = call;
@@ -50,9 +58,35 @@ export class VersionMap {
     return this.#reader.load(symbol);
   }
 
+  /** The symbol as a reader is to see it now. It never waits for a transaction, and never writes. */
+  async view(symbol: string): Promise<Base> {
+    return this.viewOf(await this.load(symbol));
+  }
+
+  /** As `view`, for a ref that has just been read. The view still shows the intent, but has applied a committed one. */
+  async viewOf(base: Base): Promise<Base> {
+    const { intent, intentRoot } = base.ref;
+    if (!intent) return base;
+    const decision = await this.#decisions.ifCommitted(this.#call.objects, intent.transaction);
+    // It may have committed all the same, if the ref has been settled and the record swept since the ref was read.
+    if (!decision) return this.load(base.symbol);
+    const change = { ...applying(intent.transaction, intent, intentRoot, decision), intent };
+    return viewAfter(base, [entryOf(base.ref, change, "", decision.timeMs)], change);
+  }
+
+  /** `undefined` unless the transaction has a record that says committed. */
+  committed(transaction: string): Promise<Decision | undefined> {
+    return this.#decisions.ifCommitted(this.#call.objects, transaction);
+  }
+
   /** The live versions in [min, max], oldest first. */
   versions(base: Base, min?: number, max?: number): Promise<Version[]> {
     return this.#reader.versions(base, min, max);
+  }
+
+  /** The version that would be the latest if these were deleted, and all up to `through`. */
+  latestWithout(base: Base, versions: readonly number[], through?: number): Promise<Version | null> {
+    return this.#reader.latestWithout(base, versions, through);
   }
 
   /** The entries of the commits after `sequence`, as far as the log still has them. */
@@ -68,6 +102,11 @@ export class VersionMap {
 
   consumedAmong(base: Base, chunkIds: readonly string[]): Promise<Set<string>> {
     return this.#reader.consumedAmong(base, chunkIds);
+  }
+
+  /** Fetches the version keys that the next commit will merge, so that it need not wait for them. */
+  async readAhead({ symbol, ref }: Base): Promise<void> {
+    await this.#reader.entries(symbol, ref.spans.slice(keptByAppend(ref.spans, this.#call.tuning)));
   }
 
   /** What became of a swap, judging by a ref that was read after it. A swap from sequence n can only be commit n + 1. */
@@ -87,41 +126,34 @@ export class VersionMap {
     const own = fields.knownAtMs ?? attempt.timeMs;
     const knownAtMs = latest && !prunePrevious ? Math.max(own, latest.knownAtMs) : own;
     const issued = { ...fields, knownAtMs, version: nextVersion, committedAtMs: attempt.timeMs };
-    const change = { latest: issued, issued, knownAtMs: own, root, once, consumed, tombstoneAll };
+    const change = { latest: issued, issued, knownAtMs: own, root, once: once && [once], consumed, tombstoneAll };
     const ref = await this.#writer.append(attempt, change);
     return swapRef(this.#call, attempt.base, ref);
   }
 
   /** Deletes all of `versions`, or none if one is not live. */
-  async deleteVersions(attempt: Attempt, versions: readonly number[]): Promise<Swap> {
-    const doomed = new Set(versions);
-    const live = await this.#reader.versions(attempt.base);
-    const numbers = new Set(live.map(({ version }) => version));
-    const absent = versions.find((version) => !numbers.has(version));
-    if (absent !== undefined) {
-      throw new FirnError(
-        "E_NO_SUCH_VERSION",
-        say`It has no live version ${absent}, so none was deleted. ${see("listVersions")}`,
-      );
-    }
-    const latest = await this.#reader.latestWithout(attempt.base, live, doomed);
-    const ref = await this.#writer.append(attempt, { latest, tombstones: [...doomed] });
+  async deleteVersions(attempt: Attempt, versions: readonly number[], signature: Signature): Promise<Swap> {
+    checkAllLive(versions, await this.#reader.versions(attempt.base));
+    const tombstones = [...new Set(versions)];
+    const latest = await this.#reader.latestWithout(attempt.base, tombstones);
+    const ref = await this.#writer.append(attempt, { latest, tombstones, ...signature });
     return swapRef(this.#call, attempt.base, ref);
   }
 
   /** Deletes every version up to `version`: the latest to delete the symbol, or the one before it to prune. */
-  async deleteThrough(attempt: Attempt, version: number): Promise<Swap> {
+  async deleteThrough(attempt: Attempt, version: number, signature: Signature): Promise<Swap> {
     const { latest } = attempt.base.ref;
     assert(latest && version <= latest.version, "a tombstone-all covers no future version");
     const ref = await this.#writer.append(attempt, {
       latest: version < latest.version ? await this.#reader.latestAlone(attempt.base) : null,
       tombstoneAll: version,
+      ...signature,
     });
     return swapRef(this.#call, attempt.base, ref);
   }
 
   /** Records that chunks or a writer's sequence are spent, without a version. */
-  async markSpent(attempt: Attempt, spent: { consumed?: readonly string[]; once?: Once | undefined }): Promise<Swap> {
+  async markSpent(attempt: Attempt, spent: { consumed: readonly string[]; once: readonly Once[] }): Promise<Swap> {
     const ref = await this.#writer.append(attempt, { ...spent, latest: attempt.base.ref.latest });
     return swapRef(this.#call, attempt.base, ref);
   }
@@ -131,8 +163,8 @@ export class VersionMap {
     const { latest } = attempt.base.ref;
     assert(latest || !page, "only a live version is rewritten");
     const rewrite = latest && page ? { version: latest.version, rootPage: page.rootPage } : null;
-    const change = { latest: latest && { ...latest, ...rewrite }, rewrite, root: page?.rootBytes, mergeAll: true };
-    const ref = await this.#writer.append(attempt, change);
+    const change = { latest: latest && { ...latest, ...rewrite }, rewrite, root: page?.rootBytes };
+    const ref = await this.#writer.append(attempt, change, { mergeAll: true });
     return swapRef(this.#call, attempt.base, ref);
   }
 
@@ -141,6 +173,28 @@ export class VersionMap {
     const { ref: old } = attempt.base;
     assert(fence > old.fence && fence <= old.sequence + 1, "the fence rises strictly, to a commit");
     const ref = await this.#writer.appendForgetting(attempt, fence);
+    return swapRef(this.#call, attempt.base, ref);
+  }
+
+  /** Puts a transaction's intent into the ref. `root` is the root page of the version that it would issue. */
+  async prepare(attempt: Attempt, intent: Omit<Intent, "sequence">, root: Uint8Array | undefined): Promise<Swap> {
+    const { latest, sequence } = attempt.base.ref;
+    const change = { latest, intent: { ...intent, sequence: sequence + 1 }, intentRoot: root };
+    const ref = await this.#writer.append(attempt, change);
+    return swapRef(this.#call, attempt.base, ref);
+  }
+
+  /** Applies the ref's intent, given its transaction's committed record. Without one, it drops the intent. */
+  async settle(attempt: Attempt, committed: Decision | undefined): Promise<Swap> {
+    const { intent, intentRoot, latest, fence } = attempt.base.ref;
+    assert(intent, "only an intent is settled");
+    // What a dropped intent has uploaded is garbage. It was safe from sweeps, so none of it lies below the fence.
+    const ref = await (committed
+      ? this.#writer.appendSettling(
+          { ...attempt, timeMs: committed.timeMs },
+          applying(intent.transaction, intent, intentRoot, committed),
+        )
+      : this.#writer.appendSettling({ ...attempt, wasteFloor: intent.issued ? fence : undefined }, { latest }));
     return swapRef(this.#call, attempt.base, ref);
   }
 
@@ -154,6 +208,16 @@ export class VersionMap {
   resend({ base, ref }: Swap): Promise<Swap> {
     return swapRef(this.#call, base, ref);
   }
+}
+
+export function checkAllLive(versions: readonly number[], live: readonly Version[]): void {
+  const numbers = new Set(live.map(({ version }) => version));
+  const absent = versions.find((version) => !numbers.has(version));
+  if (absent === undefined) return;
+  throw new FirnError(
+    "E_NO_SUCH_VERSION",
+    say`It has no live version ${absent}, so none was deleted. ${see("listVersions")}`,
+  );
 }
 
 /** The write itself. Only the last line of a public method above may call it. */

@@ -23,7 +23,8 @@ export async function finalize(call: SymbolCall, start: StartingPoint, options: 
   const replaces = options.mode === "write";
   const { stored, sink } = start;
   // The listing follows the ref, so a chunk that this ref does not call consumed is still to be taken.
-  const listed = await listChunks(call);
+  const takenBefore = new Set(start.taken);
+  const listed = (await listChunks(call)).filter(({ id }) => !takenBefore.has(id));
   const listedIds = listed.map(({ id }) => id);
   const consumed = await start.log.consumedAmong(start.base, listedIds);
   const ids = await chooseChunks(call, listed, consumed, options.ids);

@@ -93,7 +93,7 @@ async function upsert(
   requireIndex(stored, "upsert");
   const { schema, index, batches } = await intake.read({ mode: "extend", stored }, start.sink);
   // A stream is uploaded only to be read back.
-  if (intake.isStream) start.uploads.markWaste();
+  if (intake.isReadOnce) start.uploads.markWaste();
   await confirmWidening(call, stored, schema);
   const others = on.filter((name) => name !== index);
   const merged = await new Upsert(call, start.sink, { schema, index }, others, stored.children).run(batches);

@@ -14,6 +14,8 @@ import { groupChunks, type ListedChunk, listChunks, removeChunks, writeHead } fr
 import { groupBySymbol, symbolKey, timedId } from "../storage/keys.ts";
 import type { Segment } from "../table/nodes.ts";
 import { checkOrder } from "../table/tree.ts";
+import type { Base } from "../version-map/ref.ts";
+import type { VersionLog } from "../version-map/version-map.ts";
 
 const MAX_INLINE_BYTES = 1024 * 1024;
 
@@ -57,18 +59,26 @@ async function writeChunk(call: SymbolCall, intake: Intake, uploads: Uploads): P
   return { id };
 }
 
-/** Parts without a head are consumed too: if their head still arrives, it must not name parts that are gone. */
 export async function deleteStaged(call: SymbolCall): Promise<void> {
   const change: Change<ListedChunk[]> = {
     async prepare(base, { log }) {
-      const listed = await listChunks(call);
-      const ids = listed.map(({ id }) => id);
-      const spent = await log.consumedAmong(base, ids);
-      const consumed = ids.filter((id) => !spent.has(id));
+      const { listed, consumed } = await chunksToDelete(call, base, log);
       return { update: consumed.length > 0 ? { kind: "markSpent", consumed } : undefined, result: listed };
     },
   };
   await removeChunks(call, (await commit(call, change)).result);
+}
+
+/** Parts without a head are consumed too: if their head still arrives, it must not name parts that are gone. */
+export async function chunksToDelete(
+  call: SymbolCall,
+  base: Base,
+  log: VersionLog,
+): Promise<{ listed: ListedChunk[]; consumed: string[] }> {
+  const listed = await listChunks(call);
+  const ids = listed.map(({ id }) => id);
+  const spent = await log.consumedAmong(base, ids);
+  return { listed, consumed: ids.filter((id) => !spent.has(id)) };
 }
 
 export async function stagedSymbols(call: LibraryCall): Promise<string[]> {

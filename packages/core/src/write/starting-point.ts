@@ -15,6 +15,8 @@ export interface StartingPoint extends Tools {
   readonly sink: SegmentSink;
   /** What the call gave, as JSON. */
   readonly metadata: string | undefined;
+  /** The staged chunks that the same transaction has taken. They must stay in storage until it has committed. */
+  readonly taken?: readonly string[];
 }
 
 export interface NewTable extends TableShape {

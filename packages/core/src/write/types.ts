@@ -1,6 +1,6 @@
 // The options and results of the calls that change a symbol.
 import type { RecordBatch, Schema, Table } from "apache-arrow";
-import type { LongCallOptions, Metadata } from "../storage/call.ts";
+import type { CallOptions, LongCallOptions, Metadata } from "../storage/call.ts";
 import type { Range } from "../table/range.ts";
 
 /** One property for each column. A missing or undefined one is null. */
@@ -76,3 +76,32 @@ export interface Commit {
 }
 
 export type WriteRequest<Options = DataOptions> = { readonly symbol: string; readonly data: Data } & Options;
+
+export interface DeleteOptions extends CallOptions {
+  /** Why, for the library's log. It needs format 2. */
+  readonly message?: string | undefined;
+}
+
+export interface TransactionOptions extends LongCallOptions, Pick<CommitOptions, "message" | "knownAt"> {
+  /** Skips the whole transaction if this writer has committed this sequence, or a later one, to any of its symbols. */
+  readonly once?: CommitOptions["once"];
+  /** How often the callback may run again, after a symbol that it read has changed. By default 100. Then it is `E_CONFLICT`. */
+  readonly retries?: number | undefined;
+}
+
+export interface TransactionResult<Value> {
+  /** What the callback's last run returned. */
+  readonly value: Value;
+  /** One for each symbol that got a version, sorted by symbol. */
+  readonly commits: Commit[];
+  /** Null if it was not applied. */
+  readonly committedAt: Date | null;
+  /** False if `once` skipped it, or if it changed nothing. */
+  readonly applied: boolean;
+}
+
+/** The others go only with `atomic`. */
+export interface BatchOptions extends Omit<TransactionOptions, "retries"> {
+  /** Makes the batch one transaction: all of it happens, or it rejects as a whole. It needs format 2. */
+  readonly atomic?: boolean | undefined;
+}

@@ -13,8 +13,10 @@ import { type ListedChunk, removeChunks } from "../staging/chunk.ts";
 import type { Root } from "../table/nodes.ts";
 import { checkOrder, countRows, writeTree } from "../table/tree.ts";
 import type { Version } from "../version-map/log.ts";
-import type { Base } from "../version-map/ref.ts";
+import type { Base, Ref } from "../version-map/ref.ts";
+import { authorOf } from "./deletes.ts";
 import { newTable, type TableEdit, toleratesDamagedBase } from "./new-table.ts";
+import type { NewTable, StartingPoint } from "./starting-point.ts";
 import type { Commit, CommitOptions } from "./types.ts";
 
 /** What a commit that makes a version has done to the table. */
@@ -28,80 +30,99 @@ interface Applied {
 export async function commitVersion(call: SymbolCall, edit: TableEdit): Promise<Commit> {
   const committing = commit(call, new VersionChange(call, edit));
   const { result: applied, ref } = await ("intake" in edit ? edit.intake.closeAfter(committing) : committing);
-  const version = ref.latest?.version ?? ref.nextVersion - 1;
-  if (applied && edit.kind === "finalize") {
+  const result = asFound(call.symbol, ref);
+  if (!applied) return result;
+  if (edit.kind === "finalize") {
     // INVARIANT: only after the ref. A crash before this leaves chunks that the log calls consumed, never lost rows.
     await removeChunks(call, applied.spentChunks);
-    call.logger.debug(`Finalized ${applied.rowsAdded} staged rows of ${quote(call.symbol)} as version ${version}.`);
+    call.logger.debug(
+      `Finalized ${applied.rowsAdded} staged rows of ${quote(call.symbol)} as version ${result.version}.`,
+    );
   }
-  return {
-    symbol: call.symbol,
-    version,
-    committedAt: new Date(ref.latest?.committedAtMs ?? ref.timeMs),
-    applied: applied !== undefined,
-    rows: ref.latest?.rows ?? 0,
-    rowsAdded: applied?.rowsAdded ?? 0,
-    rowsRemoved: applied?.rowsRemoved ?? 0,
-  };
+  return { ...result, applied: true, rowsAdded: applied.rowsAdded, rowsRemoved: applied.rowsRemoved };
+}
+
+/** The result of a call that was not applied. */
+export function asFound(symbol: string, { latest, nextVersion, timeMs }: Ref): Commit {
+  const [version, committedAt] = [latest?.version ?? nextVersion - 1, new Date(latest?.committedAtMs ?? timeMs)];
+  return { symbol, version, committedAt, applied: false, rows: latest?.rows ?? 0, rowsAdded: 0, rowsRemoved: 0 };
 }
 
 class VersionChange implements Change<Applied | undefined> {
   readonly #call: SymbolCall;
-  readonly #edit: TableEdit;
-  readonly #metadata: string | undefined;
-  /** It outlives an attempt, so that the next one can keep what has been uploaded. */
-  #sink: SegmentSink | undefined;
+  readonly #editor: Editor;
 
   constructor(call: SymbolCall, edit: TableEdit) {
     this.#call = call;
-    this.#edit = edit;
-    this.#metadata = edit.options.metadata === undefined ? undefined : metadataText(edit.options.metadata);
+    this.#editor = new Editor(call, edit);
   }
 
   async prepare(base: Base, tools: Tools): Promise<Prepared<Applied | undefined>> {
-    const call = this.#call;
-    const { prunePrevious, ifVersion, once, knownAt, message = null } = this.#edit.options;
+    const [call, editor] = [this.#call, this.#editor];
+    const { prunePrevious, ifVersion, once, knownAt, message = null } = editor.edit.options;
     const { latest } = base.ref;
     const knownAtMs = knownAt?.getTime();
+    const author = authorOf(call);
     // Before `ifVersion`: a retried job finds the version that its first run made.
-    if (isAlreadyApplied(base, once)) return { result: undefined };
+    if (isAlreadyApplied(base.ref, once)) return { result: undefined };
     checkIfVersion(ifVersion, latest?.version ?? null);
     checkKnownAt(knownAtMs, latest);
 
-    this.#sink ??= new SegmentSink(call, tools.uploads);
-    const start = { ...tools, base, stored: await this.#latestTable(base), sink: this.#sink, metadata: this.#metadata };
-    const table = await newTable(call, start, this.#edit);
+    const table = await editor.apply({ ...tools, base, stored: await editor.tableOf(base, latest) });
     if (!table) return { update: once && { kind: "markSpent", once }, result: undefined };
 
-    const { children, index, rowsAdded, consumed, spentChunks = [] } = table;
-    // The caller may have changed its arrays since their order was checked.
-    if (this.#sink.isBorrowing && index !== null) checkOrder(children);
-    const metadata = this.#metadata ?? table.defaultMetadata ?? "null";
-    const schema = allowNullsOf(table.schema, children);
-    const page = writeTree(call, tools.uploads, { schema, index, children, metadata });
-    const rows = countRows(children);
-    const version = { ...page, rows, operation: this.#edit.kind, message, knownAtMs, prunePrevious, once, consumed };
+    const { root, rowsAdded, consumed, spentChunks = [] } = table;
+    const rows = countRows(root.children);
+    const said = { operation: editor.edit.kind, message, author, knownAtMs };
+    const version = { ...writeTree(call, tools.uploads, root), rows, ...said, prunePrevious, once, consumed };
     return {
       update: { kind: "addVersion", version },
       result: { rowsAdded, rowsRemoved: (latest?.rows ?? 0) + rowsAdded - rows, spentChunks },
     };
   }
+}
 
-  async #latestTable(base: Base): Promise<Root | undefined> {
+/** Applies one edit to a table. It outlives an attempt, so that the next one can keep what has been uploaded. */
+export class Editor {
+  readonly edit: TableEdit;
+  readonly #call: SymbolCall;
+  readonly #metadata: string | undefined;
+  #sink: SegmentSink | undefined;
+
+  constructor(call: SymbolCall, edit: TableEdit) {
+    this.edit = edit;
+    this.#call = call;
+    this.#metadata = edit.options.metadata === undefined ? undefined : metadataText(edit.options.metadata);
+  }
+
+  /** The table that the edit builds on. */
+  async tableOf(base: Base, version: Version | null): Promise<Root | undefined> {
     try {
-      return base.ref.latest ? await rootOf(this.#call, base, base.ref.latest) : undefined;
+      return version ? await rootOf(this.#call, base, version) : undefined;
     } catch (error) {
-      if (error instanceof DamagedObject && toleratesDamagedBase(this.#edit)) return undefined;
+      if (error instanceof DamagedObject && toleratesDamagedBase(this.edit)) return undefined;
       throw error;
     }
   }
+
+  /** It uploads new segments, and no page. `undefined` means that nothing would change. */
+  async apply(start: Omit<StartingPoint, "sink" | "metadata">): Promise<(NewTable & { root: Root }) | undefined> {
+    this.#sink ??= new SegmentSink(this.#call, start.uploads);
+    const table = await newTable(this.#call, { ...start, sink: this.#sink, metadata: this.#metadata }, this.edit);
+    if (!table) return undefined;
+    const { children, index } = table;
+    // The caller may have changed its arrays since their order was checked.
+    if (this.#sink.isBorrowing && index !== null) checkOrder(children);
+    const metadata = this.#metadata ?? table.defaultMetadata ?? "null";
+    return { ...table, root: { schema: allowNullsOf(table.schema, children), index, children, metadata } };
+  }
 }
 
-function isAlreadyApplied({ ref }: Base, once: CommitOptions["once"]): boolean {
+export function isAlreadyApplied(ref: Pick<Ref, "once">, once: CommitOptions["once"]): boolean {
   return ref.once.some(({ writer, sequence }) => writer === once?.writer && sequence >= once.sequence);
 }
 
-function checkIfVersion(expected: number | null | undefined, actual: number | null): void {
+export function checkIfVersion(expected: number | null | undefined, actual: number | null): void {
   if (expected === undefined || expected === actual) return;
   const wanted = expected === null ? "it not to exist" : `version ${expected} to be the latest`;
   const found = actual === null ? "it does not exist" : `the latest is version ${actual}`;
@@ -111,7 +132,7 @@ function checkIfVersion(expected: number | null | undefined, actual: number | nu
   );
 }
 
-function checkKnownAt(knownAtMs: number | undefined, latest: Version | null): void {
+export function checkKnownAt(knownAtMs: number | undefined, latest: Version | null): void {
   if (latest && knownAtMs !== undefined && knownAtMs < latest.knownAtMs) {
     const [given, last] = [knownAtMs, latest.knownAtMs].map((ms) => new Date(ms).toISOString());
     throw invalid(

@@ -1,0 +1,48 @@
+// The parts of the benchmarks that need a process of their own. It prints its answer last.
+import { once } from "node:events";
+import { open } from "firndb";
+import { peakMb, timed } from "./measure.ts";
+import { ticks } from "./tables.ts";
+
+const [ROWS, BATCH_ROWS, RACE_MS] = [50_000_000, 100_000, 15_000];
+
+const ROLES = {
+  async stream(library) {
+    async function* batches() {
+      for (let row = 0; row < ROWS; row += BATCH_ROWS) yield* ticks(BATCH_ROWS, row).batches;
+    }
+    await library.write("ticks", batches(), { index: "ts" });
+    return peakMb();
+  },
+  async scan(library) {
+    let rows = 0;
+    for await (const batch of library.scan("ticks")) rows += batch.numRows;
+    if (rows !== ROWS) throw new Error(`It scanned ${rows} rows.`);
+    return peakMb();
+  },
+  race: (library) => repeat(() => library.append("raced", [{ v: 1 }])),
+  /** Each transaction reads both symbols, and changes both. */
+  async transfer(library, symbols) {
+    const transfer = async (tx) => {
+      await Promise.all(symbols.map((symbol) => tx.hasSymbol(symbol)));
+      for (const symbol of symbols) await tx.append(symbol, [{ v: 1 }]);
+    };
+    return { ...(await repeat(() => library.transaction(transfer))), conflicts };
+  },
+};
+
+async function repeat(commit) {
+  const [began, times] = [performance.now(), []];
+  while (performance.now() < began + RACE_MS) times.push((await timed(commit)).ms);
+  return { commits: times.length, seconds: (performance.now() - began) / 1000, longestMs: Math.max(...times) };
+}
+
+const [role, url, ...args] = process.argv.slice(2);
+// These roles log nothing but lost races and new attempts.
+let conflicts = 0;
+const store = await open(url, { logger: { debug: () => conflicts++, warn: console.error } });
+const library = await store.library("bench");
+console.log("ready");
+await once(process.stdin.resume(), "end");
+console.log(JSON.stringify(await ROLES[role](library, args)));
+await store.close();

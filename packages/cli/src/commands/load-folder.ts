@@ -1,0 +1,124 @@
+// `--dir`: each file of a folder goes into the symbol of its name, and all of them in one transaction.
+import { readdir, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { FirnError, groupBy, invalid, mapLimited, messageOf, printable, quote, say } from "@firn/core/base";
+import type { Load, MODES } from "@firn/files";
+import type { Library } from "@firn/firndb";
+import type { Context } from "../context.ts";
+import { aligned, counted, report } from "../output/print.ts";
+import { commitLine } from "./commit-flags.ts";
+import { type LoadFlags, libraryIfAny, openLoad, warnOfGuesses } from "./open-load.ts";
+
+/** Each holds up to a segment of rows. */
+const FILES_AT_ONCE = 8;
+const DATA_EXTENSION = /\.(csv|tsv|tab|psv|txt|json|jsonl|ndjson|parquet|arrow|arrows|feather|ipc)(\.gz)?$|\.gz$/i;
+/** What systems and tools leave in a folder. */
+const LITTER = /^(\.|~\$|(_SUCCESS|Thumbs\.db|desktop\.ini)$)/i;
+
+interface NamedFile {
+  readonly name: string;
+  readonly symbol: string;
+}
+
+export async function loadFolder(
+  context: Context,
+  mode: (typeof MODES)[number],
+  args: string[],
+  flags: LoadFlags,
+): Promise<void> {
+  if (args.length > 0) context.refuse("--dir takes the place of the symbol and the file");
+  const files = await filesIn(context, flags.dir!, flags.format !== undefined);
+  const eachFile = <T>(
+    library: Library | undefined,
+    label: string,
+    work: (load: Load, file: NamedFile) => Promise<T>,
+  ): Promise<T[]> => {
+    let done = 0;
+    context.progress.begin(label);
+    return mapLimited(files, FILES_AT_ONCE, async (file) => {
+      const result = await naming(file, async () => {
+        const load = await openLoad(context, library, mode, file.symbol, join(flags.dir!, file.name), flags);
+        return work(load, file).finally(() => load.file.close());
+      });
+      context.progress.onProgress({ rows: 0, bytes: 0, symbols: ++done, totalSymbols: files.length });
+      return result;
+    });
+  };
+  const rehearse = async (load: Load, { name, symbol }: NamedFile): Promise<Rehearsed> => {
+    const { format, guesses } = load.file;
+    return { file: name, symbol, format, rows: (await load.rehearse(0)).rows, guesses };
+  };
+
+  const existing = await libraryIfAny(context, mode, flags);
+  if (flags.dryRun) return reportDryRun(context, await eachFile(existing, "Reading", rehearse), flags);
+  // The files are read before the library is created, so that a bad one leaves nothing behind.
+  if (!existing) await eachFile(undefined, "Reading", async () => {});
+  const library = existing ?? (await context.library({ create: true }));
+  const { value: _, ...result } = await library.transaction(
+    (tx) =>
+      eachFile(library, "Storing", (load, { name }) => {
+        warnOfGuesses(context, load, `${name}: `);
+        return load.addTo(tx);
+      }),
+    { message: flags.message, knownAt: flags.knownAt, signal: context.signal },
+  );
+  context.progress.clear();
+  const unchanged = files.length - result.commits.length;
+  report(flags.json, result, () => [
+    ...result.commits.map(commitLine),
+    `Changed ${counted(result.commits.length, "symbol")} in one transaction${unchanged > 0 ? `, and left ${unchanged} as they were` : ""}.`,
+  ]);
+}
+
+interface Rehearsed extends Pick<Load["file"], "format" | "guesses"> {
+  readonly file: string;
+  readonly symbol: string;
+  readonly rows: number;
+}
+
+function reportDryRun(context: Context, files: readonly Rehearsed[], { json }: LoadFlags): void {
+  context.progress.clear();
+  const rows = files.map(({ file, symbol, format, rows }) => [file, symbol, format, rows.toLocaleString("en-US")]);
+  report(json, files, () => [
+    ...aligned([["file", "symbol", "format", "rows"], ...rows], [false, false, false, true]),
+    ...files.flatMap(({ file, guesses }) =>
+      guesses.filter(({ doubtful }) => doubtful).map(({ text }) => printable(`${file}: ${text}`)),
+    ),
+    "Nothing was stored.",
+  ]);
+}
+
+/** Sorted by name. It warns of whatever it leaves out that someone may have meant to load. */
+async function filesIn(context: Context, folder: string, takesAnyName: boolean): Promise<NamedFile[]> {
+  const refuse = (error: unknown): never => {
+    throw invalid(`Cannot read the folder ${quote(folder)}: ${messageOf(error)}`, error);
+  };
+  const files: NamedFile[] = [];
+  for (const name of (await readdir(folder).catch(refuse)).filter((each) => !LITTER.test(each)).sort()) {
+    const isFile = (await stat(join(folder, name)).catch(refuse)).isFile();
+    if (isFile && (takesAnyName || DATA_EXTENSION.test(name)))
+      files.push({ name, symbol: name.replace(DATA_EXTENSION, "") });
+    else
+      context.logger.warn(
+        `Left out ${quote(name)}: ${isFile ? "its name is not that of a data file. With --format, it is taken." : "it is not a file."}`,
+      );
+  }
+  if (files.length === 0) throw invalid(`The folder ${quote(folder)} has no file to load.`);
+  for (const [symbol, [first, second]] of groupBy(files, (file) => file.symbol)) {
+    if (second)
+      throw invalid(
+        `${quote(first!.name)} and ${quote(second.name)} would both go into ${quote(symbol)}. Nothing was stored.`,
+      );
+  }
+  return files;
+}
+
+async function naming<T>({ name }: NamedFile, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw error instanceof FirnError
+      ? error.withMessage(say`Nothing was stored, because of ${quote(name)}. ${error.phrase}`)
+      : error;
+  }
+}

@@ -1,0 +1,71 @@
+// From a loading command's flags to a file that is ready to be stored.
+import { hasCode } from "@firn/core/base";
+import { lookUp } from "@firn/core/calls";
+import { type FileOptions, type FileSource, fileOptionsIn, type ImportOptions, Load, type MODES } from "@firn/files";
+import type { Library } from "@firn/firndb";
+import type { Context } from "../context.ts";
+import { flagFor } from "../terms.ts";
+import { type CommitFlags, commitOptionsIn } from "./commit-flags.ts";
+import { type RangeFlags, rangeIn } from "./row-flags.ts";
+
+export type Operation = (typeof MODES)[number] | "stage";
+
+export interface LoadFlags extends CommitFlags, RangeFlags, FileOptions {
+  readonly index?: string;
+  readonly sort?: boolean;
+  readonly on?: string[];
+  readonly create?: boolean;
+  readonly allowEmpty?: boolean;
+  readonly dryRun?: boolean;
+  readonly dir?: string;
+}
+
+function needsSymbol(operation: Operation, { create }: LoadFlags): boolean {
+  return operation === "upsert" || (operation === "update" && !create);
+}
+
+/** `undefined` if there is none yet, and the command may make it. */
+export function libraryIfAny(context: Context, operation: Operation, flags: LoadFlags): Promise<Library | undefined> {
+  return context.library().catch((error: unknown) => {
+    if (hasCode(error, "E_NO_SUCH_LIBRARY") && !needsSymbol(operation, flags)) return undefined;
+    throw error;
+  });
+}
+
+export async function openLoad(
+  context: Context,
+  library: Library | undefined,
+  operation: Operation,
+  symbol: string,
+  source: FileSource,
+  flags: LoadFlags,
+): Promise<Load> {
+  const { index, sort, on, create, allowEmpty } = flags;
+  // Of a folder's files, the progress line counts how many are done.
+  const callOptions = flags.dir === undefined ? context.callOptions : { signal: context.signal };
+  const stored = needsSymbol(operation, flags)
+    ? await context.withSymbol(symbol, (opened) => lookUp(opened, symbol, callOptions))
+    : undefined;
+  const options: ImportOptions = {
+    ...fileOptionsIn(flags),
+    index,
+    sort,
+    on,
+    create,
+    allowEmpty,
+    ...(operation !== "stage" && commitOptionsIn(flags)),
+    ...(operation === "update" && { range: rangeIn(flags, stored) }),
+    mode: operation === "stage" ? "append" : operation,
+    ...callOptions,
+  };
+  const loading = await Load.open(library, symbol, source, options);
+  if (!sort || (index ?? loading.stored?.index ?? null) !== null) return loading;
+  await loading.file.close();
+  return context.refuse("--sort needs --index");
+}
+
+/** `about` says which file, where there are several. */
+export function warnOfGuesses(context: Context, { file }: Load, about = ""): void {
+  for (const { text, option, doubtful } of file.guesses)
+    if (doubtful) context.logger.warn(`${about}${text} See ${flagFor(option)}.`);
+}

@@ -1,0 +1,186 @@
+import type { RecordBatch, Table } from "apache-arrow";
+import type { SymbolCall, Views } from "../library-call.ts";
+import type { RowWindow } from "../query/row-window.ts";
+import { aggregate } from "../read/aggregate.ts";
+import { withCut } from "../read/cut.ts";
+import { diff } from "../read/diff.ts";
+import { isSnapshot } from "../read/find-version.ts";
+import * as inspect from "../read/inspect.ts";
+import * as reads from "../read/reads.ts";
+import { revisions } from "../read/revisions.ts";
+import { PinCache } from "../records/pin-cache.ts";
+import { isName } from "../storage/names.ts";
+import type { Range } from "../table/range.ts";
+import { runBatch, takeBatch } from "./batches.ts";
+import type { CallSpec, LibraryHandle, Scope } from "./handle.ts";
+import * as check from "./options.ts";
+import type { ReadResultOf, Staged, StagedOf, WithStaged } from "./staged-types.ts";
+import type * as T from "./types.ts";
+
+/** The calls that read symbols, which a library and a transaction both have. */
+export class Reader {
+  readonly #handle: LibraryHandle;
+  readonly #scope: Scope | undefined;
+
+  /** @internal */
+  constructor(handle: LibraryHandle, scope?: Scope) {
+    this.#handle = handle;
+    this.#scope = scope;
+  }
+
+  /** Reads one version. Fails with `E_NO_SUCH_SYMBOL`, or with `E_NO_SUCH_VERSION` rather than give a neighbour. */
+  read<O extends T.ReadOptions | undefined = undefined, S extends Staged = StagedOf<O>>(
+    symbol: string,
+    options?: T.ReadOptions & WithStaged<S>,
+  ): Promise<ReadResultOf<WithStaged<S>>> {
+    return this.#read(symbol, options, () => []);
+  }
+
+  /** The first `n` of the rows that `read` would give. */
+  head<O extends T.ReadOptions | undefined = undefined, S extends Staged = StagedOf<O>>(
+    symbol: string,
+    n: number,
+    options?: T.ReadOptions & WithStaged<S>,
+  ): Promise<ReadResultOf<WithStaged<S>>> {
+    return this.#read(symbol, options, () => [{ end: count(n) }]);
+  }
+
+  /** The last `n` of the rows that `read` would give. */
+  tail<O extends T.ReadOptions | undefined = undefined, S extends Staged = StagedOf<O>>(
+    symbol: string,
+    n: number,
+    options?: T.ReadOptions & WithStaged<S>,
+  ): Promise<ReadResultOf<WithStaged<S>>> {
+    return this.#read(symbol, options, () => [count(n) === 0 ? { end: 0 } : { start: -n }]);
+  }
+
+  /** The rows of `read`, in bounded memory. All are of one version: if a sweep removes that meanwhile, the scan fails. */
+  scan(symbol: string, options?: T.ScanOptions): AsyncIterableIterator<RecordBatch>;
+  scan(symbol: string, options?: T.ReadOptions): AsyncIterableIterator<RecordBatch>;
+  scan(symbol: string, options: T.ScanOptions = {}): AsyncIterableIterator<RecordBatch> {
+    const spec = { verb: "scan", options: { ...check.READ_OPTIONS, reuse: check.aBoolean } };
+    return this.#handle.stream(symbol, { ...spec, scope: this.#scope }, options, reads.scan);
+  }
+
+  /**
+   * Groups the rows of `read` by time bars, by columns, by both or by neither, in memory that grows only with the groups.
+   * Nulls are skipped. A sum of integers is exact, or `E_LIMIT`.
+   */
+  aggregate<O extends T.AggregateOptions | undefined = undefined, S extends Staged = StagedOf<O>>(
+    symbol: string,
+    options: T.AggregateOptions & WithStaged<S>,
+  ): Promise<T.AggregateResult<ReadResultOf<WithStaged<S>>["version"]>> {
+    const spec = { verb: "aggregate", options: check.AGGREGATE_OPTIONS };
+    return this.#runOn(symbol, spec, options, (call, taken) => {
+      check.aggregateValues(taken.values, "values");
+      return aggregate(call, taken) as Promise<T.AggregateResult<never>>;
+    });
+  }
+
+  /** The rows that were added and removed between two versions. It never reads a segment that they share. */
+  diff(symbol: string, from: T.AsOf, to: T.AsOf, options: T.DiffOptions = {}): Promise<T.Diff> {
+    const spec = { verb: "compare versions of", options: { range: check.aRange, columns: check.strings } };
+    return this.#runOn(symbol, spec, options, (call, taken) =>
+      diff(call, check.anAsOf(from, "from"), check.anAsOf(to, "to"), taken),
+    );
+  }
+
+  /**
+   * Each value that the rows in a range have had in a live version, in the order of the index and then of time,
+   * with the columns `version`, `committedAt` and `knownAt`.
+   */
+  revisions(symbol: string, range: Range, options: T.RevisionsOptions = {}): Promise<Table> {
+    const spec = { verb: "list the revisions of", options: { columns: check.strings } };
+    return this.#runOn(symbol, spec, options, (call, taken) => revisions(call, check.aRange(range, "range"), taken));
+  }
+
+  /** A version's metadata, or null, without its rows. */
+  readMetadata(symbol: string, options: T.VersionOptions = {}): Promise<T.MetadataResult> {
+    const spec = { verb: "read the metadata of", options: check.VERSION_OPTIONS };
+    return this.#runOn(symbol, spec, options, inspect.readMetadata);
+  }
+
+  /** A version's schema, range and size, without its rows. */
+  describe(symbol: string, options: T.VersionOptions = {}): Promise<T.Description> {
+    const spec = { verb: "describe", options: check.VERSION_OPTIONS };
+    return this.#runOn(symbol, spec, options, inspect.describe);
+  }
+
+  /** The Arrow files that are exactly a version, for other engines. A snapshot keeps them for as long as it stands. */
+  plan(symbol: string, options?: T.PlanOptions): Promise<T.ReadPlan>;
+  plan(symbol: string, options?: T.VersionOptions): Promise<T.ReadPlan>;
+  plan(symbol: string, options: T.PlanOptions = {}): Promise<T.ReadPlan> {
+    const spec = { verb: "plan a read of", options: { ...check.VERSION_OPTIONS, packed: check.aBoolean } };
+    return this.#runOn(symbol, spec, options, inspect.plan);
+  }
+
+  /** Whether it has a live version. A lost or damaged ref is `E_CORRUPT`, and not false. */
+  hasSymbol(symbol: string, options?: T.CallOptions): Promise<boolean> {
+    return this.#runOn(symbol, { verb: "look for" }, options, inspect.hasSymbol);
+  }
+
+  /** The live versions, newest first; none for a missing symbol. */
+  listVersions(symbol: string, options?: T.CallOptions): Promise<T.VersionInfo[]> {
+    return this.#runOn(symbol, { verb: "list the versions of" }, options, inspect.listVersions);
+  }
+
+  /**
+   * Many reads side by side, which together show all of a transaction or none of it. Each succeeds or fails alone,
+   * and the results are in the order of the requests.
+   */
+  async readBatch<R extends T.ReadRequest = string, S extends Staged = StagedOf<R>>(
+    requests: readonly (string | (Exclude<T.ReadRequest, string> & WithStaged<S>))[],
+    options?: T.LongCallOptions,
+  ): Promise<PromiseSettledResult<ReadResultOf<WithStaged<S>>>[]> {
+    const named = Array.isArray(requests)
+      ? requests.map((request) => (typeof request === "string" ? { symbol: request } : request))
+      : requests;
+    const batch = takeBatch(named as Exclude<T.ReadRequest, string>[], options, {
+      verb: "read",
+      take: ({ symbol, ...rest }) => ({ symbol, ...check.takeOptions(rest, check.READ_OPTIONS) }),
+    });
+    const pins = new PinCache();
+    const readAll = (views?: Views): Promise<PromiseSettledResult<ReadResultOf<WithStaged<S>>>[]> =>
+      runBatch(batch, this.#handle.connection.runtime.logger, ({ symbol, ...rest }) =>
+        this.#read(symbol, rest, () => [], { pins, views }),
+      );
+    const symbols = batch.requests.flatMap((request) =>
+      request.status === "fulfilled" && isName("symbol", request.value.symbol) && !isSnapshot(request.value.asOf)
+        ? request.value.symbol
+        : [],
+    );
+    // A transaction checks its reads against each other when it commits.
+    if (this.#scope) return this.#handle.connection.run("run the batch", () => readAll(), this.#scope);
+    if (symbols.length < 2) return readAll();
+    return this.#handle
+      .run({ verb: "read the symbols together" }, { signal: batch.options.signal }, (call) =>
+        withCut(call, { symbols, forRows: true }, readAll),
+      )
+      .catch((error: unknown) => readAll({ of: () => Promise.reject(error) }));
+  }
+
+  #read<O>(
+    symbol: string,
+    options: T.ReadOptions | undefined,
+    windows: () => RowWindow[],
+    shared?: Pick<CallSpec, "pins" | "views">,
+  ): Promise<ReadResultOf<O>> {
+    const spec = { verb: "read", options: check.READ_OPTIONS, ...shared };
+    const result = this.#runOn(symbol, spec, options, (call, taken) => reads.read(call, taken, ...windows()));
+    return result as Promise<ReadResultOf<O>>;
+  }
+
+  #runOn<Result, O extends T.CallOptions>(
+    symbol: string,
+    spec: CallSpec,
+    options: O | undefined,
+    work: (call: SymbolCall, options: O) => Promise<Result>,
+  ): Promise<Result> {
+    return this.#handle.runOn(symbol, { ...spec, scope: this.#scope }, options, work);
+  }
+}
+
+function count(n: number): number {
+  check.aCount(n, "n");
+  return n;
+}

@@ -1,0 +1,89 @@
+// The two public ways into a transaction: a callback, and an atomic batch.
+import { mapLimited } from "../async/fan-out.ts";
+import { inContext } from "../base/errors.ts";
+import type { Decision } from "../version-map/decision.ts";
+import type { Run } from "../write/run.ts";
+import { transact } from "../write/transact.ts";
+import type { Batch, BatchKind } from "./batches.ts";
+import type { LibraryHandle } from "./handle.ts";
+import { aFunction, TRANSACTION_OPTIONS, takeOptions } from "./options.ts";
+import { Session, Stopper } from "./session.ts";
+import { Transaction } from "./transaction.ts";
+import type * as T from "./types.ts";
+
+const WIDTH = 64;
+
+interface Way<Value, Result> {
+  /** Whether the data stays as it is until the transaction has settled. */
+  readonly borrows: boolean;
+  body(session: Session): Value | PromiseLike<Value>;
+  resultOf(value: Value, run: Run, decision: Decision | undefined): Promise<Result>;
+}
+
+export async function runTransaction<Value>(
+  handle: LibraryHandle,
+  callback: (tx: Transaction) => Value | PromiseLike<Value>,
+  given: T.TransactionOptions | undefined,
+): Promise<T.TransactionResult<Value>> {
+  let options: T.TransactionOptions;
+  try {
+    aFunction(callback, "callback");
+    options = takeOptions(given, TRANSACTION_OPTIONS);
+  } catch (error) {
+    throw inContext("run the transaction", error);
+  }
+  return inTransaction<Value, T.TransactionResult<Value>>(handle, options, {
+    borrows: false,
+    body: (session) => callback(new Transaction(session)),
+    async resultOf(value, { members }, decision) {
+      const changed = decision ? members.filter(({ draft }) => draft.changesAnything) : [];
+      const issuing = changed.filter(({ draft }) => draft.changes.version);
+      const commits = await mapLimited(issuing, WIDTH, (member) => member.result(decision));
+      const applied = changed.length > 0;
+      return { value, commits, committedAt: applied ? new Date(decision!.timeMs) : null, applied };
+    },
+  });
+}
+
+/** Requests on one symbol make one version, and share their result. */
+export function atomicBatch(
+  handle: LibraryHandle,
+  kind: BatchKind,
+  { requests, options: { atomic: _, onProgress, ...options } }: Batch<T.WriteRequest, T.BatchOptions>,
+): Promise<PromiseSettledResult<T.Commit>[]> {
+  const symbols = requests.flatMap((request) => (request.status === "fulfilled" ? [request.value.symbol] : []));
+  return inTransaction(handle, options, {
+    borrows: true,
+    body: (session) => session.editEach(kind, () => ({ requests, options: { onProgress } })),
+    resultOf: (_value, run, decision) =>
+      mapLimited(symbols, WIDTH, async (symbol) => ({
+        status: "fulfilled" as const,
+        value: await run.member(symbol).result(decision),
+      })),
+  });
+}
+
+async function inTransaction<Value, Result>(
+  handle: LibraryHandle,
+  options: T.TransactionOptions,
+  way: Way<Value, Result>,
+): Promise<Result> {
+  const stopper = new Stopper();
+  stopper.follow(options.signal);
+  try {
+    const spec = { verb: "commit the transaction", options: TRANSACTION_OPTIONS };
+    const ended = await handle.run(spec, { ...options, signal: stopper.signal }, async (call) => {
+      const outcome = await transact(call, options, way.borrows, (run) => {
+        const session = new Session(handle, call, run, stopper);
+        return session.during(() => way.body(session));
+      });
+      return "thrown" in outcome
+        ? outcome
+        : { result: await way.resultOf(outcome.value, outcome.run, outcome.decision) };
+    });
+    if ("thrown" in ended) throw ended.thrown;
+    return ended.result;
+  } finally {
+    stopper.release();
+  }
+}

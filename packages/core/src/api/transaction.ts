@@ -1,0 +1,96 @@
+import { listSymbols } from "../read/inspect.ts";
+import type { Range } from "../table/range.ts";
+import { takeChanges } from "./batches.ts";
+import { LIST_OPTIONS } from "./options.ts";
+import { Reader } from "./reader.ts";
+import type { Session } from "./session.ts";
+import type * as T from "./types.ts";
+
+/**
+ * The `tx` of `Library.transaction`. Its calls mean what the library's do, and its reads see its own changes.
+ * All its changes to one symbol make one version.
+ *
+ * A change resolves once its data has been taken, and may not be checked against the symbol until the commit.
+ * If it fails, so does the whole transaction, even if the callback catches the error.
+ */
+export class Transaction extends Reader {
+  readonly #session: Session;
+
+  /** @internal */
+  constructor(session: Session) {
+    super(session.handle, session);
+    this.#session = session;
+  }
+
+  write(symbol: string, data: T.Data, options?: T.DataOptions): Promise<void> {
+    return this.#session.edit(symbol, "write", data, options);
+  }
+
+  append(symbol: string, data: T.Data, options?: T.DataOptions): Promise<void> {
+    return this.#session.edit(symbol, "append", data, options);
+  }
+
+  update(symbol: string, data: T.Data, options?: T.UpdateOptions): Promise<void> {
+    return this.#session.edit(symbol, "update", data, options);
+  }
+
+  upsert(symbol: string, data: T.Data, options?: T.UpsertOptions): Promise<void> {
+    return this.#session.edit(symbol, "upsert", data, options);
+  }
+
+  deleteRange(symbol: string, range: Range, options?: T.CommitOptions): Promise<void> {
+    return this.#session.edit(symbol, "deleteRange", range, options);
+  }
+
+  writeMetadata(symbol: string, metadata: T.Metadata, options?: Omit<T.CommitOptions, "metadata">): Promise<void> {
+    return this.#session.edit(symbol, "writeMetadata", metadata, options);
+  }
+
+  restore(symbol: string, asOf: T.AsOf, options?: T.CommitOptions): Promise<void> {
+    return this.#session.edit(symbol, "restore", asOf, options);
+  }
+
+  finalize(symbol: string, options?: T.FinalizeOptions): Promise<void> {
+    return this.#session.edit(symbol, "finalize", undefined, options);
+  }
+
+  deleteSymbol(symbol: string, options?: T.DeleteOptions): Promise<void> {
+    return this.#session.delete(symbol, "deleteSymbol", options);
+  }
+
+  deleteVersions(symbol: string, versions: readonly number[], options?: T.DeleteOptions): Promise<void> {
+    return this.#session.delete(symbol, "deleteVersions", options, versions);
+  }
+
+  prunePrevious(symbol: string, options?: T.DeleteOptions): Promise<void> {
+    return this.#session.delete(symbol, "prunePrevious", options);
+  }
+
+  deleteStaged(symbol: string, options?: T.CallOptions): Promise<void> {
+    return this.#session.delete(symbol, "deleteStaged", options);
+  }
+
+  writeBatch(requests: readonly T.WriteRequest[], options?: T.LongCallOptions): Promise<void> {
+    return this.#session.editEach("write", () => takeChanges("write", requests, options));
+  }
+
+  appendBatch(requests: readonly T.WriteRequest[], options?: T.LongCallOptions): Promise<void> {
+    return this.#session.editEach("append", () => takeChanges("append", requests, options));
+  }
+
+  updateBatch(requests: readonly T.WriteRequest<T.UpdateOptions>[], options?: T.LongCallOptions): Promise<void> {
+    return this.#session.editEach("update", () => takeChanges("update", requests, options));
+  }
+
+  upsertBatch(requests: readonly T.WriteRequest<T.UpsertOptions>[], options?: T.LongCallOptions): Promise<void> {
+    return this.#session.editEach("upsert", () => takeChanges("upsert", requests, options));
+  }
+
+  /** The transaction commits only if no other writer has made or deleted such a symbol meanwhile. */
+  listSymbols(options?: T.ListSymbolsOptions): Promise<string[]> {
+    const scope = this.#session;
+    return scope.handle.run({ verb: "list the symbols", options: LIST_OPTIONS, scope }, options, (call, taken) =>
+      taken.snapshot === undefined ? scope.views.listSymbols(taken.prefix ?? "") : listSymbols(call, taken),
+    );
+  }
+}

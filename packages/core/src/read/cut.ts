@@ -1,0 +1,171 @@
+// A _cut_ is a view of each of several symbols, such that a transaction is in all of them or in none. Taking one never
+// waits for a writer. Commits on different symbols that no transaction joins are still not ordered.
+import { mapLimited } from "../async/fan-out.ts";
+import { FirnError, MissingObject, throwIfAborted } from "../base/errors.ts";
+import type { LibraryCall, SymbolCall, Views } from "../library-call.ts";
+import { nameInKey } from "../storage/keys.ts";
+import type { Decision } from "../version-map/decision.ts";
+import { type Entry, liveVersions } from "../version-map/log.ts";
+import { viewAfter } from "../version-map/next-ref.ts";
+import { type Base, NEVER_WRITTEN } from "../version-map/ref.ts";
+import { VersionMap } from "../version-map/version-map.ts";
+
+export const MAX_RESTARTS = 100;
+const WIDTH = 64;
+
+export interface Choice {
+  /** By default, all that start with `prefix`, deleted ones too. */
+  readonly symbols?: readonly string[] | undefined;
+  readonly prefix?: string | undefined;
+  /** Whether rows will be read. If not, the refs' copies of root pages are let go, since they are most of their size. */
+  readonly forRows: boolean;
+}
+
+export class Cut implements Views {
+  /** Set once a read had to move on past a transaction, which the other symbols' views lack. */
+  isBroken = false;
+  readonly #views: ReadonlyMap<string, Base>;
+  readonly #failures: ReadonlyMap<string, unknown>;
+
+  constructor(views: ReadonlyMap<string, Base>, failures: ReadonlyMap<string, unknown>) {
+    this.#views = views;
+    this.#failures = failures;
+  }
+
+  /** Sorted by symbol. It throws if a ref could not be read. */
+  all(): Base[] {
+    for (const error of this.#failures.values()) throw error;
+    return [...this.#views.keys()].sort().map((symbol) => this.#views.get(symbol)!);
+  }
+
+  /** One symbol may move on alone, as long as it passes no transaction. */
+  async of(call: SymbolCall, afresh: boolean): Promise<Base> {
+    if (this.#failures.has(call.symbol)) throw this.#failures.get(call.symbol);
+    const view = this.#views.get(call.symbol)!;
+    if (!afresh) return view;
+    const now = await new VersionMap(call).view(call.symbol);
+    if (this.#views.size === 1 || now.ref.lastApplied <= view.ref.sequence) return now;
+    this.isBroken = true;
+    throw tooManyRestarts();
+  }
+}
+
+/** Runs `read` on a cut of the symbols, and again on a new one if that breaks. */
+export async function withCut<T>(call: LibraryCall, choice: Choice, read: (cut: Cut) => Promise<T>): Promise<T> {
+  for (let restarts = 0; restarts < MAX_RESTARTS; restarts++) {
+    const cut = await takeCut(call, choice);
+    const [outcome] = await Promise.allSettled([read(cut)]);
+    if (cut.isBroken) continue;
+    if (outcome.status === "rejected") throw outcome.reason;
+    return outcome.value;
+  }
+  throw tooManyRestarts();
+}
+
+export async function takeCut(call: LibraryCall, choice: Choice): Promise<Cut> {
+  for (let restarts = 0; restarts < MAX_RESTARTS; restarts++) {
+    const map = new VersionMap(call);
+    const failures = new Map<string, unknown>();
+    const first = await readPass(call, map, choice, failures);
+    const holdsNone = [...first.values()].every(({ ref }) => ref.lastApplied === 0);
+    if (holdsNone || (choice.symbols && first.size < 2)) return new Cut(first, failures);
+    // INVARIANT: the second pass starts after the whole first has answered, so it has all of each transaction in the first.
+    const second = await readPass(call, map, choice, failures);
+    const views = await advanced(map, first, second).catch((error: unknown) => {
+      if (!(error instanceof MissingObject) || restarts === MAX_RESTARTS - 1) throw error;
+    });
+    if (views) return new Cut(views, failures);
+  }
+  throw tooManyRestarts();
+}
+
+/** A symbol whose ref cannot be read fails alone. */
+async function readPass(
+  call: LibraryCall,
+  map: VersionMap,
+  { symbols, prefix = "", forRows }: Choice,
+  failures: Map<string, unknown>,
+): Promise<Map<string, Base>> {
+  const names = symbols ?? (await call.objects.list("ref/")).flatMap(({ key }) => nameInKey(key) ?? []);
+  const views = new Map<string, Base>();
+  await mapLimited(
+    [...new Set(names)].filter((name) => name.startsWith(prefix)),
+    WIDTH,
+    async (symbol) => {
+      try {
+        const view = await map.view(symbol);
+        views.set(symbol, forRows ? view : { ...view, ref: { ...view.ref, root: null, intentRoot: null } });
+      } catch (error) {
+        failures.set(symbol, error);
+      }
+    },
+  );
+  throwIfAborted(call.signal);
+  return views;
+}
+
+/** What one symbol's log has gained between the two passes, and how much of that the cut takes in. */
+interface Gap {
+  readonly from: Base;
+  readonly to: Base;
+  readonly entries: readonly Entry[];
+  taken: number;
+}
+
+/** The first pass, with each symbol moved on through the transactions that another holds. `undefined` means start again. */
+async function advanced(
+  map: VersionMap,
+  first: ReadonlyMap<string, Base>,
+  second: ReadonlyMap<string, Base>,
+): Promise<Map<string, Base> | undefined> {
+  // A symbol that only the second listing has was absent in the first.
+  const firstOf = (symbol: string): Base => first.get(symbol) ?? { symbol, ref: NEVER_WRITTEN, tag: undefined };
+  const moved = [...second.values()].filter(({ symbol, ref }) => ref.lastApplied > firstOf(symbol).ref.sequence);
+  // A log may have forgotten whatever lies at or below its fence.
+  if (moved.some(({ symbol, ref }) => ref.fence > firstOf(symbol).ref.sequence)) return undefined;
+  const gaps = await mapLimited(moved, WIDTH, async (to): Promise<Gap> => {
+    const from = firstOf(to.symbol);
+    return { from, to, entries: await map.entries(to, from.ref.sequence), taken: 0 };
+  });
+  const ids = [...new Set(gaps.flatMap(({ entries }) => entries.flatMap(({ transaction }) => transaction ?? [])))];
+  const decisions = await mapLimited(ids, WIDTH, (id) => map.committed(id));
+  if (decisions.includes(undefined)) return undefined;
+
+  const isInFirst = ({ symbols }: Decision): boolean =>
+    symbols.some(({ symbol, sequence }) => firstOf(symbol).ref.sequence > sequence);
+  takeIn(gaps, new Set(ids.filter((_, at) => isInFirst(decisions[at]!))));
+  const views = new Map(first);
+  await mapLimited(
+    gaps.filter(({ taken }) => taken > 0),
+    WIDTH,
+    async (gap) => views.set(gap.to.symbol, await viewAcross(map, gap)),
+  );
+  return views;
+}
+
+/** Passing one transaction on a symbol also takes in those before it, which may move other symbols in turn. */
+function takeIn(gaps: readonly Gap[], held: Set<string>): void {
+  for (let before = 0; held.size > before; ) {
+    before = held.size;
+    for (const gap of gaps) {
+      gap.taken = gap.entries.findLastIndex(({ transaction }) => transaction !== null && held.has(transaction)) + 1;
+      for (const { transaction } of gap.entries.slice(0, gap.taken)) if (transaction !== null) held.add(transaction);
+    }
+  }
+}
+
+async function viewAcross(map: VersionMap, { from, to, entries, taken }: Gap): Promise<Base> {
+  const passed = entries.slice(0, taken);
+  const last = passed.at(-1)!;
+  if (last.sequence === to.ref.lastApplied) return to;
+  const latest =
+    last.issued ?? (last.latest === null ? null : liveVersions([...(await map.entries(from)), ...passed]).at(-1)!);
+  return viewAfter(from, passed, { latest });
+}
+
+function tooManyRestarts(): FirnError {
+  return new FirnError(
+    "E_EXPIRED",
+    `Transactions and sweeps made it start again ${MAX_RESTARTS} times. Give sweeps a longer grace period.`,
+  );
+}

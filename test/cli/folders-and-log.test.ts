@@ -1,0 +1,71 @@
+// Loading a folder in one transaction, and the library's log.
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { PRICES, shell } from "../support/shell.ts";
+
+function folderIn(cwd, name, files) {
+  mkdirSync(join(cwd, name));
+  for (const [file, content] of Object.entries(files)) writeFileSync(join(cwd, name, file), content);
+}
+
+test("--dir loads every file or none, and the log shows who did it", async () => {
+  const { cwd, run, ok, refused } = shell({ FIRN_AUTHOR: "loader" });
+  folderIn(cwd, "first", {
+    "BRK.B.csv": PRICES,
+    "wti.CSV.gz": gzipSync(PRICES),
+    ".DS_Store": "\0",
+    "README.md": "# Prices",
+  });
+  expect(await run("write --dir first --index Date -m first")).toMatchObject({
+    code: 0,
+    stdout: "BRK.B: version 0, 3 rows\nwti: version 0, 3 rows\nChanged 2 symbols in one transaction.\n",
+    stderr: expect.stringMatching(/^firn: Left out "README.md"[^\n]*\n$/),
+  });
+
+  folderIn(cwd, "bad", {
+    "BRK.B.csv": "Date,Price\n2020-04-22,1\n",
+    "wti.csv": "Date,Price\n2020-04-23,1\n2020-04-22,2\n",
+  });
+  expect(await refused("append --dir bad")).toMatch(/Nothing was stored, because of "wti.csv".*line 3.*E_UNSORTED/);
+  const { commits } = JSON.parse(await ok("upsert --dir bad --sort --json --author ann"));
+  expect(commits).toMatchObject([
+    { symbol: "BRK.B", version: 1, rows: 4 },
+    { symbol: "wti", version: 1, rows: 5 },
+  ]);
+  await ok("rm wti --yes -m retired");
+
+  expect((await ok("log --oneline")).replace(/^\S+ +/gm, "")).toBe(
+    "loader  deleteSymbol  wti         retired\nann     upsert        BRK.B, wti\nloader  write         BRK.B, wti  first\n",
+  );
+  expect(await ok("log --author ann")).toMatch(
+    /^transaction \S+\nAuthor: ann\nDate: .*\n\n {2}BRK.B {2}upsert {2}version 1\n {2}wti +upsert {2}version 1\n$/,
+  );
+  expect(JSON.parse(await ok("log BRK.B --author loader --json"))).toMatchObject([{ version: 0, author: "loader" }]);
+});
+
+test("a folder that will not do leaves no library behind", async () => {
+  const { cwd, ok, refused } = shell();
+  folderIn(cwd, "twice", { "a.csv": PRICES, "a.json": "[]" });
+  folderIn(cwd, "broken", { "a.csv": PRICES, "b.parquet": "PAR1" });
+  folderIn(cwd, "good", { "a.csv": PRICES });
+  expect(await refused("write --dir twice")).toMatch('"a.csv" and "a.json" would both go into "a"');
+  expect(await refused("write --dir broken")).toMatch('"b.parquet"');
+  expect(await refused("write --dir missing")).toMatch('Cannot read the folder "missing"');
+  expect(await refused("write a --dir good", undefined, 2)).toMatch("--dir takes the place");
+  expect(await refused("write a", undefined, 2)).toMatch("missing required argument 'file'");
+  expect(await ok("write --dir good --dry-run")).toMatch(/a\.csv +a +csv +3\nNothing was stored/);
+  expect(existsSync(join(cwd, ".firn"))).toBe(false);
+});
+
+test("in a library of format 1, rm still takes a message", async () => {
+  const { run, ok } = shell();
+  await ok("library create default --format 1");
+  await ok("write s -", PRICES);
+  expect(await run("rm s --yes -m why")).toMatchObject({
+    code: 0,
+    stdout: "s: deleted 1 version\n",
+    stderr: expect.stringMatching("does not keep"),
+  });
+});
