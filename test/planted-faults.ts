@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { USUAL_SEEDS } from "./simulation/simulation.ts";
 import { ROOT } from "./support/tools.ts";
 
-const FAULTS = [
+const COMMIT_FAULTS = [
   {
     name: "the ref is written before a version key",
     file: "core/src/version-map/log-writer.ts",
@@ -17,7 +17,7 @@ const FAULTS = [
     file: "core/src/version-map/version-map.ts",
     from: /const \{ latest, nextVersion \} = attempt\.base\.ref;/,
     to: `if (prunePrevious && attempt.base.ref.latest) {
-      const { ref, reply } = await this.deleteThrough(attempt, attempt.base.ref.latest.version);
+      const { ref, reply } = await this.deleteThrough(attempt, attempt.base.ref.latest.version, { author: null, message: null });
       if (reply.written === true) attempt = { ...attempt, base: { ...attempt.base, ref, tag: reply.tag } };
     }
     $&`,
@@ -54,14 +54,120 @@ const FAULTS = [
   },
 ];
 
+const TRANSACTION_FAULTS = [
+  {
+    name: "a transaction is decided before every intent has landed",
+    file: "core/src/commit/transaction.ts",
+    from: /await all\(parts\.map\(prepare\)\);/,
+    to: "await Promise.race(parts.map(prepare));",
+  },
+  ...["committed", "aborted"].map((state) => ({
+    name: `the record is written as ${state} even if there is one`,
+    file: "core/src/commit/intents.ts",
+    from: /return sendSwap\((.*), undefined\);/,
+    to: `return call.objects.get(transactionKey(transaction)).catch(() => undefined).then((found) =>
+      sendSwap($1, decision.state === "${state}" ? found?.tag : undefined));`,
+  })),
+  {
+    name: "a commit is made over an intent",
+    file: "core/src/commit/commit.ts",
+    from: /withoutIntent\(this\.#call, this\.#map, base\)/,
+    to: "{ ...base, ref: { ...base.ref, intent: null } }",
+  },
+  {
+    name: "an owner drops its intents after it has sent its decision",
+    file: "core/src/commit/decide.ts",
+    from: /return settleSwap\(call, await send\(\), inspect, send\);/,
+    to: 'const reply = await send(); return reply.written !== "unknown" && settleSwap(call, reply, inspect, send);',
+  },
+  {
+    name: "an owner believes a record that says aborted",
+    file: "core/src/commit/decide.ts",
+    from: /: verdictOfLogs\(map, transaction, decision\);/,
+    to: ': "lost";',
+  },
+  {
+    name: "a reader does not read the record",
+    file: "core/src/version-map/version-map.ts",
+    from: /if \(!intent\) return base;/,
+    to: "return base;",
+  },
+  {
+    name: "a reader that finds no record does not read the ref again",
+    file: "core/src/version-map/version-map.ts",
+    from: /if \(!decision\) return this\.load\(base\.symbol\);/,
+    to: "if (!decision) return base;",
+  },
+  {
+    name: "a sweep deletes a record without reading the refs",
+    file: "maintenance/src/transactions.ts",
+    from: /const isDone = /,
+    to: "return [record]; $&",
+  },
+  {
+    name: "a sweep deletes an aborted record",
+    file: "maintenance/src/transactions.ts",
+    from: /!isAbortedLength\(size\) && (.*)decision\?\.state !== "committed"/s,
+    to: "$1!decision",
+  },
+  {
+    name: "a read of several symbols takes its first pass",
+    file: "core/src/read/cut.ts",
+    from: /if \(holdsNone \|\|/,
+    to: "if (true ||",
+  },
+  {
+    name: "a read of several symbols takes its second pass",
+    file: "core/src/read/cut.ts",
+    from: /advanced\(map, first, second\)/,
+    to: "Promise.resolve(second)",
+  },
+  {
+    name: "a read of several symbols moves each on only once",
+    file: "core/src/read/cut.ts",
+    from: /if \(transaction !== null\) held\.add\(transaction\);/,
+    to: ";",
+  },
+  {
+    name: "a symbol that a transaction has only read gets no intent",
+    file: "core/src/write/run.ts",
+    from: /const spec = \{ parts,/,
+    to: "await this.recheck(); const spec = { parts: parts.filter(({ isChanged }) => isChanged),",
+  },
+  {
+    name: "a snapshot pins one symbol afresh past a transaction",
+    file: "core/src/catalog/snapshots.ts",
+    from: /view\.ref\.lastApplied > pin\.sequence/,
+    to: "false",
+  },
+  {
+    name: "chunks are deleted before the transaction is decided",
+    file: "core/src/write/member.ts",
+    from: /return draft\.withOnce\(this\.#run\.once\)/,
+    to: 'await (await import("../staging/chunk.ts")).removeChunks(this.#call, draft.changes.spentChunks); $&',
+  },
+];
+
+/** A run ends at its first failing seed, so only the run without a fault takes them all. */
+const SUITES = [
+  { part: "simulation", seeds: USUAL_SEEDS, faults: COMMIT_FAULTS },
+  { part: "transactions", seeds: 1000, faults: TRANSACTION_FAULTS },
+];
+
 export function plantFaults(scratch) {
   const copy = join(scratch, "copy");
   for (const name of ["package.json", "tsconfig.base.json", "packages", "scripts", "test", "bench"]) {
     cpSync(join(ROOT, name), join(copy, name), { recursive: true, verbatimSymlinks: true });
   }
   symlinkSync(join(ROOT, "node_modules"), join(copy, "node_modules"));
+  const missed = SUITES.flatMap((suite) => missedBy(copy, suite));
+  if (missed.length > 0) throw new Error(`${missed.length} planted faults were missed.`);
+  return `all ${SUITES.flatMap(({ faults }) => faults).length} were caught`;
+}
+
+function missedBy(copy, { part, seeds, faults }) {
   const simulate = () =>
-    spawnSync(process.execPath, ["scripts/long-run.mjs", "simulation", "--count", String(USUAL_SEEDS)], {
+    spawnSync(process.execPath, ["scripts/long-run.mjs", part, "--count", String(seeds)], {
       cwd: copy,
       env: { ...process.env, FIRN_TEST_NO_SHRINKING: "1" },
       encoding: "utf8",
@@ -69,7 +175,7 @@ export function plantFaults(scratch) {
 
   const control = simulate();
   if (control.status !== 0) throw new Error(`The copy fails with no fault in it:\n${control.stderr}`);
-  const missed = FAULTS.filter(({ name, file, from, to }) => {
+  return faults.filter(({ name, file, from, to }) => {
     const path = join(copy, "packages", file);
     const source = readFileSync(path, "utf8");
     if (!from.test(source)) throw new Error(`${file} no longer has ${from}, so this cannot be planted: ${name}.`);
@@ -80,6 +186,4 @@ export function plantFaults(scratch) {
     console.log(`${caught ? "caught" : "MISSED"}: ${name}${caught ? `\n  ${caught}` : ""}`);
     return !caught;
   });
-  if (missed.length > 0) throw new Error(`${missed.length} planted faults were missed.`);
-  return `all ${FAULTS.length} were caught`;
 }

@@ -48,7 +48,7 @@ test("--dir loads every file or none, and the log shows who did it", async () =>
 test("a folder that will not do leaves no library behind", async () => {
   const { cwd, ok, refused } = shell();
   folderIn(cwd, "twice", { "a.csv": PRICES, "a.json": "[]" });
-  folderIn(cwd, "broken", { "a.csv": PRICES, "b.parquet": "PAR1" });
+  folderIn(cwd, "broken", { "a.csv": PRICES, "b.parquet": "PAR1\0\0" });
   folderIn(cwd, "good", { "a.csv": PRICES });
   expect(await refused("write --dir twice")).toMatch('"a.csv" and "a.json" would both go into "a"');
   expect(await refused("write --dir broken")).toMatch('"b.parquet"');

@@ -204,9 +204,11 @@ describe("watch", () => {
   test("ends when the store closes", async () => {
     const store = await open("memory:");
     const library = await store.createLibrary("lib");
-    const next = library.watch("s", { intervalMs: 600_000 }).next();
-    await library.listSymbols();
+    const next = library.watch("quiet", { intervalMs: 600_000 }).next();
+    const busy = library.watch("s", { after: -1, intervalMs: 1 });
+    await library.write("s", [{ v: 1 }]);
+    await busy.next();
     await store.close();
-    expect((await next).done).toBe(true);
+    expect([(await next).done, (await busy.next()).done]).toEqual([true, true]);
   });
 });

@@ -1,6 +1,7 @@
 // What calls cost in requests and in round trips, for a client that has the library open but has not seen the symbol.
 import { backend, open } from "firndb";
 import { beforeAll, describe, expect, test } from "vitest";
+import { Pace } from "../../packages/core/src/base/pace.ts";
 import { counting, fakeClock, INDEX, libraryOn, upTo } from "../support/helpers.ts";
 import { freePort, s3Url } from "../support/minio.ts";
 import { ENDPOINT, IS_LONG, newFolder } from "../support/places.ts";
@@ -9,9 +10,10 @@ import { recording } from "../support/spy.ts";
 
 const shared = backend("memory:");
 
+/** A pause for the event loop would make the requests after it look like a later round. */
 async function costOf(call, open = undefined) {
   const { backend: recorded, during } = recording(shared);
-  const library = await libraryOn(recorded, { open });
+  const library = await libraryOn(recorded, { open, pace: new Pace({ ms: Infinity }) });
   const calls = await during(() => call(library));
   return { rounds: Math.max(...calls.map(({ round }) => round)), requests: calls.length, calls };
 }
@@ -36,14 +38,18 @@ test.for(["write", "append"])("the median small %s takes three round trips and s
   });
 });
 
-test.for([2, 50])(
-  "the median transaction of small appends to %i symbols takes at most seven round trips",
-  async (count) => {
-    const symbols = upTo(count).map((n) => `${count}/${n}`);
+// Symbols whose histories differ in length take turns to merge their segments and version keys, so every transaction pays for some.
+test.for([
+  [2, 1, 8],
+  [50, 1, 8],
+  [50, 8, 10],
+])(
+  "the median transaction of small appends to %i symbols with %i lengths of history takes seven round trips, and %i requests each",
+  async ([count, lengths, requestsEach]) => {
+    const symbols = upTo(count).map((n) => `${count}/${lengths}/${n}`);
     const setUp = await libraryOn(shared);
-    // Histories of different lengths, so that the symbols do not all merge their segments and version keys at once.
     for (const [at, symbol] of symbols.entries())
-      for (const n of upTo(1 + (at % 8))) await setUp.append(symbol, counting(n, 1), INDEX);
+      for (const n of upTo(1 + (at % lengths))) await setUp.append(symbol, counting(n, 1), INDEX);
     const costs = [];
     for (const n of upTo(9, 1)) {
       const appendToAll = async (tx) => {
@@ -52,7 +58,7 @@ test.for([2, 50])(
       costs.push(await costOf((library) => library.transaction(appendToAll), { concurrency: 1000 }));
     }
     const median = (name) => costs.map((cost) => cost[name]).sort((a, b) => a - b)[4];
-    expectWithin({ rounds: median("rounds"), requests: median("requests") }, 7, 8 * count + 4);
+    expectWithin({ rounds: median("rounds"), requests: median("requests") }, 7, requestsEach * count + 4);
 
     // Once it is settled, it costs nobody anything.
     expect(await costOf((library) => library.hasSymbol(symbols[0]))).toMatchObject({ requests: 1 });

@@ -282,7 +282,7 @@ describe("data", () => {
     },
   );
 
-  test("that does not fit is uploaded as it comes, and not held", async () => {
+  test("that is a stream, or does not fit, is uploaded as it comes", async () => {
     const { backend: recorded, during } = recording(backend("memory:"));
     const library = await libraryOn(recorded, { tuning: { bytesInFlight: 100_000 } });
     const uploaded = [];
@@ -292,7 +292,7 @@ describe("data", () => {
         uploaded.push(calls.some(({ kind }) => kind === "data"));
       }
     });
-    expect(uploaded).toEqual([false, false, false, true, true, true]);
+    expect(uploaded).toEqual([false, true, false, true, true, true]);
     expect(await valuesOf(library, "s5")).toEqual(upTo(1000));
   });
 

@@ -5,6 +5,7 @@ import { count } from "../support/shrink.ts";
 import { listAll } from "../support/spy.ts";
 
 export const FAULTS = ["drop", "lose reply", "land late", "blind retry", "garble", "crash", "pause"];
+export const PAUSES = [30, 200, 1000];
 const MAX_EVENTS = 200_000;
 
 /** Swaps are where the protocol is decided, so they get more than their share of the trouble. */
@@ -18,9 +19,16 @@ export class Network {
   /**
    * `rates` gives each fault's chance for a request, and `weightOf(verb, key, fault)` multiplies that.
    * `onWrite(key)` runs after each write that lands, and `onDelete(keys)` after each delete.
+   * `pausesOf(verb, key)` gives the lengths that a pause can have.
    */
-  constructor(storage, dice, rates, tally, { onWrite, onDelete = () => {}, weightOf = usualWeight }) {
-    Object.assign(this, { storage, dice, rates, tally, onWrite, onDelete, weightOf });
+  constructor(
+    storage,
+    dice,
+    rates,
+    tally,
+    { onWrite, onDelete = () => {}, weightOf = usualWeight, pausesOf = () => PAUSES },
+  ) {
+    Object.assign(this, { storage, dice, rates, tally, onWrite, onDelete, weightOf, pausesOf });
   }
 
   /** One life of a client. After a crash nothing that it has asked for is answered. */
@@ -97,7 +105,7 @@ export class Network {
     };
 
     if (fault === "pause") {
-      life.pausedUntil = this.now + dice.pick([30, 200, 1000]);
+      life.pausedUntil = this.now + dice.pick(this.pausesOf(verb, key));
       this.#add(life, () => this.#arrive(life, { verb, key, perform, resolve, reject }));
     } else if (fault === "crash") {
       life.dead = true;

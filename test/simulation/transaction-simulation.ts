@@ -9,7 +9,7 @@ import { Dice } from "../support/dice.ts";
 import { count } from "../support/shrink.ts";
 import { kindOf } from "../support/spy.ts";
 import { Clients } from "./clients.ts";
-import { FAULTS, Network } from "./network.ts";
+import { FAULTS, Network, PAUSES } from "./network.ts";
 import { TransactionChecker } from "./transaction-checker.ts";
 import { ABSENT, perform, READERS, readState, SYMBOLS, scriptOf, WRITERS } from "./transaction-scripts.ts";
 
@@ -30,7 +30,7 @@ export const transactionSimulation = {
 
 /** A transaction is decided at its record, so requests for one are held up, and its writes disturbed, most of all. */
 function weightOf(verb, key, fault) {
-  if (kindOf(key) === "transaction") return verb === "swap" && fault !== "pause" ? 40 : 12;
+  if (kindOf(key) === "transaction") return verb === "swap" ? 40 : 12;
   return verb === "swap" ? 6 : kindOf(key) === "ref" && fault === "pause" ? 2 : 1;
 }
 
@@ -66,6 +66,8 @@ export async function simulate({ seed, rates, skewsMs, options, tuning, steps },
     onWrite: (key) => observe([key]),
     onDelete,
     weightOf,
+    // Long enough for other writers to give up on its sender.
+    pausesOf: (verb, key) => (verb === "swap" && kindOf(key) === "transaction" ? [200, 5000] : PAUSES),
   });
   await clients.run(
     network,

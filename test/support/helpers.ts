@@ -12,12 +12,13 @@ export const series = (text) =>
 
 export { counting, INDEX, upTo } from "./rows.ts";
 
-/** A library through a store of its own, as another process would have it. `tuning`, `clock` and `random` replace the usual ones. */
-export function libraryOn(target = backend("memory:"), { tuning, clock, random, open, ...options } = {}) {
+/** A library through a store of its own, as another process would have it. `tuning`, `clock`, `random` and `pace` replace the usual ones. */
+export function libraryOn(target = backend("memory:"), { tuning, clock, random, pace, open, ...options } = {}) {
   const runtime = {
     ...DEFAULT_RUNTIME,
     ...(clock && { clock }),
     ...(random && { random }),
+    ...(pace && { pace }),
     tuning: { ...DEFAULT_RUNTIME.tuning, ...tuning },
   };
   return createStore(target, open, { runtime }).library("lib", { create: true, ...options });

@@ -9,9 +9,9 @@ import type {
   DuckDBValue,
 } from "@duckdb/node-api";
 import type { AsOf } from "@firn/core";
-import { collect, FirnError, printable, quote } from "@firn/core/base";
+import { collect, FirnError, MissingObject, printable, quote } from "@firn/core/base";
 import { type Found, isSnapshot, type SymbolCall, select, withVersion } from "@firn/core/calls";
-import { type Column, typeName } from "@firn/core/columns";
+import { type Batch, type Column, typeName } from "@firn/core/columns";
 import { type Engine, identifier } from "./engine.ts";
 import { type Dialect, duckReader, duckTypeOf } from "./to-duck.ts";
 
@@ -83,10 +83,15 @@ export class SymbolTable {
           `Column ${quote(name)} is ${printable(typeName(type))}, which SQL cannot hold.`,
         );
     }
-    const batches = await withVersion(this.#call, this.#pinned, async ({ version, root }) => {
+    const fetch = async ({ version, root }: Found): Promise<Batch[]> => {
       if (version.version !== this.#found.version.version)
         throw new FirnError("E_EXPIRED", "The snapshot was replaced while the query ran.");
       return collect((await select(this.#call, root, { columns, needsIndex: false, windows: [] })).batches);
+    };
+    // A compaction and a sweep may have moved the version's rows since it was found.
+    const batches = await fetch(this.#found).catch((error: unknown) => {
+      if (!(error instanceof MissingObject)) throw error;
+      return withVersion(this.#call, this.#pinned, fetch);
     });
     const partsAt = (at: number): Column[] => batches.map((batch) => batch.columns[at]!);
     for (const [at, name] of columns.entries()) this.#fetched.set(name, partsAt(at));

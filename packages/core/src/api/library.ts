@@ -159,10 +159,9 @@ export class Library extends Reader {
    * Fails with `E_EXPIRED` if a sweep has dropped commits that it had not seen.
    */
   watch(symbol: string, options: T.WatchOptions = {}): AsyncIterableIterator<T.WatchEvent> {
-    const { closing } = this.#handle.connection;
-    return startedAtOnce((stopped) =>
+    return startedAtOnce(this.#handle.connection.closing, (stopped) =>
       this.#handle.stream(symbol, { verb: "watch", options: check.WATCH_OPTIONS }, options, (call, taken) =>
-        watch(call, AbortSignal.any([closing, stopped]), taken),
+        watch(call, stopped, taken),
       ),
     );
   }

@@ -24,7 +24,8 @@ export async function decide(call: Call, map: VersionMap, transaction: string, d
 async function verdictOfLogs(map: VersionMap, transaction: string, { symbols }: Decision): Promise<Verdict> {
   for (const { symbol, sequence } of symbols) {
     const base = await map.load(symbol);
-    if (base.ref.intent?.transaction === transaction) return "lost";
+    // It still holds the intent, or has applied no transaction since. A ref knows that even once its log has forgotten.
+    if (base.ref.lastApplied <= sequence) return "lost";
     const later = await map.entries(base, sequence);
     if (later.some((entry) => entry.transaction === transaction)) return "landed";
     if (later[0]?.sequence === sequence + 1) return "lost";

@@ -60,13 +60,17 @@ export async function* watch(
 
 /** Starts the watch now, and not when its first event is asked for, so that it misses no commit made in between. */
 export function startedAtOnce(
+  closing: AbortSignal,
   start: (stopped: AbortSignal) => AsyncGenerator<WatchEvent | null>,
 ): AsyncIterableIterator<WatchEvent> {
   const stop = new AbortController();
-  const events = start(stop.signal);
+  const events = start(AbortSignal.any([closing, stop.signal]));
   const started = awaitedLater(events.next());
   return {
-    next: () => started.then(() => events.next() as Promise<IteratorResult<WatchEvent>>),
+    async next() {
+      await started;
+      return (closing.aborted ? events.return(undefined) : events.next()) as Promise<IteratorResult<WatchEvent>>;
+    },
     return() {
       // A generator's `return` waits behind a pending `next`, which on a quiet symbol would be for ever.
       stop.abort();
