@@ -66,11 +66,9 @@ export class TransactionChecker {
       explaining.length > 0,
       `Promise 1: no whole call that was under way made ${text(now.states)} of ${text(before.states)}.`,
     );
-    const live = SYMBOLS.filter((symbol) => before.states[symbol].version !== null);
-    const isSerial = ({ saw }) =>
-      !saw ||
-      (isDeepStrictEqual({ ...before.states, ...saw.states }, before.states) &&
-        isDeepStrictEqual(saw.symbols ?? live, live));
+    const isSerial = (call) =>
+      !call.saw ||
+      (isDeepStrictEqual({ ...before.states, ...call.saw.states }, before.states) && this.#listingHeld(call, n));
     // Two calls that only delete or finalize can look alike. One that claims to have done something goes first.
     const serial = explaining.filter(isSerial);
     const call = serial.find(({ result }) => result?.applied) ?? serial[0];
@@ -91,6 +89,20 @@ export class TransactionChecker {
         this.#finalized.add(id);
       }
     }
+  }
+
+  /**
+   * A listing is checked once the intents are up, and other symbols may come or go between that and the decision.
+   * Such commits touch nothing of the transaction's, so they can stand after it in the serial order.
+   */
+  #listingHeld({ step, saw, start }, n) {
+    const own = [...step.reads, ...Object.keys(step.changes)];
+    for (let at = n - 1; saw.symbols; at--) {
+      const live = SYMBOLS.filter((symbol) => this.moments[at].states[symbol].version !== null);
+      if (isDeepStrictEqual(saw.symbols, live)) break;
+      if (this.moments[at].at <= start || this.#changedAt(at).some((symbol) => own.includes(symbol))) return false;
+    }
+    return true;
   }
 
   #explains({ id, changes }, before, now) {
