@@ -33,6 +33,7 @@ def witness(library, name):
         fields += [pin["symbol"]]
         fields += [str(version[each]) for each in ("version", "index", "rows", "committedAtMs", "knownAtMs", "operation")]
         fields += ["" if version["message"] is None else "=" + version["message"]]
+        fields += [] if version.get("author") is None else ["", version["author"]]
     description = b"".join(b"%d:%s," % (len(field.encode()), field.encode()) for field in fields)
 
     rounds = [[f"{sha256(description).hex()} snapshot/{escape(name)}"]]
