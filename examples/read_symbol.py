@@ -61,12 +61,13 @@ class Library:
         intents = [ref["intent"]] if ref.get("intent") else []
         if intents and not self.has_committed(ref["intent"]["transaction"]):
             ref, intents = self.record(f"ref/{escape(symbol)}"), []
-        keys = [self.record(f"version/{escape(symbol)}/{span['name']}") for span in ref["spans"]]
+        spans = ref["spans"] + [span for intent in intents if intent["history"] for span in intent["history"]["spans"]]
+        keys = [self.record(f"version/{escape(symbol)}/{span['name']}") for span in spans]
         return [entry for key in keys for entry in key["entries"]] + intents
 
     def versions(self, symbol):
         """The name of each live version's root page."""
-        roots = {}
+        roots, deleted_through = {}, -1
         for entry in self.log(symbol):
             issued, rewrite = entry["issued"], entry.get("rewrite")
             if issued:
@@ -75,9 +76,11 @@ class Library:
                 roots[rewrite["version"]] = rewrite["index"]
             for version in entry["tombstones"]:
                 roots.pop(version, None)
-            if entry["tombstoneAll"] is not None:
-                roots = {version: root for version, root in roots.items() if version > entry["tombstoneAll"]}
-        return roots
+            if entry.get("revivedFrom") is not None:
+                deleted_through = min(deleted_through, entry["revivedFrom"] - 1)
+            elif entry["tombstoneAll"] is not None:
+                deleted_through = max(deleted_through, entry["tombstoneAll"])
+        return {version: root for version, root in roots.items() if version > deleted_through}
 
     def segments(self, symbol, page):
         for child in page["children"]:

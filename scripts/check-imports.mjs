@@ -15,6 +15,7 @@ const PACKAGES = [
 const LAYERS = [
   ["exports"],
   ["api"],
+  ["history"],
   ["catalog", "write"],
   ["read"],
   ["staging"],

@@ -1,8 +1,9 @@
 // The long form of the tests that hunt for broken promises.
 //
 //   npm run test:long                               all of it
-//   npm run test:long -- simulation --count 500     one part: suite, simulation, transactions, metamorphic, kills, bank or planted
+//   npm run test:long -- simulation --count 500     one part, of those in PARTS below
 //   npm run test:long -- simulation --seed 123      one seed; with --count, that many from there
+//   npm run test:long -- planted --only merge       the planted faults whose names have this word
 
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
@@ -10,8 +11,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { withMinio } from "../bench/measure.ts";
+import { historyMetamorphic } from "./metamorphic/history.ts";
 import { metamorphic } from "./metamorphic/metamorphic.ts";
 import { plantFaults } from "./planted-faults.ts";
+import { branchSimulation } from "./simulation/branch-simulation.ts";
 import { simulation } from "./simulation/simulation.ts";
 import { transactionSimulation } from "./simulation/transaction-simulation.ts";
 import { runBank } from "./support/bank.ts";
@@ -21,7 +24,7 @@ import { requireAll, runSeeds, tallyText } from "./support/shrink.ts";
 
 const { positionals, values } = parseArgs({
   allowPositionals: true,
-  options: { seed: { type: "string" }, count: { type: "string" } },
+  options: { seed: { type: "string" }, count: { type: "string" }, only: { type: "string" } },
 });
 const first = Number(values.seed ?? 0);
 const countOr = (usual) => Number(values.count ?? (values.seed === undefined ? usual : 1));
@@ -34,6 +37,13 @@ async function seeds(suite, usual) {
   return `${countOr(usual)} seeds from ${first} passed, with ${tallyText(tally)}`;
 }
 
+/** Each sequence runs twice in memory, and some also in a folder or on MinIO. */
+const urlsOn = (endpoint) => (seed) => [
+  "memory:",
+  "memory:",
+  ...(seed % 10 === 0 ? [join(scratch, `m${places++}`)] : seed % 20 === 5 ? [s3Url(endpoint, `m${places++}`)] : []),
+];
+
 const PARTS = {
   suite() {
     execFileSync("npx", ["vitest", "run"], { env: { ...process.env, FIRN_TEST_LONG: "1" }, stdio: "inherit" });
@@ -41,15 +51,9 @@ const PARTS = {
   },
   simulation: () => seeds(simulation, 10_000),
   transactions: () => seeds(transactionSimulation, 3000),
-  metamorphic: () =>
-    withMinio((endpoint) => {
-      const real = (seed) =>
-        seed % 10 === 0 ? [join(scratch, `m${places++}`)] : seed % 20 === 5 ? [s3Url(endpoint, `m${places++}`)] : [];
-      return seeds(
-        metamorphic((seed) => ["memory:", "memory:", ...real(seed)]),
-        1000,
-      );
-    }),
+  branches: () => seeds(branchSimulation, 1000),
+  metamorphic: () => withMinio((endpoint) => seeds(metamorphic(urlsOn(endpoint)), 1000)),
+  history: () => withMinio((endpoint) => seeds(historyMetamorphic(urlsOn(endpoint)), 300)),
   kills: () =>
     withMinio(async (endpoint) => {
       const each = Math.ceil(countOr(200) / 2);
@@ -66,7 +70,7 @@ const PARTS = {
         tallies.push(tallyText(await runBank(url, { kills, each: 20, seed: first })));
       return `the total held through ${kills} kills in a folder (${tallies[0]}) and ${kills} on MinIO (${tallies[1]})`;
     }),
-  planted: () => plantFaults(scratch),
+  planted: () => plantFaults(scratch, values.only),
 };
 
 try {

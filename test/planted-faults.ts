@@ -119,7 +119,7 @@ const TRANSACTION_FAULTS = [
   {
     name: "a read of several symbols takes its second pass",
     file: "core/src/read/cut.ts",
-    from: /advanced\(map, first, second\)/,
+    from: /advanced\(map, first, second, choice\)/,
     to: "Promise.resolve(second)",
   },
   {
@@ -136,9 +136,9 @@ const TRANSACTION_FAULTS = [
   },
   {
     name: "a snapshot pins one symbol afresh past a transaction",
-    file: "core/src/catalog/snapshots.ts",
-    from: /view\.ref\.lastApplied > pin\.sequence/,
-    to: "false",
+    file: "core/src/records/pinning.ts",
+    from: /lastApplied <= pin\.sequence/,
+    to: "true",
   },
   {
     name: "chunks are deleted before the transaction is decided",
@@ -148,21 +148,66 @@ const TRANSACTION_FAULTS = [
   },
 ];
 
+const BRANCH_FAULTS = [
+  {
+    name: "a merge points at an object which only the pin keeps",
+    file: "core/src/history/merge-symbol.ts",
+    from: /if \(isPinLive\)/,
+    to: "if (pin)",
+  },
+  {
+    name: "a merge misses its branch being deleted",
+    file: "core/src/read/cut.ts",
+    from: /await origin\?\.confirm\(\);/,
+    to: "",
+  },
+  {
+    name: "a branch's sweep deletes an inherited object",
+    file: "maintenance/src/symbol-sweep.ts",
+    from: /const stillRoots = new Set\(roots\);/,
+    to: `$& const dead = entries.flatMap(({ issued }) => (issued?.rootPage[0] === "^" && !stillRoots.has(issued.rootPage) ? issued.rootPage : []));
+      await call.objects.delete(dead.map((name) => call.files.keyOf("index", name)));`,
+  },
+  {
+    name: "the main line's sweep does not read the branches",
+    file: "maintenance/src/reach.ts",
+    from: /\[SNAPSHOTS, BRANCHES\]/,
+    to: "[SNAPSHOTS]",
+  },
+  {
+    name: "an undelete revives versions from below the fence",
+    file: "core/src/history/undelete.ts",
+    from: /const entries = await log\.entries\(base\);(.*?)recoverable\(base, entries, last\)/s,
+    to: "const entries = (change.seen ??= await log.entries(base));$1liveVersions(entries.slice(0, entries.indexOf(last)))",
+  },
+  {
+    name: "a sweep takes a revived version for dead",
+    file: "core/src/version-map/forgetting.ts",
+    from: /sequence > fence && revivedFrom !== null/,
+    to: "false",
+  },
+];
+
 /** A run ends at its first failing seed, so only the run without a fault takes them all. */
 const SUITES = [
   { part: "simulation", seeds: USUAL_SEEDS, faults: COMMIT_FAULTS },
   { part: "transactions", seeds: 1000, faults: TRANSACTION_FAULTS },
+  { part: "branches", seeds: 300, faults: BRANCH_FAULTS },
 ];
 
-export function plantFaults(scratch) {
+export function plantFaults(scratch, only = "") {
+  const suites = SUITES.map((suite) => ({
+    ...suite,
+    faults: suite.faults.filter(({ name }) => `${suite.part}: ${name}`.includes(only)),
+  }));
   const copy = join(scratch, "copy");
   for (const name of ["package.json", "tsconfig.base.json", "packages", "scripts", "test", "bench"]) {
     cpSync(join(ROOT, name), join(copy, name), { recursive: true, verbatimSymlinks: true });
   }
   symlinkSync(join(ROOT, "node_modules"), join(copy, "node_modules"));
-  const missed = SUITES.flatMap((suite) => missedBy(copy, suite));
+  const missed = suites.flatMap((suite) => (suite.faults.length > 0 ? missedBy(copy, suite) : []));
   if (missed.length > 0) throw new Error(`${missed.length} planted faults were missed.`);
-  return `all ${SUITES.flatMap(({ faults }) => faults).length} were caught`;
+  return `all ${suites.flatMap(({ faults }) => faults).length} were caught`;
 }
 
 function missedBy(copy, { part, seeds, faults }) {

@@ -58,6 +58,13 @@ describe("the version map", () => {
   };
   const holding = (base) => ({ ...base, ref: { ...base.ref, intent } });
   const committed = { state: "committed", timeMs: 1, knownAtMs: 1, ...signature, symbols: [] };
+  const old = ({ base }) => ({ ...signature, operation: "undelete", latest: base.ref.latest });
+  const historyOf = async (map, { base }) => ({
+    entries: await map.entries(base),
+    nextVersion: 7,
+    timeMs: 0,
+    operation: null,
+  });
   const READS = {
     load: (map) => map.load("s"),
     view: (map) => map.view("s"),
@@ -75,6 +82,10 @@ describe("the version map", () => {
     addVersion: (map, attempt) => map.addVersion(attempt, added),
     deleteVersions: (map, attempt) => map.deleteVersions(attempt, [6, 2], signature),
     deleteThrough: (map, attempt) => map.deleteThrough(attempt, 6, signature),
+    revive: (map, attempt) => map.revive(attempt, { ...old(attempt), revivedFrom: 0, tombstones: [] }),
+    addHistory: async (map, attempt) => map.addHistory(attempt, await historyOf(map, attempt), old(attempt)),
+    "prepare, with a history": async (map, attempt) =>
+      map.prepare(attempt, intent, undefined, await historyOf(map, attempt)),
     markSpent: (map, attempt) => map.markSpent(attempt, { consumed: ["c"], once: [] }),
     compact: (map, attempt) => map.compact(attempt, page),
     raiseFence: (map, attempt) => map.raiseFence(attempt, 8),
@@ -112,17 +123,24 @@ describe("the version map", () => {
     });
   });
 
-  test.for(["addVersion", "deleteVersions", "deleteThrough", "markSpent", "compact", "raiseFence", "prepare"])(
-    "%s makes no commit over an intent",
-    async (name) => {
-      const { library } = await seasoned();
-      const attempting = handleOf(library).run({ verb: "test" }, undefined, async (call) => {
-        const map = new VersionMap(call);
-        await CHANGES[name](map, { base: holding(await map.load("s")), timeMs: 0, uploaded: Promise.resolve() });
-      });
-      await fails(attempting, "E_INTERNAL", "no commit is made over an intent");
-    },
-  );
+  test.for([
+    "addVersion",
+    "deleteVersions",
+    "deleteThrough",
+    "revive",
+    "addHistory",
+    "markSpent",
+    "compact",
+    "raiseFence",
+    "prepare",
+  ])("%s makes no commit over an intent", async (name) => {
+    const { library } = await seasoned();
+    const attempting = handleOf(library).run({ verb: "test" }, undefined, async (call) => {
+      const map = new VersionMap(call);
+      await CHANGES[name](map, { base: holding(await map.load("s")), timeMs: 0, uploaded: Promise.resolve() });
+    });
+    await fails(attempting, "E_INTERNAL", "no commit is made over an intent");
+  });
 
   test("its private methods work with a store that has no swap", async () => {
     const { library, during } = await seasoned();
@@ -164,7 +182,20 @@ describe("the library", () => {
     updateBatch: (library) => library.updateBatch([{ symbol: "s", data: series("d1:9") }]),
     upsertBatch: (library) => library.upsertBatch([{ symbol: "s", data: series("d1:9") }]),
   };
+  const COMMITS_ALONE = {
+    prune: (library) => library.prune({ keepVersions: 2 }),
+    undelete: (library) => library.undelete("gone"),
+    copySymbol: (library) => library.copySymbol("s", "t", { history: true }),
+  };
+  /** Each with the number of its symbols. */
+  const TRANSACTIONS = {
+    merge: [(library) => library.merge("branch"), 1],
+    restoreAll: [(library) => library.restoreAll({ snapshot: "first" }), 1],
+    renameSymbol: [(library) => library.renameSymbol("s", "t"), 2],
+  };
   const OTHER_WRITES = {
+    createBranch: (library) => library.createBranch("another"),
+    deleteBranch: (library) => library.deleteBranch("branch"),
     stage: (library) => library.stage("s", series("d9:9")),
     createSnapshot: (library) => library.createSnapshot("another"),
     deleteSnapshot: (library) => library.deleteSnapshot("snap"),
@@ -177,7 +208,10 @@ describe("the library", () => {
       ]),
     ),
     ...Object.fromEntries(
-      ["listSymbols", "stagedSymbols", "listSnapshots"].map((name) => [name, (library) => library[name]()]),
+      ["listSymbols", "stagedSymbols", "listSnapshots", "listBranches"].map((name) => [
+        name,
+        (library) => library[name](),
+      ]),
     ),
     head: (library) => library.head("s", 1, { includeStaged: true }),
     tail: (library) => library.tail("s", 1),
@@ -188,43 +222,69 @@ describe("the library", () => {
     watch: (library) => library.watch("s", { after: 0 }).next(),
     readBatch: (library) => library.readBatch(["s"]),
     log: (library) => library.log(),
+    branch: (library) => library.branch("branch"),
+    compare: (library) => library.compare("latest", { branch: "branch" }),
     format: (library) => library.format,
   };
 
   test("has no call that these tests leave out", async () => {
     expect(methodsOf(await libraryOn())).toEqual(
-      ["transaction", ...Object.keys({ ...COMMITS, ...OTHER_WRITES, ...READS })].sort(),
+      [
+        "transaction",
+        ...Object.keys({ ...COMMITS, ...COMMITS_ALONE, ...TRANSACTIONS, ...OTHER_WRITES, ...READS }),
+      ].sort(),
     );
   });
 
-  test.for(Object.entries({ ...COMMITS, ...OTHER_WRITES, ...READS }))("%s", async ([name, invoke]) => {
+  async function furnished() {
     const { library, during } = await seasoned();
     await library.stage("s", series("d8:8"));
     await library.createSnapshot("snap");
-    const calls = await during(() => invoke(library));
-    expectRule(calls, name in COMMITS ? 1 : 0);
-    expect(calls.some(({ verb }) => verb === "put" || verb === "delete")).toBe(!(name in READS));
-  });
+    await library.createSnapshot("first", { versions: { s: 0 } });
+    await (await library.createBranch("branch")).append("s", series("d9:9"));
+    await library.copySymbol("s", "gone");
+    await library.deleteSymbol("gone");
+    return { library, during };
+  }
+
+  function expectTransaction(calls, symbols) {
+    const [record, ...others] = calls.filter(({ verb, kind }) => verb === "put" && kind === "transaction");
+    expect(others).toEqual([]);
+    expect(calls.filter(({ start, end }) => start < record.end && end > record.start)).toEqual([record]);
+    for (const half of [
+      calls.filter(({ end }) => end < record.start),
+      calls.filter(({ start }) => start > record.end),
+    ]) {
+      expect(half.filter(isSwapOfRef)).toHaveLength(symbols);
+      for (const { key } of half.filter(isSwapOfRef)) {
+        const isOwn = (call) => call.key === key || call.key.includes(`/${key.split("/").at(-1)}/`);
+        expectRule(half.filter(isOwn), 1);
+      }
+    }
+  }
+
+  test.for(Object.entries({ ...COMMITS, ...COMMITS_ALONE, ...OTHER_WRITES, ...READS }))(
+    "%s",
+    async ([name, invoke]) => {
+      const { library, during } = await furnished();
+      const calls = await during(() => invoke(library));
+      expectRule(calls, name in COMMITS || name in COMMITS_ALONE ? 1 : 0);
+      expect(calls.some(({ verb }) => verb === "put" || verb === "delete")).toBe(!(name in READS));
+    },
+  );
 
   test.for(Object.entries(COMMITS))(
     "in a transaction, %s is two such commits, and the record lies between them",
     async ([, invoke]) => {
-      const { library, during } = await seasoned();
-      await library.stage("s", series("d8:8"));
-      const calls = await during(() => library.transaction(invoke));
-      const [record, ...others] = calls.filter(({ verb, kind }) => verb === "put" && kind === "transaction");
-      expect(others).toEqual([]);
-      expectRule(
-        calls.filter(({ end }) => end < record.start),
-        1,
-      );
-      expectRule(
-        calls.filter(({ start }) => start > record.end),
-        1,
-      );
-      expect(calls.filter(({ start, end }) => start < record.end && end > record.start)).toEqual([record]);
+      const { library, during } = await furnished();
+      expectTransaction(await during(() => library.transaction(invoke)), 1);
     },
   );
+
+  test.for(Object.entries(TRANSACTIONS))("%s is such a transaction", async ([, [invoke, symbols]]) => {
+    const { library, during } = await furnished();
+    expectTransaction(await during(() => invoke(library)), symbols);
+  });
 
   test("a reader between any two storage calls of a write-and-prune sees the old version or the new", async () => {
     const shared = backend("memory:");

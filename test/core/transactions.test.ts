@@ -54,10 +54,13 @@ onBackends((newUrl) => {
 test("tx has every call of the library that reads or changes a symbol", async () => {
   const library = await libraryOn();
   const { value } = await library.transaction(methodsOf);
-  expect(methodsOf(library).filter((name) => !value.includes(name))).toEqual([
-    ...["createSnapshot", "deleteSnapshot", "format", "listSnapshots", "log"],
-    ...["stage", "stagedSymbols", "transaction", "watch"],
-  ]);
+  const onWholeHistories = ["compare", "copySymbol", "prune", "renameSymbol", "restoreAll", "undelete"];
+  const onBranches = ["branch", "createBranch", "deleteBranch", "listBranches", "merge"];
+  const onSnapshots = ["createSnapshot", "deleteSnapshot", "listSnapshots"];
+  const others = ["format", "log", "stage", "stagedSymbols", "transaction", "watch"];
+  expect(methodsOf(library).filter((name) => !value.includes(name))).toEqual(
+    [...onWholeHistories, ...onBranches, ...onSnapshots, ...others].sort(),
+  );
 });
 
 describe("nothing is published", () => {
@@ -234,6 +237,48 @@ describe("the callback runs again", () => {
     });
     await fails(moving, "E_INVALID_ARGUMENT", "Open it inside the callback");
   });
+
+  test("and a source that can be read again gives the rows that it has then", async () => {
+    const library = await libraryOn();
+    await library.write("a", [{ v: 1 }]);
+    let runs = 0;
+    const source = { [Symbol.asyncIterator]: () => streamOf([{ v: runs }]) };
+    await library.transaction(async (tx) => {
+      await tx.read("a");
+      runs++;
+      await tx.write("copy", source);
+      if (runs === 1) await change(library);
+    });
+    expect(await valuesOf(library, "copy")).toEqual([2]);
+  });
+});
+
+test("a stream that two changes share is refused, and not taken for empty by the second", async () => {
+  const library = await libraryOn();
+  const data = streamOf(series("d1:1"));
+  const requests = ["a", "b"].map((symbol) => ({ symbol, data }));
+  await fails(library.writeBatch(requests, { atomic: true }), "E_INVALID_ARGUMENT", "uses it up");
+  expect(await library.listSymbols()).toEqual([]);
+});
+
+test("a job that has run is skipped, even if its callback now throws", async () => {
+  const { library } = await twoSymbols();
+  const job = async (tx) => {
+    if ((await tx.describe("a")).rows > 1) throw new Error("It is there already.");
+    await tx.append("a", series("d2:2"));
+  };
+  const once = { writer: "job", sequence: 1 };
+  expect((await library.transaction(job, { once })).applied).toBe(true);
+  expect(await library.transaction(job, { once })).toMatchObject({ applied: false, value: undefined });
+});
+
+test("the log does not call it an append if the symbol was deleted first", async () => {
+  const { library } = await twoSymbols();
+  await library.transaction(async (tx) => {
+    await tx.deleteSymbol("a");
+    await tx.append("a", series("d2:2"));
+  });
+  expect(await library.listVersions("a")).toMatchObject([{ version: 1, operation: "transaction" }]);
 });
 
 test("write skew cannot happen", async () => {

@@ -31,14 +31,14 @@ export class Driver {
 
   async apply(step) {
     try {
-      return (await this.#perform(step)) ?? {};
+      return (await this.perform(step)) ?? {};
     } catch (error) {
       if (error instanceof FirnError && !["E_CORRUPT", "E_INTERNAL"].includes(error.code)) return { error: error.code };
       throw error;
     }
   }
 
-  async #perform(step) {
+  async perform(step) {
     const { library } = this;
     const { op, symbol, name, range } = step;
     const asOf = asOfOf(step.asOf);
@@ -218,7 +218,7 @@ export class Driver {
       inner.#chunkIds = this.#chunkIds;
       const answers = [];
       for (const step of steps) {
-        if (CHANGES.includes(step.op)) await inner.#perform(step);
+        if (CHANGES.includes(step.op)) await inner.perform(step);
         else answers.push(await inner.apply(step));
       }
       if (throws) throw gaveUp;

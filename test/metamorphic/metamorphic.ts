@@ -62,7 +62,7 @@ function isDeep(steps, symbol) {
   return depth >= DEEP.length;
 }
 
-function settingsOf(dice) {
+export function settingsOf(dice) {
   const { pick } = dice;
   const encoding = pick(["plain", "packed"]);
   return {
@@ -95,32 +95,32 @@ function settingsOf(dice) {
   };
 }
 
-async function runUnder({ dice, ...settings }, url, { dynamic, steps, expected, state }) {
+/** A store on a clock that `setTime` moves to a step. */
+export function openUnder({ tuning }, random, objects) {
   let now = timeOf(0).getTime();
   const clock = { now: () => now, sleep: async () => {}, waitPast: async () => void now++ };
+  const runtime = { ...DEFAULT_RUNTIME, clock, random, tuning: { ...DEFAULT_RUNTIME.tuning, ...tuning } };
+  const setTime = (step) => {
+    now = timeOf(step).getTime();
+  };
+  return { store: createStore(objects, {}, { ownsBackend: true, runtime }), setTime };
+}
+
+export const agreeing = (settings) => (actual, wanted, what) =>
+  deepStrictEqual(
+    actual,
+    wanted,
+    `${JSON.stringify(what)} gave ${JSON.stringify(actual)}, not ${JSON.stringify(wanted)}, under ${JSON.stringify(settings)}`,
+  );
+
+async function runUnder({ dice, ...settings }, url, { dynamic, steps, expected, state }) {
   const objects = backend(url);
-  const store = createStore(
-    objects,
-    {},
-    {
-      ownsBackend: true,
-      runtime: { ...DEFAULT_RUNTIME, clock, random: dice, tuning: { ...DEFAULT_RUNTIME.tuning, ...settings.tuning } },
-    },
-  );
-  const driver = new Driver(
-    await store.createLibrary("lib", { ...settings.options, dynamicSchema: dynamic }),
-    objects,
-    settings,
-  );
-  const agree = (actual, wanted, what) =>
-    deepStrictEqual(
-      actual,
-      wanted,
-      `${JSON.stringify(what)} gave ${JSON.stringify(actual)}, not ${JSON.stringify(wanted)}, under ${JSON.stringify(settings)}`,
-    );
+  const { store, setTime } = openUnder(settings, dice, objects);
+  const library = await store.createLibrary("lib", { ...settings.options, dynamicSchema: dynamic });
+  const [driver, agree] = [new Driver(library, objects, settings), agreeing(settings)];
   try {
     for (const [at, step] of steps.entries()) {
-      now = timeOf(step.at).getTime();
+      setTime(step.at);
       agree(await driver.apply(step), expected[at], step);
       if (!dice.chance(settings.upkeep)) continue;
       const upkeep = {

@@ -2,12 +2,12 @@
 
 class Refusal extends Error {}
 
-function need(condition, code) {
+export function need(condition, code) {
   if (!condition) throw new Refusal(code);
   return condition;
 }
 
-const byTime = (rows) => rows.toSorted((a, b) => a[0] - b[0]);
+export const byTime = (rows) => rows.toSorted((a, b) => a[0] - b[0]);
 const isSorted = (rows) => rows.every((row, at) => at === 0 || rows[at - 1][0] <= row[0]);
 const inRange =
   ({ from = -Infinity, to = Infinity, before = Infinity } = {}) =>
@@ -16,7 +16,7 @@ const inRange =
 const checkRange = (range) => need(!(range?.from > (range?.to ?? range?.before)), "E_INVALID_ARGUMENT");
 
 /** As sorted text. A row counts as often as it occurs. */
-function without(rows, others) {
+export function without(rows, others) {
   const left = rows.map(String);
   for (const other of others.map(String)) if (left.includes(other)) left.splice(left.indexOf(other), 1);
   return left.sort();
@@ -37,9 +37,10 @@ export const DELETES = ["deleteSymbol", "deleteVersions", "prunePrevious"];
 export const CHANGES = [...MAKES_VERSION, ...DELETES, "deleteStaged"];
 
 /** Makes it as if one commit had led from `base` to the symbol as it is. `own` is what earlier steps had made. */
-function asOneCommit(symbol, base, own, times) {
+function asOneCommit(symbol, base, own, times, wasDeleted) {
   const made = symbol.live.findLast(({ version }) => version >= base.issued);
-  const merged = made && { ...made, version: base.issued, op: own && own.op !== made.op ? "transaction" : made.op };
+  const isMixed = own ? own.op !== made?.op : wasDeleted && base.live.length > 0;
+  const merged = made && { ...made, version: base.issued, op: isMixed ? "transaction" : made.op };
   symbol.live = [...symbol.live.filter(({ version }) => version < base.issued), ...(merged ? [merged] : [])];
   symbol.issued = base.issued + (merged ? 1 : 0);
   const isChanged = merged || symbol.live.length < base.live.length;
@@ -47,8 +48,8 @@ function asOneCommit(symbol, base, own, times) {
 }
 
 export class Model {
-  #symbols = new Map();
-  #snapshots = new Map();
+  symbols = new Map();
+  snapshots = new Map();
   #sealed = new Set();
   #dynamic;
 
@@ -59,7 +60,7 @@ export class Model {
   /** The step's outcome: its answer, or `{ error }`. */
   apply(step) {
     try {
-      return this[step.op](step, step.symbol && this.#symbol(step.symbol)) ?? {};
+      return this[step.op](step, step.symbol && this.symbolNamed(step.symbol)) ?? {};
     } catch (error) {
       if (error instanceof Refusal) return { error: error.message };
       throw error;
@@ -115,7 +116,7 @@ export class Model {
   }
 
   restore(step, symbol) {
-    return this.#commit(step, symbol, () => this.#find(step, symbol));
+    return this.#commit(step, symbol, () => this.find(step, symbol));
   }
 
   stage(step, symbol) {
@@ -152,7 +153,7 @@ export class Model {
   }
 
   deleteSymbol(step, symbol) {
-    this.#keep(step, symbol, []);
+    this.keep(step, symbol, []);
   }
 
   deleteVersions(step, symbol) {
@@ -161,7 +162,7 @@ export class Model {
       step.versions.every((number) => symbol.live.some(({ version }) => version === number)),
       "E_NO_SUCH_VERSION",
     );
-    this.#keep(
+    this.keep(
       step,
       symbol,
       symbol.live.filter(({ version }) => !step.versions.includes(version)),
@@ -169,57 +170,58 @@ export class Model {
   }
 
   prunePrevious(step, symbol) {
-    this.#keep(step, symbol, [need(symbol.live.at(-1), "E_NO_SUCH_SYMBOL")]);
+    this.keep(step, symbol, [need(symbol.live.at(-1), "E_NO_SUCH_SYMBOL")]);
   }
 
   /** Its steps run one after another, and all the versions that they make of a symbol become one. */
   transaction({ at, steps, once, knownAt, throws }) {
     const touched = [...new Set(steps.flatMap(({ symbol }) => symbol ?? []))].sort();
-    for (const name of touched) this.#symbol(name);
-    const before = structuredClone(this.#symbols);
+    for (const name of touched) this.symbolNamed(name);
+    const before = structuredClone(this.symbols);
     if (touched.some((name) => once <= before.get(name).once)) return { applied: false };
     const answers = [];
     for (const step of steps) {
-      const symbol = this.#symbols.get(step.symbol);
+      const symbol = this.symbols.get(step.symbol);
       const own = symbol?.live.find(({ version }) => version === before.get(step.symbol).issued);
+      const wasDeleted = symbol?.live.length === 0;
       const outcome = this.apply({ ...step, at, knownAt });
       if (!CHANGES.includes(step.op)) answers.push(outcome);
       else if (!outcome.error)
-        asOneCommit(symbol, before.get(step.symbol), own, { at: at + 0.1, knownAt: knownAt ?? at + 0.1 });
+        asOneCommit(symbol, before.get(step.symbol), own, { at: at + 0.1, knownAt: knownAt ?? at + 0.1 }, wasDeleted);
       else {
-        this.#symbols = before;
+        this.symbols = before;
         return outcome;
       }
     }
     if (throws) {
-      this.#symbols = before;
+      this.symbols = before;
       return { error: "thrown" };
     }
     const changed = touched.filter((name) => {
-      const [was, is] = [before.get(name), this.#symbols.get(name)];
+      const [was, is] = [before.get(name), this.symbols.get(name)];
       return is.history.length > was.history.length || is.chunks.length < was.chunks.length;
     });
     if (steps.some(({ op }) => CHANGES.includes(op)))
-      for (const name of touched) this.#symbols.get(name).once = once ?? before.get(name).once;
+      for (const name of touched) this.symbols.get(name).once = once ?? before.get(name).once;
     if (changed.length === 0) return { applied: false, ...(!once && { answers }) };
-    const issuing = changed.filter((name) => this.#symbols.get(name).issued > before.get(name).issued);
+    const issuing = changed.filter((name) => this.symbols.get(name).issued > before.get(name).issued);
     return {
       applied: true,
       answers,
       commits: issuing.map((name) => [
         name,
-        this.#symbols.get(name).issued - 1,
-        this.#symbols.get(name).live.at(-1).rows.length,
+        this.symbols.get(name).issued - 1,
+        this.symbols.get(name).live.at(-1).rows.length,
       ]),
       live: Object.fromEntries(
-        touched.map((name) => [name, this.#symbols.get(name).live.map(({ version }) => version)]),
+        touched.map((name) => [name, this.symbols.get(name).live.map(({ version }) => version)]),
       ),
     };
   }
 
   /** A sweep drops the rest from the log, so this is only the commits of the live versions, newest first. */
   log() {
-    const versions = [...this.#symbols].flatMap(([name, { live }]) => live.map((version) => ({ name, ...version })));
+    const versions = [...this.symbols].flatMap(([name, { live }]) => live.map((version) => ({ name, ...version })));
     const times = [...new Set(versions.map(({ at }) => at))].sort((a, b) => b - a);
     const changesAt = (time) =>
       versions.filter(({ at }) => at === time).map(({ name, op, version }) => `${name} ${op} ${version}`);
@@ -227,30 +229,30 @@ export class Model {
   }
 
   createSnapshot({ name, symbols = this.listSymbols({}).names }) {
-    need(!this.#snapshots.has(name), "E_ALREADY_EXISTS");
+    need(!this.snapshots.has(name), "E_ALREADY_EXISTS");
     need(symbols.length > 0, "E_NO_SUCH_SYMBOL");
-    this.#snapshots.set(
+    this.snapshots.set(
       name,
-      new Map(symbols.map((symbol) => [symbol, need(this.#symbols.get(symbol)?.live.at(-1), "E_NO_SUCH_SYMBOL")])),
+      new Map(symbols.map((symbol) => [symbol, need(this.symbols.get(symbol)?.live.at(-1), "E_NO_SUCH_SYMBOL")])),
     );
   }
 
   seal({ name }) {
-    this.#sealed.add(need(this.#snapshots.get(name), "E_NO_SUCH_SNAPSHOT"));
+    this.#sealed.add(need(this.snapshots.get(name), "E_NO_SUCH_SNAPSHOT"));
   }
 
   audit({ name }) {
-    return { passes: this.#sealed.has(need(this.#snapshots.get(name), "E_NO_SUCH_SNAPSHOT")) };
+    return { passes: this.#sealed.has(need(this.snapshots.get(name), "E_NO_SUCH_SNAPSHOT")) };
   }
 
   deleteSnapshot({ name }) {
-    need(this.#snapshots.delete(name), "E_NO_SUCH_SNAPSHOT");
+    need(this.snapshots.delete(name), "E_NO_SUCH_SNAPSHOT");
   }
 
   read(step, symbol, window = []) {
     const staged = step.includeStaged ? symbol.chunks : [];
     if (step.includeStaged) need(symbol.live.length + staged.length > 0, "E_NO_SYMBOL_DATA");
-    const found = step.includeStaged ? symbol.live.at(-1) : this.#find(step, symbol);
+    const found = step.includeStaged ? symbol.live.at(-1) : this.find(step, symbol);
     const tables = [found ?? [], staged].flat();
     this.#united(tables);
     need(!step.columns?.includes("typo"), "E_SCHEMA");
@@ -294,11 +296,11 @@ export class Model {
   }
 
   sql(step, symbol) {
-    return { count: this.#find(step, symbol).rows.filter(([, , v]) => v !== null).length };
+    return { count: this.find(step, symbol).rows.filter(([, , v]) => v !== null).length };
   }
 
   diff(step, symbol) {
-    const [from, to] = [this.#find(step, symbol), this.#find({ ...step, asOf: step.until }, symbol)];
+    const [from, to] = [this.find(step, symbol), this.find({ ...step, asOf: step.until }, symbol)];
     return { added: without(to.rows, from.rows), removed: without(from.rows, to.rows) };
   }
 
@@ -322,17 +324,17 @@ export class Model {
   }
 
   readMetadata(step, symbol) {
-    const { version, metadata } = this.#find(step, symbol);
+    const { version, metadata } = this.find(step, symbol);
     return { version, metadata };
   }
 
   describe(step, symbol) {
-    const { version, rows, extra } = this.#find(step, symbol);
+    const { version, rows, extra } = this.find(step, symbol);
     return { version, count: rows.length, extra, range: rows.length > 0 ? [rows[0][0], rows.at(-1)[0]] : null };
   }
 
   plan(step, symbol) {
-    return { count: this.#find(step, symbol).rows.length };
+    return { count: this.find(step, symbol).rows.length };
   }
 
   hasSymbol(_, symbol) {
@@ -345,14 +347,14 @@ export class Model {
 
   listSymbols({ name }) {
     const names = name
-      ? [...need(this.#snapshots.get(name), "E_NO_SUCH_SNAPSHOT").keys()]
-      : [...this.#symbols].filter(([, { live }]) => live.length > 0).map(([key]) => key);
+      ? [...need(this.snapshots.get(name), "E_NO_SUCH_SNAPSHOT").keys()]
+      : [...this.symbols].filter(([, { live }]) => live.length > 0).map(([key]) => key);
     return { names: names.sort() };
   }
 
   stagedSymbols() {
     return {
-      names: [...this.#symbols]
+      names: [...this.symbols]
         .filter(([, { chunks }]) => chunks.length > 0)
         .map(([name]) => name)
         .sort(),
@@ -360,7 +362,7 @@ export class Model {
   }
 
   listSnapshots() {
-    return { names: [...this.#snapshots.keys()].sort() };
+    return { names: [...this.snapshots.keys()].sort() };
   }
 
   // Upkeep changes no answer, and finds no problem.
@@ -373,9 +375,9 @@ export class Model {
     need(symbol.live.length > 0 || symbol.issued > 0, "E_NO_SUCH_SYMBOL");
   }
 
-  #symbol(name) {
-    if (!this.#symbols.has(name)) this.#symbols.set(name, { live: [], issued: 0, history: [], once: 0, chunks: [] });
-    return this.#symbols.get(name);
+  symbolNamed(name) {
+    if (!this.symbols.has(name)) this.symbols.set(name, { live: [], issued: 0, history: [], once: 0, chunks: [] });
+    return this.symbols.get(name);
   }
 
   #commit(step, symbol, edit) {
@@ -401,7 +403,7 @@ export class Model {
     return { applied: true, version: version.version, count: rows.length };
   }
 
-  #keep(step, symbol, live) {
+  keep(step, symbol, live) {
     if (live.length < symbol.live.length)
       symbol.history.push({ at: step.at + 0.1, knownAt: step.at + 0.1, latest: live.at(-1) });
     symbol.live = live;
@@ -425,9 +427,9 @@ export class Model {
     return { rows: all, extra };
   }
 
-  #find({ asOf, symbol: name }, symbol) {
+  find({ asOf, symbol: name }, symbol) {
     if (asOf?.snapshot)
-      return need(need(this.#snapshots.get(asOf.snapshot), "E_NO_SUCH_SNAPSHOT").get(name), "E_NO_SUCH_SYMBOL");
+      return need(need(this.snapshots.get(asOf.snapshot), "E_NO_SUCH_SNAPSHOT").get(name), "E_NO_SUCH_SYMBOL");
     if (asOf === undefined) return need(symbol.live.at(-1), "E_NO_SUCH_SYMBOL");
     need(symbol.issued > 0, "E_NO_SUCH_SYMBOL");
     const [clock] = Object.keys(asOf);

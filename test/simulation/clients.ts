@@ -22,7 +22,7 @@ export class Clients {
   /** The observer's. */
   clock = { now: () => 0, sleep: async () => {}, waitPast: async () => {} };
 
-  /** `perform(library, step, call)` makes a step's call. */
+  /** `perform(library, step, call, clock)` makes a step's call. */
   constructor(dice, tuning, tally, perform) {
     Object.assign(this, { dice, tuning, tally, perform });
   }
@@ -66,7 +66,7 @@ export class Clients {
       Object.assign(life, { garbled: 0, failed: 0 });
       const outcome = await new Promise((resolve) => {
         onCrash = resolve;
-        this.perform(library, call.step, call).then(
+        this.perform(library, call.step, call, life.clock).then(
           (result) => resolve({ result }),
           (error) => resolve({ error }),
         );

@@ -1,5 +1,5 @@
 // Every public call on a library, for the tests that must cover them all.
-import { audit, col, compact, repair, seal, sweep, toRows, upgrade, usage, verify } from "firndb";
+import { audit, col, compact, copyLibrary, open, repair, seal, sweep, toRows, upgrade, usage, verify } from "firndb";
 import { importFile } from "firndb/files";
 import { sql } from "firndb/sql";
 import { counting, INDEX } from "./rows.ts";
@@ -18,6 +18,13 @@ async function all(items) {
 
 async function first(events) {
   for await (const { version } of events) return version;
+}
+
+const targets = new WeakMap();
+
+async function freshBranch(library) {
+  if ((await library.listBranches()).some(({ name }) => name === "b")) await library.deleteBranch("b");
+  return library.createBranch("b");
 }
 
 /** Gives the library what the calls need: a symbol "s" of two versions, and a sealed snapshot "snap". */
@@ -117,6 +124,51 @@ export const CALLS = {
     ({ n }) => [{ message: "m", once: { writer: "t", sequence: n } }],
   ],
   log: [(lib, ...args) => lib.log(...args), () => [{ since: new Date(0), prefix: "s" }]],
+  createBranch: [
+    (lib, ...args) => lib.createBranch(...args).then(({ branchName }) => branchName),
+    ({ n }) => [`new ${n}`, { snapshot: "snap" }],
+  ],
+  branch: [(lib, ...args) => lib.branch("b", ...args).then(({ branchName }) => branchName), () => [{}], freshBranch],
+  listBranches: [(lib, ...args) => lib.listBranches(...args), () => [{}]],
+  deleteBranch: [(lib, ...args) => lib.deleteBranch("b", ...args), () => [{}], freshBranch],
+  merge: [
+    (lib, ...args) => lib.merge("b", ...args),
+    () => [{ message: "m", onConflict: "fail" }],
+    async (lib) => {
+      await (await freshBranch(lib)).deleteRange("s", { from: 7, to: 7 });
+      await lib.update("s", [row(3, -3)]);
+    },
+  ],
+  compare: [
+    (lib, ...args) => lib.compare(...args),
+    () => [{ snapshot: "snap" }, new Date(2200, 0), { symbols: ["s"] }],
+  ],
+  restoreAll: [
+    (lib, ...args) => lib.restoreAll(...args),
+    () => [{ snapshot: "snap" }, { symbols: ["s"] }],
+    (lib) => lib.writeMetadata("s", 1),
+  ],
+  undelete: [(lib, ...args) => lib.undelete("s", ...args), () => [{ message: "m" }], (lib) => lib.deleteSymbol("s")],
+  renameSymbol: [
+    (lib, ...args) => lib.renameSymbol("r", "renamed", ...args),
+    () => [{ message: "m" }],
+    (lib) => lib.deleteSymbol("renamed").then(() => lib.copySymbol("s", "r", { history: true })),
+  ],
+  copySymbol: [
+    (lib, ...args) => lib.copySymbol("s", "copy", ...args),
+    () => [{ asOf: { snapshot: "snap" } }],
+    (lib) => lib.deleteSymbol("copy"),
+  ],
+  prune: [
+    (lib, ...args) => lib.prune(...args),
+    () => [{ symbols: ["s"], keepVersions: 1 }],
+    (lib) => lib.writeMetadata("s", 1),
+  ],
+  copyLibrary: [
+    (lib, ...args) => copyLibrary(lib, targets.get(lib), ...args),
+    () => [{ symbols: ["s"] }],
+    async (lib) => targets.set(lib, await (await open("memory:")).createLibrary("copy")),
+  ],
   compact: [compact, () => [{ symbols: ["s"] }]],
   sweep: [sweep, () => [{ full: true }]],
   verify: [verify, () => [{ symbols: ["s"], deep: true }]],

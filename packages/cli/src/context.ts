@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline";
-import { type ErrorCode, FirnError, hasCode, printable, quote, say, see, suggest } from "@firn/core/base";
+import { type ErrorCode, FirnError, hasCode, printable, quote, quoteAll, say, see, suggest } from "@firn/core/base";
 import { type Library, type LongCallOptions, open, type Store, type VersionInfo } from "@firn/firndb";
 import type { Command } from "commander";
 import { ProgressLine } from "./output/progress.ts";
@@ -8,6 +8,7 @@ interface PlaceFlags {
   readonly store?: string;
   readonly app?: string;
   readonly library?: string;
+  readonly branch?: string;
   readonly author?: string;
 }
 
@@ -25,7 +26,8 @@ export class Context {
   };
   readonly #command: Command;
   #store: Store | undefined;
-  #library: Library | undefined;
+  #mainLine: Library | undefined;
+  #branch: Library | undefined;
 
   constructor(command: Command, signal: AbortSignal) {
     this.#command = command;
@@ -45,31 +47,54 @@ export class Context {
     return this.flags.library ?? (process.env.FIRN_LIBRARY || "default");
   }
 
+  get branchName(): string | undefined {
+    return this.flags.branch ?? (process.env.FIRN_BRANCH || undefined);
+  }
+
   async store(): Promise<Store> {
-    this.#store ??= await open(this.url, {
-      application: this.flags.app ?? (process.env.FIRN_APP || "default"),
-      author: this.flags.author ?? (process.env.FIRN_AUTHOR || undefined),
-      logger: this.logger,
-    });
+    this.#store ??= await this.openStore(this.url);
     return this.#store;
   }
 
+  /** The caller closes it. */
+  openStore(url: string, application = this.flags.app ?? (process.env.FIRN_APP || "default")): Promise<Store> {
+    const author = this.flags.author ?? (process.env.FIRN_AUTHOR || undefined);
+    return open(url, { application, author, logger: this.logger });
+  }
+
+  /** The library, or the branch of it that the command is to work on. */
   async library({ create = false } = {}): Promise<Library> {
+    const name = this.branchName;
+    if (name === undefined) return this.mainLine({ create });
+    this.#branch ??= await this.withBranch(name, (main) => main.branch(name, { signal: this.signal }));
+    return this.#branch;
+  }
+
+  async mainLine({ create = false } = {}): Promise<Library> {
+    this.#mainLine ??= await this.libraryNamed(this.libraryName, create);
+    return this.#mainLine;
+  }
+
+  /** If it is not there, the error says which are. */
+  async libraryNamed(name: string, create = false): Promise<Library> {
     const store = await this.store();
     try {
-      this.#library ??= await store.library(this.libraryName, { create, signal: this.signal });
-      return this.#library;
+      return await store.library(name, { create, signal: this.signal });
     } catch (error) {
       if (!hasCode(error, "E_NO_SUCH_LIBRARY")) throw error;
-      const hint =
-        suggest(this.libraryName, await store.listLibraries().catch(() => [])) ||
-        " Check --store, or make it with `firn write`.";
       const place = quote(this.url.split("?")[0]!);
+      const hint = await whereElse(store, name).catch(() => "");
       throw new FirnError(
         error.code,
-        `There is no library ${quote(this.libraryName)} in the application ${quote(store.application)} at ${place}.${hint}`,
+        `There is no library ${quote(name)} in the application ${quote(store.application)} at ${place}.${hint}`,
       );
     }
+  }
+
+  /** Runs `use` on the main line. If the branch is not there, the error offers the nearest that is. */
+  async withBranch<T>(name: string, use: (main: Library) => Promise<T>): Promise<T> {
+    const list = async (main: Library): Promise<string[]> => (await main.listBranches()).map((each) => each.name);
+    return this.#suggesting("E_NO_SUCH_LIBRARY", name, list, use, await this.mainLine());
   }
 
   /** Runs `use` on the library. If the symbol is not there, the error offers the nearest that is. */
@@ -86,9 +111,12 @@ export class Context {
   /** Fails if there are none. */
   async versionsOf(library: Library, symbol: string): Promise<VersionInfo[]> {
     const versions = await library.listVersions(symbol, this.callOptions);
-    if (versions.length === 0)
-      throw new FirnError("E_NO_SUCH_SYMBOL", say`There is no symbol ${quote(symbol)}. ${see("listSymbols")}`);
-    return versions;
+    if (versions.length > 0) return versions;
+    const wasDeleted = (await library.listSymbols({ prefix: symbol, deleted: true })).includes(symbol);
+    const advice = wasDeleted
+      ? "It has been deleted: see `firn log --prefix` and `firn undelete`."
+      : see("listSymbols");
+    throw new FirnError("E_NO_SUCH_SYMBOL", say`There is no symbol ${quote(symbol)}. ${advice}`);
   }
 
   /** Returns only if the user agrees. */
@@ -107,8 +135,9 @@ export class Context {
     name: string,
     list: (library: Library) => Promise<string[]>,
     use: (library: Library) => Promise<T>,
+    given?: Library,
   ): Promise<T> {
-    const library = await this.library();
+    const library = given ?? (await this.library());
     try {
       return await use(library);
     } catch (error) {
@@ -131,4 +160,13 @@ export class Context {
     this.progress.clear();
     await this.#store?.close();
   }
+}
+
+async function whereElse(store: Store, name: string): Promise<string> {
+  const libraries = await store.listLibraries();
+  if (libraries.length > 0) return `${suggest(name, libraries)} It has ${quoteAll(libraries)}: choose with --library.`;
+  const applications = await store.listApplications();
+  return applications.length > 0
+    ? ` The store has the applications ${quoteAll(applications)}: choose with --app.`
+    : " Check --store, or make it with `firn write`.";
 }

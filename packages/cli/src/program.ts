@@ -1,14 +1,17 @@
 import { printable } from "@firn/core/base";
 import { Command } from "commander";
-import { addLibraryCommands, addSnapshotCommands } from "./commands/catalog.ts";
+import { addBranchCommands } from "./commands/branches.ts";
 import { addChangeCommands } from "./commands/change.ts";
 import { Commands } from "./commands/commands.ts";
+import { addHistoryCommands } from "./commands/history.ts";
 import { addInspectCommands } from "./commands/inspect.ts";
+import { addLibraryCommands } from "./commands/libraries.ts";
 import { addLoadCommands } from "./commands/load.ts";
 import { addPlotCommand } from "./commands/plot.ts";
 import { addQuestionCommands } from "./commands/questions.ts";
 import { addReadCommand } from "./commands/read.ts";
 import { addSealCommands } from "./commands/seals.ts";
+import { addSnapshotCommands } from "./commands/snapshots.ts";
 import { addUpkeepCommands } from "./commands/upkeep.ts";
 
 /** The build sets it from package.json. */
@@ -21,6 +24,7 @@ export function buildProgram(signal: AbortSignal): Command {
     .option("--store <url>", "a folder, or s3://bucket/prefix?endpoint=… (default: $FIRN_STORE, or ./.firn)")
     .option("--app <name>", 'the application (default: $FIRN_APP, or "default")')
     .option("--library <name>", 'the library (default: $FIRN_LIBRARY, or "default")')
+    .option("--branch <name>", "a branch of the library (default: $FIRN_BRANCH, or the main line)")
     .option("--author <name>", "who is making a change (default: $FIRN_AUTHOR); with log, whose changes to list")
     .configureHelp({
       showGlobalOptions: true,
@@ -39,6 +43,8 @@ export function buildProgram(signal: AbortSignal): Command {
   addQuestionCommands(commands);
   commands.heading("Change");
   addChangeCommands(commands);
+  addHistoryCommands(commands);
+  addBranchCommands(commands);
   addSnapshotCommands(commands);
   addLibraryCommands(commands);
   commands.heading("Keep up");

@@ -7,6 +7,9 @@ const TERMS: Record<string, string> = {
   listSymbols: "See `firn ls`.",
   listVersions: "See `firn log`.",
   listSnapshots: "See `firn snapshot ls`.",
+  listBranches: "See `firn branch ls`.",
+  keepMs: "--keep",
+  deleted: "`firn ls --deleted`",
   deleteSymbol: "To delete everything, use `firn rm`.",
   upgrade: "Run `firn upgrade`.",
 };

@@ -1,9 +1,12 @@
 // What a call on a library works with. Each layer below takes only its own part of this.
 
+import { all } from "./async/fan-out.ts";
+import { requireFormat } from "./codec/record.ts";
 import type { CommitResources } from "./commit/resources.ts";
+import { type Branch, confirmBranch } from "./records/branch.ts";
 import type { Config } from "./records/config.ts";
-import type { PinCache } from "./records/pin-cache.ts";
-import { symbolKey } from "./storage/keys.ts";
+import { PinCache } from "./records/pin-cache.ts";
+import { layerPrefix, symbolKey } from "./storage/keys.ts";
 import type { TableContext, TableFiles, TableResources } from "./table/context.ts";
 import type { Base } from "./version-map/ref.ts";
 
@@ -20,12 +23,30 @@ export interface LibraryCall extends CommitResources, TableResources {
   readonly views: Views | undefined;
   /** Whom its commits are recorded as coming from. */
   readonly author: string | null;
+  /** Set on a branch, with the same call on the main line. */
+  readonly branch?: Branch;
+  readonly main?: LibraryCall;
   /** Reads the config again, and fails unless this library still exists. */
   confirmExists(): Promise<void>;
 }
 
 export interface SymbolCall extends LibraryCall, Omit<TableContext, keyof TableResources> {
   readonly symbol: string;
+}
+
+/** A branch works like a library, under a prefix of its own. */
+export function onBranch(main: LibraryCall, branch: Branch): LibraryCall {
+  const confirm = (): Promise<void> => confirmBranch(main, branch);
+  return {
+    ...main,
+    branch,
+    main,
+    objects: main.objects.layer(layerPrefix(branch.id)),
+    origin: { pins: branch.pins, confirm },
+    pins: new PinCache(),
+    confirmExists: async () => void (await all([main.confirmExists(), confirm()])),
+    confirmWritable: async () => void (await all([main.confirmWritable(), confirm()])),
+  };
 }
 
 export function onSymbol(call: LibraryCall, symbol: string): SymbolCall {
@@ -38,4 +59,10 @@ export function onSymbol(call: LibraryCall, symbol: string): SymbolCall {
     read: (key, range, into) => objects.require(key, range, into),
   };
   return { ...call, symbol, files };
+}
+
+/** The library may have been upgraded since it was opened, so the config has the last word. */
+export async function requireFormat2(call: LibraryCall, feature: string): Promise<void> {
+  if (call.objects.format < 2) await call.confirmExists();
+  requireFormat(2, call.objects.format, feature);
 }

@@ -3,7 +3,7 @@ import { type MaintainOptions, type MaintainReport, maintainBackend } from "@fir
 import { backend } from "./backend.ts";
 
 /**
- * Compacts and then sweeps a scope: one application, one library of one application, or with `allApplications` the whole
+ * Compacts and then sweeps a scope, with its branches: one application, one library of one application, or with `allApplications` the whole
  * store. Anything else is `E_INVALID_ARGUMENT`. A bad symbol or library is reported, and does not stop the rest.
  */
 export async function maintain(target: string | ObjectStore, options: MaintainOptions): Promise<MaintainReport> {

@@ -59,7 +59,10 @@ export async function compact(library: Library, options: CompactOptions = {}): P
     const { dryRun = false, encoding } = options;
     await (dryRun ? call.confirmExists() : call.confirmWritable());
     if (encoding === "packed") requireFormat(2, call.objects.format, "The packed encoding");
-    const symbols = namedSymbols(options.symbols) ?? (await storedSymbols(call, []));
+    // A branch leaves the symbols that it has not changed to the main line, unless it is told to convert them.
+    const pinned = (encoding && call.origin?.pins.keys()) ?? [];
+    const symbols =
+      namedSymbols(options.symbols) ?? [...new Set([...(await storedSymbols(call, [])), ...pinned])].sort();
     const { results, problems } = await eachSymbol(call, symbols, WIDTH, async (each): Promise<Outcome> => {
       const needed = await estimate(each, encoding, options.symbols !== undefined);
       return needed && !dryRun ? compactSymbol(each, encoding) : needed;

@@ -1,7 +1,7 @@
 // Decides what a sweep may delete of one symbol. Nothing here does I/O.
 import { greatest } from "@firn/core/base";
 import type { ListedObject } from "@firn/core/stored";
-import { type Entry, liveVersions, type Note, type Ref } from "@firn/core/versions";
+import { type Entry, keptAtFence, type Note, type Ref } from "@firn/core/versions";
 import type { Timing } from "./queue/queue.ts";
 import type { Inventory } from "./reach.ts";
 
@@ -17,19 +17,20 @@ export function fenceFor(
 ): number {
   if (graceMs === 0) return ref.sequence + 1;
   const seen = greatest(notes, ({ timeMs, sequence }) => (timeMs <= nowMs - graceMs ? sequence : 0));
+  // A commit that brings in a history has older entries before its own, which tell nothing of its age.
+  const commits = entries.filter(({ sequence }, at) => entries[at + 1]?.sequence !== sequence);
   return (
-    entries.findLast(({ timeMs, sequence }) => timeMs <= nowMs - graceMs || (timeMs > nowMs && sequence <= seen))
+    commits.findLast(({ timeMs, sequence }) => timeMs <= nowMs - graceMs || (timeMs > nowMs && sequence <= seen))
       ?.sequence ?? 0
   );
 }
 
 /** The root pages of the versions that were live at the fence, or have been since. */
 export function rootsAbove(entries: readonly Entry[], fence: number): string[] {
-  const atFence = liveVersions(entries.filter(({ sequence }) => sequence <= fence));
   const since = entries
     .filter(({ sequence }) => sequence > fence)
     .flatMap(({ issued, rewrite }) => issued ?? rewrite ?? []);
-  return [...atFence, ...since].map(({ rootPage }) => rootPage);
+  return [...keptAtFence(entries, fence), ...since].map(({ rootPage }) => rootPage);
 }
 
 /** Whether the commit took a version, or its index, out of use. */

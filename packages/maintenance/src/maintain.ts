@@ -1,14 +1,14 @@
 import type { Library, ObjectStore, Store } from "@firn/core";
 import { FirnError, inContext, invalid, quote } from "@firn/core/base";
-import { aBoolean, aString, createStore, OPEN_OPTIONS, takeOptions } from "@firn/core/calls";
+import { aBoolean, aString, createStore, OPEN_OPTIONS, RETENTION, takeOptions } from "@firn/core/calls";
 import { compact } from "./compact.ts";
 import type { MaintainOptions, MaintainReport, Report } from "./reports.ts";
 import { SWEEP_OPTIONS, sweep } from "./sweep.ts";
 
-/** Compacts and then sweeps each library of a scope. */
+/** Prunes if it is asked to, compacts, and then sweeps each library of a scope, and each of its branches. */
 export async function maintainBackend(backend: ObjectStore, given: MaintainOptions = {}): Promise<MaintainReport> {
   const options = takeScope(given);
-  const { concurrency, logger, signal, onProgress, dryRun, graceMs, full } = options;
+  const { concurrency, logger, signal } = options;
   const storeOf = (application: string | undefined): Store =>
     createStore(backend, { application, concurrency, logger });
   const applications =
@@ -30,32 +30,69 @@ export async function maintainBackend(backend: ObjectStore, given: MaintainOptio
       );
     }
     for (const library of names) {
-      const step = async <R extends Report>(work: (opened: Library) => Promise<R>): Promise<R | null> => {
-        try {
-          const report = await work(await store.library(library, { signal }));
-          problems.push(...report.problems.map((problem) => ({ application, library, ...problem })));
-          return report;
-        } catch (error) {
-          if (!(error instanceof FirnError) || signal?.aborted) throw error;
-          problems.push({ application, library, symbol: null, key: null, problem: error.message });
-          return null;
-        }
-      };
-      libraries.push({
-        application,
-        library,
-        compact: await step((opened) => compact(opened, { dryRun, signal, onProgress })),
-        sweep: await step((opened) => sweep(opened, { graceMs, full, dryRun, signal, onProgress })),
-      });
+      const open = (): Promise<Library> => store.library(library, { signal });
+      libraries.push(await maintainOne({ application, library }, open, options, problems));
+      // Whatever keeps them from being listed has failed the sweep too.
+      const branches = await open()
+        .then((main) => (main.format < 2 ? [] : main.listBranches({ signal })))
+        .catch((error: unknown) => {
+          throwUnlessProblem(error, options);
+          return [];
+        });
+      for (const { name: branch } of branches) {
+        const openBranch = async (): Promise<Library> => (await open()).branch(branch, { signal });
+        libraries.push(await maintainOne({ application, library, branch }, openBranch, options, problems));
+      }
     }
   }
   return { ok: problems.length === 0, libraries, problems };
 }
 
+type Maintained = MaintainReport["libraries"][number];
+
+async function maintainOne(
+  place: Omit<Maintained, "compact" | "sweep">,
+  open: () => Promise<Library>,
+  options: MaintainOptions,
+  problems: MaintainReport["problems"],
+): Promise<Maintained> {
+  const { signal, onProgress, dryRun, graceMs, full, keepMs, keepVersions } = options;
+  const step = async <R extends object>(work: (opened: Library) => Promise<R & Partial<Report>>): Promise<R | null> => {
+    try {
+      const report = await work(await open());
+      for (const problem of report.problems ?? []) problems.push({ ...place, ...problem });
+      return report;
+    } catch (error) {
+      throwUnlessProblem(error, options);
+      const isDeletedMeanwhile = place.branch !== undefined && error.code === "E_NO_SUCH_LIBRARY";
+      if (!isDeletedMeanwhile) problems.push({ ...place, symbol: null, key: null, problem: error.message });
+      return null;
+    }
+  };
+  const common = { dryRun, signal, onProgress };
+  const prunes = keepMs !== undefined || keepVersions !== undefined;
+  return {
+    ...place,
+    ...(prunes && { prune: await step((opened) => opened.prune({ ...common, keepMs, keepVersions })) }),
+    compact: await step((opened) => compact(opened, common)),
+    sweep: await step((opened) => sweep(opened, { ...common, graceMs, full })),
+  };
+}
+
+function throwUnlessProblem(error: unknown, { signal }: MaintainOptions): asserts error is FirnError {
+  if (!(error instanceof FirnError) || signal?.aborted) throw error;
+}
+
 function takeScope(given: MaintainOptions): MaintainOptions {
   try {
     const { readOnly: _, threads: __, author: ___, ...open } = OPEN_OPTIONS;
-    const options = takeOptions(given, { ...SWEEP_OPTIONS, ...open, library: aString, allApplications: aBoolean });
+    const options = takeOptions(given, {
+      ...SWEEP_OPTIONS,
+      ...RETENTION,
+      ...open,
+      library: aString,
+      allApplications: aBoolean,
+    });
     const { application, library, allApplications } = options;
     if (library !== undefined && application === undefined)
       throw invalid("A library needs its application: several may have one of that name.");

@@ -2,11 +2,14 @@
 import { all, groupBy, mapLimited, sum } from "@firn/core/base";
 import type { LibraryCall, SymbolCall } from "@firn/core/calls";
 import {
+  BRANCHES,
+  isInherited,
   type ListedChunk,
   type ListedObject,
   listChunks,
-  listSnapshotNames,
-  readSnapshot,
+  readAll,
+  type Shelf,
+  SNAPSHOTS,
   STAMPED_FOLDERS,
   type StoredSnapshot,
   splitSymbolKey,
@@ -88,23 +91,35 @@ export class Reach {
 
   #addIfNew(folder: "index" | "data", name: string): boolean {
     const key = symbolKey(folder, this.#call.symbol, name);
-    if (stampOf(name) < this.#floor || this.keys.has(key)) return false;
+    // What a branch has inherited is for the main line to keep or free.
+    if (isInherited(name) || stampOf(name) < this.#floor || this.keys.has(key)) return false;
     this.keys.add(key);
     return true;
   }
 }
 
-/** For each symbol, the versions that snapshots pin. */
-export type Pins = ReadonlyMap<string, readonly { readonly snapshot: string; readonly version: Version }[]>;
-
-/** Pending ones too. It throws if one cannot be read. */
-export async function readSnapshots(call: LibraryCall): Promise<StoredSnapshot[]> {
-  const found = await mapLimited(await listSnapshotNames(call), WIDTH, (name) => readSnapshot(call, name));
-  return found.filter((stored) => stored !== undefined);
+/** A snapshot or a branch. */
+export interface Holder extends StoredSnapshot {
+  readonly shelf: Shelf;
 }
 
-export function pinsOf(snapshots: readonly StoredSnapshot[]): Pins {
-  const pins = snapshots.flatMap(({ name, snapshot }) => snapshot.pins.map((pin) => ({ ...pin, snapshot: name })));
+/** For each symbol, the versions that snapshots and branches pin. */
+export type Pins = ReadonlyMap<string, readonly { readonly holder: Holder; readonly version: Version }[]>;
+
+/** Pending ones too. It throws if one cannot be read. */
+export async function readHolders(call: LibraryCall): Promise<Holder[]> {
+  const holders: Holder[] = [];
+  // INVARIANT: the branches after the snapshots, since a branch may be made from a snapshot that is then deleted.
+  // They are listed in any format: the library may have been upgraded since this call saw its config.
+  for (const shelf of call.branch ? [SNAPSHOTS] : [SNAPSHOTS, BRANCHES])
+    for (const stored of await readAll(call, shelf)) holders.push({ ...stored, shelf });
+  return holders;
+}
+
+export function pinsOf(holders: readonly Holder[]): Pins {
+  const pins = holders.flatMap((holder) =>
+    holder.snapshot.pins.map(({ symbol, version }) => ({ symbol, version, holder })),
+  );
   return groupBy(pins, ({ symbol }) => symbol);
 }
 
@@ -112,7 +127,8 @@ export function pinnedRoots(pins: Pins, symbol: string): string[] {
   return (pins.get(symbol) ?? []).map(({ version }) => version.rootPage);
 }
 
-/** The root page of the version that the ref's intent would issue. */
+/** The root page of the version that the ref's intent would bring in as the latest. */
 export function proposedRoots({ intent }: Ref): string[] {
-  return intent?.issued ? [intent.issued.rootPage] : [];
+  const version = intent?.issued ?? (intent?.history && intent.kept);
+  return version ? [version.rootPage] : [];
 }

@@ -9,6 +9,7 @@ import type { SymbolCall } from "@firn/core/calls";
 import { listChunks, symbolKey } from "@firn/core/stored";
 import {
   changesVersions,
+  deletedThroughAfter,
   type Entry,
   LogReader,
   liveVersions,
@@ -19,7 +20,7 @@ import {
 } from "@firn/core/versions";
 import { Checker, damageIn } from "./checker.ts";
 import { listStamped, type StampedObject } from "./reach.ts";
-import { type Candidate, certainHead } from "./recover-intents.ts";
+import { bringsOldVersions, type Candidate, certainHead } from "./recover-intents.ts";
 import { type Salvaged, salvageLog } from "./salvage.ts";
 
 /** A state and a log that agree, and what had to be chosen to get them. */
@@ -43,8 +44,11 @@ export async function recoverRef(call: SymbolCall, dryRun: boolean): Promise<Rec
     if (candidates.length === 0) continue;
     const log = await bestLog(call, candidates);
     const proven = await certainHead(call, candidates, { dryRun, choices });
-    const certain = [...log.entries.filter(({ sequence }) => sequence <= stamp), ...(proven ? [proven.entry] : [])];
-    const unproven = proven ? [] : candidates.filter(({ state }) => !state.intent);
+    const certain = [
+      ...log.entries.filter(({ sequence }) => sequence <= stamp),
+      ...(await entriesOf(call, proven, stamp)),
+    ];
+    const unproven = proven ? [] : candidates.filter((each) => !each.state.intent && !bringsOldVersions(each));
     const [head, ...others] = await rank(call, checker, certain, unproven, choices);
     const landedId = candidates[0]!.state.commitIds.at(-2);
     const last = proven ?? head ?? (await candidatesAt(stamp - 1)).find(({ entry }) => entry.commitId === landedId);
@@ -65,7 +69,7 @@ export async function recoverRef(call: SymbolCall, dryRun: boolean): Promise<Rec
         ) + unread,
       fence: unread > 0 ? stamps[0]! + 1 : most(({ fence }) => fence),
       forgottenThrough: most(({ forgottenThrough }) => forgottenThrough),
-      deletedThrough: certain.reduce((through, { tombstoneAll }) => Math.max(through, tombstoneAll ?? -1), -1),
+      deletedThrough: certain.reduce(deletedThroughAfter, -1),
       latest: null,
     };
     return settle(checker, state, { entries, lost: log.lost }, choices);
@@ -87,6 +91,7 @@ export function recoverLog(call: SymbolCall, state: RefState, log: Salvaged): Pr
     timeMs,
     knownAtMs: latest.knownAtMs,
     latest: latest.version,
+    absent: false,
     issued: latest,
   };
   return settle(new Checker(call), state, { entries: rescued ? [...kept, rescued] : kept, lost: log.lost }, []);
@@ -108,6 +113,12 @@ async function readCandidates(
   });
   // The winner of a race is most often the one that came first.
   return candidates.sort((a, b) => a.entry.timeMs - b.entry.timeMs || compare(a.entry.commitId, b.entry.commitId));
+}
+
+/** A commit's own entry, after those of any history that it has brought in. */
+async function entriesOf(call: SymbolCall, candidate: Candidate | undefined, stamp: number): Promise<Entry[]> {
+  const spans = candidate?.state.spans.filter(({ lastSequence }) => lastSequence > stamp) ?? [];
+  return (await salvageLog(call, spans)).entries.filter(({ sequence }) => sequence > stamp);
 }
 
 /** A version key may have only its own commit's writer. The keys that its state names have the others. */
@@ -193,7 +204,7 @@ function uncertainEntries(
         : "as history; it raced with the head, and its rows are not in the latest version";
     choices.push(`Took ${nameOf(entry)}${issued ? `, as version ${issued.version},` : ""} ${role}.`);
     const latest = issued?.version ?? liveVersions(certain).at(-1)?.version ?? null;
-    return { ...entry, timeMs, issued, latest, tombstones: [], tombstoneAll: null };
+    return { ...entry, timeMs, issued, latest, absent: latest === null, tombstones: [], tombstoneAll: null };
   });
 }
 
@@ -244,6 +255,7 @@ async function settle(
     timeMs: span.leastTimeMs,
     knownAtMs: span.leastKnownAtMs,
     latest: null,
+    absent: false,
   }));
   entries = [...gaps, ...entries].sort((a, b) => a.sequence - b.sequence);
   const latest = liveVersions(entries).findLast(({ version }) => version > state.deletedThrough) ?? null;

@@ -10,6 +10,7 @@ import {
   decodeRef,
   liveVersions,
   NEVER_WRITTEN,
+  refOfPin,
   withTimesBefore,
 } from "@firn/core/versions";
 import { type Recovered, recoverLog, recoverRef } from "./recover.ts";
@@ -92,6 +93,9 @@ async function loadWhateverIsThere({ objects, symbol }: SymbolCall): Promise<Bas
 async function diagnose(call: SymbolCall, { ref, tag }: Base, dryRun: boolean): Promise<Diagnosis> {
   if (ref === NEVER_WRITTEN) {
     const recovered = await recoverRef(call, dryRun);
+    const pin = call.origin?.pins.get(call.symbol);
+    if (!recovered && pin && tag === undefined)
+      return diagnose(call, { symbol: call.symbol, ref: refOfPin(pin), tag }, dryRun);
     if (!recovered) throw noSuchSymbol();
     return { ...recovered, fault: tag === undefined ? "The ref is missing." : "The ref is damaged." };
   }

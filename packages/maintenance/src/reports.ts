@@ -1,5 +1,5 @@
 // The options and results of the upkeep calls.
-import type { Encoding, Logger, LongCallOptions } from "@firn/core";
+import type { Encoding, Logger, LongCallOptions, PruneResult, Retention } from "@firn/core";
 
 export interface Problem {
   /** Null for an object that belongs to no symbol, such as a snapshot. */
@@ -84,6 +84,8 @@ export interface SweepReport extends Report, Freed {
   readonly seals: Freed;
   /** The records of committed transactions, if it removed any. They are part of the totals too. */
   readonly transactions?: Freed;
+  /** What was left of deleted branches, if it removed any. That is part of the totals too. */
+  readonly branches?: Freed;
   /** Symbols with garbage that is still within the grace period. */
   readonly deferred: { readonly symbol: string; readonly retryAt: Date }[];
   /** Objects that no sweep removes, and that may belong to a call that is under way. */
@@ -96,6 +98,8 @@ export interface VerifyProblem extends Problem {
   /** The live versions that it affects. */
   readonly versions: number[];
   readonly snapshots: string[];
+  /** Present if it affects what branches started from. */
+  readonly branches?: string[];
 }
 
 export interface VerifyReport extends Report<VerifyProblem>, Freed {
@@ -120,7 +124,7 @@ export interface SymbolUsage {
   readonly symbol: string;
   /** The latest version, the ref and the log. */
   readonly live: number;
-  /** What only older versions and snapshots need. */
+  /** What only older versions, snapshots and branches need. */
   readonly historical: number;
   /** Staged chunks, and the new version of a transaction that has not been decided. */
   readonly staged: number;
@@ -132,9 +136,12 @@ export interface UsageReport extends Report {
   readonly symbols: SymbolUsage[];
   /** The bytes of transactions' records, if there are any. A sweep frees those of the committed ones. */
   readonly transactions?: { readonly committed: number; readonly aborted: number };
+  /** The bytes that have been written on each branch, if there are any. */
+  readonly branches?: { readonly name: string; readonly bytes: number }[];
 }
 
-export interface MaintainOptions extends SweepOptions {
+/** With `keepMs` or `keepVersions`, it prunes first. */
+export interface MaintainOptions extends SweepOptions, Retention {
   readonly application?: string | undefined;
   /** Needs `application`. */
   readonly library?: string | undefined;
@@ -143,12 +150,18 @@ export interface MaintainOptions extends SweepOptions {
   readonly logger?: Logger | undefined;
 }
 
-export interface MaintainReport extends Report<Problem & { readonly application: string; readonly library: string }> {
-  /** A step that failed as a whole is null, and is among the problems. */
-  readonly libraries: {
-    readonly application: string;
-    readonly library: string;
+/** A library, or one of its branches. */
+interface Place {
+  readonly application: string;
+  readonly library: string;
+  readonly branch?: string;
+}
+
+export interface MaintainReport extends Report<Problem & Place> {
+  /** A library's branches follow it. A step that failed as a whole is null, and is among the problems. */
+  readonly libraries: (Place & {
+    readonly prune?: PruneResult | null;
     readonly compact: CompactReport | null;
     readonly sweep: SweepReport | null;
-  }[];
+  })[];
 }

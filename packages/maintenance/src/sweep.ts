@@ -1,15 +1,16 @@
-// Frees what no version and no snapshot needs: raise the fence, THEN read the snapshots, THEN delete.
+// Frees what no version, snapshot or branch needs: raise the fence, THEN read the pins, THEN delete.
 //
-// The fence keeps a slow writer from committing objects that this sweep deletes. Reading the snapshots after it means
-// that a snapshot is either seen here, or sees the fence move and checks its pins.
+// The fence keeps a slow writer from committing objects that this sweep deletes. Reading the pins after it means that
+// a snapshot or a branch is either seen here, or sees the fence move and checks its pins.
 
 import type { Library } from "@firn/core";
 import { all, compare, groupBy, groupsOf, MissingObject, mapLimited, sum } from "@firn/core/base";
-import { aBoolean, handleOf, type LibraryCall, must, type OptionChecks, onSymbol } from "@firn/core/calls";
-import { retireSnapshot } from "@firn/core/stored";
+import { aBoolean, aDuration, handleOf, type LibraryCall, type OptionChecks, onSymbol } from "@firn/core/calls";
+import { retire } from "@firn/core/stored";
 import type { ListedNote } from "@firn/core/versions";
+import { sweepLayers } from "./layers.ts";
 import { type Due, listNotes, SHARDS, type Timing, takeDue } from "./queue/queue.ts";
-import { type Pins, pinsOf, readSnapshots } from "./reach.ts";
+import { type Pins, pinsOf, readHolders } from "./reach.ts";
 import type { Freed, Problem, SweepOptions, SweepReport } from "./reports.ts";
 import { sweepSeals } from "./seals.ts";
 import { type Swept, SymbolSweep } from "./symbol-sweep.ts";
@@ -23,10 +24,7 @@ const WIDTH = 8;
 const MAX_ROUNDS = 4;
 
 export const SWEEP_OPTIONS: OptionChecks = {
-  graceMs: must(
-    "a number of milliseconds, 0 or more",
-    (value) => Number.isFinite(value) && (value as number) >= 0 && (value as number) < 2 ** 52,
-  ),
+  graceMs: aDuration,
   full: aBoolean,
   dryRun: aBoolean,
 };
@@ -61,6 +59,7 @@ class Sweep {
   readonly #missed = new Map<string, string>();
   #spentNotes = 0;
   #seals: Freed = { objects: 0, bytes: 0 };
+  #layers: Freed = { objects: 0, bytes: 0 };
   #records: Freed = { objects: 0, bytes: 0 };
 
   constructor(call: LibraryCall, timing: Timing, full: boolean) {
@@ -77,6 +76,7 @@ class Sweep {
       this.#problems.push(...problems);
       await this.#sweepAll();
       this.#seals = await sweepSeals(this.#call, this.#timing.dryRun);
+      this.#layers = await sweepLayers(this.#call, this.#timing.dryRun);
     } catch (error) {
       // An unreadable snapshot might pin anything, so it stops the whole sweep.
       const problem = asProblem(this.#call, null, error);
@@ -87,10 +87,11 @@ class Sweep {
     return {
       ok: this.#problems.length === 0,
       dryRun: this.#timing.dryRun,
-      objects: sum([...results, this.#seals, this.#records], ({ objects }) => objects),
-      bytes: sum([...results, this.#seals, this.#records], ({ bytes }) => bytes),
+      objects: sum([...results, this.#seals, this.#records, this.#layers], ({ objects }) => objects),
+      bytes: sum([...results, this.#seals, this.#records, this.#layers], ({ bytes }) => bytes),
       seals: this.#seals,
       ...(this.#records.objects > 0 && { transactions: this.#records }),
+      ...(this.#layers.objects > 0 && { branches: this.#layers }),
       notes: this.#spentNotes,
       swept: results
         .filter(({ objects }) => objects > 0)
@@ -176,20 +177,20 @@ class Sweep {
   }
 
   /**
-   * A snapshot that has been pending for the whole grace period is swapped to deleted before it is ignored. So is one
+   * A snapshot or a branch that has been pending for the whole grace period is swapped to deleted before it is ignored. So is one
    * that pins a symbol which misses an object: it may have come too late for an earlier sweep, and its creator died.
    */
   async #readPins(): Promise<Pins> {
     const { nowMs, graceMs, dryRun } = this.#timing;
     for (;;) {
-      const snapshots = await readSnapshots(this.#call);
+      const snapshots = await readHolders(this.#call);
       const stale = snapshots.filter(
         ({ snapshot: { state, createdAtMs, pins } }) =>
           state === "pending" && (createdAtMs < nowMs - graceMs || pins.some(({ symbol }) => this.#missed.has(symbol))),
       );
       // One that changed meanwhile may be complete now, and with other pins.
       const retired =
-        dryRun || (await mapLimited(stale, WIDTH, (stored) => retireSnapshot(this.#call, stored))).every(Boolean);
+        dryRun || (await mapLimited(stale, WIDTH, (stored) => retire(this.#call, stored.shelf, stored))).every(Boolean);
       if (retired) return pinsOf(snapshots.filter((stored) => !stale.includes(stored)));
     }
   }

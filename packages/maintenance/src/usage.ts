@@ -2,16 +2,8 @@ import type { Library } from "@firn/core";
 import { handleOf, noSuchSymbol, type SymbolCall, strings, withRef } from "@firn/core/calls";
 import { refKey } from "@firn/core/stored";
 import { isAbortedLength } from "@firn/core/versions";
-import {
-  measure,
-  type Pins,
-  pinnedRoots,
-  pinsOf,
-  proposedRoots,
-  Reach,
-  readSnapshots,
-  takeInventory,
-} from "./reach.ts";
+import { measureLayers } from "./layers.ts";
+import { measure, type Pins, pinnedRoots, pinsOf, proposedRoots, Reach, readHolders, takeInventory } from "./reach.ts";
 import type { SymbolsOption, SymbolUsage, UsageReport } from "./reports.ts";
 import { eachSymbol, namedSymbols, storedSymbols } from "./symbols.ts";
 import { listRecords } from "./transactions.ts";
@@ -22,14 +14,21 @@ export async function usage(library: Library, options: SymbolsOption = {}): Prom
   return handleOf(library).run(spec, options, async (call, options) => {
     await call.confirmExists();
     // A pending snapshot may pin what is gone, and promises nothing.
-    const pins = pinsOf((await readSnapshots(call)).filter(({ snapshot }) => snapshot.state === "complete"));
+    const pins = pinsOf((await readHolders(call)).filter(({ snapshot }) => snapshot.state === "complete"));
     const symbols = namedSymbols(options.symbols) ?? (await storedSymbols(call));
     const { results, problems } = await eachSymbol(call, symbols, 8, (each) => usageOf(each, pins));
     const records = options.symbols ? [] : await listRecords(call);
     const bytesOf = (aborted: boolean): number =>
       measure(records.filter(({ size }) => isAbortedLength(size) === aborted)).bytes;
     const transactions = records.length > 0 && { transactions: { committed: bytesOf(false), aborted: bytesOf(true) } };
-    return { ok: problems.length === 0, symbols: results, ...transactions, problems };
+    const branches = options.symbols ? [] : await measureLayers(call);
+    return {
+      ok: problems.length === 0,
+      symbols: results,
+      ...transactions,
+      ...(branches.length > 0 && { branches }),
+      problems,
+    };
   });
 }
 
@@ -38,7 +37,7 @@ async function usageOf(call: SymbolCall, pins: Pins): Promise<SymbolUsage> {
 
   const { stamped, chunks } = await takeInventory(call);
   const refBytes = (await call.objects.get(refKey(symbol)))?.bytes.length ?? 0;
-  if (refBytes + stamped.length + chunks.length === 0) throw noSuchSymbol();
+  if (refBytes + stamped.length + chunks.length === 0 && !call.origin?.pins.has(symbol)) throw noSuchSymbol();
   return withRef(call, async (base, log) => {
     const reach = await new Reach(call).add(base.ref.latest ? [base.ref.latest.rootPage] : []);
     const spans = new Set(base.ref.spans.map(({ name }) => name));

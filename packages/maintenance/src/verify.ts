@@ -12,18 +12,28 @@ import {
   strings,
 } from "@firn/core/calls";
 import {
+  BRANCH_HEADS,
+  BRANCHES,
   listChunks,
   nameInKey,
   readChunks,
-  readSnapshot,
   refKey,
-  type StoredSnapshot,
+  type Shelf,
+  SNAPSHOTS,
   symbolKey,
 } from "@firn/core/stored";
-import { describeLead, liveVersions, NEVER_WRITTEN, readDecision, type Version, VersionMap } from "@firn/core/versions";
+import {
+  describeLead,
+  liveVersions,
+  NEVER_WRITTEN,
+  readDecision,
+  VERSION_KEY,
+  type Version,
+  VersionMap,
+} from "@firn/core/versions";
 import { Checker, damageIn } from "./checker.ts";
 import { readAssigner, readBucket } from "./queue/queue.ts";
-import { listStamped, type Pins, pinsOf, proposedRoots } from "./reach.ts";
+import { type Holder, listStamped, type Pins, pinsOf, proposedRoots } from "./reach.ts";
 import type { Problem, VerifyOptions, VerifyProblem, VerifyReport } from "./reports.ts";
 import { salvageLog } from "./salvage.ts";
 import { asProblem, eachSymbol, namedSymbols, storedSymbols } from "./symbols.ts";
@@ -38,11 +48,11 @@ const UNBORN =
 interface Finding {
   readonly damage: DamagedObject;
   readonly versions: Set<number>;
-  readonly snapshots: Set<string>;
+  readonly holders: Set<Holder>;
 }
 
 /**
- * Reads every object that a live version, a snapshot or a staged chunk needs, and names each that is missing or damaged,
+ * Reads every object that a live version, a snapshot, the start of a branch or a staged chunk needs, and names each that is missing or damaged,
  * with the versions that it affects. It also finds symbols that have version keys and no ref, commit times that lie
  * ahead, and a service that ignores conditional writes. It changes nothing.
  */
@@ -52,8 +62,8 @@ export async function verify(library: Library, options: VerifyOptions = {}): Pro
     await call.confirmExists();
     const named = namedSymbols(options.symbols);
     const { pins, damaged } = await readEverySnapshot(call);
-    const symbols =
-      named ?? [...new Set([...(await storedSymbols(call, ["version", "append"])), ...pins.keys()])].sort();
+    const pinned = [...pins.keys(), ...(call.origin?.pins.keys() ?? [])];
+    const symbols = named ?? [...new Set([...(await storedSymbols(call, ["version", "append"])), ...pinned])].sort();
     const { results, problems: failures } = await eachSymbol(call, symbols, WIDTH, (each) =>
       verifySymbol(each, new Checker(each, options.deep), pins, named !== undefined),
     );
@@ -91,22 +101,27 @@ async function verifySymbol(
     findings = await look(call, checker, (await readEverySnapshot(call)).pins, false);
     if (looks === MAX_LOOKS) findings = new Map([...findings].filter(([key]) => known.has(key)));
   }
-  const problems = [...findings.values()].map(({ damage, versions, snapshots }) => ({
-    ...asProblem(call, call.symbol, damage),
-    versions: [...versions].sort(compare),
-    snapshots: [...snapshots].sort(),
-  }));
+  const problems = [...findings.values()].map(({ damage, versions, holders }) => {
+    const namesOn = (shelf: Shelf): string[] =>
+      [...holders].flatMap((each) => (each.shelf === shelf ? each.name : [])).sort();
+    return {
+      ...asProblem(call, call.symbol, damage),
+      versions: [...versions].sort(compare),
+      snapshots: namesOn(SNAPSHOTS),
+      ...(namesOn(BRANCHES).length > 0 && { branches: namesOn(BRANCHES) }),
+    };
+  });
   return { checker, problems: problems.sort((a, b) => compare(a.key!, b.key!)) };
 }
 
 /** The damage under the symbol's ref, pins and chunks as they are now, by key. */
 async function look(call: SymbolCall, checker: Checker, pins: Pins, mustExist: boolean): Promise<Map<string, Finding>> {
   const findings = new Map<string, Finding>();
-  const found = (damaged: readonly DamagedObject[], versions: readonly number[] = [], snapshot?: string): void => {
+  const found = (damaged: readonly DamagedObject[], versions: readonly number[] = [], holder?: Holder): void => {
     for (const damage of damaged) {
-      const finding = findings.get(damage.key) ?? { damage, versions: new Set(), snapshots: new Set() };
+      const finding = findings.get(damage.key) ?? { damage, versions: new Set(), holders: new Set() };
       for (const version of versions) finding.versions.add(version);
-      if (snapshot !== undefined) finding.snapshots.add(snapshot);
+      if (holder) finding.holders.add(holder);
       findings.set(damage.key, finding);
     }
   };
@@ -117,9 +132,9 @@ async function look(call: SymbolCall, checker: Checker, pins: Pins, mustExist: b
     await damageIn(async () => {
       ({ ref } = await new VersionMap(call).view(call.symbol));
       if (ref.sequence > 0) return [];
-      if ((await listStamped(call, "version")).length > 0 || pins.has(call.symbol))
+      if ((await mayHaveCommitted(call)) || (pins.has(call.symbol) && !ref.latest))
         return [new DamagedObject(refKey(call.symbol), UNBORN)];
-      if (mustExist && chunkIds.length === 0) throw noSuchSymbol();
+      if (mustExist && !ref.latest && chunkIds.length === 0) throw noSuchSymbol();
       return [];
     }),
   );
@@ -149,8 +164,8 @@ async function look(call: SymbolCall, checker: Checker, pins: Pins, mustExist: b
   // With a gap in the log, versions may seem live whose tombstones are lost, and whose objects are rightly gone.
   const live: readonly Version[] = lost.length === 0 ? liveVersions(entries) : ref.latest ? [ref.latest] : [];
   await mapLimited(live, WIDTH, async ({ version, rootPage }) => found(await checker.root(rootPage), [version]));
-  await mapLimited(pins.get(call.symbol) ?? [], WIDTH, async ({ snapshot, version }) =>
-    found(await checker.root(version.rootPage), [], snapshot),
+  await mapLimited(pins.get(call.symbol) ?? [], WIDTH, async ({ holder, version }) =>
+    found(await checker.root(version.rootPage), [], holder),
   );
 
   for (const rootPage of proposedRoots(ref)) found(await checker.root(rootPage));
@@ -172,18 +187,32 @@ async function look(call: SymbolCall, checker: Checker, pins: Pins, mustExist: b
   return findings;
 }
 
-/** Deleted ones are read too, since only their length says that they are. Only complete ones promise anything. */
+/** For a symbol without a ref. A transaction that tried to make it, and has not committed, has lost nothing. */
+async function mayHaveCommitted(call: SymbolCall): Promise<boolean> {
+  const verdicts = await mapLimited(await listStamped(call, "version"), WIDTH, async ({ key }) => {
+    const { ref } = VERSION_KEY.decode(call.objects, key, await call.objects.require(key));
+    return (
+      ref !== null && (!ref.intent || (await readDecision(call.objects, ref.intent.transaction))?.state === "committed")
+    );
+  });
+  return verdicts.includes(true);
+}
+
+/** And the branches. Deleted ones are read too, since only their length says that they are. Only complete ones promise anything. */
 async function readEverySnapshot(call: LibraryCall): Promise<{ pins: Pins; damaged: DamagedObject[] }> {
-  const complete: StoredSnapshot[] = [];
-  const names = (await call.objects.list("snapshot/")).flatMap(({ key }) => nameInKey(key) ?? []);
-  const damaged = await mapLimited(names, WIDTH, (name) =>
-    damageIn(async () => {
-      const stored = await readSnapshot(call, name);
-      if (stored?.snapshot.state === "complete") complete.push(stored);
-      return [];
-    }),
-  );
-  return { pins: pinsOf(complete), damaged: damaged.flat() };
+  const complete: Holder[] = [];
+  const readShelf = async (shelf: Shelf, prefix: string): Promise<(readonly DamagedObject[])[]> => {
+    const names = (await call.objects.list(prefix)).flatMap(({ key }) => nameInKey(key) ?? []);
+    return mapLimited(names, WIDTH, (name) =>
+      damageIn(async () => {
+        const stored = await shelf.read(call, name);
+        if (stored?.snapshot.state === "complete") complete.push({ ...stored, shelf });
+        return [];
+      }),
+    );
+  };
+  const damaged = await all([readShelf(SNAPSHOTS, "snapshot/"), call.branch ? [] : readShelf(BRANCHES, BRANCH_HEADS)]);
+  return { pins: pinsOf(complete), damaged: damaged.flat(2) };
 }
 
 /** A store that is read-only sends no write, not even one that must be refused. */

@@ -43,11 +43,6 @@ export function addChangeCommands(commands: Commands): void {
     .option("-m, --message <text>", "a note for the log")
     .option("-y, --yes", "do not ask before deleting every version")
     .option("--json", "print JSON");
-
-  commands
-    .addOnSymbol("prune <symbol>", "Delete every version but the latest", "firn prune wti", prune)
-    .option("-m, --message <text>", "a note for the log")
-    .option("--json", "print JSON");
 }
 
 async function finalize(context: Context, [symbol]: string[], flags: FinalizeFlags): Promise<void> {
@@ -69,14 +64,6 @@ async function restore(context: Context, args: string[], flags: CommitFlags & { 
   const asOf = snapshot === undefined ? versionIn(context, version!) : { snapshot };
   const options = { ...commitOptionsIn(flags), ...context.callOptions };
   reportCommit(context, await context.withSymbol(symbol!, (library) => library.restore(symbol!, asOf, options)), flags);
-}
-
-async function prune({ context, library, symbol }: Target, { json, message }: CommitFlags): Promise<void> {
-  const before = await liveVersions(context, library, symbol);
-  await library.prunePrevious(symbol, { message, ...context.callOptions });
-  const left = new Set(await liveVersions(context, library, symbol));
-  const deleted = before.filter((version) => !left.has(version));
-  reportDeleted(symbol, deleted, json);
 }
 
 async function rm({ context, library, symbol }: Target, flags: RemoveFlags): Promise<void> {
@@ -104,11 +91,11 @@ async function rm({ context, library, symbol }: Target, flags: RemoveFlags): Pro
   reportDeleted(symbol, [...doomed], flags.json);
 }
 
-async function liveVersions(context: Context, library: Library, symbol: string): Promise<number[]> {
+export async function liveVersions(context: Context, library: Library, symbol: string): Promise<number[]> {
   return (await context.versionsOf(library, symbol)).map(({ version }) => version);
 }
 
-function reportDeleted(symbol: string, versions: readonly number[], json: boolean | undefined): void {
+export function reportDeleted(symbol: string, versions: readonly number[], json: boolean | undefined): void {
   report(json, { symbol, deleted: versions.toSorted((a, b) => a - b) }, () => [
     `${printable(symbol)}: deleted ${counted(versions.length, "version")}`,
   ]);

@@ -10,7 +10,10 @@ export interface Target {
   readonly args: readonly string[];
 }
 
-type OnSymbol<Flags> = (target: Target, flags: Flags) => Promise<void>;
+/** Every report takes `--json`. */
+export type Flags<Own = object> = Own & { readonly json?: boolean };
+
+type OnSymbol<Given> = (target: Target, flags: Given) => Promise<void>;
 
 /** Declares commands, each with an example, and runs each in a context that is closed afterwards. */
 export class Commands {
@@ -36,17 +39,17 @@ export class Commands {
     return this.#program.command(usage).description(description).addHelpText("after", `\nExample:\n  ${example}`);
   }
 
-  add<Flags>(
+  add<Given>(
     usage: string,
     description: string,
     example: string,
-    run: (context: Context, args: string[], flags: Flags) => Promise<void>,
+    run: (context: Context, args: string[], flags: Given) => Promise<void>,
   ): Command {
     const command = this.#declare(usage, description, example);
     return command.action(async () => {
       const context = new Context(command, this.#signal);
       try {
-        await run(context, command.args, command.opts() as Flags);
+        await run(context, command.args, command.opts() as Given);
       } finally {
         await context.close();
       }
@@ -54,8 +57,8 @@ export class Commands {
   }
 
   /** A command whose first argument is a symbol that must exist. */
-  addOnSymbol<Flags>(usage: string, description: string, example: string, run: OnSymbol<Flags>): Command {
-    return this.add<Flags>(usage, description, example, (context, [symbol, ...args], flags) =>
+  addOnSymbol<Given>(usage: string, description: string, example: string, run: OnSymbol<Given>): Command {
+    return this.add<Given>(usage, description, example, (context, [symbol, ...args], flags) =>
       context.withSymbol(symbol!, (library) => run({ context, library, symbol: symbol!, args }, flags)),
     );
   }

@@ -1,7 +1,7 @@
 // What the commands that make a version have in common.
-import { printable } from "@firn/core/base";
+import { printable, quote } from "@firn/core/base";
 import type { Commit, CommitOptions } from "@firn/firndb";
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import type { Context } from "../context.ts";
 import { count, startTime } from "../flags.ts";
 import { counted, report } from "../output/print.ts";
@@ -11,6 +11,7 @@ export interface CommitFlags {
   readonly message?: string;
   readonly prune?: boolean;
   readonly ifVersion?: number;
+  readonly once?: CommitOptions["once"];
   readonly json?: boolean;
 }
 
@@ -19,17 +20,34 @@ export function addCommitFlags(command: Command): Command {
     .option("-m, --message <text>", "a note for the log")
     .option("--known-at <time>", "when the data became known (default: now)", startTime)
     .option("--if-version <n>", "fail unless this is the latest version", count)
+    .option("--once <writer:n>", "skip it if this writer has committed this number, or a higher one", onceIn)
     .option("--prune", "delete all earlier versions, in the same commit")
     .option("--json", "print the commit as JSON");
 }
 
-export function commitOptionsIn({ knownAt, message, prune, ifVersion }: CommitFlags): CommitOptions {
-  return { knownAt, message, prunePrevious: prune, ifVersion };
+function onceIn(text: string): CommitOptions["once"] {
+  const [, writer, sequence] = /^(.+):(\d{1,15})$/s.exec(text) ?? [];
+  if (!writer) throw new InvalidArgumentError("Give a writer's name and a number, as in eod:20240301.");
+  return { writer, sequence: Number(sequence) };
 }
 
-export function reportCommit(context: Context, commit: Commit, { json }: CommitFlags): void {
+export function commitOptionsIn({ knownAt, message, prune, ifVersion, once }: CommitFlags): CommitOptions {
+  return { knownAt, message, prunePrevious: prune, ifVersion, once };
+}
+
+export function reportCommit(context: Context, commit: Commit, flags: CommitFlags): void {
   context.progress.clear();
-  report(json, commit, () => [commitLine(commit)]);
+  if (!commit.applied) warnOfSkip(context, flags);
+  report(flags.json, commit, () => [commitLine(commit)]);
+}
+
+/** Whoever repeats a load that has been undone expects it to be stored. */
+export function warnOfSkip(context: Context, { once }: CommitFlags): void {
+  if (!once) return;
+  context.logger.warn(
+    `Nothing was stored. --once skips a load if ${quote(once.writer)} has committed ${once.sequence} or a higher number, ` +
+      "even if that has been undone since. To load it again, give a higher number or leave out --once.",
+  );
 }
 
 export function commitLine({ symbol, version, rows, rowsAdded, rowsRemoved, applied }: Commit): string {

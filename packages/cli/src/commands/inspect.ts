@@ -1,39 +1,18 @@
-import { printable } from "@firn/core/base";
 import { readArrow, typeName } from "@firn/core/columns";
 import type { ReadOptions } from "@firn/firndb";
-import { Option } from "commander";
-import type { Context } from "../context.ts";
 import { cellText, readableCells } from "../output/cells.ts";
 import { aligned, counted, jsonText, report, size } from "../output/print.ts";
-import type { Commands, Target } from "./commands.ts";
+import type { Commands, Flags, Target } from "./commands.ts";
 import { addLogCommand } from "./log.ts";
+import { addListCommand } from "./ls.ts";
 import { addVersionFlags, pinned, type VersionFlags } from "./row-flags.ts";
 
-type Flags<Own> = Own & { readonly json?: boolean };
-
 export function addInspectCommands(commands: Commands): void {
-  commands
-    .add("ls [prefix]", "List the symbols", "firn ls fx/", ls)
-    .option("--snapshot <name>", "those that a snapshot pins")
-    .addOption(new Option("--staged", "those that have chunks waiting for finalize").conflicts("snapshot"))
-    .option("--json", "print JSON");
+  addListCommand(commands);
   addLogCommand(commands);
   const description = "Show a version's schema, range and size";
   const describing = commands.addOnSymbol("describe <symbol>", description, "firn describe wti --as-of 0", describe);
   addVersionFlags(describing).option("--json", "print JSON");
-}
-
-async function ls(
-  context: Context,
-  [prefix]: string[],
-  flags: Flags<{ snapshot?: string; staged?: boolean }>,
-): Promise<void> {
-  const symbols = await context.withSnapshot(flags.snapshot, async (library) =>
-    flags.staged
-      ? (await library.stagedSymbols(context.callOptions)).filter((symbol) => symbol.startsWith(prefix ?? ""))
-      : library.listSymbols({ prefix, snapshot: flags.snapshot, ...context.callOptions }),
-  );
-  report(flags.json, symbols, () => symbols.map(printable));
 }
 
 async function describe({ context, library, symbol }: Target, flags: Flags<VersionFlags>): Promise<void> {

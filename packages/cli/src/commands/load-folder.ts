@@ -6,7 +6,7 @@ import type { Load, MODES } from "@firn/files";
 import type { Library } from "@firn/firndb";
 import type { Context } from "../context.ts";
 import { aligned, counted, report } from "../output/print.ts";
-import { commitLine } from "./commit-flags.ts";
+import { commitLine, warnOfSkip } from "./commit-flags.ts";
 import { type LoadFlags, libraryIfAny, openLoad, warnOfGuesses } from "./open-load.ts";
 
 /** Each holds up to a segment of rows. */
@@ -14,6 +14,8 @@ const FILES_AT_ONCE = 8;
 const DATA_EXTENSION = /\.(csv|tsv|tab|psv|txt|json|jsonl|ndjson|parquet|arrow|arrows|feather|ipc)(\.gz)?$|\.gz$/i;
 /** What systems and tools leave in a folder. */
 const LITTER = /^(\.|~\$|(_SUCCESS|Thumbs\.db|desktop\.ini)$)/i;
+/** What people leave there for each other. */
+const NOTES = /^(readme|licen[cs]e|notice)\.txt$/i;
 
 interface NamedFile {
   readonly name: string;
@@ -37,7 +39,10 @@ export async function loadFolder(
     context.progress.begin(label);
     return mapLimited(files, FILES_AT_ONCE, async (file) => {
       const result = await naming(file, async () => {
-        const load = await openLoad(context, library, mode, file.symbol, join(flags.dir!, file.name), flags);
+        const load = await openLoad(context, library, mode, file.symbol, join(flags.dir!, file.name), {
+          ...flags,
+          once: undefined,
+        });
         return work(load, file).finally(() => load.file.close());
       });
       context.progress.onProgress({ rows: 0, bytes: 0, symbols: ++done, totalSymbols: files.length });
@@ -60,13 +65,17 @@ export async function loadFolder(
         warnOfGuesses(context, load, `${name}: `);
         return load.addTo(tx);
       }),
-    { message: flags.message, knownAt: flags.knownAt, signal: context.signal },
+    { message: flags.message, knownAt: flags.knownAt, once: flags.once, signal: context.signal },
   );
   context.progress.clear();
+  if (!result.applied) warnOfSkip(context, flags);
   const unchanged = files.length - result.commits.length;
+  const left = unchanged > 0 ? `, and left ${unchanged} as ${unchanged === 1 ? "it was" : "they were"}` : "";
   report(flags.json, result, () => [
     ...result.commits.map(commitLine),
-    `Changed ${counted(result.commits.length, "symbol")} in one transaction${unchanged > 0 ? `, and left ${unchanged} as they were` : ""}.`,
+    result.applied
+      ? `Changed ${counted(result.commits.length, "symbol")} in one transaction${left}.`
+      : "Nothing changed.",
   ]);
 }
 
@@ -90,13 +99,16 @@ function reportDryRun(context: Context, files: readonly Rehearsed[], { json }: L
 
 /** Sorted by name. It warns of whatever it leaves out that someone may have meant to load. */
 async function filesIn(context: Context, folder: string, takesAnyName: boolean): Promise<NamedFile[]> {
-  const refuse = (error: unknown): never => {
-    throw invalid(`Cannot read the folder ${quote(folder)}: ${messageOf(error)}`, error);
-  };
+  const refuse =
+    (what: string) =>
+    (error: unknown): never => {
+      throw invalid(`Cannot read ${what}: ${messageOf(error)}`, error);
+    };
+  const names = await readdir(folder).catch(refuse(`the folder ${quote(folder)}`));
   const files: NamedFile[] = [];
-  for (const name of (await readdir(folder).catch(refuse)).filter((each) => !LITTER.test(each)).sort()) {
-    const isFile = (await stat(join(folder, name)).catch(refuse)).isFile();
-    if (isFile && (takesAnyName || DATA_EXTENSION.test(name)))
+  for (const name of names.filter((each) => !LITTER.test(each)).sort()) {
+    const isFile = (await stat(join(folder, name)).catch(refuse(quote(name)))).isFile();
+    if (isFile && (takesAnyName || (DATA_EXTENSION.test(name) && !NOTES.test(name))))
       files.push({ name, symbol: name.replace(DATA_EXTENSION, "") });
     else
       context.logger.warn(

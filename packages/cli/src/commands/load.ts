@@ -53,7 +53,7 @@ export function addLoadCommands(commands: Commands): void {
     }
     command
       .option("--allow-empty", "take a file without rows for a symbol that has some")
-      .option("--dry-run", "show the schema, the guesses and the first rows, and store nothing");
+      .option("--dry-run", "store nothing, and show the guesses; of one file, also the schema and the first rows");
     addFileFlags(command);
   }
 }

@@ -4,7 +4,7 @@ import type { LogChange, LogEntry, VersionInfo } from "@firn/firndb";
 import type { Context } from "../context.ts";
 import { count, endTime, startTime } from "../flags.ts";
 import { paint } from "../output/colour.ts";
-import { aligned, counted, report } from "../output/print.ts";
+import { aligned, counted, report, toSeconds } from "../output/print.ts";
 import type { Commands } from "./commands.ts";
 
 interface LogFlags {
@@ -107,8 +107,4 @@ function messageLines(message: string | null): string[] {
 
 function firstLine(message: string | null): string {
   return message?.split(/\r?\n/)[0] ?? "";
-}
-
-function toSeconds(time: Date): string {
-  return `${time.toISOString().slice(0, -5)}Z`;
 }

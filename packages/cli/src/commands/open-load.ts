@@ -26,8 +26,9 @@ function needsSymbol(operation: Operation, { create }: LoadFlags): boolean {
 
 /** `undefined` if there is none yet, and the command may make it. */
 export function libraryIfAny(context: Context, operation: Operation, flags: LoadFlags): Promise<Library | undefined> {
+  const mayCreate = !needsSymbol(operation, flags) && context.branchName === undefined;
   return context.library().catch((error: unknown) => {
-    if (hasCode(error, "E_NO_SUCH_LIBRARY") && !needsSymbol(operation, flags)) return undefined;
+    if (hasCode(error, "E_NO_SUCH_LIBRARY") && mayCreate) return undefined;
     throw error;
   });
 }

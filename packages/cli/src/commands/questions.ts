@@ -2,9 +2,11 @@
 import { Pace, printable } from "@firn/core/base";
 import { lookUp } from "@firn/core/calls";
 import { buildColumn, conform, type Frame, readArrow, sortBatches, toTable, unitedVersions } from "@firn/core/columns";
-import type { Diff } from "@firn/firndb";
+import { parseTime } from "@firn/core/time";
+import type { Diff, Difference, Point } from "@firn/firndb";
 import { sql } from "@firn/sql";
-import { Field, Utf8 } from "apache-arrow";
+import { Field, Schema, Utf8 } from "apache-arrow";
+import { InvalidArgumentError } from "commander";
 import type { Context } from "../context.ts";
 import { names } from "../flags.ts";
 import { changeLines, schemaChanges } from "../output/changes.ts";
@@ -20,6 +22,8 @@ import {
   versionIn,
 } from "./row-flags.ts";
 
+type DiffFlags = RangeFlags & OutputFlags & { readonly on?: string[]; readonly old?: Point; readonly new?: Point };
+
 export function addQuestionCommands(commands: Commands): void {
   const querying = commands.add(
     "sql <query>",
@@ -29,9 +33,19 @@ export function addQuestionCommands(commands: Commands): void {
   );
   addOutputFlags(addVersionFlags(querying));
 
-  const compares = "Show what differs between two versions or times; by default, the last two";
-  const usage = "diff <symbol> [old] [new]";
-  const comparing = commands.addOnSymbol(usage, compares, "firn diff wti 0 3 --from 2020-04", diff);
+  const compares = "Show the rows that differ between two versions, or without a symbol, the symbols that differ";
+  const comparing = commands
+    .add<DiffFlags>(
+      "diff [symbol] [old] [new]",
+      compares,
+      "firn diff wti 0 3 --from 2020-04",
+      (context, [symbol, ...args], flags) =>
+        symbol === undefined
+          ? compareStates(context, flags)
+          : context.withSymbol(symbol, (library) => diff({ context, library, symbol, args }, flags)),
+    )
+    .option("--old <state>", "without a symbol: a time, snapshot:NAME, branch:NAME or latest", pointIn)
+    .option("--new <state>", "the same (default: latest)", pointIn);
   const pairs = "in a table, the columns that with the index pair an old row with a new one";
   addOutputFlags(addRangeFlags(comparing).option("--on <a,b>", pairs, names));
 
@@ -45,8 +59,41 @@ async function query(context: Context, [text]: string[], flags: VersionFlags & O
   await print(await sql(await context.library(), text!, { asOf: asOfIn(flags), ...context.callOptions }));
 }
 
-async function diff(target: Target, flags: RangeFlags & OutputFlags & { on?: string[] }): Promise<void> {
+function pointIn(text: string): Point {
+  const [, kind, name] = /^(snapshot|branch):(.*)$/s.exec(text) ?? [];
+  if (kind) return kind === "branch" ? { branch: name! } : { snapshot: name! };
+  const time = text === "latest" ? text : parseTime(text, "end");
+  if (!time) throw new InvalidArgumentError("Give an ISO 8601 time, snapshot:NAME, branch:NAME or latest.");
+  return time;
+}
+
+/** With only a branch, it compares the main line with that. */
+async function compareStates(context: Context, flags: DiffFlags): Promise<void> {
+  const { print, format } = outputOf(context, flags);
+  const rowFlag = (["from", "to", "columns", "on"] as const).find((name) => flags[name] !== undefined);
+  if (rowFlag) context.refuse(`--${rowFlag} needs a symbol. Without one, give --old and --new`);
+  const branch = context.branchName;
+  if ((flags.old ?? flags.new ?? branch) === undefined)
+    context.refuse("name a symbol, or give --old, --new or --branch");
+  const library = await context.library();
+  const differences = await ((flags.old ?? flags.new)
+    ? library.compare(flags.old ?? "latest", flags.new ?? "latest", context.callOptions)
+    : (await context.mainLine()).compare("latest", { branch: branch! }, context.callOptions));
+  if (differences.length === 0 && format === "table") return context.logger.warn("No symbol differs.");
+  const fields = (["symbol", "change"] as const).map((name) => new Field(name, new Utf8()));
+  const columns = fields.map(({ name, type }) =>
+    buildColumn(
+      type,
+      differences.map((each) => each[name as keyof Difference]),
+    ),
+  );
+  await print(toTable(new Schema(fields), [{ rows: differences.length, columns }]));
+}
+
+async function diff(target: Target, flags: DiffFlags): Promise<void> {
   const { context, library, symbol } = target;
+  if (flags.old ?? flags.new)
+    context.refuse("--old and --new go without a symbol. With one, name its versions after it");
   const { format, print, send } = outputOf(context, flags);
   const [older, newer] = target.args.map((text) => versionIn(context, text));
   const to = await lookUp(library, symbol, { asOf: newer, ...context.callOptions });

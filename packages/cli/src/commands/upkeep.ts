@@ -16,8 +16,9 @@ import { duration } from "../flags.ts";
 import { report } from "../output/print.ts";
 import * as text from "../output/upkeep-lines.ts";
 import type { Commands } from "./commands.ts";
+import { addRetentionFlags, type RetentionFlags } from "./history.ts";
 
-interface UpkeepFlags {
+interface UpkeepFlags extends RetentionFlags {
   readonly json?: boolean;
   readonly dryRun?: boolean;
   readonly grace?: number;
@@ -72,29 +73,32 @@ export function addUpkeepCommands(commands: Commands): void {
   sweeping(
     add({
       usage: "sweep",
-      description: "Free what no version or snapshot needs",
+      description: "Free what no version, snapshot or branch needs",
       example: "firn sweep --grace 48h",
       run: async (context, _, { dryRun, grace, full }, options) =>
         sweep(await context.library(), { ...options, graceMs: grace, full, dryRun }),
       lines: text.sweepLines,
     }),
   );
-  sweeping(
+  const maintaining = sweeping(
     add({
       usage: "maintain",
-      description: "Compact and sweep the scope that --app, --library or --all-apps name",
+      description: "Compact and sweep the scope that --app, --library or --all-apps name; with --keep, prune it first",
       example: "firn maintain --store s3://bucket/prices --app trading",
-      run(context, _, { dryRun, grace, full, allApplications }, options) {
+      run(context, _, { dryRun, grace, full, allApplications, keep: keepMs, keepVersions }, options) {
         // Flags alone: a variable left in cron's environment must not narrow or widen what is deleted from.
         const { app: application, library } = context.flags;
         if ((application === undefined) === !allApplications || (library !== undefined && allApplications))
           context.refuse("name the scope: --app NAME, --app NAME --library NAME, or --all-apps");
-        const scope = { application, library, allApplications };
+        if (context.flags.branch !== undefined)
+          context.refuse("it looks after all of a library's branches, so leave out --branch");
+        const scope = { application, library, allApplications, keepMs, keepVersions };
         return maintain(context.url, { ...options, ...scope, graceMs: grace, full, dryRun, logger: context.logger });
       },
       lines: text.maintainLines,
     }),
-  ).option("--all-apps, --all-applications", "every library of every application");
+  );
+  addRetentionFlags(maintaining).option("--all-apps, --all-applications", "every library of every application");
   add({
     usage: "verify [symbols...]",
     description: "Check every object that a version, a snapshot or a staged chunk needs",

@@ -47,3 +47,7 @@ export function cutTo(text: string, width: number): string {
   while (stringWidth(kept.join("")) >= width) kept.pop();
   return `${kept.join("")}…`;
 }
+
+export function toSeconds(time: Date): string {
+  return `${time.toISOString().slice(0, -5)}Z`;
+}

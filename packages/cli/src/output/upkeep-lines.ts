@@ -1,5 +1,5 @@
 // The upkeep reports, for people.
-import { printable } from "@firn/core/base";
+import { printable, sum } from "@firn/core/base";
 import type * as T from "@firn/firndb";
 import { aligned, counted, size } from "./print.ts";
 
@@ -17,6 +17,21 @@ export function compactLines({ compacted, busy, dryRun, problems }: T.CompactRep
   ];
 }
 
+export function pruneLines({ pruned, dryRun }: T.PruneResult): string[] {
+  const total = counted(
+    sum(pruned, ({ versions }) => versions.length),
+    "version",
+  );
+  return [
+    ...pruned.map(({ symbol, versions, kept }) =>
+      printable(
+        `${symbol}: ${versions.length === 1 ? "version" : "versions"} ${runs(versions)}, which leaves ${kept.toLocaleString("en-US")}`,
+      ),
+    ),
+    `${dryRun ? "Would delete" : "Deleted"} ${total} of ${counted(pruned.length, "symbol")}.`,
+  ];
+}
+
 export function upgradeLines({
   library,
   dryRun,
@@ -31,6 +46,7 @@ export function sweepLines({
   swept,
   seals,
   transactions,
+  branches,
   deferred,
   left,
   objects,
@@ -44,6 +60,7 @@ export function sweepLines({
     ...swept.map((freed) => `${printable(freed.symbol)}: ${amount(freed)}`),
     ...(seals.objects > 0 ? [`seals of deleted snapshots: ${amount(seals)}`] : []),
     ...(transactions ? [`records of transactions: ${amount(transactions)}`] : []),
+    ...(branches ? [`remains of deleted branches: ${amount(branches)}`] : []),
     ...deferred.map(
       ({ symbol, retryAt }) =>
         `${printable(symbol)}: has garbage within the grace period; sweep again after ${retryAt.toISOString()}`,
@@ -56,23 +73,30 @@ export function sweepLines({
 
 export function maintainLines({ libraries, problems }: T.MaintainReport): string[] {
   if (libraries.length === 0) return ["There is no library."];
-  return libraries.flatMap(({ application, library, compact, sweep }) => {
-    const own = problems.filter((each) => each.application === application && each.library === library);
-    const failures = compact && sweep ? [] : own.filter(({ symbol }) => symbol === null);
+  return libraries.flatMap(({ application, library, branch, prune, compact, sweep }) => {
+    const own = problems.filter(
+      (each) => each.application === application && each.library === library && each.branch === branch,
+    );
+    const failures = compact && sweep && prune !== null ? [] : own.filter(({ symbol }) => symbol === null);
     const lines = [
+      ...(prune ? pruneLines(prune) : []),
       ...(compact ? compactLines(compact) : []),
       ...(sweep ? sweepLines(sweep) : []),
       ...failures.map(problemLine),
     ];
-    return [printable(`${application}/${library}`), ...[...new Set(lines)].map((line) => `  ${line}`)];
+    return [
+      printable(`${application}/${library}${branch === undefined ? "" : `, branch ${branch}`}`),
+      ...[...new Set(lines)].map((line) => `  ${line}`),
+    ];
   });
 }
 
 export function verifyLines({ symbols, objects, bytes, problems }: T.VerifyReport): string[] {
-  const affected = ({ versions, snapshots }: T.VerifyProblem): string[] => {
+  const affected = ({ versions, snapshots, branches }: T.VerifyProblem): string[] => {
     const parts = [
       versions.length > 0 && `versions ${runs(versions)}`,
       snapshots.length > 0 && `snapshots ${snapshots.join(", ")}`,
+      branches && `branches ${branches.join(", ")}`,
     ].filter(Boolean);
     return parts.length > 0 ? [printable(`  It affects ${parts.join(", and ")}.`)] : [];
   };
@@ -92,7 +116,7 @@ export function repairLines({ symbol, fault, repaired, latest, versions, choices
   ].map(printable);
 }
 
-export function usageLines({ symbols, transactions, problems }: T.UsageReport): string[] {
+export function usageLines({ symbols, transactions, branches = [], problems }: T.UsageReport): string[] {
   const kinds = ["live", "historical", "staged", "reclaimable"] as const;
   const records = transactions && {
     symbol: "(transactions)",
@@ -101,7 +125,14 @@ export function usageLines({ symbols, transactions, problems }: T.UsageReport): 
     staged: 0,
     reclaimable: transactions.committed,
   };
-  const all = records ? [...symbols, records] : symbols;
+  const layers = branches.map(({ name, bytes }) => ({
+    symbol: `(branch ${name})`,
+    live: bytes,
+    historical: 0,
+    staged: 0,
+    reclaimable: 0,
+  }));
+  const all = [...symbols, ...layers, ...(records ? [records] : [])];
   const rows = all.map((each) => [each.symbol, ...kinds.map((kind) => size(each[kind]))]);
   const total = ["(total)", ...kinds.map((kind) => size(all.reduce((sum, each) => sum + each[kind], 0)))];
   return [

@@ -7,7 +7,8 @@ import { tryConditions } from "../catalog/conditions.ts";
 import { upgradeLibrary } from "../catalog/libraries.ts";
 import { checkFormat, FORMAT } from "../codec/record.ts";
 import { Intake } from "../input/intake.ts";
-import { type LibraryCall, onSymbol, type SymbolCall, type Views } from "../library-call.ts";
+import { type LibraryCall, onBranch, onSymbol, type SymbolCall, type Views } from "../library-call.ts";
+import type { Branch } from "../records/branch.ts";
 import { type Config, libraryFolder, readConfig } from "../records/config.ts";
 import { PinCache } from "../records/pin-cache.ts";
 import type { Call, CallOptions, LongCallOptions } from "../storage/call.ts";
@@ -54,14 +55,16 @@ export class LibraryHandle {
   readonly application: string;
   readonly name: string;
   readonly config: Config;
+  readonly branch: Branch | undefined;
   readonly #folder: string;
   readonly #area: Area;
 
-  constructor(connection: Connection, application: string, name: string, config: Config) {
+  constructor(connection: Connection, application: string, name: string, config: Config, branch?: Branch) {
     this.connection = connection;
     this.application = application;
     this.name = name;
     this.config = config;
+    this.branch = branch;
     this.#folder = libraryFolder(application, name);
     this.#area = { prefix: `${this.#folder}${config.id}/`, scope: `${config.id}/`, format: config.readFormat };
   }
@@ -69,6 +72,11 @@ export class LibraryHandle {
   /** As it was last seen. */
   get format(): 1 | 2 {
     return this.#area.format as 1 | 2;
+  }
+
+  onBranch(branch: Branch): LibraryHandle {
+    const config = { ...this.config, readFormat: this.format };
+    return new LibraryHandle(this.connection, this.application, this.name, config, branch);
   }
 
   /** Gives the format that the library had. */
@@ -123,6 +131,19 @@ export class LibraryHandle {
       }
     };
     return this.connection.run(spec.verb, begun, spec.scope);
+  }
+
+  /** Gives a context of this library to a call on another one, which words any failure. */
+  async lend<T>(signal: AbortSignal | undefined, work: (call: LibraryCall) => Promise<T>): Promise<T> {
+    const leave = this.connection.enter();
+    let begun: Begun | undefined;
+    try {
+      begun = this.#begin({ verb: "" }, { signal });
+      return await checkingLibraryExists(begun.call, work(begun.call));
+    } finally {
+      begun?.release();
+      leave();
+    }
   }
 
   runOn<T, O extends CallOptions>(
@@ -189,7 +210,7 @@ export class LibraryHandle {
       },
       advance: progressReporter(storeCall.logger, options.onProgress),
     };
-    return { call, release };
+    return { call: this.branch ? onBranch(call, this.branch) : call, release };
   }
 
   async #currentConfig({ objects }: Call): Promise<Config> {

@@ -1,9 +1,18 @@
 import { invalid } from "../base/errors.ts";
 import { show } from "../base/wording.ts";
+import * as branches from "../catalog/branches.ts";
 import * as snapshots from "../catalog/snapshots.ts";
+import { compare } from "../history/compare.ts";
+import * as copying from "../history/copy-library.ts";
+import { merge } from "../history/merge.ts";
+import { prune } from "../history/prune.ts";
+import { copySymbol, renameSymbol } from "../history/rename.ts";
+import { restoreAll } from "../history/restore-all.ts";
+import { undelete } from "../history/undelete.ts";
 import { Intake } from "../input/intake.ts";
 import * as inspect from "../read/inspect.ts";
 import { libraryLog } from "../read/library-log.ts";
+import { listSymbols } from "../read/list-symbols.ts";
 import { startedAtOnce, watch } from "../read/watch.ts";
 import type { Range } from "../table/range.ts";
 import * as deletes from "../write/deletes.ts";
@@ -17,6 +26,8 @@ import { atomicBatch, runTransaction } from "./run-transaction.ts";
 import type { Transaction } from "./transaction.ts";
 import type * as T from "./types.ts";
 
+type Atomic = T.BatchOptions & { readonly atomic: true };
+
 const handles = new WeakMap<object, LibraryHandle>();
 
 /**
@@ -29,6 +40,8 @@ const handles = new WeakMap<object, LibraryHandle>();
 export class Library extends Reader {
   readonly name: string;
   readonly application: string;
+  /** Null on the main line. */
+  readonly branchName: string | null;
   /** As they were set when it was created. */
   readonly options: Required<T.LibraryOptions>;
   readonly #handle: LibraryHandle;
@@ -39,6 +52,7 @@ export class Library extends Reader {
     const { dynamicSchema, dedup, rowsPerSegment, compression, encoding } = handle.config;
     this.name = handle.name;
     this.application = handle.application;
+    this.branchName = handle.branch?.name ?? null;
     this.options = Object.freeze({
       dynamicSchema,
       dedup,
@@ -118,6 +132,46 @@ export class Library extends Reader {
   }
 
   /**
+   * Deletes old versions of many symbols. The latest always stays, and with `keepMs` every read as of a time within that
+   * last stretch gives what it gave before.
+   */
+  prune(options: T.PruneOptions): Promise<T.PruneResult> {
+    const spec = { verb: "prune the library", writes: !options?.dryRun, options: check.PRUNE_OPTIONS };
+    return this.#handle.run(spec, options, prune);
+  }
+
+  /** Brings back the versions that the last `deleteSymbol` took, until a sweep has passed it. Then it is `E_NO_SUCH_VERSION`. */
+  undelete(symbol: string, options?: T.MessageOptions): Promise<T.Commit> {
+    return this.#handle.runOn(
+      symbol,
+      { verb: "undelete", writes: true, options: check.DELETE_OPTIONS },
+      options,
+      undelete,
+    );
+  }
+
+  /**
+   * Gives each symbol a version with what it held then, and deletes those that did not exist, all in one transaction.
+   * Fails with `E_NO_SUCH_VERSION` if a version that it needs is gone.
+   */
+  restoreAll(asOf: T.Moment, options?: T.RestoreAllOptions): Promise<T.Published> {
+    const spec = { verb: "restore the symbols", writes: !options?.dryRun, options: check.RESTORE_ALL_OPTIONS };
+    return this.#handle.run(spec, options, (call, taken) => restoreAll(call, check.aMoment(asOf, "asOf"), taken));
+  }
+
+  /** Moves a symbol with its live versions and their times, in one transaction. It copies their data. Fails with `E_ALREADY_EXISTS`. */
+  renameSymbol(from: string, to: string, options?: T.MessageOptions): Promise<T.Commit> {
+    const spec = { verb: "rename", writes: true, options: check.DELETE_OPTIONS };
+    return this.#handle.runOn(from, spec, options, (call, taken) => renameSymbol(call, to, taken));
+  }
+
+  /** Makes a symbol with another's table, index and metadata. Fails with `E_ALREADY_EXISTS`. */
+  copySymbol(from: string, to: string, options?: T.CopySymbolOptions): Promise<T.Commit> {
+    const spec = { verb: "copy", writes: true, options: check.COPY_SYMBOL_OPTIONS };
+    return this.#handle.runOn(from, spec, options, (call, taken) => copySymbol(call, to, taken));
+  }
+
+  /**
    * Commits all the changes that `callback` makes through `tx`, or none. It commits only if no other writer has changed
    * a symbol that it read, and otherwise runs the callback again. If the callback throws, nothing is published.
    */
@@ -166,10 +220,10 @@ export class Library extends Reader {
     );
   }
 
-  /** The symbols that have a live version, or that a snapshot pins; sorted. */
+  /** The symbols that have a live version, or had one at a time, or that a snapshot pins; sorted. */
   listSymbols(options: T.ListSymbolsOptions = {}): Promise<string[]> {
     const spec = { verb: "list the symbols", options: check.LIST_OPTIONS };
-    return this.#handle.run(spec, options, inspect.listSymbols);
+    return this.#handle.run(spec, options, listSymbols);
   }
 
   /** Who changed what, newest first. A transaction is one entry. What a sweep has removed is no longer among them. */
@@ -178,7 +232,7 @@ export class Library extends Reader {
   }
 
   /**
-   * Pins each symbol's latest version under a name, through later deletes and sweeps. It has all of a transaction or
+   * Pins each symbol's latest version, or an earlier one, under a name, through later deletes and sweeps. It has all of a transaction or
    * none of it. Fails with `E_ALREADY_EXISTS`, or with `E_NO_SUCH_SYMBOL` if there is nothing to pin.
    */
   createSnapshot(name: string, options: T.SnapshotOptions = {}): Promise<T.SnapshotInfo> {
@@ -198,15 +252,62 @@ export class Library extends Reader {
     return this.#handle.run({ verb: "list the snapshots" }, options, snapshots.listSnapshots);
   }
 
+  /** Starts a branch from the latest versions, or from a snapshot. It copies no data. Fails with `E_ALREADY_EXISTS`. */
+  createBranch(name: string, options?: T.BranchOptions): Promise<Library> {
+    const spec = { verb: `create the branch ${show(name)}`, writes: true, options: check.BRANCH_OPTIONS };
+    return this.#handle.run(spec, options, async (call, taken) => {
+      return new Library(this.#handle.onBranch(await branches.createBranch(call, name, taken)));
+    });
+  }
+
+  /** Opens a branch. Fails with `E_NO_SUCH_LIBRARY`. */
+  branch(name: string, options?: T.CallOptions): Promise<Library> {
+    return this.#handle.run({ verb: `open the branch ${show(name)}` }, options, async (call) => {
+      return new Library(this.#handle.onBranch(await branches.findBranch(call, name)));
+    });
+  }
+
+  /** Sorted by name. */
+  listBranches(options?: T.CallOptions): Promise<T.BranchInfo[]> {
+    return this.#handle.run({ verb: "list the branches" }, options, branches.listBranches);
+  }
+
+  /** Removes a branch and all that was written on it, for good. What has been merged stays. Fails with `E_NO_SUCH_LIBRARY`. */
+  deleteBranch(name: string, options?: T.CallOptions): Promise<void> {
+    return this.#handle.run({ verb: `delete the branch ${show(name)}`, writes: true }, options, (call) =>
+      branches.deleteBranch(call, name),
+    );
+  }
+
+  /**
+   * Publishes a branch's changes in one transaction, and leaves the branch as it is. A table that both sides have changed
+   * is merged by index value. Where they disagree, it fails with `E_CONFLICT`, and nothing is merged.
+   */
+  merge(name: string, options?: T.MergeOptions): Promise<T.Published> {
+    const spec = { verb: `merge the branch ${show(name)}`, writes: !options?.dryRun, options: check.MERGE_OPTIONS };
+    return this.#handle.run(spec, options, (call, taken) => merge(call, name, taken));
+  }
+
+  /** The symbols whose rows, columns or metadata differ between two states, sorted. It reads no segment that both have. */
+  compare(from: T.Point, to: T.Point, options?: T.CompareOptions): Promise<T.Difference[]> {
+    return this.#handle.run({ verb: "compare the states", options: check.SYMBOL_CHOICE }, options, (call, taken) =>
+      compare(call, check.aPoint(from, "from"), check.aPoint(to, "to"), taken),
+    );
+  }
+
   /**
    * Many writes side by side; those on one symbol happen in the order given. Each is its own commit and fails alone,
    * unless `atomic` makes them one transaction.
    */
+  writeBatch(requests: readonly T.WriteRequest[], options: Atomic): Promise<PromiseFulfilledResult<T.Commit>[]>;
+  writeBatch(requests: readonly T.WriteRequest[], options?: T.BatchOptions): Promise<PromiseSettledResult<T.Commit>[]>;
   writeBatch(requests: readonly T.WriteRequest[], options?: T.BatchOptions): Promise<PromiseSettledResult<T.Commit>[]> {
     return this.#changeEach("write", requests, options);
   }
 
   /** As `writeBatch`, with `append`. */
+  appendBatch(requests: readonly T.WriteRequest[], options: Atomic): Promise<PromiseFulfilledResult<T.Commit>[]>;
+  appendBatch(requests: readonly T.WriteRequest[], options?: T.BatchOptions): Promise<PromiseSettledResult<T.Commit>[]>;
   appendBatch(
     requests: readonly T.WriteRequest[],
     options?: T.BatchOptions,
@@ -217,12 +318,28 @@ export class Library extends Reader {
   /** As `writeBatch`, with `update`. */
   updateBatch(
     requests: readonly T.WriteRequest<T.UpdateOptions>[],
+    options: Atomic,
+  ): Promise<PromiseFulfilledResult<T.Commit>[]>;
+  updateBatch(
+    requests: readonly T.WriteRequest<T.UpdateOptions>[],
+    options?: T.BatchOptions,
+  ): Promise<PromiseSettledResult<T.Commit>[]>;
+  updateBatch(
+    requests: readonly T.WriteRequest<T.UpdateOptions>[],
     options?: T.BatchOptions,
   ): Promise<PromiseSettledResult<T.Commit>[]> {
     return this.#changeEach("update", requests, options);
   }
 
   /** As `writeBatch`, with `upsert`. */
+  upsertBatch(
+    requests: readonly T.WriteRequest<T.UpsertOptions>[],
+    options: Atomic,
+  ): Promise<PromiseFulfilledResult<T.Commit>[]>;
+  upsertBatch(
+    requests: readonly T.WriteRequest<T.UpsertOptions>[],
+    options?: T.BatchOptions,
+  ): Promise<PromiseSettledResult<T.Commit>[]>;
   upsertBatch(
     requests: readonly T.WriteRequest<T.UpsertOptions>[],
     options?: T.BatchOptions,
@@ -250,6 +367,22 @@ export function handleOf(library: Library): LibraryHandle {
   const handle = handles.get(library);
   if (!handle) throw invalid(`Expected a library from store.library(), but got ${show(library)}.`);
   return handle;
+}
+
+/**
+ * Brings `to` up to date with `from`, in any store, beside running writers. It sends only what is new, and the copy never
+ * holds half a transaction. Fails with `E_CONFLICT` if the target has changes of its own to a symbol that it would copy.
+ */
+export async function copyLibrary(
+  from: Library,
+  to: Library,
+  options?: T.CopyLibraryOptions,
+): Promise<T.CopyLibraryResult> {
+  const [source, target] = [handleOf(from), handleOf(to)];
+  const spec = { verb: `copy the library ${show(from.name)}`, writes: true, options: check.COPY_LIBRARY_OPTIONS };
+  return target.run(spec, options, (writing, taken) =>
+    source.lend(taken.signal, (reading) => copying.copyLibrary(reading, writing, taken)),
+  );
 }
 
 /** As `describe`, for a caller that is on its way to the rows, so that a failure says "Cannot read". */

@@ -10,7 +10,8 @@ import { isSchemaLike } from "../input/arrow-objects.ts";
 import { nodeOf } from "../query/filter.ts";
 import { FUNCTIONS } from "../query/reducers.ts";
 import { metadataText } from "../records/metadata.ts";
-import { checkName } from "../storage/names.ts";
+import { checkName, type NameKind } from "../storage/names.ts";
+import { parseTime } from "../time/iso.ts";
 import { checkOffset } from "../time/zones.ts";
 
 /** Throws if the value will not do. It gives the value, or a copy of one that could change. */
@@ -42,6 +43,11 @@ const isString = (value: unknown): value is string => typeof value === "string";
 export const aBoolean = must("true or false", (value) => typeof value === "boolean");
 export const aString = must("a string", isString);
 export const aCount = must("a whole number, 0 or more", isCount);
+const aPositiveCount = must("a whole number, 1 or more", (value) => isCount(value) && value !== 0);
+export const aDuration = must(
+  "a number of milliseconds, 0 or more",
+  (value) => Number.isFinite(value) && (value as number) >= 0 && (value as number) < 2 ** 52,
+);
 export const aFunction = must("a function", (value) => typeof value === "function");
 export const strings = must(
   "an array of strings",
@@ -86,13 +92,36 @@ function anObject(checks: OptionChecks, required: readonly string[] = []): Check
 
 export const aRange = anObject({ from: aBound, to: aBound, before: aBound });
 
-export const anAsOf: Check = (value, name) => {
-  if (Number.isSafeInteger(value)) return value;
-  if (isTime(value)) return aDate(value, name);
-  const single = isRecord(value) && Object.values(value).filter((part) => part !== undefined).length === 1;
-  must("a version number, a valid Date, { knownAt } or { snapshot }", () => single)(value, name);
-  return anObject({ knownAt: aDate, snapshot: checkedBy((snapshot) => checkName("snapshot", snapshot)) })(value, name);
+/** It turns a string into a `Date`. */
+const aTime: Check = (value, name) => {
+  const time = isString(value) ? parseTime(value, "end") : value;
+  must('a valid Date, or an ISO 8601 time such as "2024-03-01T09:30Z"', () => isTime(time))(value, name);
+  return aDate(time, name) as typeof value;
 };
+
+/** A time, or an object with exactly one of some properties. */
+function timeOr(checks: OptionChecks, others: string): Check {
+  return (value, name) => {
+    if (isString(value) || isDate(value)) return aTime(value, name);
+    const single = isRecord(value) && Object.values(value).filter((part) => part !== undefined).length === 1;
+    must(
+      `${others}a valid Date, ${Object.keys(checks)
+        .map((key) => `{ ${key} }`)
+        .join(" or ")}`,
+      () => single,
+    )(value, name);
+    return anObject(checks)(value, name);
+  };
+}
+
+const nameOf = (kind: NameKind): Check => checkedBy((name) => checkName(kind, name));
+const MOMENTS = { knownAt: aTime, snapshot: nameOf("snapshot") };
+
+export const aMoment = timeOr(MOMENTS, "");
+export const anAsOf: Check = (value, name) =>
+  Number.isSafeInteger(value) ? value : timeOr(MOMENTS, "a version number, ")(value, name);
+export const aPoint: Check = (value, name) =>
+  value === "latest" ? value : timeOr({ ...MOMENTS, branch: nameOf("branch") }, '"latest", ')(value, name);
 
 const EVERY_CALL: OptionChecks = {
   signal: must("an AbortSignal", (value) => typeof (value as AbortSignal | null)?.addEventListener === "function"),
@@ -105,10 +134,10 @@ export function takeOptions<T extends object>(options: T | undefined, checks: Op
 }
 
 export const OPEN_OPTIONS: OptionChecks = {
-  application: checkedBy((value) => checkName("application", value)),
-  author: checkedBy((value) => checkName("author", value)),
+  application: nameOf("application"),
+  author: nameOf("author"),
   readOnly: aBoolean,
-  concurrency: must("a whole number, 1 or more", (value) => isCount(value) && value !== 0),
+  concurrency: aPositiveCount,
   threads: aCount,
   logger: must("an object with debug and warn methods", (value) =>
     ["debug", "warn"].every((level) => typeof (value as Record<string, unknown> | null)?.[level] === "function"),
@@ -144,10 +173,7 @@ export const COMMIT_OPTIONS: OptionChecks = {
   prunePrevious: aBoolean,
   knownAt: aDate,
   ifVersion: must("a version number or null", (value) => value === null || isCount(value)),
-  once: anObject({ writer: checkedBy((value) => checkName("writer", value)), sequence: anInteger }, [
-    "writer",
-    "sequence",
-  ]),
+  once: anObject({ writer: nameOf("writer"), sequence: anInteger }, ["writer", "sequence"]),
 };
 
 const { message, knownAt, once } = COMMIT_OPTIONS as Record<"message" | "knownAt" | "once", Check>;
@@ -161,7 +187,7 @@ export const LOG_OPTIONS: OptionChecks = {
   author: aString,
   limit: aCount,
 };
-export const LIST_OPTIONS: OptionChecks = { snapshot: aString, prefix: aString };
+export const LIST_OPTIONS: OptionChecks = { snapshot: aString, prefix: aString, asOf: aMoment, deleted: aBoolean };
 
 export const INPUT_OPTIONS: OptionChecks = {
   index: must("a column's name or null", (value) => value === null || isString(value)),
@@ -214,4 +240,25 @@ export const WATCH_OPTIONS: OptionChecks = {
   intervalMs: must("a number of milliseconds", (value) => typeof value === "number" && value >= 0 && value < 2 ** 31),
 };
 
-export const SNAPSHOT_OPTIONS: OptionChecks = { symbols: strings, metadata: someMetadata };
+export const SNAPSHOT_OPTIONS: OptionChecks = {
+  symbols: strings,
+  metadata: someMetadata,
+  asOf: timeOr({ knownAt: aTime }, ""),
+  versions(value, name) {
+    must("an object with a version number for each symbol", isRecord)(value, name);
+    const pairs = Object.entries(value as object).map(([symbol, version]) => [
+      symbol,
+      aCount(version, `${name}.${symbol}`),
+    ]);
+    return Object.fromEntries(pairs);
+  },
+};
+
+export const BRANCH_OPTIONS: OptionChecks = { snapshot: nameOf("snapshot") };
+export const SYMBOL_CHOICE: OptionChecks = { symbols: strings, prefix: aString };
+export const MERGE_OPTIONS: OptionChecks = { message, dryRun: aBoolean, onConflict: oneOf("fail", "branch", "main") };
+export const RESTORE_ALL_OPTIONS: OptionChecks = { ...SYMBOL_CHOICE, message, dryRun: aBoolean };
+export const COPY_SYMBOL_OPTIONS: OptionChecks = { ...VERSION_OPTIONS, message, history: aBoolean };
+export const COPY_LIBRARY_OPTIONS: OptionChecks = { ...SYMBOL_CHOICE, history: aBoolean };
+export const RETENTION: OptionChecks = { keepMs: aDuration, keepVersions: aPositiveCount };
+export const PRUNE_OPTIONS: OptionChecks = { ...SYMBOL_CHOICE, ...RETENTION, message, dryRun: aBoolean };

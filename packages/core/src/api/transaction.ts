@@ -1,4 +1,4 @@
-import { listSymbols } from "../read/inspect.ts";
+import { listSymbols } from "../read/list-symbols.ts";
 import type { Range } from "../table/range.ts";
 import { takeChanges } from "./batches.ts";
 import { LIST_OPTIONS } from "./options.ts";
@@ -90,7 +90,9 @@ export class Transaction extends Reader {
   listSymbols(options?: T.ListSymbolsOptions): Promise<string[]> {
     const scope = this.#session;
     return scope.handle.run({ verb: "list the symbols", options: LIST_OPTIONS, scope }, options, (call, taken) =>
-      taken.snapshot === undefined ? scope.views.listSymbols(taken.prefix ?? "") : listSymbols(call, taken),
+      taken.snapshot === undefined && taken.asOf === undefined && !taken.deleted
+        ? scope.views.listSymbols(taken.prefix ?? "")
+        : listSymbols(call, taken),
     );
   }
 }

@@ -3,6 +3,7 @@ import type { Logger } from "../base/runtime.ts";
 import type { CallOptions } from "../storage/call.ts";
 
 export type * from "../catalog/types.ts";
+export type * from "../history/types.ts";
 export type * from "../read/types.ts";
 export type { CallOptions, Json, LongCallOptions, Metadata, Progress } from "../storage/call.ts";
 export type * from "../write/types.ts";

@@ -1,6 +1,7 @@
 // The options and results of the calls on libraries and snapshots.
 import type { Compression } from "../codec/compression.ts";
 import type { Encoding } from "../codec/packed/layout.ts";
+import type { Time } from "../read/types.ts";
 import type { CallOptions, Json, Metadata } from "../storage/call.ts";
 
 /** Fixed when the library is created. */
@@ -23,6 +24,20 @@ export interface SnapshotOptions extends CallOptions {
   /** By default, all. */
   readonly symbols?: readonly string[] | undefined;
   readonly metadata?: Metadata | undefined;
+  /** Pins what the symbols held at a past time. */
+  readonly asOf?: Time | { readonly knownAt: Time } | undefined;
+  /** Pins these versions of these symbols. Without `symbols` or `asOf`, it pins nothing else. */
+  readonly versions?: Readonly<Record<string, number>> | undefined;
+}
+
+export interface BranchOptions extends CallOptions {
+  /** Starts from what this pins. By default, from the latest versions. */
+  readonly snapshot?: string | undefined;
+}
+
+export interface BranchInfo {
+  readonly name: string;
+  readonly createdAt: Date;
 }
 
 export interface SnapshotInfo {

@@ -1,9 +1,9 @@
 // A change to one symbol, as a value that the commit loop can try again and again.
 
-import type { Once } from "../version-map/intent.ts";
+import type { NewHistory, Once } from "../version-map/intent.ts";
 import type { Entry } from "../version-map/log.ts";
 import type { Base, RefState } from "../version-map/ref.ts";
-import type { NewVersion, Signature, VersionLog } from "../version-map/version-map.ts";
+import type { NewVersion, OldVersions, Signature, VersionLog } from "../version-map/version-map.ts";
 import type { Uploads } from "./uploads.ts";
 
 export interface Change<Result> {
@@ -34,6 +34,8 @@ export type HistoryUpdate =
   | { readonly kind: "addVersion"; readonly version: NewVersion }
   | { readonly kind: "deleteVersions"; readonly versions: readonly number[]; readonly signature: Signature }
   | { readonly kind: "deleteThrough"; readonly version: number; readonly signature: Signature }
+  | { readonly kind: "revive"; readonly versions: OldVersions & Pick<Entry, "revivedFrom" | "tombstones"> }
+  | { readonly kind: "addHistory"; readonly history: NewHistory; readonly versions: OldVersions }
   | { readonly kind: "markSpent"; readonly consumed?: readonly string[]; readonly once?: Once }
   | {
       readonly kind: "compact";

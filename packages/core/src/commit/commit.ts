@@ -111,6 +111,10 @@ class CommitLoop<Result> {
         return map.deleteVersions(attempt, update.versions, update.signature);
       case "deleteThrough":
         return map.deleteThrough(attempt, update.version, update.signature);
+      case "revive":
+        return map.revive(attempt, update.versions);
+      case "addHistory":
+        return map.addHistory(attempt, update.history, update.versions);
       case "markSpent":
         return map.markSpent(attempt, { consumed: update.consumed ?? [], once: update.once ? [update.once] : [] });
       case "compact":

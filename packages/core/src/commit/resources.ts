@@ -1,11 +1,11 @@
 // What a commit works with, whether it is of one symbol or of a transaction.
 import type { KeyedQueue } from "../async/keyed-queue.ts";
-import type { Call } from "../storage/call.ts";
 import type { Attempt } from "../version-map/log-writer.ts";
 import type { Base } from "../version-map/ref.ts";
+import type { MapCall } from "../version-map/version-map.ts";
 import type { ContentionBackoff } from "./contention-backoff.ts";
 
-export interface CommitResources extends Call {
+export interface CommitResources extends MapCall {
   readonly commitQueue: KeyedQueue;
   readonly contention: ContentionBackoff;
   /** Reads the config again. It fails unless the library exists, this release may write to it, and storage honours conditions. */

@@ -8,7 +8,7 @@ import { timedId } from "../storage/keys.ts";
 import { settleSwap, type Verdict } from "../storage/swap.ts";
 import { describeLead } from "../version-map/clock-lead.ts";
 import type { Decision } from "../version-map/decision.ts";
-import type { Intent, Proposal } from "../version-map/intent.ts";
+import type { Intent, NewHistory, Proposal } from "../version-map/intent.ts";
 import type { Base } from "../version-map/ref.ts";
 import { type Swap, type VersionLog, VersionMap } from "../version-map/version-map.ts";
 import { decide } from "./decide.ts";
@@ -35,6 +35,7 @@ export interface Plan {
   readonly proposal: Proposal;
   /** The root page of the version that it would issue. */
   readonly root: Uint8Array | undefined;
+  readonly history?: NewHistory;
 }
 
 export interface TransactionSpec extends Pick<Decision, "author" | "message"> {
@@ -158,7 +159,12 @@ class TransactionAttempt {
       const sentAtMs = call.clock.now();
       const uploaded = awaitedLater(all([othersUploaded, uploads.durable()]));
       const attempt = { ...attemptOn(planned.base, sentAtMs), uploaded, wasteFloor: uploads.wasteFloor };
-      const swap = await this.#map.prepare(attempt, { ...this.#own, ...planned.proposal }, planned.root);
+      const swap = await this.#map.prepare(
+        attempt,
+        { ...this.#own, ...planned.proposal },
+        planned.root,
+        planned.history,
+      );
       const hasLanded = await this.#hasLanded(swap);
       if (hasLanded)
         this.#held.push({ symbol, ref: swap.ref, tag: swap.reply.written === true ? swap.reply.tag : undefined });
@@ -217,7 +223,8 @@ class TransactionAttempt {
   #decision(): Decision {
     const { author, message, knownAtMs } = this.#spec;
     const refs = this.#held.map(({ ref }) => ref);
-    const timeMs = Math.max(Math.floor(this.#call.clock.now()), greatest(refs, (ref) => ref.timeMs) + 1);
+    const lastMs = greatest(refs, (ref) => Math.max(ref.timeMs, ref.intent!.history?.timeMs ?? 0));
+    const timeMs = Math.max(Math.floor(this.#call.clock.now()), lastMs + 1);
     const followed = refs.flatMap(({ intent }) => (intent!.issued && intent!.kept) || []);
     return {
       state: "committed",

@@ -47,8 +47,8 @@ export class Uploads implements TableUploads {
     return this.#names.size > 0 ? this.#firstStamp : undefined;
   }
 
-  newName(): string {
-    const name = stampedName(this.#stamp, this.#call.random);
+  newName(id = this.#call.random.id()): string {
+    const name = stampedName(this.#stamp, id);
     this.#names.add(name);
     return name;
   }

@@ -1,6 +1,7 @@
 import { DamagedObject, throwIfAborted } from "../base/errors.ts";
 import { COST } from "../base/pace.ts";
 import { type Batch, batchBytes } from "../columns/column.ts";
+import { idOf } from "../storage/keys.ts";
 import type { TableContext, TableUploads } from "../table/context.ts";
 import { hasPackedColumn, type Segment } from "../table/nodes.ts";
 import type { TableShape } from "../table/row-index.ts";
@@ -59,9 +60,16 @@ export class SegmentSink {
     return this.#withBudget(held, () => this.#encode(shape, batch));
   }
 
-  /** Stores the checked bytes of another segment under a new name. */
-  async copy(segment: Segment, read: () => Promise<Uint8Array>): Promise<{ segment: Promise<Segment> }> {
-    return this.#withBudget(segment.bytes + OVERHEAD_BYTES, async () => this.#send(await read(), segment));
+  /** Starts to store the checked bytes of another segment under a new name. `durable` tells if that fails. */
+  async copy(segment: Segment, read: () => Promise<Uint8Array>): Promise<Segment> {
+    const name = this.#uploads.newName(idOf(segment.name));
+    const send = async (): Promise<Sent> => {
+      await this.#uploads.put(this.#call.files.keyOf("data", name), await read());
+      this.#call.advance({ rows: segment.rows, bytes: segment.bytes });
+      return { segment };
+    };
+    await this.#withBudget(segment.bytes + OVERHEAD_BYTES, send);
+    return { ...segment, name };
   }
 
   /** Resolves once all that was written can be read back. */

@@ -1,6 +1,6 @@
 // What `firndb` publishes of this package.
 
-export type { Library } from "../api/library.ts";
+export { copyLibrary, type Library } from "../api/library.ts";
 export type { Store } from "../api/store.ts";
 export { toRows } from "../api/to-rows.ts";
 export type { Transaction } from "../api/transaction.ts";

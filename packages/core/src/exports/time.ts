@@ -7,6 +7,7 @@ export {
   NS_PER_MS,
   nsPerTick,
   parseIso,
+  parseTime,
   wallDay,
   zoneNameOf,
 } from "../time/iso.ts";

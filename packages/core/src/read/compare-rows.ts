@@ -51,6 +51,17 @@ export async function changesBetween(
     (await source(segments, side)).map((batch) => withinRange(side, batch, side.range)).filter(({ rows }) => rows > 0);
   const [onlyFrom, onlyTo] = await unsharedSegments(call, from, to);
   const [before, after] = await all([rowsOf(onlyFrom, from), rowsOf(onlyTo, to)]);
+  return changedRows(call, from, before, to, after);
+}
+
+/** The same for rows in memory. No batch is empty. */
+export async function changedRows(
+  call: SymbolCall,
+  from: TableShape,
+  before: Batch[],
+  to: TableShape,
+  after: Batch[],
+): Promise<{ added: Batch[]; removed: Batch[] }> {
   try {
     if (before.length === 0 || after.length === 0) return { added: after, removed: before };
     const sameIndex = from.index !== null && from.index === to.index && sameType(indexType(from), indexType(to));

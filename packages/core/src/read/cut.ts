@@ -2,13 +2,15 @@
 // waits for a writer. Commits on different symbols that no transaction joins are still not ordered.
 import { mapLimited } from "../async/fan-out.ts";
 import { FirnError, MissingObject, throwIfAborted } from "../base/errors.ts";
-import type { LibraryCall, SymbolCall, Views } from "../library-call.ts";
+import { type LibraryCall, onSymbol, type SymbolCall, type Views } from "../library-call.ts";
 import { nameInKey } from "../storage/keys.ts";
 import type { Decision } from "../version-map/decision.ts";
 import { type Entry, liveVersions } from "../version-map/log.ts";
 import { viewAfter } from "../version-map/next-ref.ts";
+import { refOfPin } from "../version-map/origin.ts";
 import { type Base, NEVER_WRITTEN } from "../version-map/ref.ts";
-import { VersionMap } from "../version-map/version-map.ts";
+import { type VersionLog, VersionMap } from "../version-map/version-map.ts";
+import { withRef } from "./find-version.ts";
 
 export const MAX_RESTARTS = 100;
 const WIDTH = 64;
@@ -19,6 +21,8 @@ export interface Choice {
   readonly prefix?: string | undefined;
   /** Whether rows will be read. If not, the refs' copies of root pages are let go, since they are most of their size. */
   readonly forRows: boolean;
+  /** Whether the views' `once` lists must be right, for a call that passes them on. */
+  readonly withOnce?: boolean;
 }
 
 export class Cut implements Views {
@@ -62,6 +66,36 @@ export async function withCut<T>(call: LibraryCall, choice: Choice, read: (cut: 
   throw tooManyRestarts();
 }
 
+/** Runs `use` on each symbol of a cut, and gives the results in the order of the symbols. */
+export function mapCut<T>(
+  call: LibraryCall,
+  choice: Choice,
+  use: (call: SymbolCall, base: Base, log: VersionLog) => Promise<T>,
+): Promise<T[]> {
+  return withCut(call, choice, (cut) =>
+    mapLimited(cut.all(), WIDTH, ({ symbol }) => {
+      const each = onSymbol(call, symbol);
+      return withRef({ ...each, views: cut }, (base, log) => use(each, base, log));
+    }),
+  );
+}
+
+/** The lengths of the refs under a prefix; and on a branch, the symbols there that have no ref, and so read as their pins. */
+export async function listLayer(
+  { objects, origin }: LibraryCall,
+  prefix: string,
+): Promise<{ refs: Map<string, number>; pinned: string[] }> {
+  const refs = new Map<string, number>();
+  for (const { key, size } of await objects.list("ref/")) {
+    const symbol = nameInKey(key);
+    if (symbol?.startsWith(prefix)) refs.set(symbol, size);
+  }
+  // INVARIANT: after the listing. Deleting a branch removes its refs, and the listing may then lack some.
+  await origin?.confirm();
+  const pinned = [...(origin?.pins.keys() ?? [])].filter((symbol) => symbol.startsWith(prefix) && !refs.has(symbol));
+  return { refs, pinned };
+}
+
 export async function takeCut(call: LibraryCall, choice: Choice): Promise<Cut> {
   for (let restarts = 0; restarts < MAX_RESTARTS; restarts++) {
     const map = new VersionMap(call);
@@ -71,7 +105,7 @@ export async function takeCut(call: LibraryCall, choice: Choice): Promise<Cut> {
     if (holdsNone || (choice.symbols && first.size < 2)) return new Cut(first, failures);
     // INVARIANT: the second pass starts after the whole first has answered, so it has all of each transaction in the first.
     const second = await readPass(call, map, choice, failures);
-    const views = await advanced(map, first, second).catch((error: unknown) => {
+    const views = await advanced(map, first, second, choice).catch((error: unknown) => {
       if (!(error instanceof MissingObject) || restarts === MAX_RESTARTS - 1) throw error;
     });
     if (views) return new Cut(views, failures);
@@ -86,10 +120,12 @@ async function readPass(
   { symbols, prefix = "", forRows }: Choice,
   failures: Map<string, unknown>,
 ): Promise<Map<string, Base>> {
-  const names = symbols ?? (await call.objects.list("ref/")).flatMap(({ key }) => nameInKey(key) ?? []);
   const views = new Map<string, Base>();
+  const listed = symbols ? undefined : await listLayer(call, prefix);
+  for (const symbol of listed?.pinned ?? [])
+    views.set(symbol, { symbol, ref: refOfPin(call.origin!.pins.get(symbol)!), tag: undefined });
   await mapLimited(
-    [...new Set(names)].filter((name) => name.startsWith(prefix)),
+    [...new Set(symbols ?? listed!.refs.keys())].filter((name) => name.startsWith(prefix)),
     WIDTH,
     async (symbol) => {
       try {
@@ -117,6 +153,7 @@ async function advanced(
   map: VersionMap,
   first: ReadonlyMap<string, Base>,
   second: ReadonlyMap<string, Base>,
+  { withOnce }: Choice,
 ): Promise<Map<string, Base> | undefined> {
   // A symbol that only the second listing has was absent in the first.
   const firstOf = (symbol: string): Base => first.get(symbol) ?? { symbol, ref: NEVER_WRITTEN, tag: undefined };
@@ -134,6 +171,12 @@ async function advanced(
   const isInFirst = ({ symbols }: Decision): boolean =>
     symbols.some(({ symbol, sequence }) => firstOf(symbol).ref.sequence > sequence);
   takeIn(gaps, new Set(ids.filter((_, at) => isInFirst(decisions[at]!))));
+  // Entries do not say which `once` they have spent, so a view that stops between the passes keeps the first one's list.
+  const mayLackOnce = ({ from, to, entries, taken }: Gap): boolean =>
+    taken > 0 &&
+    entries[taken - 1]!.sequence !== to.ref.lastApplied &&
+    JSON.stringify(from.ref.once) !== JSON.stringify(to.ref.once);
+  if (withOnce && gaps.some(mayLackOnce)) return undefined;
   const views = new Map(first);
   await mapLimited(
     gaps.filter(({ taken }) => taken > 0),

@@ -1,5 +1,4 @@
 // From `asOf` to a version, and what a reader does when an object of that version has gone.
-import { isDate } from "node:util/types";
 import { FirnError, MissingObject } from "../base/errors.ts";
 import { say, see } from "../base/hints.ts";
 import { quote } from "../base/wording.ts";
@@ -10,7 +9,7 @@ import { readRoot } from "../table/page.ts";
 import type { Version } from "../version-map/log.ts";
 import type { Base } from "../version-map/ref.ts";
 import { type VersionLog, VersionMap } from "../version-map/version-map.ts";
-import type { AsOf } from "./types.ts";
+import type { AsOf, Moment } from "./types.ts";
 
 const MAX_RESTARTS = 100;
 
@@ -144,11 +143,20 @@ export async function findVersion(
     if (issued) return live(number, `Version ${number} has been deleted.`);
     return live(number, `It has no version ${asOf}: the last one issued is ${nextVersion - 1}.`);
   }
-  const [clock, time] = isDate(asOf) ? (["timeMs", asOf] as const) : (["knownAtMs", asOf.knownAt] as const);
-  if (latest && time.getTime() >= Math.max(timeMs, clock === "knownAtMs" ? latest.knownAtMs : 0)) return latest;
-  const entry = await map.entryAt(base, clock, time.getTime());
-  const when = `${clock === "timeMs" ? "at" : "as known at"} ${time.toISOString()}`;
+  const { clock, ms, when } = instantOf(asOf);
+  if (latest && ms >= Math.max(timeMs, clock === "knownAtMs" ? latest.knownAtMs : 0)) return latest;
+  const entry = await map.entryAt(base, clock, ms);
   if (!entry) return live(-1, `It had no version yet ${when}.`);
   if (entry.latest === null) return live(-1, `Whichever version it had ${when} has been deleted.`);
   return live(entry.latest, `Version ${entry.latest}, the latest ${when}, has been deleted.`);
+}
+
+export type PastTime = Exclude<Moment, { snapshot: string }>;
+
+/** `when` words it for a message. The checks of a call's arguments have turned any string into a `Date`. */
+export function instantOf(time: PastTime): { clock: "timeMs" | "knownAtMs"; ms: number; when: string } {
+  const isKnown = typeof time === "object" && "knownAt" in time;
+  const date = new Date(isKnown ? time.knownAt : time);
+  const when = `${isKnown ? "as known at" : "at"} ${date.toISOString()}`;
+  return { clock: isKnown ? "knownAtMs" : "timeMs", ms: date.getTime(), when };
 }

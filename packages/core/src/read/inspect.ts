@@ -1,28 +1,17 @@
 // The calls that read about symbols and versions, and no rows.
 
-import { mapLimited } from "../async/fan-out.ts";
 import { invalid } from "../base/errors.ts";
 import { sum } from "../base/lists.ts";
 import { integerValue } from "../columns/read-values.ts";
-import { type LibraryCall, onSymbol, type SymbolCall } from "../library-call.ts";
-import { requireSnapshot } from "../records/snapshot.ts";
+import type { LibraryCall, SymbolCall } from "../library-call.ts";
 import type { Json } from "../storage/call.ts";
-import { nameInKey, symbolKey } from "../storage/keys.ts";
+import { symbolKey } from "../storage/keys.ts";
 import { hasPackedColumn, segmentCount } from "../table/nodes.ts";
 import { indexType } from "../table/row-index.ts";
 import { allSegments } from "../table/tree.ts";
 import type { Version } from "../version-map/log.ts";
-import { isLiveLength } from "../version-map/ref.ts";
 import { loadView, withRef, withVersion } from "./find-version.ts";
-import type {
-  Description,
-  ListSymbolsOptions,
-  MetadataResult,
-  PlanOptions,
-  ReadPlan,
-  VersionInfo,
-  VersionOptions,
-} from "./types.ts";
+import type { Description, MetadataResult, PlanOptions, ReadPlan, VersionInfo, VersionOptions } from "./types.ts";
 
 export function versionInfo(stored: Version): VersionInfo {
   const { version, committedAtMs, knownAtMs, operation, message, rows, author } = stored;
@@ -87,30 +76,6 @@ export async function hasSymbol(call: SymbolCall): Promise<boolean> {
   const { ref } = await loadView(call);
   if (!ref.latest) await call.confirmExists();
   return ref.latest !== null;
-}
-
-export async function listSymbols(call: LibraryCall, { snapshot, prefix = "" }: ListSymbolsOptions): Promise<string[]> {
-  if (snapshot !== undefined) {
-    const { pins } = (await requireSnapshot(call, snapshot)).snapshot;
-    return pins
-      .map(({ symbol }) => symbol)
-      .filter((symbol) => symbol.startsWith(prefix))
-      .sort();
-  }
-  const { live, unclear } = await listRefs(call, prefix);
-  await mapLimited(unclear, 16, async (symbol) => (await hasSymbol(onSymbol(call, symbol))) && live.push(symbol));
-  return unlessDeleted(call, live.sort());
-}
-
-/** A ref's length shows whether it has a live version. One that holds an intent is unclear until it is read. */
-export async function listRefs(call: LibraryCall, prefix: string): Promise<{ live: string[]; unclear: string[] }> {
-  const live: string[] = [];
-  const unclear: string[] = [];
-  for (const { key, size } of await call.objects.list("ref/")) {
-    const symbol = nameInKey(key);
-    if (symbol?.startsWith(prefix) && isLiveLength(size) !== false) (isLiveLength(size) ? live : unclear).push(symbol);
-  }
-  return { live, unclear };
 }
 
 /** An empty list may be empty because the library is gone. */

@@ -2,7 +2,7 @@
 import { mapLimited } from "../async/fan-out.ts";
 import { compare, groupBy, groupsOf } from "../base/lists.ts";
 import { type LibraryCall, onSymbol } from "../library-call.ts";
-import { changesVersions, type Entry } from "../version-map/log.ts";
+import { type Entry, isOwnChange } from "../version-map/log.ts";
 import type { Base } from "../version-map/ref.ts";
 import type { VersionLog } from "../version-map/version-map.ts";
 import { withCut } from "./cut.ts";
@@ -26,7 +26,7 @@ interface Wanted {
 export async function libraryLog(call: LibraryCall, options: LogOptions): Promise<LogEntry[]> {
   const { since, until, prefix, author, limit = Infinity } = options;
   const matches = (entry: Entry): boolean =>
-    changesVersions(entry) &&
+    isOwnChange(entry) &&
     entry.timeMs <= (until?.getTime() ?? Infinity) &&
     (author === undefined || authorOf(entry) === author);
   const found = await withCut(call, { prefix, forRows: false }, async (cut) => {
@@ -83,7 +83,7 @@ function logEntryOf(commit: readonly Change[]): LogEntry {
   return {
     committedAt: new Date(entry.timeMs),
     author: authorOf(entry),
-    message: entry.message ?? entry.issued?.message ?? null,
+    message: entry.message ?? (entry.operation === null ? entry.issued?.message : null) ?? null,
     transaction: entry.transaction,
     changes: changes.map(({ symbol, entry }) => ({
       symbol,
@@ -93,11 +93,11 @@ function logEntryOf(commit: readonly Change[]): LogEntry {
   };
 }
 
-function authorOf({ author, issued }: Entry): string | null {
-  return issued ? issued.author : author;
+function authorOf({ author, issued, operation }: Entry): string | null {
+  return issued && operation === null ? issued.author : author;
 }
 
-function operationOf({ issued, tombstones, latest }: Entry): string {
-  if (issued) return issued.operation;
+function operationOf({ issued, operation, tombstones, latest }: Entry): string {
+  if (issued) return operation ?? issued.operation;
   return tombstones.length > 0 ? "deleteVersions" : latest === null ? "deleteSymbol" : "prunePrevious";
 }

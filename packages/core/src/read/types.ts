@@ -10,7 +10,13 @@ import type { Range } from "../table/range.ts";
  * A version number, where -1 is the last one issued; the version that a plain read returned at a time;
  * the version that held what was known at a time; or the one that a snapshot pins.
  */
-export type AsOf = number | Date | { readonly knownAt: Date } | { readonly snapshot: string };
+export type AsOf = number | Moment;
+
+/** A string is an ISO 8601 time, in UTC if it has no offset. A day, a month or a year stands for its end. */
+export type Time = Date | string;
+
+/** What names a state of the whole library. */
+export type Moment = Time | { readonly knownAt: Time } | { readonly snapshot: string };
 
 export interface VersionOptions extends LongCallOptions {
   readonly asOf?: AsOf | undefined;
@@ -98,6 +104,10 @@ export interface ReadPlan {
 export interface ListSymbolsOptions extends CallOptions {
   readonly snapshot?: string | undefined;
   readonly prefix?: string | undefined;
+  /** Those that existed then. If a sweep has left the log unable to say, it fails with `E_NO_SUCH_VERSION`. */
+  readonly asOf?: Moment | undefined;
+  /** Adds the symbols that have been deleted. */
+  readonly deleted?: boolean | undefined;
 }
 
 export type ReadRequest = string | ({ readonly symbol: string } & ReadOptions);

@@ -3,7 +3,7 @@ import { awaitedLater } from "../async/fan-out.ts";
 import { FirnError, invalid, throwIfAborted } from "../base/errors.ts";
 import type { SymbolCall } from "../library-call.ts";
 import { refKey } from "../storage/keys.ts";
-import { changesVersions, type Entry } from "../version-map/log.ts";
+import { type Entry, isOwnChange } from "../version-map/log.ts";
 import { type Base, decodeRef } from "../version-map/ref.ts";
 import { VersionMap } from "../version-map/version-map.ts";
 import { restarting } from "./find-version.ts";
@@ -41,7 +41,7 @@ export async function* watch(
       };
       const entries = await restarting(reload, (from) => new VersionMap(call).entries(from, seen));
       if (base.ref.forgottenThrough > seen) throw forgotten();
-      for (const entry of entries.filter(changesVersions)) yield eventOf(symbol, entry);
+      for (const entry of entries.filter(isOwnChange)) yield eventOf(symbol, entry);
       seen = base.ref.sequence;
     }
     await call.clock.sleep(intervalMs, wake);
@@ -104,8 +104,10 @@ function eventOf(symbol: string, entry: Entry): WatchEvent {
   const { sequence, issued, timeMs, latest, tombstones, tombstoneAll, transaction, author, message } = entry;
   const common = { symbol, sequence, ...(transaction !== null && { transaction }) };
   if (issued) {
-    const deleted = tombstones.length > 0 && { deleted: [...tombstones] };
-    return { kind: "version", ...common, ...versionInfo(issued), ...deleted };
+    const { operation } = entry;
+    const deleted = operation === null && tombstones.length > 0 && { deleted: [...tombstones] };
+    const version = operation === null ? issued : { ...issued, operation, author, message, committedAtMs: timeMs };
+    return { kind: "version", ...common, ...versionInfo(version), ...deleted };
   }
   return {
     kind: "delete",

@@ -4,12 +4,13 @@ import { FirnError, messageOf } from "../base/errors.ts";
 import { say, see } from "../base/hints.ts";
 import { quote } from "../base/wording.ts";
 import { LENGTH_MODULUS, RecordKind } from "../codec/record.ts";
-import { int, list, oneOf, type Shaped, struct, text } from "../codec/shapes.ts";
+import { flag, int, list, nullable, oneOf, type Shaped, sinceFormat2, struct, text } from "../codec/shapes.ts";
 import type { Call } from "../storage/call.ts";
 import { nameInKey, snapshotKey } from "../storage/keys.ts";
 import { checkName } from "../storage/names.ts";
 import { swapKey } from "../storage/swap.ts";
-import { VERSION } from "../version-map/log.ts";
+import type { Once } from "../version-map/intent.ts";
+import { VERSION, type Version } from "../version-map/log.ts";
 import { leaveNote } from "../version-map/note.ts";
 
 const SNAPSHOT = struct({
@@ -22,8 +23,27 @@ const SNAPSHOT = struct({
   /** As JSON. */
   metadata: text,
   pins: list(struct({ symbol: text, version: VERSION })),
+  /** Whether it was taken of every symbol, so that one which it lacks did not exist. */
+  whole: sinceFormat2(nullable(flag), null),
 });
-export type Snapshot = Shaped<typeof SNAPSHOT>;
+/** A branch's pins are the same, but also have the symbol's `once` writers. */
+export type Snapshot = Omit<Shaped<typeof SNAPSHOT>, "pins"> & { readonly pins: readonly StoredPin[] };
+export type StoredPin = { readonly symbol: string; readonly version: Version; readonly once?: readonly Once[] };
+
+/** Where pins are kept under names: the snapshots, or the branches. */
+export interface Shelf {
+  /** The names of those that are pending or complete. */
+  names(call: Call): Promise<string[]>;
+  read(call: Call, name: string): Promise<StoredSnapshot | undefined>;
+  /** See `swapKey` for what `false` means. */
+  swap(call: Call, name: string, from: StoredSnapshot | undefined, next: Omit<Snapshot, "sequence">): Promise<boolean>;
+}
+
+export const SNAPSHOTS: Shelf = {
+  names: (call) => namesUnder(call, "snapshot/"),
+  read: readSnapshot,
+  swap: swapSnapshot,
+};
 
 export interface StoredSnapshot {
   readonly name: string;
@@ -32,7 +52,7 @@ export interface StoredSnapshot {
 }
 
 const RECORD = new RecordKind("snapshot", SNAPSHOT);
-const LENGTHS = { complete: 70, deleted: 158, pending: 214 };
+export const LENGTHS = { complete: 70, deleted: 158, pending: 214 };
 
 export async function readSnapshot({ objects }: Call, name: string): Promise<StoredSnapshot | undefined> {
   const found = await objects.get(snapshotKey(name));
@@ -47,15 +67,20 @@ export async function requireSnapshot(call: Call, name: string): Promise<StoredS
   return found;
 }
 
-/** The names of those that are pending or complete. A deleted one shows in its length, and is not fetched. */
-export async function listSnapshotNames({ objects }: Call): Promise<string[]> {
-  const listed = await objects.list("snapshot/");
+/** A deleted one shows in its length, and is left out. */
+export async function namesUnder({ objects }: Call, prefix: string): Promise<string[]> {
+  const listed = await objects.list(prefix);
   return listed
     .flatMap(({ key, size }) => (size % LENGTH_MODULUS === LENGTHS.deleted ? [] : (nameInKey(key) ?? [])))
     .sort();
 }
 
-/** See `swapKey` for what `false` means. */
+/** Pending ones too. It throws if one cannot be read. */
+export async function readAll(call: Call, shelf: Shelf): Promise<StoredSnapshot[]> {
+  const found = await mapLimited(await shelf.names(call), 32, (name) => shelf.read(call, name));
+  return found.filter((stored) => stored !== undefined);
+}
+
 export function swapSnapshot(
   call: Call,
   name: string,
@@ -67,10 +92,10 @@ export function swapSnapshot(
   return swapKey(call, key, RECORD.encode(call.objects, key, snapshot, LENGTHS[next.state]), from?.tag);
 }
 
-/** Swaps a snapshot to deleted, and tells later sweeps which symbols it held. */
-export async function retireSnapshot(call: Call, stored: StoredSnapshot): Promise<boolean> {
+/** Swaps a snapshot or a branch to deleted, and tells later sweeps which symbols it held. */
+export async function retire(call: Call, shelf: Shelf, stored: StoredSnapshot): Promise<boolean> {
   const { name, snapshot } = stored;
-  if (!(await swapSnapshot(call, name, stored, { ...snapshot, state: "deleted", metadata: "null", pins: [] })))
+  if (!(await shelf.swap(call, name, stored, { ...snapshot, state: "deleted", metadata: "null", pins: [] })))
     return false;
   await noteUnpinned(call, snapshot.pins);
   return true;

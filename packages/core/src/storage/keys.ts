@@ -20,6 +20,36 @@ export function snapshotKey(name: string): SwappedKey {
   return `snapshot/${escapeName(name)}` as SwappedKey;
 }
 
+export const BRANCH_HEADS = "branches/";
+export const BRANCH_LAYERS = "branch/";
+
+export function branchKey(name: string): SwappedKey {
+  return (BRANCH_HEADS + escapeName(name)) as SwappedKey;
+}
+
+/** All that a branch stores lies under this, in the same folders as a library's. */
+export function layerPrefix(branchId: string): string {
+  return `${BRANCH_LAYERS}${branchId}/`;
+}
+
+/** On a branch, a key that starts with this is the main line's. */
+export const MAIN_LINE = "../../";
+const INHERITED = "^";
+
+/** How a branch names a page or a segment of the main line. */
+export function inherited(name: string): string {
+  return INHERITED + name;
+}
+
+/** The main line's own name for it. */
+export function onMainLine(name: string): string {
+  return name.slice(INHERITED.length);
+}
+
+export function isInherited(name: string): boolean {
+  return name.startsWith(INHERITED);
+}
+
 export const TRANSACTIONS = "transaction/";
 
 export function transactionKey(id: string): SwappedKey {
@@ -35,7 +65,8 @@ export function symbolPrefix(folder: SymbolFolder, symbol: string): string {
 }
 
 export function symbolKey(folder: SymbolFolder, symbol: string, name: string): ImmutableKey {
-  return (symbolPrefix(folder, symbol) + name) as ImmutableKey;
+  const prefix = symbolPrefix(folder, symbol);
+  return (isInherited(name) ? MAIN_LINE + prefix + onMainLine(name) : prefix + name) as ImmutableKey;
 }
 
 /** The user's name in a ref's or a snapshot's key. */
@@ -50,8 +81,13 @@ export function splitSymbolKey(key: string): { symbol: string | undefined; name:
 }
 
 /** A new object's name. Its stamp is the sequence of the ref that its writer read. */
-export function stampedName(stamp: number, random: Random): string {
-  return `${String(stamp).padStart(10, "0")}-${random.id()}`;
+export function stampedName(stamp: number, id: string): string {
+  return `${String(stamp).padStart(10, "0")}-${id}`;
+}
+
+/** The random part of a name. A segment's copies keep it, so segments with the same id have the same bytes. */
+export function idOf(name: string): string {
+  return name.slice(-16);
 }
 
 /** `NaN` for a name that Firn did not write, so that it is never below a fence. */

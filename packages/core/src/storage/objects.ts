@@ -2,7 +2,7 @@ import type { LimitFunction } from "p-limit";
 import { abortable } from "../async/abortable.ts";
 import { FirnError, MissingObject, messageOf, throwIfAborted } from "../base/errors.ts";
 import { COST, type Pace } from "../base/pace.ts";
-import type { ImmutableKey, SwappedKey } from "./keys.ts";
+import { type ImmutableKey, MAIN_LINE, type SwappedKey } from "./keys.ts";
 import type { ByteRange, ListedObject, ObjectStore, PutResult, StoredObject } from "./object-store.ts";
 
 /** A backend with the limit on requests that all calls of one store share. */
@@ -21,6 +21,8 @@ export interface Area {
   readonly scope: string;
   /** The highest that its config or any of its records has shown. Only an upgraded library has later records, so it never falls. */
   format: number;
+  /** Set for a branch's layer. */
+  readonly main?: Area;
 }
 
 /** Fetching this many bytes more takes about as long as another request, unless the backend knows better. */
@@ -61,14 +63,26 @@ export class Objects {
     return this.#gateway.keepsNoBytes;
   }
 
+  /** The keys of a branch's layer, which lies under `prefix`. */
+  layer(prefix: string): Objects {
+    const main = this.#area;
+    const area = { prefix: main.prefix + prefix, scope: main.scope + prefix, format: main.format, main };
+    return new Objects(this.#gateway, this.#signal, area);
+  }
+
   /** What an object's checksum ties it to. */
   place(key: string): string {
-    return this.#area.scope + key;
+    return this.#under("scope", key);
   }
 
   /** The key as the backend knows it. */
   fullKey(key: string): string {
-    return this.#area.prefix + key;
+    return this.#under("prefix", key);
+  }
+
+  #under(start: "prefix" | "scope", key: string): string {
+    const { main } = this.#area;
+    return main && key.startsWith(MAIN_LINE) ? main[start] + key.slice(MAIN_LINE.length) : this.#area[start] + key;
   }
 
   url(key: string): string | null {

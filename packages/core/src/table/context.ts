@@ -35,7 +35,8 @@ export interface TableFiles {
 
 /** The new files of one call, which go up in the background. */
 export interface TableUploads {
-  newName(): string;
+  /** A copy of a segment passes that one's id. */
+  newName(id?: string): string;
   put(key: ImmutableKey, bytes: Uint8Array): Promise<void>;
   /** Makes `durable` wait for work that ends in an upload. */
   track<T>(work: Promise<T>): Promise<T>;

@@ -20,6 +20,7 @@ import {
 } from "../codec/shapes.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
 import { expect } from "../columns/buffers.ts";
+import { inherited, isInherited } from "../storage/keys.ts";
 import type { TableContext } from "./context.ts";
 import { BUFFERS_EACH, hasPackedColumn, isSegment, type Node, type Root, type Segment, segmentCount } from "./nodes.ts";
 import { piecesOf } from "./segment-file.ts";
@@ -156,7 +157,7 @@ async function fetchPage(call: TableContext, link: Pick<Node, "name" | "height">
     const { nodes } = unpackNodes(page, call.schemas);
     const isLower = nodes.every(({ height }) => height < link.height);
     expect(isLower, "a page is no lower than its parent");
-    return nodes;
+    return asChildrenOf(link.name, nodes);
   });
 }
 
@@ -168,6 +169,11 @@ export async function readRoot(call: TableContext, name: string, copy?: Uint8Arr
     const { schemas, nodes } = unpackNodes(page, call.schemas);
     expect(page.root && schemas[0], "it is not a root page");
     expect(page.root.index === null || schemas[0].field(page.root.index), "its index is not a column");
-    return { ...page.root, schema: schemas[0], children: nodes };
+    return { ...page.root, schema: schemas[0], children: asChildrenOf(name, nodes) };
   });
+}
+
+/** All that lies below an inherited page is the main line's too. */
+function asChildrenOf(page: string, nodes: Node[]): Node[] {
+  return isInherited(page) ? nodes.map((node) => ({ ...node, name: inherited(node.name) })) : nodes;
 }

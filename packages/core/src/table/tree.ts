@@ -64,22 +64,7 @@ type WrittenRoot = { readonly rootPage: string; readonly rootBytes: Uint8Array }
 
 /** Starts the upload of a root page, and of pages for the nodes that it has no room for. */
 export function writeTree(call: TableContext, uploads: TableUploads, root: Root): WrittenRoot {
-  const write = (children: readonly Node[], top?: Root): { name: string; bytes: Uint8Array } => {
-    const name = uploads.newName();
-    const bytes = encodePage(call, name, children, top);
-    uploads.put(call.files.keyOf("index", name), bytes);
-    return { name, bytes };
-  };
-  const link = (children: readonly Node[], height: number): PageLink => ({
-    name: write(children).name,
-    height,
-    segments: sum(children, segmentCount),
-    rows: countRows(children),
-    bytes: sum(children, ({ bytes }) => bytes),
-    first: children[0]!.first,
-    last: children.at(-1)!.last,
-  });
-
+  const link = (children: readonly Node[], height: number): PageLink => writePage(call, uploads, children, height);
   // Small segments at the end stay in the root, where the next appends will merge them.
   const tailStart = root.children.length - Math.min(smallTail(root.children, call).length, MAX_TAIL);
   let nodes = root.children.slice(0, tailStart);
@@ -87,8 +72,30 @@ export function writeTree(call: TableContext, uploads: TableUploads, root: Root)
   const segmentsEach = Math.min(pageFanOut, Math.max(8, Math.floor(PAGE_COLUMNS / root.schema.fields.length)));
   for (let height = 0; nodes.some((node) => node.height >= height); height++)
     nodes = foldLevel(nodes, height, height === 0 ? segmentsEach : pageFanOut, link);
-  const { name, bytes } = write([...nodes, ...root.children.slice(tailStart)], root);
-  return { rootPage: name, rootBytes: bytes };
+  const rootPage = uploads.newName();
+  const rootBytes = encodePage(call, rootPage, [...nodes, ...root.children.slice(tailStart)], root);
+  uploads.put(call.files.keyOf("index", rootPage), rootBytes);
+  return { rootPage, rootBytes };
+}
+
+/** Starts the upload of a page below the root. */
+export function writePage(
+  call: TableContext,
+  uploads: TableUploads,
+  children: readonly Node[],
+  height: number,
+): PageLink {
+  const name = uploads.newName();
+  uploads.put(call.files.keyOf("index", name), encodePage(call, name, children));
+  return {
+    name,
+    height,
+    segments: sum(children, segmentCount),
+    rows: countRows(children),
+    bytes: sum(children, ({ bytes }) => bytes),
+    first: children[0]!.first,
+    last: children.at(-1)!.last,
+  };
 }
 
 /** Each segment ascends, and the rows were in order when they were taken. Only a borrowed array can have undone that. */

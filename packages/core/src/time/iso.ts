@@ -37,6 +37,15 @@ export function parseIso(text: string, zone: Zone): ParsedTime | undefined {
   return { kind: "instants", instants: instants.map((ms) => BigInt(ms) * NS_PER_MS + BigInt(fraction.padEnd(9, "0"))) };
 }
 
+/** A time without an offset is in UTC. A day, a month or a year stands for its start or its end. */
+export function parseTime(text: string, end: "start" | "end"): Date | undefined {
+  const parsed = parseIso(text, zoneNamed("UTC"));
+  if (!parsed) return undefined;
+  const ns =
+    parsed.kind === "instants" ? parsed.instants[0]! : end === "start" ? parsed.start : parsed.endExclusive - 1n;
+  return new Date(Number(floorDiv(ns, NS_PER_MS)));
+}
+
 /** Months count from 1. `Date.UTC` would take the years 0 to 99 for 1900 to 1999. */
 export function wallDay(year: number, month: number, day: number): number {
   return new Date(0).setUTCFullYear(year, month - 1, day);

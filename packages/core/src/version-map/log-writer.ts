@@ -5,14 +5,14 @@ import { checkLimit } from "../base/limits.ts";
 import type { Runtime } from "../base/runtime.ts";
 import { stampedName, symbolKey } from "../storage/keys.ts";
 import type { ImmutableObjects } from "../storage/objects.ts";
-import type { Once } from "./intent.ts";
+import type { History, NewHistory, Once } from "./intent.ts";
 import type { Entry } from "./log.ts";
 import type { LogReader } from "./log-reader.ts";
 import { afterForgetting, fullSpans, keptByAppend, type Layout, splitIntoKeys } from "./merging.ts";
 import { entryOf, type LogChange, refAfter } from "./next-ref.ts";
 import { leaveNote } from "./note.ts";
 import { type Base, type Ref, VERSION_KEY } from "./ref.ts";
-import { spanOf } from "./span.ts";
+import { type Span, spanOf } from "./span.ts";
 
 /** One try at a commit. */
 export interface Attempt {
@@ -62,10 +62,26 @@ export class LogWriter {
     return this.#write(attempt, { latest, intent }, { kept: [], entries }, 0);
   }
 
-  async #appendAfter(keep: number, attempt: Attempt, change: LogChange): Promise<Ref> {
+  /** Stores entries from another log as those of the commit with this sequence. No ref names them yet. */
+  async store({ base, uploaded }: Attempt, { entries, ...history }: NewHistory, sequence: number): Promise<History> {
+    // A repair takes a history on the word of its version keys, so they come after all that they name.
+    await uploaded;
+    const own = entries.map((entry) => ({ ...entry, sequence }));
+    const keys = own.length > 0 ? this.#cutIntoKeys(base.ref, own) : [];
+    await all(keys.map((key) => this.#create(base.symbol, key, null)));
+    return { ...history, spans: keys.map(({ span }) => span) };
+  }
+
+  async #appendAfter(wanted: number, attempt: Attempt, change: LogChange): Promise<Ref> {
     const { symbol, ref } = attempt.base;
-    const log = { kept: ref.spans.slice(0, keep), entries: await this.#reader.entries(symbol, ref.spans.slice(keep)) };
-    const freesVersions = change.rewrite || change.tombstones?.length || typeof change.tombstoneAll === "number";
+    const brought = change.history?.spans ?? [];
+    // The entry of a branch's pin is stored with the symbol's first commit there.
+    const keep = ref.spans[0]?.unwritten ? 0 : brought.length > 0 ? ref.spans.length : wanted;
+    assert(brought.length === 0 || keep === ref.spans.length, "no history is brought onto a pin");
+    const entries = await this.#reader.entries(symbol, ref.spans.slice(keep));
+    const log = { kept: [...ref.spans.slice(0, keep), ...brought], entries };
+    const deletes = change.tombstones?.length || typeof change.tombstoneAll === "number";
+    const freesVersions = change.rewrite || deletes || brought.some(({ amended }) => amended);
     const freesOthers = keep < ref.spans.length || change.consumed?.length;
     const floor = freesVersions ? 0 : (attempt.wasteFloor ?? (freesOthers ? ref.sequence : undefined));
     return this.#write(attempt, change, log, floor);
@@ -79,10 +95,7 @@ export class LogWriter {
     // A release that knows only format 1 looks at nothing else, so there an entry has the inherited time too.
     const inherited = this.#objects.format < 2 ? change.latest : null;
     const entry = inherited ? { ...own, knownAtMs: Math.max(own.knownAtMs, inherited.knownAtMs) } : own;
-    const keys = splitIntoKeys([...log.entries, entry], tuning.versionKeyBytes).map((entries) => ({
-      entries,
-      span: spanOf(stampedName(old.sequence, random), entries),
-    }));
+    const keys = this.#cutIntoKeys(old, [...log.entries, entry]);
     const ref: Ref = {
       ...refAfter(old, entry, change),
       commitIds: [...old.commitIds, entry.commitId].slice(-tuning.recentCommits),
@@ -96,11 +109,7 @@ export class LogWriter {
     // so if the earlier keys all stay, and thus list the other writers, the copy lists only this commit's.
     const addsKey = this.#objects.format >= 2 && log.entries.length === 0 && log.kept.length > 0;
     const forRepair = addsKey && log.kept.length === old.spans.length ? { ...ref, once: change.once ?? [] } : ref;
-    const writes = keys.map(({ entries, span }, position) => {
-      const key = symbolKey("version", symbol, span.name);
-      const record = { entries, ref: position === keys.length - 1 ? forRepair : null };
-      return this.#objects.create(key, VERSION_KEY.encode(this.#objects, key, record));
-    });
+    const writes = keys.map((key, at) => this.#create(symbol, key, at === keys.length - 1 ? forRepair : null));
     // INVARIANT: all that a ref points to is durable before it is written. A crash here leaves only garbage.
     await all([
       attempt.uploaded,
@@ -109,6 +118,24 @@ export class LogWriter {
     ]);
     return ref;
   }
+
+  #cutIntoKeys({ sequence }: Ref, log: readonly Entry[]): NewKey[] {
+    const { random, tuning } = this.#runtime;
+    return splitIntoKeys(log, tuning.versionKeyBytes).map((entries) => ({
+      entries,
+      span: spanOf(stampedName(sequence, random.id()), entries),
+    }));
+  }
+
+  #create(symbol: string, { entries, span }: NewKey, ref: Ref | null): Promise<void> {
+    const key = symbolKey("version", symbol, span.name);
+    return this.#objects.create(key, VERSION_KEY.encode(this.#objects, key, { entries, ref }));
+  }
+}
+
+interface NewKey {
+  readonly entries: readonly Entry[];
+  readonly span: Span;
 }
 
 function assertSettled({ intent }: Ref): void {

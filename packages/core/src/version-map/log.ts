@@ -1,6 +1,6 @@
 // A symbol's history, as one entry for each commit, and what follows from it. Nothing here does I/O.
 import { sum } from "../base/lists.ts";
-import { int, list, nullable, type Shaped, sinceFormat2, storedAs, struct, text } from "../codec/shapes.ts";
+import { flag, int, list, nullable, type Shaped, sinceFormat2, storedAs, struct, text } from "../codec/shapes.ts";
 
 export const VERSION = struct({
   version: int,
@@ -39,11 +39,22 @@ export const ENTRY = struct({
   /** These two are null where the version that it issues has the same. */
   author: sinceFormat2(nullable(text), null),
   message: sinceFormat2(nullable(text), null),
+  /** Whether the symbol had no live version after it. Unlike a null `latest`, it says so even once a sweep has been. */
+  absent: sinceFormat2(flag, false),
+  /** Takes back every earlier `tombstoneAll` from this version on. */
+  revivedFrom: sinceFormat2(nullable(int), null),
+  /** Set if it makes no version of its own. `issued` then only states the latest one again. */
+  operation: sinceFormat2(nullable(text), null),
 });
 export type Entry = Shaped<typeof ENTRY>;
 
+/** The `commitId` of the entries that a rename or a copy has brought from another symbol. */
+export const CARRIED = "carried";
+/** The `commitId` of the entry that gives a symbol on a branch its first version. */
+export const PINNED = "pinned";
+
 /** What a commit does, and on whose behalf. */
-export type Effects = Omit<Entry, "sequence" | "commitId" | "timeMs" | "knownAtMs" | "latest">;
+export type Effects = Omit<Entry, "sequence" | "commitId" | "timeMs" | "knownAtMs" | "latest" | "absent">;
 
 export const NO_EFFECTS: Effects = {
   issued: null,
@@ -55,6 +66,8 @@ export const NO_EFFECTS: Effects = {
   transaction: null,
   author: null,
   message: null,
+  revivedFrom: null,
+  operation: null,
 };
 
 export function changesVersions({
@@ -72,20 +85,35 @@ export function changesVersions({
 export function liveVersions(entries: readonly Entry[]): Version[] {
   const live = new Map<number, Version>();
   let deletedThrough = -1;
-  for (const { issued, knownAtMs, rewrite, tombstones, tombstoneAll } of entries) {
+  for (const entry of entries) {
+    const { issued, knownAtMs, rewrite, tombstones } = entry;
     if (issued) live.set(issued.version, issued.knownAtMs > knownAtMs ? { ...issued, knownAtMs } : issued);
     const rewritten = rewrite && live.get(rewrite.version);
     if (rewritten) live.set(rewrite.version, { ...rewritten, rootPage: rewrite.rootPage });
     for (const version of tombstones) live.delete(version);
-    deletedThrough = Math.max(deletedThrough, tombstoneAll ?? -1);
+    deletedThrough = deletedThroughAfter(deletedThrough, entry);
   }
   let knownAtMs = Number.NEGATIVE_INFINITY;
   return [...live.values()]
     .filter(({ version }) => version > deletedThrough)
+    .sort((a, b) => a.version - b.version)
     .map((version) => {
       knownAtMs = Math.max(knownAtMs, version.knownAtMs);
       return version.knownAtMs === knownAtMs ? version : { ...version, knownAtMs };
     });
+}
+
+export function deletedThroughAfter(before: number, { tombstoneAll, revivedFrom }: Effects): number {
+  return revivedFrom === null ? Math.max(before, tombstoneAll ?? -1) : Math.min(before, revivedFrom - 1);
+}
+
+/** Whether it changed the symbol under this name, and on this branch. */
+export function isOwnChange(entry: Entry): boolean {
+  return changesVersions(entry) && entry.commitId !== CARRIED && entry.commitId !== PINNED;
+}
+
+export function deletesSymbol({ tombstoneAll, latest }: Entry): boolean {
+  return tombstoneAll !== null && latest === null;
 }
 
 /** The last commit that was known by a time, given the whole log. */
@@ -99,36 +127,4 @@ export function lastKnownBy(entries: readonly Entry[], ms: number): Entry | unde
 export function entryBytes({ issued, message, tombstones, consumed }: Entry): number {
   const messages = (issued?.message?.length ?? 0) + (message?.length ?? 0);
   return 200 + messages + 8 * tombstones.length + sum(consumed, (id) => id.length + 4);
-}
-
-/**
- * Drops what no reader can ask for any more: versions that a commit at or below `fence` deleted, and those commits'
- * tombstones. Which versions are live does not change, a time at which a dropped version was the latest stays an error,
- * and no consumed chunk is forgotten. Entries above the fence stay as they are.
- */
-export function forget(entries: readonly Entry[], fence: number, maxEntryBytes: number): Entry[] {
-  const old = entries.filter(({ sequence }) => sequence <= fence);
-  const live = new Map(liveVersions(old).map((version) => [version.version, version]));
-  const kept: { entry: Entry; consumed: string[]; bytes: number }[] = [];
-  for (const whole of old) {
-    const issued = (whole.issued && live.get(whole.issued.version)) ?? null;
-    const latest = whole.latest !== null && live.has(whole.latest) ? whole.latest : null;
-    // A version that pruned keeps saying so, which lets a watch go on from the one before it.
-    const ofVersion = { issued, tombstoneAll: issued && whole.tombstoneAll, message: issued && whole.message };
-    // An entry that stays must still say which transaction it applied, since that one's owner may look here.
-    const entry = { ...whole, ...NO_EFFECTS, ...ofVersion, latest, transaction: whole.transaction };
-    const previous = kept.at(-1);
-    const bytes = entryBytes(whole) - entryBytes({ ...whole, consumed: [] });
-    if (previous && !issued && previous.entry.latest === latest && previous.bytes + bytes <= maxEntryBytes) {
-      const { timeMs, knownAtMs } = previous.entry;
-      previous.entry = {
-        ...previous.entry,
-        timeMs: Math.min(timeMs, entry.timeMs),
-        knownAtMs: Math.min(knownAtMs, entry.knownAtMs),
-      };
-      for (const id of whole.consumed) previous.consumed.push(id);
-      previous.bytes += bytes;
-    } else kept.push({ entry, consumed: [...whole.consumed], bytes });
-  }
-  return [...kept.map(({ entry, consumed }) => ({ ...entry, consumed })), ...entries.slice(old.length)];
 }

@@ -1,7 +1,8 @@
 // Which version keys a commit keeps, and which it writes afresh. Nothing here does I/O.
 import { sum, tailToMerge } from "../base/lists.ts";
 import type { Tuning } from "../base/runtime.ts";
-import { changesVersions, type Entry, entryBytes, forget } from "./log.ts";
+import { forget } from "./forgetting.ts";
+import { changesVersions, type Entry, entryBytes } from "./log.ts";
 import type { Span } from "./span.ts";
 
 /** The version keys that stay, and the entries that follow them, which go into new ones. */

@@ -1,7 +1,7 @@
 // How a ref follows from the one before it and a change. Nothing here does I/O.
 import type { Decision } from "./decision.ts";
-import type { Intent, Once, Proposal } from "./intent.ts";
-import { changesVersions, type Effects, type Entry, NO_EFFECTS, type Version } from "./log.ts";
+import type { History, Intent, Once, Proposal, Source } from "./intent.ts";
+import { changesVersions, deletedThroughAfter, type Effects, type Entry, NO_EFFECTS, type Version } from "./log.ts";
 import type { Base, Ref } from "./ref.ts";
 import { spanOf } from "./span.ts";
 
@@ -15,30 +15,35 @@ export interface LogChange extends Partial<Effects> {
   readonly once?: readonly Once[] | undefined;
   /** Of a new version, before it inherits any. */
   readonly knownAtMs?: number;
+  readonly sources?: readonly Source[] | null;
+  readonly history?: History | null;
   readonly intent?: Intent | null;
   readonly intentRoot?: Uint8Array | null | undefined;
 }
 
 export function entryOf(old: Ref, change: LogChange, commitId: string, timeMs: number): Entry {
-  const { latest, knownAtMs = timeMs, root: _, once: __, intent: ___, intentRoot: ____, ...effects } = change;
-  const sequence = old.sequence + 1;
-  return { ...NO_EFFECTS, ...effects, sequence, commitId, timeMs, knownAtMs, latest: latest?.version ?? null };
+  const { latest, knownAtMs = timeMs } = change;
+  const effects = Object.fromEntries(Object.entries(change).filter(([name]) => name in NO_EFFECTS));
+  const after = { latest: latest?.version ?? null, absent: latest === null };
+  return { ...NO_EFFECTS, ...effects, sequence: old.sequence + 1, commitId, timeMs, knownAtMs, ...after };
 }
 
 /** All of the next ref but its lists of commits and of version keys, which stay those of `old`. */
-export function refAfter(old: Ref, entry: Entry, { latest, root, once = [], intent, intentRoot }: LogChange): Ref {
+export function refAfter(old: Ref, entry: Entry, change: LogChange): Ref {
+  const { latest, root, once = [], sources, history, intent, intentRoot } = change;
   const isReplaced = ({ writer }: Once): boolean => once.some((own) => own.writer === writer);
   return {
     ...old,
     sequence: entry.sequence,
-    timeMs: changesVersions(entry) ? entry.timeMs : old.timeMs,
-    nextVersion: Math.max(old.nextVersion, (entry.issued?.version ?? -1) + 1),
+    timeMs: changesVersions(entry) ? entry.timeMs : Math.max(old.timeMs, history?.timeMs ?? -Infinity),
+    nextVersion: Math.max(old.nextVersion, (entry.issued?.version ?? -1) + 1, history?.nextVersion ?? 0),
     fence: entry.fence ?? old.fence,
-    deletedThrough: Math.max(old.deletedThrough, entry.tombstoneAll ?? -1),
+    deletedThrough: deletedThroughAfter(old.deletedThrough, entry),
     once: once.length > 0 ? [...old.once.filter((other) => !isReplaced(other)), ...once] : old.once,
     latest,
     lastApplied: entry.transaction === null ? old.lastApplied : entry.sequence,
     intent: intent ?? null,
+    sources: sources ?? old.sources,
     root: ifSmall(root ?? (latest && latest.rootPage === old.latest?.rootPage ? old.root : null)),
     intentRoot: ifSmall(intentRoot),
   };
@@ -47,14 +52,21 @@ export function refAfter(old: Ref, entry: Entry, { latest, root, once = [], inte
 /** What a committed transaction does to one symbol. */
 export function applying(
   transaction: string,
-  { issued: proposed, kept, tombstones, tombstoneAll, consumed, once }: Proposal,
+  { issued: proposed, kept, tombstones, tombstoneAll, consumed, once, sources, history }: Proposal,
   root: Uint8Array | null,
   { timeMs, knownAtMs, author, message }: Omit<Decision, "state" | "symbols">,
 ): LogChange {
   const issued = proposed && { ...proposed, committedAtMs: timeMs, knownAtMs, author };
   const said = { author: issued ? null : author, message: message === issued?.message ? null : message };
   const effects = { transaction, issued, tombstones, tombstoneAll, consumed };
-  return { ...effects, ...(changesVersions(effects) && said), latest: issued ?? kept, knownAtMs, root, once };
+  const change = { ...effects, latest: issued ?? kept, knownAtMs, root, once, sources, history };
+  if (history?.operation) return { ...change, ...restating(kept!, history.operation, knownAtMs), author, message };
+  return { ...change, ...(changesVersions(effects) && said) };
+}
+
+/** A commit that brings in old versions states the latest one again, so that whoever follows the log hears of it. */
+export function restating(latest: Version, operation: string, timeMs: number): LogChange {
+  return { latest, issued: latest, operation, knownAtMs: Math.max(timeMs, latest.knownAtMs) };
 }
 
 /**
@@ -63,7 +75,7 @@ export function applying(
  */
 export function viewAfter({ symbol, ref, tag }: Base, entries: readonly Entry[], change: LogChange): Base {
   const after = entries.reduce((before, entry) => refAfter(before, entry, change), ref);
-  const spans = [...ref.spans, { ...spanOf("", entries), unwritten: entries }];
+  const spans = [...ref.spans, ...(change.history?.spans ?? []), { ...spanOf("", entries), unwritten: entries }];
   return { symbol, ref: { ...after, spans }, tag: `${tag} and up to ${after.sequence}` };
 }
 

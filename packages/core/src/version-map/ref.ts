@@ -3,9 +3,9 @@
 import { LENGTH_MODULUS, type Places, RecordKind } from "../codec/record.ts";
 import { binary, int, list, nullable, type Shaped, sinceFormat2, struct, text } from "../codec/shapes.ts";
 import { refKey } from "../storage/keys.ts";
-import { INTENT, ONCE } from "./intent.ts";
+import { INTENT, ONCE, SOURCE } from "./intent.ts";
 import { ENTRY, VERSION } from "./log.ts";
-import { SPAN } from "./span.ts";
+import { SPAN, type Span } from "./span.ts";
 
 const STATE = {
   /** Counts commits, from 1. */
@@ -19,7 +19,7 @@ const STATE = {
   fence: int,
   /** The last commit whose version or deletion a sweep has dropped from the log. */
   forgottenThrough: int,
-  /** The highest tombstone-all, or -1. */
+  /** The highest tombstone-all that still counts, or -1. */
   deletedThrough: int,
   once: list(ONCE),
   /** The version keys that hold the log, oldest first. */
@@ -29,6 +29,7 @@ const STATE = {
   lastApplied: sinceFormat2(int, 0),
   /** It counts only if its transaction commits. The other fields are the ref's _settled_ state. */
   intent: sinceFormat2(nullable(INTENT), null),
+  sources: sinceFormat2(list(SOURCE), []),
 };
 
 const REF_STATE = struct(STATE);
@@ -39,7 +40,7 @@ export type RefState = Shaped<typeof REF_STATE>;
  * `intentRoot` is the same for the intent's version.
  */
 const REF = struct({ ...STATE, root: nullable(binary), intentRoot: sinceFormat2(nullable(binary), null) });
-export type Ref = Shaped<typeof REF>;
+export type Ref = Omit<Shaped<typeof REF>, "spans"> & { readonly spans: readonly Span[] };
 
 /** A commit's last version key also holds the ref that the commit meant to write, for `repair`. */
 export const VERSION_KEY = new RecordKind("version key", struct({ entries: list(ENTRY), ref: nullable(REF_STATE) }));
@@ -57,6 +58,7 @@ export const NEVER_WRITTEN: Ref = {
   latest: null,
   lastApplied: 0,
   intent: null,
+  sources: [],
   root: null,
   intentRoot: null,
 };

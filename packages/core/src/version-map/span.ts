@@ -20,11 +20,11 @@ export const SPAN = struct({
   leastTimeMs: int,
   leastKnownAtMs: int,
   issued: bounds(int),
-  /** Versions that it tombstones one by one, or rewrites. */
+  /** Versions that it tombstones one by one, rewrites or undeletes. */
   amended: bounds(int),
   consumed: bounds(text),
 });
-/** In a reader's view, the last span may be of no version key, and then holds its entries itself. */
+/** A span may be of no version key, and then holds its entries itself: in a reader's view, and in a pin of a branch. */
 export type Span = Shaped<typeof SPAN> & { readonly unwritten?: readonly Entry[] };
 
 export function spanOf(name: string, entries: readonly Entry[]): Span {
@@ -38,7 +38,11 @@ export function spanOf(name: string, entries: readonly Entry[]): Span {
     leastKnownAtMs: boundsOf(entries.map(({ knownAtMs }) => knownAtMs))!.min,
     issued: boundsOf(entries.flatMap(({ issued }) => (issued ? [issued.version] : []))),
     amended: boundsOf(
-      entries.flatMap(({ tombstones, rewrite }) => (rewrite ? [...tombstones, rewrite.version] : tombstones)),
+      entries.flatMap(({ tombstones, rewrite, revivedFrom, latest }) => [
+        ...tombstones,
+        ...(rewrite ? [rewrite.version] : []),
+        ...(revivedFrom === null ? [] : [revivedFrom, latest!]),
+      ]),
     ),
     consumed: boundsOf(entries.flatMap(({ consumed }) => consumed)),
   };

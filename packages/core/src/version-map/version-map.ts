@@ -10,12 +10,13 @@ import type { Call } from "../storage/call.ts";
 import { refKey } from "../storage/keys.ts";
 import { type SwapReply, sendSwap, type Verdict } from "../storage/swap.ts";
 import { type Decision, DecisionCache } from "./decision.ts";
-import type { Intent, Once } from "./intent.ts";
+import type { Intent, NewHistory, Once } from "./intent.ts";
 import type { Entry, Version } from "./log.ts";
 import { LogReader } from "./log-reader.ts";
 import { type Attempt, LogWriter } from "./log-writer.ts";
 import { keptByAppend } from "./merging.ts";
-import { applying, entryOf, viewAfter } from "./next-ref.ts";
+import { applying, entryOf, restating, viewAfter } from "./next-ref.ts";
+import { type Origin, refOfPin } from "./origin.ts";
 import { type Base, encodeRef, type Ref } from "./ref.ts";
 
 /** A ref write that was sent. */
@@ -37,25 +38,44 @@ export interface NewVersion extends Pick<Version, "rootPage" | "rows" | "operati
 /** Who deletes versions, and why. */
 export type Signature = Pick<Entry, "author" | "message">;
 
+/** Versions that were made earlier, and that one commit makes live. */
+export interface OldVersions extends Signature {
+  readonly operation: string;
+  /** The latest version afterwards, with its root page if that is new. */
+  readonly latest: Version;
+  readonly root?: Uint8Array | undefined;
+}
+
+export interface MapCall extends Call {
+  /** Set on a branch. */
+  readonly origin?: Origin | undefined;
+}
+
 /** The methods of the version map that only read. */
 export type VersionLog = Pick<VersionMap, "versions" | "latestWithout" | "entries" | "entryAt" | "consumedAmong">;
 
 /** Lives for one call. A method that meets a missing version key throws `MissingObject`: load again, and retry. */
 export class VersionMap {
-  readonly #call: Call;
+  readonly #call: MapCall;
   readonly #reader: LogReader;
   readonly #writer: LogWriter;
   readonly #decisions = new DecisionCache();
 
-  constructor(call: Call) {
+  constructor(call: MapCall) {
     this.#call = call;
     this.#reader = new LogReader(call.objects);
     this.#writer = new LogWriter(call.objects, this.#reader, call);
   }
 
   /** Always reads the ref afresh. A symbol that was never written has an empty one; a lost ref is `E_CORRUPT`. */
-  load(symbol: string): Promise<Base> {
-    return this.#reader.load(symbol);
+  async load(symbol: string): Promise<Base> {
+    const base = await this.#reader.load(symbol);
+    const { origin } = this.#call;
+    if (!origin || base.tag !== undefined) return base;
+    // INVARIANT: after the ref was found absent. Deleting a branch removes its refs, and the pin is then out of date.
+    await origin.confirm();
+    const pin = origin.pins.get(symbol);
+    return pin ? { ...base, ref: refOfPin(pin) } : base;
   }
 
   /** The symbol as a reader is to see it now. It never waits for a transaction, and never writes. */
@@ -90,7 +110,7 @@ export class VersionMap {
   }
 
   /** The entries of the commits after `sequence`, as far as the log still has them. */
-  async entries(base: Base, sequence = 0): Promise<Entry[]> {
+  async entries(base: Base, sequence = -1): Promise<Entry[]> {
     const spans = base.ref.spans.filter((span) => span.lastSequence > sequence);
     return (await this.#reader.entries(base.symbol, spans)).filter((entry) => entry.sequence > sequence);
   }
@@ -140,15 +160,32 @@ export class VersionMap {
     return swapRef(this.#call, attempt.base, ref);
   }
 
-  /** Deletes every version up to `version`: the latest to delete the symbol, or the one before it to prune. */
+  /** Deletes every version up to `version`: the latest to delete the symbol, or an earlier one to prune. */
   async deleteThrough(attempt: Attempt, version: number, signature: Signature): Promise<Swap> {
     const { latest } = attempt.base.ref;
     assert(latest && version <= latest.version, "a tombstone-all covers no future version");
-    const ref = await this.#writer.append(attempt, {
-      latest: version < latest.version ? await this.#reader.latestAlone(attempt.base) : null,
-      tombstoneAll: version,
-      ...signature,
-    });
+    const left = await (version === latest.version - 1
+      ? this.#reader.latestAlone(attempt.base)
+      : this.#reader.latestWithout(attempt.base, [], version));
+    const ref = await this.#writer.append(attempt, { latest: left, tombstoneAll: version, ...signature });
+    return swapRef(this.#call, attempt.base, ref);
+  }
+
+  /** Makes deleted versions live again: those from `revivedFrom` on, but for `tombstones`. */
+  async revive(
+    attempt: Attempt,
+    { latest, operation, ...rest }: OldVersions & Pick<Entry, "revivedFrom" | "tombstones">,
+  ): Promise<Swap> {
+    const ref = await this.#writer.append(attempt, { ...rest, ...restating(latest, operation, attempt.timeMs) });
+    return swapRef(this.#call, attempt.base, ref);
+  }
+
+  /** Adds the versions of another symbol, with their own times. */
+  async addHistory(attempt: Attempt, brought: NewHistory, { latest, operation, ...rest }: OldVersions): Promise<Swap> {
+    const timeMs = Math.max(attempt.timeMs, brought.timeMs + 1);
+    const history = await this.#writer.store(attempt, brought, attempt.base.ref.sequence + 1);
+    const change = { ...rest, ...restating(latest, operation, timeMs), history };
+    const ref = await this.#writer.append({ ...attempt, timeMs }, change);
     return swapRef(this.#call, attempt.base, ref);
   }
 
@@ -176,10 +213,17 @@ export class VersionMap {
     return swapRef(this.#call, attempt.base, ref);
   }
 
-  /** Puts a transaction's intent into the ref. `root` is the root page of the version that it would issue. */
-  async prepare(attempt: Attempt, intent: Omit<Intent, "sequence">, root: Uint8Array | undefined): Promise<Swap> {
+  /** Puts a transaction's intent into the ref. `root` is the root page of the version that would be the latest, if that is new. */
+  async prepare(
+    attempt: Attempt,
+    intent: Omit<Intent, "sequence">,
+    root: Uint8Array | undefined,
+    brought?: NewHistory,
+  ): Promise<Swap> {
     const { latest, sequence } = attempt.base.ref;
-    const change = { latest, intent: { ...intent, sequence: sequence + 1 }, intentRoot: root };
+    // The commit that settles the intent is the next but one.
+    const history = brought ? await this.#writer.store(attempt, brought, sequence + 2) : null;
+    const change = { latest, intent: { ...intent, history, sequence: sequence + 1 }, intentRoot: root };
     const ref = await this.#writer.append(attempt, change);
     return swapRef(this.#call, attempt.base, ref);
   }
@@ -194,7 +238,10 @@ export class VersionMap {
           { ...attempt, timeMs: committed.timeMs },
           applying(intent.transaction, intent, intentRoot, committed),
         )
-      : this.#writer.appendSettling({ ...attempt, wasteFloor: intent.issued ? fence : undefined }, { latest }));
+      : this.#writer.appendSettling(
+          { ...attempt, wasteFloor: intent.issued || intent.history ? fence : undefined },
+          { latest },
+        ));
     return swapRef(this.#call, attempt.base, ref);
   }
 

@@ -60,7 +60,7 @@ export function authorOf({ author, objects }: LibraryCall): string | null {
   return author;
 }
 
-function signatureOf(call: SymbolCall, { message }: DeleteOptions): Signature {
+export function signatureOf(call: SymbolCall, { message }: DeleteOptions): Signature {
   if (message !== undefined) requireFormat(2, call.objects.format, "A message on a delete");
   return { author: authorOf(call), message: message ?? null };
 }

@@ -131,7 +131,7 @@ export class Draft {
 
     const version = {
       root: table.root,
-      operation: before && before.operation !== kind ? "transaction" : kind,
+      operation: (before ? before.operation !== kind : !kept && this.base.ref.latest) ? "transaction" : kind,
       message: options.message ?? before?.message ?? null,
       rowsAdded: (before?.rowsAdded ?? 0) + table.rowsAdded,
     };

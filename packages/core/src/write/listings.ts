@@ -2,7 +2,7 @@
 // intent for it, so the transaction lists again once its intents have landed.
 import { mapLimited } from "../async/fan-out.ts";
 import type { LibraryCall } from "../library-call.ts";
-import { listRefs } from "../read/inspect.ts";
+import { listRefs } from "../read/list-symbols.ts";
 import type { Base, Ref } from "../version-map/ref.ts";
 import { VersionMap } from "../version-map/version-map.ts";
 

@@ -1,4 +1,3 @@
-import { all } from "../async/fan-out.ts";
 import { MissingObject } from "../base/errors.ts";
 import type { SymbolCall } from "../library-call.ts";
 import { findVersion, isSnapshot, loadAnchor, rootOf } from "../read/find-version.ts";
@@ -28,10 +27,11 @@ async function fromSnapshot(
     const [live] = await log.versions(base, version.version, version.version);
     // The stored page, and not the ref's copy: a seal vouches only for the first.
     if (live?.rootPage === version.rootPage) return root;
-    const copies: Promise<Segment>[] = [];
+    const copies: Segment[] = [];
     for (const segment of await allSegments(call, root.children))
-      copies.push((await sink.copy(segment, () => readSegmentFile(dataFile(call, segment.name), segment))).segment);
-    return { ...root, children: await all(copies) };
+      copies.push(await sink.copy(segment, () => readSegmentFile(dataFile(call, segment.name), segment)));
+    await sink.durable();
+    return { ...root, children: copies };
   } catch (error) {
     // If the snapshot has been deleted meanwhile, this says so.
     if (error instanceof MissingObject) await loadAnchor(call, asOf);

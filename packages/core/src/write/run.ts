@@ -28,7 +28,7 @@ export interface Lasting {
   readonly borrows: boolean;
   readonly uploads: Map<string, Uploads>;
   /** A stream can be read once, so a later run that is given the same one takes its rows from the first run's uploads. */
-  readonly streams: WeakMap<object, { readonly run: Run; readonly intakes: Map<string, Intake> }>;
+  readonly streams: WeakMap<object, { readonly run: Run; readonly call: SymbolCall; readonly intake: Intake }>;
 }
 
 export class Run implements Views {
@@ -130,15 +130,23 @@ export class Run implements Views {
   }
 
   #streamIntake(call: SymbolCall, stream: object, options: IntakeOptions): Intake {
+    if (!isOneShot(stream)) return new Intake(call, stream, options, this.#room);
     const { streams } = this.#lasting;
-    const first = streams.get(stream) ?? { run: this, intakes: new Map() };
-    streams.set(stream, first);
-    if (first.run === this) first.intakes.set(call.symbol, new Intake(call, stream, options, this.#room));
-    const intake = first.intakes.get(call.symbol);
-    if (!intake)
+    const first = streams.get(stream) ?? {
+      run: undefined,
+      intake: new Intake(call, stream, options, this.#room),
+      call,
+    };
+    if (first.run === this || first.call.symbol !== call.symbol)
       throw invalid(
-        "An earlier run of the transaction gave this stream to another symbol. Open it inside the callback.",
+        "The transaction has given this stream to another change, which uses it up. Open it inside the callback, once for each change.",
       );
-    return intake;
+    streams.set(stream, { ...first, run: this });
+    return first.intake;
   }
+}
+
+/** An iterator, or a stream of Node or of the web. Any other iterable may start afresh each time. */
+function isOneShot(stream: object): boolean {
+  return ["next", "pipe", "getReader"].some((method) => typeof Reflect.get(stream, method) === "function");
 }

@@ -3,8 +3,7 @@ import { all } from "../async/fan-out.ts";
 import { FirnError, hasCode, messageOf } from "../base/errors.ts";
 import { option, say } from "../base/hints.ts";
 import { quote } from "../base/wording.ts";
-import { requireFormat } from "../codec/record.ts";
-import type { LibraryCall } from "../library-call.ts";
+import { type LibraryCall, requireFormat2 } from "../library-call.ts";
 import type { Decision } from "../version-map/decision.ts";
 import { leaveNote } from "../version-map/note.ts";
 import { type Lasting, Run } from "./run.ts";
@@ -23,9 +22,7 @@ export async function transact<T>(
   body: (run: Run) => Promise<T>,
 ): Promise<Outcome<T>> {
   const startedAtMs = Math.floor(call.clock.now());
-  // The library may have been upgraded since it was opened.
-  if (call.objects.format < 2) await call.confirmExists();
-  requireFormat(2, call.objects.format, "A transaction");
+  await requireFormat2(call, "A transaction");
   const lasting: Lasting = { call, options, startedAtMs, borrows, uploads: new Map(), streams: new WeakMap() };
   let outcome: Outcome<T> | undefined;
   try {
@@ -46,6 +43,8 @@ async function runUntilCurrent<T>(lasting: Lasting, body: (run: Run) => Promise<
     const endedAtMs = call.clock.now();
     let error = ran.status === "rejected" ? ran.reason : run.state.failure;
     try {
+      // A job that is run again may well fail on the state that its first run has left.
+      if (ran.status === "rejected" && run.state.isSkipped) return { value: undefined as T, run, decision: undefined };
       if (ran.status === "fulfilled" && (!error || run.state.isSkipped))
         return { value: ran.value, run, decision: await commit(call, run) };
     } catch (failure) {
@@ -86,7 +85,10 @@ function conflict(symbol: string, runs: number, cause: unknown): FirnError {
 }
 
 /** A commit tells the sweep queue of the uploads that it does not use. For the other symbols, the transaction does so itself. */
-async function noteUnusedUploads({ call, uploads }: Lasting, committed: ReadonlySet<string>): Promise<void> {
+export async function noteUnusedUploads(
+  { call, uploads }: Pick<Lasting, "call" | "uploads">,
+  committed: ReadonlySet<string>,
+): Promise<void> {
   const notes = [...uploads].map(async ([symbol, own]) => {
     await own.idle();
     if (own.lowestStamp !== undefined && !committed.has(symbol))

@@ -90,7 +90,7 @@ export interface TransactionOptions extends LongCallOptions, Pick<CommitOptions,
 }
 
 export interface TransactionResult<Value> {
-  /** What the callback's last run returned. */
+  /** What the callback's last run returned. It is `undefined` if that threw in a transaction which `once` skips. */
   readonly value: Value;
   /** One for each symbol that got a version, sorted by symbol. */
   readonly commits: Commit[];

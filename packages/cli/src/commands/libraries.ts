@@ -1,48 +1,17 @@
-// The commands for snapshots and libraries.
+// The commands for libraries and applications.
 import { FirnError, printable, quote, suggest } from "@firn/core/base";
-import type { LibraryOptions } from "@firn/firndb";
+import { copyLibrary, type LibraryOptions } from "@firn/firndb";
 import { Option } from "commander";
 import type { Context } from "../context.ts";
 import { count } from "../flags.ts";
-import { aligned, counted, report } from "../output/print.ts";
-import type { Commands } from "./commands.ts";
+import { counted, report, size } from "../output/print.ts";
+import type { Commands, Flags } from "./commands.ts";
+import { addChoiceFlags, type ChoiceFlags } from "./history.ts";
 
-type Flags<Own = object> = Own & { readonly json?: boolean };
-
-export function addSnapshotCommands(commands: Commands): void {
-  const description = "Pin the latest versions under a name, and list or delete such pins";
-  const group = commands.group("snapshot", description, "firn snapshot create 2024-03");
-  const example = "firn snapshot create 2024-03 wti brent";
-  const deletes = "Delete a snapshot, so that a sweep may free what only it kept";
-  for (const command of [
-    group.add("create <name> [symbols...]", "Pin each symbol's latest version", example, createSnapshot),
-    group.add("ls", "List the snapshots", "firn snapshot ls", listSnapshots).alias("list"),
-    group.add("rm <name>", deletes, "firn snapshot rm 2024-03", deleteSnapshot).alias("delete"),
-  ])
-    command.option("--json", "print JSON");
-}
-
-async function createSnapshot(context: Context, [name, ...named]: string[], { json }: Flags): Promise<void> {
-  const library = await context.library();
-  const symbols = named.length > 0 ? named : undefined;
-  const created = await library.createSnapshot(name!, { symbols, ...context.callOptions });
-  const pinned = await library.listSymbols({ snapshot: name, ...context.callOptions });
-  const line = `${printable(name!)}: pinned ${counted(pinned.length, "symbol")}`;
-  report(json, { ...created, symbols: pinned }, () => [line]);
-}
-
-async function listSnapshots(context: Context, _: string[], { json }: Flags): Promise<void> {
-  const snapshots = await (await context.library()).listSnapshots(context.callOptions);
-  report(json, snapshots, () => aligned(snapshots.map(({ name, createdAt }) => [name, createdAt.toISOString()])));
-}
-
-async function deleteSnapshot(context: Context, [name]: string[], { json }: Flags): Promise<void> {
-  await context.withSnapshot(name!, (library) => library.deleteSnapshot(name!, context.callOptions));
-  report(json, { name, deleted: true }, () => [`${printable(name!)}: deleted`]);
-}
+type CopyFlags = Flags<ChoiceFlags & { toStore?: string; toApp?: string; history: boolean }>;
 
 export function addLibraryCommands(commands: Commands): void {
-  const description = "Create, list or delete libraries";
+  const description = "Create, list, copy or delete libraries";
   const group = commands.group("library", description, "firn library create sensors --dynamic-schema");
   const example = "firn library create sensors --compression zstd";
   const packs = "packed is smaller and quicker, but other engines cannot read its files (default: plain)";
@@ -63,6 +32,19 @@ export function addLibraryCommands(commands: Commands): void {
     .add("rm <name>", "Delete a library and all its data, for good", "firn library rm scratch --yes", deleteLibrary)
     .option("-y, --yes", "do not ask")
     .alias("delete")
+    .option("--json", "print JSON");
+  const copies = "Copy a library, or bring a copy up to date; it creates the target if that is missing";
+  const copying = group
+    .add("cp <from> [to]", copies, "firn library cp prices --to-store s3://backups/firn", copy)
+    .option("--to-store <url>", "the store of the copy (default: the same)")
+    .option("--to-app <name>", "the application of the copy (default: the same)")
+    .option("--no-history", "only the latest versions, and no snapshots");
+  addChoiceFlags(copying).option("--json", "print JSON");
+
+  commands
+    .group("app", "List the applications", "firn app ls")
+    .add("ls", "List the applications that have a library in the store", "firn app ls", listApplications)
+    .alias("list")
     .option("--json", "print JSON");
 }
 
@@ -86,4 +68,30 @@ async function deleteLibrary(context: Context, [name]: string[], flags: Flags<{ 
   await context.confirm(`Delete the library ${quote(name!)} and all its data`, flags.yes);
   await store.deleteLibrary(name!, context.callOptions);
   report(flags.json, { name, deleted: true }, () => [`${printable(name!)}: deleted`]);
+}
+
+async function copy(context: Context, [from, to = from]: string[], flags: CopyFlags): Promise<void> {
+  const { toStore, toApp, symbols, prefix, history } = flags;
+  if (to === from && (toStore ?? toApp) === undefined) context.refuse("name the copy, or give --to-store or --to-app");
+  const main = await context.libraryNamed(from!);
+  const source = context.branchName === undefined ? main : await main.branch(context.branchName);
+  const store = await context.openStore(toStore ?? context.url, toApp);
+  try {
+    const target = await store.library(to!, { ...source.options, format: 2, create: true, signal: context.signal });
+    const result = await copyLibrary(source, target, { symbols, prefix, history, ...context.callOptions });
+    context.progress.clear();
+    const { length: changed } = result.symbols;
+    const sent = `${counted(result.versions, "version")}, ${size(result.bytes)}`;
+    const summary = `changed ${counted(changed, "symbol")} and ${counted(result.snapshots.length, "snapshot")}, and sent ${sent}`;
+    report(flags.json, result, () => [
+      `${printable(to!)}: ${changed + result.snapshots.length > 0 ? summary : "up to date"}`,
+    ]);
+  } finally {
+    await store.close();
+  }
+}
+
+async function listApplications(context: Context, _: string[], { json }: Flags): Promise<void> {
+  const applications = await (await context.store()).listApplications(context.callOptions);
+  report(json, applications, () => applications.map(printable));
 }

@@ -1,0 +1,57 @@
+import { printable } from "@firn/core/base";
+import type { MergeOptions } from "@firn/firndb";
+import { Option } from "commander";
+import type { Context } from "../context.ts";
+import { aligned, counted, report } from "../output/print.ts";
+import type { Commands, Flags } from "./commands.ts";
+import { reportPublished } from "./history.ts";
+
+export function addBranchCommands(commands: Commands): void {
+  const description = "Create, list, merge or delete branches; any command works on one with --branch";
+  const group = commands.group("branch", description, "firn branch create reload");
+  const sides = new Option("--on-conflict <side>", "the side whose table a symbol in conflict takes (default: fail)");
+  for (const command of [
+    group
+      .add("create <name>", "Start a branch from the latest versions", "firn branch create reload", createBranch)
+      .option("--snapshot <name>", "start from what a snapshot pins"),
+    group.add("ls", "List the branches", "firn branch ls", listBranches).alias("list"),
+    group
+      .add(
+        "merge <name>",
+        "Publish a branch's changes, in one transaction",
+        "firn branch merge reload --dry-run",
+        merge,
+      )
+      .option("-m, --message <text>", "a note for the log")
+      .addOption(sides.choices(["fail", "branch", "main"]))
+      .option("--dry-run", "show what it would change, or the conflicts"),
+    group
+      .add("rm <name>", "Delete a branch, with whatever has not been merged", "firn branch rm reload", deleteBranch)
+      .alias("delete"),
+  ])
+    command.option("--json", "print JSON");
+}
+
+async function createBranch(context: Context, [name]: string[], flags: Flags<{ snapshot?: string }>): Promise<void> {
+  const { snapshot, json } = flags;
+  const branch = await context.withSnapshot(snapshot, (library) =>
+    library.createBranch(name!, { snapshot, ...context.callOptions }),
+  );
+  const symbols = await branch.listSymbols(context.callOptions);
+  report(json, { name, symbols }, () => [`${printable(name!)}: created, with ${counted(symbols.length, "symbol")}`]);
+}
+
+async function listBranches(context: Context, _: string[], { json }: Flags): Promise<void> {
+  const branches = await (await context.mainLine()).listBranches(context.callOptions);
+  report(json, branches, () => aligned(branches.map(({ name, createdAt }) => [name, createdAt.toISOString()])));
+}
+
+async function merge(context: Context, [name]: string[], { json, ...flags }: Flags<MergeOptions>): Promise<void> {
+  const result = await context.withBranch(name!, (main) => main.merge(name!, { ...flags, ...context.callOptions }));
+  reportPublished(context, result, { json, ...flags }, "The branch has nothing that the main line lacks.");
+}
+
+async function deleteBranch(context: Context, [name]: string[], { json }: Flags): Promise<void> {
+  await context.withBranch(name!, (main) => main.deleteBranch(name!, context.callOptions));
+  report(json, { name, deleted: true }, () => [`${printable(name!)}: deleted`]);
+}

@@ -1,0 +1,53 @@
+import { printable } from "@firn/core/base";
+import { InvalidArgumentError, Option } from "commander";
+import type { Context } from "../context.ts";
+import { count, endTime } from "../flags.ts";
+import { aligned, counted, report } from "../output/print.ts";
+import type { Commands, Flags } from "./commands.ts";
+
+type CreateFlags = Flags<{ asOf?: Date; knownAt?: Date; pin?: [string, number][] }>;
+
+export function addSnapshotCommands(commands: Commands): void {
+  const description = "Pin the latest versions under a name, and list or delete such pins";
+  const group = commands.group("snapshot", description, "firn snapshot create 2024-03");
+  const example = "firn snapshot create 2024-03 wti brent";
+  const deletes = "Delete a snapshot, so that a sweep may free what only it kept";
+  for (const command of [
+    group
+      .add("create <name> [symbols...]", "Pin each symbol's latest version, or an earlier one", example, createSnapshot)
+      .option("--as-of <time>", "pin the versions that were the latest then", endTime)
+      .addOption(new Option("--known-at <time>", "pin what was known then").argParser(endTime).conflicts("asOf"))
+      .option("--pin <symbol=version>", "pin this version of this symbol; it may be repeated", addPin),
+    group.add("ls", "List the snapshots", "firn snapshot ls", listSnapshots).alias("list"),
+    group.add("rm <name>", deletes, "firn snapshot rm 2024-03", deleteSnapshot).alias("delete"),
+  ])
+    command.option("--json", "print JSON");
+}
+
+async function createSnapshot(context: Context, [name, ...named]: string[], flags: CreateFlags): Promise<void> {
+  const { json, knownAt, pin } = flags;
+  const library = await context.library();
+  const symbols = named.length > 0 ? named : undefined;
+  const chosen = { symbols, asOf: knownAt ? { knownAt } : flags.asOf, versions: pin && Object.fromEntries(pin) };
+  const created = await library.createSnapshot(name!, { ...chosen, ...context.callOptions });
+  const pinned = await library.listSymbols({ snapshot: name, ...context.callOptions });
+  const line = `${printable(name!)}: pinned ${counted(pinned.length, "symbol")}`;
+  report(json, { ...created, symbols: pinned }, () => [line]);
+}
+
+async function listSnapshots(context: Context, _: string[], { json }: Flags): Promise<void> {
+  const snapshots = await (await context.library()).listSnapshots(context.callOptions);
+  report(json, snapshots, () => aligned(snapshots.map(({ name, createdAt }) => [name, createdAt.toISOString()])));
+}
+
+async function deleteSnapshot(context: Context, [name]: string[], { json }: Flags): Promise<void> {
+  await context.withSnapshot(name!, (library) => library.deleteSnapshot(name!, context.callOptions));
+  report(json, { name, deleted: true }, () => [`${printable(name!)}: deleted`]);
+}
+
+/** A symbol's name may hold an equals sign too. */
+function addPin(text: string, earlier: [string, number][] = []): [string, number][] {
+  const at = text.lastIndexOf("=");
+  if (at < 1) throw new InvalidArgumentError("Give a symbol and a version, as in wti=3.");
+  return [...earlier, [text.slice(0, at), count(text.slice(at + 1))]];
+}

@@ -1,0 +1,56 @@
+// Shortening a log to what can still be asked of it. Nothing here does I/O.
+import { CARRIED, type Entry, entryBytes, liveVersions, NO_EFFECTS, type Version } from "./log.ts";
+
+/** The versions that were live at a fence, and those that were not but have been undeleted since. */
+export function keptAtFence(entries: readonly Entry[], fence: number): Version[] {
+  const liveAt = (last: number): Version[] => liveVersions(entries.filter(({ sequence }) => sequence <= last));
+  const revivals = entries.filter(({ sequence, revivedFrom }) => sequence > fence && revivedFrom !== null);
+  return [...revivals.flatMap(({ sequence }) => liveAt(sequence)), ...liveAt(fence)];
+}
+
+/** Drops the versions that a commit at or below `fence` deleted for good. Entries above the fence stay as they are. */
+export function forget(entries: readonly Entry[], fence: number, maxEntryBytes: number): Entry[] {
+  const old = entries.filter(({ sequence }) => sequence <= fence);
+  const kept = new Map(keptAtFence(entries, fence).map((version) => [version.version, version]));
+  return [...condense(old, kept, maxEntryBytes), ...entries.slice(old.length)];
+}
+
+/**
+ * A log that issues only the versions of `live`, and has no tombstones. A time at which another version was the latest
+ * stays an error, and no consumed chunk is forgotten. `live` may give a version another number.
+ */
+export function condense(
+  entries: readonly Entry[],
+  live: ReadonlyMap<number, Version>,
+  maxEntryBytes: number,
+): Entry[] {
+  const oldest = [...live.keys()].reduce((least, version) => Math.min(least, version), Infinity);
+  const kept: { entry: Entry; consumed: string[]; bytes: number }[] = [];
+  for (const whole of entries) {
+    const issued = (whole.issued && live.get(whole.issued.version)) ?? null;
+    const latest = live.get(whole.latest ?? -1)?.version ?? null;
+    const { transaction, tombstoneAll, author, message, operation } = whole;
+    // A version that pruned keeps saying so, which lets a watch go on from the one before it.
+    const pruned = tombstoneAll !== null && tombstoneAll < oldest ? tombstoneAll : null;
+    const ofVersion = issued && { issued, tombstoneAll: pruned, author, message, operation };
+    // An entry that stays must still say which transaction it applied, since that one's owner may look here.
+    const entry = { ...whole, ...NO_EFFECTS, ...ofVersion, latest, transaction };
+    const previous = kept.at(-1);
+    const bytes = entryBytes(whole) - entryBytes({ ...whole, consumed: [] });
+    if (previous && !issued && answersAlike(previous.entry, entry) && previous.bytes + bytes <= maxEntryBytes) {
+      const { timeMs, knownAtMs } = previous.entry;
+      previous.entry = {
+        ...previous.entry,
+        timeMs: Math.min(timeMs, entry.timeMs),
+        knownAtMs: Math.min(knownAtMs, entry.knownAtMs),
+      };
+      for (const id of whole.consumed) previous.consumed.push(id);
+      previous.bytes += bytes;
+    } else kept.push({ entry, consumed: [...whole.consumed], bytes });
+  }
+  return kept.map(({ entry, consumed }) => ({ ...entry, consumed }));
+}
+
+function answersAlike(a: Entry, b: Entry): boolean {
+  return a.latest === b.latest && a.absent === b.absent && (a.commitId === CARRIED) === (b.commitId === CARRIED);
+}
