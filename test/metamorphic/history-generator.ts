@@ -19,8 +19,8 @@ const ON_ANY_LINE = {
     verify: 1,
     usage: 0.5,
     repair: 0.5,
-    seal: 0.5,
-    audit: 0.5,
+    seal: 2,
+    audit: 1,
   },
   ...{ read: 12, listVersions: 3, listSymbols: 3, diff: 1, revisions: 1 },
 };

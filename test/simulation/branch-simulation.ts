@@ -45,7 +45,10 @@ function scriptOf(seed) {
   const { pick, chance } = dice;
   const steps = [];
   const add = (client, step) => steps.push({ client, id: steps.length + 10, prune: chance(0.4), graceMs: 0, ...step });
-  for (let n = 0; n < 8; n++) add(0, { op: dice.weighted(ON_MAIN) });
+  for (let n = 0; n < 8; n++) {
+    const hasSnapshot = steps.findLast(({ op }) => op === "snapshot" || op === "dropSnapshot")?.op === "snapshot";
+    add(0, { op: hasSnapshot && chance(0.3) ? "dropSnapshot" : dice.weighted(ON_MAIN) });
+  }
   for (const branch of ["u", "v", "w"]) {
     const client = branch === "v" ? 2 : 1;
     add(client, { op: "createBranch", name: branch, snapshot: chance(0.3) ? "s" : undefined });
