@@ -1,5 +1,7 @@
 // Bundles the private packages into dist/, as JavaScript and as types. Third-party packages stay outside.
+import { execFileSync } from "node:child_process";
 import { chmodSync, readFileSync, rmSync } from "node:fs";
+import { resolve } from "node:path";
 import { build } from "esbuild";
 import { rollup } from "rollup";
 import { dts } from "rollup-plugin-dts";
@@ -30,16 +32,27 @@ await build({
 });
 chmodSync("dist/firn.js", 0o755);
 
+// Given the source, the plugin would compile each package many times over, so one run of the compiler goes first.
+const DECLARATIONS = "dist/.declarations";
+const emit = "--noEmit false --declaration --emitDeclarationOnly --noCheck --stripInternal --rootDir . --outDir";
+execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", ...emit.split(" "), DECLARATIONS], {
+  stdio: "inherit",
+});
+const declarationOf = (source) => resolve(DECLARATIONS, source.replace(/\.ts$/, ".d.ts"));
+
+/** Leads a private package's name to its declarations. */
+function resolveId(id) {
+  const [, name, entry = ""] = /^@firn\/([^/]+)(\/.*)?$/.exec(id) ?? [];
+  if (!name) return undefined;
+  const { exports } = JSON.parse(readFileSync(`packages/${name}/package.json`, "utf8"));
+  return declarationOf(`packages/${name}/${exports[`.${entry}`]}`);
+}
+
 const types = await rollup({
-  input: libraries,
+  input: Object.fromEntries(Object.entries(libraries).map(([name, source]) => [name, declarationOf(source)])),
   external: (id) => id.startsWith("node:") || external.some((name) => id === name || id.startsWith(`${name}/`)),
-  plugins: [
-    dts({
-      respectExternal: true,
-      tsconfig: "tsconfig.json",
-      compilerOptions: { stripInternal: true, preserveSymlinks: false },
-    }),
-  ],
+  plugins: [{ name: "private packages", resolveId }, dts({ respectExternal: true })],
   treeshake: { moduleSideEffects: false },
 });
 await types.write({ dir: "dist", entryFileNames: "[name].d.ts", chunkFileNames: "types-[hash].d.ts" });
+rmSync(DECLARATIONS, { recursive: true });
