@@ -19,7 +19,7 @@ fs.closeSync = (fd) => {
 };
 fs.renameSync = (from, to) => {
   if (![...opened.values()].includes(to)) return real.renameSync(from, to);
-  refusals++;
+  if (++refusals === 3) fs.closeSync(reader);
   throw Object.assign(new Error(`EPERM: operation not permitted, rename '${from}' -> '${to}'`), { code: "EPERM" });
 };
 syncBuiltinESMExports();
@@ -31,9 +31,8 @@ const first = await libraryOf();
 await first.write("s", [{ v: 0 }]);
 const ref = fs.readdirSync(url, { recursive: true }).find((path) => path.endsWith("ref/s"));
 
-// Another program reads the ref for a while.
+// Another program reads the ref until it has been in the way three times.
 const reader = fs.openSync(`${url}/${ref}`, "r");
-setTimeout(() => fs.closeSync(reader), 100);
 const writers = await Promise.all([1, 2, 3, 4].map(libraryOf));
 await Promise.all(
   writers.map(async (library) => {
