@@ -44,6 +44,7 @@ export class Driver {
     const asOf = asOfOf(step.asOf);
     const where = step.above === undefined ? undefined : col("v").gt(step.above);
     const reading = { asOf, range, where, rows: step.window, columns: step.columns, includeStaged: step.includeStaged };
+    const ofPanel = { ...reading, symbols: step.symbols, prefix: step.prefix };
     const committing = {
       prunePrevious: step.prune,
       metadata: step.metadata,
@@ -76,6 +77,10 @@ export class Driver {
       case "upsert":
       case "update": {
         const options = { ...committing, ...input, range, create: step.create, on: step.on ? ["key"] : undefined };
+        if (step.typed) {
+          const types = Object.fromEntries(input.schema.fields.map((field) => [field.name, field.type]));
+          return committed(await library.symbol(symbol, types, { index: "ts" }).write(this.#data(step), committing));
+        }
         return committed(
           await (this.batched
             ? viaBatch({ data: this.#data(step), ...options })
@@ -127,6 +132,20 @@ export class Driver {
           values: { n: ["v", "count"], last: ["v", "last"] },
         });
         return { groups: toRows(table).map(({ key, n, last }) => [key, Number(n), last]) };
+      }
+      case "readMany": {
+        const { table, versions } = await library.readMany(ofPanel);
+        return { versions: Object.entries(versions), rows: panelRowsOf(table) };
+      }
+      case "scanMany": {
+        const rows = [];
+        for await (const batch of library.scanMany({ ...ofPanel, reuse: this.releases }))
+          rows.push(...panelRowsOf(batch));
+        return { rows };
+      }
+      case "aggregateMany": {
+        const grouping = { compute: { twice: col("v").mul(2) }, by: ["symbol"], values: { last: ["twice", "last"] } };
+        return { groups: toRows((await library.aggregateMany({ ...ofPanel, ...grouping })).table).map(Object.values) };
       }
       case "sql":
         return { count: Number(toRows(await sql(library, `select count(v) as n from "${symbol}"`, { asOf }))[0].n) };
@@ -274,3 +293,4 @@ export class Driver {
 }
 
 const rowsOf = (table) => toRows(table).map(({ ts, key = null, v, extra = null }) => [Number(ts), key, v, extra]);
+const panelRowsOf = (table) => rowsOf(table).map((row, at) => [table.getChild("symbol").get(at), ...row]);

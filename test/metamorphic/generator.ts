@@ -46,10 +46,20 @@ export function generate(seed) {
       op === "transaction" ? transactionOf(steps, dice, keys, dynamic) : stepOf(op, steps.length, dice, keys, dynamic);
     if (!step) continue;
     // Through JSON, as a saved script would be.
-    steps.push(JSON.parse(JSON.stringify(step)));
+    steps.push(JSON.parse(JSON.stringify(varied(step))));
     keys.record(steps.at(-1), model.apply(steps.at(-1)));
   }
   return { seed, dynamic, steps };
+}
+
+export const PANEL_CALLS = { read: "readMany", scan: "scanMany", aggregate: "aggregateMany" };
+
+/** Every third read becomes one of a panel, and every other write goes through a typed symbol. */
+function varied(step) {
+  const { op, at, asOf, includeStaged } = step;
+  if (!PANEL_CALLS[op] || includeStaged || at % 3 > 0) return { ...step, typed: op === "write" && at % 2 === 0 };
+  const byPrefix = at % 2 === 0 && (asOf === undefined || asOf.snapshot);
+  return { ...step, op: PANEL_CALLS[op], ...(byPrefix ? { prefix: step.symbol } : { symbols: SYMBOLS }) };
 }
 
 const READS = [

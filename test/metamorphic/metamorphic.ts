@@ -6,7 +6,7 @@ import { DEFAULT_RUNTIME } from "../../packages/core/src/base/runtime.ts";
 import { Dice } from "../support/dice.ts";
 import { count } from "../support/shrink.ts";
 import { Driver, STEP_MS, timeOf } from "./driver.ts";
-import { generate, SYMBOLS, WEIGHTS } from "./generator.ts";
+import { generate, PANEL_CALLS, SYMBOLS, WEIGHTS } from "./generator.ts";
 import { KeyManager } from "./key-manager.ts";
 import { Model } from "./model.ts";
 
@@ -28,7 +28,13 @@ const ERRORS = [
 export function metamorphic(urlsFor) {
   return {
     name: "metamorphic",
-    required: [...Object.keys(WEIGHTS), ...ERRORS.map((code) => `E_${code}`), "not applied", "deep sequence"],
+    required: [
+      ...Object.keys(WEIGHTS),
+      ...Object.values(PANEL_CALLS),
+      ...ERRORS.map((code) => `E_${code}`),
+      "not applied",
+      "deep sequence",
+    ],
     scriptOf: generate,
     async run({ seed, dynamic, steps }, tally) {
       const [model, keys] = [new Model(dynamic), new KeyManager(SYMBOLS)];

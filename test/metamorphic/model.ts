@@ -295,6 +295,29 @@ export class Model {
     };
   }
 
+  readMany(step) {
+    const present = () => this.listSymbols({ name: step.asOf?.snapshot }).names;
+    const names = step.symbols ?? present().filter((name) => name.startsWith(step.prefix));
+    const each = (call) => names.map((symbol) => this[call]({ ...step, symbol }, this.symbolNamed(symbol)));
+    const versions = each("find").map(({ version }, at) => [names[at], version]);
+    return { versions, rows: each("read").flatMap(({ rows }, at) => rows.map((row) => [names[at], ...row])) };
+  }
+
+  scanMany(step) {
+    return { rows: this.readMany(step).rows };
+  }
+
+  aggregateMany(step) {
+    const { versions, rows } = this.readMany(step);
+    const groups = versions.map(([name]) => [name, rows.filter(([symbol]) => symbol === name).map((row) => row[3])]);
+    const doubled = (v) => (v === undefined ? null : 2 * v);
+    return {
+      groups: groups
+        .filter(([, values]) => values.length > 0)
+        .map(([name, values]) => [name, doubled(values.findLast((v) => v !== null))]),
+    };
+  }
+
   sql(step, symbol) {
     return { count: this.find(step, symbol).rows.filter(([, , v]) => v !== null).length };
   }

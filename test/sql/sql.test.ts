@@ -1,12 +1,14 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import * as arrow from "apache-arrow";
-import { backend, col, toRows } from "firndb";
+import { backend, toRows } from "firndb";
 import { sql } from "firndb/sql";
 import { expect, test } from "vitest";
-import { counting, day, fails, INDEX, libraryOn, series, upTo } from "../support/helpers.ts";
+import { counting, day, fails, INDEX, libraryOn, series } from "../support/helpers.ts";
 import { newFolder, PYTHON, publicData, python } from "../support/places.ts";
-import { before, bytesOf, kindOf, recording } from "../support/spy.ts";
+import { start } from "../support/processes.ts";
+import { before, bytesOf, intercept, kindOf, recording } from "../support/spy.ts";
 import { ROOT } from "../support/tools.ts";
 
 const ask = async (...args) => toRows(await sql(...args));
@@ -124,59 +126,6 @@ print(json.dumps([[str(date)[:10], a, None if b != b else b] for date, a, b in j
   expect(rows).toHaveLength(10_226);
 });
 
-test.skipIf(!PYTHON)(
-  "on three million flights, a filter, a mean by origin and bars in Chicago are pandas' answers",
-  async () => {
-    const file = join(newFolder(), "flights.arrow");
-    const script = `
-import pandas as pd, pyarrow.parquet as pq
-table = pq.read_table(input["from"])
-with pa.ipc.new_file(input["to"], table.schema) as writer:
-    writer.write_table(table)
-flights = table.to_pandas()
-late = flights[(flights.delay > 60) & flights.origin.isin(["ORD", "SFO"])]
-local = flights.set_index(flights.date.dt.tz_localize("UTC").dt.tz_convert("America/Chicago"))
-def bars(rule):
-    found = local.delay.resample(rule).agg(["count", "sum", "max"])
-    return [[int(start.timestamp()), *map(int, row)] for start, row in found.iterrows() if row["count"]]
-means = flights.groupby("origin").delay.mean()
-print(json.dumps({"late": [len(late), int(late.distance.sum())], "means": list(means.items()), "1d": bars("D"), "1mo": bars("MS")}))`;
-    const expected = python(script, {
-      from: join(ROOT, "node_modules/vega-datasets/data/flights-3m.parquet"),
-      to: file,
-    });
-    const library = await libraryOn();
-    expect((await library.write("s", readFileSync(file), { index: "date", sort: true })).rows).toBe(3_000_000);
-
-    const late = toRows(
-      (
-        await library.read("s", {
-          where: col("delay")
-            .gt(60)
-            .and(col("origin").isIn(["ORD", "SFO"])),
-        })
-      ).table,
-    );
-    expect([late.length, late.reduce((sum, { distance }) => sum + Number(distance), 0)]).toEqual(expected.late);
-    const means = toRows(
-      (await library.aggregate("s", { by: ["origin"], values: { delay: ["delay", "mean"] } })).table,
-    );
-    expect(means.map(Object.values)).toEqual(
-      expected.means.map(([origin, mean]) => [origin, expect.closeTo(mean, 10)]),
-    );
-    for (const every of ["1d", "1mo"]) {
-      const values = Object.fromEntries(["count", "sum", "max"].map((fn) => [fn, ["delay", fn]]));
-      const { table } = await library.aggregate("s", { every, timeZone: "America/Chicago", values });
-      expect(
-        upTo(table.numRows).map((row) => [
-          table.get(row).date / 1000,
-          ...Object.values(toRows(table)[row]).slice(1).map(Number),
-        ]),
-      ).toEqual(expected[every]);
-    }
-  },
-);
-
 test("a query never runs on a table that only seems empty", async () => {
   const library = await libraryOn();
   await library.write("t", [{ x: 3 }]);
@@ -184,3 +133,105 @@ test("a query never runs on a table that only seems empty", async () => {
     "with recursive r(n) as (select 1 union all select n + 1 from r where not exists (select 1 from t where x = n)) select max(n) as n from r";
   expect(await ask(library, query, { signal: AbortSignal.timeout(20_000) })).toEqual([{ n: 3 }]);
 });
+
+test("parameters stay values, whatever they hold", async () => {
+  const library = await libraryOn();
+  const text = "'; drop view s; -- \0 $1 ?";
+  await library.write(
+    "s",
+    [
+      { ts: day(1), text },
+      { ts: day(2), text: "other" },
+    ],
+    INDEX,
+  );
+  expect(await ask(library, "select ts from s where text = ? and ts < ?", { params: [text, day(2)] })).toEqual([
+    { ts: BigInt(day(1)) * 1000n },
+  ]);
+  const params = {
+    big: 2n ** 63n - 1n,
+    large: 2 ** 40,
+    half: 0.5,
+    no: null,
+    yes: true,
+    bytes: Uint8Array.of(1),
+    list: [1, 2 ** 40, null],
+    none: [],
+  };
+  const names = Object.keys(params).map((name) => `$${name} as "${name}"`);
+  expect(await ask(library, `select ${names}`, { params })).toEqual([
+    { ...params, large: 2n ** 40n, list: [1n, 2n ** 40n, null] },
+  ]);
+  expect(
+    await ask(library, "select count(*) as n from s where text in $list", { params: { list: ["other", "x"] } }),
+  ).toEqual([{ n: 1n }]);
+  await fails(sql(library, "select ?, ?", { params: [1] }), "E_INVALID_ARGUMENT", "no value for", "$2");
+  await fails(sql(library, "select $a", { params: { a: 1, b: 2 } }), "E_INVALID_ARGUMENT", "$b");
+  for (const value of [undefined, {}, new Date(Number.NaN), 2n ** 200n, "\ud800", [1, "a"]])
+    await fails(sql(library, "select ?", { params: [value] }), "E_INVALID_ARGUMENT", "params");
+});
+
+test("`tables` names panels, ranges and old versions, and hides a symbol of the same name", async () => {
+  const library = await libraryOn();
+  await library.write("px/a", series("d1:1 d2:2"), INDEX);
+  await library.write("px/b", series("d2:20"), INDEX);
+  await library.upsert("px/a", series("d2:3"));
+  await library.write("old", series("d1:99"));
+  const tables = {
+    old: { symbol: "px/a", asOf: 0 },
+    Px: { prefix: "px/", symbolColumn: "id", range: { from: day(2) } },
+    unused: { symbol: "never" },
+  };
+  expect(
+    await ask(library, 'select old.v as was, n.v from old join "px/a" n using (ts) where old.v <> n.v', { tables }),
+  ).toEqual([{ was: 2, v: 3 }]);
+  expect(
+    await ask(library, "select id, v from px where v in (select v from PX) order by id", { tables, asOf: 0 }),
+  ).toEqual([
+    { id: "px/a", v: 2 },
+    { id: "px/b", v: 20 },
+  ]);
+  expect((await ask(library, "describe px", { tables })).map((row) => row.column_name)).toEqual(["id", "ts", "v"]);
+  await fails(sql(library, "from unused", { tables }), "E_NO_SUCH_SYMBOL", '"unused"', '"never"');
+  for (const t of [{}, { symbol: "a", prefix: "" }, { symbol: "a", missing: "skip" }, { symbol: "a", columns: [] }])
+    await fails(sql(library, "from t", { tables: { t } }), "E_INVALID_ARGUMENT", "tables.t");
+  await fails(
+    sql(library, "from t", { tables: { t: { symbol: "old" }, T: { symbol: "old" } } }),
+    "E_INVALID_ARGUMENT",
+    "case",
+  );
+});
+
+test("rows that are slow to come are waited for, and a failure to fetch them is the query's", async () => {
+  const shared = backend("memory:");
+  const writer = await libraryOn(shared, { rowsPerSegment: 3000 });
+  await writer.write("s", counting(0, 9000), INDEX);
+  const slow = await libraryOn(
+    intercept(shared, (_, proceed) => setTimeout(15).then(proceed)),
+    { tuning: { bytesInFlight: 1 } },
+  );
+  const query =
+    "select count(*) as n, count(*) filter (v is null) as nulls, sum(if(v is null, error('padding'), 1)) as ones from s";
+  expect(await ask(slow, query)).toEqual([{ n: 9000n, nulls: 0n, ones: "9000" }]);
+  await shared.delete([(await writer.plan("s")).segments[2].key]);
+  await fails(sql(slow, query), "E_CORRUPT", '"s"', "missing");
+});
+
+test.for([1, 2])(
+  "queries on a folder end though libuv has only %d threads for them and for its files",
+  async (threads) => {
+    const folder = newFolder();
+    await (await libraryOn(backend(folder))).write("s", counting(0, 200_000), INDEX);
+    const script = `
+import { open, toRows } from "firndb";
+import { sql } from "firndb/sql";
+const lib = await (await open(process.argv[1])).library("lib");
+const tables = await Promise.all([1, 2, 3].map(() => sql(lib, "select max(v) as v from s")));
+console.log(tables.map((table) => toRows(table)[0].v).join());`;
+    const options = { cwd: ROOT, env: { ...process.env, UV_THREADPOOL_SIZE: String(threads) }, timeout: 60_000 };
+    expect(await start(process.execPath, ["--input-type=module", "-e", script, folder], options).done).toMatchObject({
+      stderr: "",
+      stdout: "199999,199999,199999\n",
+    });
+  },
+);

@@ -1,10 +1,12 @@
 // Every public call on a library, for the tests that must cover them all.
+import { Float64, Int64 } from "apache-arrow";
 import { audit, col, compact, copyLibrary, open, repair, seal, sweep, toRows, upgrade, usage, verify } from "firndb";
 import { importFile } from "firndb/files";
 import { sql } from "firndb/sql";
 import { counting, INDEX } from "./rows.ts";
 
 const row = (ts, v = 1) => ({ ts: BigInt(ts), v });
+const TYPES = { ts: new Int64(), v: new Float64() };
 const AFTER = 10 ** 9;
 
 const commit = () => ({ message: "m", metadata: { tags: ["a"] }, prunePrevious: false });
@@ -72,6 +74,18 @@ export const CALLS = {
   aggregate: [
     (lib, ...args) => lib.aggregate("s", ...args),
     () => [{ range: { to: 8 }, by: ["v"], values: { n: ["v", "count"] } }],
+  ],
+  readMany: [(lib, ...args) => lib.readMany(...args), () => [{ ...reading(), symbols: ["s"] }]],
+  scanMany: [(lib, ...args) => all(lib.scanMany(...args)), () => [{ ...reading(), symbols: ["s"] }]],
+  aggregateMany: [
+    (lib, ...args) => lib.aggregateMany(...args),
+    () => [
+      { symbols: ["s"], compute: { w: col("v").abs() }, by: ["symbol"], values: { m: ["v", "weightedMean", "w"] } },
+    ],
+  ],
+  symbol: [
+    async (lib, columns, options, ...args) => lib.symbol("s", { ...columns, ...TYPES }, options).rows(...args),
+    () => [{}, { ...INDEX }, reading()],
   ],
   diff: [
     (lib, ...args) => lib.diff("s", ...args),
@@ -177,7 +191,10 @@ export const CALLS = {
   upgrade: [upgrade, () => [{}]],
   seal: [(lib, ...args) => seal(lib, "snap", ...args).then(({ rounds }) => rounds), () => [{}]],
   audit: [(lib, ...args) => audit(lib, "snap", ...args), ({ witness }) => [{ witness, symbols: ["s"] }]],
-  sql: [(lib, ...args) => sql(lib, "select sum(v) from s", ...args), () => [{ asOf: { snapshot: "snap" } }]],
+  sql: [
+    (lib, ...args) => sql(lib, "select sum(v) from t where v > ?", ...args),
+    () => [{ asOf: { snapshot: "snap" }, params: [1], tables: { t: { symbols: ["s"], range: { to: 8 } } } }],
+  ],
   importFile: [
     (lib, ...args) => importFile(lib, "i", Buffer.from("1,x\n"), ...args),
     () => [{ names: ["a", "b"], types: { a: "float" }, metadata: { a: 1 } }],

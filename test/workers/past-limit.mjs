@@ -79,6 +79,20 @@ const TRIES = {
     () => library.writeMetadata("s", nested(over)),
     () => upTo(over).reduce((filter) => filter.not(), col("v").isNull()),
   ],
+  expressionTerms: (over) => [
+    () => upTo(over - 1).reduce((expression) => expression.neg(), col("v")),
+    async () => {
+      const twice = (n) => [`v${n}`, col(n ? `v${n - 1}` : "v").add(col(n ? `v${n - 1}` : "v"))];
+      await library.write("doubling", ROW);
+      await library.read("doubling", { compute: Object.fromEntries(upTo(60).map(twice)) });
+    },
+  ],
+  emptyBars: (over) => [
+    async () => {
+      await library.write("gap", { ts: [new Date(0), new Date(over + 1)] }, { index: "ts" });
+      await library.aggregate("gap", { every: "1ms", empty: "keep", values: {} });
+    },
+  ],
   stagedChunks: (over) => [
     () => withChunks(over, (many) => many.finalize("chunks")),
     () => withChunks(over, (many) => many.read("chunks", { includeStaged: true })),

@@ -1,12 +1,5 @@
 #!/usr/bin/env node
-import { FirnError, messageOf, printable } from "@firn/core/base";
-import { CommanderError } from "commander";
-import { buildProgram } from "./program.ts";
-import { inCommandTerms } from "./terms.ts";
-
-const FAILURE = 1;
-const WRONG_CALL = 2;
-const INTERRUPTED = 130;
+import { FAILURE, runCommand } from "./run.ts";
 
 // A reader that has seen enough, such as `head`, is no failure.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
@@ -18,15 +11,4 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 const interrupt = new AbortController();
 for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interrupt.abort());
 
-try {
-  await buildProgram(interrupt.signal).parseAsync();
-} catch (error) {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : WRONG_CALL;
-  else {
-    const message =
-      error instanceof FirnError ? `${error.phrase.reworded(inCommandTerms)} (${error.code})` : messageOf(error);
-    process.stderr.write(`firn: ${printable(message)}\n`);
-    if (process.env.FIRN_DEBUG) console.error(error);
-    process.exitCode = interrupt.signal.aborted ? INTERRUPTED : FAILURE;
-  }
-}
+await runCommand(process.argv.slice(2), interrupt.signal);

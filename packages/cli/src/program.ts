@@ -1,5 +1,6 @@
 import { printable } from "@firn/core/base";
 import { Command } from "commander";
+import { addAggregateCommand } from "./commands/aggregate.ts";
 import { addBranchCommands } from "./commands/branches.ts";
 import { addChangeCommands } from "./commands/change.ts";
 import { Commands } from "./commands/commands.ts";
@@ -13,6 +14,7 @@ import { addReadCommand } from "./commands/read.ts";
 import { addSealCommands } from "./commands/seals.ts";
 import { addSnapshotCommands } from "./commands/snapshots.ts";
 import { addUpkeepCommands } from "./commands/upkeep.ts";
+import { addWatchCommand } from "./commands/watch.ts";
 
 /** The build sets it from package.json. */
 declare const FIRN_VERSION: string | undefined;
@@ -39,8 +41,10 @@ export function buildProgram(signal: AbortSignal): Command {
   commands.heading("Look");
   addInspectCommands(commands);
   addReadCommand(commands);
+  addAggregateCommand(commands);
   addPlotCommand(commands);
   addQuestionCommands(commands);
+  addWatchCommand(commands);
   commands.heading("Change");
   addChangeCommands(commands);
   addHistoryCommands(commands);

@@ -8,11 +8,14 @@ import type { Config } from "./records/config.ts";
 import { PinCache } from "./records/pin-cache.ts";
 import { layerPrefix, symbolKey } from "./storage/keys.ts";
 import type { TableContext, TableFiles, TableResources } from "./table/context.ts";
+import type { TableShape } from "./table/row-index.ts";
 import type { Base } from "./version-map/ref.ts";
 
 export interface Views {
   /** With `afresh`, the ref must be read again, as after an object has gone missing. */
   of(call: SymbolCall, afresh: boolean): Promise<Base>;
+  /** At least those that have a live version. */
+  listSymbols(prefix: string): Promise<string[]>;
 }
 
 /** Its `objects` are those under the library's id. */
@@ -23,6 +26,8 @@ export interface LibraryCall extends CommitResources, TableResources {
   readonly views: Views | undefined;
   /** Whom its commits are recorded as coming from. */
   readonly author: string | null;
+  /** Set for a typed symbol: the shape that each table must have. */
+  readonly declared?: TableShape | undefined;
   /** Set on a branch, with the same call on the main line. */
   readonly branch?: Branch;
   readonly main?: LibraryCall;

@@ -1,1 +1,1 @@
-export { sql } from "@firn/sql";
+export { type SqlOptions, type SqlTable, sql } from "@firn/sql";

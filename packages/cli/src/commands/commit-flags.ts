@@ -1,6 +1,6 @@
 // What the commands that make a version have in common.
 import { printable, quote } from "@firn/core/base";
-import type { Commit, CommitOptions } from "@firn/firndb";
+import type { Commit, CommitOptions, Json } from "@firn/firndb";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Context } from "../context.ts";
 import { count, startTime } from "../flags.ts";
@@ -9,6 +9,7 @@ import { counted, report } from "../output/print.ts";
 export interface CommitFlags {
   readonly knownAt?: Date;
   readonly message?: string;
+  readonly metadata?: { readonly value: Json };
   readonly prune?: boolean;
   readonly ifVersion?: number;
   readonly once?: CommitOptions["once"];
@@ -18,11 +19,28 @@ export interface CommitFlags {
 export function addCommitFlags(command: Command): Command {
   return command
     .option("-m, --message <text>", "a note for the log")
+    .option("--metadata <json>", "JSON to keep with the version", metadataIn)
     .option("--known-at <time>", "when the data became known (default: now)", startTime)
     .option("--if-version <n>", "fail unless this is the latest version", count)
     .option("--once <writer:n>", "skip it if this writer has committed this number, or a higher one", onceIn)
     .option("--prune", "delete all earlier versions, in the same commit")
     .option("--json", "print the commit as JSON");
+}
+
+/** In a box, since the parser of flags would turn null into "". */
+function metadataIn(text: string): CommitFlags["metadata"] {
+  let value: Json;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    throw new InvalidArgumentError(`Give JSON, such as '{"source": "vendor"}'.`);
+  }
+  const unquoted = text.replace(/"([^"\\]|\\.)*"/gs, "");
+  const rounded = unquoted
+    .match(/(?<![\d.eE+-])-?\d+(?![\d.eE])/g)
+    ?.find((digits) => !Number.isSafeInteger(Number(digits)));
+  if (rounded) throw new InvalidArgumentError(`The number ${rounded} would be rounded. Put it in quotes.`);
+  return { value };
 }
 
 function onceIn(text: string): CommitOptions["once"] {
@@ -31,8 +49,8 @@ function onceIn(text: string): CommitOptions["once"] {
   return { writer, sequence: Number(sequence) };
 }
 
-export function commitOptionsIn({ knownAt, message, prune, ifVersion, once }: CommitFlags): CommitOptions {
-  return { knownAt, message, prunePrevious: prune, ifVersion, once };
+export function commitOptionsIn({ knownAt, message, metadata, prune, ifVersion, once }: CommitFlags): CommitOptions {
+  return { knownAt, message, metadata: metadata?.value, prunePrevious: prune, ifVersion, once };
 }
 
 export function reportCommit(context: Context, commit: Commit, flags: CommitFlags): void {

@@ -1,6 +1,6 @@
-import { readArrow, typeName } from "@firn/core/columns";
+import { readArrow, readableCells, typeName } from "@firn/core/columns";
 import type { ReadOptions } from "@firn/firndb";
-import { cellText, readableCells } from "../output/cells.ts";
+import { cellText } from "../output/cells.ts";
 import { aligned, counted, jsonText, report, size } from "../output/print.ts";
 import type { Commands, Flags, Target } from "./commands.ts";
 import { addLogCommand } from "./log.ts";

@@ -31,6 +31,8 @@ export function addQuestionCommands(commands: Commands): void {
     "firn sql 'select * from wti asof join brent using (Date)'",
     query,
   );
+  const parameter = "text for the next ? or $1 in the query, which is never read as SQL; give it again for each";
+  querying.option("--param <text>", parameter, (text, earlier: string[] = []) => [...earlier, text]);
   addOutputFlags(addVersionFlags(querying));
 
   const compares = "Show the rows that differ between two versions, or without a symbol, the symbols that differ";
@@ -54,9 +56,14 @@ export function addQuestionCommands(commands: Commands): void {
   addOutputFlags(addRangeFlags(commands.addOnSymbol("revisions <symbol>", lists, example, revisions)));
 }
 
-async function query(context: Context, [text]: string[], flags: VersionFlags & OutputFlags): Promise<void> {
+async function query(
+  context: Context,
+  [text]: string[],
+  flags: VersionFlags & OutputFlags & { param?: string[] },
+): Promise<void> {
   const { print } = outputOf(context, flags);
-  await print(await sql(await context.library(), text!, { asOf: asOfIn(flags), ...context.callOptions }));
+  const options = { asOf: asOfIn(flags), params: flags.param, ...context.callOptions };
+  await print(await sql(await context.library(), text!, options));
 }
 
 function pointIn(text: string): Point {

@@ -74,7 +74,9 @@ export function addRangeFlags(command: Command): Command {
   return addBoundFlags(command, "to show").option("--columns <a,b>", "the columns to show, after the index", names);
 }
 
-export function rangeIn({ from, to }: RangeFlags, description: Description | undefined): Range {
+type Shape = Pick<Description, "schema" | "index">;
+
+export function rangeIn({ from, to }: RangeFlags, description: Shape | undefined): Range {
   const index = description?.index;
   const type = description?.schema.fields.find(({ name }) => name === index)?.type;
   const boundOf = (text: string | undefined): Bound | undefined => {
@@ -86,17 +88,18 @@ export function rangeIn({ from, to }: RangeFlags, description: Description | und
   return { from: boundOf(from), to: boundOf(to) };
 }
 
+export function addWhereFlag(command: Command): Command {
+  return command.option("--where <condition>", 'such as "price > 100 and venue in (XNYS, XNAS)"');
+}
+
 export function addRowFlags(command: Command): Command {
-  return addRangeFlags(addVersionFlags(command)).option(
-    "--where <condition>",
-    'such as "price > 100 and venue in (XNYS, XNAS)"',
-  );
+  return addWhereFlag(addRangeFlags(addVersionFlags(command)));
 }
 
 export function selectionIn(
   context: Context,
   flags: RangeFlags,
-  description: Description,
+  description: Shape,
 ): Pick<ReadOptions, "range" | "where"> {
   const refuse = (problem: string): never => context.refuse(`in --where, ${problem}`);
   return {

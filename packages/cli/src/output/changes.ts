@@ -1,9 +1,9 @@
 // A diff for people: a row that is in both versions takes one line, which shows the cells that changed.
 import { greatest, printable, quote } from "@firn/core/base";
-import { type Frame, typeName } from "@firn/core/columns";
+import { type Frame, readableCells, typeName } from "@firn/core/columns";
 import type { Schema } from "apache-arrow";
 import stringWidth from "string-width";
-import { cellText, isNumeric, readableCells } from "./cells.ts";
+import { cellText, isNumeric } from "./cells.ts";
 import { type Colour, paint } from "./colour.ts";
 import { counted, padded } from "./print.ts";
 

@@ -1,9 +1,9 @@
 // Rows in each of the formats of `firn read`.
 import { printable } from "@firn/core/base";
-import { type Batch, isText, readArrow, valueType } from "@firn/core/columns";
+import { type Batch, isText, readArrow, readableCells, valueType } from "@firn/core/columns";
 import { DataType } from "apache-arrow";
 import { arrowBytes, parquetBytes } from "./binary.ts";
-import { cellJson, cellText, type Rows, readableCells } from "./cells.ts";
+import { cellJson, cellText, type Rows } from "./cells.ts";
 import { jsonText } from "./print.ts";
 import { type TableOptions, tableLines } from "./table.ts";
 

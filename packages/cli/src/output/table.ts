@@ -1,8 +1,8 @@
 // Rows as an aligned table.
 import { printable } from "@firn/core/base";
-import { readArrow } from "@firn/core/columns";
+import { readArrow, readableCells } from "@firn/core/columns";
 import stringWidth from "string-width";
-import { cellText, isNumeric, type Rows, readableCells } from "./cells.ts";
+import { cellText, isNumeric, type Rows } from "./cells.ts";
 import { paint } from "./colour.ts";
 import { counted, cutTo, padded } from "./print.ts";
 

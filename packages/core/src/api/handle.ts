@@ -14,6 +14,7 @@ import { PinCache } from "../records/pin-cache.ts";
 import type { Call, CallOptions, LongCallOptions } from "../storage/call.ts";
 import { checkName } from "../storage/names.ts";
 import { type Area, Objects } from "../storage/objects.ts";
+import type { TableShape } from "../table/row-index.ts";
 import type { EditOptions, TableEdit } from "../write/new-table.ts";
 import type { Commit } from "../write/types.ts";
 import { commitVersion } from "../write/version-change.ts";
@@ -57,7 +58,8 @@ export class LibraryHandle {
   readonly config: Config;
   readonly branch: Branch | undefined;
   readonly #folder: string;
-  readonly #area: Area;
+  #area: Area;
+  #declared: TableShape | undefined;
 
   constructor(connection: Connection, application: string, name: string, config: Config, branch?: Branch) {
     this.connection = connection;
@@ -77,6 +79,15 @@ export class LibraryHandle {
   onBranch(branch: Branch): LibraryHandle {
     const config = { ...this.config, readFormat: this.format };
     return new LibraryHandle(this.connection, this.application, this.name, config, branch);
+  }
+
+  /** The same library, for a typed symbol. */
+  expecting(declared: TableShape): LibraryHandle {
+    const handle = new LibraryHandle(this.connection, this.application, this.name, this.config, this.branch);
+    // Shared, so that both learn of an upgrade.
+    handle.#area = this.#area;
+    handle.#declared = declared;
+    return handle;
   }
 
   /** Gives the format that the library had. */
@@ -156,15 +167,23 @@ export class LibraryHandle {
     return this.run({ ...spec, verb }, given, (call, options) => work(onNamedSymbol(call, symbol), options));
   }
 
-  /** The options are taken now. Each step counts as a running call. Between steps, nothing keeps the store from closing. */
-  stream<T, O extends CallOptions>(
+  streamOn<T, O extends CallOptions>(
     symbol: string,
     spec: CallSpec,
-    options: O | undefined,
+    given: O | undefined,
     work: Work<SymbolCall, O, AsyncIterable<T>>,
   ): AsyncGenerator<T> {
-    const step = <R>(task: () => Promise<R>): Promise<R> =>
-      this.connection.run(`${spec.verb} ${show(symbol)}`, task, spec.scope);
+    const verb = `${spec.verb} ${show(symbol)}`;
+    return this.stream({ ...spec, verb }, given, (call, options) => work(onNamedSymbol(call, symbol), options));
+  }
+
+  /** The options are taken now. Each step counts as a running call. Between steps, nothing keeps the store from closing. */
+  stream<T, O extends CallOptions>(
+    spec: CallSpec,
+    options: O | undefined,
+    work: Work<LibraryCall, O, AsyncIterable<T>>,
+  ): AsyncGenerator<T> {
+    const step = <R>(task: () => Promise<R>): Promise<R> => this.connection.run(spec.verb, task, spec.scope);
     const taking = awaitedLater(step(async () => takeOptions(options, spec.options)));
     const begin = (taken: O): Promise<Begun> => step(async () => this.#begin(spec, taken));
     async function* items(): AsyncGenerator<T> {
@@ -174,7 +193,7 @@ export class LibraryHandle {
       try {
         for (;;) {
           const next = await step(() => {
-            source ??= work(onNamedSymbol(call, symbol), taken)[Symbol.asyncIterator]();
+            source ??= work(call, taken)[Symbol.asyncIterator]();
             return checkingLibraryExists(call, source.next());
           });
           if (next.done) return;
@@ -201,6 +220,7 @@ export class LibraryHandle {
       ...shared,
       pins: spec.pins ?? new PinCache(),
       views: spec.scope?.views ?? spec.views,
+      declared: this.#declared,
       author: connection.options.author ?? null,
       confirmExists: async () => void (await this.#currentConfig(storeCall)),
       confirmWritable: async () => {

@@ -1,4 +1,4 @@
-import { invalid } from "../base/errors.ts";
+import { inContext, invalid } from "../base/errors.ts";
 import { show } from "../base/wording.ts";
 import * as branches from "../catalog/branches.ts";
 import * as snapshots from "../catalog/snapshots.ts";
@@ -9,21 +9,22 @@ import { prune } from "../history/prune.ts";
 import { copySymbol, renameSymbol } from "../history/rename.ts";
 import { restoreAll } from "../history/restore-all.ts";
 import { undelete } from "../history/undelete.ts";
-import { Intake } from "../input/intake.ts";
 import * as inspect from "../read/inspect.ts";
 import { libraryLog } from "../read/library-log.ts";
 import { listSymbols } from "../read/list-symbols.ts";
-import { startedAtOnce, watch } from "../read/watch.ts";
-import type { Range } from "../table/range.ts";
-import * as deletes from "../write/deletes.ts";
+import { openPanel } from "../read/panel-reads.ts";
+import { checkName } from "../storage/names.ts";
+import type { TableShape } from "../table/row-index.ts";
 import * as staging from "../write/stage.ts";
 import { type BatchKind, runBatch, takeChanges } from "./batches.ts";
-import { DELETE_CALLS } from "./edits.ts";
 import type { LibraryHandle } from "./handle.ts";
 import * as check from "./options.ts";
-import { Reader } from "./reader.ts";
 import { atomicBatch, runTransaction } from "./run-transaction.ts";
+import { SymbolCalls } from "./symbol-calls.ts";
 import type { Transaction } from "./transaction.ts";
+import type { ColumnTypes } from "./typed-columns.ts";
+import type { IndexName } from "./typed-options.ts";
+import { declaredShape, TypedSymbol } from "./typed-symbol.ts";
 import type * as T from "./types.ts";
 
 type Atomic = T.BatchOptions & { readonly atomic: true };
@@ -37,7 +38,7 @@ const handles = new WeakMap<object, LibraryHandle>();
  * `E_COMMIT_UNKNOWN` if storage stops answering at its last step; every other failure has published nothing.
  * Every read sees all commits that returned before it began, and gives `E_CORRUPT` rather than a wrong value.
  */
-export class Library extends Reader {
+export class Library extends SymbolCalls {
   readonly name: string;
   readonly application: string;
   /** Null on the main line. */
@@ -72,63 +73,19 @@ export class Library extends Reader {
     return this.#handle.format;
   }
 
-  /** Makes a version that holds exactly `data`. Fails with `E_UNSORTED` or `E_SCHEMA` if the index or a value will not do. */
-  write(symbol: string, data: T.Data, options: T.DataOptions = {}): Promise<T.Commit> {
-    return this.#handle.commit(symbol, "write", data, options);
-  }
-
-  /** Adds rows at the end, or makes the symbol. They may start at the last stored index value, but not before: `E_UNSORTED`. */
-  append(symbol: string, data: T.Data, options: T.DataOptions = {}): Promise<T.Commit> {
-    return this.#handle.commit(symbol, "append", data, options);
-  }
-
-  /** Replaces every row in an index range. A new row outside `range` is `E_INVALID_ARGUMENT`. */
-  update(symbol: string, data: T.Data, options: T.UpdateOptions = {}): Promise<T.Commit> {
-    return this.#handle.commit(symbol, "update", data, options);
-  }
-
-  /**
-   * Replaces the rows that match on the index and `on`, and inserts the rest. If nothing changes, it makes no version.
-   * Two new rows with one key are `E_INVALID_ARGUMENT`.
-   */
-  upsert(symbol: string, data: T.Data, options: T.UpsertOptions = {}): Promise<T.Commit> {
-    return this.#handle.commit(symbol, "upsert", data, options);
-  }
-
-  /** Makes a version without the rows in a range, which needs at least one bound. It keeps the metadata. */
-  deleteRange(symbol: string, range: Range, options: T.CommitOptions = {}): Promise<T.Commit> {
-    return this.#handle.commit(symbol, "deleteRange", range, options);
-  }
-
-  /** Makes a version with the same rows and this metadata. */
-  writeMetadata(
-    symbol: string,
-    metadata: T.Metadata,
-    options: Omit<T.CommitOptions, "metadata"> = {},
-  ): Promise<T.Commit> {
-    return this.#handle.commit(symbol, "writeMetadata", metadata, options);
-  }
-
-  /** Makes a version with the rows of an older one. From a snapshot, it can bring back a deleted symbol. */
-  restore(symbol: string, asOf: T.AsOf, options: T.CommitOptions = {}): Promise<T.Commit> {
-    return this.#handle.commit(symbol, "restore", asOf, options);
-  }
-
-  /** Deletes every version, if there is one. Snapshots keep theirs, staged chunks stay, and numbers are not used again. */
-  deleteSymbol(symbol: string, options?: T.DeleteOptions): Promise<void> {
-    return this.#handle.runOn(symbol, DELETE_CALLS.deleteSymbol, options, deletes.deleteSymbol);
-  }
-
-  /** Deletes all of these versions, or with `E_NO_SUCH_VERSION` none. */
-  deleteVersions(symbol: string, versions: readonly number[], options?: T.DeleteOptions): Promise<void> {
-    return this.#handle.runOn(symbol, DELETE_CALLS.deleteVersions, options, (call, taken) =>
-      deletes.deleteVersions(call, check.versionNumbers(versions, "versions"), taken),
-    );
-  }
-
-  /** Deletes every version but the latest. */
-  prunePrevious(symbol: string, options?: T.DeleteOptions): Promise<void> {
-    return this.#handle.runOn(symbol, DELETE_CALLS.prunePrevious, options, deletes.prunePrevious);
+  /** A symbol with these columns, whose rows, filters and aggregates the compiler checks. It need not exist yet. */
+  symbol<Columns extends ColumnTypes, Index extends IndexName<Columns> = never>(
+    name: string,
+    columns: Columns,
+    options?: { readonly index?: Index | undefined },
+  ): TypedSymbol<Columns, Index> {
+    try {
+      checkName("symbol", name);
+      const shape = declaredShape(columns, options);
+      return new TypedSymbol<Columns, Index>(new SymbolCalls(this.#handle.expecting(shape)), name, shape);
+    } catch (error) {
+      throw inContext(`declare ${show(name)}`, error);
+    }
   }
 
   /**
@@ -182,42 +139,9 @@ export class Library extends Reader {
     return runTransaction(this.#handle, callback, options);
   }
 
-  /** Stores a chunk for a later `finalize`. It makes no version, and never races with other writers. */
-  stage(symbol: string, data: T.Data, options: T.InputOptions = {}): Promise<{ id: string }> {
-    const spec = { verb: "stage rows for", writes: true, options: check.INPUT_OPTIONS };
-    return this.#handle.runOn(symbol, spec, options, (call, taken) =>
-      staging.stage(call, new Intake(call, data, taken)),
-    );
-  }
-
-  /**
-   * Makes one version of the staged chunks, in the order of the index. Each chunk is used once, even across crashes.
-   * Fails with `E_NO_STAGED_DATA` if there is none; after `E_UNSORTED` or `E_SCHEMA` the chunks stay staged.
-   */
-  finalize(symbol: string, options: T.FinalizeOptions = {}): Promise<T.Commit> {
-    return this.#handle.commit(symbol, "finalize", undefined, options);
-  }
-
-  /** Discards the symbol's staged chunks, if it has any. */
-  deleteStaged(symbol: string, options?: T.CallOptions): Promise<void> {
-    return this.#handle.runOn(symbol, DELETE_CALLS.deleteStaged, options, staging.deleteStaged);
-  }
-
   /** The symbols that have chunks waiting for `finalize`. */
   stagedSymbols(options?: T.CallOptions): Promise<string[]> {
     return this.#handle.run({ verb: "list the staged symbols" }, options, staging.stagedSymbols);
-  }
-
-  /**
-   * Yields each commit that makes or deletes versions, once and in order, until the store closes or `signal` aborts.
-   * Fails with `E_EXPIRED` if a sweep has dropped commits that it had not seen.
-   */
-  watch(symbol: string, options: T.WatchOptions = {}): AsyncIterableIterator<T.WatchEvent> {
-    return startedAtOnce(this.#handle.connection.closing, (stopped) =>
-      this.#handle.stream(symbol, { verb: "watch", options: check.WATCH_OPTIONS }, options, (call, taken) =>
-        watch(call, stopped, taken),
-      ),
-    );
   }
 
   /** The symbols that have a live version, or had one at a time, or that a snapshot pins; sorted. */
@@ -389,4 +313,9 @@ export async function copyLibrary(
 export function lookUp(library: Library, symbol: string, options: T.VersionOptions): Promise<T.Description> {
   const spec = { verb: "read", options: check.VERSION_OPTIONS };
   return handleOf(library).runOn(symbol, spec, options, inspect.describe);
+}
+
+/** Likewise, the columns and the index of a panel. */
+export function lookUpPanel(library: Library, options: T.PanelChoice & T.CallOptions): Promise<TableShape> {
+  return handleOf(library).run({ verb: "read the symbols", options: check.PANEL_OPTIONS }, options, openPanel);
 }

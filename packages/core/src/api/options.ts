@@ -7,6 +7,7 @@ import { checkLimit } from "../base/limits.ts";
 import { quote, show, suggest } from "../base/wording.ts";
 import { isRecord } from "../columns/build.ts";
 import { isSchemaLike } from "../input/arrow-objects.ts";
+import { expressionNodeOf } from "../query/expression.ts";
 import { nodeOf } from "../query/filter.ts";
 import { FUNCTIONS } from "../query/reducers.ts";
 import { metadataText } from "../records/metadata.ts";
@@ -73,7 +74,7 @@ export function oneOf(...choices: readonly string[]): Check {
   return must(`one of ${choices.map(quote).join(", ")}`, (value) => choices.includes(value as string));
 }
 
-function anObject(checks: OptionChecks, required: readonly string[] = []): Check {
+export function anObject(checks: OptionChecks, required: readonly string[] = []): Check {
   return (value, name) => {
     if (!isRecord(value)) throw invalid(`\`${name}\` must be an object, but it is ${show(value)}.`);
     const path = (key: string): string => (name === "options" ? key : `${name}.${key}`);
@@ -199,33 +200,66 @@ export const DATA_OPTIONS: OptionChecks = { ...COMMIT_OPTIONS, ...INPUT_OPTIONS 
 export const FINALIZE_OPTIONS = { ...COMMIT_OPTIONS, mode: oneOf("append", "write"), sort: aBoolean, ids: strings };
 export const VERSION_OPTIONS: OptionChecks = { asOf: anAsOf };
 
-export const READ_OPTIONS: OptionChecks = {
+/** An object whose keys are the caller's own names. */
+export function namedItems(example: string, item: Check): Check {
+  return (value, name) => {
+    must(`an object such as ${example}`, isRecord)(value, name);
+    return Object.fromEntries(
+      Object.entries(value as object).map(([key, given]) => [key, item(given, `${name}.${key}`)]),
+    ) as typeof value;
+  };
+}
+
+export const aFilter = checkedBy(nodeOf);
+
+const ROW_OPTIONS: OptionChecks = {
   ...VERSION_OPTIONS,
   range: aRange,
   rows: anObject({ start: anInteger, end: anInteger }),
   columns: strings,
-  where: checkedBy(nodeOf),
-  includeStaged: aBoolean,
+  compute: namedItems('{ spread: col("ask").sub(col("bid")) }', checkedBy(expressionNodeOf)),
+  where: aFilter,
 };
 
-export const aggregateValues: Check = (values, name) => {
-  must('an object such as { total: ["size", "sum"] }', isRecord)(values, name);
-  const isPair = (pair: unknown): boolean => Array.isArray(pair) && pair.length === 2 && isString(pair[0]);
-  const pairs = Object.entries(values as object).map(([key, given]) => {
-    const pair = must("a column and a function", isPair)(given, `${name}.${key}`);
-    oneOf(...FUNCTIONS)(pair[1], `${name}.${key}[1]`);
-    return [key, pair];
-  });
-  return Object.fromEntries(pairs);
+export const READ_OPTIONS: OptionChecks = { ...ROW_OPTIONS, includeStaged: aBoolean };
+
+/** For each function that has one, the check of its third item. */
+const ARGUMENTS: OptionChecks = {
+  quantile: must("a number from 0 to 1", (value) => typeof value === "number" && value >= 0 && value <= 1),
+  weightedMean: must("the name of the column of weights", isString),
 };
 
-export const AGGREGATE_OPTIONS: OptionChecks = {
-  ...READ_OPTIONS,
+export const aggregateValues = namedItems('{ total: ["size", "sum"] }', (value, name) => {
+  const hasArgument = Array.isArray(value) && Object.hasOwn(ARGUMENTS, value[1]);
+  const isList = (list: unknown): boolean =>
+    Array.isArray(list) && isString(list[0]) && (list.length === 2 || (hasArgument && list.length === 3));
+  const list = must("a column and a function", isList)(value, name) as unknown[];
+  oneOf(...FUNCTIONS, ...Object.keys(ARGUMENTS))(list[1], `${name}[1]`);
+  if (hasArgument) ARGUMENTS[list[1] as string]!(list[2], `${name}[2]`);
+  return list as typeof value;
+});
+
+const GROUPING: OptionChecks = {
   by: strings,
   every: aString,
   timeZone: aTimeZone,
+  offset: aString,
+  label: oneOf("start", "end"),
+  closed: oneOf("start", "end"),
+  empty: oneOf("skip", "keep"),
   values: aggregateValues,
 };
+
+export const AGGREGATE_OPTIONS: OptionChecks = { ...READ_OPTIONS, ...GROUPING };
+
+export const PANEL_CHOICE: OptionChecks = {
+  symbols: strings,
+  prefix: aString,
+  symbolColumn: aString,
+  missing: oneOf("fail", "skip"),
+};
+export const PANEL_OPTIONS: OptionChecks = { ...PANEL_CHOICE, ...ROW_OPTIONS };
+export const AGGREGATE_PANEL_OPTIONS: OptionChecks = { ...PANEL_OPTIONS, ...GROUPING };
 
 const aStartingPoint = must(
   "a version, -1 or an event",
@@ -244,14 +278,7 @@ export const SNAPSHOT_OPTIONS: OptionChecks = {
   symbols: strings,
   metadata: someMetadata,
   asOf: timeOr({ knownAt: aTime }, ""),
-  versions(value, name) {
-    must("an object with a version number for each symbol", isRecord)(value, name);
-    const pairs = Object.entries(value as object).map(([symbol, version]) => [
-      symbol,
-      aCount(version, `${name}.${symbol}`),
-    ]);
-    return Object.fromEntries(pairs);
-  },
+  versions: namedItems("{ prices: 3 }", aCount),
 };
 
 export const BRANCH_OPTIONS: OptionChecks = { snapshot: nameOf("snapshot") };

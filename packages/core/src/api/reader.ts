@@ -6,6 +6,7 @@ import { withCut } from "../read/cut.ts";
 import { diff } from "../read/diff.ts";
 import { isSnapshot } from "../read/find-version.ts";
 import * as inspect from "../read/inspect.ts";
+import { aggregateMany, readMany, scanMany } from "../read/panel-reads.ts";
 import * as reads from "../read/reads.ts";
 import { revisions } from "../read/revisions.ts";
 import { PinCache } from "../records/pin-cache.ts";
@@ -59,12 +60,12 @@ export class Reader {
   scan(symbol: string, options?: T.ReadOptions): AsyncIterableIterator<RecordBatch>;
   scan(symbol: string, options: T.ScanOptions = {}): AsyncIterableIterator<RecordBatch> {
     const spec = { verb: "scan", options: { ...check.READ_OPTIONS, reuse: check.aBoolean } };
-    return this.#handle.stream(symbol, { ...spec, scope: this.#scope }, options, reads.scan);
+    return this.#handle.streamOn(symbol, { ...spec, scope: this.#scope }, options, reads.scan);
   }
 
   /**
-   * Groups the rows of `read` by time bars, by columns, by both or by neither, in memory that grows only with the groups.
-   * Nulls are skipped. A sum of integers is exact, or `E_LIMIT`.
+   * Groups the rows of `read` by time bars, by columns, by both or by neither. Nulls are skipped. A sum of integers is
+   * exact, or `E_LIMIT`. Its memory grows only with the groups, except for medians, quantiles and distinct counts.
    */
   aggregate<O extends T.AggregateOptions | undefined = undefined, S extends Staged = StagedOf<O>>(
     symbol: string,
@@ -74,6 +75,30 @@ export class Reader {
     return this.#runOn(symbol, spec, options, (call, taken) => {
       check.aggregateValues(taken.values, "values");
       return aggregate(call, taken) as Promise<T.AggregateResult<never>>;
+    });
+  }
+
+  /**
+   * Reads many symbols as one table, a _panel_: by symbol, and then in stored order. It shows all of a transaction or none
+   * of it. A column that a symbol lacks is null there, and one whose types do not unite is `E_SCHEMA`.
+   */
+  readMany(options: T.ReadManyOptions): Promise<T.ReadManyResult> {
+    const spec = { verb: "read the symbols", options: check.PANEL_OPTIONS, scope: this.#scope };
+    return this.#handle.run(spec, options, readMany);
+  }
+
+  /** The rows of `readMany`, in bounded memory. Each batch is from one symbol. */
+  scanMany(options: T.ScanManyOptions): AsyncIterableIterator<RecordBatch> {
+    const spec = { verb: "scan the symbols", options: { ...check.PANEL_OPTIONS, reuse: check.aBoolean } };
+    return this.#handle.stream({ ...spec, scope: this.#scope }, options, scanMany);
+  }
+
+  /** As `aggregate`, over the rows of `readMany`. `by` may name the symbol's column. */
+  aggregateMany(options: T.AggregateManyOptions): Promise<T.PanelResult> {
+    const spec = { verb: "aggregate the symbols", options: check.AGGREGATE_PANEL_OPTIONS, scope: this.#scope };
+    return this.#handle.run(spec, options, (call, taken) => {
+      check.aggregateValues(taken.values, "values");
+      return aggregateMany(call, taken);
     });
   }
 
@@ -156,7 +181,9 @@ export class Reader {
       .run({ verb: "read the symbols together" }, { signal: batch.options.signal }, (call) =>
         withCut(call, { symbols, forRows: true }, readAll),
       )
-      .catch((error: unknown) => readAll({ of: () => Promise.reject(error) }));
+      .catch((error: unknown) =>
+        readAll({ of: () => Promise.reject(error), listSymbols: () => Promise.reject(error) }),
+      );
   }
 
   #read<O>(

@@ -33,10 +33,13 @@ export function awaitedLater<T>(work: Promise<T>): Promise<T> {
 
 const MAX_AHEAD = 64;
 
-/** Yields each item's result in order, working ahead of the consumer on up to `maxBytes`. */
+/** The bytes to work on ahead of a consumer, which may depend on how many results that has taken. */
+export type Ahead = number | ((taken: number) => number);
+
+/** Yields each item's result in order, working ahead of the consumer. */
 export async function* prefetch<T, R>(
   items: readonly T[],
-  maxBytes: number,
+  ahead: Ahead,
   bytesOf: (item: T) => number,
   task: (item: T) => Promise<R>,
 ): AsyncGenerator<R> {
@@ -45,6 +48,7 @@ export async function* prefetch<T, R>(
   let held = 0;
   try {
     while (next < items.length || running.length > 0) {
+      const maxBytes = typeof ahead === "number" ? ahead : ahead(next - running.length);
       for (; next < items.length && running.length < MAX_AHEAD; next++) {
         const bytes = bytesOf(items[next]!);
         if (running.length > 0 && held + bytes > maxBytes) break;
@@ -64,4 +68,28 @@ export async function collect<T>(items: AsyncIterable<T>): Promise<T[]> {
   const list: T[] = [];
   for await (const item of items) list.push(item);
   return list;
+}
+
+/** Yields the items of each source in turn. It starts later sources early, as `prefetch` does. */
+export async function* chain<S, T>(
+  sources: readonly S[],
+  ahead: Ahead,
+  bytesOf: (source: S) => number,
+  open: (source: S) => AsyncGenerator<T>,
+): AsyncGenerator<T> {
+  const started = new Set<AsyncGenerator<T>>();
+  const start = async (source: S): Promise<{ first: IteratorResult<T>; rest: AsyncGenerator<T> }> => {
+    const rest = open(source);
+    started.add(rest);
+    return { first: await rest.next(), rest };
+  };
+  try {
+    for await (const { first, rest } of prefetch(sources, ahead, bytesOf, start)) {
+      if (!first.done) yield first.value;
+      yield* rest;
+      started.delete(rest);
+    }
+  } finally {
+    await Promise.allSettled([...started].map((rest) => rest.return(undefined)));
+  }
 }

@@ -14,6 +14,10 @@ export const LIMITS = Object.freeze({
   columns: 50_000,
   /** Levels of lists and structs in a column, and of arrays and objects in metadata. */
   nestingDepth: 60,
+  /** Columns, numbers and operators in one expression. */
+  expressionTerms: 1000,
+  /** Bars without rows that one aggregate keeps. */
+  emptyBars: 10_000_000,
   /** Chunks that one `finalize` or one read with `includeStaged` takes. */
   stagedChunks: 100_000,
   /** Distinct `once` writers of one symbol. */

@@ -19,6 +19,7 @@ export function castColumn(column: Column, type: DataType): Column {
   if (DataType.isDictionary(from)) return castColumn(decodeDictionary(column), type);
   if (DataType.isDictionary(type)) return encodeDictionary(type, castColumn(column, type.dictionary));
 
+  if (DataType.isTimestamp(from) && DataType.isTimestamp(type) && from.unit === type.unit) return { ...column, type };
   const layout = layoutOf(from);
   const sameLayout = layout === layoutOf(type) && (from.typeId === Type.Map) === (type.typeId === Type.Map);
   if (sameLayout && layout === "bytes" && isText(from) === isText(type)) return { ...column, type };

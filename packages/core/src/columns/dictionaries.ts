@@ -53,6 +53,7 @@ function sameBytes(a: Column, b: Column): boolean {
     x && y
       ? Buffer.from(x.buffer, x.byteOffset, x.byteLength).equals(new Uint8Array(y.buffer, y.byteOffset, y.byteLength))
       : x === y;
+  if (a === b) return true;
   return (
     a.length === b.length &&
     same(a.validity, b.validity) &&

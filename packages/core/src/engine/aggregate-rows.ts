@@ -1,6 +1,6 @@
 // Aggregates some rows of one segment or batch, a stripe at a time.
 import { DataType } from "apache-arrow";
-import { all } from "../async/fan-out.ts";
+import { sum } from "../base/lists.ts";
 import { type Allocate, Arena, type Workspace } from "../base/memory.ts";
 import { COST } from "../base/pace.ts";
 import { codesOf } from "../columns/codes.ts";
@@ -8,11 +8,19 @@ import { type Batch, type Column, viewAs } from "../columns/column.ts";
 import { Interner } from "../columns/interner.ts";
 import { countBefore, countOf, type Rows, type Stripe, stripesOf } from "../columns/rows.ts";
 import { valueType } from "../columns/types.ts";
-import { type Aggregation, canonical, type PartialAggregate } from "../query/aggregation.ts";
+import type { Aggregation, PartialAggregate } from "../query/aggregation.ts";
 import type { Bars } from "../query/bars.ts";
-import { Grouper, ownCodes, valuesOfCodes } from "../query/grouper.ts";
+import { canonical, Grouper, ownCodes, valuesOfCodes } from "../query/grouper.ts";
 import type { TableShape } from "../table/row-index.ts";
-import { type ColumnReader, decodedReader, type OpenColumn, type SortedKeys, sortedKeys } from "./column-reader.ts";
+import {
+  type ColumnReader,
+  decodedReader,
+  inputsOf,
+  type OpenColumn,
+  openAll,
+  type SortedKeys,
+  sortedKeys,
+} from "./column-reader.ts";
 
 /** A part of the key, as a small number for each row. Equal values have equal codes. */
 interface KeyPart {
@@ -31,9 +39,9 @@ export async function aggregateRows(
   workspace: Workspace,
   onlyKey?: bigint,
 ): Promise<PartialAggregate> {
-  const { bars, by, values, index } = aggregation;
+  const { bars, by, index } = aggregation;
   const { allocate, pace } = workspace;
-  const readers = new Map(await all(aggregation.columns.map(async (name) => [name, await open(name, rows)] as const)));
+  const readers = await openAll(aggregation.columns, open, rows);
   const keys =
     onlyKey === undefined
       ? bars && sortedKeys(await open(index!, rows), rows, allocate)
@@ -51,15 +59,12 @@ export async function aggregateRows(
   const reducers = aggregation.newReducers();
   const arena = new Arena(allocate);
   for (const stripe of stripesOf(rows)) {
-    await pace.before(countOf(stripe) * (parts.length + values.length) * COST.key);
+    await pace.before(countOf(stripe) * (parts.length * COST.key + sum(reducers, ({ cost }) => cost)));
     arena.reset();
     const codes = parts.map((part) => part.codes(stripe, arena.allocate));
     const groups = grouper.assign(codes, viewAs(Int32Array, arena.allocate(4 * countOf(stripe))));
-    const columns = new Map<string, Column>();
-    for (const [at, { column: name }] of values.entries()) {
-      if (!columns.has(name)) columns.set(name, readers.get(name)!.readAsStored(stripe, arena.allocate));
-      reducers[at]!.add(columns.get(name)!, groups, grouper.size, arena.allocate);
-    }
+    const inputs = inputsOf(readers, stripe, arena.allocate);
+    for (const reducer of reducers) reducer.add(inputs, groups, grouper.size);
   }
 
   const codesOfGroups = grouper.codesOfGroups();

@@ -1,5 +1,6 @@
 // One column of one segment, whichever way it is stored.
 import { Dictionary, Int32 } from "apache-arrow";
+import { all } from "../async/fan-out.ts";
 import { firstWhere } from "../base/lists.ts";
 import { type Allocate, fresh } from "../base/memory.ts";
 import { BLOCK_ROWS } from "../codec/packed/layout.ts";
@@ -7,7 +8,8 @@ import type { PackedColumn } from "../codec/packed/unpack.ts";
 import { asDictionary } from "../columns/codes.ts";
 import type { Column } from "../columns/column.ts";
 import type { BigInts } from "../columns/numbers.ts";
-import { type Rows, takeRows } from "../columns/rows.ts";
+import { countOf, type Rows, takeRows } from "../columns/rows.ts";
+import type { Inputs } from "../query/term.ts";
 import { countBelow, keysIn } from "../table/row-index.ts";
 
 export interface ColumnReader {
@@ -21,6 +23,28 @@ export interface ColumnReader {
 
 /** Opens a column for some rows, or for any part of them. */
 export type OpenColumn = (name: string, rows: Rows) => Promise<ColumnReader>;
+
+export async function openAll(
+  names: readonly string[],
+  open: OpenColumn,
+  rows: Rows,
+): Promise<Map<string, ColumnReader>> {
+  return new Map(await all(names.map(async (name) => [name, await open(name, rows)] as const)));
+}
+
+/** Each column is read once, when it is first asked for. */
+export function inputsOf(readers: ReadonlyMap<string, ColumnReader>, rows: Rows, allocate: Allocate): Inputs {
+  const held = new Map<ColumnReader["read"], Column>();
+  return {
+    rows: countOf(rows),
+    allocate,
+    column(name, asStored) {
+      const read = readers.get(name)![asStored ? "readAsStored" : "read"];
+      if (!held.has(read)) held.set(read, read(rows, allocate));
+      return held.get(read)!;
+    },
+  };
+}
 
 /** An index column, for searching. */
 export interface SortedKeys {

@@ -53,10 +53,10 @@ function planRequests(
   segment: Segment,
   requestBytes: number,
 ): Pick<SegmentTask, "firstRanges" | "laterRanges" | "rawBytes"> {
-  const { predicate, aggregation } = bind(scan);
+  const { terms, predicate, aggregation } = bind(scan);
   const tested = [...(isCut(scan, segment) ? [scan.index!] : []), ...(predicate?.columns ?? [])];
   const barred = aggregation?.bars && !liesInOneBar(scan, segment) ? [scan.index!] : [];
-  const needed = [...new Set([...tested, ...barred, ...(aggregation?.columns ?? scan.columns)])];
+  const needed = [...new Set([...tested, ...barred, ...terms.sourcesOf(aggregation?.columns ?? scan.columns)])];
   const rawBytes = segment.rawBytes * Math.min(needed.length / segment.schema.fields.length || 0, 1);
   const together = rangesFor(segment, needed, requestBytes);
   if (!predicate || (!isCut(scan, segment) && predicate.mustMatch(segment)))

@@ -1,5 +1,5 @@
 // Fetches each task's bytes, and hands it to a thread.
-import { all, prefetch } from "../async/fan-out.ts";
+import { type Ahead, all, prefetch } from "../async/fan-out.ts";
 import { sum } from "../base/lists.ts";
 import type { Lease } from "../base/memory.ts";
 import { batchBytes } from "../columns/column.ts";
@@ -11,7 +11,7 @@ import type { TableContext } from "../table/context.ts";
 import { dataFile, type SegmentFile } from "../table/segment-file.ts";
 import { isCut, type SegmentTask } from "./plan.ts";
 import { runTask, type TaskInput, type TaskOutput } from "./run-task.ts";
-import type { Scan } from "./scan.ts";
+import { bind, type Scan } from "./scan.ts";
 import type { Fetched } from "./segment-reader.ts";
 import { runJob } from "./threads.ts";
 
@@ -24,16 +24,16 @@ interface Execution {
   readonly isAlone?: boolean;
 }
 
-/** The tasks' outputs in their order, whichever threads ran them. It works up to `aheadBytes` ahead of the consumer. */
+/** The tasks' outputs in their order, whichever threads ran them. It works ahead of the consumer. */
 export function runScan(
   call: TableContext,
   scan: Scan,
   tasks: readonly SegmentTask[],
-  aheadBytes: number,
+  ahead: Ahead,
 ): AsyncGenerator<TaskOutput> {
   return prefetch(
     tasks,
-    aheadBytes,
+    ahead,
     (task) => heldBy(scan, task),
     async (task) => {
       const output = await execute(call, scan, task, { isAlone: tasks.length === 1 });
@@ -98,13 +98,14 @@ function fetchRanges(file: SegmentFile, ranges: readonly ByteRange[], lease: Lea
 }
 
 /** A guess at the buffers of a task's rows. The columns of text are taken to be of one size. */
-function bufferSizes({ schema, columns }: Scan, { segment }: SegmentTask, rows: Rows): number[] {
+function bufferSizes(scan: Scan, { segment }: SegmentTask, rows: Rows): number[] {
+  const { schema } = bind(scan).terms;
   const count = countOf(rows);
   const { types } = segment.schema;
   const textColumns = types.filter((type) => layoutOf(type) === "bytes").length;
   const fixedBytes = sum(types, (type) => (layoutOf(type) === "bytes" ? 4 : widthOf(type)));
   const textBytes = Math.ceil((count * Math.max(segment.rawBytes / segment.rows - fixedBytes, 0)) / textColumns) || 0;
-  return columns.flatMap((name) => {
+  return scan.columns.flatMap((name) => {
     const { type } = schema.field(name)!;
     return layoutOf(type) === "bytes" ? [4 * (count + 1), textBytes] : [count * widthOf(type)];
   });

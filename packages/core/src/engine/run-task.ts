@@ -11,7 +11,8 @@ import type { PartialAggregate } from "../query/aggregation.ts";
 import type { Predicate } from "../query/predicate.ts";
 import type { StoredSegment } from "../table/segment-file.ts";
 import { aggregateRows } from "./aggregate-rows.ts";
-import { type OpenColumn, sortedKeys } from "./column-reader.ts";
+import { inputsOf, type OpenColumn, openAll, sortedKeys } from "./column-reader.ts";
+import { computedReader } from "./computed-reader.ts";
 import { isCut, liesInOneBar } from "./plan.ts";
 import { bind, type Scan } from "./scan.ts";
 import { type Fetched, SegmentReader } from "./segment-reader.ts";
@@ -48,9 +49,12 @@ export async function runTask(input: TaskInput, workspace: Workspace): Promise<T
 
 async function run(input: TaskInput, workspace: Workspace): Promise<TaskOutput> {
   const { scan, segment, fetched, steps } = input;
-  const { predicate, aggregation } = bind(scan);
+  const { terms, predicate, aggregation } = bind(scan);
   const reader = new SegmentReader(input.key, segment, fetched, workspace);
-  const open: OpenColumn = (name, rows) => reader.open(scan.schema.field(name)!, rows);
+  const open: OpenColumn = (name, rows) =>
+    terms.isComputed(name)
+      ? computedReader(terms.named(name), open, rows, workspace)
+      : reader.open(scan.schema.field(name)!, rows);
   let { rows } = input;
   if (steps !== "finish") {
     if (isCut(scan, segment)) rows = await withinRange(scan, open, rows, workspace);
@@ -70,15 +74,14 @@ async function withinRange({ index, range }: Scan, open: OpenColumn, rows: Rows,
 }
 
 async function matching(predicate: Predicate, open: OpenColumn, rows: Rows, workspace: Workspace): Promise<Rows> {
-  const readers = await all(predicate.columns.map((name) => open(name, rows)));
+  const readers = await openAll(predicate.columns, open, rows);
   const picks = viewAs(Int32Array, workspace.allocate(4 * countOf(rows)));
   const arena = new Arena(workspace.allocate);
   let count = 0;
   for (const stripe of stripesOf(rows)) {
     await workspace.pace.before(countOf(stripe) * predicate.costPerRow);
     arena.reset();
-    const columns = readers.map((reader) => reader.readAsStored(stripe, arena.allocate));
-    count += predicate.pick(columns, stripe.start, picks.subarray(count));
+    count += predicate.pick(inputsOf(readers, stripe, arena.allocate), stripe.start, picks.subarray(count));
   }
   if (count === 0) return { start: 0, end: 0 };
   const start = picks[0]!;

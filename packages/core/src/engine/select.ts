@@ -1,15 +1,17 @@
 // Reads a query's rows from one version, fetching only the pages, segments and columns that hold them.
-import { all } from "../async/fan-out.ts";
+import { type Ahead, all } from "../async/fan-out.ts";
+import { sum } from "../base/lists.ts";
 import type { Batch } from "../columns/column.ts";
 import type { GroupingSpec, PartialAggregate } from "../query/aggregation.ts";
-import { nodeOf } from "../query/filter.ts";
-import { project, type Query, type Selected } from "../query/query.ts";
+import { aheadOf, project, type Query, type Selected } from "../query/query.ts";
 import { narrow, type RowWindow, windowOf } from "../query/row-window.ts";
+import { Terms } from "../query/terms.ts";
 import type { TableContext } from "../table/context.ts";
 import type { Node, Root } from "../table/nodes.ts";
 import { isBounded, type KeyRange, overlaps, resolveRange } from "../table/range.ts";
-import { countBelow, keysOf } from "../table/row-index.ts";
-import { countRows, expand, findSegments } from "../table/tree.ts";
+import { countBelow, indexType, keysOf, type TableShape } from "../table/row-index.ts";
+import { countRows, expand, findSegments, type PlacedSegment } from "../table/tree.ts";
+import { ceilDiv, floorDiv, nsPerTick } from "../time/iso.ts";
 import { planScan, type SegmentTask } from "./plan.ts";
 import { readSegment } from "./read-segment.ts";
 import { runScan } from "./run-scan.ts";
@@ -18,51 +20,72 @@ import { bind, newScan, type Scan } from "./scan.ts";
 /** A filtered read that may stop early does not fetch far ahead. */
 const AHEAD_OF_A_WINDOW_BYTES = 16 * 2 ** 20;
 
-export async function select(call: TableContext, root: Root, query: Query): Promise<Selected> {
-  const index = query.needsIndex === false ? null : root.index;
-  const shape = { schema: project({ schema: root.schema, index }, query.columns), index };
-  const range = isBounded(query.range) ? resolveRange(root, query.range) : undefined;
-  const where = query.where && nodeOf(query.where);
-  const scan = newScan({ schema: root.schema, index: root.index, range, where, columns: shape.schema.names });
+/** `table` is what the rows are read as. It may have more columns than the version, and wider types, even for the index. */
+export async function select(
+  call: TableContext,
+  root: Root,
+  query: Query,
+  table: TableShape = root,
+): Promise<Selected> {
+  const { where, compute } = query;
+  const index = query.needsIndex === false ? null : table.index;
+  const shape = { schema: project({ schema: new Terms(table.schema, compute).schema, index }, query.columns), index };
+  const range = isBounded(query.range) ? resolveRange(table, query.range) : undefined;
+  const scan = newScan({
+    schema: table.schema,
+    index: table.index,
+    range,
+    compute,
+    where,
+    columns: shape.schema.names,
+  });
   // A filter that does not fit the table fails here, before anything is fetched.
   bind(scan);
 
+  const scale = root.index === null ? 1n : nsPerTick(indexType(root)) / nsPerTick(indexType(table));
+  const ownRange = range && { min: ceilDiv(range.min, scale), max: floorDiv(range.max, scale) };
   // Under a filter, windows count the rows that pass, so they apply to the result.
-  const [from, to] = await rowsInWindows(call, root, range, where ? [] : query.windows);
+  const [from, to] = await rowsInWindows(call, root, ownRange, where ? [] : query.windows);
   const wanted = (node: Node, firstRow: number): boolean =>
-    from < to && firstRow < to && firstRow + node.rows > from && (!range || overlaps(node, range));
-  const segments = await findSegments(call, root.children, wanted);
+    from < to && firstRow < to && firstRow + node.rows > from && (!ownRange || overlaps(node, ownRange));
+  const segments = rescaled(await findSegments(call, root.children, wanted), scale);
   if (!range && !where) call.advance({ totalRows: to - from });
   const plan = (each: Scan): SegmentTask[] => planScan(each, segments, [from, to], call.files.requestBytes);
 
-  const { bytesInFlight } = call.tuning;
-  if (where && query.windows.length > 0) return { ...shape, batches: windowed(call, scan, plan(scan), query.windows) };
+  const ahead = aheadOf(query, call.tuning.bytesInFlight);
+  const found = { ...shape, rawBytes: sum(segments, ({ segment }) => segment.rawBytes) };
+  if (where && query.windows.length > 0) return { ...found, batches: windowed(call, scan, plan(scan), query) };
   return {
-    ...shape,
-    batches: { [Symbol.asyncIterator]: () => batchesOf(call, scan, plan(scan), bytesInFlight) },
+    ...found,
+    batches: { [Symbol.asyncIterator]: () => batchesOf(call, scan, plan(scan), ahead) },
     async *partials(grouping: GroupingSpec): AsyncGenerator<PartialAggregate> {
       const grouped = newScan({ ...scan, columns: [], grouping });
-      for await (const { partial } of runScan(call, grouped, plan(grouped), bytesInFlight)) if (partial) yield partial;
+      for await (const { partial } of runScan(call, grouped, plan(grouped), ahead)) if (partial) yield partial;
     },
   };
+}
+
+/** With their first and last index values in a unit that is `scale` times finer. */
+function rescaled(segments: readonly PlacedSegment[], scale: bigint): readonly PlacedSegment[] {
+  if (scale === 1n) return segments;
+  return segments.map(({ segment, firstRow }) => ({
+    segment: { ...segment, first: segment.first * scale, last: segment.last * scale },
+    firstRow,
+  }));
 }
 
 async function* batchesOf(
   call: TableContext,
   scan: Scan,
   tasks: readonly SegmentTask[],
-  aheadBytes: number,
+  ahead: Ahead,
 ): AsyncGenerator<Batch> {
-  for await (const { batch } of runScan(call, scan, tasks, aheadBytes)) if (batch) yield batch;
+  for await (const { batch } of runScan(call, scan, tasks, ahead)) if (batch) yield batch;
 }
 
-function windowed(
-  call: TableContext,
-  scan: Scan,
-  tasks: readonly SegmentTask[],
-  windows: readonly RowWindow[],
-): AsyncIterable<Batch> {
-  const ahead = Math.min(call.tuning.bytesInFlight, AHEAD_OF_A_WINDOW_BYTES);
+function windowed(call: TableContext, scan: Scan, tasks: readonly SegmentTask[], query: Query): AsyncIterable<Batch> {
+  const { windows } = query;
+  const ahead = aheadOf(query, Math.min(call.tuning.bytesInFlight, AHEAD_OF_A_WINDOW_BYTES));
   const { start = 0, end = -1 } = windows[0]!;
   // A window that counts only from the end is found from the end.
   async function* lastRows(): AsyncGenerator<Batch> {

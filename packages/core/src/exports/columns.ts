@@ -5,11 +5,21 @@ export { TableSchema } from "../codec/table-schema.ts";
 export { expect } from "../columns/buffers.ts";
 export { buildColumn, inColumn, Unfit } from "../columns/build.ts";
 export { castColumn } from "../columns/cast.ts";
-export { asBuffer, type Batch, type Column, columnBytes, isValid, nullColumn, sliceBatch } from "../columns/column.ts";
+export {
+  asBuffer,
+  type Batch,
+  batchBytes,
+  type Column,
+  columnBytes,
+  isValid,
+  nullColumn,
+  sliceBatch,
+} from "../columns/column.ts";
 export { concatBatches } from "../columns/gather.ts";
 export { holdsIntegers, integersOf } from "../columns/numbers.ts";
 export { unscaledOf } from "../columns/order.ts";
 export { type CellReader, cellReader, floatsOf, type Value } from "../columns/read-values.ts";
+export { readableCells } from "../columns/readable-values.ts";
 export { toRecordBatch, toTable } from "../columns/to-arrow.ts";
 export * from "../columns/types.ts";
 export { Ticks } from "../columns/write-fixed.ts";

@@ -1,32 +1,33 @@
 // A grouping, bound to a table. Each segment gives a partial aggregate, and `Totals` merges those.
-import { DataType } from "apache-arrow";
+import type { DataType } from "apache-arrow";
 import { invalid } from "../base/errors.ts";
+import { option, say } from "../base/hints.ts";
 import { quote } from "../base/wording.ts";
-import { buildColumn } from "../columns/build.ts";
 import type { Column } from "../columns/column.ts";
 import { hasOrder } from "../columns/order.ts";
-import { cellReader } from "../columns/read-values.ts";
 import { valueType } from "../columns/types.ts";
 import { indexType, type TableShape } from "../table/row-index.ts";
-import { type Bars, barsOf } from "./bars.ts";
-import { type AggregateFunction, type Reducer, reducerOf } from "./reducers.ts";
-import { wrongType } from "./value-tests.ts";
+import { type BarOptions, type Bars, barsOf } from "./bars.ts";
+import { type AggregateFunction, type Reducer, reducerOf, type ValueSpec } from "./reducers.ts";
+import { wrongType } from "./term.ts";
 
-export interface Grouping {
+/** A column and a function, and for two functions the share of the values, or the column of weights. */
+export type Aggregate<Name extends string = string> =
+  | readonly [column: Name, fn: AggregateFunction]
+  | readonly [column: Name, fn: "quantile", share: number]
+  | readonly [column: Name, fn: "weightedMean", weights: Name];
+
+export interface Grouping extends BarOptions {
   /** The columns whose values make a group. Null is a value here. */
   readonly by?: readonly string[] | undefined;
-  /** The length of a time bar, such as `"15m"`, `"1d"`, `"1w"` or `"1mo"`. */
-  readonly every?: string | undefined;
-  /** Whose calendar the bars follow. By default the index's zone, or UTC. */
-  readonly timeZone?: string | undefined;
   /** For each column of the result, the column that it is taken from and how. */
-  readonly values: Readonly<Record<string, readonly [column: string, fn: AggregateFunction]>>;
+  readonly values: Readonly<Record<string, Aggregate>>;
 }
 
 /** A copy of a grouping, in which no name of the user's is a key. */
-export interface GroupingSpec extends Pick<Grouping, "every" | "timeZone"> {
+export interface GroupingSpec extends BarOptions {
   readonly by: readonly string[];
-  readonly values: readonly { readonly name: string; readonly column: string; readonly fn: AggregateFunction }[];
+  readonly values: readonly (ValueSpec & { readonly name: string })[];
 }
 
 /** The groups of some consecutive rows, in the order that they first appear there. */
@@ -41,33 +42,51 @@ export interface PartialAggregate {
   readonly states: readonly unknown[];
 }
 
-export function specOf({ by = [], every, timeZone, values }: Grouping): GroupingSpec {
-  const list = Object.entries(values).map(([name, [column, fn]]) => ({ name, column, fn }));
-  return { by: [...by], every, timeZone, values: list };
+export function specOf({ by = [], every, timeZone, offset, label, closed, empty, values }: Grouping): GroupingSpec {
+  const list = Object.entries(values).map(([name, [column, fn, more]]) => ({
+    name,
+    column,
+    fn,
+    ...(typeof more === "string" ? { weights: more } : { share: more }),
+  }));
+  return { by: [...by], every, timeZone, offset, label, closed, empty, values: list };
+}
+
+/** Those that it reads, besides the index. */
+export function columnsOf({ by, values }: GroupingSpec): string[] {
+  return [...new Set([...by, ...values.flatMap(({ column, weights }) => [column, weights ?? column])])];
 }
 
 export class Aggregation {
   readonly index: string | null;
   readonly bars: Bars | undefined;
   readonly by: readonly { readonly name: string; readonly type: DataType }[];
-  readonly values: readonly (GroupingSpec["values"][number] & { readonly type: DataType })[];
+  readonly values: GroupingSpec["values"];
+  readonly keepsEmpty: boolean;
   /** Those that it reads, besides the index. */
   readonly columns: readonly string[];
+  readonly #typeOf: (name: string) => DataType;
 
   /** Throws if the grouping does not fit the table. */
-  constructor(shape: TableShape, { by, every, timeZone, values }: GroupingSpec) {
+  constructor(shape: TableShape, grouping: GroupingSpec) {
     const { schema, index } = shape;
-    const typeOf = (name: string): DataType => valueType(schema.fields[schema.position(name)]!.type);
-    if (timeZone !== undefined && every === undefined) throw invalid("`timeZone` needs `every`.");
+    const { by, every, values } = grouping;
+    this.#typeOf = (name) => valueType(schema.fields[schema.position(name)]!.type);
+    const stray = (["timeZone", "offset", "label", "closed", "empty"] as const).find(
+      (name) => grouping[name] !== undefined,
+    );
+    if (stray && every === undefined) throw invalid(say`${option(stray)} needs ${option("every")}.`);
     this.index = index;
     this.bars =
-      every === undefined ? undefined : barsOf(every, index === null ? undefined : indexType(shape), timeZone);
+      every === undefined ? undefined : barsOf(every, index === null ? undefined : indexType(shape), grouping);
+    this.keepsEmpty = grouping.empty === "keep";
     this.by = by.map((name) => {
-      if (!hasOrder(typeOf(name))) throw wrongType(name, typeOf(name), "cannot be grouped by");
-      return { name, type: typeOf(name) };
+      const type = this.#typeOf(name);
+      if (!hasOrder(type)) throw wrongType({ label: quote(name), type }, "cannot be grouped by");
+      return { name, type };
     });
-    this.values = values.map((value) => ({ ...value, type: typeOf(value.column) }));
-    this.columns = [...new Set([...by, ...values.map(({ column }) => column)])];
+    this.values = values;
+    this.columns = columnsOf(grouping);
     this.newReducers();
     const names = [...(this.bars ? [index!] : []), ...by, ...values.map(({ name }) => name)];
     const repeated = names.find((name, at) => names.indexOf(name) < at);
@@ -76,15 +95,6 @@ export class Aggregation {
   }
 
   newReducers(): Reducer[] {
-    return this.values.map(({ column, type, fn }) => reducerOf(column, type, fn));
+    return this.values.map((value) => reducerOf(value, this.#typeOf));
   }
-}
-
-/** Floats that are equal, or that are both NaN, may have other bytes. */
-export function canonical(column: Column): Column {
-  if (!DataType.isFloat(column.type)) return column;
-  const read = cellReader(column);
-  const same = (value: unknown): unknown => (value === 0 ? 0 : Number.isNaN(value) ? Number.NaN : value);
-  const values = Array.from({ length: column.length }, (_, row) => same(read(row)));
-  return buildColumn(column.type, values);
 }

@@ -1,9 +1,11 @@
 // Numbers the groups of one segment from 0, in the order that they first appear. A key is some small codes.
-import { Int64 } from "apache-arrow";
+import { DataType, Int64 } from "apache-arrow";
 import { expect } from "../columns/buffers.ts";
+import { buildColumn } from "../columns/build.ts";
 import { bytesOf, type Column, makeColumn, nullColumn } from "../columns/column.ts";
 import { gather } from "../columns/gather.ts";
 import { Interner } from "../columns/interner.ts";
+import { cellReader, floatsOf } from "../columns/read-values.ts";
 import { Selection } from "../columns/selection.ts";
 
 /** With no more possible keys, each has a place in an array, and none is hashed. */
@@ -120,4 +122,14 @@ export function valuesOfCodes(dictionary: Column, codes: Int32Array): Column {
     else rows.add(1, 0);
   }
   return gather([dictionary, nullColumn(dictionary.type, 1)], rows);
+}
+
+/** Floats that are equal, or that are both NaN, may have other bytes. */
+export function canonical(column: Column): Column {
+  if (!DataType.isFloat(column.type)) return column;
+  if (!floatsOf(column).some((value) => Number.isNaN(value) || Object.is(value, -0))) return column;
+  const read = cellReader(column);
+  const same = (value: unknown): unknown => (value === 0 ? 0 : Number.isNaN(value) ? Number.NaN : value);
+  const values = Array.from({ length: column.length }, (_, row) => same(read(row)));
+  return buildColumn(column.type, values);
 }

@@ -9,8 +9,8 @@ import { comparatorOf } from "../columns/order.ts";
 import { doublesOf } from "../columns/read-values.ts";
 import { Selection } from "../columns/selection.ts";
 import { containsType, widthOf } from "../columns/types.ts";
+import type { Accumulator } from "./accumulator.ts";
 import { type Picks, pickDoubles, pickEnds, pickIntegers } from "./loops.ts";
-import type { Accumulator } from "./sums.ts";
 
 type Picking = "first" | "last" | "min" | "max";
 type Picker = Pick<Accumulator<never>, "add" | "finish">;

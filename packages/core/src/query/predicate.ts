@@ -3,16 +3,18 @@ import { DataType, Type } from "apache-arrow";
 import { sum } from "../base/lists.ts";
 import { fresh } from "../base/memory.ts";
 import { COST } from "../base/pace.ts";
-import type { TableSchema } from "../codec/table-schema.ts";
 import { codesOf } from "../columns/codes.ts";
 import type { Column } from "../columns/column.ts";
 import { indicesOf } from "../columns/numbers.ts";
 import { cellReader } from "../columns/read-values.ts";
 import { isText, sameType, valueType } from "../columns/types.ts";
 import type { Segment } from "../table/nodes.ts";
-import type { FilterNode } from "./filter.ts";
-import { FALSE, pickTrue, TRUE, UNKNOWN } from "./truths.ts";
-import { setTest, type ValueTest, valueTest, wrongType } from "./value-tests.ts";
+import { pairOrder } from "./pair-tests.ts";
+import type { Comparison, FilterNode } from "./syntax.ts";
+import { type Inputs, plainValues, type Term, wrongType } from "./term.ts";
+import type { Terms } from "./terms.ts";
+import { FALSE, markWhere, pickTrue, TRUE, UNKNOWN } from "./truths.ts";
+import { holds, setTest, type ValueTest, valueTest } from "./value-tests.ts";
 
 /** What statistics say about one truth value among a segment's rows. */
 const NONE = 0;
@@ -25,23 +27,29 @@ interface Outcomes {
   readonly isFalse: number;
 }
 
+const UNFORESEEN: Outcomes = { isTrue: PERHAPS, isFalse: PERHAPS };
+
 interface Bound {
   /** For each row. */
   readonly cost: number;
-  truths(columnOf: (name: string) => Column): Uint8Array;
+  truths(inputs: Inputs): Uint8Array;
   outcomes(segment: Segment): Outcomes;
 }
 
 export class Predicate {
-  /** The columns that it reads. */
+  /** The stored columns that it reads. */
   readonly columns: readonly string[];
-  readonly #positions = new Map<string, number>();
   readonly #bound: Bound;
 
   /** Throws `E_SCHEMA` for an unknown column or a value of the wrong type. */
-  constructor(filter: FilterNode, schema: TableSchema) {
-    this.#bound = bind(filter, schema, this.#positions);
-    this.columns = [...this.#positions.keys()];
+  constructor(filter: FilterNode, terms: Terms) {
+    const sources = new Set<string>();
+    this.#bound = bind(filter, (node) => {
+      const term = terms.bind(node);
+      for (const name of term.sources) sources.add(name);
+      return term;
+    });
+    this.columns = [...sources];
   }
 
   get costPerRow(): number {
@@ -56,35 +64,61 @@ export class Predicate {
     return this.#bound.outcomes(segment).isTrue >= SOME;
   }
 
-  /** Takes the rows of `columns` from `firstRow` on. It puts the numbers of those that pass into `picks`, and counts them. */
-  pick(columns: readonly Column[], firstRow: number, picks: Int32Array): number {
-    const truths = this.#bound.truths((name) => columns[this.#positions.get(name)!]!);
-    return pickTrue(truths, firstRow, picks);
+  /** Takes the rows from `firstRow` on. It puts the numbers of those that pass into `picks`, and counts them. */
+  pick(inputs: Inputs, firstRow: number, picks: Int32Array): number {
+    return pickTrue(this.#bound.truths(inputs), firstRow, picks);
   }
 }
 
-function bind(node: FilterNode, schema: TableSchema, positions: Map<string, number>): Bound {
+function bind(node: FilterNode, termOf: Terms["bind"]): Bound {
   if ("parts" in node) {
-    const parts = node.parts.map((part) => bind(part, schema, positions));
+    const parts = node.parts.map((part) => bind(part, termOf));
     return node.kind === "not" ? negation(parts[0]!) : junction(node.kind, parts);
   }
-  const name = node.column;
-  const type = valueType(schema.fields[schema.position(name)]!.type);
-  if (!positions.has(name)) positions.set(name, positions.size);
+  const term = termOf(node.subject);
+  if (node.kind === "pair") return pairTest(term, node.is, termOf(node.other));
+  const bound = singleTest(node, term);
+  return term.sources.length === 0 ? forConstant(bound) : bound;
+}
+
+function singleTest(node: Exclude<FilterNode, { parts: unknown } | { kind: "pair" }>, term: Term): Bound {
+  const type = valueType(term.type);
   switch (node.kind) {
     case "null":
-      return nullTest(name);
+      return nullTest(term);
     case "matches":
-      if (!isText(type) && !DataType.isNull(type)) throw wrongType(name, type, "is not text");
-      return leaf(name, type, { mark: (column, truths) => markMatches(node.pattern, column, truths), isCostly: true });
+      if (!isText(type) && !DataType.isNull(type)) throw wrongType(term, "is not text");
+      return leaf(term, { mark: (column, truths) => markMatches(node.pattern, column, truths), isCostly: true });
     case "in": {
       const values = node.values.filter((value) => value !== null);
-      const bound = leaf(name, type, setTest(name, type, values));
+      const bound = leaf(term, setTest(term.label, type, values));
       return values.length < node.values.length ? withUnknownMisses(bound) : bound;
     }
     default:
-      return leaf(name, type, valueTest(name, type, node.kind, node.value));
+      return leaf(term, valueTest(term.label, type, node.kind, node.value));
   }
+}
+
+/** What a test of a constant says of one row, it says of all. So a panel skips the symbols that a filter rules out. */
+function forConstant(bound: Bound): Bound {
+  const [truth] = bound.truths({ rows: 1, allocate: fresh } as Inputs);
+  return { ...bound, outcomes: () => ({ isTrue: truth === TRUE ? ALL : NONE, isFalse: truth === FALSE ? ALL : NONE }) };
+}
+
+function pairTest(first: Term, kind: Comparison, second: Term): Bound {
+  const orderOf = pairOrder(first, second);
+  const isSlow = [first, second].some(({ type }) => DataType.isDecimal(valueType(type)));
+  return {
+    cost: first.cost + second.cost + (isSlow ? COST.value : COST.row),
+    truths(inputs) {
+      const [a, b] = [plainValues(first, inputs), plainValues(second, inputs)];
+      const order = orderOf(a, b, inputs.allocate);
+      const truths = new Uint8Array(inputs.rows);
+      markWhere(truths, (row) => holds(kind, order(row)));
+      return withNulls(a, withNulls(b, truths, UNKNOWN), UNKNOWN);
+    },
+    outcomes: () => UNFORESEEN,
+  };
 }
 
 function markMatches(pattern: RegExp, column: Column, truths: Uint8Array): void {
@@ -93,7 +127,7 @@ function markMatches(pattern: RegExp, column: Column, truths: Uint8Array): void 
     if (pattern.test((read(row) as string | null) ?? "")) truths[row] = TRUE;
 }
 
-function leaf(name: string, type: DataType, { mark, keys, isCostly }: ValueTest): Bound {
+function leaf(term: Term, { mark, keys, isCostly }: ValueTest): Bound {
   /** The stripes of a segment share its dictionary. */
   const ofDictionaries = new WeakMap<Column, Uint8Array>();
   function truthsOfEntries(dictionary: Column): Uint8Array {
@@ -106,9 +140,9 @@ function leaf(name: string, type: DataType, { mark, keys, isCostly }: ValueTest)
     return ofDictionaries.get(dictionary)!;
   }
   return {
-    cost: isCostly ? COST.row : COST.key,
-    truths(columnOf) {
-      const column = columnOf(name);
+    cost: term.cost + (isCostly ? COST.row : COST.key),
+    truths(inputs) {
+      const column = term.evaluate(inputs, true);
       const truths = new Uint8Array(column.length);
       if (DataType.isDictionary(column.type)) spread(truthsOfEntries(column.children[0]!), indicesOf(column), truths);
       else if (!isCostly) mark(column, truths);
@@ -118,7 +152,8 @@ function leaf(name: string, type: DataType, { mark, keys, isCostly }: ValueTest)
       }
       return withNulls(column, truths, UNKNOWN);
     },
-    outcomes: (segment) => outcomesOf(segment, name, type, keys),
+    outcomes: (segment) =>
+      term.stored === undefined ? UNFORESEEN : outcomesOf(segment, term.stored, valueType(term.type), keys),
   };
 }
 
@@ -129,7 +164,7 @@ function outcomesOf(segment: Segment, name: string, type: DataType, keys: ValueT
   const stored = segment.schema.types[at]!;
   const own = valueType(stored);
   const sameKeys = sameType(own, type) || [own, type].every((each) => DataType.isInt(each) || DataType.isFloat(each));
-  if (!keys || !sameKeys) return { isTrue: PERHAPS, isFalse: PERHAPS };
+  if (!keys || !sameKeys) return UNFORESEEN;
   const min = segment.min[at]!;
   const max = segment.max[at]!;
   const hasNans = segment.nans[at]! > 0;
@@ -156,16 +191,16 @@ function withNulls({ validity, nullCount, length }: Column, truths: Uint8Array, 
 function withUnknownMisses(part: Bound): Bound {
   return {
     cost: part.cost,
-    truths: (columnOf) => part.truths(columnOf).map((truth) => Math.max(truth, UNKNOWN)),
+    truths: (inputs) => part.truths(inputs).map((truth) => Math.max(truth, UNKNOWN)),
     outcomes: (segment) => ({ ...part.outcomes(segment), isFalse: NONE }),
   };
 }
 
-function nullTest(name: string): Bound {
+function nullTest(term: Term): Bound {
   return {
-    cost: COST.key,
-    truths(columnOf) {
-      const column = columnOf(name);
+    cost: term.cost + COST.key,
+    truths(inputs) {
+      const column = term.evaluate(inputs, true);
       const truths = new Uint8Array(column.length);
       const isPlain = ({ type }: Column): boolean => type.typeId !== Type.Union && type.typeId !== Type.Dictionary;
       const entries = DataType.isDictionary(column.type) ? column.children[0]! : undefined;
@@ -175,7 +210,8 @@ function nullTest(name: string): Bound {
       return truths.map((_, row) => (read(row) === null ? TRUE : FALSE));
     },
     outcomes(segment) {
-      const nulls = segment.nulls[segment.schema.find(name) ?? -1] ?? segment.rows;
+      if (term.stored === undefined) return UNFORESEEN;
+      const nulls = segment.nulls[segment.schema.find(term.stored) ?? -1] ?? segment.rows;
       if (nulls === 0) return { isTrue: NONE, isFalse: ALL };
       return nulls === segment.rows ? { isTrue: ALL, isFalse: NONE } : { isTrue: SOME, isFalse: SOME };
     },
@@ -185,8 +221,8 @@ function nullTest(name: string): Bound {
 function negation(part: Bound): Bound {
   return {
     cost: part.cost,
-    truths(columnOf) {
-      const truths = part.truths(columnOf);
+    truths(inputs) {
+      const truths = part.truths(inputs);
       for (let row = 0; row < truths.length; row++) truths[row] = TRUE - truths[row]!;
       return truths;
     },
@@ -201,10 +237,10 @@ function junction(kind: "and" | "or", parts: readonly Bound[]): Bound {
   const [forTrue, forFalse] = kind === "and" ? [ofEvery, ofAny] : [ofAny, ofEvery];
   return {
     cost: sum(parts, ({ cost }) => cost),
-    truths(columnOf) {
-      const truths = parts[0]!.truths(columnOf);
+    truths(inputs) {
+      const truths = parts[0]!.truths(inputs);
       for (const part of parts.slice(1)) {
-        const other = part.truths(columnOf);
+        const other = part.truths(inputs);
         if (kind === "and")
           for (let row = 0; row < truths.length; row++) truths[row] = LESSER[truths[row]! * 3 + other[row]!]!;
         else for (let row = 0; row < truths.length; row++) truths[row] = GREATER[truths[row]! * 3 + other[row]!]!;

@@ -39,3 +39,12 @@ export async function* windowOf(batches: AsyncIterable<Batch>, window: RowWindow
   }
   while (held.length > 0) yield* release(...narrow([0, seen], window));
 }
+
+/** Also drops empty batches. */
+export async function* skipRows(batches: AsyncIterable<Batch>, rows: number): AsyncGenerator<Batch> {
+  let left = rows;
+  for await (const batch of batches) {
+    if (left < batch.rows) yield sliceBatch(batch, left);
+    left = Math.max(0, left - batch.rows);
+  }
+}

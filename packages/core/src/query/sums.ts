@@ -1,23 +1,15 @@
-// The aggregates that add up: counts, sums, means and deviations.
+// The aggregates that add up: counts, exact sums and their means, and deviations.
 import { DataType, Decimal, Float64, Int64, Uint64 } from "apache-arrow";
 import { FirnError } from "../base/errors.ts";
 import { quote } from "../base/wording.ts";
 import { buildColumn, Unfit } from "../columns/build.ts";
 import type { Column } from "../columns/column.ts";
 import { formatDecimal } from "../columns/decimals.ts";
-import { withRoom } from "../columns/interner.ts";
 import { integersOf, isBig, isUnsigned, wordsOf } from "../columns/numbers.ts";
 import { unscaledOf } from "../columns/order.ts";
 import { doublesOf } from "../columns/read-values.ts";
-import { addCounts, addDoubles, addHalves } from "./loops.ts";
-
-/** As a `Reducer`, for rows that are not null. */
-export interface Accumulator<State> {
-  add(column: Column, groups: Int32Array, groupCount: number): void;
-  state(groupCount: number): State;
-  merge(state: State, groups: Int32Array, groupCount: number): void;
-  finish(start: number, end: number): Column;
-}
+import { type Accumulator, Tally } from "./accumulator.ts";
+import { addCounts, addHalves } from "./loops.ts";
 
 /** Numbers for each group, and for some groups a bigint. */
 interface WideState {
@@ -28,30 +20,6 @@ interface WideState {
 /** This many halves of 32 bits add up to less than 2^51, which two doubles can add without losing a bit. */
 const ROWS_BETWEEN_CARRIES = 2 ** 19;
 const MAX_HALF = 2 ** 51;
-
-/** Some numbers for each group, of which the first counts its values. */
-class Tally {
-  cells: Float64Array = new Float64Array(0);
-  readonly #width: number;
-
-  constructor(width: number) {
-    this.#width = width;
-  }
-
-  roomFor(groupCount: number): Float64Array {
-    this.cells = withRoom(this.cells, groupCount * this.#width);
-    return this.cells;
-  }
-
-  /** Null for a group with fewer than `least` values. */
-  map<T>(start: number, end: number, least: number, value: (at: number, group: number) => T): (T | null)[] {
-    const cells = this.roomFor(end);
-    return Array.from({ length: end - start }, (_, offset) => {
-      const at = (start + offset) * this.#width;
-      return cells[at]! < least ? null : value(at, start + offset);
-    });
-  }
-}
 
 export function counter(): Accumulator<Float64Array> {
   const tally = new Tally(1);
@@ -67,31 +35,6 @@ export function counter(): Accumulator<Float64Array> {
         new Int64(),
         tally.map(start, end, 0, (at) => tally.cells[at]),
       ),
-  };
-}
-
-/** It keeps what rounding takes from the sum, so that the order of the rows hardly matters. */
-export function floatSum(fn: "sum" | "mean"): Accumulator<Float64Array> {
-  const tally = new Tally(3);
-  return {
-    add: (column, groups, groupCount) => addDoubles(tally.roomFor(groupCount), groups, doublesOf(column)),
-    state: (groupCount) => tally.roomFor(groupCount),
-    merge(other, groups, groupCount) {
-      const cells = tally.roomFor(groupCount);
-      const sums = new Float64Array(groups.length).map((_, from) => other[3 * from + 1]!);
-      addDoubles(cells, groups, sums);
-      for (let from = 0; from < groups.length; from++) {
-        // Each sum was counted as one value.
-        cells[3 * groups[from]!]! += other[3 * from]! - 1;
-        cells[3 * groups[from]! + 2]! += other[3 * from + 2]!;
-      }
-    },
-    finish(start, end) {
-      const total = (at: number): number =>
-        tally.cells[at + 1]! + (Number.isFinite(tally.cells[at + 1]) ? tally.cells[at + 2]! : 0);
-      const values = tally.map(start, end, 1, (at) => total(at) / (fn === "mean" ? tally.cells[at]! : 1));
-      return buildColumn(new Float64(), values);
-    },
   };
 }
 

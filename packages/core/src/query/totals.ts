@@ -1,27 +1,31 @@
-// Merges partial aggregates. Its memory grows with the groups, and not with the rows.
-import { Field } from "apache-arrow";
+// Merges partial aggregates. It keeps each group once, with what its aggregates need.
+import { Field, Int64 } from "apache-arrow";
 import { sortedOrder } from "../async/sorted-order.ts";
+import { compare, sum } from "../base/lists.ts";
 import { fresh } from "../base/memory.ts";
 import { COST, type Pace } from "../base/pace.ts";
 import type { Frame } from "../codec/ipc-reader.ts";
 import { TableSchema } from "../codec/table-schema.ts";
 import { buildColumn, inColumn } from "../columns/build.ts";
-import { type Column, isValid, nullColumn } from "../columns/column.ts";
+import { bytesOf, type Column, isValid, makeColumn, nullColumn } from "../columns/column.ts";
 import { concatColumns, gather } from "../columns/gather.ts";
 import { Interner } from "../columns/interner.ts";
 import { comparatorOf } from "../columns/order.ts";
 import { takeAt } from "../columns/rows.ts";
 import { Selection } from "../columns/selection.ts";
 import { Ticks } from "../columns/write-fixed.ts";
-import { type Aggregation, canonical, type PartialAggregate } from "./aggregation.ts";
-import { internPairs } from "./grouper.ts";
+import type { Aggregation, PartialAggregate } from "./aggregation.ts";
+import { emptyBars } from "./empty-bars.ts";
+import { canonical, internPairs } from "./grouper.ts";
 import type { Reducer } from "./reducers.ts";
 
 export class Totals {
   readonly #aggregation: Aggregation;
   readonly #reducers: readonly Reducer[];
-  readonly #barStarts: bigint[] = [];
-  readonly #barOfGroup: number[] = [];
+  readonly #bars = new Interner();
+  /** With bars: where each group's bar starts, and a number that the groups with the same `by` values share. */
+  readonly #starts: bigint[] = [];
+  readonly #series: number[] = [];
   /** For each column of `by`: its distinct values, and each group's value, in pieces. */
   readonly #keys: readonly { readonly interner: Interner; readonly ofGroups: Column[] }[];
   /** One for each further part of the key: it numbers the pairs of the group so far and that part. */
@@ -36,18 +40,24 @@ export class Totals {
     this.#groupCount = aggregation.bars || aggregation.by.length > 0 ? 0 : 1;
   }
 
+  /** What merging takes for each row of a partial, where aggregates hold rows. */
+  get costPerRow(): number {
+    return sum(this.#reducers, ({ mergeCost = 0 }) => mergeCost);
+  }
+
   /** Partials come in the order of their rows. So a sum of floats is the same, whichever threads made them. */
   merge(partial: PartialAggregate): void {
-    const bars = partial.bars && this.#barIds(partial.bars);
     const keys = partial.keys.map(canonical);
-    const [first = new Int32Array(partial.groups), ...others] = [
-      ...(bars ? [bars] : []),
-      ...this.#keys.map(({ interner }, at) => interner.intern(keys[at]!)),
-    ];
-    const groups = others.reduce((ids, part, at) => {
+    const [first = new Int32Array(partial.groups), ...others] = this.#keys.map(({ interner }, at) =>
+      interner.intern(keys[at]!),
+    );
+    const refined = (ids: Int32Array, part: Int32Array, at: number): Int32Array => {
       this.#pairs[at] ??= new Interner();
       return internPairs(this.#pairs[at], ids, part);
-    }, first);
+    };
+    const series = others.reduce(refined, first);
+    const { bars } = partial;
+    const groups = bars ? refined(series, this.#barIds(bars), others.length) : series;
 
     // Ids are given in the order of first appearance, so a new group is always the next number.
     const added = new Selection();
@@ -55,7 +65,9 @@ export class Totals {
       if (groups[row] !== this.#groupCount) continue;
       this.#groupCount++;
       added.add(0, row);
-      if (bars) this.#barOfGroup.push(bars[row]!);
+      if (!bars) continue;
+      this.#starts.push(bars.starts[bars.ofGroup[row]!]!);
+      this.#series.push(series[row]!);
     }
     if (added.rows > 0)
       for (const [at, { ofGroups }] of this.#keys.entries()) ofGroups.push(gather([keys[at]!], added));
@@ -64,14 +76,25 @@ export class Totals {
 
   /** Sorted by bar, and then by each column of `by`, with nulls last. */
   async finish(pace: Pace): Promise<Frame> {
-    const { index, bars, by, values } = this.#aggregation;
+    const { index, bars, by, values, keepsEmpty } = this.#aggregation;
+    let keys = this.#keys.map(({ ofGroups }) => concatColumns(ofGroups));
+    if (bars && keepsEmpty) {
+      // An empty bar is a group that has had no row, with the `by` values of another.
+      const sources = Selection.all([this.#groupCount]);
+      for await (const { start, after } of emptyBars(bars, this.#starts.slice(), this.#series, pace)) {
+        this.#starts.push(start);
+        sources.add(0, after);
+      }
+      this.#groupCount = sources.rows;
+      keys = keys.map((column) => gather([column], sources));
+    }
     const rows = this.#groupCount;
-    const keys = this.#keys.map(({ ofGroups }) => concatColumns(ofGroups));
+    for (const reducer of this.#reducers) await reducer.settle?.(rows, pace);
     const order = await this.#sorted(keys, pace);
     const named = by.map(({ name }, at) => ({ name, column: keys[at]! }));
     if (bars) {
       const starts = await inParts(rows, pace, (start, end) => {
-        const ticks = this.#barOfGroup.slice(start, end).map((bar) => new Ticks(this.#barStarts[bar]!));
+        const ticks = this.#starts.slice(start, end).map((each) => new Ticks(bars.labelOf(each)));
         return inColumn(index!, () => buildColumn(bars.type, ticks));
       });
       named.unshift({ name: index!, column: starts });
@@ -89,16 +112,15 @@ export class Totals {
   }
 
   #barIds({ starts, ofGroup }: NonNullable<PartialAggregate["bars"]>): Int32Array {
-    const continues = this.#barStarts.at(-1) === starts[0];
-    const first = this.#barStarts.length - Number(continues);
-    for (const start of starts.slice(Number(continues))) this.#barStarts.push(start);
-    return ofGroup.map((bar) => first + bar);
+    const ids = this.#bars.intern(
+      makeColumn(new Int64(), starts.length, { values: bytesOf(BigInt64Array.from(starts)) }),
+    );
+    return ofGroup.map((bar) => ids[bar]!);
   }
 
   /** `undefined` if the groups are in order already. */
   async #sorted(keys: readonly Column[], pace: Pace): Promise<Int32Array | undefined> {
-    if (keys.length === 0) return undefined;
-    const bars = this.#barOfGroup;
+    const starts = this.#starts;
     const comparators = keys.map((column) => {
       const compare = comparatorOf(column);
       return (a: number, b: number): number =>
@@ -107,7 +129,7 @@ export class Totals {
           : Number(isValid(column, b)) - Number(isValid(column, a));
     });
     const isLess = (a: number, b: number): boolean => {
-      let order = bars.length > 0 ? bars[a]! - bars[b]! : 0;
+      let order = starts.length > 0 ? compare(starts[a]!, starts[b]!) : 0;
       for (let at = 0; order === 0 && at < comparators.length; at++) order = comparators[at]!(a, b);
       return order < 0;
     };

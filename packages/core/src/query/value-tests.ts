@@ -3,7 +3,7 @@ import { isUint8Array } from "node:util/types";
 import { DataType } from "apache-arrow";
 import { FirnError, messageOf } from "../base/errors.ts";
 import { compare, firstWhere } from "../base/lists.ts";
-import { printable, quote, show } from "../base/wording.ts";
+import { show } from "../base/wording.ts";
 import { getBit } from "../columns/bits.ts";
 import { starts } from "../columns/cell-key.ts";
 import { asBuffer, type Column } from "../columns/column.ts";
@@ -11,11 +11,13 @@ import { parseDecimal } from "../columns/decimals.ts";
 import { holdsIntegers, integerRange, integersOf, isBig } from "../columns/numbers.ts";
 import { compareBytes, unscaledOf } from "../columns/order.ts";
 import { doublesOf } from "../columns/read-values.ts";
-import { isText, layoutOf, typeName, widthOf } from "../columns/types.ts";
+import { isText, layoutOf, widthOf } from "../columns/types.ts";
 import { extentOf } from "../table/range.ts";
 import { bytesOrderKey } from "../table/statistics.ts";
 import { ceilDiv, floorDiv, isInstant, nsPerTick } from "../time/iso.ts";
-import type { Comparison, Literal } from "./filter.ts";
+import { BEYOND, exactly } from "./numeric.ts";
+import type { Comparison, Literal } from "./syntax.ts";
+import { wrongType } from "./term.ts";
 import { markDoubles, markIntegers, markWhere, TRUE } from "./truths.ts";
 
 export interface ValueTest {
@@ -39,12 +41,11 @@ const NOTHING: Comparing = { mark() {}, keys: [] };
 /** A longer list is searched, and not gone through. */
 const MAX_LISTED = 4;
 
-const BEYOND = 2n ** 300n;
-
-export function valueTest(name: string, type: DataType, kind: Comparison, value: Literal): Comparing {
+/** `label` names the column in a message. */
+export function valueTest(label: string, type: DataType, kind: Comparison, value: Literal): Comparing {
   const isNumber = typeof value === "number" || typeof value === "bigint";
   if (DataType.isNull(type)) return NOTHING;
-  if (isInstant(type)) return integerTest(type, ...interval(kind, timeExtent(name, type, value), nsPerTick(type)));
+  if (isInstant(type)) return integerTest(type, ...interval(kind, timeExtent(label, type, value), nsPerTick(type)));
   if (DataType.isFloat(type) && isNumber) return floatTest(kind, widthOf(type) < 8 ? asFloat32(value) : value);
   if (
     DataType.isDecimal(type)
@@ -66,12 +67,12 @@ export function valueTest(name: string, type: DataType, kind: Comparison, value:
   const holdsBytes = layoutOf(type) === "bytes" || DataType.isFixedSizeBinary(type);
   if (holdsBytes && (isText(type) ? typeof value === "string" : isUint8Array(value)))
     return bytesTest(kind, Buffer.from(value as string));
-  throw wrongType(name, type, `does not compare with ${show(value)}`);
+  throw wrongType({ label, type }, `does not compare with ${show(value)}`);
 }
 
 /** Whether a value is one of many. */
-export function setTest(name: string, type: DataType, values: readonly Literal[]): ValueTest {
-  const tests = values.map((value) => valueTest(name, type, "eq", value)).filter((test) => test !== NOTHING);
+export function setTest(label: string, type: DataType, values: readonly Literal[]): ValueTest {
+  const tests = values.map((value) => valueTest(label, type, "eq", value)).filter((test) => test !== NOTHING);
   const keys = tests.flatMap((test) => test.keys);
   if (tests.length <= MAX_LISTED) {
     const mark: ValueTest["mark"] = (column, truths) => {
@@ -107,25 +108,12 @@ function cellsOf(column: Column): (row: number) => Cell {
   return (row) => bytes.toString("latin1", start(row), start(row + 1));
 }
 
-export function wrongType(name: string, type: DataType, problem: string): FirnError {
-  return new FirnError("E_SCHEMA", `Column ${quote(name)} is ${printable(typeName(type))}, which ${problem}.`);
-}
-
-function timeExtent(name: string, type: DataType, value: Literal): { earliest: bigint; latest: bigint } {
+function timeExtent(label: string, type: DataType, value: Literal): { earliest: bigint; latest: bigint } {
   try {
-    return extentOf(value, type, `The value for ${quote(name)}`);
+    return extentOf(value, type, `The value for ${label}`);
   } catch (error) {
     throw new FirnError("E_SCHEMA", messageOf(error));
   }
-}
-
-/** A fraction counts as it is written, so that 0.1 equals the decimal 0.10. */
-function exactly(value: number | bigint | string): { digits: bigint; exponent: number } {
-  if (typeof value === "number" && !Number.isFinite(value))
-    return { digits: value > 0 ? BEYOND : -BEYOND, exponent: 1000 };
-  return typeof value === "bigint" || Number.isInteger(value)
-    ? { digits: BigInt(value), exponent: 0 }
-    : parseDecimal(String(value))!;
 }
 
 /** The integers that pass, where one of them is `unit` of the extent's. */
@@ -212,12 +200,10 @@ function bytesTest(kind: Comparison, wanted: Uint8Array): Comparing {
   return { mark, keys: [[low, high]], passing: [cell, cell] };
 }
 
-function holds(kind: Comparison, order: number): boolean {
-  return order === 0
-    ? kind !== "lt" && kind !== "gt"
-    : order < 0
-      ? kind === "lt" || kind === "le"
-      : kind === "gt" || kind === "ge";
+/** An `order` of NaN passes no comparison. */
+export function holds(kind: Comparison, order: number): boolean {
+  if (order === 0) return kind !== "lt" && kind !== "gt";
+  return order < 0 ? kind === "lt" || kind === "le" : order > 0 && (kind === "gt" || kind === "ge");
 }
 
 function markEqual({ offsets, values }: Column, wanted: Uint8Array, truths: Uint8Array): void {

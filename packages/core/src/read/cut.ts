@@ -19,6 +19,8 @@ export interface Choice {
   /** By default, all that start with `prefix`, deleted ones too. */
   readonly symbols?: readonly string[] | undefined;
   readonly prefix?: string | undefined;
+  /** With `symbols`: besides those, all that start with one of these. */
+  readonly prefixes?: readonly string[];
   /** Whether rows will be read. If not, the refs' copies of root pages are let go, since they are most of their size. */
   readonly forRows: boolean;
   /** Whether the views' `once` lists must be right, for a call that passes them on. */
@@ -40,6 +42,10 @@ export class Cut implements Views {
   all(): Base[] {
     for (const error of this.#failures.values()) throw error;
     return [...this.#views.keys()].sort().map((symbol) => this.#views.get(symbol)!);
+  }
+
+  async listSymbols(prefix: string): Promise<string[]> {
+    return [...this.#views.keys(), ...this.#failures.keys()].filter((symbol) => symbol.startsWith(prefix));
   }
 
   /** One symbol may move on alone, as long as it passes no transaction. */
@@ -102,7 +108,7 @@ export async function takeCut(call: LibraryCall, choice: Choice): Promise<Cut> {
     const failures = new Map<string, unknown>();
     const first = await readPass(call, map, choice, failures);
     const holdsNone = [...first.values()].every(({ ref }) => ref.lastApplied === 0);
-    if (holdsNone || (choice.symbols && first.size < 2)) return new Cut(first, failures);
+    if (holdsNone || (!needsListing(choice) && first.size < 2)) return new Cut(first, failures);
     // INVARIANT: the second pass starts after the whole first has answered, so it has all of each transaction in the first.
     const second = await readPass(call, map, choice, failures);
     const views = await advanced(map, first, second, choice).catch((error: unknown) => {
@@ -113,19 +119,27 @@ export async function takeCut(call: LibraryCall, choice: Choice): Promise<Cut> {
   throw tooManyRestarts();
 }
 
+function needsListing({ symbols, prefixes = [] }: Choice): boolean {
+  return !symbols || prefixes.length > 0;
+}
+
 /** A symbol whose ref cannot be read fails alone. */
 async function readPass(
   call: LibraryCall,
   map: VersionMap,
-  { symbols, prefix = "", forRows }: Choice,
+  choice: Choice,
   failures: Map<string, unknown>,
 ): Promise<Map<string, Base>> {
   const views = new Map<string, Base>();
-  const listed = symbols ? undefined : await listLayer(call, prefix);
-  for (const symbol of listed?.pinned ?? [])
+  const { symbols, prefix = "", prefixes = symbols ? [] : [""], forRows } = choice;
+  const isListed = (name: string): boolean => prefixes.some((each) => name.startsWith(each));
+  const listed = needsListing(choice) ? await listLayer(call, prefix) : undefined;
+  for (const symbol of listed?.pinned.filter(isListed) ?? [])
     views.set(symbol, { symbol, ref: refOfPin(call.origin!.pins.get(symbol)!), tag: undefined });
   await mapLimited(
-    [...new Set(symbols ?? listed!.refs.keys())].filter((name) => name.startsWith(prefix)),
+    [...new Set([...(symbols ?? []), ...[...(listed?.refs.keys() ?? [])].filter(isListed)])].filter((name) =>
+      name.startsWith(prefix),
+    ),
     WIDTH,
     async (symbol) => {
       try {

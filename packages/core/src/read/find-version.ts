@@ -88,7 +88,7 @@ export async function restarting<A extends Anchor, T>(
 /** The anchor to start again from, or else the failure. */
 export async function anchorAfter<A extends Anchor>(
   error: unknown,
-  anchor: A,
+  anchor: Anchor,
   load: (afresh: boolean) => Promise<A>,
   restarts: number,
 ): Promise<A> {

@@ -1,20 +1,22 @@
 // Reads the latest version together with the chunks that are staged on top of it.
 import { FirnError } from "../base/errors.ts";
+import { sum } from "../base/lists.ts";
 import { fresh } from "../base/memory.ts";
-import type { Pace } from "../base/pace.ts";
+import { COST, type Pace } from "../base/pace.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
-import type { Batch } from "../columns/column.ts";
+import { type Batch, sliceBatch } from "../columns/column.ts";
 import { takeAt } from "../columns/rows.ts";
 import { mergeRuns } from "../edit/merge-runs.ts";
-import { conform } from "../edit/reconcile.ts";
 import { select } from "../engine/select.ts";
 import type { SymbolCall } from "../library-call.ts";
-import { nodeOf } from "../query/filter.ts";
 import { Predicate } from "../query/predicate.ts";
-import { project, type Query, type Selected } from "../query/query.ts";
+import { project, type Query, type Selected, sourcesOf } from "../query/query.ts";
 import { windowOf } from "../query/row-window.ts";
+import type { Term } from "../query/term.ts";
+import { inputsOfBatch, Terms } from "../query/terms.ts";
 import { type Chunk, listChunks, readChunks } from "../staging/chunk.ts";
 import { rowsOf, runOf, shapeOf, stretchesOf } from "../staging/stretches.ts";
+import { checkDeclared } from "../table/declared-shape.ts";
 import type { Root } from "../table/nodes.ts";
 import { ALL_KEYS, isBounded, overlaps, resolveRange, withinRange } from "../table/range.ts";
 import { VersionMap } from "../version-map/version-map.ts";
@@ -35,6 +37,7 @@ export async function loadStaged(call: SymbolCall): Promise<RowSource> {
       const found = version ? { version, root: await rootOf(call, base, version) } : undefined;
       if (chunks.length > 0) return { found, ...(await selectWith(call, found?.root, chunks, query)) };
       if (!found) throw new FirnError("E_NO_SYMBOL_DATA", "It has neither a version nor a staged chunk.");
+      checkDeclared(call.declared, found.root);
       return { found, ...(await select(call, found.root, query)) };
     },
   };
@@ -48,8 +51,10 @@ async function selectWith(
   query: Query,
 ): Promise<Selected> {
   const whole = shapeOf(call, chunks, { mode: "extend", stored });
-  const predicate = query.where && new Predicate(nodeOf(query.where), whole.schema);
-  const columns = query.columns && [...query.columns, ...(predicate?.columns ?? [])];
+  checkDeclared(call.declared, whole);
+  const terms = new Terms(whole.schema, query.compute);
+  const schema = project({ schema: terms.schema, index: whole.index }, query.columns);
+  const columns = sourcesOf(terms, query);
   const shape = { schema: project(whole, columns), index: whole.index };
   const range = isBounded(query.range) ? resolveRange(whole, query.range) : ALL_KEYS;
   const stretches = (await stretchesOf(call, whole, chunks)).filter((stretch) => overlaps(stretch, range));
@@ -71,27 +76,32 @@ async function selectWith(
     ];
     for await (const batch of mergeRuns(shape, runs, call.pace)) yield withinRange(shape, batch, range);
   }
-  const schema = project(whole, query.columns);
-  const passing = predicate ? filtered(rows(), shape.schema, schema, predicate, call.pace) : rows();
-  return { schema, index: whole.index, batches: query.windows.reduce(windowOf, passing) };
+  const predicate = query.where && new Predicate(query.where, terms);
+  const wanted = schema.names.map((name) => terms.named(name));
+  const batches =
+    predicate || query.compute?.length ? evaluated(rows(), shape.schema, predicate, wanted, call.pace) : rows();
+  return { schema, index: whole.index, batches: query.windows.reduce(windowOf, batches) };
 }
 
-/** The batches have the predicate's columns, and those of `to`. */
-async function* filtered(
+/** The `wanted` columns of the rows that pass. */
+async function* evaluated(
   batches: AsyncIterable<Batch>,
-  from: TableSchema,
-  to: TableSchema,
-  predicate: Predicate,
+  schema: TableSchema,
+  predicate: Predicate | undefined,
+  wanted: readonly Term[],
   pace: Pace,
 ): AsyncGenerator<Batch> {
-  for await (const batch of batches) {
-    await pace.before(batch.rows * predicate.costPerRow);
-    const tested = predicate.columns.map((name) => batch.columns[from.position(name)]!);
+  const passing = (batch: Batch): Batch => {
+    if (!predicate) return batch;
     const room = new Int32Array(batch.rows);
-    const picks = room.subarray(0, predicate.pick(tested, 0, room));
-    yield {
-      rows: picks.length,
-      columns: conform(batch, from, to).columns.map((column) => takeAt(column, picks, fresh)),
-    };
+    const picks = room.subarray(0, predicate.pick(inputsOfBatch(schema, batch), 0, room));
+    return { rows: picks.length, columns: batch.columns.map((column) => takeAt(column, picks, fresh)) };
+  };
+  const cost = COST.key + (predicate?.costPerRow ?? 0) + sum(wanted, (term) => term.cost);
+  for await (const batch of batches) {
+    yield* await pace.inParts(batch.rows, cost, (start, end) => {
+      const inputs = inputsOfBatch(schema, passing(sliceBatch(batch, start, end)));
+      return { rows: inputs.rows, columns: wanted.map((term) => term.evaluate(inputs)) };
+    });
   }
 }

@@ -2,20 +2,28 @@
 import type { RecordBatch } from "apache-arrow";
 import { collect } from "../async/fan-out.ts";
 import { FirnError, invalid, throwIfAborted } from "../base/errors.ts";
-import { type Batch, sliceBatch } from "../columns/column.ts";
 import { toTable } from "../columns/to-arrow.ts";
 import { select } from "../engine/select.ts";
 import type { SymbolCall } from "../library-call.ts";
+import { expressionNodeOf } from "../query/expression.ts";
+import { nodeOf } from "../query/filter.ts";
 import type { Query } from "../query/query.ts";
-import type { RowWindow } from "../query/row-window.ts";
+import { type RowWindow, skipRows } from "../query/row-window.ts";
 import type { Json } from "../storage/call.ts";
+import { checkDeclared } from "../table/declared-shape.ts";
 import { anchorAfter, isSnapshot, loadAnchor, type RowSource, restarting } from "./find-version.ts";
 import { loadStaged } from "./include-staged.ts";
 import { ResultMemory } from "./result-memory.ts";
 import type { ReadOptions, ScanOptions, StagedReadResult } from "./types.ts";
 
-export function queryOf({ range, where, rows, columns }: ReadOptions, ...windows: RowWindow[]): Query {
-  return { range, where, columns, windows: rows ? [rows, ...windows] : windows };
+export function queryOf({ range, where, compute, rows, columns }: ReadOptions, ...windows: RowWindow[]): Query {
+  return {
+    range,
+    columns,
+    compute: Object.entries(compute ?? {}).map(([name, each]) => ({ name, expression: expressionNodeOf(each) })),
+    where: where && nodeOf(where),
+    windows: rows ? [rows, ...windows] : windows,
+  };
 }
 
 export async function loadRows(
@@ -33,6 +41,7 @@ export async function loadRows(
     ...anchor,
     async select(query) {
       const found = await anchor.find();
+      checkDeclared(call.declared, found.root);
       return { found, ...(await select(call, found.root, query)) };
     },
   };
@@ -44,15 +53,13 @@ export function read(call: SymbolCall, options: ReadOptions, ...windows: RowWind
     async (source) => {
       const { found, schema, batches } = await source.select(queryOf(options, ...windows));
       const memory = new ResultMemory(call.pool);
-      const result = {
+      return memory.releasing({
         symbol: call.symbol,
         version: found?.version.version ?? null,
         committedAt: found ? new Date(found.version.committedAtMs) : null,
         metadata: JSON.parse(found?.root.metadata ?? "null") as Json,
         table: await memory.toTable(schema.toArrow(), await collect(batches), call.pace),
-      };
-      // Not enumerable, so that a result compares, prints and spreads as plain data.
-      return Object.defineProperty(result, "release", { value: memory.release }) as StagedReadResult;
+      });
     },
   );
 }
@@ -76,7 +83,7 @@ export async function* scan(call: SymbolCall, options: ScanOptions): AsyncGenera
         throw new FirnError("E_EXPIRED", "Its rows were removed while the scan was under way. Scan again.");
       }
       const arrowSchema = schema.toArrow();
-      for await (const batch of skip(batches, yielded)) {
+      for await (const batch of skipRows(batches, yielded)) {
         throwIfAborted(call.signal);
         if (found && !options.includeStaged && !isSnapshot(options.asOf)) pinned = { asOf: found.version.version };
         rootPage = found?.version.rootPage;
@@ -91,14 +98,5 @@ export async function* scan(call: SymbolCall, options: ScanOptions): AsyncGenera
     } catch (error) {
       source = await anchorAfter(error, source, () => loadRows(call, pinned, true), restarts);
     }
-  }
-}
-
-/** Also drops empty batches. */
-async function* skip(batches: AsyncIterable<Batch>, rows: number): AsyncGenerator<Batch> {
-  let left = rows;
-  for await (const batch of batches) {
-    if (left < batch.rows) yield sliceBatch(batch, left);
-    left = Math.max(0, left - batch.rows);
   }
 }

@@ -32,6 +32,11 @@ export class ResultMemory {
     return converted;
   }
 
+  /** Adds `release`. That is not enumerable, so that a result compares, prints and spreads as plain data. */
+  releasing<T extends object>(result: T): T & { release(): void } {
+    return Object.defineProperty(result, "release", { value: this.release }) as T & { release(): void };
+  }
+
   readonly release = (): void => {
     this.#pool.reclaim(this.#buffers);
     this.#buffers.clear();

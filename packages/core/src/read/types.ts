@@ -1,6 +1,7 @@
 // The options and results of the calls that read.
 import type { Schema, Table } from "apache-arrow";
 import type { Grouping } from "../query/aggregation.ts";
+import type { Expression } from "../query/expression.ts";
 import type { Filter } from "../query/filter.ts";
 import type { RowWindow } from "../query/row-window.ts";
 import type { CallOptions, Json, LongCallOptions } from "../storage/call.ts";
@@ -24,6 +25,8 @@ export interface VersionOptions extends LongCallOptions {
 
 export interface ReadOptions extends VersionOptions {
   readonly range?: Range | undefined;
+  /** Further columns, such as `{ notional: col("price").mul(col("size")) }`. The other options may name them. */
+  readonly compute?: Readonly<Record<string, Expression>> | undefined;
   /** Such as `col("price").gt(100)`. */
   readonly where?: Filter | undefined;
   /** As `Array.slice`, among the rows that the other options select. */
@@ -124,6 +127,34 @@ export interface AggregateResult<Version = number> {
   /** The index if there are bars, then `by`, then `values`; sorted in that order. */
   readonly table: Table;
 }
+
+/** The symbols of a panel, and the version of each. Give `symbols` or `prefix`. */
+export interface PanelChoice {
+  readonly symbols?: readonly string[] | undefined;
+  /** `""` takes every symbol. */
+  readonly prefix?: string | undefined;
+  /** The name of the column that says which symbol a row is from. By default `"symbol"`. */
+  readonly symbolColumn?: string | undefined;
+  /**
+   * What to do about a symbol that did not exist at `asOf`: by default `"fail"` with `symbols`, and `"skip"` with `prefix`.
+   * One whose version of that time has been deleted is always an error.
+   */
+  readonly missing?: "fail" | "skip" | undefined;
+  readonly asOf?: AsOf | undefined;
+}
+
+/** `rows` applies to each symbol. */
+export interface ReadManyOptions extends PanelChoice, Omit<ReadOptions, "includeStaged"> {}
+export interface ScanManyOptions extends PanelChoice, Omit<ScanOptions, "includeStaged"> {}
+export interface AggregateManyOptions extends PanelChoice, Omit<AggregateOptions, "includeStaged"> {}
+
+export interface PanelResult {
+  readonly table: Table;
+  /** The version of each symbol that was read. */
+  readonly versions: Record<string, number>;
+}
+
+export interface ReadManyResult extends PanelResult, Pick<ReadResult, "release"> {}
 
 export interface RevisionsOptions extends LongCallOptions {
   /** Changes in other columns do not count. */

@@ -10,6 +10,7 @@ import type { SymbolCall } from "../library-call.ts";
 import { rootOf } from "../read/find-version.ts";
 import { metadataText } from "../records/metadata.ts";
 import { type ListedChunk, removeChunks } from "../staging/chunk.ts";
+import { checkDeclared } from "../table/declared-shape.ts";
 import type { Root } from "../table/nodes.ts";
 import { checkOrder, countRows, writeTree } from "../table/tree.ts";
 import type { Version } from "../version-map/log.ts";
@@ -107,9 +108,12 @@ export class Editor {
 
   /** It uploads new segments, and no page. `undefined` means that nothing would change. */
   async apply(start: Omit<StartingPoint, "sink" | "metadata">): Promise<(NewTable & { root: Root }) | undefined> {
+    const { declared } = this.#call;
+    if (start.stored && this.edit.kind !== "write") checkDeclared(declared, start.stored);
     this.#sink ??= new SegmentSink(this.#call, start.uploads);
     const table = await newTable(this.#call, { ...start, sink: this.#sink, metadata: this.#metadata }, this.edit);
     if (!table) return undefined;
+    checkDeclared(declared, table);
     const { children, index } = table;
     // The caller may have changed its arrays since their order was checked.
     if (this.#sink.isBorrowing && index !== null) checkOrder(children);

@@ -1,0 +1,113 @@
+import { Intake } from "../input/intake.ts";
+import { startedAtOnce, watch } from "../read/watch.ts";
+import type { Range } from "../table/range.ts";
+import * as deletes from "../write/deletes.ts";
+import * as staging from "../write/stage.ts";
+import { DELETE_CALLS } from "./edits.ts";
+import type { LibraryHandle } from "./handle.ts";
+import * as check from "./options.ts";
+import { Reader } from "./reader.ts";
+import type * as T from "./types.ts";
+
+/** A library's reads, and its calls that change or watch one symbol. A typed symbol needs no others. */
+export class SymbolCalls extends Reader {
+  readonly #handle: LibraryHandle;
+
+  /** @internal */
+  constructor(handle: LibraryHandle) {
+    super(handle);
+    this.#handle = handle;
+  }
+
+  /** Makes a version that holds exactly `data`. Fails with `E_UNSORTED` or `E_SCHEMA` if the index or a value will not do. */
+  write(symbol: string, data: T.Data, options: T.DataOptions = {}): Promise<T.Commit> {
+    return this.#handle.commit(symbol, "write", data, options);
+  }
+
+  /** Adds rows at the end, or makes the symbol. They may start at the last stored index value, but not before: `E_UNSORTED`. */
+  append(symbol: string, data: T.Data, options: T.DataOptions = {}): Promise<T.Commit> {
+    return this.#handle.commit(symbol, "append", data, options);
+  }
+
+  /** Replaces every row in an index range. A new row outside `range` is `E_INVALID_ARGUMENT`. */
+  update(symbol: string, data: T.Data, options: T.UpdateOptions = {}): Promise<T.Commit> {
+    return this.#handle.commit(symbol, "update", data, options);
+  }
+
+  /**
+   * Replaces the rows that match on the index and `on`, and inserts the rest. If nothing changes, it makes no version.
+   * Two new rows with one key are `E_INVALID_ARGUMENT`.
+   */
+  upsert(symbol: string, data: T.Data, options: T.UpsertOptions = {}): Promise<T.Commit> {
+    return this.#handle.commit(symbol, "upsert", data, options);
+  }
+
+  /** Makes a version without the rows in a range, which needs at least one bound. It keeps the metadata. */
+  deleteRange(symbol: string, range: Range, options: T.CommitOptions = {}): Promise<T.Commit> {
+    return this.#handle.commit(symbol, "deleteRange", range, options);
+  }
+
+  /** Makes a version with the same rows and this metadata. */
+  writeMetadata(
+    symbol: string,
+    metadata: T.Metadata,
+    options: Omit<T.CommitOptions, "metadata"> = {},
+  ): Promise<T.Commit> {
+    return this.#handle.commit(symbol, "writeMetadata", metadata, options);
+  }
+
+  /** Makes a version with the rows of an older one. From a snapshot, it can bring back a deleted symbol. */
+  restore(symbol: string, asOf: T.AsOf, options: T.CommitOptions = {}): Promise<T.Commit> {
+    return this.#handle.commit(symbol, "restore", asOf, options);
+  }
+
+  /** Deletes every version, if there is one. Snapshots keep theirs, staged chunks stay, and numbers are not used again. */
+  deleteSymbol(symbol: string, options?: T.DeleteOptions): Promise<void> {
+    return this.#handle.runOn(symbol, DELETE_CALLS.deleteSymbol, options, deletes.deleteSymbol);
+  }
+
+  /** Deletes all of these versions, or with `E_NO_SUCH_VERSION` none. */
+  deleteVersions(symbol: string, versions: readonly number[], options?: T.DeleteOptions): Promise<void> {
+    return this.#handle.runOn(symbol, DELETE_CALLS.deleteVersions, options, (call, taken) =>
+      deletes.deleteVersions(call, check.versionNumbers(versions, "versions"), taken),
+    );
+  }
+
+  /** Deletes every version but the latest. */
+  prunePrevious(symbol: string, options?: T.DeleteOptions): Promise<void> {
+    return this.#handle.runOn(symbol, DELETE_CALLS.prunePrevious, options, deletes.prunePrevious);
+  }
+
+  /** Stores a chunk for a later `finalize`. It makes no version, and never races with other writers. */
+  stage(symbol: string, data: T.Data, options: T.InputOptions = {}): Promise<{ id: string }> {
+    const spec = { verb: "stage rows for", writes: true, options: check.INPUT_OPTIONS };
+    return this.#handle.runOn(symbol, spec, options, (call, taken) =>
+      staging.stage(call, new Intake(call, data, taken)),
+    );
+  }
+
+  /**
+   * Makes one version of the staged chunks, in the order of the index. Each chunk is used once, even across crashes.
+   * Fails with `E_NO_STAGED_DATA` if there is none; after `E_UNSORTED` or `E_SCHEMA` the chunks stay staged.
+   */
+  finalize(symbol: string, options: T.FinalizeOptions = {}): Promise<T.Commit> {
+    return this.#handle.commit(symbol, "finalize", undefined, options);
+  }
+
+  /** Discards the symbol's staged chunks, if it has any. */
+  deleteStaged(symbol: string, options?: T.CallOptions): Promise<void> {
+    return this.#handle.runOn(symbol, DELETE_CALLS.deleteStaged, options, staging.deleteStaged);
+  }
+
+  /**
+   * Yields each commit that makes or deletes versions, once and in order, until the store closes or `signal` aborts.
+   * Fails with `E_EXPIRED` if a sweep has dropped commits that it had not seen.
+   */
+  watch(symbol: string, options: T.WatchOptions = {}): AsyncIterableIterator<T.WatchEvent> {
+    return startedAtOnce(this.#handle.connection.closing, (stopped) =>
+      this.#handle.streamOn(symbol, { verb: "watch", options: check.WATCH_OPTIONS }, options, (call, taken) =>
+        watch(call, stopped, taken),
+      ),
+    );
+  }
+}

@@ -1,0 +1,116 @@
+// Sums of floats, and the means that come from them. A sum overflows only if its true value does, and a mean never.
+import { Float64 } from "apache-arrow";
+import { buildColumn } from "../columns/build.ts";
+import { viewAs } from "../columns/column.ts";
+import { doublesOf } from "../columns/read-values.ts";
+import { type Accumulator, Tally } from "./accumulator.ts";
+import { addDoubles } from "./loops.ts";
+import { nearestDoubles } from "./numeric.ts";
+
+/** No number of rows that a table can have adds up lesser values to an infinity. */
+const HUGE = 2 ** 960;
+/** Huge values are summed apart, multiplied by this twice. That brings even the product of two into range. */
+const SHRINK = 2 ** -544;
+
+type SumState = readonly [usual: Float64Array, huge: Float64Array];
+
+/** `value`, or if it `isShrunk`, that divided twice by `SHRINK`. */
+interface Total {
+  readonly value: number;
+  readonly isShrunk: boolean;
+}
+
+/** It keeps what rounding takes from each sum, so that the order of the rows hardly matters. */
+class Sums {
+  readonly usual = new Tally(3);
+  readonly #huge = new Tally(3);
+
+  /** `shrunk` gives a row's value multiplied by `SHRINK` twice. */
+  add(values: Float64Array, groups: Int32Array, groupCount: number, shrunk?: (row: number) => number): void {
+    let usual = values;
+    if (hasHuge(values)) {
+      const isHuge = (value: number): boolean => Math.abs(value) >= HUGE;
+      const huge = values.map((value, row) => (isHuge(value) ? (shrunk?.(row) ?? value * SHRINK * SHRINK) : 0));
+      addDoubles(this.#huge.roomFor(groupCount), groups, huge);
+      usual = values.map((value) => (isHuge(value) ? 0 : value));
+    }
+    addDoubles(this.usual.roomFor(groupCount), groups, usual);
+  }
+
+  state(groupCount: number): SumState {
+    return [this.usual.roomFor(groupCount), this.#huge.cells];
+  }
+
+  merge([usual, huge]: SumState, groups: Int32Array, groupCount: number): void {
+    mergeCells(this.usual.roomFor(groupCount), usual, groups);
+    if (huge.length > 0) mergeCells(this.#huge.roomFor(groupCount), huge, groups);
+  }
+
+  of(group: number): Total {
+    const [usual, huge] = [sumIn(this.usual.cells, group), sumIn(this.#huge.cells, group)];
+    return huge === 0 ? { value: usual, isShrunk: false } : { value: huge + usual * SHRINK * SHRINK, isShrunk: true };
+  }
+}
+
+export function floatSum(fn: "sum" | "mean"): Accumulator<SumState> {
+  const sums = new Sums();
+  const result = (at: number, group: number): number =>
+    ratio(sums.of(group), { value: fn === "mean" ? sums.usual.cells[at]! : 1, isShrunk: false });
+  return {
+    add: (column, groups, groupCount) => sums.add(doublesOf(column), groups, groupCount),
+    state: (groupCount) => sums.state(groupCount),
+    merge: (state, groups, groupCount) => sums.merge(state, groups, groupCount),
+    finish: (start, end) => buildColumn(new Float64(), sums.usual.map(start, end, 1, result)),
+  };
+}
+
+/** NaN where the weights add up to zero. */
+export function weightedMean(): Accumulator<readonly [SumState, SumState]> {
+  const [products, weights] = [new Sums(), new Sums()];
+  const result = (_: number, group: number): number =>
+    weights.of(group).value === 0 ? Number.NaN : ratio(products.of(group), weights.of(group));
+  return {
+    add(column, groups, groupCount, more) {
+      const [x, w] = [nearestDoubles(column, more.allocate), nearestDoubles(more.weights!, more.allocate)];
+      const each = viewAs(Float64Array, more.allocate(8 * groups.length));
+      for (let row = 0; row < each.length; row++) each[row] = x[row]! * w[row]!;
+      products.add(each, groups, groupCount, (row) => x[row]! * SHRINK * (w[row]! * SHRINK) || each[row]!);
+      weights.add(w, groups, groupCount);
+    },
+    state: (groupCount) => [products.state(groupCount), weights.state(groupCount)],
+    merge(state, groups, groupCount) {
+      products.merge(state[0], groups, groupCount);
+      weights.merge(state[1], groups, groupCount);
+    },
+    finish: (start, end) => buildColumn(new Float64(), weights.usual.map(start, end, 1, result)),
+  };
+}
+
+function hasHuge(values: Float64Array): boolean {
+  for (let row = 0; row < values.length; row++) if (Math.abs(values[row]!) >= HUGE) return true;
+  return false;
+}
+
+/** `other` may stop short of its last groups. */
+function mergeCells(cells: Float64Array, other: Float64Array, groups: Int32Array): void {
+  const sums = new Float64Array(groups.length).map((_, from) => other[3 * from + 1] ?? 0);
+  addDoubles(cells, groups, sums);
+  for (let from = 0; from < groups.length; from++) {
+    // Each sum was counted as one value.
+    cells[3 * groups[from]!]! += (other[3 * from] ?? 0) - 1;
+    cells[3 * groups[from]! + 2]! += other[3 * from + 2] ?? 0;
+  }
+}
+
+function sumIn(cells: Float64Array, group: number): number {
+  const sum = cells[3 * group + 1] ?? 0;
+  return sum + (Number.isFinite(sum) ? (cells[3 * group + 2] ?? 0) : 0);
+}
+
+/** The steps are in an order in which none leaves the range of a double unless the result does. */
+function ratio(above: Total, below: Total): number {
+  if (above.isShrunk === below.isShrunk) return above.value / below.value;
+  return above.isShrunk
+    ? above.value / (below.value * SHRINK) / SHRINK
+    : ((above.value * SHRINK) / below.value) * SHRINK;
+}

@@ -1,0 +1,68 @@
+// The values of any numeric column, as doubles or exactly.
+import { DataType } from "apache-arrow";
+import type { Allocate } from "../base/memory.ts";
+import { bitmapBytes } from "../columns/bits.ts";
+import { type Column, viewAs } from "../columns/column.ts";
+import { parseDecimal } from "../columns/decimals.ts";
+import { integersOf, isBig, isUnsigned } from "../columns/numbers.ts";
+import { unscaledOf } from "../columns/order.ts";
+import { doublesOf } from "../columns/read-values.ts";
+
+/** Past the range of every type. */
+export const BEYOND = 2n ** 300n;
+
+/** A column of the Null type has no value that is not a number. */
+export function isNumeric(type: DataType): boolean {
+  return [DataType.isInt, DataType.isFloat, DataType.isDecimal, DataType.isNull].some((is) => is(type));
+}
+
+export function scaleOf(type: DataType): number {
+  return DataType.isDecimal(type) ? type.scale : 0;
+}
+
+/** Each value's nearest double. The result may share the column's memory. */
+export function nearestDoubles(column: Column, allocate: Allocate): Float64Array {
+  const { type, length } = column;
+  if (DataType.isFloat(type)) return doublesOf(column);
+  const doubles = viewAs(Float64Array, allocate(8 * length));
+  if (DataType.isDecimal(type)) {
+    const unscaled = unscaledOf(column);
+    for (let row = 0; row < length; row++) doubles[row] = Number(`${unscaled(row)}e${-type.scale}`);
+    return doubles;
+  }
+  const integers = integersOf(column);
+  if (!isBig(integers)) doubles.set(integers);
+  else {
+    const words = viewAs(Int32Array, column.values);
+    const wraps = isUnsigned(type) ? 2 ** 32 : 0;
+    for (let row = 0; row < length; row++) {
+      const high = words[2 * row + 1]!;
+      doubles[row] = (high < 0 ? high + wraps : high) * 2 ** 32 + (words[2 * row]! >>> 0);
+    }
+  }
+  return doubles;
+}
+
+/** For a decimal, or any type that holds integers: its digits, without the point. */
+export function digitsOf(column: Column): (row: number) => bigint {
+  if (DataType.isDecimal(column.type)) return unscaledOf(column);
+  const integers = integersOf(column);
+  return (row) => BigInt(integers[row]!);
+}
+
+/** A fraction counts as it is written, so that 0.1 equals the decimal 0.10. It takes no NaN. */
+export function exactly(value: number | bigint | string): { digits: bigint; exponent: number } {
+  if (typeof value === "number" && !Number.isFinite(value))
+    return { digits: value > 0 ? BEYOND : -BEYOND, exponent: 1000 };
+  return typeof value === "bigint" || Number.isInteger(value)
+    ? { digits: BigInt(value), exponent: 0 }
+    : parseDecimal(String(value))!;
+}
+
+/** The rows in which none of the columns is null; `undefined` for all of them. */
+export function validInAll(columns: readonly Column[], rows: number): Uint8Array | undefined {
+  const bitmaps = columns
+    .filter(({ nullCount }) => nullCount > 0)
+    .map(({ validity }) => validity ?? new Uint8Array(bitmapBytes(rows)));
+  return bitmaps.length === 0 ? undefined : bitmaps.reduce((a, b) => a.map((byte, at) => byte & b[at]!));
+}

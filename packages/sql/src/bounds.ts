@@ -1,0 +1,97 @@
+// From a comparison in SQL to the least and greatest value that can pass it. DuckDB tests each row again, so bounds may
+// be too wide, and they are wherever it might round.
+import type { DuckDBType } from "@duckdb/node-api";
+import type { Comparison, Literal } from "@firn/core/calls";
+import { isText, type Ticks, widthOf } from "@firn/core/columns";
+import { ceilDiv, DAY_MS, floorDiv, isInstant, NS_PER_MS, nsPerTick } from "@firn/core/time";
+import { DataType } from "apache-arrow";
+import { type Constant, type Constants, isWrittenOut } from "./constants.ts";
+import { mappingOf } from "./from-duck.ts";
+import type { SyntaxNode } from "./syntax.ts";
+import { type Dialect, duckTypeOf } from "./to-duck.ts";
+
+/** Both ends are included. */
+export interface Bounds {
+  readonly least?: Literal | undefined;
+  readonly most?: Literal | undefined;
+}
+
+/** A column, perhaps under a cast, and the constants that one condition compares it with. */
+export interface Compared {
+  readonly type: DataType;
+  readonly cast: SyntaxNode | undefined;
+  readonly operands: readonly SyntaxNode[];
+}
+
+/** For each operand, the bounds of the values that stand in a relation to it. */
+export type Bounders = readonly ((kind: Comparison) => Bounds)[];
+
+const DAY_NS = BigInt(DAY_MS) * NS_PER_MS;
+
+/** `undefined` if nothing is known. */
+export async function boundersOf(
+  compared: Compared,
+  constants: Constants,
+  dialect: Dialect,
+): Promise<Bounders | undefined> {
+  const { type, cast, operands } = compared;
+  const texts = operands.flatMap((operand) => constants.textOf(operand) ?? []);
+  // Text takes the type of whatever else is there.
+  if (texts.length > 0 && texts.length < operands.length) return undefined;
+  if (isInstant(type)) return timeBounders(compared, texts.length > 0, constants, dialect);
+  if (cast) return undefined;
+  if (isText(type)) return texts.length > 0 ? texts.map((text) => (kind) => sides(kind, text, text)) : undefined;
+  const isNumber = [DataType.isInt, DataType.isFloat, DataType.isDecimal].some((is) => is(type));
+  if (!isNumber || texts.length > 0 || !operands.every(isWrittenOut)) return undefined;
+  const numbers = (await constants.valuesOf(operands))?.map(numberOf);
+  if (!numbers?.every(Number.isFinite)) return undefined;
+  // DuckDB compares in a common type, which may round either side.
+  const share = DataType.isFloat(type) && widthOf(type) < 8 ? 1e-6 : 1e-14;
+  return numbers.map((number) => {
+    const slack = Math.abs(number) * share + 1e-12;
+    return (kind) => sides(kind, number - slack, number + slack);
+  });
+}
+
+function sides<T extends Literal>(kind: Comparison, least: T, most: T): { least: T | undefined; most: T | undefined } {
+  return { least: kind.startsWith("l") ? undefined : least, most: kind.startsWith("g") ? undefined : most };
+}
+
+export function numberOf({ value }: Constant): number {
+  if (typeof value === "number" || typeof value === "bigint") return Number(value);
+  return typeof value === "object" && value !== null && "scale" in value ? Number(String(value)) : Number.NaN;
+}
+
+async function timeBounders(
+  { type, cast, operands }: Compared,
+  areText: boolean,
+  constants: Constants,
+  dialect: Dialect,
+): Promise<Bounders | undefined> {
+  const { duck } = dialect;
+  const own = duckTypeOf(dialect, type)!;
+  const seen = cast ? await constants.targetOf(cast) : own;
+  const isOneOf = (...types: DuckDBType[]): boolean => types.some(({ typeId }) => typeId === seen?.typeId);
+  if (!isOneOf(own, duck.DATE, duck.TIMESTAMP, duck.TIMESTAMPTZ)) return undefined;
+  const values = await constants.valuesOf(operands, areText ? seen : undefined);
+  const times = values?.map((constant) => nanosecondsOf(constant, dialect));
+  if (!times?.every((time) => time !== undefined)) return undefined;
+  const tick = nsPerTick(type);
+  // What the query sees of a value is a multiple of this.
+  const step = isOneOf(duck.DATE) || DataType.isDate(type) ? DAY_NS : 1n;
+  // Beside any other type, nanoseconds may be rounded to microseconds.
+  const hasNanos = ({ typeId }: DuckDBType): boolean => duck.DuckDBTypeId[typeId]!.endsWith("_NS");
+  const types = [own, seen!, ...values!.map((constant) => constant.type)];
+  const slack = types.some(hasNanos) && types.some(({ typeId }) => typeId !== own.typeId) ? 1000n : 0n;
+  return times.map((ns) => (kind) => {
+    const least = ceilDiv(ns - slack + BigInt(kind === "gt"), step) * step - slack;
+    const most = (floorDiv(ns + slack - BigInt(kind === "lt"), step) + 1n) * step - 1n + slack;
+    return sides(kind, ceilDiv(least, tick), floorDiv(most, tick));
+  });
+}
+
+function nanosecondsOf({ type, value }: Constant, { duck }: Dialect): bigint | undefined {
+  const mapping = mappingOf(duck, type);
+  if (value === null || !isInstant(mapping.type)) return undefined;
+  return (mapping.convert(value) as Ticks).count * nsPerTick(mapping.type);
+}

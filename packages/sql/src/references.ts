@@ -1,0 +1,85 @@
+// Where a query uses each table, and which of the table's rows it can do without there.
+import type { Parsed } from "./parse.ts";
+import { folded, type SyntaxNode } from "./syntax.ts";
+
+/** One mention of a table. With no `select`, it may need every row. */
+export interface Reference {
+  readonly table: string;
+  /** Its answer stays the same if the table loses rows for which its WHERE cannot be true. */
+  readonly select?: SyntaxNode;
+  /** The name that stands before its columns, folded. */
+  readonly alias: string;
+  /** An outer join may put nulls in the place of a row that is left out, and those would pass an IS NULL. */
+  readonly mayBeNulled: boolean;
+  /** Whether a name without the alias may stand for a column that USING has merged with another table's. */
+  isMerged(column: string): boolean;
+}
+
+type Place = Omit<Reference, "table" | "alias">;
+
+/** Any other table function may read a table by a name that the tree does not show as one. */
+const PLAIN_FUNCTIONS = ["range", "generate_series", "unnest"];
+/** For each kind of join, the sides whose rows may be left out: those that decide nothing about the other side's. */
+const FREE_SIDES: Record<string, readonly ("left" | "right")[] | undefined> = {
+  REGULAR: ["left", "right"],
+  NATURAL: ["left", "right"],
+  CROSS: ["left", "right"],
+  ASOF: ["left"],
+};
+const NULLED_SIDES: Record<string, readonly ("left" | "right")[] | undefined> = {
+  INNER: [],
+  LEFT: ["right"],
+  RIGHT: ["left"],
+  FULL: ["left", "right"],
+  OUTER: ["left", "right"],
+};
+
+export function referencesIn({ nodes }: Parsed): Reference[] {
+  const places = new Map<SyntaxNode, Place>();
+  const seesAll = nodes.every(
+    ({ type, function: called }) =>
+      type !== "SHOW_REF" &&
+      (type !== "TABLE_FUNCTION" || PLAIN_FUNCTIONS.includes(folded(called!.function_name ?? ""))),
+  );
+  for (const select of seesAll ? nodes : [])
+    if (select.type === "SELECT_NODE" && !select.sample)
+      place(select.from_table!, { select, mayBeNulled: false, isMerged: () => false }, places);
+  return nodes
+    .filter(({ type }) => type === "BASE_TABLE")
+    .map((node) => ({
+      table: node.table_name!,
+      alias: folded(node.alias || node.table_name!),
+      ...(places.get(node) ?? { mayBeNulled: true, isMerged: () => true }),
+    }));
+}
+
+function place(from: SyntaxNode, outer: Place, places: Map<SyntaxNode, Place>): void {
+  if (from.sample || from.column_name_alias?.length) return;
+  if (from.type === "BASE_TABLE") places.set(from, outer);
+  if (from.type !== "JOIN" || from.alias) return;
+  const nulled = NULLED_SIDES[from.join_type!];
+  const isLeftOnly = from.join_type === "SEMI" || from.join_type === "ANTI";
+  const isMerged = (column: string): boolean =>
+    outer.isMerged(column) || from.ref_type === "NATURAL" || from.using_columns!.map(folded).includes(column);
+  for (const side of FREE_SIDES[from.ref_type!] ?? []) {
+    if (!nulled && !(isLeftOnly && side === "left")) continue;
+    const mayBeNulled = outer.mayBeNulled || (nulled?.includes(side) ?? false);
+    place(from[side]!, { ...outer, mayBeNulled, isMerged }, places);
+  }
+}
+
+/** The LIMIT and OFFSET of a SELECT that gives the first rows of its one table as they are. */
+export function plainLimit({ select }: Reference): SyntaxNode[] | undefined {
+  const [modifier, ...others] = select?.modifiers ?? [];
+  if (!select || modifier?.type !== "LIMIT_MODIFIER" || !modifier.limit || others.length > 0) return undefined;
+  const isColumn = (node: SyntaxNode): boolean =>
+    node.class === "COLUMN_REF" || (node.class === "STAR" && node.replace_list!.length === 0);
+  const isPlain =
+    select.from_table!.type === "BASE_TABLE" &&
+    (modifier.limit_type ?? "ROW_COUNT") === "ROW_COUNT" &&
+    !(select.where_clause || select.having || select.qualify) &&
+    select.group_sets!.length === 0 &&
+    select.aggregate_handling === "STANDARD_HANDLING" &&
+    select.select_list!.every(isColumn);
+  return isPlain ? [modifier.limit, modifier.offset ?? []].flat() : undefined;
+}

@@ -1,0 +1,133 @@
+// `firn aggregate`, `firn watch`, panels on `firn read`, and metadata.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { tableFromIPC } from "apache-arrow";
+import { expect, test } from "vitest";
+import { start } from "../support/processes.ts";
+import { shell } from "../support/shell.ts";
+import { ROOT } from "../support/tools.ts";
+
+async function withTrades() {
+  const run = shell();
+  const header = "ts,price,trade size\n";
+  await run.ok(
+    "write px/a - --index ts",
+    `${header}2024-03-01T05:00Z,10.5,1\n2024-03-01T07:00Z,20.5,3\n2024-03-03T07:00Z,30.5,1\n`,
+  );
+  await run.ok("snapshot create early");
+  await run.ok("write px/b - --index ts", `${header}2024-03-01T08:00Z,1.5,2\n`);
+  return run;
+}
+
+test("read takes many symbols as one table", async () => {
+  const { ok, run, refused, cwd } = await withTrades();
+  expect(await ok("read --prefix px/ --tail 1 --columns price")).toBe(
+    "symbol,ts,price\npx/a,2024-03-03T07:00:00Z,30.5\npx/b,2024-03-01T08:00:00Z,1.5\n",
+  );
+  expect(
+    await ok([
+      "read",
+      "--symbols",
+      "px/b,px/a",
+      "--symbol-column",
+      "id",
+      "--where",
+      "id = px/b or price > 30",
+      "--to",
+      "2024-03-02",
+      "--columns",
+      "id",
+    ]),
+  ).toBe("id,ts\npx/b,2024-03-01T08:00:00Z\n");
+  expect(await ok("read --prefix px/ --from 2025 --columns price")).toBe("symbol,ts,price\n");
+  expect(await refused("read --symbols px/a,px/b --snapshot early")).toMatch('"px/b"');
+  await ok("read --symbols px/a,px/b --snapshot early --missing skip -o early.arrow");
+  expect(tableFromIPC(readFileSync(join(cwd, "early.arrow"))).numRows).toBe(3);
+  await ok("read --prefix px/ -o all.parquet");
+  expect(await ok("write all all.parquet")).toMatch("4 rows");
+  expect(await run("read --prefix none --where price>1")).toMatchObject({
+    code: 0,
+    stderr: "firn: No symbol matches.\n",
+  });
+  for (const line of ["read", "read px/a --prefix px/", "read px/a --missing skip"]) await refused(line, undefined, 2);
+});
+
+test("aggregate gives bars and groups, of one symbol or of many", async () => {
+  const { ok, refused } = await withTrades();
+  const values = [
+    "--values",
+    'vwap = weightedMean(price, trade size), "a,b"=quantile("price", 0.25)',
+    "--values",
+    "count(price)",
+  ];
+  expect(
+    await ok([
+      "aggregate",
+      "px/a",
+      "--every",
+      "1d",
+      "--offset",
+      "6h",
+      "--label",
+      "end",
+      "--empty",
+      "keep",
+      "--from",
+      "2024-03-01T06:00",
+      ...values,
+    ]),
+  ).toBe(
+    'ts,vwap,"a,b",price_count\n2024-03-02T06:00:00Z,20.5,20.5,1\n2024-03-03T06:00:00Z,,,0\n2024-03-04T06:00:00Z,30.5,30.5,1\n',
+  );
+  expect(await ok(["aggregate", "--prefix", "px/", "--by", "symbol", "--where", "price < 30", ...values])).toBe(
+    'symbol,vwap,"a,b",price_count\npx/a,18,13,2\npx/b,1.5,1.5,1\n',
+  );
+  for (const list of ["price", "sum(price", "x=sum(price),x=min(price)"])
+    await refused(`aggregate px/a --values ${list}`, undefined, 2);
+  expect(await refused("aggregate px/a --values avg(price)")).toMatch('"mean"');
+  expect(await refused("aggregate px/a --values sum(price) --offset 6h")).toMatch("--offset needs --every");
+});
+
+test("sql takes parameters as text", async () => {
+  const { ok, refused } = await withTrades();
+  const query = 'select ? as said, count(*) as n from "px/a" where ts > ?';
+  expect(await ok(["sql", query, "--param", "it's", "--param", "2024-03-02"])).toBe("said,n\nit's,1\n");
+  expect(await refused(["sql", query])).toMatch("--param has no value");
+});
+
+test("--metadata is kept with the version", async () => {
+  const { ok, refused } = await withTrades();
+  const metadata = async () => JSON.parse(await ok("describe s --json")).metadata;
+  await ok(["write", "s", "-", "--metadata", '{"source": "12345678901234567890", "n": -1.25e300}'], "v\n1\n");
+  expect(await metadata()).toEqual({ source: "12345678901234567890", n: -1.25e300 });
+  await ok("restore s 0 --metadata null");
+  expect(await metadata()).toBe(null);
+  expect(await refused("write s - --metadata {a:1}", "v\n1\n", 2)).toMatch("JSON");
+  expect(await refused("write s - --metadata [12345678901234567890]", "v\n1\n", 2)).toMatch("rounded");
+});
+
+test("watch prints each commit as it happens, until Ctrl-C", async () => {
+  const { ok, cwd } = await withTrades();
+  expect(JSON.parse(await ok("watch px/a --after -1 -n 1 --json"))).toMatchObject({
+    kind: "version",
+    version: 0,
+    rows: 3,
+  });
+  const args = [join(ROOT, "dist/firn.js"), ..."watch px/b --after -1 --interval 10ms".split(" ")];
+  const { child, done } = start(process.execPath, args, { cwd });
+  const printed = (text) =>
+    new Promise((resolve) => child.stdout.on("data", (chunk) => chunk.includes(text) && resolve()));
+  const [first, last] = [printed("version 0"), printed("deleted\n")];
+  await first;
+  await ok(["restore", "px/b", "0", "-m", "again\x1b[2J\nmore"]);
+  await ok("rm px/b --versions 0");
+  await ok("rm px/b --yes");
+  await last;
+  child.kill("SIGINT");
+  const { code, stdout, stderr } = await done;
+  expect([code, stderr, stdout.replace(/^\S+Z {2}/gm, "")]).toEqual([
+    0,
+    "",
+    "version 0  write, 1 row\nversion 1  restore, 1 row  again\\u001b[2J\ndeleted versions 0\ndeleted\n",
+  ]);
+});

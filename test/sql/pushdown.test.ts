@@ -1,0 +1,238 @@
+// What a query fetches. Whatever it leaves out must never change its answer.
+import * as arrow from "apache-arrow";
+import { backend, col, toRows } from "firndb";
+import { sql } from "firndb/sql";
+import { expect, test } from "vitest";
+import { Dice } from "../support/dice.ts";
+import { counting, INDEX, libraryOn, upTo } from "../support/helpers.ts";
+import { sized } from "../support/places.ts";
+import { recording } from "../support/spy.ts";
+
+const HOUR_NS = 3_600_000_000_000n;
+const START_NS = 1_704_067_200_000_000_000n;
+const INDEXES = [
+  new arrow.TimestampNanosecond("Asia/Tokyo"),
+  new arrow.TimestampNanosecond(),
+  new arrow.TimestampMillisecond("America/Chicago"),
+  new arrow.TimestampSecond(),
+];
+const COLUMNS = {
+  f: [new arrow.Float64(), [-1.5, 0, 0.1, 2, Infinity, Number.NaN]],
+  g: [new arrow.Float32(), [Math.fround(0.1), 2, 2 ** 24]],
+  n: [new arrow.Int64(), [-1n, 0n, 2n, 2n ** 53n + 1n]],
+  d: [new arrow.Decimal(2, 20, 128), ["-1.50", "0.10", "2.00"]],
+  k: [new arrow.Dictionary(new arrow.Utf8(), new arrow.Int8()), ["", "A", "a", "é", "2"]],
+  day: [new arrow.DateDay(), [1, 2, 3].map((n) => new Date(Date.UTC(2024, 0, n)))],
+};
+const NUMBERS = [
+  "0",
+  "2",
+  "-1.5",
+  "0.1",
+  "1e-1",
+  "16777217",
+  "9007199254740992",
+  "9007199254740993e0",
+  "'2'",
+  "'0.1'",
+  "'nan'::double",
+  "0.1::float",
+  "1 + 1",
+  "null",
+  2,
+  0.1,
+  2n ** 53n + 1n,
+];
+const TIMES = [
+  ...[
+    "'2024-01-02'",
+    "'2024-01-02 06:00'",
+    "'2024-01-02 09:00:00+09'",
+    "'2024-01-02 00:00:00.000000001'",
+    "date '2024-01-02'",
+  ],
+  ...[
+    "timestamp '2024-01-02 06:00'",
+    "timestamptz '2024-01-02 00:00:00-06'",
+    "date '2024-01-01' + interval 30 hour",
+    "null",
+  ],
+  ...[new Date("2024-01-02T06:00Z"), { text: "2024-01-02" }, { text: "2024-01-02 09:00:00+09" }],
+];
+const TEXTS = [
+  "''",
+  "'a'",
+  "'A'",
+  "'é'",
+  "'b'",
+  "'a' collate nocase",
+  "null",
+  { text: "a" },
+  { text: "' or 1 = 1 --" },
+];
+const SUBJECTS = {
+  ts: TIMES,
+  "ts::date": TIMES,
+  "ts::timestamptz": TIMES,
+  day: TIMES,
+  f: NUMBERS,
+  G: NUMBERS,
+  n: NUMBERS,
+  d: NUMBERS,
+  "id::double": NUMBERS,
+  k: TEXTS,
+};
+
+async function twoSymbols(dice, target) {
+  const library = await libraryOn(target, { rowsPerSegment: 2 });
+  const index = dice.pick(INDEXES);
+  const schema = new arrow.Schema(
+    [["ts", [index]], ["id", [new arrow.Int32()]], ...Object.entries(COLUMNS)].map(
+      ([name, [type]]) => new arrow.Field(name, type, true),
+    ),
+  );
+  for (const symbol of ["left", "right"]) {
+    const rows = upTo(10).map((id) => {
+      const ns = START_NS + BigInt(id + 1) * 6n * HOUR_NS + dice.pick([0n, 0n, 1n, -1n]);
+      const cells = Object.entries(COLUMNS).map(([name, [, values]]) => [name, dice.pick([...values, null])]);
+      return {
+        ts: index.unit === arrow.TimeUnit.NANOSECOND ? ns : new Date(Number((ns + 1n) / 1_000_000n)),
+        id,
+        ...Object.fromEntries(cells),
+      };
+    });
+    await library.write(symbol, rows, { ...INDEX, schema });
+  }
+  return library;
+}
+
+/** A query on the tables `a` and `b`, with its parameters. */
+function queryOf(dice) {
+  const params = [];
+  const constant = (choices) => {
+    const picked = dice.pick(choices);
+    return typeof picked === "string" ? picked : `$${params.push(picked.text ?? picked)}`;
+  };
+  function condition(aliases, depth = 0) {
+    if (depth < 2 && dice.chance(0.45)) {
+      const [first, second] = [condition(aliases, depth + 1), condition(aliases, depth + 1)];
+      return `${dice.chance(0.1) ? "not" : ""} (${first} ${dice.pick(["and", "and", "or"])} ${second})`;
+    }
+    const name = dice.pick(Object.keys(SUBJECTS));
+    const [subject, value] = [dice.pick(aliases) + name, () => constant(SUBJECTS[name])];
+    const operator = dice.pick(["=", "<", "<=", ">", ">=", "<>"]);
+    return dice.pick([
+      () => `${subject} ${operator} ${value()}`,
+      () => `${subject} ${operator} ${value()}`,
+      () => `${value()} ${operator} ${subject}`,
+      () => `${subject} between ${value()} and ${value()}`,
+      () => `${subject} in (${value()}, ${value()})`,
+      () => `${subject} is ${dice.pick(["", "not"])} null`,
+    ])();
+  }
+  const [one, both] = [() => condition([""]), () => condition(["x.", "y."])];
+  const other = dice.pick(["a", "b"]);
+  const side = () => dice.pick(["", "left", "right", "full"]);
+  const query = dice.pick([
+    () => `select id from a where ${one()}`,
+    () => `select id from a where ${one()}`,
+    () => `select x.id, y.id from a x ${side()} join ${other} y on x.n = y.n where ${both()}`,
+    () =>
+      `select x.id, y.id from a x ${side()} join ${other} y on x.id = y.id + 1 left join b z on z.k = y.k where ${both()} and z.id is null`,
+    () => `select x.id, y.id from a x ${side()} join ${other} y using (n) where n > ${constant(NUMBERS)} and ${both()}`,
+    () => `select x.id, y.id from a x asof ${dice.pick(["", "left"])} join ${other} y on x.ts > y.ts where ${both()}`,
+    () => `select x.id, y.id from a x positional join ${other} y where ${both()}`,
+    () =>
+      `select x.id from a x ${dice.pick(["semi", "anti"])} join ${other} y on x.k = y.k and x.id < y.id where ${one()}`,
+    () => `select id from a where ${one()} and n in (select n from ${other} where ${one()})`,
+    () => `select id from a x where not exists (select 1 from ${other} y where y.k = x.k and ${both()})`,
+    () => `select id, (select count(*) from ${other}) from a where ${one()}`,
+    () => `select id from a where ${one()} union all select id + 100 from ${other} where ${one()}`,
+    () => `select id from (select * from a limit ${constant(["0", "3", 4])} offset ${dice.below(3)}) where ${one()}`,
+    () => `(select id from a limit 3) union all (select ${dice.pick(["id", "max(id)"])} from ${other} limit 2)`,
+    () => `select id from (select id, -f as f, n from a) where f > ${constant(NUMBERS)}`,
+    () => `select f from a x(ts, f, id) where f > ${constant(NUMBERS)}`,
+    () => `select id from a where ${one()} union all select id from query_table('a')`,
+  ])();
+  return { query, params };
+}
+
+test("a query gives the same rows as it does on tables that have been fetched whole", async () => {
+  const tally = { spared: 0, answered: 0, refused: 0 };
+  for (const seed of upTo(sized(4, 80))) {
+    const dice = new Dice(seed);
+    const { backend: recorded, during } = recording(backend("memory:"));
+    const library = await twoSymbols(dice, recorded);
+    for (const _ of upTo(30)) {
+      const { query, params } = queryOf(dice);
+      const outcome = async (text, names) => {
+        const tables = { [names[0]]: { symbol: "left" }, [names[1]]: { symbol: "right" } };
+        let rows;
+        const calls = await during(async () => {
+          const table = await sql(library, text, { params, tables }).catch((error) =>
+            expect(error.code).toBe("E_INVALID_ARGUMENT"),
+          );
+          rows =
+            table instanceof arrow.Table
+              ? toRows(table)
+                  .map((row) => Object.values(row).join())
+                  .sort()
+              : undefined;
+        });
+        return { rows, segments: new Set(calls.filter(({ kind }) => kind === "data").map(({ key }) => key)).size };
+      };
+      const wholes = `with a as (select * from whole_a), b as (select * from whole_b) select * from (${query})`;
+      const [pushed, whole] = [await outcome(query, ["a", "b"]), await outcome(wholes, ["whole_a", "whole_b"])];
+      // A row that is never fetched cannot make a cast fail.
+      if (whole.rows) expect(pushed.rows, `seed ${seed}: ${query} with ${params}`).toEqual(whole.rows);
+      tally[whole.rows ? "answered" : "refused"]++;
+      if (whole.rows && pushed.segments < whole.segments) tally.spared++;
+    }
+  }
+  expect(tally.answered).toBeGreaterThan(3 * tally.refused);
+  expect(tally.spared).toBeGreaterThan(tally.answered / 8);
+}, 1_200_000);
+
+test("simple conditions and a LIMIT decide which segments are fetched", async () => {
+  const { backend: recorded, during } = recording(backend("memory:"));
+  const library = await libraryOn(recorded, { rowsPerSegment: 4800 });
+  const { v } = counting(0, 48_000);
+  const rows = {
+    ts: Array.from(v, (n) => new Date(Date.UTC(2024, 0, 1) + n * 18_000)),
+    v,
+    key: Array.from(v, (n) => `k${Math.floor(n / 4800)}`),
+  };
+  for (const symbol of ["p/a", "p/b"]) await library.write(symbol, rows, INDEX);
+  const tables = {
+    s: { symbol: "p/a" },
+    p: { prefix: "p/" },
+    late: { symbol: "p/a", range: { from: "2024-01-09" }, where: col("key").gt("k8z") },
+  };
+  const cases = [
+    ["select count(*) from s where ts >= '2024-01-03' and ts < '2024-01-04'", [], 4800n, 1],
+    ["select count(*) from s where ts::date = ?", [new Date("2024-01-03")], 4800n, 1],
+    ["select count(*) from s where ts >= $1::date and ts < $1::date + interval 1 day", ["2024-01-03"], 4800n, 1],
+    ["select count(*) from s where key in ('k1', ?) or v = 7", ["k9"], 9601n, 3],
+    [
+      "select count(*) from s x join s y on x.v = y.v - 9600 where x.key = 'k0' and y.v between 9601 and 9610",
+      [],
+      10n,
+      2,
+    ],
+    ["select count(v) from p where symbol = 'p/b' and v > 47000", [], 999n, 1],
+    ["select min(v) from late", [], 43_200, 1],
+    ["select v from s limit 5", [], 0, 1],
+    ["select v from s limit 1 offset ?", [4800], 4800, 2],
+    ["select v + 1 from s where v % 2 = 1 limit 5", [], 2, 1],
+    ["select v from p limit 5", [], 0, 1],
+    ["select v from s order by v desc limit 1", [], 47_999, 10],
+  ];
+  for (const [query, params, first, segments] of cases) {
+    let table;
+    const calls = await during(async () => {
+      table = await sql(library, query, { params, tables });
+    });
+    const fetched = new Set(calls.filter(({ kind }) => kind === "data").map(({ key }) => key));
+    expect([Object.values(toRows(table)[0])[0], fetched.size], query).toEqual([first, segments]);
+  }
+});
