@@ -25,6 +25,8 @@ export default defineConfig(({ mode }) => ({
     hookTimeout: 300_000,
     maxWorkers: 2,
     isolate: false,
+    // The seeded runs make much short-lived garbage.
+    execArgv: ["--min-semi-space-size=64", "--max-semi-space-size=64"],
     // So that a time read in the process's zone is a wrong one.
     env: { TZ: "Asia/Kathmandu" },
   },

@@ -32,6 +32,7 @@ const PARTS = {
   memory: async (url) => [
     ["Peak MB while 50 million ticks stream in", await answerOf(startChild("stream", url)), "512"],
     ["Peak MB while they are scanned out", await answerOf(startChild("scan", url)), "512"],
+    ["Peak MB while SQL groups them", await answerOf(startChild("sql", url)), "1,000"],
   ],
 
   scaling: (url) =>

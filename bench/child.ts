@@ -1,6 +1,7 @@
 // The parts of the benchmarks that need a process of their own. It prints its answer last.
 import { once } from "node:events";
-import { open } from "firndb";
+import { open, toRows } from "firndb";
+import { sql } from "firndb/sql";
 import { peakMb, timed } from "./measure.ts";
 import { ticks } from "./tables.ts";
 
@@ -19,6 +20,14 @@ const ROLES = {
     for await (const batch of library.scan("ticks")) rows += batch.numRows;
     if (rows !== ROWS) throw new Error(`It scanned ${rows} rows.`);
     return peakMb();
+  },
+  async sql(library) {
+    const { ms, result } = await timed(() =>
+      sql(library, "select ticker, avg(close), count(size) as n from ticks group by all"),
+    );
+    const rows = toRows(result).reduce((sum, { n }) => sum + Number(n), 0);
+    if (rows !== ROWS) throw new Error(`It grouped ${rows} rows.`);
+    return `${peakMb()}, in ${Math.round(ms / 1000)} s`;
   },
   race: (library) => repeat(() => library.append("raced", [{ v: 1 }])),
   /** Each transaction reads both symbols, and changes both. */

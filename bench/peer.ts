@@ -16,7 +16,7 @@ const SLOW_RUNS = 21;
 /** Behind the proxy ArcticDB takes 20 seconds for some of these, and they vary little. */
 const SLOW_LONG_RUNS = 3;
 /** The tables whose workloads run in every place. The others run only on MinIO and in a folder. */
-const EVERYWHERE = [...MAIN_TABLES, "wide", "small", "feed"];
+const EVERYWHERE = [...MAIN_TABLES, "wide", "history", "small", "feed"];
 
 const writerOf = ({ needs, ...workload }) => WORKLOADS.find(({ name }) => name === needs) ?? workload;
 const connect = (sides, uriOf) => askAll(sides, (name) => ({ do: "connect", uri: uriOf(name) }));

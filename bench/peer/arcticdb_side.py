@@ -13,7 +13,7 @@ from arcticdb_ext import set_config_int
 # Firn reads the ref afresh for every call, so ArcticDB's cache of versions is off.
 set_config_int("VersionMap.ReloadInterval", 0)
 
-scope = {"pd": pd, "QueryBuilder": arcticdb.QueryBuilder, "WritePayload": arcticdb.WritePayload, "frames": {}}
+scope = {name: getattr(arcticdb, name) for name in ("QueryBuilder", "ReadRequest", "WritePayload")} | {"pd": pd, "frames": {}}
 stores = {}
 
 

@@ -12,6 +12,7 @@ export const TABLES = {
   "unique text": () => uniqueText(2_000_000),
   "long names": () => longNames(3_000_000),
   wide: () => wide(20_000, 1000),
+  history: () => ticks(2500),
   small: () => ticks(100),
   feed: () => ticks(100_000, 100),
 };
@@ -97,6 +98,23 @@ const listing = (name, runs) => ({
   peer: "lib.list_symbols()",
 });
 
+const UNIVERSE = SYMBOLS.slice(0, 500).map((symbol) => `u/${symbol}`);
+const panel = (name, columns) => ({
+  name,
+  runs: 7,
+  column: "close",
+  needs: "write 500 histories",
+  firn: (lib) => lib.readMany({ symbols: UNIVERSE, columns }),
+  prepare: `requests = [ReadRequest(f'u/s{k}', columns=${JSON.stringify(columns) ?? "None"}) for k in range(500)]`,
+  peer: "lib.read_batch_and_join(requests, QueryBuilder().concat('outer'), output_format=fmt)",
+});
+
+const VWAP = [
+  "q = QueryBuilder()",
+  "q = q.apply('notional', q['close'] * q['size']).resample('1min').agg({'notional': 'sum', 'size': 'sum'})",
+  "q = q.apply('vwap', q['notional'] / q['size'])",
+].join("\n");
+
 export const WORKLOADS = [
   ...bulk("ticks", TRADES),
   ...bulk("tickers", TRADES),
@@ -144,6 +162,20 @@ export const WORKLOADS = [
     needs: "write 2,000 symbols",
     firn: async (lib) => (await lib.readBatch(SYMBOLS.slice(0, 500))).map(({ value }) => value),
     peer: "lib.read_batch([f's{k}' for k in range(500)], output_format=fmt)",
+  },
+  {
+    name: "write 500 histories",
+    runs: 1,
+    table: "history",
+    firn: (lib, { tables }) => lib.writeBatch(UNIVERSE.map((symbol) => ({ symbol, data: tables.history, ...INDEX }))),
+    peer: "lib.write_batch([WritePayload(f'u/s{k}', frames['history']) for k in range(500)])",
+  },
+  panel("panel of 500: all columns", undefined),
+  panel("panel of 500: one column", ["close"]),
+  {
+    ...read("VWAP bars", "ticks", {}, "query_builder=q", "vwap", 9),
+    prepare: VWAP,
+    firn: (lib) => lib.aggregate("ticks", { every: "1m", values: { vwap: ["close", "weightedMean", "size"] } }),
   },
 ];
 

@@ -1,4 +1,5 @@
 // The decoders that we wrote, on bytes that lie. Each must answer or give a FirnError, and never believe a length.
+
 import { crc32 } from "node:zlib";
 import * as arrow from "apache-arrow";
 import { backend, FirnError, sweep, toRows, verify } from "firndb";
@@ -17,6 +18,7 @@ import { readRoot } from "../../packages/core/src/table/page.ts";
 import { Dice } from "../support/dice.ts";
 import { INDEX, libraryOn, tableOf, upTo } from "../support/helpers.ts";
 import { PACKABLE_TYPES, packableColumn } from "../support/packable.ts";
+import { sized } from "../support/places.ts";
 import { ALWAYS_PACKED } from "../support/segments.ts";
 import { count } from "../support/shrink.ts";
 import { intercept, keysOf, kindOf } from "../support/spy.ts";
@@ -103,7 +105,7 @@ test.for(["stream", "none", "lz4", "zstd"])(
   async (kind) => {
     const original = kind === "stream" ? arrow.tableToIPC(sample(), "stream") : (await stored(kind)).file;
     const [dice, tally, library] = [new Dice(1), {}, await libraryOn()];
-    for (const n of upTo(700)) {
+    for (const n of upTo(sized(350, 700))) {
       const outcome = await outcomeOf(
         () => library.write(`s${n}`, mutate(original, dice)),
         ["E_INVALID_ARGUMENT", "E_SCHEMA", "E_LIMIT"],
@@ -194,7 +196,7 @@ test("a record that lies under a valid checksum gives a FirnError, or an answer"
     queue: () => sweep(library, { dryRun: true }),
     version: () => library.read("s", { asOf: 0 }).then(() => verify(library)),
   };
-  for (const n of upTo(2000)) {
+  for (const n of upTo(sized(800, 2000))) {
     const key = dice.pick(keys);
     const bytes = mutate((await shared.get(key)).bytes, dice);
     const at = bytes.length - 22;

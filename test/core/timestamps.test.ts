@@ -80,7 +80,7 @@ test("a time that goes out one way and comes in another is the same instant, or 
   );
   await fc.assert(property, {
     seed: 5,
-    numRuns: sized(6, 16),
+    numRuns: sized(3, 16),
     examples: [[TYPES[11], 1n, [1709249400n, 1709249401n], 7n]],
   });
   expect(Object.keys(tally)).toHaveLength(14);

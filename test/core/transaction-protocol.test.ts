@@ -4,7 +4,7 @@ import { audit, backend, compact, repair, seal, sweep, toRows, usage, verify } f
 import { sql } from "firndb/sql";
 import { describe, expect, test } from "vitest";
 import { fails, fakeClock, libraryOn, series, upTo, valuesOf, versionsOf } from "../support/helpers.ts";
-import { newFolder, PYTHON, python } from "../support/places.ts";
+import { newFolder, PYTHON, python, sized } from "../support/places.ts";
 import { before, dyingAfter, intercept, isSwapOfRef, keysOf, kindOf, recording } from "../support/spy.ts";
 import { ROOT } from "../support/tools.ts";
 import {
@@ -80,7 +80,7 @@ test("a client that dies after any storage call leaves all of it or none, and a 
   expect(outcomes.join("")).toMatch(/^0{20,}1{10,}$/);
 });
 
-test.for(["a", "b", "gone", "new"])(
+test.for(sized(["gone", "new"], ["a", "b", "gone", "new"]))(
   "so it is if the ref of %s is then lost, and repaired after a sweep",
   async (symbol) => {
     for await (const { shared, library } of afterEachCall()) {
@@ -434,9 +434,9 @@ test("a sweep keeps a committed record for the grace period, and an aborted one 
   });
 });
 
-test("after 200 transactions, pruning and a sweep leave as many objects as after 20", async () => {
+test("after many transactions, pruning and a sweep leave as many objects as after 20", async () => {
   const counts = [];
-  for (const count of [20, 200]) {
+  for (const count of [20, sized(80, 200)]) {
     const { shared, library } = await twoSymbols();
     await library.write("only read", [{ v: 1 }]);
     for (const v of upTo(count))

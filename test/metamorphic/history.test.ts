@@ -3,6 +3,8 @@ import { seededTests } from "../support/seeded-tests.ts";
 import { historyMetamorphic } from "./history.ts";
 
 seededTests(
-  historyMetamorphic((seed) => [seed % 10 === 0 ? newFolder() : "memory:"]),
-  sized(8, 40),
+  historyMetamorphic((seed) => [seed % 10 === 7 ? newFolder() : "memory:"]),
+  sized(4, 40),
+  // Four seeds from here meet every call and error.
+  sized(4, 0),
 );

@@ -24,8 +24,6 @@ const EXPECTED = {
   appendRenamed: ["E_NO_SUCH_SYMBOL"],
 };
 
-export const USUAL_SEEDS = 12;
-
 export const branchSimulation = {
   name: "branches",
   required: [

@@ -1,4 +1,5 @@
+import { sized } from "../support/places.ts";
 import { seededTests } from "../support/seeded-tests.ts";
-import { branchSimulation, USUAL_SEEDS } from "./branch-simulation.ts";
+import { branchSimulation } from "./branch-simulation.ts";
 
-seededTests(branchSimulation, USUAL_SEEDS);
+seededTests(branchSimulation, sized(6, 12));

@@ -13,9 +13,6 @@ import { FAULTS, Network, PAUSES } from "./network.ts";
 import { TransactionChecker } from "./transaction-checker.ts";
 import { ABSENT, perform, READERS, readState, SYMBOLS, scriptOf, WRITERS } from "./transaction-scripts.ts";
 
-/** How many seeds `npm test` runs. */
-export const USUAL_SEEDS = 40;
-
 export const transactionSimulation = {
   name: "transactions",
   required: [

@@ -1,4 +1,5 @@
+import { sized } from "../support/places.ts";
 import { seededTests } from "../support/seeded-tests.ts";
-import { transactionSimulation, USUAL_SEEDS } from "./transaction-simulation.ts";
+import { transactionSimulation } from "./transaction-simulation.ts";
 
-seededTests(transactionSimulation, USUAL_SEEDS);
+seededTests(transactionSimulation, sized(20, 40));

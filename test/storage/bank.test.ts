@@ -1,11 +1,14 @@
 import { test } from "vitest";
 import { runBank } from "../support/bank.ts";
-import { onSharedBackends, sized } from "../support/places.ts";
+import { onBackends, sized } from "../support/places.ts";
 
-onSharedBackends((newUrl) => {
-  test("transfers keep the bank's total, beside plain writers, sweeps, snapshots and kills", {
-    timeout: 300_000,
-  }, async () => {
-    await runBank(newUrl(), { kills: sized(3, 20), each: sized(1, 5), seed: 1 });
-  });
-});
+onBackends(
+  (newUrl) => {
+    test("transfers keep the bank's total, beside plain writers, sweeps, snapshots and kills", {
+      timeout: 300_000,
+    }, async () => {
+      await runBank(newUrl(), { kills: sized(3, 20), each: sized(1, 5), seed: 1 });
+    });
+  },
+  sized(["folder"], ["folder", "MinIO"]),
+);

@@ -75,7 +75,10 @@ export const CALLS = {
     (lib, ...args) => lib.aggregate("s", ...args),
     () => [{ range: { to: 8 }, by: ["v"], values: { n: ["v", "count"] } }],
   ],
-  readMany: [(lib, ...args) => lib.readMany(...args), () => [{ ...reading(), symbols: ["s"] }]],
+  readMany: [
+    (lib, ...args) => lib.readMany(...args).then(({ table }) => table),
+    () => [{ ...reading(), symbols: ["s"] }],
+  ],
   scanMany: [(lib, ...args) => all(lib.scanMany(...args)), () => [{ ...reading(), symbols: ["s"] }]],
   aggregateMany: [
     (lib, ...args) => lib.aggregateMany(...args),
@@ -84,8 +87,9 @@ export const CALLS = {
     ],
   ],
   symbol: [
-    async (lib, columns, options, ...args) => lib.symbol("s", { ...columns, ...TYPES }, options).rows(...args),
+    async (lib, columns, options, ...args) => lib.symbol("y", { ...columns, ...TYPES }, options).rows(...args),
     () => [{}, { ...INDEX }, reading()],
+    (lib) => lib.write("y", counting(0, 10), INDEX),
   ],
   diff: [
     (lib, ...args) => lib.diff("s", ...args),

@@ -48,6 +48,7 @@ const WHOLE = {
       { atomic: true },
     ),
   "batch of all": async (lib) => lib.readBatch(await lib.listSymbols()),
+  "panel of all": (lib) => lib.readMany({ prefix: "" }),
   "whole log": (lib) => lib.log(),
   "sql on all rows": (lib) => sql(lib, "select sum(v) from s"),
   "verify all": (lib) => verify(lib, { deep: true }),

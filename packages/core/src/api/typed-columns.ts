@@ -20,7 +20,7 @@ type Numeric = "float" | "integer" | "decimal";
 type Float = Cell<"float", number, Whole>;
 type Integer<Read> = Cell<"integer", Read, Whole, Whole>;
 type Decimal = Cell<"decimal", string, Whole | string, Whole | string>;
-type Instant<Read> = Cell<"instant", Read, Date | string | bigint, Date | Read>;
+type Instant<Read> = Cell<"instant", Read, Date | string | bigint, Date | string | Read>;
 type Span<Read> = Cell<"span", Read, Whole, Whole>;
 type Other<Read, Input = Read> = Cell<"other", Read, never, Input>;
 

@@ -64,6 +64,9 @@ export interface Expression<O extends Origin = never> extends ColumnFilters<O> {
   neg(): Combined<O>;
 }
 
+/** A program that copies its options in depth copies only plain objects, and a copy of an expression is none. */
+class Opaque {}
+
 const known = new WeakMap<object, { node: ExpressionNode; terms: number }>();
 
 /** Starts a filter or an expression. An unknown column or a value of the wrong type is `E_SCHEMA` when it is used, before any row is fetched. */
@@ -92,7 +95,7 @@ function expressionOf(subject: ExpressionNode, terms: number): Expression {
       ? new Filter({ kind: "pair", subject, is: kind, other: expressionNodeOf(value) })
       : new Filter({ kind, subject, value: copyOf(value) });
   const isNull = (): Filter => new Filter({ kind: "null", subject });
-  const expression: Expression = Object.freeze({
+  const expression: Expression = Object.assign(new Opaque(), {
     eq: compared("eq"),
     ne: (value: Literal | Expression) => compared("eq")(value).not(),
     lt: compared("lt"),
@@ -112,7 +115,7 @@ function expressionOf(subject: ExpressionNode, terms: number): Expression {
     abs: () => applied("abs", expression),
     neg: () => applied("neg", expression),
   });
-  known.set(expression, { node: subject, terms });
+  known.set(Object.freeze(expression), { node: subject, terms });
   return expression;
 }
 
