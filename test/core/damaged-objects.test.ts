@@ -115,7 +115,7 @@ test.for(["plain", "packed"])(
       }
       await shared.put(key, bytes);
     }
-    expect(noticed).toBeGreaterThan(500);
+    expect(noticed).toBeGreaterThan(sized(250, 500));
   },
 );
 

@@ -45,7 +45,7 @@ test("it needs a limit, and goes on past a damaged symbol", async () => {
 
 test("every read as of a time inside the window gives what it gave before", async () => {
   let deleted = 0;
-  for (let seed = 0; seed < sized(20, 40); seed++) {
+  for (let seed = 0; seed < sized(30, 40); seed++) {
     const dice = new Dice(seed);
     const { library, clock, later } = await smallLibrary();
     for (let n = 0; n < 14; n++) {
