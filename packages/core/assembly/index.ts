@@ -1,6 +1,7 @@
 // The WebAssembly kernels, in AssemblyScript. `npm run kernels` compiles them into ../src/kernels/compiled.ts.
 export { boundDoubles, boundIntegers } from "./bounds";
 export { checkCodes, encodeCells, expandCodes, startDictionary } from "./dictionary";
+export { multiply, reaches, toDoubles } from "./doubles";
 export { decompress, packBytes, packNeighbours, packRepeats } from "./lz4";
 export { CODES, DICTIONARY_BYTES, DICTIONARY_OFFSETS, INPUT, OUTPUT, ROWS, VALIDITY } from "./memory";
 export { ascends, narrowOffsets, shiftOffsets, widenOffsets } from "./offsets";

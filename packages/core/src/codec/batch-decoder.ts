@@ -78,9 +78,13 @@ export class BatchDecoder {
     return buffers;
   }
 
-  /** For a batch that has no compressed buffer. */
+  /** For a record: a batch of one row that has no compressed buffer. */
   plainColumn(position: number, body: BodyPart): Column {
     expect(!this.#codec, "a record is compressed");
+    // A large struct that is mostly null, such as a ref's intent, would take most of the time.
+    const type = this.#types[position]!;
+    this.#start(position + 1);
+    if (DataType.isStruct(type) && this.#nodes.int64(this.#start(position).node * 2 + 1) === 1) return oneNull(type);
     const buffers = this.buffers(position, body).map(({ bytes }) => bytes);
     return this.#assemble(position, buffers, {});
   }
@@ -138,6 +142,13 @@ export class BatchDecoder {
     const fits = cursor.node <= this.#nodes.length && cursor.buffer <= this.#buffers.length;
     expect(fits, "a record batch does not fit its schema");
   }
+}
+
+const nulls = new WeakMap<DataType, Column>();
+
+function oneNull(type: DataType): Column {
+  if (!nulls.has(type)) nulls.set(type, nullColumn(type, 1));
+  return nulls.get(type)!;
 }
 
 /** In a batch that has a codec, a buffer starts with its true length, or with -1 if it is not compressed after all. */

@@ -144,6 +144,7 @@ export function nullable<T>(shape: Shape<T>): Shape<T | null> {
       return makeColumn(shape.type, values.length, { ...present, validity });
     },
     decode(column) {
+      if (column.nullCount === column.length) return () => null;
       const read = shape.decode(column);
       return (row) => (isValid(column, row) ? read(row) : null);
     },

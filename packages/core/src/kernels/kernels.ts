@@ -35,6 +35,9 @@ interface Functions {
   markIntegers(rows: number, low: bigint, high: bigint): void;
   markDoubles(rows: number, low: number, high: number): void;
   pickTrue(rows: number, first: number): number;
+  reaches(rows: number, limit: number): number;
+  multiply(rows: number): void;
+  toDoubles(rows: number): void;
   addDoubles(rows: number): void;
   addHalves(rows: number): void;
 }

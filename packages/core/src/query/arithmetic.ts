@@ -8,6 +8,7 @@ import { bytesOf, type Column, makeColumn, nullColumn, viewAs } from "../columns
 import { formatDecimal } from "../columns/decimals.ts";
 import { dataViewOf, integerRange, isUnsigned, writeWide } from "../columns/numbers.ts";
 import { typeName, valueType, widthOf } from "../columns/types.ts";
+import { multiply } from "./loops.ts";
 import { digitsOf, exactly, isNumeric, nearestDoubles, scaleOf, validInAll } from "./numeric.ts";
 import type { Operator } from "./syntax.ts";
 import { type Inputs, plainValues, type Term, wrongType } from "./term.ts";
@@ -131,10 +132,7 @@ const LOOPS: Record<Operator, (a: Float64Array, b: Float64Array, results: Float6
     for (let row = 0; row < results.length; row++) results[row] = a[row]! - b[row]!;
     return results;
   },
-  mul(a, b, results) {
-    for (let row = 0; row < results.length; row++) results[row] = a[row]! * b[row]!;
-    return results;
-  },
+  mul: multiply,
   div(a, b, results) {
     for (let row = 0; row < results.length; row++) results[row] = a[row]! / b[row]!;
     return results;

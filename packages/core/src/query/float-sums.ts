@@ -4,7 +4,7 @@ import { buildColumn } from "../columns/build.ts";
 import { viewAs } from "../columns/column.ts";
 import { doublesOf } from "../columns/read-values.ts";
 import { type Accumulator, Tally } from "./accumulator.ts";
-import { addDoubles } from "./loops.ts";
+import { addDoubles, multiply, reaches } from "./loops.ts";
 import { nearestDoubles } from "./numeric.ts";
 
 /** No number of rows that a table can have adds up lesser values to an infinity. */
@@ -28,7 +28,7 @@ class Sums {
   /** `shrunk` gives a row's value multiplied by `SHRINK` twice. */
   add(values: Float64Array, groups: Int32Array, groupCount: number, shrunk?: (row: number) => number): void {
     let usual = values;
-    if (hasHuge(values)) {
+    if (reaches(values, HUGE)) {
       const isHuge = (value: number): boolean => Math.abs(value) >= HUGE;
       const huge = values.map((value, row) => (isHuge(value) ? (shrunk?.(row) ?? value * SHRINK * SHRINK) : 0));
       addDoubles(this.#huge.roomFor(groupCount), groups, huge);
@@ -72,8 +72,7 @@ export function weightedMean(): Accumulator<readonly [SumState, SumState]> {
   return {
     add(column, groups, groupCount, more) {
       const [x, w] = [nearestDoubles(column, more.allocate), nearestDoubles(more.weights!, more.allocate)];
-      const each = viewAs(Float64Array, more.allocate(8 * groups.length));
-      for (let row = 0; row < each.length; row++) each[row] = x[row]! * w[row]!;
+      const each = multiply(x, w, viewAs(Float64Array, more.allocate(8 * groups.length)));
       products.add(each, groups, groupCount, (row) => x[row]! * SHRINK * (w[row]! * SHRINK) || each[row]!);
       weights.add(w, groups, groupCount);
     },
@@ -84,11 +83,6 @@ export function weightedMean(): Accumulator<readonly [SumState, SumState]> {
     },
     finish: (start, end) => buildColumn(new Float64(), weights.usual.map(start, end, 1, result)),
   };
-}
-
-function hasHuge(values: Float64Array): boolean {
-  for (let row = 0; row < values.length; row++) if (Math.abs(values[row]!) >= HUGE) return true;
-  return false;
 }
 
 /** `other` may stop short of its last groups. */

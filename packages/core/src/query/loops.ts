@@ -1,6 +1,6 @@
 // The aggregates' inner loops, over rows that are not null. Each sees one kind of array, which lets the compiler make it
 // several times quicker. The sums keep the group at hand in registers, since a time bar's rows follow one another.
-import { viewAs } from "../columns/column.ts";
+import { bytesOf, viewAs } from "../columns/column.ts";
 import { kernelsFor, STRIPE_ROWS } from "../kernels/kernels.ts";
 
 /** With more, copying the cells to a kernel and back takes longer than the kernel saves. */
@@ -45,6 +45,38 @@ export function addHalves(cells: Float64Array, groups: Int32Array, words: Int32A
     cells[at + 1] = low;
     cells[at + 2] = high;
   }
+}
+
+/** Whether a value is at least `limit` away from zero. */
+export function reaches(values: Float64Array, limit: number): boolean {
+  const kernels = values.length <= STRIPE_ROWS && kernelsFor(values.length);
+  if (!kernels) return values.some((value) => Math.abs(value) >= limit);
+  kernels.put(kernels.INPUT, values);
+  return kernels.reaches(values.length, limit) !== 0;
+}
+
+export function multiply(a: Float64Array, b: Float64Array, results: Float64Array): Float64Array {
+  const kernels = results.length <= STRIPE_ROWS && kernelsFor(results.length);
+  for (let row = 0; !kernels && row < results.length; row++) results[row] = a[row]! * b[row]!;
+  if (!kernels) return results;
+  kernels.put(kernels.INPUT, a);
+  kernels.put(kernels.OUTPUT, b);
+  kernels.multiply(results.length);
+  bytesOf(results).set(kernels.get(kernels.OUTPUT, results.byteLength));
+  return results;
+}
+
+/** Each 64-bit integer's nearest double. */
+export function toDoubles(words: Int32Array, isUnsigned: boolean, doubles: Float64Array): void {
+  const kernels = !isUnsigned && doubles.length <= STRIPE_ROWS && kernelsFor(doubles.length);
+  for (let row = 0; !kernels && row < doubles.length; row++) {
+    const high = words[2 * row + 1]!;
+    doubles[row] = (isUnsigned ? high >>> 0 : high) * 2 ** 32 + (words[2 * row]! >>> 0);
+  }
+  if (!kernels) return;
+  kernels.put(kernels.INPUT, words);
+  kernels.toDoubles(doubles.length);
+  bytesOf(doubles).set(kernels.get(kernels.INPUT, doubles.byteLength));
 }
 
 /** Whether a kernel did the work. */

@@ -7,6 +7,7 @@ import { parseDecimal } from "../columns/decimals.ts";
 import { integersOf, isBig, isUnsigned } from "../columns/numbers.ts";
 import { unscaledOf } from "../columns/order.ts";
 import { doublesOf } from "../columns/read-values.ts";
+import { toDoubles } from "./loops.ts";
 
 /** Past the range of every type. */
 export const BEYOND = 2n ** 300n;
@@ -31,15 +32,8 @@ export function nearestDoubles(column: Column, allocate: Allocate): Float64Array
     return doubles;
   }
   const integers = integersOf(column);
-  if (!isBig(integers)) doubles.set(integers);
-  else {
-    const words = viewAs(Int32Array, column.values);
-    const wraps = isUnsigned(type) ? 2 ** 32 : 0;
-    for (let row = 0; row < length; row++) {
-      const high = words[2 * row + 1]!;
-      doubles[row] = (high < 0 ? high + wraps : high) * 2 ** 32 + (words[2 * row]! >>> 0);
-    }
-  }
+  if (isBig(integers)) toDoubles(viewAs(Int32Array, column.values), isUnsigned(type), doubles);
+  else doubles.set(integers);
   return doubles;
 }
 
