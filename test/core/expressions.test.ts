@@ -235,3 +235,13 @@ test("a row that the filter drops cannot overflow", async () => {
   expect(await rowsOf(library, "s", { compute, where: col("n").lt(10) })).toEqual([{ n: 3n, square: 9n }]);
   await fails(library.read("s", { compute }), "E_LIMIT", '"n" * "n"', String(2n ** 124n));
 });
+
+test("a large whole number is exact beside integers, and counts as it is written beside a decimal", async () => {
+  const library = await libraryOn();
+  const types = tableOf({ n: [new arrow.Int64(), []], d: [new arrow.Decimal(0, 38, 128), []] }).schema;
+  await library.write("s", [{ n: 3n, d: `1${"0".repeat(23)}` }], { schema: types });
+  const compute = { n3: col("n").mul(1e18), none: col("d").sub(1e23), one: lit(1), half: lit(0.5) };
+  expect(await rowsOf(library, "s", { compute, columns: Object.keys(compute), where: col("d").eq(1e23) })).toEqual([
+    { n3: 3n * 10n ** 18n, none: "0", one: 1n, half: 0.5 },
+  ]);
+});

@@ -214,6 +214,7 @@ test("a panel of no symbols is an empty table with the columns that were asked f
   ]);
   expect(await grouped(library, { ...none, values: { n: ["v", "count"] } })).toEqual([{ n: 0n }]);
   expect(await grouped(library, { ...none, every: "1d", offset: "6h", values: { n: ["v", "count"] } })).toEqual([]);
+  await fails(library.aggregateMany({ ...none, every: "daily", values: {} }), "E_INVALID_ARGUMENT", "`every`");
 });
 
 test("a transaction that commits before any of its requests shows whole or not at all", async () => {

@@ -83,9 +83,8 @@ const SUBJECTS = {
   k: TEXTS,
 };
 
-async function twoSymbols(dice, target) {
+async function twoSymbols(dice, index, target) {
   const library = await libraryOn(target, { rowsPerSegment: 2 });
-  const index = dice.pick(INDEXES);
   const schema = new arrow.Schema(
     [["ts", [index]], ["id", [new arrow.Int32()]], ...Object.entries(COLUMNS)].map(
       ([name, [type]]) => new arrow.Field(name, type, true),
@@ -141,6 +140,8 @@ function queryOf(dice) {
       `select x.id, y.id from a x ${side()} join ${other} y on x.id = y.id + 1 left join b z on z.k = y.k where ${both()} and z.id is null`,
     () => `select x.id, y.id from a x ${side()} join ${other} y using (n) where n > ${constant(NUMBERS)} and ${both()}`,
     () => `select x.id, y.id from a x asof ${dice.pick(["", "left"])} join ${other} y on x.ts > y.ts where ${both()}`,
+    () =>
+      `select x.id, z.id from a x join a y using (n, ts) ${side()} join b z on z.id = x.id + 3 where n > ${constant(NUMBERS)}`,
     () => `select x.id, y.id from a x positional join ${other} y where ${both()}`,
     () =>
       `select x.id from a x ${dice.pick(["semi", "anti"])} join ${other} y on x.k = y.k and x.id < y.id where ${one()}`,
@@ -157,41 +158,68 @@ function queryOf(dice) {
   return { query, params };
 }
 
+/** Gives a function that runs a query twice, and says whether it was refused, answered, or answered from fewer segments. */
+async function comparing(dice, index = dice.pick(INDEXES)) {
+  const { backend: recorded, during } = recording(backend("memory:"));
+  const library = await twoSymbols(dice, index, recorded);
+  async function outcome(query, params, [first, second]) {
+    const tables = { [first]: { symbol: "left" }, [second]: { symbol: "right" } };
+    let rows;
+    const calls = await during(() =>
+      sql(library, query, { params, tables }).then(
+        (table) => {
+          rows = toRows(table)
+            .map((row) => Object.values(row).join())
+            .sort();
+        },
+        (error) => expect(error.code, error.message).toBe("E_INVALID_ARGUMENT"),
+      ),
+    );
+    return { rows, segments: new Set(calls.filter(({ kind }) => kind === "data").map(({ key }) => key)).size };
+  }
+  return async ({ query, params }) => {
+    const wholes = `with a as (select * from whole_a), b as (select * from whole_b) select * from (${query})`;
+    const whole = await outcome(wholes, params, ["whole_a", "whole_b"]);
+    // A row that is never fetched cannot make a cast fail.
+    if (!whole.rows) return "refused";
+    const pushed = await outcome(query, params, ["a", "b"]);
+    expect(pushed.rows, `${query} with ${params}`).toEqual(whole.rows);
+    return pushed.segments < whole.segments ? "spared" : "answered";
+  };
+}
+
 test("a query gives the same rows as it does on tables that have been fetched whole", async () => {
   const tally = { spared: 0, answered: 0, refused: 0 };
-  for (const seed of upTo(sized(2, 80))) {
+  for (const seed of upTo(sized(4, 150))) {
     const dice = new Dice(seed);
-    const { backend: recorded, during } = recording(backend("memory:"));
-    const library = await twoSymbols(dice, recorded);
-    for (const _ of upTo(30)) {
-      const { query, params } = queryOf(dice);
-      const outcome = async (text, names) => {
-        const tables = { [names[0]]: { symbol: "left" }, [names[1]]: { symbol: "right" } };
-        let rows;
-        const calls = await during(async () => {
-          const table = await sql(library, text, { params, tables }).catch((error) =>
-            expect(error.code).toBe("E_INVALID_ARGUMENT"),
-          );
-          rows =
-            table instanceof arrow.Table
-              ? toRows(table)
-                  .map((row) => Object.values(row).join())
-                  .sort()
-              : undefined;
-        });
-        return { rows, segments: new Set(calls.filter(({ kind }) => kind === "data").map(({ key }) => key)).size };
-      };
-      const wholes = `with a as (select * from whole_a), b as (select * from whole_b) select * from (${query})`;
-      const [pushed, whole] = [await outcome(query, ["a", "b"]), await outcome(wholes, ["whole_a", "whole_b"])];
-      // A row that is never fetched cannot make a cast fail.
-      if (whole.rows) expect(pushed.rows, `seed ${seed}: ${query} with ${params}`).toEqual(whole.rows);
-      tally[whole.rows ? "answered" : "refused"]++;
-      if (whole.rows && pushed.segments < whole.segments) tally.spared++;
-    }
+    const compare = await comparing(dice);
+    for (const _ of upTo(12)) tally[await compare(queryOf(dice))]++;
   }
-  expect(tally.answered).toBeGreaterThan(3 * tally.refused);
-  expect(tally.spared).toBeGreaterThan(tally.answered / 8);
+  expect(tally.answered + tally.spared).toBeGreaterThan(3 * tally.refused);
+  expect(tally.spared).toBeGreaterThan((tally.answered + tally.spared) / 8);
 }, 1_200_000);
+
+test("so does one for each case in which a condition must not decide, or must be widened", async () => {
+  const compare = await comparing(new Dice(2), INDEXES[0]);
+  for (const query of [
+    "select id from a where f > 1",
+    "select id from a where g = 0.1",
+    "select id from a where n = 9007199254740992e0",
+    "select id from a where ts::date = '2024-01-02'",
+    "select id from a where ts::timestamptz in (timestamptz '2024-01-01 06:00', timestamptz '2024-01-01 12:00', timestamptz '2024-01-01 18:00', timestamptz '2024-01-02', timestamptz '2024-01-02 06:00')",
+    "select x.id from a x left join b y on x.id = y.id where y.k is null",
+    "select x.id, y.id from a x asof join b y on x.ts > y.ts where y.id < 4",
+    "select x.id, y.id from a x positional join b y where y.id > 4",
+    "select x.id from a x semi join b y on x.id = y.id + 5 where id > 4",
+    "select id, y.k from a x full join b y using (id) where id is null or x.n = 2",
+    "select x.id, z.id from a x join a y using (id) left join b z on z.id = x.id - 5 where id > 6",
+    "select id, (select count(*) from a) from a where id = 1",
+    "select id from a where id = 1 union all select id from query_table('a')",
+    "select f from a x(ts, f, id) where f > 5",
+    "select max(id) from a limit 1",
+  ])
+    expect(await compare({ query }), query).not.toBe("refused");
+});
 
 test("simple conditions and a LIMIT decide which segments are fetched", async () => {
   const { backend: recorded, during } = recording(backend("memory:"));

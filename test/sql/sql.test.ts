@@ -5,7 +5,7 @@ import * as arrow from "apache-arrow";
 import { backend, toRows } from "firndb";
 import { sql } from "firndb/sql";
 import { expect, test } from "vitest";
-import { counting, day, fails, INDEX, libraryOn, series } from "../support/helpers.ts";
+import { counting, day, fails, INDEX, libraryOn, series, upTo } from "../support/helpers.ts";
 import { newFolder, PYTHON, publicData, python } from "../support/places.ts";
 import { start } from "../support/processes.ts";
 import { before, bytesOf, intercept, kindOf, recording } from "../support/spy.ts";
@@ -235,3 +235,35 @@ console.log(tables.map((table) => toRows(table)[0].v).join());`;
     });
   },
 );
+
+test("an abort at any moment is E_ABORTED", async () => {
+  const library = await libraryOn();
+  await library.write("s", series("d1:1"), INDEX);
+  const query = `select count(*) from s, range(100000000000000) where v in (${upTo(3000)}) and range % 7 = 9`;
+  for (const ms of [1, 20, 40, 60, 80, 120, 160, 240])
+    await fails(sql(library, query, { signal: AbortSignal.timeout(ms) }), "E_ABORTED");
+});
+
+test("a panel of no symbols has no rows, and a query that needs its columns says why it fails", async () => {
+  const options = { tables: { p: { prefix: "none/" } } };
+  const library = await libraryOn();
+  expect(await ask(library, "select count(symbol) as n from p", options)).toEqual([{ n: 0n }]);
+  await fails(sql(library, "select close from p", options), "E_NO_SUCH_SYMBOL", '"p" has no symbol');
+});
+
+test("a time that stands for never is an infinity, and another that is out of range names its column", async () => {
+  const library = await libraryOn(undefined, { rowsPerSegment: 1 });
+  const never = [2n ** 63n - 1n, -(2n ** 63n)];
+  const times = (type, values) => arrow.makeVector(arrow.makeData({ type, data: BigInt64Array.from(values) }));
+  const [ms, ns] = [new arrow.TimestampMillisecond(), new arrow.TimestampNanosecond()];
+  await library.write(
+    "s",
+    new arrow.Table({ ms: times(ms, never), ns: times(ns, never), far: times(ms, [2n ** 60n, 0n]) }),
+  );
+  const found = async (condition) =>
+    (await ask(library, `select ms::varchar as t from s where ${condition}`)).map(({ t }) => t).join();
+  expect(
+    await Promise.all(["ms = 'infinity'", "ns::date > '2300-01-01'", "ns::date < '1500-01-01'"].map(found)),
+  ).toEqual(["infinity", "infinity", "-infinity"]);
+  await fails(sql(library, "select far from s"), "E_SCHEMA", '"far"');
+});

@@ -8,7 +8,7 @@ import { DataType } from "apache-arrow";
 import { type Constant, type Constants, isWrittenOut } from "./constants.ts";
 import { mappingOf } from "./from-duck.ts";
 import type { SyntaxNode } from "./syntax.ts";
-import { type Dialect, duckTypeOf } from "./to-duck.ts";
+import { type Dialect, duckTypeOf, NEVER } from "./to-duck.ts";
 
 /** Both ends are included. */
 export interface Bounds {
@@ -53,6 +53,9 @@ export async function boundersOf(
   });
 }
 
+export const lesser = <T extends Literal>(a: T, b: T): T => (a < b ? a : b);
+export const greater = <T extends Literal>(a: T, b: T): T => (a > b ? a : b);
+
 function sides<T extends Literal>(kind: Comparison, least: T, most: T): { least: T | undefined; most: T | undefined } {
   return { least: kind.startsWith("l") ? undefined : least, most: kind.startsWith("g") ? undefined : most };
 }
@@ -86,12 +89,14 @@ async function timeBounders(
   return times.map((ns) => (kind) => {
     const least = ceilDiv(ns - slack + BigInt(kind === "gt"), step) * step - slack;
     const most = (floorDiv(ns + slack - BigInt(kind === "lt"), step) + 1n) * step - 1n + slack;
-    return sides(kind, ceilDiv(least, tick), floorDiv(most, tick));
+    const [first, last] = [ceilDiv(least, tick), floorDiv(most, tick)];
+    // A stored "never" lies beyond any time that a query can name.
+    return sides(kind, lesser(first, NEVER), greater(last, -NEVER));
   });
 }
 
 function nanosecondsOf({ type, value }: Constant, { duck }: Dialect): bigint | undefined {
   const mapping = mappingOf(duck, type);
-  if (value === null || !isInstant(mapping.type)) return undefined;
+  if (!isInstant(mapping.type) || !(value as { isFinite: boolean } | null)?.isFinite) return undefined;
   return (mapping.convert(value) as Ticks).count * nsPerTick(mapping.type);
 }

@@ -1,6 +1,6 @@
 // A DuckDB of one query's own, that can reach neither files nor the network.
 import type * as DuckDB from "@duckdb/node-api";
-import { invalid, messageOf, printable } from "@firn/core/base";
+import { invalid, messageOf, printable, throwIfAborted } from "@firn/core/base";
 
 export type Duck = typeof DuckDB;
 
@@ -32,6 +32,10 @@ export async function withEngine<T>(signal: AbortSignal | undefined, use: (engin
   try {
     for (const setting of SETTINGS) await connection.run(setting);
     return await use({ duck, connection });
+  } catch (error) {
+    // Any statement may have been interrupted.
+    throwIfAborted(signal);
+    throw error;
   } finally {
     clearInterval(interrupting);
     connection.closeSync();

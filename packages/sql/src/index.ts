@@ -28,7 +28,7 @@ export async function sql(library: Library, query: string, options: SqlOptions =
 async function answer(call: LibraryCall, engine: Engine, query: string, options: SqlOptions): Promise<Table> {
   const parsed = await parse(engine, query);
   const parameters = parametersOf(parsed.parameters, options.params);
-  const { views, absent } = await openTables(call, engine, parsed, { ...options, parameters });
+  const { views, explanations } = await openTables(call, engine, parsed, { ...options, parameters });
   for (;;) {
     throwIfAborted(call.signal);
     const running = queryThreads.holding(1, call.signal, async () => runWith(engine, query, parameters));
@@ -40,8 +40,7 @@ async function answer(call: LibraryCall, engine: Engine, query: string, options:
     else if (outcome.status === "fulfilled") return resultOf(outcome.value, engine.duck, call.pace);
     else {
       const message = messageOf(outcome.reason);
-      const missed = absent.find(({ name }) => message.includes(name) && /^(Catalog|Permission)/.test(message));
-      throw missed?.error ?? queryError(outcome.reason);
+      throw explanations.map((explain) => explain(message)).find(Boolean) ?? queryError(outcome.reason);
     }
   }
 }

@@ -1,8 +1,8 @@
 // Which rows of a table a query can need. Firn fetches at least those, and DuckDB then applies the whole query to them.
 import { all } from "@firn/core/base";
-import type { Comparison, FilterNode, Literal, Query } from "@firn/core/calls";
+import type { Comparison, FilterNode, Query } from "@firn/core/calls";
 import { type TableSchema, valueType } from "@firn/core/columns";
-import { type Bounds, boundersOf, numberOf } from "./bounds.ts";
+import { type Bounds, boundersOf, greater, lesser, numberOf } from "./bounds.ts";
 import type { Constants } from "./constants.ts";
 import { plainLimit, type Reference } from "./references.ts";
 import { folded, type SyntaxNode } from "./syntax.ts";
@@ -134,9 +134,6 @@ function neededWithin(name: string, { least, most }: Bounds, isIndex: boolean): 
   const where: FilterNode = { kind: "and", parts };
   return isIndex ? { where, from: least as Needed["from"], to: most as Needed["to"] } : { where };
 }
-
-const lesser = <T extends Literal>(a: T, b: T): T => (a < b ? a : b);
-const greater = <T extends Literal>(a: T, b: T): T => (a > b ? a : b);
 
 function joined(kind: "and" | "or", needs: readonly Needed[]): Needed {
   /** What one part leaves open, an `or` leaves open. */

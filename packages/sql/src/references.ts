@@ -11,7 +11,7 @@ export interface Reference {
   readonly alias: string;
   /** An outer join may put nulls in the place of a row that is left out, and those would pass an IS NULL. */
   readonly mayBeNulled: boolean;
-  /** Whether a name without the alias may stand for a column that USING has merged with another table's. */
+  /** Whether a name without the alias may stand for a column that a join has merged from two tables. */
   isMerged(column: string): boolean;
 }
 
@@ -41,9 +41,18 @@ export function referencesIn({ nodes }: Parsed): Reference[] {
       type !== "SHOW_REF" &&
       (type !== "TABLE_FUNCTION" || PLAIN_FUNCTIONS.includes(folded(called!.function_name ?? ""))),
   );
-  for (const select of seesAll ? nodes : [])
-    if (select.type === "SELECT_NODE" && !select.sample)
-      place(select.from_table!, { select, mayBeNulled: false, isMerged: () => false }, places);
+  for (const select of seesAll ? nodes : []) {
+    if (select.type !== "SELECT_NODE" || select.sample) continue;
+    // A merged column wins over one of the same name in any other table of the SELECT, and no ambiguity is reported.
+    const joins = joinsIn(select.from_table!);
+    const merged = new Set(joins.flatMap((join) => join.using_columns!.map(folded)));
+    const isNatural = joins.some((join) => join.ref_type === "NATURAL");
+    place(
+      select.from_table!,
+      { select, mayBeNulled: false, isMerged: (name) => isNatural || merged.has(name) },
+      places,
+    );
+  }
   return nodes
     .filter(({ type }) => type === "BASE_TABLE")
     .map((node) => ({
@@ -53,18 +62,20 @@ export function referencesIn({ nodes }: Parsed): Reference[] {
     }));
 }
 
+function joinsIn(from: SyntaxNode): SyntaxNode[] {
+  return from.type === "JOIN" ? [from, ...joinsIn(from.left!), ...joinsIn(from.right!)] : [];
+}
+
 function place(from: SyntaxNode, outer: Place, places: Map<SyntaxNode, Place>): void {
   if (from.sample || from.column_name_alias?.length) return;
   if (from.type === "BASE_TABLE") places.set(from, outer);
   if (from.type !== "JOIN" || from.alias) return;
   const nulled = NULLED_SIDES[from.join_type!];
   const isLeftOnly = from.join_type === "SEMI" || from.join_type === "ANTI";
-  const isMerged = (column: string): boolean =>
-    outer.isMerged(column) || from.ref_type === "NATURAL" || from.using_columns!.map(folded).includes(column);
   for (const side of FREE_SIDES[from.ref_type!] ?? []) {
     if (!nulled && !(isLeftOnly && side === "left")) continue;
     const mayBeNulled = outer.mayBeNulled || (nulled?.includes(side) ?? false);
-    place(from[side]!, { ...outer, mayBeNulled, isMerged }, places);
+    place(from[side]!, { ...outer, mayBeNulled }, places);
   }
 }
 

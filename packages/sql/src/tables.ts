@@ -1,6 +1,6 @@
 // Finds the version behind each name that a query uses as a table, and makes it a view.
 import type { PanelChoice } from "@firn/core";
-import { all, type FirnError, groupBy, hasCode, invalid, quote, say } from "@firn/core/base";
+import { all, FirnError, groupBy, hasCode, invalid, quote, say } from "@firn/core/base";
 import { findMembers, type LibraryCall, nodeOf, Panel, type Query, SYMBOL_COLUMN, withViews } from "@firn/core/calls";
 import { Constants } from "./constants.ts";
 import type { Engine } from "./engine.ts";
@@ -14,9 +14,11 @@ import { View } from "./view.ts";
 
 export interface Tables {
   readonly views: readonly View[];
-  /** A name that is no symbol may still be one that the query defines, so it is an error only if DuckDB misses it. */
-  readonly absent: readonly { name: string; error: FirnError }[];
+  /** Each gives a better error for some of DuckDB's messages. */
+  readonly explanations: readonly Explanation[];
 }
+
+type Explanation = (message: string) => FirnError | false;
 
 interface Wanted {
   readonly name: string;
@@ -42,17 +44,20 @@ export async function openTables(
   const constants = new Constants(engine, options.parameters);
   const references = groupBy(referencesIn(parsed), ({ table }) => folded(table));
   const mayStopEarly = parsed.nodes.some(({ type }) => type === "LIMIT_MODIFIER");
-  const tables = { views: [] as View[], absent: [] as { name: string; error: FirnError }[] };
+  const tables = { views: [] as View[], explanations: [] as Explanation[] };
   for (const [at, { name, table }] of wanted.entries()) {
     const panel = outcomes[at]!;
     if (!(panel instanceof Panel)) {
-      tables.absent.push({ name, error: panel });
+      // A name that is no symbol may still be one that the query defines, so it is an error only if DuckDB misses it.
+      tables.explanations.push((message) => /^(Catalog|Permission)/.test(message) && message.includes(name) && panel);
       continue;
     }
     if (wanted.some((other, place) => place !== at && folded(other.name) === folded(name)))
       throw invalid(
         `It names ${quote(name)} and another table that differs only in case, which SQL cannot tell apart.`,
       );
+    if (panel.members.length === 0)
+      tables.explanations.push((message) => /^Binder.*column/is.test(message) && noSymbols(name));
     const { schema, index } = panel;
     const pushed = await pushdown(references.get(folded(name))!, { schema, index, constants, dialect });
     const view = new View(dialect, panel, { ...narrowed(pushed, table), mayStopEarly });
@@ -60,6 +65,10 @@ export async function openTables(
     tables.views.push(view);
   }
   return tables;
+}
+
+function noSymbols(table: string): FirnError {
+  return new FirnError("E_NO_SUCH_SYMBOL", `The table ${quote(table)} has no symbol, so its columns are unknown.`);
 }
 
 /** A symbol needs its exact name. SQL's own rule holds for the names in `tables`, so their case does not matter. */

@@ -3,19 +3,21 @@ import { randomBytes } from "node:crypto";
 import { ByteBudget } from "@firn/core/base";
 
 const PATIENCE_MS = 1000;
+/** Time alone also passes while the event loop is blocked. */
+const MIN_ASKED = 500;
 
 /** Each running query takes 1 of it, so that they leave one thread free. */
 export const queryThreads = new ByteBudget(Math.max((Number(process.env.UV_THREADPOOL_SIZE) || 4) - 1, 1));
 
 /** Set while a job of no size is waiting for a thread. */
-let askedMs: number | undefined;
+let probe: { readonly startMs: number; asked: number } | undefined;
 
 /** Whether all the threads seem to be taken for good, as when there is only one. Ask it again and again. */
 export function isStarved(): boolean {
-  if (askedMs !== undefined) return performance.now() - askedMs > PATIENCE_MS;
-  askedMs = performance.now();
+  if (probe) return ++probe.asked > MIN_ASKED && performance.now() - probe.startMs > PATIENCE_MS;
+  probe = { startMs: performance.now(), asked: 0 };
   randomBytes(1, () => {
-    askedMs = undefined;
+    probe = undefined;
   });
   return false;
 }

@@ -18,6 +18,8 @@ import { floorDiv, nsPerTick } from "@firn/core/time";
 import { DataType, TimeUnit } from "apache-arrow";
 import type { Duck } from "./engine.ts";
 
+/** The ends of int64 often stand for "never". To DuckDB, the ends of a time's range are the infinities. */
+export const NEVER = 2n ** 63n - 1n;
 const DAY_NS = 86_400_000_000_000n;
 
 export interface Dialect {
@@ -78,7 +80,14 @@ function ownReader(
   const inUnits = (unitNs: bigint, make: (count: bigint) => DuckDBValue): ((row: number) => DuckDBValue) => {
     const ticks = integersOf(column);
     const tick = nsPerTick(type);
-    return (row) => make(floorDiv(BigInt(ticks[row]!) * tick, unitNs));
+    const most = DataType.isDate(type) ? 2n ** 31n - 1n : NEVER;
+    return (row) => {
+      const own = BigInt(ticks[row]!);
+      if (own >= NEVER || own <= -NEVER) return make(own < 0n ? -most : most);
+      const count = floorDiv(own * tick, unitNs);
+      if (count > most || count < -most) throw new RangeError(`the time ${own} lies outside DuckDB's range`);
+      return make(count);
+    };
   };
   const wrapped = <T extends Value>(wrap: (value: T) => DuckDBValue): ((row: number) => DuckDBValue) => {
     const read = cellReader(column, (part) => (part === column ? undefined : override(part)));

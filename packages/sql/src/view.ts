@@ -4,7 +4,7 @@
 // marked in a hidden column, and the view drops that row after a short sleep on DuckDB's own thread.
 import { randomUUID } from "node:crypto";
 import type { DuckDBDataChunk, DuckDBTableFunctionInfo, DuckDBTableFunctionInitInfo } from "@duckdb/node-api";
-import { all, collect, FirnError, printable, quote, sum } from "@firn/core/base";
+import { all, collect, FirnError, messageOf, printable, quote, sum } from "@firn/core/base";
 import type { Panel, Query } from "@firn/core/calls";
 import { type Batch, typeName } from "@firn/core/columns";
 import { type Engine, identifier } from "./engine.ts";
@@ -133,8 +133,15 @@ export class View {
     for (const [position, name] of rows > 0 ? names.entries() : []) {
       const values = new Array(rows).fill(name === undefined ? !batch : null);
       const read = batch && name !== undefined ? duckReader(this.#engine, columns.shift()!) : undefined;
-      for (let row = 0; read && row < rows; row++) values[row] = read(row);
-      chunk.setColumnValues(position, values);
+      try {
+        for (let row = 0; read && row < rows; row++) values[row] = read(row);
+        chunk.setColumnValues(position, values);
+      } catch (error) {
+        this.failure ??= {
+          error: new FirnError("E_SCHEMA", `SQL cannot hold column ${quote(name!)}: ${messageOf(error)}.`),
+        };
+        throw error;
+      }
     }
   }
 }

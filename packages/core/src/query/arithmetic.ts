@@ -33,7 +33,7 @@ interface Operand {
 }
 
 export function numberTerm(number: number | bigint): Term {
-  const isWhole = typeof number === "bigint" || Number.isSafeInteger(number);
+  const isWhole = typeof number === "bigint" || (Number.isInteger(number) && Math.abs(number) < 2 ** 63);
   const type = !isWhole ? FLOAT : number < 2n ** 63n ? new Int64() : new Uint64();
   const term = { label: String(number), type, sources: [], number, size: 1, cost: COST.key };
   const evaluate = (inputs: Inputs): Column => calculate({ ...term, operator: "mul", parts: [self, ONE] }, inputs);
@@ -64,7 +64,7 @@ function labelOf(operator: Operator, parts: readonly Term[]): string {
 
 /** Beside a decimal, a fraction counts as it is written. */
 function scaleOfTerm({ number, type }: Term): number {
-  return number === undefined ? scaleOf(valueType(type)) : Math.max(-exactly(number).exponent, 0);
+  return number === undefined ? scaleOf(valueType(type)) : Math.abs(exactly(number, type).exponent);
 }
 
 function resultType(operator: Operator, parts: readonly Term[], label: string): DataType {
@@ -90,7 +90,7 @@ function resultType(operator: Operator, parts: readonly Term[], label: string): 
 function calculate(operation: Operation, inputs: Inputs): Column {
   const { operator, type } = operation;
   const { rows, allocate } = inputs;
-  const operands = operation.parts.map((part) => operandOf(part, inputs));
+  const operands = operation.parts.map((part) => operandOf(part, type, inputs));
   const columns = operands.flatMap(({ column }) => column ?? []);
   if (columns.some(({ nullCount }) => nullCount === rows)) return nullColumn(type, rows);
   const validity = validInAll(columns, rows);
@@ -106,7 +106,7 @@ function calculate(operation: Operation, inputs: Inputs): Column {
   return makeColumn(type, rows, { values, validity });
 }
 
-function operandOf(term: Term, inputs: Inputs): Operand {
+function operandOf(term: Term, resultType: DataType, inputs: Inputs): Operand {
   const { number } = term;
   if (number === undefined) {
     const column = plainValues(term, inputs);
@@ -116,7 +116,7 @@ function operandOf(term: Term, inputs: Inputs): Operand {
     column: undefined,
     doubles: () => viewAs(Float64Array, inputs.allocate(8 * inputs.rows)).fill(Number(number)),
     digits() {
-      const { digits } = exactly(number);
+      const { digits } = exactly(number, resultType);
       return () => digits;
     },
   };

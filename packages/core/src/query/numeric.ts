@@ -44,13 +44,14 @@ export function digitsOf(column: Column): (row: number) => bigint {
   return (row) => BigInt(integers[row]!);
 }
 
-/** A fraction counts as it is written, so that 0.1 equals the decimal 0.10. It takes no NaN. */
-export function exactly(value: number | bigint | string): { digits: bigint; exponent: number } {
+/** Beside a decimal, a number counts as it is written, so that 0.1 equals 0.10. Otherwise only a fraction does. It takes no NaN. */
+export function exactly(value: number | bigint | string, beside: DataType): { digits: bigint; exponent: number } {
   if (typeof value === "number" && !Number.isFinite(value))
     return { digits: value > 0 ? BEYOND : -BEYOND, exponent: 1000 };
-  return typeof value === "bigint" || Number.isInteger(value)
-    ? { digits: BigInt(value), exponent: 0 }
-    : parseDecimal(String(value))!;
+  if (typeof value === "bigint" || (Number.isInteger(value) && !DataType.isDecimal(beside)))
+    return { digits: BigInt(value), exponent: 0 };
+  const { digits, exponent } = parseDecimal(String(value))!;
+  return { digits: digits * 10n ** BigInt(Math.max(exponent, 0)), exponent: Math.min(exponent, 0) };
 }
 
 /** The rows in which none of the columns is null; `undefined` for all of them. */

@@ -32,7 +32,7 @@ export function pairOrder(first: Term, second: Term): PairOrder {
 /** Rounding keeps the order of two values or makes them equal, so only equal doubles need a second look. */
 const numberOrder: PairOrder = (a, b, allocate) => {
   const [x, y] = [nearestDoubles(a, allocate), nearestDoubles(b, allocate)];
-  const [exactA, exactB] = [exactValues(a, x), exactValues(b, y)];
+  const [exactA, exactB] = [exactValues(a, x, b.type), exactValues(b, y, a.type)];
   const exactBelow = [a, b].some(({ type }) => DataType.isDecimal(type)) ? 0 : 2 ** 53;
   return (row) => {
     if (x[row] !== y[row]) return x[row]! - y[row]!;
@@ -43,8 +43,12 @@ const numberOrder: PairOrder = (a, b, allocate) => {
   };
 };
 
-function exactValues(column: Column, doubles: Float64Array): (row: number) => ReturnType<typeof exactly> {
-  if (DataType.isFloat(column.type)) return (row) => exactly(doubles[row]!);
+function exactValues(
+  column: Column,
+  doubles: Float64Array,
+  beside: DataType,
+): (row: number) => ReturnType<typeof exactly> {
+  if (DataType.isFloat(column.type)) return (row) => exactly(doubles[row]!, beside);
   const digits = digitsOf(column);
   return (row) => ({ digits: digits(row), exponent: -scaleOf(column.type) });
 }

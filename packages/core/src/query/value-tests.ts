@@ -53,7 +53,7 @@ export function valueTest(label: string, type: DataType, kind: Comparison, value
       : holdsIntegers(type) && isNumber
   ) {
     if (Number.isNaN(value)) return integerTest(type, 1n, 0n);
-    const { digits, exponent } = exactly(value as number | bigint | string);
+    const { digits, exponent } = exactly(value as number | bigint | string, type);
     const shift = exponent + (DataType.isDecimal(type) ? type.scale : 0);
     const scaled = digits * 10n ** BigInt(Math.max(shift, 0));
     const unit = 10n ** BigInt(Math.max(-shift, 0));

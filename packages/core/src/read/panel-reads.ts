@@ -1,10 +1,11 @@
 // The calls that read panels.
-import type { RecordBatch } from "apache-arrow";
+import { type RecordBatch, TimestampNanosecond } from "apache-arrow";
 import { collect } from "../async/fan-out.ts";
 import { throwIfAborted } from "../base/errors.ts";
 import type { Batch } from "../columns/column.ts";
 import { toTable } from "../columns/to-arrow.ts";
 import type { LibraryCall } from "../library-call.ts";
+import { barsOf } from "../query/bars.ts";
 import { aggregateTable } from "./aggregate.ts";
 import { findMembers, withViews } from "./members.ts";
 import { Panel, SYMBOL_COLUMN, untilSteady } from "./panel.ts";
@@ -31,8 +32,9 @@ export function aggregateMany(call: LibraryCall, options: AggregateManyOptions):
   return untilSteady(async () => {
     const panel = await openPanel(call, options);
     const { by, values, columns, compute, every } = options;
-    // With no symbol there is no index that bars could be named by, and no bar.
+    // With no symbol there is no index that bars could be named by, and no bar. Their options are still checked.
     const hasNoBars = panel.members.length === 0 && every !== undefined;
+    if (hasNoBars) barsOf(every, new TimestampNanosecond(), options);
     const { table } = await aggregateTable(call, hasNoBars ? { by, values, columns, compute } : options, (query) =>
       panel.select(query),
     );
