@@ -20,6 +20,7 @@ const published = ({ applied, commits, deleted }) => ({
 export function historyMetamorphic(urlsFor) {
   return {
     name: "history",
+    regressions: "test/metamorphic/history-regressions",
     required: [...Object.keys(WEIGHTS), "merged by index", "E_CONFLICT", "E_NO_SUCH_VERSION", "E_ALREADY_EXISTS"],
     scriptOf: generate,
     async run({ seed, dynamic, steps }, tally) {

@@ -28,6 +28,7 @@ const ERRORS = [
 export function metamorphic(urlsFor) {
   return {
     name: "metamorphic",
+    regressions: "test/metamorphic/regressions",
     required: [
       ...Object.keys(WEIGHTS),
       ...Object.values(PANEL_CALLS),

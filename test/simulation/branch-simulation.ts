@@ -26,12 +26,14 @@ const EXPECTED = {
 
 export const branchSimulation = {
   name: "branches",
+  regressions: "test/simulation/branch-regressions",
   required: [
     ...Object.keys({ ...ON_MAIN, ...ON_BRANCH, ...UNDOING }),
     ...FAULTS,
     "createBranch",
     "deleteBranch",
     "lost race",
+    "replaceOthers",
   ],
   scriptOf,
   variants: (script) => [0, 1, 2, 3].map((offset) => ({ ...script, seed: script.seed + offset })),
@@ -68,7 +70,21 @@ function scriptOf(seed) {
     options: { rowsPerSegment: pick([2, 100]), compression: "none" },
     tuning: { mergeFanIn: pick([3, 8]), pageFanOut: pick([2, 64]), recentCommits: pick([1, 16]) },
     steps,
+    ...(seed % 8 === 4 && { steps: overruling(dice), rates: { pause: 0.012 } }),
   };
+}
+
+/** Branches win conflicts with tables whose segments only their pins keep, and are deleted while a sweep is held up. */
+function overruling(dice) {
+  const merges = ["u", "v", "w", "x"].flatMap((name, at) => [
+    { op: "createBranch", name },
+    { op: "writeOthers", branch: name, row: 1000 + at },
+    { op: "replaceOthers", row: 1000 + at },
+    { op: "merge", name, onConflict: "branch", delayMs: dice.below(1500) },
+    { op: "deleteBranch", name },
+  ]);
+  const sweeps = Array.from({ length: 12 }, (_, n) => ({ client: 6 + (n % 2), op: "sweep", delayMs: dice.below(600) }));
+  return [...merges, ...sweeps].map((step, at) => ({ client: 1, id: at + 10, graceMs: 0, ...step }));
 }
 
 const rowOf = (id) => [{ id: BigInt(id), v: 1 }];
@@ -86,13 +102,22 @@ async function perform(main, step, _call, clock) {
   const library = step.branch ? await main.branch(step.branch) : main;
   const upsertAll = (symbols) =>
     library.upsertBatch(
-      symbols.map((symbol) => ({ symbol, data: rowOf(id), prunePrevious: prunePrevious && symbols === PAIR })),
+      symbols.map((symbol) => ({
+        symbol,
+        data: rowOf(step.row ?? id),
+        prunePrevious: prunePrevious && symbols === PAIR,
+      })),
       { atomic: true },
     );
   for (let left = step.delayMs ?? 0; left > 0; left -= 50) await clock.sleep(50);
   const calls = {
     writePair: () => upsertAll(PAIR),
     writeOthers: () => upsertAll(["f", "g"]),
+    replaceOthers: () =>
+      library.writeBatch(
+        ["f", "g"].map((symbol) => ({ symbol, data: [{ id: BigInt(step.row), v: 2 }], prunePrevious: true })),
+        { atomic: true },
+      ),
     rewrite: () =>
       library.transaction(async (tx) => {
         for (const symbol of PAIR) await tx.write(symbol, (await tx.read(symbol)).table, { prunePrevious });
@@ -105,7 +130,7 @@ async function perform(main, step, _call, clock) {
     dropSnapshot: () => library.deleteSnapshot("s"),
     createBranch: () => library.createBranch(name, { snapshot: step.snapshot }).then(() => {}),
     deleteBranch: () => library.deleteBranch(name),
-    merge: () => library.merge(name),
+    merge: () => library.merge(name, { onConflict: step.onConflict }),
     appendC: () => library.write("c", rowOf(id), { index: "id" }),
     deleteC: () => library.deleteSymbol("c"),
     undelete: () => library.undelete("c"),

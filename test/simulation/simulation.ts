@@ -17,6 +17,7 @@ export const USUAL_SEEDS = 100;
 
 export const simulation = {
   name: "simulation",
+  regressions: "test/simulation/regressions",
   required: [
     ...Object.keys(WEIGHTS),
     "compact",

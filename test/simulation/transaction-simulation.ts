@@ -15,6 +15,7 @@ import { ABSENT, perform, READERS, readState, SYMBOLS, scriptOf, WRITERS } from 
 
 export const transactionSimulation = {
   name: "transactions",
+  regressions: "test/simulation/transaction-regressions",
   required: [
     ...Object.keys({ ...WRITERS, ...READERS }),
     ...FAULTS,

@@ -208,7 +208,7 @@ test("so does one for each case in which a condition must not decide, or must be
     "select id from a where ts::date = '2024-01-02'",
     "select id from a where ts::timestamptz in (timestamptz '2024-01-01 06:00', timestamptz '2024-01-01 12:00', timestamptz '2024-01-01 18:00', timestamptz '2024-01-02', timestamptz '2024-01-02 06:00')",
     "select x.id from a x left join b y on x.id = y.id where y.k is null",
-    "select x.id, y.id from a x asof join b y on x.ts > y.ts where y.id < 4",
+    "select x.id, y.id from a x asof join b y on x.ts > y.ts where y.id = 3",
     "select x.id, y.id from a x positional join b y where y.id > 4",
     "select x.id from a x semi join b y on x.id = y.id + 5 where id > 4",
     "select id, y.k from a x full join b y using (id) where id is null or x.n = 2",

@@ -12,7 +12,7 @@ export function seededTests(suite, seeds, first = 0) {
     requireAll(tally, suite.required);
   });
 
-  const folder = join(ROOT, "test", suite.name, "regressions");
+  const folder = join(ROOT, suite.regressions);
   for (const file of existsSync(folder) ? readdirSync(folder) : []) {
     test(file, () => suite.run(JSON.parse(readFileSync(join(folder, file), "utf8")), {}));
   }

@@ -24,7 +24,12 @@ export function count(tally, name) {
 }
 
 /** Runs seeds, and on a failure says how to replay it, with the shortest script that it could find. */
-export async function runSeeds({ name, scriptOf, run, variants = (script) => [script] }, first, total, tally = {}) {
+export async function runSeeds(
+  { name, regressions, scriptOf, run, variants = (script) => [script] },
+  first,
+  total,
+  tally = {},
+) {
   const failureOf = (script) =>
     run(script, {}).then(
       () => undefined,
@@ -39,7 +44,7 @@ export async function runSeeds({ name, scriptOf, run, variants = (script) => [sc
       const short = process.env.FIRN_TEST_NO_SHRINKING ? script : await shrink(script, failing);
       throw new Error(
         `Seed ${seed} fails: ${cause.message}\nReplay it: npm run test:long -- ${name} --seed ${seed}\n` +
-          `This script fails too. To keep it as a test, save it in test/${name}/regressions/ as a .json file:\n${scriptText(short)}\n` +
+          `This script fails too. To keep it as a test, save it in ${regressions}/ as a .json file:\n${scriptText(short)}\n` +
           `It fails with: ${(await failureOf(short))?.message}`,
         { cause },
       );

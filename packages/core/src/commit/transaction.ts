@@ -215,7 +215,9 @@ class TransactionAttempt {
       if (!hasCode(error, "E_COMMIT_UNKNOWN")) throw error;
       throwIfAborted(call.signal);
       if (error.cause === undefined) return undefined;
-      throw new FirnError("E_STORAGE", `${messageOf(error.cause)} Nothing was published.`, { cause: error.cause });
+      // A ref that has gone with its branch or its library is no failure of storage.
+      const code = hasCode(error.cause, "E_CORRUPT", "E_NO_SUCH_LIBRARY") ? error.cause.code : "E_STORAGE";
+      throw new FirnError(code, `${messageOf(error.cause)} Nothing was published.`, { cause: error.cause });
     }
   }
 
