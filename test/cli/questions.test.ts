@@ -84,7 +84,8 @@ test("aggregate gives bars and groups, of one symbol or of many", async () => {
   );
   for (const list of ["price", "sum(price", "x=sum(price),x=min(price)"])
     await refused(`aggregate px/a --values ${list}`, undefined, 2);
-  expect(await refused("aggregate px/a --values avg(price)")).toMatch('"mean"');
+  expect(await refused("aggregate px/a --values avg(price)", undefined, 2)).toMatch(/The function must be .*"mean"/);
+  expect(await refused("aggregate px/a --values quantile(price,95)", undefined, 2)).toMatch("of quantile must be");
   expect(await refused("aggregate px/a --values sum(price) --offset 6h")).toMatch("--offset needs --every");
 });
 
@@ -92,7 +93,10 @@ test("sql takes parameters as text", async () => {
   const { ok, refused } = await withTrades();
   const query = 'select ? as said, count(*) as n from "px/a" where ts > ?';
   expect(await ok(["sql", query, "--param", "it's", "--param", "2024-03-02"])).toBe("said,n\nit's,1\n");
-  expect(await refused(["sql", query])).toMatch("--param has no value");
+  expect(
+    await ok(["sql", "select ? as a, 2 > ? as b, ? as c", "--param", "1", "--number", "1.5", "--param", "x"]),
+  ).toBe("a,b,c\n1,true,x\n");
+  expect(await refused(["sql", query])).toMatch("in turn, has no value");
 });
 
 test("--metadata is kept with the version", async () => {
@@ -130,4 +134,10 @@ test("watch prints each commit as it happens, until Ctrl-C", async () => {
     "",
     "version 0  write, 1 row\nversion 1  restore, 1 row  again\\u001b[2J\ndeleted versions 0\ndeleted\n",
   ]);
+});
+
+test("a flag that is given twice is warned of, and help goes into groups", async () => {
+  const { run, ok } = await withTrades();
+  expect((await run("read px/a --where price>1 --where price<0")).stderr).toMatch("--where is given more than once");
+  expect(await ok("help branch merge")).toMatch("--on-conflict");
 });

@@ -22,6 +22,7 @@ test("symbols and columns are tables and columns, whatever their names hold", as
   expect(await ask(library, query)).toEqual([{ total: 3 }]);
   await fails(sql(library, "select * from nothing"), "E_NO_SUCH_SYMBOL", '"nothing"');
   await fails(sql(library, 'select nope from "fx/eur.csv"'), "E_INVALID_ARGUMENT", "nope");
+  await fails(sql(library, "select * from fx/eur"), "E_INVALID_ARGUMENT", "double quotes");
   await library.write("twins", [{ a: 1, A: 2 }]);
   await fails(sql(library, "select A from twins"), "E_SCHEMA", '"A"');
 });

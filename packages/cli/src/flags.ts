@@ -42,3 +42,11 @@ export function duration(text: string): number {
   if (!unit) throw new InvalidArgumentError("Give a time with its unit, such as 90s, 30m, 24h or 7d.");
   return Number(amount) * UNIT_MS[unit]!;
 }
+
+export const gatherers = new WeakSet<object>();
+
+/** Marks the parser of a flag that may be given many times. */
+export function gathering<Parser extends object>(parser: Parser): Parser {
+  gatherers.add(parser);
+  return parser;
+}

@@ -15,6 +15,7 @@ import { addSealCommands } from "./commands/seals.ts";
 import { addSnapshotCommands } from "./commands/snapshots.ts";
 import { addUpkeepCommands } from "./commands/upkeep.ts";
 import { addWatchCommand } from "./commands/watch.ts";
+import { gatherers } from "./flags.ts";
 
 /** The build sets it from package.json. */
 declare const FIRN_VERSION: string | undefined;
@@ -54,5 +55,22 @@ export function buildProgram(signal: AbortSignal): Command {
   commands.heading("Keep up");
   addUpkeepCommands(commands);
   addSealCommands(commands);
+  warnOfRepeats(program);
   return program;
+}
+
+/** A flag that is given again replaces its earlier value, unless it gathers them. */
+function warnOfRepeats(parent: Command): void {
+  for (const command of parent.commands) {
+    for (const option of command.options.filter(
+      ({ required, parseArg }) => required && !gatherers.has(parseArg as object),
+    )) {
+      let times = 0;
+      command.on(`option:${option.name()}`, () => {
+        if (++times === 2)
+          process.stderr.write(`firn: ${option.long} is given more than once, and only the last counts.\n`);
+      });
+    }
+    warnOfRepeats(command);
+  }
 }

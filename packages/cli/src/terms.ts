@@ -8,7 +8,7 @@ const TERMS: Record<string, string> = {
   listVersions: "See `firn log`.",
   listSnapshots: "See `firn snapshot ls`.",
   listBranches: "See `firn branch ls`.",
-  params: "--param",
+  params: "--param or --number, which fill ? and $1 in turn,",
   keepMs: "--keep",
   deleted: "`firn ls --deleted`",
   deleteSymbol: "To delete everything, use `firn rm`.",

@@ -16,6 +16,11 @@ const SETTINGS = [
   "SET lock_configuration = true",
 ];
 
+const HINTS: readonly (readonly [RegExp, string])[] = [
+  [/TIMESTAMPTZ_NS/, "Cast a zoned column of nanoseconds first: ts::timestamptz."],
+  [/syntax error at or near "[/-]"/, 'A name with such a sign needs double quotes, as in "fx/eur".'],
+];
+
 export async function withEngine<T>(signal: AbortSignal | undefined, use: (engine: Engine) => Promise<T>): Promise<T> {
   const duck = await import("@duckdb/node-api").catch((error: unknown) => {
     throw invalid("SQL needs DuckDB, which did not load. Install it with: npm install @duckdb/node-api", error);
@@ -45,8 +50,7 @@ export async function withEngine<T>(signal: AbortSignal | undefined, use: (engin
 
 export function queryError(error: unknown): Error {
   const message = printable(messageOf(error).replace(/\s*\n\s*/g, " "));
-  const hint = message.includes("TIMESTAMPTZ_NS") ? " Cast a zoned column of nanoseconds first: ts::timestamptz." : "";
-  return invalid(message + hint, error);
+  return invalid([message, HINTS.find(([sign]) => sign.test(message))?.[1] ?? []].flat().join(" "), error);
 }
 
 export function identifier(name: string): string {

@@ -128,6 +128,8 @@ gives<{ ts: Date; venue: string | null; n: bigint; lots: bigint | null; vwap: nu
   }),
 );
 gives<{ q: number | null }>()(aapl.aggregateRows({ values: { q: ["fee", "quantile", 0.9] } }));
+const kept = { by: ["venue"], values: { top: ["close", "max"] } } as const;
+gives<{ venue: string | null; top: number | null }>()(aapl.aggregateRows(kept));
 aapl.aggregate({ compute, by: ["shares"], values: { x: ["notional", "median"] } });
 // @ts-expect-error
 aapl.aggregate({ values: { x: ["clos", "sum"] } });

@@ -1,7 +1,9 @@
+import { FirnError } from "@firn/core/base";
+import { anAggregate } from "@firn/core/calls";
 import type { Aggregate, Grouping } from "@firn/firndb";
 import { InvalidArgumentError, Option } from "commander";
 import type { Context } from "../context.ts";
-import { names } from "../flags.ts";
+import { gathering, names } from "../flags.ts";
 import type { Commands } from "./commands.ts";
 import { addOutputFlags, type OutputFlags, outputOf } from "./output-flags.ts";
 import { addPanelFlags, checkChoice, type PanelFlags, panelIn } from "./panel-flags.ts";
@@ -23,7 +25,7 @@ export function addAggregateCommand(commands: Commands): void {
     "last, quantile(column, share) and weightedMean(column, weights)";
   const command = commands
     .add("aggregate [symbol]", description, example, aggregate)
-    .requiredOption("--values <list>", functions, valuesIn)
+    .requiredOption("--values <list>", functions, gathering(valuesIn))
     .option("--by <a,b>", "the columns whose values make a group", names)
     .option("--every <length>", "the length of a bar, such as 15m, 1d or 1mo")
     .option("--time-zone <zone>", "whose calendar the bars follow (default: that of the index)")
@@ -48,10 +50,20 @@ function valuesIn(text: string, earlier: Grouping["values"] = {}): Grouping["val
     );
     const name = given ?? [column, fn, more ?? []].flat().join("_");
     if (values.has(name)) throw new InvalidArgumentError(`Two values have the name ${name}.`);
+    if (column === "*")
+      throw new InvalidArgumentError("To count rows, count a column without nulls, such as the index.");
     const argument =
       more === undefined ? [] : [fn === "quantile" && Number.isFinite(Number(more)) ? Number(more) : more];
-    // The call checks it.
-    values.set(name, [column, fn, ...argument] as unknown as Aggregate);
+    try {
+      values.set(name, anAggregate([column, fn, ...argument], name) as unknown as Aggregate);
+    } catch (error) {
+      if (!(error instanceof FirnError)) throw error;
+      const subject = ({ name: path }: { name?: string }): string =>
+        path?.endsWith("[2]") ? `The last argument of ${fn}` : "The function";
+      throw new InvalidArgumentError(
+        String(error.phrase.reworded((hint) => (hint.kind === "option" ? subject(hint) : undefined))),
+      );
+    }
   }
   return Object.fromEntries(values);
 }

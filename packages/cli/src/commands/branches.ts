@@ -48,7 +48,12 @@ async function listBranches(context: Context, _: string[], { json }: Flags): Pro
 
 async function merge(context: Context, [name]: string[], { json, ...flags }: Flags<MergeOptions>): Promise<void> {
   const result = await context.withBranch(name!, (main) => main.merge(name!, { ...flags, ...context.callOptions }));
-  reportPublished(context, result, { json, ...flags }, "The branch has nothing that the main line lacks.");
+  reportPublished(
+    context,
+    result,
+    { json, ...flags },
+    "The branch has no new change since it began, or was last merged.",
+  );
 }
 
 async function deleteBranch(context: Context, [name]: string[], { json }: Flags): Promise<void> {

@@ -1,7 +1,7 @@
 // The flags that override what is worked out from a file. Each is the option of the same name.
 import { DATE_ORDERS, FILE_FORMATS, TYPE_WORDS } from "@firn/files";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { count, names } from "../flags.ts";
+import { count, gathering, names } from "../flags.ts";
 
 const FORMAT_ALIASES: Record<string, string> = { tsv: "csv", ndjson: "jsonl" };
 
@@ -17,11 +17,11 @@ export function addFileFlags(command: Command): Command {
     .option("--skip-last <n>", "the number of rows to drop at the end, such as totals", count)
     .option("--comment <text>", "drop the rows that start with this")
     .option("--names <a,b>", "the columns of a file that has no header", names)
-    .option("--types <column=type,…>", TYPE_WORDS.join(", "), types)
+    .option("--types <column=type,…>", TYPE_WORDS.join(", "), gathering(types))
     .option(
       "--nulls <a,b>",
       "what stands for null, in place of NA, N/A, null, NaN and the like",
-      (text, earlier: string[] = []) => [...earlier, ...text.split(",")],
+      gathering((text: string, earlier: string[] = []) => [...earlier, ...text.split(",")]),
     )
     .option("--decimal <mark>", "point or comma", (text) =>
       choice({ point: ".", comma: "," }[text] ?? text, [".", ","], "point or comma"),

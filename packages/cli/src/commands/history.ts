@@ -1,5 +1,5 @@
 // The commands that undo, rename, copy and prune.
-import { printable } from "@firn/core/base";
+import { printable, quoteAll } from "@firn/core/base";
 import type { Published } from "@firn/firndb";
 import { type Command, Option } from "commander";
 import type { Context } from "../context.ts";
@@ -41,7 +41,8 @@ export function addHistoryCommands(commands: Commands): void {
     .add("restore-all [time]", restores, "firn restore-all 2024-03-01T18:00Z --dry-run", restoreAll)
     .option("--snapshot <name>", "to what a snapshot pins")
     .option("--known-at <time>", "to what was known at a time", endTime)
-    .option("--dry-run", "show what it would change");
+    .option("--dry-run", "show what it would change")
+    .option("-y, --yes", "do not ask before deleting the symbols that did not exist then");
   const prunes = "Delete old versions; without --keep or --keep-versions, all but the latest";
   const pruning = commands
     .add("prune [symbols...]", prunes, "firn prune --keep 30d --dry-run", prune)
@@ -76,7 +77,7 @@ export function reportPublished(context: Context, result: Published, flags: Chan
 async function restoreAll(
   context: Context,
   [time]: string[],
-  flags: ChangeFlags<ChoiceFlags & VersionFlags>,
+  flags: ChangeFlags<ChoiceFlags & VersionFlags & { yes?: boolean }>,
 ): Promise<void> {
   const { snapshot, knownAt, symbols, prefix, message, dryRun } = flags;
   if ([time, snapshot, knownAt].filter((each) => each !== undefined).length !== 1)
@@ -84,8 +85,12 @@ async function restoreAll(
   const asOf = asOfIn(flags) ?? versionIn(context, time!);
   if (typeof asOf === "number") return context.refuse("each symbol has version numbers of its own, so give a time");
   const options = { symbols, prefix, message, dryRun, ...context.callOptions };
-  const result = await context.withSnapshot(snapshot, (library) => library.restoreAll(asOf, options));
-  reportPublished(context, result, flags, "The symbols are as they were then.");
+  const restore = (more = {}): Promise<Published> =>
+    context.withSnapshot(snapshot, (library) => library.restoreAll(asOf, { ...options, ...more }));
+  // A date from the data, given in place of a commit's time, may lie before every symbol.
+  const { deleted } = dryRun || flags.yes ? { deleted: [] } : await restore({ dryRun: true, onProgress: undefined });
+  if (deleted.length > 0) await context.confirm(`Delete ${quoteAll(deleted)}, which did not exist then`, false);
+  reportPublished(context, await restore(), flags, "The symbols are as they were then.");
 }
 
 async function undelete(context: Context, [symbol]: string[], flags: ChangeFlags): Promise<void> {

@@ -8,7 +8,7 @@ import { sql } from "@firn/sql";
 import { Field, Schema, Utf8 } from "apache-arrow";
 import { InvalidArgumentError } from "commander";
 import type { Context } from "../context.ts";
-import { names } from "../flags.ts";
+import { gathering, names } from "../flags.ts";
 import { changeLines, schemaChanges } from "../output/changes.ts";
 import type { Commands, Target } from "./commands.ts";
 import { addOutputFlags, type OutputFlags, outputOf } from "./output-flags.ts";
@@ -31,8 +31,16 @@ export function addQuestionCommands(commands: Commands): void {
     "firn sql 'select * from wti asof join brent using (Date)'",
     query,
   );
-  const parameter = "text for the next ? or $1 in the query, which is never read as SQL; give it again for each";
-  querying.option("--param <text>", parameter, (text, earlier: string[] = []) => [...earlier, text]);
+  // Both flags add to one list, in the order that they are given.
+  const params: (string | number | bigint)[] = [];
+  const adding = (parse: (text: string) => (typeof params)[number]) =>
+    gathering((text: string) => {
+      params.push(parse(text));
+      return params;
+    });
+  querying
+    .option("--param <text>", "text for the next ? in the query, which is never read as SQL", adding(String))
+    .option("--number <n>", "a number for the next ?", adding(numberIn));
   addOutputFlags(addVersionFlags(querying));
 
   const compares = "Show the rows that differ between two versions, or without a symbol, the symbols that differ";
@@ -59,11 +67,18 @@ export function addQuestionCommands(commands: Commands): void {
 async function query(
   context: Context,
   [text]: string[],
-  flags: VersionFlags & OutputFlags & { param?: string[] },
+  flags: VersionFlags & OutputFlags & { param?: unknown[]; number?: unknown[] },
 ): Promise<void> {
   const { print } = outputOf(context, flags);
-  const options = { asOf: asOfIn(flags), params: flags.param, ...context.callOptions };
+  const options = { asOf: asOfIn(flags), params: flags.param ?? flags.number, ...context.callOptions };
   await print(await sql(await context.library(), text!, options));
+}
+
+function numberIn(text: string): number | bigint {
+  if (/^[+-]?\d+$/.test(text)) return BigInt(text);
+  if (text.trim() === "" || !Number.isFinite(Number(text)))
+    throw new InvalidArgumentError("Give a number, such as 1.5.");
+  return Number(text);
 }
 
 function pointIn(text: string): Point {

@@ -1,7 +1,7 @@
 import { printable } from "@firn/core/base";
 import { InvalidArgumentError, Option } from "commander";
 import type { Context } from "../context.ts";
-import { count, endTime } from "../flags.ts";
+import { count, endTime, gathering } from "../flags.ts";
 import { aligned, counted, report } from "../output/print.ts";
 import type { Commands, Flags } from "./commands.ts";
 
@@ -17,7 +17,7 @@ export function addSnapshotCommands(commands: Commands): void {
       .add("create <name> [symbols...]", "Pin each symbol's latest version, or an earlier one", example, createSnapshot)
       .option("--as-of <time>", "pin the versions that were the latest then", endTime)
       .addOption(new Option("--known-at <time>", "pin what was known then").argParser(endTime).conflicts("asOf"))
-      .option("--pin <symbol=version>", "pin this version of this symbol; it may be repeated", addPin),
+      .option("--pin <symbol=version>", "pin this version of this symbol; it may be repeated", gathering(addPin)),
     group.add("ls", "List the snapshots", "firn snapshot ls", listSnapshots).alias("list"),
     group.add("rm <name>", deletes, "firn snapshot rm 2024-03", deleteSnapshot).alias("delete"),
   ])

@@ -229,7 +229,7 @@ const ARGUMENTS: OptionChecks = {
   weightedMean: must("the name of the column of weights", isString),
 };
 
-export const aggregateValues = namedItems('{ total: ["size", "sum"] }', (value, name) => {
+export const anAggregate: Check = (value, name) => {
   const hasArgument = Array.isArray(value) && Object.hasOwn(ARGUMENTS, value[1]);
   const isList = (list: unknown): boolean =>
     Array.isArray(list) && isString(list[0]) && (list.length === 2 || (hasArgument && list.length === 3));
@@ -237,7 +237,9 @@ export const aggregateValues = namedItems('{ total: ["size", "sum"] }', (value, 
   oneOf(...FUNCTIONS, ...Object.keys(ARGUMENTS))(list[1], `${name}[1]`);
   if (hasArgument) ARGUMENTS[list[1] as string]!(list[2], `${name}[2]`);
   return list as typeof value;
-});
+};
+
+export const aggregateValues = namedItems('{ total: ["size", "sum"] }', anAggregate);
 
 const GROUPING: OptionChecks = {
   by: strings,
