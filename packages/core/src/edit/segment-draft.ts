@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Allocate, Lease } from "../base/memory.ts";
+import type { Lease, Workspace } from "../base/memory.ts";
 import { takeApart } from "../codec/file-writer.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
 import { type Batch, batchBytes, sliceColumn } from "../columns/column.ts";
@@ -22,10 +22,18 @@ export class SegmentDraft {
   readonly #isCopy: boolean;
 
   /** With `copyInto`, it works on a copy. Otherwise it shares the memory of the batch. */
-  constructor(config: TableSettings, { schema, index }: TableShape, batch: Batch, copyInto?: Allocate) {
+  static async of(config: TableSettings, shape: TableShape, batch: Batch, copyInto?: Workspace): Promise<SegmentDraft> {
     const trimmed = { rows: batch.rows, columns: batch.columns.map((column) => trimColumn(column)) };
-    const { rows, columns } = copyInto ? copyBatch(trimmed, copyInto) : trimmed;
-    this.#isCopy = copyInto !== undefined;
+    return new SegmentDraft(
+      config,
+      shape,
+      copyInto ? await copyBatch(trimmed, copyInto) : trimmed,
+      copyInto !== undefined,
+    );
+  }
+
+  private constructor(config: TableSettings, { schema, index }: TableShape, { rows, columns }: Batch, isCopy: boolean) {
+    this.#isCopy = isCopy;
     // A dynamic schema reads an absent column as nulls, so sparse tables cost only the columns that they fill.
     const kept = [...columns.keys()].filter((at) => !config.dynamicSchema || columns[at]!.nullCount < rows);
     const fields = kept.map((at) => {

@@ -93,11 +93,15 @@ export class SegmentSink {
 
   async #encode(shape: TableShape, batch: Batch): Promise<Sent> {
     const { config, pace, pool, signal } = this.#call;
-    const passes = Number(config.dedup) + Number(this.isBorrowing);
-    await pace.before(passes * batchBytes(batch) * COST.byte + batch.columns.length * COST.value);
+    await pace.before(Number(config.dedup) * batchBytes(batch) * COST.byte + batch.columns.length * COST.value);
     throwIfAborted(signal);
     const lease = pool.lease();
-    const draft = new SegmentDraft(config, shape, batch, this.isBorrowing ? lease.allocate : undefined);
+    const draft = await SegmentDraft.of(
+      config,
+      shape,
+      batch,
+      this.isBorrowing ? { allocate: lease.allocate, pace } : undefined,
+    );
     const twin = this.#reusable.get(draft.digest);
     if (twin && (await this.#isSound(twin))) {
       this.#call.advance({ rows: twin.rows });

@@ -2,7 +2,8 @@
 // its order, its statistics and its bytes then describe the same values, whatever those are.
 import { type FirnError, invalid } from "../base/errors.ts";
 import { sum } from "../base/lists.ts";
-import type { Allocate } from "../base/memory.ts";
+import type { Workspace } from "../base/memory.ts";
+import { COST } from "../base/pace.ts";
 import { expect, Malformed, padded } from "../columns/buffers.ts";
 import { type Batch, bytesOf, type Column, makeColumn, viewAs } from "../columns/column.ts";
 import { layoutOf, widthOf } from "../columns/types.ts";
@@ -14,9 +15,8 @@ export function changedMeanwhile(): FirnError {
   );
 }
 
-/** It takes one allocation, and lets nothing else run meanwhile. */
-export function copyBatch({ rows, columns }: Batch, allocate: Allocate): Batch {
-  if (!columns.every(isWhole)) throw changedMeanwhile();
+/** It takes one allocation. Nothing else runs while one column is copied. */
+export async function copyBatch({ rows, columns }: Batch, { allocate, pace }: Workspace): Promise<Batch> {
   let room = allocate(sum(columns, paddedBytes));
   const copy = (bytes: Uint8Array): Uint8Array => {
     const own = room.subarray(0, bytes.length);
@@ -31,7 +31,13 @@ export function copyBatch({ rows, columns }: Batch, allocate: Allocate): Batch {
       offsets: viewAs(Int32Array, copy(bytesOf(offsets))),
       children: children.map(copyColumn),
     });
-  return { rows, columns: columns.map(copyColumn) };
+  const copies: Column[] = [];
+  for (const column of columns) {
+    await pace.before(paddedBytes(column) * COST.byte);
+    if (!isWhole(column)) throw changedMeanwhile();
+    copies.push(copyColumn(column));
+  }
+  return { rows, columns: copies };
 }
 
 /** Throws unless the columns are still valid Arrow data. */
