@@ -5,7 +5,7 @@ import { Dictionary, Float64, Int32, Int64, Utf8 } from "apache-arrow";
 import { backend, compact, FirnError, open, sweep, toRows, verify } from "firndb";
 import { expect, test } from "vitest";
 import { fails, INDEX, libraryOn, tableOf, upTo } from "../support/helpers.ts";
-import { newFolder, PYTHON, python, sized } from "../support/places.ts";
+import { newFolder, PYTHON, python } from "../support/places.ts";
 import { intercept, keysOf, kindOf } from "../support/spy.ts";
 
 const rows = (start, count) =>
@@ -85,15 +85,13 @@ test.for(["plain", "packed"])(
     for (const [key, bytes] of stored) {
       const flip = (share) =>
         bytes.with(Math.floor((bytes.length - 1) * share), bytes[Math.floor((bytes.length - 1) * share)] ^ 16);
-      const relatives = keys.filter((other) => other !== key && kindOf(other) === kindOf(key)).slice(0, sized(1, 2));
+      const relatives = keys.filter((other) => other !== key && kindOf(other) === kindOf(key)).slice(0, 2);
       // A removed config, snapshot or chunk cannot be told from one that never was.
       const removable =
         !["config", "snapshot"].includes(kindOf(key)) && !(kindOf(key) === "append" && !key.includes("."));
       const harms = [
-        ...sized([0.02, 0.5, 1], [0, 0.02, 0.3, 0.5, 0.8, 0.99, 1]).map(flip),
-        ...sized([0, bytes.length - 1], [0, 7, bytes.length >> 1, bytes.length - 1]).map((length) =>
-          bytes.subarray(0, length),
-        ),
+        ...[0, 0.02, 0.3, 0.5, 0.8, 0.99, 1].map(flip),
+        ...[0, 7, bytes.length >> 1, bytes.length - 1].map((length) => bytes.subarray(0, length)),
         Buffer.concat([bytes, Buffer.alloc(8)]),
         ...[...relatives, keys.at(keys.indexOf(key) - 1)].map((other) => stored.get(other)),
         ...(removable ? [undefined] : []),
@@ -115,7 +113,7 @@ test.for(["plain", "packed"])(
       }
       await shared.put(key, bytes);
     }
-    expect(noticed).toBeGreaterThan(sized(250, 500));
+    expect(noticed).toBeGreaterThan(500);
   },
 );
 

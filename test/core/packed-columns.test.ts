@@ -6,7 +6,7 @@ import { describe, expect, test } from "vitest";
 import { Dice } from "../support/dice.ts";
 import { counting, fails, INDEX, libraryOn, rowsOf, upTo, versionsOf } from "../support/helpers.ts";
 import { cellsOf, EDGE_LENGTHS, PACKABLE_TYPES, packableColumn, tableOfData } from "../support/packable.ts";
-import { newFolder, PYTHON, python, sized } from "../support/places.ts";
+import { newFolder, PYTHON, python } from "../support/places.ts";
 import { start } from "../support/processes.ts";
 import { ALWAYS_PACKED, packedNames, segmentsOf } from "../support/segments.ts";
 import { before, isSwapOfRef, keysOf } from "../support/spy.ts";
@@ -30,7 +30,7 @@ test.for(PACKABLE_TYPES.map((type, seed) => [String(type), type, seed]))(
   async ([, type, seed]) => {
     const [library, dice] = [await libraryOn(undefined, ALWAYS_PACKED), new Dice(seed)];
     let packed = 0;
-    for (const length of [...EDGE_LENGTHS, ...sized([], EDGE_LENGTHS.slice(0, -4))]) {
+    for (const length of [...EDGE_LENGTHS, ...EDGE_LENGTHS.slice(0, -4)]) {
       const { cells, data } = packableColumn(dice, type, length);
       const lots = Int32Array.from(cells, () => dice.below(100));
       await library.write("s", tableOfData({ x: data, lot: makeData({ type: new Int32(), data: lots }) }));
@@ -47,7 +47,7 @@ test.for(PACKABLE_TYPES.map((type, seed) => [String(type), type, seed]))(
         expect(await read({ where: col("lot").lt(limit) })).toBe(cells.filter((_, row) => lots[row] < limit).join());
     }
     // A column of text that is all nulls has no dictionary.
-    expect(packed).toBeGreaterThan(sized(10, 18));
+    expect(packed).toBeGreaterThan(18);
   },
 );
 
