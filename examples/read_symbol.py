@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from records import decode
 from unpack_column import unpack_segment
 
 
@@ -28,12 +29,6 @@ def escape(name):
         text = "0123456789abcdefghijklmnopqrstuv"[digit] + text
     text = "~~" + text
     return text if len(text) <= 210 else f"{text[:210]}.more/{text[210:]}"
-
-
-def decode(data, place):
-    if b"%08x" % zlib.crc32(place.encode() + data[:-22] + data[-14:]) != data[-22:-14]:
-        raise ValueError(f"{place} fails its checksum")
-    return pa.ipc.open_file(data).read_all().to_pylist()[0]
 
 
 class Library:

@@ -136,7 +136,7 @@ describe("an audit names", () => {
     "a forged token": ["token", forgeIn("/tokens/0000000001", (text) => text.replace(/(?<=\d \d )[0-9a-f]/, other))],
     "a forged hash": [
       "manifest",
-      forgeIn("/round/0000000001", (text) => text.replace(/[0-9a-f](?=[0-9a-f]{99})/, other)),
+      forgeIn("/round/0000000001", (text) => text.replace(/[0-9a-f](?=[0-9a-f]{63}")/, other)),
     ],
     "forged metadata": ["changed", forgeIn("/snapshot/", (text) => text.replace("desk", "boss"))],
   };
@@ -224,7 +224,7 @@ test("with symbols, an audit reads nothing of the others", async () => {
   );
   expect(calls.filter(({ key }) => key.includes("/a/"))).toEqual([]);
   expect((await audit(library, "Jan", { witness, symbols: ["a"] })).ok).toBe(false);
-  await forge(objects, await keyOf(objects, "/manifest"), (text) => text.replace(/(?<=B\/..a)a/, "c"));
+  await forge(objects, await keyOf(objects, "/manifest"), (text) => text.replace('["a",', '["c",'));
   await fails(audit(library, "Jan", { witness, symbols: ["c"] }), "E_NO_SUCH_SYMBOL");
   await fails(audit(library, "Jan", { witness, symbols: [] }), "E_INVALID_ARGUMENT");
   for (const options of [undefined, {}, { witness: witness.slice(0, -1) }])

@@ -1,14 +1,15 @@
 // Every stored object but a segment is a *record*: an Arrow file of one row, which carries its own checksum.
-import type { DataType } from "apache-arrow";
 import { assert, DamagedObject, FirnError, hasCode } from "../base/errors.ts";
 import { say, see } from "../base/hints.ts";
 import { expect, Malformed } from "../columns/buffers.ts";
-import { asBuffer, makeColumn } from "../columns/column.ts";
-import { childFields, childTypes } from "../columns/types.ts";
+import { asBuffer } from "../columns/column.ts";
 import { BatchDecoder } from "./batch-decoder.ts";
 import { checksum } from "./checksum.ts";
 import { takeApart, writeFile } from "./file-writer.ts";
 import { bodyOf, readBatchMessage, readFooter } from "./messages.ts";
+import { columnForm } from "./record-columns.ts";
+import type { RecordForm } from "./record-form.ts";
+import { jsonForm } from "./record-json.ts";
 import type { Shape } from "./shapes.ts";
 import { TableSchema } from "./table-schema.ts";
 
@@ -21,6 +22,8 @@ const DIGITS = 8;
 
 /** A record whose state a listing must show is padded to a length, modulo this, that stands for the state. */
 export const LENGTH_MODULUS = 256;
+/** From format 2 on, any other record has a length that stands for none, so that a misplaced one is read and noticed. */
+const STATELESS = { residue: 14, modulus: 32 };
 
 /** Where some records lie. */
 export interface Places {
@@ -32,41 +35,39 @@ export interface Places {
   raiseFormat(format: number): void;
 }
 
-/** What a record has in one format. */
-interface Form<T> {
-  readonly shape: Shape<T>;
-  readonly types: readonly DataType[];
-  schema?: TableSchema;
+interface Form extends RecordForm {
+  readonly schema: TableSchema;
 }
 
 export class RecordKind<T> {
   readonly #name: string;
-  readonly #inFormat1: Form<T>;
-  readonly #inFormat2: Form<T>;
+  readonly #shape: Shape<T>;
+  /** By format. Each is made when it is first needed. */
+  readonly #forms: Form[] = [];
 
-  /** `shape` is a struct, whose fields become the columns. */
+  /** `shape` is a struct. */
   constructor(name: string, shape: Shape<T>) {
     this.#name = name;
-    this.#inFormat1 = { shape: shape.inFormat1!, types: childTypes(shape.inFormat1!.type) };
-    this.#inFormat2 = { shape, types: childTypes(shape.type) };
+    this.#shape = shape;
   }
 
   encode(places: Places, key: string, value: T, lengthResidue?: number): Uint8Array {
     const { format } = places;
     const form = this.#formIn(format);
-    form.schema ??= new TableSchema({ fields: childFields(form.shape.type) });
     const pairs = (padding: number): [string, string][] => [
       ["firn.kind", this.#name],
       ["firn.format", String(format)],
       ["firn.padding", " ".repeat(padding)],
       ["firn.checksum", "0".repeat(DIGITS)],
     ];
-    const content = takeApart({ rows: 1, columns: form.shape.encode([value]).children });
+    const content = takeApart({ rows: 1, columns: form.encode(value) });
+    const { residue, modulus } =
+      lengthResidue === undefined ? STATELESS : { residue: lengthResidue, modulus: LENGTH_MODULUS };
+    const isPadded = lengthResidue !== undefined || format >= 2;
     const { bytes } = writeFile(form.schema.bytes, content, {
-      metadata: (lengthWith) =>
-        pairs(lengthResidue === undefined ? 0 : (lengthResidue - lengthWith(pairs(0))) & (LENGTH_MODULUS - 1)),
+      metadata: (lengthWith) => pairs(isPadded ? (residue - lengthWith(pairs(0))) & (modulus - 1) : 0),
     });
-    assert(lengthResidue === undefined || bytes.length % LENGTH_MODULUS === lengthResidue, "padding gives the length");
+    assert(!isPadded || bytes.length % modulus === residue, "padding gives the length");
     asBuffer(bytes).write(digest(places.place(key), bytes), bytes.length - CHECKSUM_FROM_END, "latin1");
     return bytes;
   }
@@ -80,28 +81,32 @@ export class RecordKind<T> {
       const footer = readFooter(bytes);
       const metadata = footer.table.metadata(4);
       const format = Number(metadata.get("firn.format"));
+      expect(Number.isInteger(format) && format > 0, "it states no format");
       checkFormat(format, `read ${key}`);
       expect(metadata.get("firn.kind") === this.#name, `it is not a ${this.#name}`);
       const message = readBatchMessage(bytes, footer.batches[0] ?? -1);
-      const { shape, types } = this.#formIn(format);
+      const form = this.#formIn(format);
+      const { types } = form.schema;
       const decoder = new BatchDecoder(message.header, types, message.version);
       expect(decoder.rows === 1, "it does not have one row");
       const body = { bytes: bodyOf(bytes, message), offset: 0 };
-      const children = types.map((_, position) => decoder.plainColumn(position, body));
-      const value = shape.decode(makeColumn(shape.type, 1, { children }))(0);
+      const value = form.decode(types.map((_, position) => decoder.plainColumn(position, body))) as T;
       places.raiseFormat(format);
       return value;
     });
   }
 
-  #formIn(format: number): Form<T> {
-    return format < 2 ? this.#inFormat1 : this.#inFormat2;
+  #formIn(format: number): Form {
+    if (!this.#forms[format]) {
+      const form = (format < 2 ? columnForm : jsonForm)(this.#shape);
+      this.#forms[format] = { ...form, schema: new TableSchema(form) };
+    }
+    return this.#forms[format];
   }
 }
 
 export function checkFormat(needed: number, action: string): void {
   if (needed <= FORMAT) return;
-  expect(!Number.isNaN(needed), "it states no format");
   throw new FirnError(
     "E_FORMAT_TOO_NEW",
     `It takes format ${needed} to ${action}, and this release knows format ${FORMAT}. Upgrade firndb.`,
