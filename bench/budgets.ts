@@ -1,4 +1,5 @@
 // Costs that must not grow with history or size. Arguments pick parts: `budgets race`.
+import { readFileSync } from "node:fs";
 import { monitorEventLoopDelay } from "node:perf_hooks";
 import { col, open } from "firndb";
 import { s3Url } from "../test/support/minio.ts";
@@ -12,6 +13,17 @@ const INDEX = { index: "ts" };
 async function inLibrary(url, use) {
   const store = await open(url);
   return use(await store.library("bench")).finally(() => store.close());
+}
+
+/** The longest that this thread ran on a core between two turns of the event loop, until `stop`. Linux only. */
+function watchWork() {
+  const ranMs = () => Number.parseInt(readFileSync("/proc/thread-self/schedstat", "utf8"), 10) / 1e6;
+  let [last, longest] = [ranMs(), 0];
+  const timer = setInterval(() => {
+    const now = ranMs();
+    [last, longest] = [now, Math.max(longest, now - last)];
+  }, 1);
+  return { stop: () => clearInterval(timer) ?? longest };
 }
 
 const PARTS = {
@@ -96,17 +108,22 @@ const PARTS = {
         "wide write": () => library.write("wide", broad, INDEX),
         "wide read": () => library.read("wide"),
       };
-      const pauses = [];
+      const [pauses, works] = [[], []];
       for (const [name, call] of Object.entries(CALLS)) {
         const delay = monitorEventLoopDelay({ resolution: 1 });
         delay.enable();
+        const work = watchWork();
         await library.hasSymbol("ticks");
         await call();
         await library.hasSymbol("ticks");
         delay.disable();
+        works.push(`${name} ${Math.round(work.stop())}`);
         pauses.push(`${name} ${Math.round(delay.max / 1e6)}`);
       }
-      return [["The event loop's longest pause, ms", pauses.join(", "), "50"]];
+      return [
+        ["The event loop's longest pause, ms", pauses.join(", "), "50"],
+        ["The same, less the time that the thread waited for a core", works.join(", "), ""],
+      ];
     }),
 };
 

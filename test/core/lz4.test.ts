@@ -91,3 +91,24 @@ test("a damaged block never shows bytes of an earlier job", () => {
   );
   fc.assert(property, { seed: 3, numRuns: 2000 });
 });
+
+test("offsets, whose words differ in their lowest byte, come back from any stretch", async () => {
+  const steps = fc.array(fc.constantFrom(0, 1, 3, 3, 3, 3, 300), { maxLength: 2000, size: "max" });
+  const property = fc.asyncProperty(steps, fc.nat(16_000), async (lengths, cut) => {
+    let end = 2n ** 40n;
+    const bytes = new Uint8Array(BigInt64Array.from(lengths, (length) => (end += BigInt(length))).buffer);
+    const frame = await compressFrame("packNeighbours", bytes, workspace);
+    const to = Math.min(cut, bytes.length);
+    expect(same(await decompress(frame, bytes.length), bytes)).toBe(true);
+    expect(same(await decompress(frame, bytes.length, 0, to), bytes.subarray(0, to))).toBe(true);
+  });
+  await fc.assert(property, { seed: 4, numRuns: 200 });
+});
+
+test("a block of small steps that would outgrow its window stops one word past it", () => {
+  const block = Buffer.concat([
+    Buffer.of(0x84, 1, 2, 3, 4, 5, 6, 7, 8, 8, 0),
+    Buffer.alloc(BLOCK_BYTES / 2 + 64, "13070800", "hex"),
+  ]);
+  expect(decompressBlock(loadKernels(), block)).toHaveLength(BLOCK_BYTES + 8);
+});

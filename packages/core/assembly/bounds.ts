@@ -1,5 +1,32 @@
-// The least and the greatest of the 8-byte values in `INPUT`, as two doubles in `OUTPUT`. There is at least one value.
-import { INPUT, OUTPUT } from "./memory";
+// The least and the greatest of the values in `INPUT`, as two doubles in `OUTPUT`. There is at least one value.
+import { INPUT, OUTPUT, ROWS } from "./memory";
+
+/** For each length up to 6, the bits of a word that it covers. */
+const PREFIX_MASKS = memory.data<i64>([0, 0xff, 0xffff, 0xffffff, 0xffffffff, 0xffffffffff, 0xffffffffffff]);
+/** A whole number below it can stand in the low bits of this double, which then is their sum. */
+const TWO_TO_52: f64 = 4503599627370496;
+
+/** For text and bytes whose offsets are in `ROWS`. A cell counts as its first six bytes, read as a big-endian number. */
+export function boundCells(count: i32): void {
+  const origin = INPUT - load<usize>(ROWS);
+  const raised = f64x2.splat(TWO_TO_52);
+  let least = f64x2.splat(Infinity);
+  let most = raised;
+  // The last pair may be one cell twice.
+  for (let at: usize = 0, last: usize = (count - 1) << 2; at <= last; at += 8) {
+    const two = i64x2(inline.always(prefixAt(origin, at)), inline.always(prefixAt(origin, min(at + 4, last))));
+    const keys = v128.or(v128.shuffle<u8>(two, two, 5, 4, 3, 2, 1, 0, 6, 7, 13, 12, 11, 10, 9, 8, 14, 15), raised);
+    least = f64x2.pmin(least, keys);
+    most = f64x2.pmax(most, keys);
+  }
+  store<f64>(OUTPUT, min(f64x2.extract_lane(least, 0), f64x2.extract_lane(least, 1)) - TWO_TO_52);
+  store<f64>(OUTPUT, max(f64x2.extract_lane(most, 0), f64x2.extract_lane(most, 1)) - TWO_TO_52, 8);
+}
+
+function prefixAt(origin: usize, at: usize): i64 {
+  const start = load<usize>(at, ROWS);
+  return load<i64>(origin + start) & load<i64>(min<usize>(load<usize>(at, ROWS + 4) - start, 6) << 3, PREFIX_MASKS);
+}
 
 /** It passes over NaN, and gives their number. */
 export function boundDoubles(count: i32): i32 {

@@ -1,5 +1,5 @@
 // The WebAssembly kernels, in AssemblyScript. `npm run kernels` compiles them into ../src/kernels/compiled.ts.
-export { boundDoubles, boundIntegers } from "./bounds";
+export { boundCells, boundDoubles, boundIntegers } from "./bounds";
 export { checkCodes, encodeCells, expandCodes, startDictionary } from "./dictionary";
 export { multiply, reaches, toDoubles } from "./doubles";
 export { decompress, packBytes, packNeighbours, packRepeats } from "./lz4";

@@ -16,6 +16,8 @@ const CANDIDATES: usize = LZ4_TABLES + 0x1c000;
 const STRIDE: i32 = 1024;
 const MIX: u64 = (u64(0x9e3779b9) << 32) | 0x7f4a7c15;
 const MIN_MATCH: i32 = 4;
+/** The bytes of a sequence of one literal, here 0, and then seven bytes from one word back. */
+const SMALL_STEP: u32 = 0x00080013;
 
 /** For words that come back, such as prices: each is copied from where it last stood, best with the same words after it. */
 export function packRepeats(length: i32): i32 {
@@ -114,6 +116,13 @@ export function decompress(length: i32, enough: i32): i32 {
         store<u64>(out, (load<u64>(at) & ~high) | (load<u64>(out - 8) & high));
         at += literals + 2;
         out += 8;
+        if (literals === 1) {
+          const steps = inline.always(
+            takeSmallSteps(at, out, min<usize>((end - at) >> 2, (limit - min(out, limit)) >> 3)),
+          );
+          at += steps << 2;
+          out += steps << 3;
+        }
         continue;
       }
       if (literals === 15)
@@ -136,6 +145,18 @@ export function decompress(length: i32, enough: i32): i32 {
     out += copied;
   }
   return out > stop && at <= end ? i32(out - OUTPUT) : -1;
+}
+
+/**
+ * Takes up to `most` sequences that each change the lowest byte of the word before, as those of offsets do, and gives
+ * their number. All have four bytes, so none has to wait for the length of the one before it.
+ */
+function takeSmallSteps(from: usize, to: usize, most: usize): usize {
+  const high = load<u64>(to - 8) & ~0xff;
+  let steps: usize = 0;
+  for (; steps + 1 < most && (load<u32>(from + (steps << 2)) & 0xffff00ff) === SMALL_STEP; steps++)
+    store<u64>(to + (steps << 3), high | u64(load<u8>(from + (steps << 2), 1)));
+  return steps;
 }
 
 /** Notes where each word in [first, stop) last stood: alone, as a pair and as a triple. Done ahead, no lookup waits for another. */

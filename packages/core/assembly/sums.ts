@@ -55,15 +55,25 @@ export function addHalves(rows: i32): void {
   for (let row = 0; row < rows; ) {
     const runEnd = inline.always(endOfRun(row, rows));
     if (runEnd > row) {
-      let halves = f64x2.splat(0);
-      for (let at: usize = row << 3; at < usize(runEnd << 3); at += 16)
-        halves = f64x2.add(halves, f64x2.add(inline.always(halvesAt(at)), inline.always(halvesAt(at + 8))));
-      addPair(cellOf(row), halves, runEnd - row);
+      addPair(cellOf(row), halvesOfRun(row, runEnd), runEnd - row);
       row = runEnd;
     }
     for (const end = min(row + STRIDE, rows); row < end; row++)
       inline.always(addPair(inline.always(cellOf(row)), inline.always(halvesAt(row << 3)), 1));
   }
+}
+
+/** With its sign bit flipped, a high half is 2^31 more than itself, and never negative. */
+function halvesOfRun(first: i32, end: i32): v128 {
+  let lows = i64x2.splat(0);
+  let highs = lows;
+  for (let at: usize = first << 3; at < usize(end << 3); at += 16) {
+    const two = v128.xor(v128.load(at, INPUT), i64x2.splat(i64.MIN_VALUE));
+    lows = i64x2.add(lows, v128.and(two, i64x2.splat(0xffffffff)));
+    highs = i64x2.add(highs, i64x2.shr_u(two, 32));
+  }
+  const high = i64x2.extract_lane(highs, 0) + i64x2.extract_lane(highs, 1) - (i64(end - first) << 31);
+  return f64x2(f64(i64x2.extract_lane(lows, 0) + i64x2.extract_lane(lows, 1)), f64(high));
 }
 
 /** The unsigned low half and the signed high half. */

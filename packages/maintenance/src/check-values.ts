@@ -19,7 +19,7 @@ export async function checkValues(
     if (keys[0] !== segment.first || keys.at(-1) !== segment.last)
       throw new DamagedObject(file.key, "has another range than its index says");
   }
-  const { nulls, nans, min, max } = await statisticsOf(columns, undefined, () => undefined, call.pace);
+  const { nulls, nans, min, max } = await statisticsOf(columns, undefined, new Map(), call.pace);
   const wrong = segment.schema.names.find(
     (_, at) =>
       nulls[at] !== segment.nulls[at] ||

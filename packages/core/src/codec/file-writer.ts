@@ -7,7 +7,7 @@ import { sum } from "../base/lists.ts";
 import { type Allocate, fresh, type Workspace } from "../base/memory.ts";
 import { padded, toBuffers } from "../columns/buffers.ts";
 import { asBuffer, type Batch, type Column } from "../columns/column.ts";
-import { isView, layoutOf, widthOf } from "../columns/types.ts";
+import { hasLargeOffsets, isView, layoutOf, widthOf } from "../columns/types.ts";
 import { type Codec, compress } from "./compression.ts";
 import { encodeFooter, encodeHeader } from "./ipc-metadata.ts";
 import { PACKED_STORAGE } from "./packed/storage.ts";
@@ -62,6 +62,7 @@ export function takeApart({ rows, columns }: Batch, allocate: Allocate = fresh):
     const buffers = column.type === PACKED_STORAGE ? [] : toBuffers(column, allocate);
     body.buffers.push(...buffers);
     if (layoutOf(column.type) === "fixed" && widthOf(column.type) % 8 === 0) body.ofWords.add(body.buffers.length - 1);
+    if (hasLargeOffsets(column.type)) body.ofWords.add(body.buffers.length - buffers.length + 1);
     if (isView(column.type)) body.variadicCounts.push(buffers.length - 2);
     const own = DataType.isDictionary(column.type) ? newBody(column.children[0]!.length) : body;
     for (const child of column.children) add(own, child);

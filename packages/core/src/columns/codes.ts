@@ -52,7 +52,11 @@ export function asDictionary(type: DataType, { codes, dictionary }: Coded, valid
 }
 
 /** Gives the kernels as many rows from `start` on as they have room for, and says how many. */
-function loadCells(kernels: Kernels, { type, length, values, offsets, validity }: Column, start: number): number {
+export function loadCells(
+  kernels: Kernels,
+  { type, length, values, offsets, validity }: Column,
+  start: number,
+): number {
   const width = widthOf(type);
   const startOf = (row: number): number => (layoutOf(type) === "bytes" ? offsets[row]! : row * width);
   let rows = Math.min(STRIPE_ROWS, length - start);

@@ -1,9 +1,11 @@
 // The one kernel that moves rows: concatenating, filtering, sorting and merging all come down to it.
 import { DataType } from "apache-arrow";
 import { LIMITS } from "../base/limits.ts";
+import { sum } from "../base/lists.ts";
+import { COST, type Pace } from "../base/pace.ts";
 import { bitmapBytes, copyBits } from "./bits.ts";
 import { cellKeys } from "./cell-key.ts";
-import { type Batch, type Column, isValid, makeColumn, viewAs } from "./column.ts";
+import { type Batch, type Column, columnBytes, isValid, makeColumn, viewAs } from "./column.ts";
 import { indicesOf, integerRange, integersOf, isBig } from "./numbers.ts";
 import { Selection } from "./selection.ts";
 import { childByTypeId, childTypes, isDense, layoutOf, listSizeOf, widthOf } from "./types.ts";
@@ -32,6 +34,23 @@ export function gatherBatches(sources: readonly Batch[], selection: Selection): 
 
 export function concatBatches(batches: readonly Batch[]): Batch[] {
   return batches.length <= 1 ? [...batches] : gatherBatches(batches, Selection.all(batches.map(({ rows }) => rows)));
+}
+
+/** The same, a column at a time, so that the event loop can turn. */
+export async function concatInSteps(batches: readonly Batch[], pace: Pace): Promise<Batch[]> {
+  if (batches.length <= 1) return [...batches];
+  const columns: Column[] = [];
+  try {
+    for (const position of batches[0]!.columns.keys()) {
+      const parts = batches.map((batch) => batch.columns[position]!);
+      await pace.before(sum(parts, columnBytes) * COST.byte);
+      columns.push(concatColumns(parts));
+    }
+  } catch (error) {
+    if (error instanceof Overflow) return concatBatches(batches);
+    throw error;
+  }
+  return [{ rows: sum(batches, ({ rows }) => rows), columns }];
 }
 
 export function concatColumns(columns: readonly Column[]): Column {

@@ -1,7 +1,7 @@
 import { all, prefetch } from "../async/fan-out.ts";
 import { sum, tailToMerge } from "../base/lists.ts";
 import { type Batch, batchBytes, sliceBatch } from "../columns/column.ts";
-import { concatBatches } from "../columns/gather.ts";
+import { concatBatches, concatInSteps } from "../columns/gather.ts";
 import { readSegment } from "../engine/read-segment.ts";
 import type { TableContext } from "../table/context.ts";
 import { isSmall, type Node, type Segment, smallTail } from "../table/nodes.ts";
@@ -95,7 +95,8 @@ export class TableWriter {
     const taken = this.#take(rows);
     this.#rows -= rows;
     this.#bytes = this.#rows === 0 ? 0 : Math.max(0, this.#bytes - sum(taken, batchBytes));
-    for (const batch of concatBatches(taken)) this.#nodes.push((await this.#sink.write(this.#shape, batch)).segment);
+    for (const batch of await concatInSteps(taken, this.#call.pace))
+      this.#nodes.push((await this.#sink.write(this.#shape, batch)).segment);
   }
 
   #take(rows: number): Batch[] {

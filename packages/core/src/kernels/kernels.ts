@@ -26,6 +26,7 @@ interface Functions {
   encodeCells(rows: number, size: number, hasNulls: boolean): number;
   checkCodes(count: number, limit: number): number;
   expandCodes(rows: number, start: number): number;
+  boundCells(count: number): void;
   boundDoubles(count: number): number;
   boundIntegers(count: number): void;
   shiftOffsets(count: number, first: number): void;

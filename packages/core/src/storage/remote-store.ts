@@ -3,6 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { FirnError, NotWritten, throwIfAborted } from "../base/errors.ts";
 import { groupsOf } from "../base/lists.ts";
+import { Pace } from "../base/pace.ts";
 import type * as T from "./object-store.ts";
 import { Stalled, type Watchdog, watched } from "./watchdog.ts";
 
@@ -43,6 +44,9 @@ const MAX_STALLS = 2;
 /** A throttled request is kept up for this many timeouts. */
 const THROTTLED_TIMEOUTS = 6;
 const MAX_WAIT_MS = 2000;
+/** Signing a request and opening its connection, as `COST` counts it. A read starts dozens at once. */
+const SENDING_COST = 500_000;
+const sending = new Pace();
 
 export class RemoteStore implements T.ObjectStore {
   readonly requestBytes: number = REMOTE_REQUEST_BYTES;
@@ -94,6 +98,7 @@ export class RemoteStore implements T.ObjectStore {
     let isDefinite = true;
     for (;;) {
       let failure: Failure;
+      await sending.before(SENDING_COST);
       try {
         return await watched(this.#timeoutMs, signal, send);
       } catch (error) {

@@ -40,7 +40,7 @@ export async function encodeSegment(input: EncodeInput, workspace: Workspace): P
   await checkAgain(input, workspace);
   const codec = CODECS[input.compression];
   const packs = encoding === "packed" ? await packColumns(input, workspace) : new Map<number, Packed>();
-  const statistics = await statisticsOf(batch.columns, input.indexAt, (at) => packs.get(at)?.dictionary, pace);
+  const statistics = await statisticsOf(batch.columns, input.indexAt, packs, pace);
   const stored = batch.columns.map((column, at) =>
     packs.has(at) ? storageColumn(batch.rows, packs.get(at)!.bytes) : column,
   );

@@ -6,12 +6,14 @@
 import { DataType, Type } from "apache-arrow";
 import { COST, type Pace } from "../base/pace.ts";
 import { getBit } from "../columns/bits.ts";
+import { Bounds, type Summary } from "../columns/bounds.ts";
 import { decodeDictionary } from "../columns/cast.ts";
+import { loadCells } from "../columns/codes.ts";
 import { type Column, viewAs } from "../columns/column.ts";
 import { dataViewOf, holdsIntegers, integersOf, isBig, isUnsigned, readWide } from "../columns/numbers.ts";
 import { cellReader, doublesOf } from "../columns/read-values.ts";
 import { layoutOf, widthOf } from "../columns/types.ts";
-import { type Kernels, loadKernels, STRIPE_ROWS } from "../kernels/kernels.ts";
+import { kernelsFor } from "../kernels/kernels.ts";
 
 /** One item for each column. */
 export interface Statistics {
@@ -21,15 +23,20 @@ export interface Statistics {
   readonly max: Float64Array;
 }
 
-type Summary = [min: number, max: number, nans: number];
+/** What packing a column has found out about it. */
+export interface Known {
+  /** Its distinct values. */
+  readonly dictionary?: Column | undefined;
+  readonly summary?: Summary | undefined;
+}
 
 const PREFIX_BYTES = 6;
 
-/** `sortedAt` is the position of the index, which has its bounds at its ends. `distinctOf` may know a column's distinct values. */
+/** `sortedAt` is the position of the index, which has its bounds at its ends. */
 export async function statisticsOf(
   columns: readonly Column[],
   sortedAt: number | undefined,
-  distinctOf: (position: number) => Column | undefined,
+  known: ReadonlyMap<number, Known>,
   pace: Pace,
 ): Promise<Statistics> {
   const nulls = new Uint32Array(columns.length);
@@ -45,7 +52,7 @@ export async function statisticsOf(
     }
     const values = DataType.isDictionary(column.type) ? valuesOf(column) : column;
     nulls[at] = countNulls(values.nullCount > 0 || values.type.typeId === Type.Union ? plain(column) : column);
-    [min[at], max[at], nans[at]] = summarise(distinctOf(at) ?? values);
+    [min[at], max[at], nans[at]] = known.get(at)?.summary ?? summarise(known.get(at)?.dictionary ?? values);
   }
   return { nulls, nans, min, max };
 }
@@ -75,9 +82,8 @@ function countNulls(column: Column): number {
 
 function summarise(column: Column): Summary {
   const { type, length, validity, values } = column;
-  const kernels = validity === undefined && widthOf(type) === 8 ? loadKernels() : undefined;
-  if (kernels && (DataType.isFloat(type) || (holdsIntegers(type) && !isUnsigned(type))))
-    return byKernel(kernels, column);
+  const quick = byKernel(column);
+  if (quick) return quick;
   if (DataType.isFloat(type)) return ofDoubles(doublesOf(column), validity);
   if (holdsIntegers(type)) {
     const integers = integersOf(column);
@@ -93,19 +99,16 @@ function summarise(column: Column): Summary {
   return ofDoubles(doubles, validity);
 }
 
-/** For doubles and signed 64-bit integers without nulls. */
-function byKernel(kernels: Kernels, { type, values }: Column): Summary {
-  const summary: Summary = [Infinity, -Infinity, 0];
-  const bounds = viewAs(Float64Array, kernels.get(kernels.OUTPUT, 16));
-  for (let start = 0; start < values.length; start += 8 * STRIPE_ROWS) {
-    const stripe = values.subarray(start, start + 8 * STRIPE_ROWS);
-    kernels.put(kernels.INPUT, stripe);
-    if (DataType.isFloat(type)) summary[2] += kernels.boundDoubles(stripe.length / 8);
-    else kernels.boundIntegers(stripe.length / 8);
-    summary[0] = Math.min(summary[0], bounds[0]!);
-    summary[1] = Math.max(summary[1], bounds[1]!);
+function byKernel(column: Column): Summary | undefined {
+  const kernels = kernelsFor(column.length);
+  const bounds = kernels && Bounds.of(kernels, column);
+  for (let start = 0; bounds && start < column.length; ) {
+    const rows = loadCells(kernels, column, start);
+    if (rows === 0) return undefined;
+    bounds.add(rows);
+    start += rows;
   }
-  return summary;
+  return bounds?.summary;
 }
 
 function ofDoubles(values: Float64Array, validity: Uint8Array | undefined): Summary {

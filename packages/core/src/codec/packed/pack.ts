@@ -2,6 +2,7 @@
 import { DataType, Int32 } from "apache-arrow";
 import type { Workspace } from "../../base/memory.ts";
 import { COST } from "../../base/pace.ts";
+import { Bounds, type Summary } from "../../columns/bounds.ts";
 import { padded } from "../../columns/buffers.ts";
 import { codesOf, encodeCells } from "../../columns/codes.ts";
 import { bytesOf, type Column, columnBytes, sliceColumn } from "../../columns/column.ts";
@@ -15,6 +16,8 @@ export interface Packed {
   readonly bytes: Uint8Array;
   /** Of a column of codes. */
   readonly dictionary?: Column;
+  /** Of some columns of numbers. */
+  readonly summary?: Summary | undefined;
 }
 
 export interface PackOptions {
@@ -64,8 +67,9 @@ async function packNumbers(
 
   const compressedShare = codec ? (await trialOf(codec, column.values, width === 8)).share : 1;
   const allowed = Math.min(1, Math.max(PREFERENCE * compressedShare || 0, NEGLIGIBLE_SHARE));
-  const bytes = await packBlocks(kernels, column, [], maxShare * allowed * columnBytes(column), workspace);
-  return bytes && { bytes };
+  const bounds = Bounds.of(kernels, column);
+  const bytes = await packBlocks(kernels, column, [], maxShare * allowed * columnBytes(column), workspace, bounds);
+  return bytes && { bytes, summary: bounds?.summary };
 }
 
 async function packCodes(
@@ -103,6 +107,7 @@ async function packBlocks(
   preface: readonly Uint8Array[],
   maxBytes: number,
   { allocate, pace }: Workspace,
+  bounds?: Bounds,
 ): Promise<Uint8Array | undefined> {
   const head = Buffer.concat(preface);
   let end = padded(head.length);
@@ -112,7 +117,7 @@ async function packBlocks(
   bytes.fill(0, head.length, end).set(head);
   for (let start = 0; start < column.length; start += STRIPE_ROWS) {
     if (start % (16 * STRIPE_ROWS) === 0) await pace.before(Math.min(column.length, 16 * STRIPE_ROWS) * COST.key);
-    const blocks = packStripe(kernels, column, start);
+    const blocks = packStripe(kernels, column, start, bounds);
     if (end + blocks.length > bytes.length) return undefined;
     bytes.set(blocks, end);
     end += blocks.length;
@@ -121,11 +126,13 @@ async function packBlocks(
 }
 
 /** The result lasts until the next kernel runs. */
-function packStripe(kernels: Kernels, { type, length, values, validity }: Column, start: number): Uint8Array {
+function packStripe(kernels: Kernels, column: Column, start: number, bounds?: Bounds): Uint8Array {
+  const { type, length, values, validity } = column;
   const rows = Math.min(STRIPE_ROWS, length - start);
   const width = widthOf(type);
   const isFloat = DataType.isFloat(type);
   kernels.put(kernels.INPUT, values.subarray(start * width, (start + rows) * width));
+  bounds?.add(rows);
   if (validity) {
     const bits = validity.subarray(start >> 3, (start + STRIPE_ROWS) >> 3);
     kernels.put(kernels.VALIDITY, bits);
