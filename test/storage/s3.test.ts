@@ -319,3 +319,16 @@ test.for([
 ])("%s is refused without being repeated", async (url) => {
   expect(inspect(await fails(open(url), "E_INVALID_ARGUMENT"))).not.toContain("hunter2");
 });
+
+test.skipIf(!ENDPOINT)("connections are used again, even after a refusal has closed the only one", async () => {
+  const proxy = await startProxy(ENDPOINT);
+  const store = await open(s3Url(proxy.endpoint, randomUUID()));
+  // Creating a library has two swaps refused.
+  const library = await store.createLibrary("lib");
+  await library.append("s", [{ v: 0 }]);
+  const before = proxy.connections;
+  for (let v = 1; v < 7; v++) await library.append("s", [{ v }]);
+  expect(proxy.connections - before).toBeLessThan(6);
+  await store.close();
+  proxy.stop();
+});

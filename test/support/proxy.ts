@@ -18,7 +18,7 @@ import { makeCertificate } from "./minio.ts";
  * - `{ without }` removes request headers, and `{ delayMs }` waits first.
  */
 export async function startProxy(endpoint) {
-  const proxy = { rule: () => undefined, requests: [] };
+  const proxy = { rule: () => undefined, requests: [], connections: 0 };
   const server = createServer(async (request, response) => {
     const { method, url, headers } = request;
     proxy.requests.push({ method, url, headers });
@@ -46,6 +46,7 @@ export async function startProxy(endpoint) {
     });
     upstream.on("error", () => request.socket.destroy()).end(body);
   }).listen(0, "127.0.0.1");
+  server.on("connection", () => proxy.connections++);
   await once(server, "listening");
   return Object.assign(proxy, {
     endpoint: `http://127.0.0.1:${server.address().port}`,

@@ -37,14 +37,32 @@ async function requestHandler(): Promise<S3ClientConfig["requestHandler"]> {
   // The store bounds its requests, and times them. One that queued for a socket would look stalled.
   const unbounded = { maxSockets: Number.POSITIVE_INFINITY };
   if (!canRunWebAssembly()) return { httpAgent: unbounded, httpsAgent: unbounded };
-  const [{ Agent }, { UndiciHttpHandler }] = await Promise.all([
+  const [{ Pool }, { UndiciHttpHandler }] = await Promise.all([
     import("undici"),
     import("@smithy/undici-http-handler"),
   ]);
-  const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0, connect: { timeout: 0, onread } }).compose(
-    (dispatch) => (options, handler) => dispatch(options, intercepted(handler, (options as Signalled).signal)),
-  );
-  return new UndiciHttpHandler({ dispatcher });
+  const newPool = (origin: string): Dispatcher =>
+    new Pool(origin, { headersTimeout: 0, bodyTimeout: 0, connect: { timeout: 0, onread } }).compose(
+      (dispatch) => (options, handler) => dispatch(options, intercepted(handler, (options as Signalled).signal)),
+    );
+  return new UndiciHttpHandler({ dispatcher: byOrigin(newPool) as Dispatcher });
+}
+
+/**
+ * undici's own `Agent` replaces a pool whose last connection has closed, and then counts the old pool's connections
+ * against the new one. From then on, it can open a connection for nearly every request.
+ */
+function byOrigin(newPool: (origin: string) => Dispatcher): object {
+  const pools = new Map<string, Dispatcher>();
+  return {
+    request(options: Dispatcher.RequestOptions) {
+      const origin = String(options.origin);
+      if (!pools.has(origin)) pools.set(origin, newPool(origin));
+      return pools.get(origin)!.request(options);
+    },
+    close: () => Promise.all([...pools.values()].map((pool) => pool.close())),
+    destroy: () => Promise.all([...pools.values()].map((pool) => pool.destroy())),
+  };
 }
 
 type Signalled = { readonly signal?: AbortSignal };
