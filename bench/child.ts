@@ -1,5 +1,7 @@
 // The parts of the benchmarks that need a process of their own. It prints its answer last.
 import { once } from "node:events";
+import { writeSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
 import { open, toRows } from "firndb";
 import { sql } from "firndb/sql";
 import { peakMb, timed } from "./measure.ts";
@@ -28,6 +30,33 @@ const ROLES = {
     const rows = toRows(result).reduce((sum, { n }) => sum + Number(n), 0);
     if (rows !== ROWS) throw new Error(`It grouped ${rows} rows.`);
     return `${peakMb()}, in ${Math.round(ms / 1000)} s`;
+  },
+  /** Appends at a steady rate until it is killed. It prints each symbol's count of rows as their promises resolve. */
+  async feed(library, args) {
+    const [symbols, rate, duration] = args.map(Number);
+    const names = Array.from({ length: symbols }, (_, at) => `feed/${at}`);
+    const writer = library.writer({ index: "ts" });
+    const [began, versions] = [performance.now(), new Map()];
+    let [sent, waitMs, reportAt] = [0, 0, 10];
+    const onStored = (sentAt) => (commit) => {
+      if (versions.get(commit.symbol) === commit.version) return;
+      versions.set(commit.symbol, commit.version);
+      waitMs = Math.max(waitMs, performance.now() - sentAt);
+      writeSync(1, `${commit.symbol} ${commit.rows}\n`);
+    };
+    for (; ; await setTimeout(2)) {
+      const seconds = (performance.now() - began) / 1000;
+      for (const noted = onStored(performance.now()); sent < seconds * rate; sent++) {
+        await writer.ready();
+        const row = { ts: new Date(), n: Math.floor(sent / symbols), price: 100 + (sent % 977) / 100, venue: "XNAS" };
+        writer.append(names[sent % symbols], [row]).then(noted);
+      }
+      if (seconds < reportAt) continue;
+      const mb = Math.round(process.memoryUsage.rss() / 2 ** 20);
+      writeSync(1, `${JSON.stringify({ sent, seconds: (performance.now() - began) / 1000, waitMs, mb })}\n`);
+      if (reportAt >= duration) writeSync(1, "measured\n");
+      reportAt += 10;
+    }
   },
   race: (library) => repeat(() => library.append("raced", [{ v: 1 }])),
   /** Each transaction reads both symbols, and changes both. */

@@ -6,6 +6,6 @@ const store = await open(url);
 const library = await store.library("default");
 
 const { name: snapshot } = await library.createSnapshot(`job-${Date.now()}`, { symbols: [symbol] });
-const { segments } = await library.plan(symbol, { asOf: { snapshot } });
+const { segments } = await library.plan(symbol, { asOf: { snapshot }, mapped: true });
 console.log(JSON.stringify({ snapshot, segments }));
 await store.close();

@@ -14,17 +14,18 @@ import pyarrow.compute as pc
 from pyarrow.fs import FileSystem
 
 
-def summarise(column, url):
-    filesystem, path = FileSystem.from_uri(url)
+def summarise(column, segment):
+    filesystem, path = FileSystem.from_uri(segment["url"])
     with filesystem.open_input_file(path) as file:
         table = pa.ipc.open_file(file).read_all()
-    # Under a dynamic schema, a segment may lack the column.
-    total = pc.sum(table[column]).as_py() if column in table.column_names else None
+    # The file may have the column under an earlier name, or lack it.
+    name = segment["columns"][column]
+    total = None if name is None else pc.sum(table[name]).as_py()
     return table.num_rows, total or 0
 
 
 if __name__ == "__main__":
-    urls = [segment["url"] for segment in json.load(sys.stdin)["segments"]]
+    segments = json.load(sys.stdin)["segments"]
     with ProcessPoolExecutor() as tasks:
-        results = list(tasks.map(partial(summarise, sys.argv[1]), urls))
+        results = list(tasks.map(partial(summarise, sys.argv[1]), segments))
     print(sum(rows for rows, _ in results), sum(total for _, total in results))

@@ -77,16 +77,22 @@ class Library:
                 deleted_through = max(deleted_through, entry["tombstoneAll"])
         return {version: root for version, root in roots.items() if version > deleted_through}
 
+    def segment(self, symbol, child):
+        data = self.read(f"data/{escape(symbol)}/{child['name']}")
+        ends = child["segment"]["pieceEnds"]
+        if [zlib.crc32(data[start:end]) for start, end in zip([0, *ends], ends)] != child["segment"]["checksums"]:
+            raise ValueError(f"segment {child['name']} fails its checksum")
+        return unpack_segment(pa.ipc.open_file(data).read_all())
+
     def segments(self, symbol, page):
-        for child in page["children"]:
-            if not child["segment"]:
-                yield from self.segments(symbol, self.record(f"index/{escape(symbol)}/{child['name']}"))
-                continue
-            data = self.read(f"data/{escape(symbol)}/{child['name']}")
-            ends = child["segment"]["pieceEnds"]
-            if [zlib.crc32(data[start:end]) for start, end in zip([0, *ends], ends)] != child["segment"]["checksums"]:
-                raise ValueError(f"segment {child['name']} fails its checksum")
-            yield unpack_segment(pa.ipc.open_file(data).read_all())
+        """The tables below a page, with the names that their columns have in that page."""
+        mappings = {at: each["mapping"] for each in page.get("mappings", []) for at in each["children"]}
+        for at, child in enumerate(page["children"]):
+            renamed = {pair["from"]: pair["to"] for pair in mappings.get(at, [])}
+            below = None if child["segment"] else self.record(f"index/{escape(symbol)}/{child['name']}")
+            for table in self.segments(symbol, below) if below else [self.segment(symbol, child)]:
+                kept = [name for name in table.column_names if renamed.get(name, name) is not None]
+                yield table.select(kept).rename_columns([renamed.get(name, name) for name in kept])
 
     def table(self, symbol, version=None):
         roots = self.versions(symbol)

@@ -27,6 +27,7 @@ INTENT = fields(
 )
 SEGMENT = fields("schema rawBytes pieceEnds checksums", pieceEnds="I", checksums="I")
 CHILD = fields("name height segments rows bytes first last segment", segment=SEGMENT)
+MAPPING = fields("children mapping", mapping=[fields("from to")])
 RECORDS = {
     "config": fields("state sequence id readFormat"),
     "ref": fields(
@@ -35,7 +36,7 @@ RECORDS = {
         intent=INTENT,
     ),
     "version key": fields("entries", entries=[ENTRY]),
-    "index page": fields("schemas children", schemas=["s"], children=[CHILD]),
+    "index page": fields("schemas children root layouts mappings", schemas=["s"], children=[CHILD], mappings=[MAPPING]),
     "snapshot": fields("state sequence id createdAtMs metadata pins", pins=[fields("symbol version", version=VERSION)]),
     "transaction": fields("state"),
 }

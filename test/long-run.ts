@@ -11,6 +11,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { withMinio } from "../bench/measure.ts";
+import { columnsMetamorphic } from "./metamorphic/columns.ts";
 import { historyMetamorphic } from "./metamorphic/history.ts";
 import { metamorphic } from "./metamorphic/metamorphic.ts";
 import { plantFaults } from "./planted-faults.ts";
@@ -54,6 +55,7 @@ const PARTS = {
   branches: () => seeds(branchSimulation, 1000),
   metamorphic: () => withMinio((endpoint) => seeds(metamorphic(urlsOn(endpoint)), 1000)),
   history: () => withMinio((endpoint) => seeds(historyMetamorphic(urlsOn(endpoint)), 300)),
+  columns: () => seeds(columnsMetamorphic(), 500),
   kills: () =>
     withMinio(async (endpoint) => {
       const each = Math.ceil(countOr(200) / 2);

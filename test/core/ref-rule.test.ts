@@ -1,6 +1,6 @@
 // A public method of the version map writes the ref at most once, and only after every other write has finished.
 
-import { backend } from "firndb";
+import { backend, col } from "firndb";
 import { describe, expect, test } from "vitest";
 import { handleOf } from "../../packages/core/src/api/library.ts";
 import { noChange } from "../../packages/core/src/version-map/intent.ts";
@@ -170,6 +170,9 @@ describe("the library", () => {
     update: (library) => library.update("s", series("d2:9"), prune),
     upsert: (library) => library.upsert("s", series("d2:9 d9:9"), prune),
     deleteRange: (library) => library.deleteRange("s", { to: day(2) }, prune),
+    deleteWhere: (library) => library.deleteWhere("s", col("v").ge(0), prune),
+    alter: (library) => library.alter("s", { rename: { v: "w" } }, prune),
+    writer: (library) => library.writer({ flushMs: 0, late: "merge" }).append("s", series("d1:9")),
     writeMetadata: (library) => library.writeMetadata("s", 1, prune),
     restore: (library) => library.restore("s", 2, prune),
     finalize: (library) => library.finalize("s", prune),
@@ -224,6 +227,7 @@ describe("the library", () => {
     diff: (library) => library.diff("s", 0, 6),
     revisions: (library) => library.revisions("s", {}),
     watch: (library) => library.watch("s", { after: 0 }).next(),
+    watchMany: (library) => library.watchMany({ prefix: "s", after: {} }).next(),
     readBatch: (library) => library.readBatch(["s"]),
     log: (library) => library.log(),
     branch: (library) => library.branch("branch"),

@@ -57,7 +57,7 @@ test("tx has every call of the library that reads or changes a symbol", async ()
   const onWholeHistories = ["compare", "copySymbol", "prune", "renameSymbol", "restoreAll", "undelete"];
   const onBranches = ["branch", "createBranch", "deleteBranch", "listBranches", "merge"];
   const onSnapshots = ["createSnapshot", "deleteSnapshot", "listSnapshots"];
-  const others = ["format", "log", "stage", "stagedSymbols", "symbol", "transaction", "watch"];
+  const others = ["format", "log", "stage", "stagedSymbols", "symbol", "transaction", "watch", "watchMany", "writer"];
   expect(methodsOf(library).filter((name) => !value.includes(name))).toEqual(
     [...onWholeHistories, ...onBranches, ...onSnapshots, ...others].sort(),
   );

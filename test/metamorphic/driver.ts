@@ -77,6 +77,7 @@ export class Driver {
       case "upsert":
       case "update": {
         const options = { ...committing, ...input, range, create: step.create, on: step.on ? ["key"] : undefined };
+        if (step.partial) options.partial = true;
         if (step.typed) {
           const types = Object.fromEntries(input.schema.fields.map((field) => [field.name, field.type]));
           return committed(await library.symbol(symbol, types, { index: "ts" }).write(this.#data(step), committing));
@@ -90,6 +91,13 @@ export class Driver {
       case "deleteRange":
       case "restore":
         return committed(await library[op](symbol, range ?? asOf, committing));
+      case "deleteWhere":
+        return committed(await library.deleteWhere(symbol, where, committing));
+      case "alter": {
+        if (library.format === 1) await upgrade(library);
+        const changes = { drop: step.drop ? ["extra"] : [], add: step.add ? { extra: new Utf8() } : {} };
+        return committed(await library.alter(symbol, changes, committing));
+      }
       case "writeMetadata":
         return committed(await library.writeMetadata(symbol, step.metadata, { ...committing, metadata: undefined }));
       case "stage":
@@ -176,7 +184,10 @@ export class Driver {
       }
       case "plan":
         return {
-          count: (await library.plan(symbol, { asOf, packed: true })).segments.reduce((sum, { rows }) => sum + rows, 0),
+          count: (await library.plan(symbol, { asOf, packed: true, mapped: true })).segments.reduce(
+            (sum, { rows }) => sum + rows,
+            0,
+          ),
         };
       case "hasSymbol":
         return { value: await library.hasSymbol(symbol) };
@@ -273,9 +284,12 @@ export class Driver {
 
   /** If a sweep has dropped later deletions, the watch rightly fails, and the listing stands in for its event. */
   async #watch(symbol) {
-    const { version, rows } = await this.library.describe(symbol);
+    const { library, batched } = this;
+    const { version, rows } = await library.describe(symbol);
+    const after = version - 1;
     try {
-      for await (const event of this.library.watch(symbol, { after: version - 1 }))
+      const many = { symbols: [symbol], after: { [symbol]: after } };
+      for await (const event of batched ? library.watchMany(many) : library.watch(symbol, { after }))
         if (event.kind === "version") return { version: event.version, count: event.rows };
     } catch (error) {
       if (error.code !== "E_EXPIRED") throw error;
@@ -283,11 +297,12 @@ export class Driver {
     return { version, count: rows };
   }
 
-  #data({ rows, extra }) {
-    const names = NAMES.slice(0, extra ? 4 : 3);
+  #data({ rows, extra, partial }) {
+    const names = NAMES.slice(0, extra ? 4 : 3).filter((name) => !partial || name !== "v");
+    const cell = (row, name) => row[NAMES.indexOf(name)];
     if (this.input === "columns")
-      return Object.fromEntries(names.map((name, at) => [name, rows.map((row) => row[at])]));
-    const objects = rows.map((row) => Object.fromEntries(names.map((name, at) => [name, row[at]])));
+      return Object.fromEntries(names.map((name) => [name, rows.map((row) => cell(row, name))]));
+    const objects = rows.map((row) => Object.fromEntries(names.map((name) => [name, cell(row, name)])));
     return this.input === "rows" ? objects : new Set(objects.map((row) => [row])).values();
   }
 }

@@ -14,6 +14,8 @@ export const WEIGHTS = {
     update: 5,
     upsert: 6,
     deleteRange: 3,
+    deleteWhere: 2,
+    alter: 2,
     writeMetadata: 2,
     restore: 5,
     stage: 7,
@@ -43,7 +45,9 @@ export function generate(seed) {
   while (steps.length < STEPS) {
     const op = dice.weighted(WEIGHTS);
     const step =
-      op === "transaction" ? transactionOf(steps, dice, keys, dynamic) : stepOf(op, steps.length, dice, keys, dynamic);
+      op === "transaction"
+        ? transactionOf(steps, dice, keys, model, dynamic)
+        : stepOf(op, steps.length, dice, keys, model, dynamic);
     if (!step) continue;
     // Through JSON, as a saved script would be.
     steps.push(JSON.parse(JSON.stringify(varied(step))));
@@ -78,16 +82,16 @@ const READS = [
 const IN_TRANSACTION = Object.fromEntries([...CHANGES, ...READS].map((op) => [op, WEIGHTS[op]]));
 
 /** It ends with the first change that fails, since which of two failures comes to light first is not promised. */
-function transactionOf(earlier, dice, keys, dynamic) {
+function transactionOf(earlier, dice, keys, model, dynamic) {
   const at = earlier.length;
   const fails = (step) => {
-    const model = new Model(dynamic);
-    for (const each of earlier) model.apply(each);
-    return model.apply(step).error !== undefined;
+    const trial = new Model(dynamic);
+    for (const each of earlier) trial.apply(each);
+    return trial.apply(step).error !== undefined;
   };
   const step = { op: "transaction", at, steps: [] };
   for (let left = dice.between(2, 6); left > 0; left--) {
-    const inner = stepOf(dice.weighted(IN_TRANSACTION), at, dice, keys, dynamic);
+    const inner = stepOf(dice.weighted(IN_TRANSACTION), at, dice, keys, model, dynamic);
     if (inner) step.steps.push({ ...inner, knownAt: undefined, once: undefined });
     // Most are meant to commit.
     if (fails(step) && dice.chance(0.85)) step.steps.pop();
@@ -99,13 +103,15 @@ function transactionOf(earlier, dice, keys, dynamic) {
 }
 
 /** `undefined` if nothing is eligible. */
-function stepOf(op, at, dice, keys, dynamic) {
+function stepOf(op, at, dice, keys, model, dynamic) {
   const wild = () => dice.chance(0.06);
   const maybe = (share, value) => (dice.chance(share) ? value : undefined);
   const needsSymbol = [
     "update",
     "upsert",
     "deleteRange",
+    "deleteWhere",
+    "alter",
     "writeMetadata",
     "deleteVersions",
     "prunePrevious",
@@ -116,8 +122,9 @@ function stepOf(op, at, dice, keys, dynamic) {
   if (!symbol) return undefined;
 
   const top = keys.appendableFrom(symbol);
+  const hasExtra = model.symbols.get(symbol)?.live.at(-1)?.extra ?? false;
   function data(from, unique = false) {
-    const extra = dice.chance(dynamic ? 0.3 : 0.03);
+    const extra = dynamic ? dice.chance(0.3) : hasExtra !== dice.chance(0.03);
     let ts = from;
     const rows = Array.from({ length: dice.pick([1, 1, 2, 3, 8]) }, () => {
       ts += dice.between(unique ? 1 : 0, 2);
@@ -168,7 +175,18 @@ function stepOf(op, at, dice, keys, dynamic) {
       };
     }
     case "upsert":
-      return { ...commit(), ...data(dice.below(top + 2), dice.chance(0.7)), on: dice.chance(0.6) };
+      return {
+        ...commit(),
+        ...data(dice.below(top + 2), dice.chance(0.7)),
+        on: dice.chance(0.6),
+        ...dice.pick([{}, {}, { create: true }, { partial: true }]),
+      };
+    case "deleteWhere":
+      return { ...commit(), above: dice.below(3) };
+    case "alter": {
+      const drop = hasExtra !== wild();
+      return { ...commit(), drop, add: !drop || dice.chance(0.4) };
+    }
     case "deleteRange":
       return { ...commit(), range: range() };
     case "writeMetadata":

@@ -10,6 +10,7 @@ const STEPS = 110;
 const ON_MAIN = { createBranch: 5, deleteBranch: 1, merge: 8, compare: 3, listBranches: 0.5, copyLibrary: 2 };
 const ON_ANY_LINE = {
   ...{ write: 3, append: 10, upsert: 10, update: 3, deleteRange: 2, restore: 1, transaction: 3 },
+  ...{ deleteWhere: 2, alter: 3 },
   ...{ deleteSymbol: 3, deleteVersions: 1, undelete: 4, renameSymbol: 3, copySymbol: 2, prune: 3, restoreAll: 3 },
   ...{
     createSnapshot: 3,
@@ -57,7 +58,7 @@ function stepOf(op, at, dice, model, line, dynamic) {
   const version = () => pick(line.symbolNamed(symbol).live)?.version ?? 0;
   const topOf = (name) => line.latest(name)?.rows.at(-1)?.[0] ?? 0;
   function data(name, from, least = 0) {
-    const extra = dynamic && chance(0.1);
+    const extra = dynamic ? chance(0.1) : (line.latest(name)?.extra ?? false);
     let ts = from;
     const rows = Array.from({ length: pick([1, 1, 2, 6]) }, (_, n) => {
       ts += between(least, 3);
@@ -110,6 +111,12 @@ function stepOf(op, at, dice, model, line, dynamic) {
       return data(symbol, from);
     case "upsert":
       return { ...data(symbol, from, 1), on: chance(0.5) };
+    case "deleteWhere":
+      return { symbol, above: (at - below(30)) * 10 };
+    case "alter": {
+      const drop = line.latest(symbol)?.extra ?? false;
+      return { symbol, drop, add: !drop || chance(0.4) };
+    }
     case "deleteRange":
     case "revisions":
       return { symbol, range: { from, to: from + below(4) } };

@@ -28,6 +28,8 @@ export const MAKES_VERSION = [
   "update",
   "upsert",
   "deleteRange",
+  "deleteWhere",
+  "alter",
   "writeMetadata",
   "restore",
   "finalize",
@@ -85,17 +87,46 @@ export class Model {
     });
   }
 
+  /** A partial one lacks `v`, and may lack the extra column. */
   upsert(step, symbol) {
     return this.#commit(step, symbol, (latest) => {
-      const { rows, extra } = this.#input(step, need(latest, "E_NO_SUCH_SYMBOL"));
+      need(latest || step.create, "E_NO_SUCH_SYMBOL");
+      const given = step.partial ? step.rows.map(([ts, key, , extra]) => [ts, key, null, extra]) : step.rows;
+      const hasExtra = step.extra || Boolean(step.partial && latest.extra);
+      const { rows, extra } = this.#input({ rows: given, extra: hasExtra }, latest);
       const keyOf = ([ts, key]) => (step.on ? `${ts} ${key}` : ts);
       const fresh = new Map(rows.map((row) => [keyOf(row), row]));
       need(fresh.size === rows.length, "E_INVALID_ARGUMENT");
-      const merged = byTime([...new Set([...latest.rows.map((row) => fresh.get(keyOf(row)) ?? [...row]), ...rows])]);
+      const stored = latest?.rows ?? [];
+      const replaced = stored.map((old) => {
+        const row = fresh.get(keyOf(old));
+        return !row ? [...old] : step.partial ? [row[0], row[1], old[2], (step.extra ? row : old)[3]] : row;
+      });
+      const inserted = rows.filter((row) => !stored.some((old) => keyOf(old) === keyOf(row)));
+      const merged = byTime([...new Set(replaced), ...inserted]);
       const same =
-        JSON.stringify([merged, extra, step.metadata ?? latest.metadata]) ===
-        JSON.stringify([latest.rows, latest.extra, latest.metadata]);
+        JSON.stringify([merged, extra, step.metadata ?? latest?.metadata]) ===
+        JSON.stringify([latest?.rows, latest?.extra, latest?.metadata]);
       return same ? undefined : { rows: merged, extra };
+    });
+  }
+
+  deleteWhere(step, symbol) {
+    return this.#commit(step, symbol, (latest) => {
+      const { rows, extra, metadata } = need(latest, "E_NO_SUCH_SYMBOL");
+      const rest = rows.filter(([, , v]) => v === null || v <= step.above);
+      const same =
+        rest.length === rows.length && JSON.stringify(step.metadata ?? metadata) === JSON.stringify(metadata);
+      return same ? undefined : { rows: rest, extra, kept: metadata };
+    });
+  }
+
+  /** Drops the extra column, adds it, or both. Renames have a model of their own, in `columns-model.ts`. */
+  alter(step, symbol) {
+    return this.#commit(step, symbol, (latest) => {
+      const { rows, extra, metadata } = need(latest, "E_NO_SUCH_SYMBOL");
+      need(step.drop === extra, "E_SCHEMA");
+      return { rows: rows.map(([ts, key, v]) => [ts, key, v, null]), extra: step.add, kept: metadata };
     });
   }
 

@@ -50,6 +50,23 @@ export const CALLS = {
   update: [(lib, ...args) => lib.update("s", ...args), () => [[row(3)], { range: { from: 3, to: 4 } }]],
   upsert: [(lib, ...args) => lib.upsert("s", ...args), ({ n }) => [[row(5, -n)], { ...commit(), on: ["ts"] }]],
   deleteRange: [(lib, ...args) => lib.deleteRange("s", ...args), () => [{ from: 6, to: 6 }, commit()]],
+  deleteWhere: [
+    (lib, ...args) => lib.deleteWhere("k", ...args),
+    () => [col("v").gt(7), commit()],
+    (lib) => lib.write("k", counting(0, 10)),
+  ],
+  alter: [
+    (lib, ...args) => lib.alter("k", ...args),
+    () => [{ rename: { ts: "time" }, drop: ["v"] }, commit()],
+    (lib) => lib.write("k", counting(0, 10)),
+  ],
+  writer: [
+    async (lib, rows, options) => {
+      const writer = lib.writer(options);
+      return (await Promise.all([writer.append("fed", rows), writer.close()]))[0];
+    },
+    () => [[row(1), row(2)], { ...INDEX, late: "merge", message: "m" }],
+  ],
   writeMetadata: [(lib, ...args) => lib.writeMetadata("s", ...args), () => [{ a: [1] }, { message: "m" }]],
   restore: [(lib, ...args) => lib.restore("s", ...args), () => [{ snapshot: "snap" }, commit()]],
   deleteSymbol: [(lib, ...args) => lib.deleteSymbol("d", ...args), () => [{}], (lib) => lib.write("d", [row(1)])],
@@ -99,6 +116,11 @@ export const CALLS = {
   watch: [
     (lib, ...args) => first(lib.watch("s", ...args)),
     ({ ready }) => [{ after: ready.version - 1 }],
+    (lib) => lib.writeMetadata("s", 1),
+  ],
+  watchMany: [
+    (lib, ...args) => first(lib.watchMany(...args)),
+    ({ ready }) => [{ symbols: ["s"], after: { s: ready.version - 1 } }],
     (lib) => lib.writeMetadata("s", 1),
   ],
   readMetadata: [(lib, ...args) => lib.readMetadata("s", ...args), () => [{ asOf: { snapshot: "snap" } }]],

@@ -144,6 +144,15 @@ export function contract(newBackend, { keepsEmptyFolders = false } = {}) {
     expect(await keys("a/", { delimiter: keepsEmptyFolders ? undefined : "/" })).toEqual(["a/1 3", "a/22 4"]);
   });
 
+  withBackend("a listing's tag, if it has one, changes with the content and with nothing else", async (backend) => {
+    const tagAfter = async (text) => {
+      if (text) await backend.put("tagged/a", Buffer.from(text));
+      return (await listAll(backend, "tagged/"))[0].tag;
+    };
+    const [first, again, second] = [await tagAfter("one"), await tagAfter(), await tagAfter("two")];
+    expect([again, second === first]).toEqual([first, first === undefined]);
+  });
+
   withBackend("more than a page of keys is listed and deleted", async (backend) => {
     const keys = upTo(1050).map((n) => `many/${1000 + n}`);
     for (let at = 0; at < keys.length; at += 50)

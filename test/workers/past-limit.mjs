@@ -93,6 +93,7 @@ const TRIES = {
       await library.aggregate("gap", { every: "1ms", empty: "keep", values: {} });
     },
   ],
+  keyedRows: (over) => [() => library.upsert("keyed", { v: new Int32Array(over) }, { on: ["v"], create: true })],
   stagedChunks: (over) => [
     () => withChunks(over, (many) => many.finalize("chunks")),
     () => withChunks(over, (many) => many.read("chunks", { includeStaged: true })),

@@ -56,7 +56,14 @@ export async function importFile(
   let taken: ImportOptions;
   try {
     handleOf(library);
-    const own = { mode: oneOf(...MODES), allowEmpty: aBoolean, range: aRange, create: aBoolean, on: strings };
+    const own = {
+      mode: oneOf(...MODES),
+      allowEmpty: aBoolean,
+      range: aRange,
+      create: aBoolean,
+      on: strings,
+      partial: aBoolean,
+    };
     taken = takeOptions(options, { ...DATA_OPTIONS, ...FILE_OPTIONS, ...own });
   } catch (error) {
     throw inContext(`import into ${show(symbol)}`, error);
@@ -136,7 +143,7 @@ export class Load {
   /** Converts every row, and checks the columns and their order as a commit would, but stores nothing. */
   async rehearse(kept: number): Promise<{ rows: number; first: Table }> {
     const { file, stored } = this;
-    const { mode = "write", sort } = this.#options;
+    const { mode = "write", sort, partial } = this.#options;
     const own = new TableSchema(file.schema);
     const pace = new Pace();
     const before = stored && { schema: new TableSchema(stored.schema), index: stored.index };
@@ -144,7 +151,7 @@ export class Load {
     let rows = 0;
     try {
       const index = chooseIndex(this.#options.index, own, before, mode !== "write" && before !== undefined);
-      if (before && mode !== "write") reconcile(before, own, { dynamic: this.#isDynamic });
+      if (before && mode !== "write") reconcile(before, own, { dynamic: this.#isDynamic, partial });
       if (index !== null) checkIndexColumn(own, index);
       const order = new OrderCheck({ schema: own, index: sort ? null : index }, pace);
       for await (const recordBatch of file) {

@@ -2,7 +2,7 @@
 import { DamagedObject, quote } from "@firn/core/base";
 import type { SymbolCall } from "@firn/core/calls";
 import { firstDescent, keysIn } from "@firn/core/columns";
-import { readSegment, type Segment, type SegmentFile, statisticsOf } from "@firn/core/table";
+import { positionIn, readSegment, type Segment, type SegmentFile, statisticsOf, unmapped } from "@firn/core/table";
 
 /** Throws `DamagedObject`. Bounds may be wider than the values, since that only costs a read. */
 export async function checkValues(
@@ -11,8 +11,9 @@ export async function checkValues(
   file: SegmentFile,
   index: string | null,
 ): Promise<void> {
-  const { columns } = await readSegment(call, segment, segment.schema, { file });
-  const indexColumn = index === null ? undefined : columns[segment.schema.position(index)]!;
+  const { columns } = await readSegment(call, unmapped(segment), segment.schema, { file });
+  const indexColumn = index === null ? undefined : columns[positionIn(segment, index) ?? -1];
+  if (index !== null && !indexColumn) throw new DamagedObject(file.key, `lacks the index ${quote(index)}`);
   if (indexColumn) {
     const keys = keysIn(indexColumn);
     if (firstDescent(keys) >= 0) throw new DamagedObject(file.key, "has rows that are out of order");

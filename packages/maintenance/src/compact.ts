@@ -15,6 +15,7 @@ import {
 import { requireFormat } from "@firn/core/stored";
 import {
   allSegments,
+  identityOf,
   type Root,
   readSegments,
   type Segment,
@@ -38,6 +39,8 @@ type Outcome = Compacted | { readonly busy: string } | undefined;
 interface Replacement {
   readonly from: readonly Segment[];
   readonly to: readonly Segment[];
+  /** The table's, when they were written. */
+  readonly schema: Root["schema"];
 }
 
 interface LatestTable {
@@ -94,9 +97,10 @@ async function compactSymbol(call: SymbolCall, encoding: Encoding | undefined): 
     if (++attempts > MAX_ATTEMPTS) return { result: { busy: call.symbol } };
     const { root, segments } = await latestTable(call, base);
     // After a lost race, the replacements whose segments the writer left alone still hold. Starting over would only lose again.
-    const names = segments.map(({ name }) => name);
+    const names = segments.map((segment) => identityOf(segment));
     replacements = replacements.filter(
-      ({ from, to }) => isRunOf(names, from) && to.every(({ name }) => uploads.isSafe(name)),
+      ({ from, to, schema }) =>
+        root?.schema.equals(schema) && isRunOf(names, from) && to.every(({ name }) => uploads.isSafe(name)),
     );
     const rewrites =
       replacements.length === 0
@@ -106,7 +110,7 @@ async function compactSymbol(call: SymbolCall, encoding: Encoding | undefined): 
       const { from } = rewrite;
       const to = await write(call, uploads, root!, rewrite);
       const isConversion = encoding !== undefined && encodingOf(from[0]!) !== encoding;
-      if (isConversion || to.length < from.length) replacements.push({ from, to });
+      if (isConversion || to.length < from.length) replacements.push({ from, to, schema: root!.schema });
       else uploads.markWaste();
     }
     const children = substitute(segments, replacements);
@@ -166,14 +170,14 @@ async function write(call: SymbolCall, uploads: Uploads, root: Root, rewrite: Re
   return (await writer.finish()) as Segment[];
 }
 
-function isRunOf(names: readonly string[], run: readonly Segment[], at = names.indexOf(run[0]!.name)): boolean {
-  return run.every(({ name }, offset) => names[at + offset] === name);
+function isRunOf(names: readonly string[], run: readonly Segment[], at = names.indexOf(identityOf(run[0]!))): boolean {
+  return run.every((segment, offset) => names[at + offset] === identityOf(segment));
 }
 
 function substitute(segments: readonly Segment[], replacements: readonly Replacement[]): Segment[] {
-  const names = segments.map(({ name }) => name);
+  const names = segments.map((segment) => identityOf(segment));
   // In a library that deduplicates, one segment may stand in several places.
-  const byFirst = groupBy(replacements, ({ from }) => from[0]!.name);
+  const byFirst = groupBy(replacements, ({ from }) => identityOf(from[0]!));
   const result: (readonly Segment[])[] = [];
   for (let at = 0; at < segments.length; ) {
     const found = byFirst.get(names[at]!)?.find(({ from }) => isRunOf(names, from, at));

@@ -36,7 +36,7 @@ export class MemoryStore implements T.ObjectStore {
         const key = path + name;
         if (!key.startsWith(prefix)) continue;
         if (entry instanceof Map && !delimiter) visit(entry, key);
-        else listed.push({ key, size: entry instanceof Map ? 0 : entry.bytes.length });
+        else listed.push(entry instanceof Map ? { key, size: 0 } : { key, size: entry.bytes.length, tag: entry.tag });
       }
     };
     const { folders } = split(prefix);

@@ -91,10 +91,10 @@ export function s3Service({ client, bucket: Bucket, prefix, unquotedTags }: Buck
       throw new Error("the listing is cut short, with no way to go on");
     // Consoles make empty objects that stand for folders.
     const files = (page.Contents ?? []).filter(({ Key }) => !Key?.endsWith("/"));
-    const folders = (page.CommonPrefixes ?? []).map(({ Prefix }) => ({ Key: Prefix, Size: 0 }));
+    const folders = (page.CommonPrefixes ?? []).map(({ Prefix }) => ({ Key: Prefix, Size: 0, ETag: undefined }));
     return {
-      objects: [...files, ...folders].flatMap(({ Key, Size = 0 }) =>
-        Key ? { key: Key.slice(prefix.length), size: Size } : [],
+      objects: [...files, ...folders].flatMap(({ Key, Size = 0, ETag }) =>
+        Key ? { key: Key.slice(prefix.length), size: Size, ...(ETag && { tag: ETag }) } : [],
       ),
       next: page.IsTruncated ? page.NextContinuationToken : undefined,
     };

@@ -6,9 +6,10 @@ import { Option } from "commander";
 import type { Context } from "../context.ts";
 import { names, versionNumbers } from "../flags.ts";
 import { counted, report } from "../output/print.ts";
+import { addAlterCommand } from "./alter.ts";
 import type { Commands, Target } from "./commands.ts";
 import { addCommitFlags, type CommitFlags, commitOptionsIn, reportCommit } from "./commit-flags.ts";
-import { addBoundFlags, type RangeFlags, rangeIn, versionIn } from "./row-flags.ts";
+import { addBoundFlags, type RangeFlags, selectionIn, versionIn } from "./row-flags.ts";
 
 interface RemoveFlags extends RangeFlags, CommitFlags {
   readonly versions?: number[];
@@ -19,6 +20,7 @@ interface RemoveFlags extends RangeFlags, CommitFlags {
 type FinalizeFlags = CommitFlags & Pick<FinalizeOptions, "mode" | "sort" | "ids">;
 
 export function addChangeCommands(commands: Commands): void {
+  addAlterCommand(commands);
   const mode = new Option("--mode <mode>", "add to the symbol, or replace its rows (default: append)");
   const finalizing = commands
     .add("finalize <symbol>", "Make one version of a symbol's staged chunks", "firn finalize ticks --sort", finalize)
@@ -35,10 +37,12 @@ export function addChangeCommands(commands: Commands): void {
 
   const description = "Delete a symbol, or some of its versions, rows or staged chunks";
   const versions = new Option("--versions <a,b>", "only these versions").argParser(versionNumbers);
+  const where = new Option("--where <condition>", `only the rows that match, such as "venue = XNYS", in a new version`);
   const removing = commands
     .addOnSymbol("rm <symbol>", description, "firn rm wti --versions 2,3", rm)
     .addOption(versions.conflicts(["from", "to"]))
-    .addOption(new Option("--staged", "only the chunks that wait for finalize").conflicts(["versions", "from", "to"]));
+    .addOption(new Option("--staged", "only the chunks that wait for finalize").conflicts(["versions", "from", "to"]))
+    .addOption(where.conflicts(["versions", "staged", "from", "to"]));
   addBoundFlags(removing, "to delete, in a new version")
     .option("-m, --message <text>", "a note for the log")
     .option("-y, --yes", "do not ask before deleting every version")
@@ -74,9 +78,12 @@ async function rm({ context, library, symbol }: Target, flags: RemoveFlags): Pro
     await library.deleteStaged(symbol, callOptions);
     return report(flags.json, { symbol, staged: false }, () => [`${printable(symbol)}: deleted the staged chunks`]);
   }
-  if ((flags.from ?? flags.to) !== undefined) {
-    const range = rangeIn(flags, await lookUp(library, symbol, callOptions));
-    const commit = await library.deleteRange(symbol, range, { message: flags.message, ...callOptions });
+  if ((flags.from ?? flags.to ?? flags.where) !== undefined) {
+    const { range, where } = selectionIn(context, flags, await lookUp(library, symbol, callOptions));
+    const options = { message: flags.message, ...callOptions };
+    const commit = await (where
+      ? library.deleteWhere(symbol, where, options)
+      : library.deleteRange(symbol, range!, options));
     return reportCommit(context, commit, flags);
   }
   const live = await liveVersions(context, library, symbol);

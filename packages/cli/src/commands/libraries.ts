@@ -1,28 +1,27 @@
 // The commands for libraries and applications.
 import { FirnError, printable, quote, suggest } from "@firn/core/base";
 import { copyLibrary, type LibraryOptions } from "@firn/firndb";
-import { Option } from "commander";
+import { type Command, Option } from "commander";
 import type { Context } from "../context.ts";
 import { count } from "../flags.ts";
-import { counted, report, size } from "../output/print.ts";
+import { aligned, counted, report, size } from "../output/print.ts";
+import { flagFor } from "../terms.ts";
 import type { Commands, Flags } from "./commands.ts";
 import { addChoiceFlags, type ChoiceFlags } from "./history.ts";
 
 type CopyFlags = Flags<ChoiceFlags & { toStore?: string; toApp?: string; history: boolean }>;
 
 export function addLibraryCommands(commands: Commands): void {
-  const description = "Create, list, copy or delete libraries";
+  const description = "Create, change, list, copy or delete libraries";
   const group = commands.group("library", description, "firn library create sensors --dynamic-schema");
   const example = "firn library create sensors --compression zstd";
-  const packs = "packed is smaller and quicker, but other engines cannot read its files (default: plain)";
-  group
-    .add("create <name>", "Create a library, whose options are then fixed", example, createLibrary)
-    .option("--dynamic-schema", "let later data add, omit and widen columns")
-    .option("--dedup", "let a write share the segments of the version before it")
-    .option("--rows-per-segment <n>", "default: 100000, or 262144 if packed", count)
-    .addOption(new Option("--compression <codec>", "default: lz4").choices(["lz4", "zstd", "none"]))
-    .addOption(new Option("--encoding <encoding>", packs).choices(["plain", "packed"]))
+  addLibraryOptions(group.add("create <name>", "Create a library", example, createLibrary))
     .option("--format <n>", "1 lets releases that know no later format open it (default: 2)", count)
+    .option("--json", "print JSON");
+  const sets = "Change a library's options, for what is written from now on; with no flag, print them";
+  addLibraryOptions(group.add("set <name>", sets, "firn library set sensors --dynamic-schema", setOptions))
+    .option("--no-dynamic-schema", "refuse data with other columns")
+    .option("--no-dedup", "let every write store its own segments")
     .option("--json", "print JSON");
   group
     .add("ls", "List the application's libraries", "firn library ls --app trading", listLibraries)
@@ -46,6 +45,26 @@ export function addLibraryCommands(commands: Commands): void {
     .add("ls", "List the applications that have a library in the store", "firn app ls", listApplications)
     .alias("list")
     .option("--json", "print JSON");
+}
+
+function addLibraryOptions(command: Command): Command {
+  const packs = "packed is smaller and quicker, but other engines cannot read its files (at first: plain)";
+  return command
+    .option("--dynamic-schema", "let later data add, omit and widen columns")
+    .option("--dedup", "let a write share the segments of the version before it")
+    .option("--rows-per-segment <n>", "at first: 100000, or 262144 if packed", count)
+    .addOption(new Option("--compression <codec>", "at first: lz4").choices(["lz4", "zstd", "none"]))
+    .addOption(new Option("--encoding <encoding>", packs).choices(["plain", "packed"]));
+}
+
+async function setOptions(context: Context, [name]: string[], flags: Flags<LibraryOptions>): Promise<void> {
+  const { json, ...options } = flags;
+  const library = await context.libraryNamed(name!);
+  if (Object.keys(options).length > 0)
+    await (await context.store()).setLibraryOptions(name!, { ...options, ...context.callOptions });
+  report(json, { name, ...library.options }, () =>
+    aligned(Object.entries(library.options).map(([option, value]) => [flagFor(option).slice(2), String(value)])),
+  );
 }
 
 async function createLibrary(context: Context, [name]: string[], flags: Flags<LibraryOptions>): Promise<void> {

@@ -43,9 +43,14 @@ export function addLoadCommands(commands: Commands): void {
       .addHelpText("after", `\n${formats}`)
       .option("--index <column>", "the sorted column of times or integers that rows are found by")
       .option("--sort", "sort the rows by the index first, in memory");
-    if (operation === "update")
-      addBoundFlags(command, "to replace").option("--create", "make the symbol if it is missing");
-    if (operation === "upsert") command.option("--on <a,b>", "the columns that, with the index, identify a row", names);
+    if (operation === "update") addBoundFlags(command, "to replace");
+    if (operation === "upsert") {
+      command
+        .option("--on <a,b>", "the columns that identify a row, together with the index if there is one", names)
+        .option("--partial", "leave the columns that the file lacks as they are");
+    }
+    if (operation === "update" || operation === "upsert")
+      command.option("--create", "make the symbol if it is missing");
     if (operation === "stage") command.option("--json", "print the chunk's id as JSON");
     else {
       const help = "in place of a symbol and a file: load each file into the symbol of its name, in one transaction";

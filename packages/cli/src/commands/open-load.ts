@@ -14,6 +14,7 @@ export interface LoadFlags extends CommitFlags, RangeFlags, FileOptions {
   readonly index?: string;
   readonly sort?: boolean;
   readonly on?: string[];
+  readonly partial?: boolean;
   readonly create?: boolean;
   readonly allowEmpty?: boolean;
   readonly dryRun?: boolean;
@@ -21,7 +22,7 @@ export interface LoadFlags extends CommitFlags, RangeFlags, FileOptions {
 }
 
 function needsSymbol(operation: Operation, { create }: LoadFlags): boolean {
-  return operation === "upsert" || (operation === "update" && !create);
+  return (operation === "upsert" || operation === "update") && !create;
 }
 
 /** `undefined` if there is none yet, and the command may make it. */
@@ -41,7 +42,7 @@ export async function openLoad(
   source: FileSource,
   flags: LoadFlags,
 ): Promise<Load> {
-  const { index, sort, on, create, allowEmpty } = flags;
+  const { index, sort, on, partial, create, allowEmpty } = flags;
   // Of a folder's files, the progress line counts how many are done.
   const callOptions = flags.dir === undefined ? context.callOptions : { signal: context.signal };
   const stored = needsSymbol(operation, flags)
@@ -52,6 +53,7 @@ export async function openLoad(
     index,
     sort,
     on,
+    partial,
     create,
     allowEmpty,
     ...(operation !== "stage" && commitOptionsIn(flags)),

@@ -1,12 +1,15 @@
 import { hasCode, printable } from "@firn/core/base";
 import type { WatchEvent } from "@firn/firndb";
-import { InvalidArgumentError } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 import type { Context } from "../context.ts";
-import { count, duration } from "../flags.ts";
+import { count, duration, names } from "../flags.ts";
 import { counted, jsonText, print, toSeconds } from "../output/print.ts";
 import type { Commands } from "./commands.ts";
+import { checkChoice } from "./panel-flags.ts";
 
 interface WatchFlags {
+  readonly symbols?: string[];
+  readonly prefix?: string;
   readonly after?: number;
   readonly interval?: number;
   readonly maxCount?: number;
@@ -14,9 +17,11 @@ interface WatchFlags {
 }
 
 export function addWatchCommand(commands: Commands): void {
-  const description = "Print a line for each commit to a symbol as it happens, until you press Ctrl-C";
+  const description = "Print a line for each commit to some symbols as it happens, until you press Ctrl-C";
   commands
-    .add("watch <symbol>", description, "firn watch wti --after 0 -n 1", watch)
+    .add("watch [symbol]", description, "firn watch wti --after 0 -n 1", watch)
+    .addOption(new Option("--symbols <a,b>", "these symbols").argParser(names).conflicts("prefix"))
+    .option("--prefix <text>", "all symbols whose names start with this, later ones too")
     .option("--after <version>", "start after this version; -1 is before the first (default: now)", startIn)
     .option("--interval <time>", "how often to look (default: 1s)", duration)
     .option("-n, --max-count <n>", "end after this many commits", count)
@@ -28,17 +33,23 @@ function startIn(text: string): number {
   return Number(text);
 }
 
-async function watch(context: Context, [symbol = ""]: string[], flags: WatchFlags): Promise<void> {
+async function watch(context: Context, [symbol]: string[], flags: WatchFlags): Promise<void> {
   const { signal } = context;
+  const { symbols, prefix, after, interval: intervalMs } = flags;
+  checkChoice(context, symbol, flags);
+  if (symbol === undefined && (after ?? -1) !== -1) context.refuse("with many symbols, --after can only be -1");
   const library = await context.library();
   let left = flags.maxCount ?? Infinity;
   if (left === 0) return;
-  const events = library.watch(symbol, { after: flags.after, intervalMs: flags.interval, signal });
+  const events =
+    symbol === undefined
+      ? library.watchMany({ symbols, prefix, after: after === undefined ? undefined : {}, intervalMs, signal })
+      : library.watch(symbol, { after, intervalMs, signal });
   try {
-    if (!(await library.hasSymbol(symbol, { signal })))
+    if (symbol !== undefined && !(await library.hasSymbol(symbol, { signal })))
       context.logger.warn(`There is no symbol ${jsonText(symbol)} now. Waiting for it.`);
     for await (const event of events) {
-      print(flags.json ? jsonText(event) : lineOf(event));
+      print(flags.json ? jsonText(event) : lineOf(event, symbol === undefined));
       if (--left === 0) break;
     }
   } catch (error) {
@@ -47,8 +58,9 @@ async function watch(context: Context, [symbol = ""]: string[], flags: WatchFlag
   }
 }
 
-function lineOf(event: WatchEvent): string {
-  const parts = [toSeconds(event.committedAt), changeOf(event), event.author, event.message?.split(/\r?\n/)[0]];
+function lineOf(event: WatchEvent, withSymbol: boolean): string {
+  const { committedAt, symbol, author, message } = event;
+  const parts = [toSeconds(committedAt), withSymbol && symbol, changeOf(event), author, message?.split(/\r?\n/)[0]];
   return printable(parts.filter(Boolean).join("  "));
 }
 

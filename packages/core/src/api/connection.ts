@@ -9,6 +9,7 @@ import type { Runtime } from "../base/runtime.ts";
 import { Conditions } from "../catalog/conditions.ts";
 import { SchemaCache } from "../codec/schema-cache.ts";
 import { ContentionBackoff } from "../commit/contention-backoff.ts";
+import { KnownConfigs } from "../records/config.ts";
 import type { Call } from "../storage/call.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
 import { type Gateway, Objects } from "../storage/objects.ts";
@@ -26,6 +27,7 @@ export class Connection {
   readonly runtime: Runtime;
   readonly gateway: Gateway;
   readonly schemas = new SchemaCache();
+  readonly configs = new KnownConfigs();
   readonly commitQueue = new KeyedQueue();
   readonly contention = new ContentionBackoff();
   readonly conditions = new Conditions();

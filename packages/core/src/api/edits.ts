@@ -1,18 +1,28 @@
 // The public calls that change a symbol: how each is checked, and the edit that its arguments become.
+import { Field } from "apache-arrow";
 import { invalid } from "../base/errors.ts";
 import { say, see } from "../base/hints.ts";
-import type { Intake } from "../input/intake.ts";
+import { TableSchema } from "../codec/table-schema.ts";
+import type { Alteration } from "../edit/alter.ts";
+import { checkZones, type Intake } from "../input/intake.ts";
+import { nodeOf } from "../query/filter.ts";
 import type { AsOf } from "../read/types.ts";
 import type { Metadata } from "../storage/call.ts";
 import { isBounded, type Range } from "../table/range.ts";
 import type { EditOptions, TableEdit } from "../write/new-table.ts";
+import type { ColumnChanges } from "../write/types.ts";
 import * as check from "./options.ts";
 
 export const EDIT_CALLS = {
   write: { verb: "write", options: check.DATA_OPTIONS },
   append: { verb: "append to", options: check.DATA_OPTIONS },
   update: { verb: "update", options: { ...check.DATA_OPTIONS, range: check.aRange, create: check.aBoolean } },
-  upsert: { verb: "upsert into", options: { ...check.DATA_OPTIONS, on: check.strings } },
+  upsert: {
+    verb: "upsert into",
+    options: { ...check.DATA_OPTIONS, on: check.strings, partial: check.aBoolean, create: check.aBoolean },
+  },
+  alter: { verb: "alter", options: check.COMMIT_OPTIONS },
+  deleteWhere: { verb: "delete rows of", options: check.COMMIT_OPTIONS },
   deleteRange: { verb: "delete rows of", options: check.COMMIT_OPTIONS },
   writeMetadata: { verb: "write the metadata of", options: check.COMMIT_OPTIONS },
   restore: { verb: "restore", options: check.COMMIT_OPTIONS },
@@ -39,6 +49,10 @@ export function editOf(
     case "update":
     case "upsert":
       return { kind, options, intake: intakeOf(argument) };
+    case "alter":
+      return { kind, options, alteration: alterationOf(argument as ColumnChanges) };
+    case "deleteWhere":
+      return { kind, options, where: nodeOf(argument) };
     case "deleteRange": {
       const range = check.aRange(argument as Range, "range");
       if (isBounded(range)) return { kind, options, range };
@@ -55,4 +69,13 @@ export function editOf(
     case "finalize":
       return { kind, options };
   }
+}
+
+function alterationOf(given: ColumnChanges): Alteration {
+  const { add = {}, rename = {}, drop = [] } = check.columnChanges(given, "changes");
+  const added = new TableSchema({ fields: Object.entries(add).map(([name, type]) => new Field(name, type, true)) });
+  checkZones(added, undefined);
+  const renamed = new Map(Object.entries(rename));
+  if (added.fields.length + renamed.size + drop.length === 0) throw invalid("Name a column to add, rename or drop.");
+  return { add: added, rename: renamed, drop };
 }

@@ -34,6 +34,8 @@ export interface CallSpec {
   readonly views?: Views | undefined;
   /** Set for a call inside a transaction. */
   readonly scope?: Scope | undefined;
+  /** Registers the call in place of the connection. */
+  readonly gate?: Pick<Connection, "enter">;
 }
 
 /** A transaction, as its calls see it. */
@@ -55,9 +57,9 @@ export class LibraryHandle {
   readonly connection: Connection;
   readonly application: string;
   readonly name: string;
-  readonly config: Config;
   readonly branch: Branch | undefined;
   readonly #folder: string;
+  readonly #id: string;
   #area: Area;
   #declared: TableShape | undefined;
 
@@ -65,10 +67,16 @@ export class LibraryHandle {
     this.connection = connection;
     this.application = application;
     this.name = name;
-    this.config = config;
     this.branch = branch;
     this.#folder = libraryFolder(application, name);
+    this.#id = config.id;
+    connection.configs.note(this.#folder, config);
     this.#area = { prefix: `${this.#folder}${config.id}/`, scope: `${config.id}/`, format: config.readFormat };
+  }
+
+  /** The newest that the store has seen. */
+  get config(): Config {
+    return this.connection.configs.of(this.#folder, this.#id);
   }
 
   /** As it was last seen. */
@@ -94,7 +102,7 @@ export class LibraryHandle {
   upgrade(options: CallOptions | undefined): Promise<number> {
     return this.run({ verb: `upgrade the library ${quote(this.name)}`, writes: true }, options, async (call) => {
       const objects = new Objects(this.connection.gateway, call.signal);
-      const before = await upgradeLibrary({ ...call, objects }, this.#folder, this.config.id);
+      const before = await upgradeLibrary({ ...call, objects }, this.#folder, this.#id);
       call.objects.raiseFormat(FORMAT);
       return before;
     });
@@ -141,7 +149,7 @@ export class LibraryHandle {
         release();
       }
     };
-    return this.connection.run(spec.verb, begun, spec.scope);
+    return this.connection.run(spec.verb, begun, spec.scope ?? spec.gate);
   }
 
   /** Gives a context of this library to a call on another one, which words any failure. */
@@ -208,7 +216,10 @@ export class LibraryHandle {
   }
 
   #begin(spec: CallSpec, options: LongCallOptions): Begun {
-    const { connection, config } = this;
+    const { connection } = this;
+    // All the parts of the call share it, so a commit writes with the options that it finds as it starts.
+    const config = { ...this.config };
+    const confirm = async (): Promise<Config> => Object.assign(config, await this.#currentConfig(storeCall));
     if (spec.writes) connection.checkWritable();
     const signals = [options.signal, spec.scope?.signal].filter((signal) => signal !== undefined);
     const { call: storeCall, release } = connection.begin(signals.length > 1 ? AbortSignal.any(signals) : signals[0]);
@@ -222,9 +233,9 @@ export class LibraryHandle {
       views: spec.scope?.views ?? spec.views,
       declared: this.#declared,
       author: connection.options.author ?? null,
-      confirmExists: async () => void (await this.#currentConfig(storeCall)),
+      confirmExists: async () => void (await confirm()),
       confirmWritable: async () => {
-        const current = await this.#currentConfig(storeCall);
+        const current = await confirm();
         checkFormat(current.writeFormat, "change this library");
         await connection.conditions.confirm(storeCall, this.#folder, current);
       },
@@ -235,7 +246,7 @@ export class LibraryHandle {
 
   async #currentConfig({ objects }: Call): Promise<Config> {
     const config = (await readConfig(objects, this.#folder))?.config;
-    if (config?.state !== "live" || config.id !== this.config.id) {
+    if (config?.state !== "live" || config.id !== this.#id) {
       throw new FirnError(
         "E_NO_SUCH_LIBRARY",
         `The library ${quote(this.name)} has been deleted since it was opened. Open or create it again.`,
@@ -243,6 +254,7 @@ export class LibraryHandle {
     }
     checkFormat(config.readFormat, "read this library");
     this.#area.format = Math.max(this.#area.format, config.readFormat);
+    this.connection.configs.note(this.#folder, config);
     return config;
   }
 }

@@ -13,6 +13,8 @@ import * as inspect from "../read/inspect.ts";
 import { libraryLog } from "../read/library-log.ts";
 import { listSymbols } from "../read/list-symbols.ts";
 import { openPanel } from "../read/panel-reads.ts";
+import { startedAtOnce } from "../read/watch.ts";
+import { watchMany } from "../read/watch-many.ts";
 import { checkName } from "../storage/names.ts";
 import type { TableShape } from "../table/row-index.ts";
 import * as staging from "../write/stage.ts";
@@ -26,6 +28,7 @@ import type { ColumnTypes } from "./typed-columns.ts";
 import type { IndexName } from "./typed-options.ts";
 import { declaredShape, TypedSymbol } from "./typed-symbol.ts";
 import type * as T from "./types.ts";
+import { Writer } from "./writer.ts";
 
 type Atomic = T.BatchOptions & { readonly atomic: true };
 
@@ -43,23 +46,32 @@ export class Library extends SymbolCalls {
   readonly application: string;
   /** Null on the main line. */
   readonly branchName: string | null;
-  /** As they were set when it was created. */
+  /** As they were last seen. Each commit looks at them again. */
   readonly options: Required<T.LibraryOptions>;
   readonly #handle: LibraryHandle;
 
   /** @internal */
   constructor(handle: LibraryHandle) {
     super(handle);
-    const { dynamicSchema, dedup, rowsPerSegment, compression, encoding } = handle.config;
     this.name = handle.name;
     this.application = handle.application;
     this.branchName = handle.branch?.name ?? null;
     this.options = Object.freeze({
-      dynamicSchema,
-      dedup,
-      rowsPerSegment,
-      compression,
-      encoding,
+      get dynamicSchema() {
+        return handle.config.dynamicSchema;
+      },
+      get dedup() {
+        return handle.config.dedup;
+      },
+      get rowsPerSegment() {
+        return handle.config.rowsPerSegment;
+      },
+      get compression() {
+        return handle.config.compression;
+      },
+      get encoding() {
+        return handle.config.encoding;
+      },
       get format() {
         return handle.format;
       },
@@ -86,6 +98,24 @@ export class Library extends SymbolCalls {
     } catch (error) {
       throw inContext(`declare ${show(name)}`, error);
     }
+  }
+
+  /** For feeds: it gathers small appends to any symbols, and commits them together. Close it when you are done. */
+  writer(options?: T.WriterOptions): Writer {
+    try {
+      this.#handle.connection.checkWritable();
+      return new Writer(this.#handle, check.takeOptions(options, check.WRITER_OPTIONS));
+    } catch (error) {
+      throw inContext("start a writer", error);
+    }
+  }
+
+  /** As `watch`, for many symbols. With `prefix`, it also follows those that are made later. */
+  watchMany(options: T.WatchManyOptions): AsyncIterableIterator<T.WatchEvent> {
+    const spec = { verb: "watch the symbols", options: check.WATCH_MANY_OPTIONS };
+    return startedAtOnce(this.#handle.connection.closing, (stopped) =>
+      this.#handle.stream(spec, options, (call, taken) => watchMany(call, stopped, taken)),
+    );
   }
 
   /**

@@ -212,6 +212,20 @@ export function namedItems(example: string, item: Check): Check {
 
 export const aFilter = checkedBy(nodeOf);
 
+export const columnTypes = namedItems(
+  "{ close: new Float64() }",
+  must(
+    "an Arrow type such as new Float64()",
+    (value) => typeof value === "object" && typeof (value as { typeId?: unknown } | null)?.typeId === "number",
+  ),
+);
+
+export const columnChanges = anObject({
+  add: columnTypes,
+  rename: namedItems('{ px: "price" }', aString),
+  drop: strings,
+});
+
 const ROW_OPTIONS: OptionChecks = {
   ...VERSION_OPTIONS,
   range: aRange,
@@ -268,12 +282,28 @@ const aStartingPoint = must(
   (value) => value === -1 || isCount(isRecord(value) ? value.sequence : value),
 );
 
-export const WATCH_OPTIONS: OptionChecks = {
-  after: (value, name) =>
-    (isRecord(value)
-      ? aStartingPoint({ symbol: value.symbol, sequence: value.sequence }, name)
-      : aStartingPoint(value, name)) as typeof value,
-  intervalMs: must("a number of milliseconds", (value) => typeof value === "number" && value >= 0 && value < 2 ** 31),
+const anEventOrVersion: Check = (value, name) =>
+  aStartingPoint(isRecord(value) ? { symbol: value.symbol, sequence: value.sequence } : value, name) as typeof value;
+const anInterval = must(
+  "a number of milliseconds",
+  (value) => typeof value === "number" && value >= 0 && value < 2 ** 31,
+);
+
+export const SYMBOL_CHOICE: OptionChecks = { symbols: strings, prefix: aString };
+export const WATCH_OPTIONS: OptionChecks = { after: anEventOrVersion, intervalMs: anInterval };
+export const WATCH_MANY_OPTIONS: OptionChecks = {
+  ...SYMBOL_CHOICE,
+  after: namedItems("{ AAPL: lastEvent }", anEventOrVersion),
+  intervalMs: anInterval,
+};
+
+export const WRITER_OPTIONS: OptionChecks = {
+  index: INPUT_OPTIONS.index!,
+  schema: INPUT_OPTIONS.schema!,
+  flushMs: anInterval,
+  maxBytes: aPositiveCount,
+  late: oneOf("fail", "merge"),
+  message,
 };
 
 export const SNAPSHOT_OPTIONS: OptionChecks = {
@@ -284,7 +314,6 @@ export const SNAPSHOT_OPTIONS: OptionChecks = {
 };
 
 export const BRANCH_OPTIONS: OptionChecks = { snapshot: nameOf("snapshot") };
-export const SYMBOL_CHOICE: OptionChecks = { symbols: strings, prefix: aString };
 export const MERGE_OPTIONS: OptionChecks = { message, dryRun: aBoolean, onConflict: oneOf("fail", "branch", "main") };
 export const RESTORE_ALL_OPTIONS: OptionChecks = { ...SYMBOL_CHOICE, message, dryRun: aBoolean };
 export const COPY_SYMBOL_OPTIONS: OptionChecks = { ...VERSION_OPTIONS, message, history: aBoolean };

@@ -135,7 +135,10 @@ export class Reader {
   plan(symbol: string, options?: T.PlanOptions): Promise<T.ReadPlan>;
   plan(symbol: string, options?: T.VersionOptions): Promise<T.ReadPlan>;
   plan(symbol: string, options: T.PlanOptions = {}): Promise<T.ReadPlan> {
-    const spec = { verb: "plan a read of", options: { ...check.VERSION_OPTIONS, packed: check.aBoolean } };
+    const spec = {
+      verb: "plan a read of",
+      options: { ...check.VERSION_OPTIONS, packed: check.aBoolean, mapped: check.aBoolean },
+    };
     return this.#runOn(symbol, spec, options, inspect.plan);
   }
 

@@ -65,6 +65,17 @@ export class Store {
     );
   }
 
+  /**
+   * Changes the options that are given, for what is written from now on, by every client. Stored rows stay as they are.
+   * It needs format 2.
+   */
+  setLibraryOptions(name: string, options: LibraryOptions & CallOptions): Promise<void> {
+    return this.#onLibrary("change", name, options, LIBRARY_OPTIONS, async (call, folder, taken) => {
+      this.#connection.checkWritable();
+      this.#connection.configs.note(folder, await catalog.setLibraryOptions(call, folder, taken));
+    });
+  }
+
   /** Removes a library and all its data for good, if there is one. Handles to it fail from then on. */
   deleteLibrary(name: string, options?: CallOptions): Promise<void> {
     return this.#onLibrary("delete", name, options, {}, async (call, folder) => {

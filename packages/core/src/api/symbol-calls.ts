@@ -1,4 +1,5 @@
 import { Intake } from "../input/intake.ts";
+import type { Filter } from "../query/filter.ts";
 import { startedAtOnce, watch } from "../read/watch.ts";
 import type { Range } from "../table/range.ts";
 import * as deletes from "../write/deletes.ts";
@@ -35,8 +36,8 @@ export class SymbolCalls extends Reader {
   }
 
   /**
-   * Replaces the rows that match on the index and `on`, and inserts the rest. If nothing changes, it makes no version.
-   * Two new rows with one key are `E_INVALID_ARGUMENT`.
+   * Replaces the rows that match on the index and `on`, and inserts the rest. With `on`, the table needs no index.
+   * If nothing changes, it makes no version. Two new rows with one key are `E_INVALID_ARGUMENT`.
    */
   upsert(symbol: string, data: T.Data, options: T.UpsertOptions = {}): Promise<T.Commit> {
     return this.#handle.commit(symbol, "upsert", data, options);
@@ -45,6 +46,16 @@ export class SymbolCalls extends Reader {
   /** Makes a version without the rows in a range, which needs at least one bound. It keeps the metadata. */
   deleteRange(symbol: string, range: Range, options: T.CommitOptions = {}): Promise<T.Commit> {
     return this.#handle.commit(symbol, "deleteRange", range, options);
+  }
+
+  /** Makes a version without the rows that pass a filter, if there are any. It keeps the metadata. */
+  deleteWhere(symbol: string, filter: Filter, options: T.CommitOptions = {}): Promise<T.Commit> {
+    return this.#handle.commit(symbol, "deleteWhere", filter, options);
+  }
+
+  /** Makes a version with other columns. It reads and writes no rows, and keeps the metadata. It needs format 2. */
+  alter(symbol: string, changes: T.ColumnChanges, options: T.CommitOptions = {}): Promise<T.Commit> {
+    return this.#handle.commit(symbol, "alter", changes, options);
   }
 
   /** Makes a version with the same rows and this metadata. */

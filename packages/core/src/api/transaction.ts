@@ -1,3 +1,4 @@
+import type { Filter } from "../query/filter.ts";
 import { listSymbols } from "../read/list-symbols.ts";
 import type { Range } from "../table/range.ts";
 import { takeChanges } from "./batches.ts";
@@ -40,6 +41,14 @@ export class Transaction extends Reader {
 
   deleteRange(symbol: string, range: Range, options?: T.CommitOptions): Promise<void> {
     return this.#session.edit(symbol, "deleteRange", range, options);
+  }
+
+  deleteWhere(symbol: string, filter: Filter, options?: T.CommitOptions): Promise<void> {
+    return this.#session.edit(symbol, "deleteWhere", filter, options);
+  }
+
+  alter(symbol: string, changes: T.ColumnChanges, options?: T.CommitOptions): Promise<void> {
+    return this.#session.edit(symbol, "alter", changes, options);
   }
 
   writeMetadata(symbol: string, metadata: T.Metadata, options?: Omit<T.CommitOptions, "metadata">): Promise<void> {

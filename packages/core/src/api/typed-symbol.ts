@@ -1,4 +1,4 @@
-import { type DataType, Field, type RecordBatch, type Table } from "apache-arrow";
+import { Field, type RecordBatch, type Table } from "apache-arrow";
 import { TableSchema } from "../codec/table-schema.ts";
 import { isRecord } from "../columns/build.ts";
 import type { Filter } from "../query/filter.ts";
@@ -8,7 +8,7 @@ import * as check from "./options.ts";
 import type { ReadResultOf, Staged, WithStaged } from "./staged-types.ts";
 import type { SymbolCalls } from "./symbol-calls.ts";
 import { toRows } from "./to-rows.ts";
-import type { ColumnTypes, Computing, OrderedName, RowOf } from "./typed-columns.ts";
+import type { CheckedFilter, ColumnTypes, Computing, OrderedName, RowOf } from "./typed-columns.ts";
 import type * as O from "./typed-options.ts";
 import type * as T from "./types.ts";
 
@@ -59,6 +59,13 @@ export class TypedSymbol<C extends ColumnTypes = ColumnTypes, Index extends stri
 
   deleteRange(range: Range, options?: T.CommitOptions): Promise<T.Commit> {
     return this.#library.deleteRange(this.name, range, options);
+  }
+
+  deleteWhere<F extends Filter>(
+    filter: F & CheckedFilter<F, O.Cells<C, O.NoneComputed>>,
+    options?: T.CommitOptions,
+  ): Promise<T.Commit> {
+    return this.#library.deleteWhere(this.name, filter, options);
   }
 
   writeMetadata(metadata: T.Metadata, options?: Omit<T.CommitOptions, "metadata">): Promise<T.Commit> {
@@ -172,15 +179,10 @@ export class TypedSymbol<C extends ColumnTypes = ColumnTypes, Index extends stri
   }
 }
 
-const anArrowType = check.must(
-  "an Arrow type such as new Float64()",
-  (value) => typeof value === "object" && typeof (value as DataType | null)?.typeId === "number",
-);
-
 /** Checks and copies the arguments of `Library.symbol`. */
 export function declaredShape(columns: ColumnTypes, options: { readonly index?: string | undefined } = {}): TableShape {
   const { index = null } = check.anObject({ index: check.aString })(options, "options");
-  const types = check.namedItems("{ close: new Float64() }", anArrowType)(columns, "columns");
+  const types = check.columnTypes(columns, "columns");
   const schema = new TableSchema({
     fields: Object.entries(types).map(([name, type]) => new Field(name, type, name !== index)),
   });

@@ -18,6 +18,8 @@ export const LIMITS = Object.freeze({
   expressionTerms: 1000,
   /** Bars without rows that one aggregate keeps. */
   emptyBars: 10_000_000,
+  /** Rows in one upsert into a table without an index. */
+  keyedRows: 5_000_000,
   /** Chunks that one `finalize` or one read with `includeStaged` takes. */
   stagedChunks: 100_000,
   /** Distinct `once` writers of one symbol. */

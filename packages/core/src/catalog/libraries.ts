@@ -1,9 +1,10 @@
 // Creating, finding and deleting libraries. These calls see the keys of the whole store.
+import { isDeepStrictEqual } from "node:util";
 import { mapLimited } from "../async/fan-out.ts";
-import { DamagedObject, FirnError, hasCode } from "../base/errors.ts";
+import { DamagedObject, FirnError, hasCode, invalid } from "../base/errors.ts";
 import { option, say } from "../base/hints.ts";
 import { groupsOf } from "../base/lists.ts";
-import { checkFormat, FORMAT } from "../codec/record.ts";
+import { checkFormat, FORMAT, requireFormat } from "../codec/record.ts";
 import { type Config, configKey, encodeConfig, libraryFolder, readConfig } from "../records/config.ts";
 import type { Call } from "../storage/call.ts";
 import type { SwappedKey } from "../storage/keys.ts";
@@ -73,6 +74,32 @@ export async function upgradeLibrary(call: Call, folder: string, id: string): Pr
     if (config.readFormat === FORMAT) return before;
     const upgraded = { ...config, sequence: config.sequence + 1, readFormat: FORMAT, writeFormat: FORMAT };
     if (await swapKey(call, configKey(folder), encodeConfig(folder, upgraded), tag)) return before;
+  }
+}
+
+/** Gives the config that has them. */
+export async function setLibraryOptions(call: Call, folder: string, options: LibraryOptions): Promise<Config> {
+  for (;;) {
+    const found = await readConfig(call.objects, folder);
+    if (found?.config.state !== "live") throw new FirnError("E_NO_SUCH_LIBRARY", "There is no such library.");
+    const { config, tag } = found;
+    checkFormat(config.writeFormat, "change this library");
+    requireFormat(2, config.readFormat, "Changing its options");
+    if ((options.format ?? config.readFormat) !== config.readFormat)
+      throw invalid(say`Its ${option("format")} is ${config.readFormat}, and never goes back.`);
+    const encoding = options.encoding ?? config.encoding;
+    const hasDefaultRows = config.rowsPerSegment === ROWS_PER_SEGMENT[config.encoding];
+    const changed: Config = {
+      ...config,
+      dynamicSchema: options.dynamicSchema ?? config.dynamicSchema,
+      dedup: options.dedup ?? config.dedup,
+      rowsPerSegment: options.rowsPerSegment ?? (hasDefaultRows ? ROWS_PER_SEGMENT[encoding] : config.rowsPerSegment),
+      compression: options.compression ?? config.compression,
+      encoding,
+    };
+    if (isDeepStrictEqual(changed, config)) return config;
+    const next = { ...changed, sequence: config.sequence + 1 };
+    if (await swapKey(call, configKey(folder), encodeConfig(folder, next), tag)) return next;
   }
 }
 

@@ -4,7 +4,7 @@ import type { Encoding } from "../codec/packed/layout.ts";
 import type { Time } from "../read/types.ts";
 import type { CallOptions, Json, Metadata } from "../storage/call.ts";
 
-/** Fixed when the library is created. */
+/** Given when the library is created. `setLibraryOptions` changes them. */
 export interface LibraryOptions {
   /** Lets later data add, omit and widen columns. */
   readonly dynamicSchema?: boolean | undefined;

@@ -13,6 +13,7 @@ import { childFields, sameType, typeName } from "../columns/types.ts";
 import { alwaysFits, uniteTypes } from "../columns/unite.ts";
 import { readSegment } from "../engine/read-segment.ts";
 import type { TableContext } from "../table/context.ts";
+import { positionIn } from "../table/mapping.ts";
 import { isSegment, type Node, type Root, type Segment } from "../table/nodes.ts";
 import type { TableShape } from "../table/row-index.ts";
 import { allSegments } from "../table/tree.ts";
@@ -21,6 +22,8 @@ const NOT_DYNAMIC = say`Only a library with ${option("dynamicSchema")} takes oth
 
 export interface Rules {
   readonly dynamic: boolean;
+  /** The incoming rows may lack columns. */
+  readonly partial?: boolean | undefined;
   /** The incoming types were inferred from JavaScript values, so the values decide whether they fit. */
   readonly inferred?: boolean;
 }
@@ -28,7 +31,7 @@ export interface Rules {
 /** The stored columns keep their order, and the index keeps its type. Throws `E_SCHEMA`. */
 export function reconcile({ schema: stored, index }: TableShape, incoming: TableSchema, rules: Rules): TableSchema {
   if (stored === incoming) return stored;
-  if (!rules.dynamic) checkSameNames(stored.names, incoming.names, NOT_DYNAMIC);
+  if (!rules.dynamic) checkSameNames(stored.names, incoming.names, NOT_DYNAMIC, rules.partial);
   if (index !== null) incoming.position(index);
   const fields = stored.fields.map((field) => {
     const other = incoming.field(field.name);
@@ -43,18 +46,23 @@ export function reconcile({ schema: stored, index }: TableShape, incoming: Table
   return stored.withFields([...fields, ...added.map((field) => field.clone({ nullable: true }))]);
 }
 
-export function checkSameNames(expected: readonly string[], given: readonly string[], advice: Text): void {
+export function checkSameNames(
+  expected: readonly string[],
+  given: readonly string[],
+  advice: Text,
+  mayLack = false,
+): void {
   const wanted = new Set(expected);
   const present = new Set(given);
   const absent = expected.filter((name) => !present.has(name));
   const extra = given.filter((name) => !wanted.has(name));
-  if (absent.length + extra.length === 0) return;
   const problems = [
-    absent.length > 0 && `lacks ${quoteAll(absent)}`,
+    absent.length > 0 && !mayLack && `lacks ${quoteAll(absent)}`,
     extra.length > 0 && `has ${quoteAll(extra)}, which the schema does not`,
-  ];
+  ].filter(Boolean);
+  if (problems.length === 0) return;
   const hint = extra[0] === undefined ? "" : suggest(extra[0], absent);
-  throw new FirnError("E_SCHEMA", say`The data ${problems.filter(Boolean).join(", and ")}. ${hint.trim() || advice}`);
+  throw new FirnError("E_SCHEMA", say`The data ${problems.join(", and ")}. ${hint.trim() || advice}`);
 }
 
 /** Reorders and casts a batch's columns, and fills those that it lacks with nulls. */
@@ -91,7 +99,7 @@ export async function conformAll(
 export function allowNullsOf(schema: TableSchema, nodes: readonly Node[]): TableSchema {
   const others = nodes.filter(isSegment).filter((segment) => segment.schema !== schema);
   const hasNulls = ({ name }: Field): boolean =>
-    others.some((segment) => segment.nulls[segment.schema.find(name) ?? -1] !== 0);
+    others.some((segment) => segment.nulls[positionIn(segment, name) ?? -1] !== 0);
   return schema.withFields(
     schema.fields.map((field) => (field.nullable || !hasNulls(field) ? field : field.clone({ nullable: true }))),
   );
@@ -103,7 +111,7 @@ export async function confirmWidening(call: TableContext, root: Root, schema: Ta
   const doubtful = schema.fields.filter(({ name, type }) => !alwaysFits(root.schema.field(name)?.type ?? type, type));
   if (doubtful.length === 0) return;
   const certain = (segment: Segment, { name, type }: Field): boolean => {
-    const at = segment.schema.find(name);
+    const at = positionIn(segment, name);
     if (at === undefined) return true;
     const { type: from } = segment.schema.fields[at]!;
     return (

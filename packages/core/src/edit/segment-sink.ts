@@ -3,6 +3,7 @@ import { COST } from "../base/pace.ts";
 import { type Batch, batchBytes } from "../columns/column.ts";
 import { idOf } from "../storage/keys.ts";
 import type { TableContext, TableUploads } from "../table/context.ts";
+import { unmapped } from "../table/mapping.ts";
 import { hasPackedColumn, type Segment } from "../table/nodes.ts";
 import type { TableShape } from "../table/row-index.ts";
 import { dataFile, readSegmentFile } from "../table/segment-file.ts";
@@ -43,7 +44,7 @@ export class SegmentSink {
   reuse(segments: readonly Segment[]): void {
     const fits = (segment: Segment): boolean =>
       segment.digest !== null && (this.#call.config.encoding === "packed" || !hasPackedColumn(segment));
-    this.#reusable = new Map(segments.filter(fits).map((segment) => [segment.digest, segment]));
+    this.#reusable = new Map(segments.filter(fits).map((segment) => [segment.digest, unmapped(segment)]));
   }
 
   /** Whether the current attempt may commit a segment that an earlier one got from `write`. */

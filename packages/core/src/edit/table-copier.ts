@@ -1,6 +1,7 @@
 import { all } from "../async/fan-out.ts";
 import { idOf } from "../storage/keys.ts";
 import type { TableContext, TableUploads } from "../table/context.ts";
+import { unmapped } from "../table/mapping.ts";
 import { isSegment, type Node, type Segment } from "../table/nodes.ts";
 import { readPage } from "../table/page.ts";
 import { dataFile, readSegmentFile } from "../table/segment-file.ts";
@@ -17,10 +18,11 @@ export class TableCopier {
   readonly #uploads: TableUploads;
   readonly #sink: SegmentSink;
   readonly #sent: Sent;
-  /** The target's segments by their ids, and its pages by the names of their children. */
+  /** The target's segments by their ids, and its pages by their children. */
   readonly #segments = new Map<string, string>();
-  readonly #pages = new Map<string, Node>();
-  readonly #copies = new Map<string, Promise<Node>>();
+  readonly #pages = new Map<string, string>();
+  /** The target's name for each of the source's. */
+  readonly #copies = new Map<string, Promise<string>>();
   #nameOf: (name: string) => string | undefined = () => undefined;
 
   constructor(from: TableContext, to: TableContext, uploads: TableUploads, sent: Sent = new Map()) {
@@ -35,8 +37,8 @@ export class TableCopier {
   async offer(nodes: readonly Node[]): Promise<void> {
     const visit = async (node: Node): Promise<void> => {
       if (isSegment(node)) return this.offerSegment(node.name);
-      const children = await readPage(this.#to, node);
-      this.#pages.set(namesOf(children), node);
+      const children = await readPage(this.#to, unmapped(node));
+      this.#pages.set(contentOf(children), node.name);
       await this.offer(children);
     };
     await all(nodes.map(visit));
@@ -54,32 +56,33 @@ export class TableCopier {
   /** The target's nodes for these. Their uploads may still be under way. */
   copy(nodes: readonly Node[]): Promise<Node[]> {
     return all(
-      nodes.map((node) => {
+      nodes.map(async (node) => {
         const name = this.#nameOf(node.name);
         if (name !== undefined) return { ...node, name };
         if (!this.#copies.has(node.name))
           this.#copies.set(node.name, isSegment(node) ? this.#copySegment(node) : this.#copyPage(node));
-        return this.#copies.get(node.name)!;
+        return { ...node, name: await this.#copies.get(node.name)! };
       }),
     );
   }
 
-  async #copySegment(segment: Segment): Promise<Segment> {
+  async #copySegment(segment: Segment): Promise<string> {
     const id = idOf(segment.name);
     const earlier = this.#sent.get(id);
     const held = this.#segments.get(id) ?? (earlier && this.#uploads.isSafe(earlier) ? earlier : undefined);
-    if (held) return { ...segment, name: held };
+    if (held) return held;
     const copy = await this.#sink.copy(segment, () => readSegmentFile(dataFile(this.#from, segment.name), segment));
     this.#sent.set(id, copy.name);
-    return copy;
+    return copy.name;
   }
 
-  async #copyPage(link: Node): Promise<Node> {
-    const children = await this.copy(await readPage(this.#from, link));
-    return this.#pages.get(namesOf(children)) ?? writePage(this.#to, this.#uploads, children, link.height);
+  /** The page is copied as it is stored, since versions with different mappings may share it. */
+  async #copyPage(link: Node): Promise<string> {
+    const children = await this.copy(await readPage(this.#from, unmapped(link)));
+    return this.#pages.get(contentOf(children)) ?? writePage(this.#to, this.#uploads, children, link.height).name;
   }
 }
 
-function namesOf(nodes: readonly Node[]): string {
-  return nodes.map(({ name }) => name).join();
+function contentOf(nodes: readonly Node[]): string {
+  return JSON.stringify(nodes.map(({ name, mapping }) => [name, mapping]));
 }

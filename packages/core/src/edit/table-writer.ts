@@ -37,7 +37,7 @@ export class TableWriter {
 
   async keep(nodes: readonly Node[]): Promise<void> {
     if (nodes.length === 0) return;
-    await this.#flush();
+    await this.flush();
     for (const node of nodes) this.#nodes.push(node);
   }
 
@@ -77,7 +77,7 @@ export class TableWriter {
         await this.addAll(rest);
       }
     }
-    await this.#flush();
+    await this.flush();
     return all(this.#nodes);
   }
 
@@ -87,7 +87,8 @@ export class TableWriter {
     return this.#bytes === 0 ? this.#call.config.rowsPerSegment : Math.min(this.#call.config.rowsPerSegment, bySize);
   }
 
-  async #flush(): Promise<void> {
+  /** Cuts all the rows at hand into segments, so that `finish` merges them with no stored one. */
+  async flush(): Promise<void> {
     while (this.#rows > 0) await this.#cut(Math.ceil(this.#rows / Math.ceil(this.#rows / this.#capacity())));
   }
 

@@ -1,29 +1,21 @@
 // Merges sorted rows into a table by key. It walks both from left to right, and reads only segments that could match.
-import { assert, invalid } from "../base/errors.ts";
-import { option, say } from "../base/hints.ts";
+import { assert } from "../base/errors.ts";
 import { COST } from "../base/pace.ts";
-import { quote, show } from "../base/wording.ts";
-import { rowEquality, rowKeys } from "../columns/cell-key.ts";
+import { rowKeys } from "../columns/cell-key.ts";
 import { type Batch, sliceBatch } from "../columns/column.ts";
-import { gatherBatches } from "../columns/gather.ts";
 import type { BigInts } from "../columns/numbers.ts";
-import { cellReader } from "../columns/read-values.ts";
-import { Selection } from "../columns/selection.ts";
 import type { TableContext } from "../table/context.ts";
 import { isSegment, type Node, type Segment } from "../table/nodes.ts";
 import { readPage } from "../table/page.ts";
 import { countBelow, keysOf, showKey, type TableShape } from "../table/row-index.ts";
 import { findSegments } from "../table/tree.ts";
+import { MergedRows, UNMATCHED } from "./merged-rows.ts";
+import { type Matching, repeatedKey, type Upserted } from "./row-keys.ts";
 import type { SegmentSink } from "./segment-sink.ts";
 import { readSegments, TableWriter } from "./table-writer.ts";
 
 /** As many rows as can be merged without holding up the event loop. */
 const MERGED_AT_ONCE = 16_384;
-
-export interface Upserted {
-  readonly children: Node[];
-  readonly rowsAdded: number;
-}
 
 /** Rows in memory, with their index values. */
 interface Keyed {
@@ -38,11 +30,11 @@ interface Loaded extends Keyed {
   readonly segment?: Segment | undefined;
 }
 
-/** A row's key is its index value and its cells in the columns `on`. One new row replaces every stored row of its key. */
+/** A row's key is its index value and its cells in the columns `on`. Without `matching`, every new row is inserted. */
 export class Upsert {
   readonly #call: TableContext;
   readonly #shape: TableShape;
-  readonly #on: readonly number[];
+  readonly #matching: Matching | undefined;
   readonly #writer: TableWriter;
   /** The stored rows that are not yet written out, last first. */
   readonly #ahead: (Node | Loaded)[];
@@ -54,12 +46,12 @@ export class Upsert {
     call: TableContext,
     sink: SegmentSink,
     shape: TableShape,
-    on: readonly string[],
+    matching: Matching | undefined,
     stored: readonly Node[],
   ) {
     this.#call = { ...call, pages: new Map() };
     this.#shape = shape;
-    this.#on = on.map((name) => shape.schema.position(name));
+    this.#matching = matching;
     this.#writer = new TableWriter(call, sink, shape, "even");
     this.#ahead = stored.toReversed();
   }
@@ -91,7 +83,7 @@ export class Upsert {
   }
 
   async #mergeAll(rows: readonly Keyed[]): Promise<void> {
-    this.#refuseRepeats(rows);
+    if (this.#matching) this.#refuseRepeats(rows, this.#matching.on);
     const segments = await this.#segmentsAround(rows);
     const batches = readSegments(this.#call, segments, this.#shape);
     this.#fetching = { segments: segments.toReversed(), batches };
@@ -158,15 +150,13 @@ export class Upsert {
   }
 
   async #merge(stored: readonly Loaded[], rows: readonly Keyed[]): Promise<void> {
-    const sources = [...stored, ...rows];
-    const { selection, added } = mergeRows(sources, stored.length, this.#on);
-    this.#rowsAdded += added;
-    if (added === 0) {
+    const stretch = mergeRows([...stored, ...rows], stored.length, this.#matching);
+    this.#rowsAdded += stretch.rowsAdded;
+    if (!stretch.isChanged) {
       this.#ahead.push(...stored.toReversed());
       return;
     }
-    const batchesOf = (list: readonly Keyed[]): Batch[] => list.map(({ batch }) => batch);
-    const merged = stored.length === 0 ? batchesOf(rows) : gatherBatches(batchesOf(sources), selection);
+    const merged = stored.length === 0 ? rows.map(({ batch }) => batch) : stretch.batches();
     // Later input may still fall among the stored rows after the last new one.
     const keyed = merged.map((batch) => this.#keyed(batch));
     const [done, open] = splitAt(keyed, rows.at(-1)!.keys.at(-1)! + 1n);
@@ -174,23 +164,18 @@ export class Upsert {
     this.#ahead.push(...open.map(({ batch }) => this.#loaded(batch)).reverse());
   }
 
-  #refuseRepeats(rows: readonly Keyed[]): void {
+  #refuseRepeats(rows: readonly Keyed[], on: readonly number[]): void {
     const seen = new Set<string>();
     let previous: bigint | undefined;
     for (const { batch, keys } of rows) {
-      const keyOf = rowKeys(this.#on.map((position) => batch.columns[position]!));
+      const keyOf = rowKeys(on.map((position) => batch.columns[position]!));
       for (let row = 0; row < batch.rows; row++) {
         if (keys[row] !== previous) seen.clear();
         previous = keys[row]!;
         // A row whose neighbours have other index values cannot repeat.
         if (seen.size === 0 && row + 1 < batch.rows && keys[row + 1] !== previous) continue;
-        if (seen.size < seen.add(keyOf(row)).size) continue;
-        const cells = this.#on.map(
-          (at) => `, ${quote(this.#shape.schema.names[at]!)} ${show(cellReader(batch.columns[at]!)(row))}`,
-        );
-        throw invalid(
-          say`The data has two rows for ${showKey(this.#shape, previous)}${cells.join("")}. Drop one, or name more columns in ${option("on")}.`,
-        );
+        if (seen.size === seen.add(keyOf(row)).size)
+          throw repeatedKey(this.#shape.schema, on, batch, row, showKey(this.#shape, previous));
       }
     }
   }
@@ -242,41 +227,27 @@ class Cursor {
 }
 
 /** The first `storedCount` sources are stored rows. A replaced row keeps its place, and a new one follows its ties. */
-function mergeRows(
-  sources: readonly Keyed[],
-  storedCount: number,
-  on: readonly number[],
-): { selection: Selection; added: number } {
-  const keyOf = sources.map(({ batch }) => rowKeys(on.map((position) => batch.columns[position]!)));
-  const tests = new Map<number, (a: number, b: number) => boolean>();
-  const equality = (a: number, b: number): ((rowA: number, rowB: number) => boolean) => {
-    const pair = a * sources.length + b;
-    if (!tests.has(pair)) tests.set(pair, rowEquality(sources[a]!.batch.columns, sources[b]!.batch.columns));
-    return tests.get(pair)!;
-  };
+function mergeRows(sources: readonly Keyed[], storedCount: number, matching: Matching | undefined): MergedRows {
+  const batches = sources.map(({ batch }) => batch);
+  const keyOf = batches.map(({ columns }) => rowKeys((matching?.on ?? []).map((position) => columns[position]!)));
+  const merged = new MergedRows(batches, matching?.kept ?? new Set());
   const old = new Cursor(sources, 0, storedCount);
   const fresh = new Cursor(sources, storedCount, sources.length);
-  const selection = new Selection();
-  const ties = new Map<string, { source: number; row: number; matches: number; same: boolean }>();
-  let added = 0;
+  const ties = new Map<string | number, { source: number; row: number; state: number }>();
   for (let key = fresh.key; key !== undefined; key = fresh.key) {
-    for (; old.key !== undefined && old.key < key; old.advance()) selection.add(old.source, old.row);
+    for (; old.key !== undefined && old.key < key; old.advance()) merged.keep(old.source, old.row);
     ties.clear();
-    for (; fresh.key === key; fresh.advance())
-      ties.set(keyOf[fresh.source]!(fresh.row), { source: fresh.source, row: fresh.row, matches: 0, same: false });
+    for (; fresh.key === key; fresh.advance()) {
+      const { source, row } = fresh;
+      ties.set(matching ? keyOf[source]!(row) : ties.size, { source, row, state: UNMATCHED });
+    }
     for (; old.key === key; old.advance()) {
-      const match = ties.get(keyOf[old.source]!(old.row));
-      if (!match) selection.add(old.source, old.row);
-      else if (++match.matches === 1) {
-        selection.add(match.source, match.row);
-        match.same = equality(old.source, match.source)(old.row, match.row);
-      }
+      const tie = ties.get(keyOf[old.source]!(old.row));
+      if (tie) tie.state = merged.match(old.source, old.row, tie.source, tie.row, tie.state);
+      else merged.keep(old.source, old.row);
     }
-    for (const { source, row, matches, same } of ties.values()) {
-      if (matches === 0) selection.add(source, row);
-      if (matches !== 1 || !same) added++;
-    }
+    for (const { source, row, state } of ties.values()) if (state === UNMATCHED) merged.insert(source, row);
   }
-  for (; old.key !== undefined; old.advance()) selection.add(old.source, old.row);
-  return { selection, added };
+  for (; old.key !== undefined; old.advance()) merged.keep(old.source, old.row);
+  return merged;
 }

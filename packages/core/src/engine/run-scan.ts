@@ -62,8 +62,8 @@ async function fetchAndRun(
   task: SegmentTask,
   { file = dataFile(call, task.segment.name), isAlone }: Execution,
 ): Promise<TaskOutput> {
-  const { schema, rows, bytes, rawBytes, first, last, pieceEnds, checksums, layout } = task.segment;
-  const segment = { schema, rows, bytes, rawBytes, first, last, pieceEnds, checksums, layout };
+  const { schema, mapping, rows, bytes, rawBytes, first, last, pieceEnds, checksums, layout } = task.segment;
+  const segment = { schema, mapping, rows, bytes, rawBytes, first, last, pieceEnds, checksums, layout };
   const lease = call.pool.lease();
   const run = (step: Pick<TaskInput, "steps" | "rows" | "fetched">): Promise<TaskOutput> => {
     const knowsRows = !scan.grouping && (step.steps === "finish" || (!scan.where && !isCut(scan, segment)));

@@ -25,6 +25,7 @@ import { concatColumns } from "../columns/gather.ts";
 import { ascends } from "../columns/offsets.ts";
 import type { Rows } from "../columns/rows.ts";
 import { containsType, hasLargeOffsets, layoutOf, sameType, widthOf } from "../columns/types.ts";
+import { positionIn } from "../table/mapping.ts";
 import { BUFFERS_EACH } from "../table/nodes.ts";
 import {
   checkedPiece,
@@ -71,7 +72,7 @@ export class SegmentReader {
 
   async #open({ name, type }: Field, { start, end }: Rows): Promise<ColumnReader> {
     const { schema } = this.#segment;
-    const position = schema.find(name);
+    const position = positionIn(this.#segment, name);
     if (position === undefined) return decodedReader(nullColumn(type, end - start), start);
     const reader = await this.#decode(position, start, end).catch((error: unknown) => {
       throw asDamage(this.#key, error);

@@ -7,6 +7,7 @@ export type { Transaction } from "../api/transaction.ts";
 export type { ColumnTypes } from "../api/typed-columns.ts";
 export type { TypedSymbol } from "../api/typed-symbol.ts";
 export type * from "../api/types.ts";
+export type { Writer } from "../api/writer.ts";
 export { type ErrorCode, FirnError } from "../base/errors.ts";
 export type { Hint } from "../base/hints.ts";
 export { LIMITS } from "../base/limits.ts";

@@ -9,8 +9,7 @@ import { sortBatches } from "../edit/sort.ts";
 import { readSegment } from "../engine/read-segment.ts";
 import type { SymbolCall } from "../library-call.ts";
 import { changedRows } from "../read/compare-rows.ts";
-import type { StoredTable } from "../read/same-table.ts";
-import { idOf } from "../storage/keys.ts";
+import { contentOf, type StoredTable } from "../read/same-table.ts";
 import type { Segment } from "../table/nodes.ts";
 import { ALL_KEYS, covers, type KeyRange, withinRange } from "../table/range.ts";
 import { keysOf, type TableShape } from "../table/row-index.ts";
@@ -142,6 +141,7 @@ export class RowMerge {
 /** Two segments over the same stretch, which were encoded alike, have the same bytes wherever they have the same values. */
 function surelyDiffer([a, ...others]: readonly Segment[], [b, ...more]: readonly Segment[]): boolean {
   if (!a || !b || others.length + more.length > 0 || a.first !== b.first || a.last !== b.last) return false;
+  if (a.mapping?.length || b.mapping?.length) return false;
   if (a.rows !== b.rows || !a.schema.equals(b.schema) || a.layout?.encoding !== b.layout?.encoding) return false;
   const checksumOf = (segment: Segment, at: number): number =>
     segment.checksums[piecesOf(segment).headerPiece + 1 + at]!;
@@ -152,9 +152,9 @@ function surelyDiffer([a, ...others]: readonly Segment[], [b, ...more]: readonly
 
 /** Cuts the index at both ends of every segment that not all the tables have. So no table has more than about one in a window. */
 function windowsOf(tables: readonly Rows[]): KeyRange[] {
-  const ids = tables.map(({ segments }) => new Set(segments.map(({ name }) => idOf(name))));
+  const ids = tables.map(({ segments }) => new Set(segments.map(contentOf)));
   const unshared = tables.flatMap(({ segments }) =>
-    segments.filter(({ name }) => !ids.every((own) => own.has(idOf(name)))),
+    segments.filter((segment) => !ids.every((own) => own.has(contentOf(segment)))),
   );
   const starts = [...new Set([ALL_KEYS.min, ...unshared.flatMap(({ first, last }) => [first, last + 1n])])].sort(
     compare,
@@ -185,7 +185,7 @@ class Rows {
   }
 
   idsWithin(range: KeyRange): string {
-    return String(this.within(range).map(({ name }) => idOf(name)));
+    return String(this.within(range).map(contentOf));
   }
 
   async rows(range: KeyRange): Promise<Batch[]> {

@@ -9,6 +9,7 @@ import type { SymbolCall } from "../library-call.ts";
 import { rootOf } from "../read/find-version.ts";
 import { type StoredTable, sameRows, sameShape, sameTable } from "../read/same-table.ts";
 import { inherited, isInherited, onMainLine } from "../storage/keys.ts";
+import { namedLike } from "../table/lineage.ts";
 import type { Node, Root } from "../table/nodes.ts";
 import { readRoot } from "../table/page.ts";
 import { indexType, showKey, type TableShape } from "../table/row-index.ts";
@@ -104,8 +105,10 @@ export class SymbolMerge {
       branch && tableOf(this.#branch, rootOf(this.#branch, this.#theirs, branch)),
       baseNumber === null ? null : this.#baseTable(baseNumber),
     ]);
-    if (base && own && other && canMergeByIndex(base.root, own.root, other.root))
-      return this.#byIndex(base, own, other);
+    if (base && own && other) {
+      const renamed = { ...base, root: namedLike(own.root, base.root) };
+      if (canMergeByIndex(renamed.root, own.root, other.root)) return this.#byIndex(renamed, own, other);
+    }
     if (own && other && (await sameRows(own, other))) return { kind: "keep" };
     if (base && other && (await sameRows(base, other))) return { kind: "keep" };
     if (base && own && (await (other ? sameRows : sameTable)(base, own))) return { kind: "take" };
@@ -135,7 +138,7 @@ export class SymbolMerge {
     const isGiven = other.root.metadata !== "null" && other.root.metadata !== base.root.metadata;
     const { metadata } = (isGiven ? other : own).root;
     if (!rows.addsAnything && metadata === own.root.metadata) return { kind: "keep" };
-    return { kind: "combine", rows, table: { ...shape, metadata } };
+    return { kind: "combine", rows, table: { ...shape, metadata, lineage: own.root.lineage } };
   }
 
   async #planTable(ours: Base, verdict: Verdict, tools: PlanTools): Promise<Plan> {

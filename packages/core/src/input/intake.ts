@@ -32,6 +32,10 @@ export interface IntakeOptions {
   readonly index?: string | null | undefined;
   readonly schema?: SchemaLike | undefined;
   readonly sort?: boolean | undefined;
+  /** The data may lack columns of the table that it extends. They are null in the rows that this gives. */
+  readonly partial?: boolean | undefined;
+  /** Leaves the rows in their order, for the caller to check. */
+  readonly unordered?: boolean | undefined;
 }
 
 /** `extend` adds rows to the stored table. `replace` only takes its index, and its types where the values fit them. */
@@ -76,6 +80,11 @@ export class Intake {
   /** Whether the caller has said which index the table has, if any. */
   get namesIndex(): boolean {
     return this.#options.index !== undefined;
+  }
+
+  /** The data's own columns, once it has been read. */
+  get given(): TableSchema {
+    return this.#source!.schema;
   }
 
   /** Uploads the rows that fill whole segments. `check` may refuse rows that are in memory before any upload. */
@@ -135,32 +144,33 @@ export class Intake {
   async #open({ mode, stored }: Target): Promise<Incoming> {
     const { pace } = this.#call;
     const dynamic = this.#call.config.dynamicSchema;
+    const { partial, sort, unordered } = this.#options;
     // A table without columns says nothing about what may follow it.
     const extended = mode === "extend" && stored?.schema.fields.length ? stored : undefined;
     const source = await this.#openSource(stored, Boolean(extended) && !dynamic);
     const index = chooseIndex(this.#options.index, source.schema, stored, Boolean(extended));
-    const schema = extended ? reconcile(extended, source.schema, { dynamic }) : source.schema;
+    const schema = extended ? reconcile(extended, source.schema, { dynamic, partial }) : source.schema;
     if (index !== null) checkIndexColumn(schema, index);
     checkZones(schema, extended?.schema);
     const shape = { schema, index };
     const order = new OrderCheck(shape, pace);
-    const sorts = this.#options.sort && index !== null;
+    const sorts = sort && index !== null;
     if (!Array.isArray(source.batches) && !sorts)
       return { ...shape, inferred: source.inferred, batches: checked(source, schema, order, pace) };
     const given = Array.isArray(source.batches)
       ? source.batches
       : await collect(source.batches as AsyncIterable<Batch>);
     let batches = await conformAll(given, source.schema, schema, pace);
-    if (sorts) {
+    if (index !== null && (sorts || unordered)) {
       let firstRow = 0;
       for (const { rows, columns } of batches) {
         refuseNullKeys(index, columns[schema.position(index)]!, firstRow);
         firstRow += rows;
       }
-      batches = await sortBatches(shape, batches, pace);
     }
+    if (sorts) batches = await sortBatches(shape, batches, pace);
     this.#call.advance({ totalRows: countRows(batches) });
-    for (const batch of batches) await order.check(batch);
+    if (!unordered) for (const batch of batches) await order.check(batch);
     return { ...shape, inferred: source.inferred, batches: batches.filter(({ rows }) => rows > 0) };
   }
 
@@ -177,7 +187,8 @@ export class Intake {
     this.#isOpened = true;
     const hints = stored && { schema: stored.schema, binding };
     const { signal, pace } = this.#call;
-    this.#source = await openSource(this.#data, { declared: this.#declared, hints, signal, pace });
+    const { partial } = this.#options;
+    this.#source = await openSource(this.#data, { declared: this.#declared, hints, partial, signal, pace });
     return this.#source;
   }
 
@@ -216,7 +227,7 @@ export function chooseIndex(
 }
 
 /** A column that the table has already keeps its zone, whatever that is. */
-function checkZones(schema: TableSchema, kept: TableSchema | undefined): void {
+export function checkZones(schema: TableSchema, kept: TableSchema | undefined): void {
   const check = (type: DataType): void => {
     checkOffset(zoneNameOf(valueType(type)) ?? "");
     for (const child of childTypes(type)) check(child);

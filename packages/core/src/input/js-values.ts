@@ -1,6 +1,7 @@
 // Takes in rows and plain columns, a part at a time, so that the event loop can turn.
 import { type DataType, Field, Type } from "apache-arrow";
 import { FirnError, invalid } from "../base/errors.ts";
+import { option, say } from "../base/hints.ts";
 import { checkLimit } from "../base/limits.ts";
 import { COST, type Pace } from "../base/pace.ts";
 import { quote, show } from "../base/wording.ts";
@@ -73,6 +74,19 @@ async function columnsOfRows(rows: readonly unknown[], pace: Pace): Promise<Plai
     (start, end) =>
       rows.slice(start, end).map((row) => ownValue(row, name));
   return { rows: rows.length, columns: new Map([...names].map((name) => [name, cellsOf(name)])) };
+}
+
+/** In a partial upsert, a property that only some rows have could mean "make it null" or "leave it". */
+export async function refuseGaps({ rows, columns }: PlainColumns, firstRow: number, pace: Pace): Promise<void> {
+  for (const [name, cells] of columns) {
+    await pace.inParts(rows, COST.row, (start, end) => {
+      const gap = (cells(start, end) as unknown[]).indexOf(undefined);
+      if (gap < 0) return;
+      throw invalid(
+        say`Row ${firstRow + start + gap} has no value for ${quote(name)}. With ${option("partial")}, all rows need the same properties: give null to clear a cell, or send such rows in a call of their own.`,
+      );
+    });
+  }
 }
 
 /** A typed array that keeps its type shares its memory with the result. */

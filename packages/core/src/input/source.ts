@@ -12,7 +12,7 @@ import { sameType, typeName } from "../columns/types.ts";
 import { uniteTypes } from "../columns/unite.ts";
 import { checkSameNames, conformAll } from "../edit/reconcile.ts";
 import { isArrow, takeArrow } from "./arrow-objects.ts";
-import { convertColumns, plainColumnsOf, type TypeHints } from "./js-values.ts";
+import { convertColumns, plainColumnsOf, refuseGaps, type TypeHints } from "./js-values.ts";
 
 export interface Source {
   readonly schema: TableSchema;
@@ -28,6 +28,8 @@ export interface SourceOptions {
   /** The caller's `schema`. All data is converted to it. */
   readonly declared: TableSchema | undefined;
   readonly hints: TypeHints | undefined;
+  /** The data may lack declared columns, and the result then lacks them too. */
+  readonly partial: boolean | undefined;
   readonly signal: AbortSignal | undefined;
   readonly pace: Pace;
 }
@@ -46,7 +48,7 @@ export function openSource(data: unknown, options: SourceOptions): Promise<Sourc
 
 async function readWhole(
   data: unknown,
-  { declared, hints, pace }: SourceOptions,
+  { declared, hints, partial, pace }: SourceOptions,
   seen: SeenDictionaries,
   firstRow = 0,
 ): Promise<Source & Frame> {
@@ -61,6 +63,7 @@ async function readWhole(
         `The data is ${show(data)}. Pass an Arrow table, record batches, Arrow IPC bytes, an array of rows or an object of columns.`,
       );
     }
+    if (partial && Array.isArray(data)) await refuseGaps(plain, firstRow, pace);
     frame = await convertColumns(plain, declared ? { schema: declared, binding: true } : hints, firstRow, pace);
   }
   if (!declared) return { ...frame, inferred };
@@ -69,8 +72,9 @@ async function readWhole(
   const optional = Array.isArray(data)
     ? declared.fields.filter(({ nullable }) => nullable).map(({ name }) => name)
     : [];
-  checkSameNames(declared.names, [...own.names, ...optional], "Make it match the `schema` option.");
-  return { schema: declared, batches: await conformAll(batches, own, declared, pace, firstRow), inferred };
+  checkSameNames(declared.names, [...own.names, ...optional], "Make it match the `schema` option.", partial);
+  const schema = partial ? declared.withFields(declared.fields.filter(({ name }) => own.field(name))) : declared;
+  return { schema, batches: await conformAll(batches, own, schema, pace, firstRow), inferred };
 }
 
 /** The first item that has columns sets the schema. */

@@ -7,8 +7,10 @@ import { codesOf } from "../columns/codes.ts";
 import type { Column } from "../columns/column.ts";
 import { indicesOf } from "../columns/numbers.ts";
 import { cellReader } from "../columns/read-values.ts";
-import { isText, sameType, valueType } from "../columns/types.ts";
+import { isText, valueType } from "../columns/types.ts";
+import { positionIn } from "../table/mapping.ts";
 import type { Segment } from "../table/nodes.ts";
+import { hasSameOrderKeys } from "../table/statistics.ts";
 import { pairOrder } from "./pair-tests.ts";
 import type { Comparison, FilterNode } from "./syntax.ts";
 import { type Inputs, plainValues, type Term, wrongType } from "./term.ts";
@@ -73,6 +75,7 @@ export class Predicate {
 function bind(node: FilterNode, termOf: Terms["bind"]): Bound {
   if ("parts" in node) {
     const parts = node.parts.map((part) => bind(part, termOf));
+    if (node.kind === "notTrue") return negation(withUnknownAsFalse(parts[0]!));
     return node.kind === "not" ? negation(parts[0]!) : junction(node.kind, parts);
   }
   const term = termOf(node.subject);
@@ -159,12 +162,10 @@ function leaf(term: Term, { mark, keys, isCostly }: ValueTest): Bound {
 
 /** With no `keys`, statistics say nothing about the values. */
 function outcomesOf(segment: Segment, name: string, type: DataType, keys: ValueTest["keys"]): Outcomes {
-  const at = segment.schema.find(name);
+  const at = positionIn(segment, name);
   if (at === undefined || segment.nulls[at] === segment.rows) return { isTrue: NONE, isFalse: NONE };
   const stored = segment.schema.types[at]!;
-  const own = valueType(stored);
-  const sameKeys = sameType(own, type) || [own, type].every((each) => DataType.isInt(each) || DataType.isFloat(each));
-  if (!keys || !sameKeys) return UNFORESEEN;
+  if (!keys || !hasSameOrderKeys(stored, type)) return UNFORESEEN;
   const min = segment.min[at]!;
   const max = segment.max[at]!;
   const hasNans = segment.nans[at]! > 0;
@@ -196,6 +197,17 @@ function withUnknownMisses(part: Bound): Bound {
   };
 }
 
+function withUnknownAsFalse(part: Bound): Bound {
+  return {
+    cost: part.cost,
+    truths: (inputs) => part.truths(inputs).map((truth) => (truth === TRUE ? TRUE : FALSE)),
+    outcomes(segment) {
+      const { isTrue, isFalse } = part.outcomes(segment);
+      return { isTrue, isFalse: isTrue === ALL ? NONE : isTrue === NONE ? ALL : Math.max(isFalse, PERHAPS) };
+    },
+  };
+}
+
 function nullTest(term: Term): Bound {
   return {
     cost: term.cost + COST.key,
@@ -211,7 +223,7 @@ function nullTest(term: Term): Bound {
     },
     outcomes(segment) {
       if (term.stored === undefined) return UNFORESEEN;
-      const nulls = segment.nulls[segment.schema.find(term.stored) ?? -1] ?? segment.rows;
+      const nulls = segment.nulls[positionIn(segment, term.stored) ?? -1] ?? segment.rows;
       if (nulls === 0) return { isTrue: NONE, isFalse: ALL };
       return nulls === segment.rows ? { isTrue: ALL, isFalse: NONE } : { isTrue: SOME, isFalse: SOME };
     },

@@ -25,4 +25,6 @@ export type FilterNode =
   | { readonly kind: "null"; readonly subject: ExpressionNode }
   | { readonly kind: "matches"; readonly subject: ExpressionNode; readonly pattern: RegExp }
   | { readonly kind: "not"; readonly parts: readonly [FilterNode] }
+  /** Unlike `not`, it also passes the rows of which its part is unknown. */
+  | { readonly kind: "notTrue"; readonly parts: readonly [FilterNode] }
   | { readonly kind: "and" | "or"; readonly parts: readonly FilterNode[] };

@@ -15,6 +15,7 @@ import { conformAll, reconcile } from "../edit/reconcile.ts";
 import { readSegments } from "../edit/table-writer.ts";
 import type { SymbolCall } from "../library-call.ts";
 import { project } from "../query/query.ts";
+import { identityOf } from "../table/mapping.ts";
 import type { Node, Root, Segment } from "../table/nodes.ts";
 import { readPage } from "../table/page.ts";
 import { ALL_KEYS, isBounded, type KeyRange, overlaps, type Range, resolveRange, withinRange } from "../table/range.ts";
@@ -109,8 +110,12 @@ async function unsharedSegments(call: SymbolCall, from: Side, to: Side): Promise
   const sameRange = from.range.min === to.range.min && from.range.max === to.range.max;
   const without = (own: readonly Node[], other: readonly Node[]): Node[] => {
     const shared = new Map<string, number>();
-    for (const { name, height } of other) if (sameRange || height === 0) shared.set(name, (shared.get(name) ?? 0) + 1);
-    return own.filter(({ name }) => shared.set(name, (shared.get(name) ?? 0) - 1).get(name)! < 0);
+    const count = (node: Node, step: number): number => {
+      const id = identityOf(node);
+      return shared.set(id, (shared.get(id) ?? 0) + step).get(id)!;
+    };
+    for (const node of other) if (sameRange || node.height === 0) count(node, 1);
+    return own.filter((node) => count(node, -1) < 0);
   };
   let before = within(from.nodes, from);
   let after = within(to.nodes, to);

@@ -4,6 +4,7 @@ import { mapLimited } from "../async/fan-out.ts";
 import { FirnError, MissingObject, throwIfAborted } from "../base/errors.ts";
 import { type LibraryCall, onSymbol, type SymbolCall, type Views } from "../library-call.ts";
 import { nameInKey } from "../storage/keys.ts";
+import type { ListedObject } from "../storage/object-store.ts";
 import type { Decision } from "../version-map/decision.ts";
 import { type Entry, liveVersions } from "../version-map/log.ts";
 import { viewAfter } from "../version-map/next-ref.ts";
@@ -86,15 +87,15 @@ export function mapCut<T>(
   );
 }
 
-/** The lengths of the refs under a prefix; and on a branch, the symbols there that have no ref, and so read as their pins. */
+/** The refs under a prefix; and on a branch, the symbols there that have no ref, and so read as their pins. */
 export async function listLayer(
   { objects, origin }: LibraryCall,
   prefix: string,
-): Promise<{ refs: Map<string, number>; pinned: string[] }> {
-  const refs = new Map<string, number>();
-  for (const { key, size } of await objects.list("ref/")) {
-    const symbol = nameInKey(key);
-    if (symbol?.startsWith(prefix)) refs.set(symbol, size);
+): Promise<{ refs: Map<string, ListedObject>; pinned: string[] }> {
+  const refs = new Map<string, ListedObject>();
+  for (const listed of await objects.list("ref/")) {
+    const symbol = nameInKey(listed.key);
+    if (symbol?.startsWith(prefix)) refs.set(symbol, listed);
   }
   // INVARIANT: after the listing. Deleting a branch removes its refs, and the listing may then lack some.
   await origin?.confirm();

@@ -1,6 +1,7 @@
-// What changed between two versions.
+// What changed between two versions. A column that has only been renamed is no change.
 import { toTable } from "../columns/to-arrow.ts";
 import type { SymbolCall } from "../library-call.ts";
+import { namedLike, namesIn } from "../table/lineage.ts";
 import { changesBetween, sideOf } from "./compare-rows.ts";
 import { withVersion } from "./find-version.ts";
 import type { AsOf, Diff, DiffOptions } from "./types.ts";
@@ -9,15 +10,19 @@ export function diff(call: SymbolCall, fromAsOf: AsOf, toAsOf: AsOf, { range, co
   return withVersion(call, fromAsOf, (from) =>
     withVersion(call, toAsOf, async (to) => {
       for (const name of columns ?? []) if (!from.root.schema.field(name)) to.root.schema.position(name);
-      const before = sideOf(from.root, range, columns);
-      const after = sideOf(to.root, range, columns);
+      const laterNames = namesIn(to.root, from.root);
+      const asked = columns?.map((name) => (to.root.schema.field(name) ? name : laterNames.get(name)!));
+      const renamed = namedLike(to.root, from.root);
+      const before = sideOf(renamed, range, asked);
+      const after = sideOf(to.root, range, asked);
       const { added, removed } = await changesBetween(call, before, after);
+      const ownFields = before.schema.names.map((name) => from.root.schema.fields[renamed.schema.position(name)]!);
       return {
         symbol: call.symbol,
         from: from.version.version,
         to: to.version.version,
         added: toTable(after.schema.toArrow(), added),
-        removed: toTable(before.schema.toArrow(), removed),
+        removed: toTable(before.schema.withFields(ownFields).toArrow(), removed),
       };
     }),
   );

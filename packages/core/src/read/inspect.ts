@@ -6,7 +6,8 @@ import { integerValue } from "../columns/read-values.ts";
 import type { LibraryCall, SymbolCall } from "../library-call.ts";
 import type { Json } from "../storage/call.ts";
 import { symbolKey } from "../storage/keys.ts";
-import { hasPackedColumn, segmentCount } from "../table/nodes.ts";
+import { positionIn } from "../table/mapping.ts";
+import { hasPackedColumn, type Segment, segmentCount } from "../table/nodes.ts";
 import { indexType } from "../table/row-index.ts";
 import { allSegments } from "../table/tree.ts";
 import type { Version } from "../version-map/log.ts";
@@ -45,7 +46,7 @@ export function describe(call: SymbolCall, { asOf }: VersionOptions): Promise<De
   });
 }
 
-export function plan(call: SymbolCall, { asOf, packed }: PlanOptions): Promise<ReadPlan> {
+export function plan(call: SymbolCall, { asOf, packed, mapped }: PlanOptions): Promise<ReadPlan> {
   return withVersion(call, asOf, async ({ version, root }) => {
     const segments = await allSegments(call, root.children);
     if (!packed && segments.some(hasPackedColumn)) {
@@ -54,14 +55,26 @@ export function plan(call: SymbolCall, { asOf, packed }: PlanOptions): Promise<R
           'Pass `packed: true` if yours has one, or rewrite the symbol with compact and `encoding: "plain"`.',
       );
     }
+    if (!mapped && segments.some(({ mapping }) => mapping)) {
+      throw invalid(
+        `The columns of version ${version.version} have been altered, so its files may have other names than the table. ` +
+          "Pass `mapped: true`, and follow each segment's `columns`.",
+      );
+    }
+    const columnsOf = (segment: Segment): Record<string, string | null> =>
+      Object.fromEntries(
+        root.schema.names.map((name) => [name, segment.schema.names[positionIn(segment, name) ?? -1] ?? null]),
+      );
     return {
       symbol: call.symbol,
       version: version.version,
       schema: root.schema.toArrow(),
       index: root.index,
-      segments: segments.map(({ name, rows, bytes }) => {
+      segments: segments.map((segment) => {
+        const { name, rows, bytes } = segment;
         const key = symbolKey("data", call.symbol, name);
-        return { key: call.objects.fullKey(key), url: call.objects.url(key), rows, bytes };
+        const file = { key: call.objects.fullKey(key), url: call.objects.url(key), rows, bytes };
+        return mapped ? { ...file, columns: columnsOf(segment) } : file;
       }),
     };
   });

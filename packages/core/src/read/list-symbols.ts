@@ -45,6 +45,6 @@ export async function listSymbols(call: LibraryCall, options: ListSymbolsOptions
 export async function listRefs(call: LibraryCall, prefix: string): Promise<{ live: string[]; unclear: string[] }> {
   const { refs, pinned } = await listLayer(call, prefix);
   const withLength = (isLive: boolean | undefined): string[] =>
-    [...refs].flatMap(([symbol, length]) => (isLiveLength(length) === isLive ? symbol : []));
+    [...refs].flatMap(([symbol, { size }]) => (isLiveLength(size) === isLive ? symbol : []));
   return { live: [...withLength(true), ...pinned], unclear: withLength(undefined) };
 }

@@ -11,6 +11,8 @@ import { sortBatches } from "../edit/sort.ts";
 import { readSegment } from "../engine/read-segment.ts";
 import type { SymbolCall } from "../library-call.ts";
 import { project } from "../query/query.ts";
+import { namedLike } from "../table/lineage.ts";
+import { identityOf } from "../table/mapping.ts";
 import type { Root } from "../table/nodes.ts";
 import { ALL_KEYS, type Range } from "../table/range.ts";
 import { indexType, type TableShape } from "../table/row-index.ts";
@@ -42,7 +44,8 @@ export function revisions(call: SymbolCall, range: Range, { columns }: Revisions
       const latest = await rootOf(call, base, base.ref.latest);
       const { index } = latest;
       let known = latest.schema;
-      const sideIn = (root: Root): Side => {
+      const sideIn = (stored: Root): Side => {
+        const root = namedLike(latest, stored);
         known = known.withFields([...known.fields, ...root.schema.fields.filter(({ name }) => !known.field(name))]);
         // A table that was written with another index has none of these rows.
         const sameKind =
@@ -94,14 +97,15 @@ function sharingSource(call: SymbolCall): SegmentSource {
   let keptBytes = 0;
   return (segments, { schema }) =>
     mapLimited(segments, SEGMENTS_AT_ONCE, (segment) => {
-      const earlier = kept.get(segment.name);
+      const id = identityOf(segment);
+      const earlier = kept.get(id);
       if (earlier) {
-        kept.delete(segment.name);
+        kept.delete(id);
         keptBytes -= earlier.bytes;
         if (earlier.schema.equals(schema)) return earlier.rows;
       }
       const rows = readSegment(call, segment, schema);
-      kept.set(segment.name, { schema, bytes: segment.rawBytes, rows });
+      kept.set(id, { schema, bytes: segment.rawBytes, rows });
       keptBytes += segment.rawBytes;
       for (const [name, { bytes }] of kept) {
         if (keptBytes <= call.tuning.bytesInFlight) break;

@@ -7,7 +7,8 @@ import { sameType } from "../columns/types.ts";
 import { readSegment } from "../engine/read-segment.ts";
 import { idOf } from "../storage/keys.ts";
 import type { TableContext } from "../table/context.ts";
-import type { Root } from "../table/nodes.ts";
+import { identityOf } from "../table/mapping.ts";
+import type { Root, Segment } from "../table/nodes.ts";
 import type { TableShape } from "../table/row-index.ts";
 import { countRows, findSegments, type PlacedSegment } from "../table/tree.ts";
 
@@ -52,9 +53,14 @@ export async function sameRows(a: StoredTable, b: StoredTable): Promise<boolean>
   return true;
 }
 
+/** Equal for a segment and its copies, unless their columns have been altered differently. */
+export function contentOf(segment: Segment): string {
+  return identityOf(segment, idOf(segment.name));
+}
+
 function without(own: readonly PlacedSegment[], other: readonly PlacedSegment[]): PlacedSegment[] {
-  const ids = new Map(other.map(({ segment, firstRow }) => [firstRow, idOf(segment.name)]));
-  return own.filter(({ segment, firstRow }) => ids.get(firstRow) !== idOf(segment.name));
+  const ids = new Map(other.map(({ segment, firstRow }) => [firstRow, contentOf(segment)]));
+  return own.filter(({ segment, firstRow }) => ids.get(firstRow) !== contentOf(segment));
 }
 
 /** Walks some segments, and holds one at a time. */

@@ -45,6 +45,8 @@ export interface ScanOptions extends ReadOptions {
 export interface PlanOptions extends VersionOptions {
   /** Says that the files' reader can unpack columns. Without it, a version that has a packed one is refused. */
   readonly packed?: boolean | undefined;
+  /** Says that the reader follows each segment's `columns`. Without it, a version with files from before an `alter` is refused. */
+  readonly mapped?: boolean | undefined;
 }
 
 export interface MetadataResult {
@@ -101,6 +103,8 @@ export interface ReadPlan {
     readonly url: string | null;
     readonly rows: number;
     readonly bytes: number;
+    /** With `mapped`: for each of the table's columns, its name in the file, or null if it is null in all these rows. */
+    readonly columns?: Readonly<Record<string, string | null>>;
   }[];
 }
 
@@ -179,6 +183,15 @@ export interface WatchOptions extends CallOptions {
   readonly after?: number | { readonly symbol?: string; readonly sequence: number } | undefined;
   /** By default 1,000. */
   readonly intervalMs?: number | undefined;
+}
+
+/** Give `symbols` or `prefix`. */
+export interface WatchManyOptions extends Omit<WatchOptions, "after"> {
+  readonly symbols?: readonly string[] | undefined;
+  /** Symbols that are made later count too. `""` takes every symbol. */
+  readonly prefix?: string | undefined;
+  /** Where to go on in each symbol. One that it does not name is followed from its first commit. By default, all from now. */
+  readonly after?: Readonly<Record<string, NonNullable<WatchOptions["after"]>>> | undefined;
 }
 
 export type WatchEvent = {

@@ -1,7 +1,8 @@
 // Follows a symbol's log. An idle poll reads the ref and nothing else.
 import { awaitedLater } from "../async/fan-out.ts";
 import { FirnError, invalid, throwIfAborted } from "../base/errors.ts";
-import type { SymbolCall } from "../library-call.ts";
+import { quote } from "../base/wording.ts";
+import type { LibraryCall, SymbolCall } from "../library-call.ts";
 import { refKey } from "../storage/keys.ts";
 import { type Entry, isOwnChange } from "../version-map/log.ts";
 import { type Base, decodeRef } from "../version-map/ref.ts";
@@ -10,7 +11,7 @@ import { restarting } from "./find-version.ts";
 import { versionInfo } from "./inspect.ts";
 import type { WatchEvent, WatchOptions } from "./types.ts";
 
-const DEFAULT_INTERVAL_MS = 1000;
+export const DEFAULT_INTERVAL_MS = 1000;
 
 /** Its first item is null, and says that the starting point is fixed. It ends when `closing` aborts. */
 export async function* watch(
@@ -18,43 +19,85 @@ export async function* watch(
   closing: AbortSignal,
   { after, intervalMs = DEFAULT_INTERVAL_MS }: WatchOptions,
 ): AsyncGenerator<WatchEvent | null> {
-  const { symbol, objects } = call;
-  // A map keeps what it has fetched, so each poll has its own.
-  const load = (): Promise<Base> => new VersionMap(call).view(symbol);
-  let base = await load();
-  let seen =
-    typeof after === "number"
-      ? await restarting(load, (from) => sequenceOf(call, from, after))
-      : (after?.sequence ?? base.ref.sequence);
-  if (typeof after === "object" && (seen > base.ref.sequence || (after.symbol ?? symbol) !== symbol))
-    throw invalid("`after` is no event of this symbol.");
-  const wake = AbortSignal.any(call.signal ? [closing, call.signal] : [closing]);
+  const follower = new Follower(call);
+  const base = await follower.start(after);
+  const pause = pauser(call, closing, intervalMs);
   yield null;
+  yield* await follower.eventsThrough(base);
+  while (await pause()) yield* await follower.poll();
+}
 
-  while (!closing.aborted) {
-    if (base.ref.sequence > seen) {
-      let first: Base | undefined = base;
-      const reload = async (): Promise<Base> => {
-        base = first ?? (await load());
-        first = undefined;
-        return base;
-      };
-      const entries = await restarting(reload, (from) => new VersionMap(call).entries(from, seen));
-      if (base.ref.forgottenThrough > seen) throw forgotten();
-      for (const entry of entries.filter(isOwnChange)) yield eventOf(symbol, entry);
-      seen = base.ref.sequence;
-    }
-    await call.clock.sleep(intervalMs, wake);
-    throwIfAborted(call.signal);
-    if (closing.aborted) return;
+/** Gives a function that waits for the next poll, and tells whether there is to be one. */
+export function pauser(
+  { clock, signal }: LibraryCall,
+  closing: AbortSignal,
+  intervalMs: number,
+): () => Promise<boolean> {
+  const wake = AbortSignal.any(signal ? [closing, signal] : [closing]);
+  return async () => {
+    if (closing.aborted) return false;
+    await clock.sleep(intervalMs, wake);
+    throwIfAborted(signal);
+    return !closing.aborted;
+  };
+}
+
+/** A place in one symbol's log. Until it is started, that is before the first commit. */
+export class Follower {
+  readonly #call: SymbolCall;
+  #seen = 0;
+  #hasRef = false;
+
+  constructor(call: SymbolCall) {
+    this.#call = call;
+  }
+
+  /** Gives the symbol as it is now. */
+  async start(after: WatchOptions["after"]): Promise<Base> {
+    const call = this.#call;
+    const base = await this.#load();
+    this.#seen =
+      typeof after === "number"
+        ? await restarting(
+            () => this.#load(),
+            (from) => sequenceOf(call, from, after),
+          )
+        : (after?.sequence ?? base.ref.sequence);
+    if (typeof after === "object" && (this.#seen > base.ref.sequence || (after.symbol ?? call.symbol) !== call.symbol))
+      throw invalid(`\`after\` is no event of ${quote(call.symbol)}.`);
+    return base;
+  }
+
+  /** The commits since the last call. If there is none, it reads the ref and nothing else. */
+  async poll(): Promise<WatchEvent[]> {
+    const call = this.#call;
+    const { symbol, objects } = call;
     const found = await objects.get(refKey(symbol));
-    if (found)
-      base = await new VersionMap(call).viewOf({
-        symbol,
-        ref: decodeRef(objects, symbol, found.bytes),
-        tag: found.tag,
-      });
-    else if (base.tag !== undefined) base = await call.confirmExists().then(load);
+    if (!found) return this.#hasRef ? this.eventsThrough(await call.confirmExists().then(() => this.#load())) : [];
+    this.#hasRef = true;
+    const stored = { symbol, ref: decodeRef(objects, symbol, found.bytes), tag: found.tag };
+    return this.eventsThrough(await new VersionMap(call).viewOf(stored));
+  }
+
+  async eventsThrough(given: Base): Promise<WatchEvent[]> {
+    const [call, seen] = [this.#call, this.#seen];
+    if (given.ref.sequence <= seen) return [];
+    let base: Base | undefined;
+    const reload = async (): Promise<Base> => {
+      base = base ? await this.#load() : given;
+      return base;
+    };
+    const entries = await restarting(reload, (from) => new VersionMap(call).entries(from, seen));
+    if (base!.ref.forgottenThrough > seen) throw forgotten(call.symbol);
+    this.#seen = base!.ref.sequence;
+    return entries.filter(isOwnChange).map((entry) => eventOf(call.symbol, entry));
+  }
+
+  /** A map keeps what it has fetched, so each look has its own. */
+  async #load(): Promise<Base> {
+    const base = await new VersionMap(this.#call).view(this.#call.symbol);
+    this.#hasRef = base.tag !== undefined;
+    return base;
   }
 }
 
@@ -90,13 +133,13 @@ async function sequenceOf(call: SymbolCall, base: Base, version: number): Promis
   const entry = (await new VersionMap(call).entries(base)).find(({ issued }) => issued && issued.version >= version);
   if (entry?.issued?.version === version) return entry.sequence;
   if (entry?.issued?.version === version + 1 && entry.tombstoneAll === version) return entry.sequence - 1;
-  throw forgotten();
+  throw forgotten(call.symbol);
 }
 
-function forgotten(): FirnError {
+function forgotten(symbol: string): FirnError {
   return new FirnError(
     "E_EXPIRED",
-    "A sweep has dropped commits that this watch had not seen. Read the symbol afresh, and watch from there.",
+    `A sweep has dropped commits that this watch had not seen. Read ${quote(symbol)} afresh, and watch from there.`,
   );
 }
 

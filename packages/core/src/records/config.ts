@@ -52,3 +52,17 @@ export async function readConfig(
   const found = await objects.get(configKey(folder));
   return found && { config: RECORD.decode(placeOf(1), configKey(folder), found.bytes), tag: found.tag };
 }
+
+/** The newest config that a store has seen of each library, so that all its handles write with the same options. */
+export class KnownConfigs {
+  readonly #configs = new Map<string, Config>();
+
+  note(folder: string, config: Config): void {
+    const known = this.#configs.get(folder + config.id);
+    if (!known || known.sequence < config.sequence) this.#configs.set(folder + config.id, config);
+  }
+
+  of(folder: string, id: string): Config {
+    return this.#configs.get(folder + id)!;
+  }
+}

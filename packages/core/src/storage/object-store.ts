@@ -38,6 +38,8 @@ export interface ListOptions extends RequestOptions {
 export interface ListedObject {
   readonly key: string;
   readonly size: number;
+  /** Optional, and different for different content. With it, `watchMany` reads only the objects that have changed. */
+  readonly tag?: string | undefined;
 }
 
 /**

@@ -108,8 +108,8 @@ export class Objects {
   list(prefix: string, delimiter?: "/"): Promise<ListedObject[]> {
     return this.#send(`list ${prefix}`, async (backend, signal) => {
       const listed: ListedObject[] = [];
-      for await (const { key, size } of backend.list(this.fullKey(prefix), { delimiter, signal })) {
-        listed.push({ key: key.slice(this.#area.prefix.length), size });
+      for await (const { key, size, tag } of backend.list(this.fullKey(prefix), { delimiter, signal })) {
+        listed.push({ key: key.slice(this.#area.prefix.length), size, tag });
         if (listed.length % 1024 === 0) await this.#gateway.pace.before(1024 * COST.value);
       }
       return listed;

@@ -6,6 +6,12 @@ import type { TableSchema } from "../codec/table-schema.ts";
 import type { TableShape } from "./row-index.ts";
 import type { Statistics } from "./statistics.ts";
 
+/** Sorted by `from`, a name that is used below a node. `to` is that column's name above it, or null if it has none. */
+export type Mapping = readonly { readonly from: string; readonly to: string | null }[];
+
+/** A column's `origin` stays the same when it is renamed. Only those that differ from the name are listed. */
+export type Lineage = readonly { readonly name: string; readonly origin: string }[];
+
 interface Extent {
   readonly name: string;
   /** Never 0. */
@@ -15,11 +21,13 @@ interface Extent {
   /** The first and last index value; 0 where there is no index. */
   readonly first: bigint;
   readonly last: bigint;
+  /** Set if the table's columns have been altered since the node was written. Names that it leaves out are unchanged. */
+  readonly mapping?: Mapping | undefined;
 }
 
 export interface Segment extends Extent, Statistics {
   readonly height: 0;
-  /** It may lack columns of the version, or have narrower types. */
+  /** The file's. It may lack columns of the version, or have narrower types, so find them with `positionIn`. */
   readonly schema: TableSchema;
   /** The memory that its rows take once decoded. */
   readonly rawBytes: number;
@@ -61,6 +69,7 @@ export type Node = Segment | PageLink;
 export interface Root extends TableShape {
   /** As JSON. */
   readonly metadata: string;
+  readonly lineage?: Lineage | undefined;
   readonly children: readonly Node[];
 }
 

@@ -1,5 +1,6 @@
 // An index page as it is stored.
 import { assert } from "../base/errors.ts";
+import { groupBy } from "../base/lists.ts";
 import type { Compression } from "../codec/compression.ts";
 import type { Encoding } from "../codec/packed/layout.ts";
 import { decoding, type Places, RecordKind } from "../codec/record.ts";
@@ -22,6 +23,7 @@ import type { TableSchema } from "../codec/table-schema.ts";
 import { expect } from "../columns/buffers.ts";
 import { inherited, isInherited } from "../storage/keys.ts";
 import type { TableContext } from "./context.ts";
+import { remapped } from "./mapping.ts";
 import { BUFFERS_EACH, hasPackedColumn, isSegment, type Node, type Root, type Segment, segmentCount } from "./nodes.ts";
 import { piecesOf } from "./segment-file.ts";
 
@@ -74,9 +76,18 @@ export const LAYOUTS = {
 type NodeColumns = typeof NODE_LIST & typeof LAYOUTS;
 type NodeList = { [K in keyof NodeColumns]: Shaped<NodeColumns[K]> };
 
+const ROOT = struct({
+  index: nullable(text),
+  metadata: text,
+  lineage: sinceFormat2(list(struct({ name: text, origin: text })), []),
+});
+
+/** Each mapping once, with the positions of the children that have it. */
+const MAPPINGS = list(struct({ children: list(int), mapping: list(struct({ from: text, to: nullable(text) })) }));
+
 const PAGE = new RecordKind(
   "index page",
-  struct({ ...NODE_LIST, root: nullable(struct({ index: nullable(text), metadata: text })), ...LAYOUTS }),
+  struct({ ...NODE_LIST, root: nullable(ROOT), ...LAYOUTS, mappings: sinceFormat2(MAPPINGS, []) }),
 );
 
 export function packNodes(format: number, nodes: readonly Node[], tableSchema?: TableSchema): NodeList {
@@ -134,8 +145,26 @@ export function encodePage(
 ): Uint8Array {
   return PAGE.encode(call.files.places, call.files.keyOf("index", name), {
     ...packNodes(call.files.places.format, children, root?.schema),
-    root: root ?? null,
+    root: root ? { ...root, lineage: root.lineage ?? [] } : null,
+    mappings: packMappings(call.files.places.format, children),
   });
+}
+
+function packMappings(format: number, nodes: readonly Node[]): Shaped<typeof MAPPINGS> {
+  const mapped = [...nodes.keys()].filter((at) => nodes[at]!.mapping);
+  assert(format >= 2 || mapped.length === 0, "format 1 has no altered table");
+  const groups = groupBy(mapped, (at) => JSON.stringify(nodes[at]!.mapping));
+  return [...groups.values()].map((children) => ({ children, mapping: nodes[children[0]!]!.mapping! }));
+}
+
+function withMappings(nodes: Node[], mappings: Shaped<typeof MAPPINGS>): Node[] {
+  for (const { children, mapping } of mappings) {
+    for (const at of children) {
+      expect(nodes[at], "a mapping is of no child");
+      nodes[at] = { ...nodes[at], mapping };
+    }
+  }
+  return nodes;
 }
 
 /** Throws unless the bytes are a page that belongs under the key. */
@@ -143,11 +172,14 @@ export function checkPage(places: Places, key: string, bytes: Uint8Array): void 
   PAGE.decode(places, key, bytes);
 }
 
-/** The children of a page below the root. */
-export function readPage(call: TableContext, link: Pick<Node, "name" | "height">): Promise<readonly Node[]> {
+/** The children of a page below the root, with the link's mapping applied to their own. */
+export async function readPage(
+  call: TableContext,
+  link: Pick<Node, "name" | "height" | "mapping">,
+): Promise<readonly Node[]> {
   const page = call.pages?.get(link.name) ?? fetchPage(call, link);
   call.pages?.set(link.name, page);
-  return page;
+  return remapped(await page, link.mapping);
 }
 
 async function fetchPage(call: TableContext, link: Pick<Node, "name" | "height">): Promise<Node[]> {
@@ -157,7 +189,7 @@ async function fetchPage(call: TableContext, link: Pick<Node, "name" | "height">
     const { nodes } = unpackNodes(page, call.schemas);
     const isLower = nodes.every(({ height }) => height < link.height);
     expect(isLower, "a page is no lower than its parent");
-    return asChildrenOf(link.name, nodes);
+    return asChildrenOf(link.name, withMappings(nodes, page.mappings));
   });
 }
 
@@ -169,7 +201,7 @@ export async function readRoot(call: TableContext, name: string, copy?: Uint8Arr
     const { schemas, nodes } = unpackNodes(page, call.schemas);
     expect(page.root && schemas[0], "it is not a root page");
     expect(page.root.index === null || schemas[0].field(page.root.index), "its index is not a column");
-    return { ...page.root, schema: schemas[0], children: asChildrenOf(name, nodes) };
+    return { ...page.root, schema: schemas[0], children: asChildrenOf(name, withMappings(nodes, page.mappings)) };
   });
 }
 

@@ -7,6 +7,7 @@ import type { TableSchema } from "../codec/table-schema.ts";
 import { containsType, isView, layoutOf } from "../columns/types.ts";
 import type { ByteRange } from "../storage/object-store.ts";
 import type { TableContext, TableFiles } from "./context.ts";
+import { positionIn } from "./mapping.ts";
 import type { Segment } from "./nodes.ts";
 
 /** A segment up to this size is always fetched whole. */
@@ -22,7 +23,7 @@ export interface SegmentFile {
 /** What it takes to decode a segment. */
 export type StoredSegment = Pick<
   Segment,
-  "schema" | "rows" | "bytes" | "rawBytes" | "first" | "last" | "pieceEnds" | "checksums" | "layout"
+  "schema" | "mapping" | "rows" | "bytes" | "rawBytes" | "first" | "last" | "pieceEnds" | "checksums" | "layout"
 >;
 
 export interface Pieces {
@@ -102,7 +103,7 @@ export function rangesFor(
   held: readonly ByteRange[] = [],
 ): ByteRange[] {
   const { schema, pieceEnds } = segment;
-  const positions = [...new Set(names.flatMap((name) => schema.find(name) ?? []))];
+  const positions = [...new Set(names.flatMap((name) => positionIn(segment, name) ?? []))];
   if (positions.length === 0) return [];
   if (held.length === 0 && (positions.length === schema.fields.length || segment.bytes <= WHOLE_READ_BYTES))
     return [wholeRange(segment)];

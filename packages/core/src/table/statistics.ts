@@ -12,7 +12,7 @@ import { loadCells } from "../columns/codes.ts";
 import { type Column, viewAs } from "../columns/column.ts";
 import { dataViewOf, holdsIntegers, integersOf, isBig, isUnsigned, readWide } from "../columns/numbers.ts";
 import { cellReader, doublesOf } from "../columns/read-values.ts";
-import { layoutOf, widthOf } from "../columns/types.ts";
+import { layoutOf, sameType, valueType, widthOf } from "../columns/types.ts";
 import { kernelsFor } from "../kernels/kernels.ts";
 
 /** One item for each column. */
@@ -51,7 +51,7 @@ export async function statisticsOf(
       continue;
     }
     const values = DataType.isDictionary(column.type) ? valuesOf(column) : column;
-    nulls[at] = countNulls(values.nullCount > 0 || values.type.typeId === Type.Union ? plain(column) : column);
+    nulls[at] = countNulls(column);
     [min[at], max[at], nans[at]] = known.get(at)?.summary ?? summarise(known.get(at)?.dictionary ?? values);
   }
   return { nulls, nans, min, max };
@@ -63,6 +63,28 @@ export function bytesOrderKey(bytes: Uint8Array, start = 0, end = bytes.length):
   return key;
 }
 
+/** Whether the bounds of a stored column still hold once it has been cast to another type. */
+export function hasSameOrderKeys(stored: DataType, type: DataType): boolean {
+  const [from, to] = [valueType(stored), valueType(type)];
+  return sameType(from, to) || [from, to].every((each) => DataType.isInt(each) || DataType.isFloat(each));
+}
+
+/** Each row's order key, which means nothing for a null. `undefined` if the type has none. */
+export function orderKeysOf(column: Column): Float64Array | undefined {
+  const cells = plain(column);
+  const { type, length, offsets, values } = cells;
+  const each = (keyOf: (row: number) => number): Float64Array => new Float64Array(length).map((_, row) => keyOf(row));
+  if (DataType.isFloat(type)) return doublesOf(cells);
+  if (layoutOf(type) === "bytes") return each((row) => bytesOrderKey(values, offsets[row], offsets[row + 1]));
+  if (holdsIntegers(type)) {
+    const integers = integersOf(cells);
+    return each((row) => Number(integers[row]));
+  }
+  if (!DataType.isDecimal(type)) return undefined;
+  const [view, width] = [dataViewOf(values), widthOf(type)];
+  return each((row) => Number(readWide(view, row * width, width)));
+}
+
 function plain(column: Column): Column {
   return DataType.isDictionary(column.type) ? decodeDictionary(column) : column;
 }
@@ -72,7 +94,10 @@ function valuesOf(column: Column): Column {
   return DataType.isFloat(column.children[0]!.type) ? decodeDictionary(column) : column.children[0]!;
 }
 
-function countNulls(column: Column): number {
+/** A dictionary's value, or a union's member, may be the null. */
+export function countNulls(given: Column): number {
+  const values = DataType.isDictionary(given.type) ? given.children[0]! : given;
+  const column = values.nullCount > 0 || values.type.typeId === Type.Union ? plain(given) : given;
   if (column.type.typeId !== Type.Union) return column.nullCount;
   const read = cellReader(column, (child) => (child.type.typeId === Type.Union ? undefined : () => true));
   let count = 0;
@@ -81,7 +106,7 @@ function countNulls(column: Column): number {
 }
 
 function summarise(column: Column): Summary {
-  const { type, length, validity, values } = column;
+  const { type, validity, values } = column;
   const quick = byKernel(column);
   if (quick) return quick;
   if (DataType.isFloat(type)) return ofDoubles(doublesOf(column), validity);
@@ -92,11 +117,8 @@ function summarise(column: Column): Summary {
       : ofDoubles(new Float64Array(integers), validity);
   }
   if (layoutOf(type) === "bytes") return ofBytes(column);
-  if (!DataType.isDecimal(type)) return [-Infinity, Infinity, 0];
-  const view = dataViewOf(values);
-  const width = widthOf(type);
-  const doubles = new Float64Array(length).map((_, row) => Number(readWide(view, row * width, width)));
-  return ofDoubles(doubles, validity);
+  const keys = orderKeysOf(column);
+  return keys ? ofDoubles(keys, validity) : [-Infinity, Infinity, 0];
 }
 
 function byKernel(column: Column): Summary | undefined {

@@ -1,11 +1,16 @@
 // What each call that makes a version does to the table. It uploads new segments, and publishes nothing.
 import { invalid } from "../base/errors.ts";
 import { option, say } from "../base/hints.ts";
+import { type Alteration, altered } from "../edit/alter.ts";
+import { deleteWhere } from "../edit/delete-where.ts";
+import { KeyedUpsert } from "../edit/keyed-upsert.ts";
 import { confirmWidening } from "../edit/reconcile.ts";
+import { matchingOf } from "../edit/row-keys.ts";
 import { appendRows, checkFollows, extentOfRows, type NewRows, replaceRange } from "../edit/splice.ts";
 import { Upsert } from "../edit/upsert.ts";
 import type { Intake } from "../input/intake.ts";
-import type { SymbolCall } from "../library-call.ts";
+import { requireFormat2, type SymbolCall } from "../library-call.ts";
+import type { FilterNode } from "../query/syntax.ts";
 import { noSuchSymbol } from "../read/find-version.ts";
 import type { AsOf } from "../read/types.ts";
 import type { Node, Root } from "../table/nodes.ts";
@@ -13,6 +18,7 @@ import { covers, isBounded, type KeyRange, type Range, resolveRange } from "../t
 import { showKey, type TableShape } from "../table/row-index.ts";
 import { countRows } from "../table/tree.ts";
 import { finalize } from "./finalize.ts";
+import type { Gathered } from "./gathered.ts";
 import { restore } from "./restore.ts";
 import { type NewTable, offerForReuse, type StartingPoint } from "./starting-point.ts";
 import type { FinalizeOptions, UpdateOptions, UpsertOptions } from "./types.ts";
@@ -23,6 +29,9 @@ export type EditOptions = UpdateOptions & UpsertOptions & FinalizeOptions;
 /** A public call that makes a version, as a value. The kind is also the `operation` of that version. */
 export type TableEdit = { readonly options: EditOptions } & (
   | { readonly kind: "write" | "append" | "update" | "upsert"; readonly intake: Intake }
+  | { readonly kind: "append"; readonly gathered: Gathered }
+  | { readonly kind: "alter"; readonly alteration: Alteration }
+  | { readonly kind: "deleteWhere"; readonly where: FilterNode }
   | { readonly kind: "deleteRange"; readonly range: Range }
   | { readonly kind: "restore"; readonly asOf: AsOf }
   | { readonly kind: "writeMetadata" | "finalize" }
@@ -34,11 +43,15 @@ export async function newTable(call: SymbolCall, start: StartingPoint, edit: Tab
     case "write":
       return write(call, start, edit.intake);
     case "append":
-      return append(call, start, edit.intake);
+      return "gathered" in edit ? edit.gathered.appendTo(call, start) : append(call, start, edit.intake);
     case "update":
       return update(call, start, edit.intake, edit.options);
     case "upsert":
-      return upsert(call, start, edit.intake, edit.options.on ?? []);
+      return upsert(call, start, edit.intake, edit.options);
+    case "alter":
+      return alter(call, start, edit.alteration);
+    case "deleteWhere":
+      return deleteMatches(call, start, edit.where);
     case "deleteRange":
       return deleteRange(call, start, edit.range);
     case "writeMetadata":
@@ -87,19 +100,38 @@ async function upsert(
   call: SymbolCall,
   start: StartingPoint,
   intake: Intake,
-  on: readonly string[],
+  { on = [], partial, create }: UpsertOptions,
 ): Promise<NewTable | undefined> {
-  const stored = existing(start);
-  requireIndex(stored, "upsert");
-  const { schema, index, batches } = await intake.read({ mode: "extend", stored }, start.sink);
+  const { stored, sink } = start;
+  if (!stored && !create) throw noSuchSymbol();
+  if (stored) requireKey(stored, on);
+  const { schema, index, batches } = await intake.read({ mode: "extend", stored }, sink);
   // A stream is uploaded only to be read back.
   if (intake.isReadOnce) start.uploads.markWaste();
-  await confirmWidening(call, stored, schema);
-  const others = on.filter((name) => name !== index);
-  const merged = await new Upsert(call, start.sink, { schema, index }, others, stored.children).run(batches);
-  if (merged) return { schema, index, ...merged };
-  const isSame = (start.metadata ?? stored.metadata) === stored.metadata && schema.equals(stored.schema);
-  return isSame ? undefined : { schema, index, children: stored.children, rowsAdded: 0 };
+  const shape = { schema, index };
+  requireKey(shape, on);
+  if (stored) await confirmWidening(call, stored, schema);
+  const matching = matchingOf(shape, on, partial ? intake.given : undefined);
+  const nodes = stored?.children ?? [];
+  const merged = await (index === null
+    ? (await KeyedUpsert.of(call, schema, matching, batches)).run(sink, nodes)
+    : new Upsert(call, sink, shape, matching, nodes).run(batches));
+  if (merged) return { ...shape, ...merged };
+  const isSame = stored && keepsMetadata(start, stored) && schema.equals(stored.schema);
+  return isSame ? undefined : { ...shape, children: nodes, rowsAdded: 0 };
+}
+
+async function alter(call: SymbolCall, start: StartingPoint, alteration: Alteration): Promise<NewTable> {
+  await requireFormat2(call, "Altering columns");
+  const stored = existing(start);
+  return { ...altered(stored, alteration), rowsAdded: 0, defaultMetadata: stored.metadata };
+}
+
+async function deleteMatches(call: SymbolCall, start: StartingPoint, where: FilterNode): Promise<NewTable | undefined> {
+  const stored = existing(start);
+  const children = await deleteWhere(call, start.sink, stored, where);
+  if (!children && keepsMetadata(start, stored)) return undefined;
+  return { ...stored, children: children ?? stored.children, rowsAdded: 0, defaultMetadata: stored.metadata };
 }
 
 async function deleteRange(call: SymbolCall, start: StartingPoint, range: Range): Promise<NewTable> {
@@ -118,13 +150,20 @@ function existing({ stored }: StartingPoint): Root {
   return stored;
 }
 
-function requireIndex({ index }: TableShape, operation: string): void {
-  if (index === null)
-    throw invalid(say`It has no index, by which ${operation} could find rows. Write it with ${option("index")}.`);
+function keepsMetadata({ metadata }: StartingPoint, stored: Root): boolean {
+  return (metadata ?? stored.metadata) === stored.metadata;
+}
+
+function requireKey({ index }: TableShape, on: readonly string[]): void {
+  if (index === null && on.length === 0)
+    throw invalid(
+      say`It has no index, by which upsert could find rows. Name its key in ${option("on")}, or write it with ${option("index")}.`,
+    );
 }
 
 function replacedRange(rows: NewRows, asked: Range | undefined): KeyRange {
-  requireIndex(rows, "update");
+  if (rows.index === null)
+    throw invalid(say`It has no index, by which update could find rows. Write it with ${option("index")}.`);
   const extent = extentOfRows(rows);
   if (!isBounded(asked)) return extent ? { min: extent.first, max: extent.last } : { min: 1n, max: 0n };
   const range = resolveRange(rows, asked);

@@ -3,7 +3,7 @@ import type { Tools } from "../commit/change.ts";
 import type { SegmentSink } from "../edit/segment-sink.ts";
 import type { SymbolCall } from "../library-call.ts";
 import type { ListedChunk } from "../staging/chunk.ts";
-import type { Node, Root } from "../table/nodes.ts";
+import type { Lineage, Node, Root } from "../table/nodes.ts";
 import type { TableShape } from "../table/row-index.ts";
 import { allSegments } from "../table/tree.ts";
 import type { Base } from "../version-map/ref.ts";
@@ -22,6 +22,10 @@ export interface StartingPoint extends Tools {
 export interface NewTable extends TableShape {
   readonly children: readonly Node[];
   readonly rowsAdded: number;
+  /** By default, each column is the stored table's of the same name. */
+  readonly lineage?: Lineage | undefined;
+  /** By default, the kind of the edit. */
+  readonly operation?: string;
   /** Used if the call gave none. */
   readonly defaultMetadata?: string;
   /** The ids of the staged chunks that it has taken in. */

@@ -39,6 +39,7 @@ async function runUntilCurrent<T>(lasting: Lasting, body: (run: Run) => Promise<
   const { retries = DEFAULT_RETRIES } = options;
   for (let runs = 1; ; runs++) {
     const run = new Run(lasting);
+    const wasDynamic = call.config.dynamicSchema;
     const [ran] = await Promise.allSettled([body(run)]);
     const endedAtMs = call.clock.now();
     let error = ran.status === "rejected" ? ran.reason : run.state.failure;
@@ -55,6 +56,7 @@ async function runUntilCurrent<T>(lasting: Lasting, body: (run: Run) => Promise<
     if (run.state.changed === undefined) await run.recheck().catch(() => {});
     const { changed, failure } = run.state;
     if (changed === undefined) {
+      if (hasCode(failure, "E_SCHEMA") && !wasDynamic && (await isDynamicNow(call))) continue;
       if (ran.status === "rejected") return { thrown: ran.reason };
       if (failure) return { thrown: failure };
       throw error;
@@ -68,6 +70,12 @@ async function runUntilCurrent<T>(lasting: Lasting, body: (run: Run) => Promise<
       runs,
     );
   }
+}
+
+/** A run reads the config only as it commits, so it may have refused columns that the library has come to take. */
+async function isDynamicNow(call: LibraryCall): Promise<boolean> {
+  await call.confirmExists();
+  return call.config.dynamicSchema;
 }
 
 async function commit(call: LibraryCall, run: Run): Promise<Decision | undefined> {

@@ -1,5 +1,5 @@
 // The options and results of the calls that change a symbol.
-import type { RecordBatch, Schema, Table } from "apache-arrow";
+import type { DataType, RecordBatch, Schema, Table } from "apache-arrow";
 import type { CallOptions, LongCallOptions, Metadata } from "../storage/call.ts";
 import type { Range } from "../table/range.ts";
 
@@ -49,8 +49,32 @@ export interface UpdateOptions extends DataOptions {
 }
 
 export interface UpsertOptions extends DataOptions {
-  /** The columns that, with the index, identify a row. */
+  /** The columns that identify a row, together with the index if there is one. */
   readonly on?: readonly string[] | undefined;
+  /** Lets the data lack columns. A stored row keeps its values in those, and a new row has nulls. */
+  readonly partial?: boolean | undefined;
+  /** Makes a missing symbol. */
+  readonly create?: boolean | undefined;
+}
+
+/** `rename` and `drop` name the columns as they are before the call. */
+export interface ColumnChanges {
+  /** New columns at the end, which are null in all stored rows. */
+  readonly add?: Readonly<Record<string, DataType>> | undefined;
+  /** The new name for each old one. */
+  readonly rename?: Readonly<Record<string, string>> | undefined;
+  readonly drop?: readonly string[] | undefined;
+}
+
+export interface WriterOptions extends CallOptions, Pick<InputOptions, "index" | "schema"> {
+  /** How long a row waits for others. By default 1,000. */
+  readonly flushMs?: number | undefined;
+  /** Roughly the most memory that buffered rows take. By default 64 MiB. */
+  readonly maxBytes?: number | undefined;
+  /** What becomes of an append with a row before the last one. By default it fails with `E_UNSORTED`. */
+  readonly late?: "fail" | "merge" | undefined;
+  /** That of each commit. */
+  readonly message?: string | undefined;
 }
 
 export interface FinalizeOptions extends CommitOptions {
@@ -67,7 +91,7 @@ export interface Commit {
   /** If the call was not applied, this and the next fields describe the symbol as it was found. */
   readonly version: number;
   readonly committedAt: Date;
-  /** False if `once` skipped the call, or an upsert changed nothing. */
+  /** False if `once` skipped the call, or an upsert or a `deleteWhere` changed nothing. */
   readonly applied: boolean;
   readonly rows: number;
   /** A replaced row counts as one removed and one added. */

@@ -11,6 +11,7 @@ import { rootOf } from "../read/find-version.ts";
 import { metadataText } from "../records/metadata.ts";
 import { type ListedChunk, removeChunks } from "../staging/chunk.ts";
 import { checkDeclared } from "../table/declared-shape.ts";
+import { lineageAfter } from "../table/lineage.ts";
 import type { Root } from "../table/nodes.ts";
 import { checkOrder, countRows, writeTree } from "../table/tree.ts";
 import type { Version } from "../version-map/log.ts";
@@ -74,7 +75,7 @@ class VersionChange implements Change<Applied | undefined> {
 
     const { root, rowsAdded, consumed, spentChunks = [] } = table;
     const rows = countRows(root.children);
-    const said = { operation: editor.edit.kind, message, author, knownAtMs };
+    const said = { operation: table.operation ?? editor.edit.kind, message, author, knownAtMs };
     const version = { ...writeTree(call, tools.uploads, root), rows, ...said, prunePrevious, once, consumed };
     return {
       update: { kind: "addVersion", version },
@@ -118,7 +119,8 @@ export class Editor {
     // The caller may have changed its arrays since their order was checked.
     if (this.#sink.isBorrowing && index !== null) checkOrder(children);
     const metadata = this.#metadata ?? table.defaultMetadata ?? "null";
-    return { ...table, root: { schema: allowNullsOf(table.schema, children), index, children, metadata } };
+    const lineage = table.lineage ?? lineageAfter(start.stored, table.schema);
+    return { ...table, root: { schema: allowNullsOf(table.schema, children), index, children, metadata, lineage } };
   }
 }
 
