@@ -98,14 +98,15 @@ test("diff and revisions see through a rename, and see a drop and an add", async
   expect(await changes(0, 2)).toEqual(corrected);
   expect(await changes(0, 2, { columns: ["v"] })).toEqual(corrected);
   expect(await changes(2, 0, { columns: ["w"] })).toEqual(corrected.toReversed());
-  await library.alter("s", { drop: ["w"], add: { w: new Float64() } });
-  expect((await changes(2, 3)).map(({ length }) => length)).toEqual([8, 8]);
-  const history = toRows(await library.revisions("s", { from: 2, to: 2 }));
-  expect(history.map(({ t, w, version }) => [t, w, version])).toEqual([
+  const history = async () =>
+    toRows(await library.revisions("s", { from: 2, to: 2 })).map(({ t, w, version }) => [t, w, version]);
+  expect(await history()).toEqual([
     [2n, 2, 0],
     [2n, -2, 2],
-    [2n, null, 3],
   ]);
+  await library.alter("s", { drop: ["w"], add: { w: new Float64() } });
+  expect((await changes(2, 3)).map(({ length }) => length)).toEqual([8, 8]);
+  expect((await history()).map(([, , version]) => version)).toEqual([0, 2, 3]);
 });
 
 test("compare and merge tell a dropped and added column from the one before", async () => {

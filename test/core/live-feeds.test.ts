@@ -254,7 +254,7 @@ describe("watchMany", () => {
     await branch.append("a", tick(4));
     expect(await poll()).toEqual(["a 3"]);
     const again = branch.watchMany({ prefix: "", after: {} });
-    expect(shown(await take(again, 2))).toEqual(["a 2", "a 3"]);
+    expect(shown(await take(again, 1))).toEqual(["a 3"]);
     await again.return();
   });
 

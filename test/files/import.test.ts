@@ -7,37 +7,11 @@ import fc from "fast-check";
 import { importFile, openFile } from "firndb/files";
 import { describe, expect, test } from "vitest";
 import { render } from "../../packages/cli/src/output/formats.ts";
-import { typeName } from "../../packages/core/src/columns/types.ts";
 import { parseMoment, wallMsOf } from "../../packages/files/src/text/moments.ts";
 import { parseNumeral } from "../../packages/files/src/text/numbers.ts";
+import { bytes, read, readColumn } from "../support/files.ts";
 import { fails, libraryOn, rowsOf, streamOf, upTo, versionsOf } from "../support/helpers.ts";
 import { newFolder, PYTHON, publicData, python, sized } from "../support/places.ts";
-
-const bytes = (content) => (typeof content === "string" ? Buffer.from(content) : content);
-
-/** The types on one line, and then the rows as CSV. */
-async function read(content, options = {}) {
-  const file = await openFile(bytes(content), options);
-  try {
-    let text = `${file.schema.fields.map(({ type }) => typeName(type)).join(" ")}\n`;
-    for await (const chunk of render("csv", { schema: file.schema, batches: file }, { exactText: true })) text += chunk;
-    return text;
-  } finally {
-    await file.close();
-  }
-}
-
-/** One column `v`, with values that are separated by bars. */
-const column = (values) =>
-  `n;v\n${values
-    .split("|")
-    .map((value) => `1;${value}\n`)
-    .join("")}`;
-const readColumn = async (values, options) =>
-  (await read(column(values), options))
-    .trimEnd()
-    .replace(/^Int64 (.*)\nn,v\n1,/, "$1: ")
-    .replaceAll("\n1,", "|");
 
 const CLEAN =
   'day,place,price,volume\n2024-01-31,Zürich €,1234.5,1000000\n2024-02-01,"a, ""b""\nc",-0.25,\n2024-02-02,,7,12\n';
@@ -207,9 +181,9 @@ test.for([
   [" \n", "empty"],
   ['{"a":1}\n{"a":1,"a":2}', 'line 2.*"a" is repeated'],
   ['[\n{"a":1},\n{"a":', "line 3.*not valid JSON"],
-  ["[[1,2]]", "must be an object"],
+  ["[[1,2]]", "array of 2 values"],
   ["<!DOCTYPE html><p>", "HTML"],
-  [Buffer.from("PK\x03\x04", "latin1"), "workbook"],
+  [Buffer.from("PK\x03\x04", "latin1"), "zip"],
   [Buffer.from("a\n\xcf\xf0\xe8\xe2\xe5\xf2\n", "latin1"), "`encoding`"],
   [gzipSync(CLEAN).subarray(0, 40), "cut short"],
   [Buffer.from("PAR1\x15\x04 and no more"), "cut short"],

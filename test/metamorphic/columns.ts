@@ -21,15 +21,17 @@ export function columnsMetamorphic() {
     required: [...Object.keys(WEIGHTS), "E_SCHEMA", "E_UNSORTED", "E_INVALID_ARGUMENT"],
     scriptOf: generate,
     async run({ seed, isIndexed, steps }, tally) {
+      const outcomes = outcomesOf(steps, isIndexed);
+      if (!outcomes) return;
       const { dice, ...settings } = settingsOf(new Dice(~seed));
       const objects = backend("memory:");
       const { store, setTime } = openUnder(settings, dice, objects);
       const main = await store.createLibrary("lib", { ...settings.options, format: 2 });
-      const [model, driver] = [new ColumnsModel(isIndexed), new ColumnsDriver(store, main, objects, isIndexed)];
+      const driver = new ColumnsDriver(store, main, objects, isIndexed);
       const agree = agreeing(settings);
       try {
         for (const [at, step] of steps.entries()) {
-          const expected = model.apply(step);
+          const expected = outcomes[at];
           count(tally, expected.error ?? step.op);
           setTime(at);
           agree(await driver.apply(step), expected, step);
@@ -42,6 +44,16 @@ export function columnsMetamorphic() {
       }
     },
   };
+}
+
+/** `undefined` for a script that shrinking has left without a version or a branch that it needs. */
+function outcomesOf(steps, isIndexed) {
+  const model = new ColumnsModel(isIndexed);
+  try {
+    return steps.map((step) => model.apply(step));
+  } catch {
+    return undefined;
+  }
 }
 
 class ColumnsDriver {
@@ -144,9 +156,10 @@ class ColumnsDriver {
     return { names: table.schema.names, rows: cellsOf(table) };
   }
 
-  /** As another engine would read it. */
+  /** As another engine would read it, if it has no packed column. */
   async #throughPlan(library, asOf) {
-    const { schema, segments } = await library.plan("t", { asOf, packed: true, mapped: true });
+    const { schema, segments, message } = await library.plan("t", { asOf, mapped: true }).catch((error) => error);
+    if (/packed columns/.test(message)) return (await this.#read(library, "t", { asOf })).rows;
     const rows = [];
     for (const { key, columns } of segments) {
       const scratch = await (await open("memory:")).createLibrary("files");

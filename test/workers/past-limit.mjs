@@ -1,7 +1,9 @@
 // Goes just past each limit, and prints what came of it. Its test caps this process's memory and time.
+import { TextReader, Uint8ArrayWriter, ZipWriter } from "@zip.js/zip.js";
 import { Binary, Field, makeData, RecordBatch, Schema, Struct } from "apache-arrow";
 import { backend, col, LIMITS, open } from "firndb";
 import { openFile } from "firndb/files";
+import { ByteWriter, ParquetWriter } from "hyparquet-writer";
 
 const upTo = (count) => Array.from({ length: count }, (_, n) => n);
 const nested = (depth) => upTo(depth).reduce((inner) => [inner], 1);
@@ -41,6 +43,34 @@ function hugeColumn(length) {
     schema: { fields: [{ name: "v", type, nullable: true }] },
     data: { length: 1, children: [child] },
   });
+}
+
+/** A small archive whose directory says that its one file is this long. */
+async function zipClaiming(name, uncompressedSize) {
+  const writer = new ZipWriter(new Uint8ArrayWriter(), { useWebWorkers: false });
+  await writer.add(name, new TextReader("x"), {
+    passThrough: true,
+    compressionMethod: 8,
+    uncompressedSize,
+    signature: 0,
+  });
+  return writer.close();
+}
+
+/** A Parquet file of one value, with other sizes in its footer. */
+function parquetClaiming(sizes) {
+  const writer = new ByteWriter();
+  const file = new ParquetWriter({
+    writer,
+    schema: [
+      { name: "root", num_children: 1 },
+      { name: "v", type: "INT32", repetition_type: "REQUIRED" },
+    ],
+  });
+  file.write({ columnData: [{ name: "v", data: [1] }] });
+  Object.assign(file.row_groups[0].columns[0].meta_data, sizes);
+  file.finish();
+  return new Uint8Array(writer.getBuffer());
 }
 
 const TRIES = {
@@ -114,6 +144,18 @@ const TRIES = {
         [{ v: "x".repeat(2 ** 28) }].flatMap((row) => Array(over / 2 ** 28).fill(row)),
       ),
   ],
+  zipMemberBytes: (over) => [async () => openFile(await zipClaiming("a.csv", over))],
+  workbookBytes: (over) => [async () => openFile(await zipClaiming("xl/workbook.xml", over))],
+  sheetCells: (over) => [
+    async () => {
+      const writer = new ZipWriter(new Uint8ArrayWriter(), { useWebWorkers: false });
+      await writer.add("xl/workbook.xml", new TextReader("<workbook/>"));
+      await writer.add("xl/worksheets/a.xml", new TextReader(`<c r="XFD${Math.ceil(over / 16_384)}"><v>1</v></c>`));
+      return openFile(await writer.close());
+    },
+  ],
+  parquetChunkBytes: (over) => [() => openFile(parquetClaiming({ total_compressed_size: BigInt(over) }))],
+  parquetValueBytes: (over) => [() => openFile(parquetClaiming({ total_uncompressed_size: BigInt(over) }))],
   rowCharacters: (over) => [
     () => openFile(Buffer.from(`a,b\n1,${"x".repeat(over)}\n`)),
     () => openFile(Buffer.from(`{"a":"${"x".repeat(over)}"}\n{"a":""}\n`)),

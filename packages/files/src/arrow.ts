@@ -1,26 +1,19 @@
 // Arrow files and streams, a message at a time.
-import { checkLimit, invalid, option, Pace, printable, quote, say } from "@firn/core/base";
+import { checkLimit, invalid, Pace } from "@firn/core/base";
 import {
   type Batch,
-  conformAll,
   expect,
   explainingIpc,
   IpcDecoder,
   isFile,
-  layoutOf,
   readFooter,
   readMessage,
-  sameType,
   schemaIn,
   schemaInFooter,
-  TableSchema,
-  valueType,
 } from "@firn/core/columns";
-import { Bool, DataType, DateDay, Float64, Int64, Utf8 } from "apache-arrow";
 import type { Bytes } from "./bytes.ts";
 import type { RandomAccess } from "./random-access.ts";
-import type { Reading, Wanted } from "./reading.ts";
-import type { Content, TypeWord } from "./types.ts";
+import type { Content } from "./types.ts";
 
 type Peek = (length: number) => Promise<Buffer>;
 
@@ -86,48 +79,4 @@ function contentOf(decoder: IpcDecoder, start: () => () => Promise<Buffer | unde
     }
   }
   return { schema: decoder.schema, rows: null, batches };
-}
-
-const TYPES: Partial<Record<TypeWord, DataType>> = {
-  text: new Utf8(),
-  int: new Int64(),
-  float: new Float64(),
-  bool: new Bool(),
-  date: new DateDay(),
-};
-
-/** Gives the columns of a file that has types of its own the names and types that are wanted. */
-export function retyped(content: Content, reading: Reading): Content {
-  const wanted = reading.wanted(content.schema.names);
-  const [, counted] = /"kind": ?"range", ?"name": ?("[^"]*")/.exec(content.schema.metadata.get("pandas") ?? "") ?? [];
-  if (counted)
-    reading.guess(
-      "format",
-      `pandas saved the index ${printable(counted)} as a range, and not as a column, so it is left out. Save it with index=True.`,
-      true,
-    );
-  const typeOf = ({ name, stored, word }: Wanted, own: DataType): DataType => {
-    if (word && !TYPES[word])
-      throw invalid(say`${option("types")} makes a ${word} only from a text file, so not of ${quote(name)}.`);
-    if (word) return TYPES[word]!;
-    // The library refuses these with a better reason, or widens them.
-    const from = valueType(own);
-    const to = stored && valueType(stored);
-    const mixesZones = DataType.isTimestamp(from) && DataType.isTimestamp(to) && !from.timezone !== !to.timezone;
-    const converts =
-      stored && reading.target?.rule === "convert" && layoutOf(stored) !== "null" && own.children?.length === undefined;
-    return converts && !mixesZones && !sameType(own, stored) ? stored : own;
-  };
-  const named = content.schema.fields.map((field, at) => field.clone({ name: wanted[at]!.name }));
-  const from = new TableSchema({ fields: named, metadata: content.schema.toArrow().metadata });
-  const schema = from.withFields(named.map((field, at) => field.clone({ type: typeOf(wanted[at]!, field.type) })));
-  async function* batches(): AsyncGenerator<Batch> {
-    let firstRow = 0;
-    const pace = new Pace();
-    for await (const batch of content.batches()) {
-      yield* await conformAll([batch], from, schema, pace, firstRow);
-      firstRow += batch.rows;
-    }
-  }
-  return { schema, rows: content.rows, batches };
 }

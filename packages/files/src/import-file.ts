@@ -24,10 +24,11 @@ import {
   TableSchema,
   toTable,
 } from "@firn/core/columns";
-import { DataType, type Table } from "apache-arrow";
+import { DataType, type RecordBatch, type Table } from "apache-arrow";
+import { Descent } from "./descent.ts";
 import { openFileFor } from "./open-file.ts";
 import { FILE_OPTIONS, fileOptionsIn } from "./options.ts";
-import type { Target } from "./reading.ts";
+import { type Target, withValue } from "./reading.ts";
 import type { DataFile, FileOptions, FileSource, Guess } from "./types.ts";
 
 export const MODES = ["write", "append", "update", "upsert"] as const;
@@ -83,6 +84,7 @@ export class Load {
   readonly #symbol: string;
   readonly #options: ImportOptions;
   readonly #isDynamic: boolean;
+  readonly #descent = new Descent();
 
   private constructor(
     file: DataFile,
@@ -119,7 +121,8 @@ export class Load {
         ({ name, type }) => name !== options.index || mode !== "write" || !DataType.isFloat(type),
       ) ?? [];
     const target: Target | undefined = stored && { schema: new TableSchema({ fields }), rule };
-    const file = await openFileFor(source, { ...fileOptionsIn(options), signal, onProgress }, target);
+    const index = options.index === undefined ? (stored?.index ?? undefined) : options.index;
+    const file = await openFileFor(source, { ...fileOptionsIn(options), index, signal, onProgress }, target);
     return new Load(file, stored, symbol, options, rule === "prefer");
   }
 
@@ -154,7 +157,7 @@ export class Load {
       if (before && mode !== "write") reconcile(before, own, { dynamic: this.#isDynamic, partial });
       if (index !== null) checkIndexColumn(own, index);
       const order = new OrderCheck({ schema: own, index: sort ? null : index }, pace);
-      for await (const recordBatch of file) {
+      for await (const recordBatch of this.#watched()) {
         for (const batch of readArrow(recordBatch)!.batches) {
           await order.check(batch);
           if (rows < kept) first.push(sliceBatch(batch, 0, Math.min(batch.rows, kept - rows)));
@@ -162,10 +165,51 @@ export class Load {
         }
       }
     } catch (error) {
-      throw withLines(error, file);
+      throw this.#explained(error);
     }
     this.#refuseEmptyDrop(rows);
     return { rows, first: toTable(file.schema, first) };
+  }
+
+  get #index(): string | null {
+    return this.#options.index === undefined ? (this.stored?.index ?? null) : this.#options.index;
+  }
+
+  /** Sorting keeps the order of ties, which is the wrong one if the file has its newest rows first. */
+  async *#watched(): AsyncGenerator<RecordBatch> {
+    for await (const batch of this.file) {
+      this.#descent.add(batch, this.#index);
+      yield batch;
+    }
+    const { sort, reverse } = this.#options;
+    if (!sort || reverse || !this.#descent.isDescending || !this.#descent.hasTies) return;
+    const text = "The file has its newest rows first, and sorting has left the rows of one time in that order.";
+    (this.file.guesses as Guess[]).push({ option: "reverse", text, doubtful: true });
+  }
+
+  /** Adds what the file has shown to an error that is about its index. */
+  #explained(error: unknown): unknown {
+    const { file } = this;
+    if (!(error instanceof FirnError)) return error;
+    const isOfIndex = error.code === "E_SCHEMA" && this.#index !== null && error.message.includes(quote(this.#index));
+    const guess =
+      isOfIndex &&
+      file.guesses.find(
+        ({ option: name, value }) => value && (/^(time|path)/.test(name) || value.startsWith(`${this.#index}=`)),
+      );
+    const isBackwards = error.code === "E_UNSORTED" && this.#descent.isDescending && !this.#options.reverse;
+    const advice = guess
+      ? say` ${guess.text} Pass ${withValue(guess.option, guess.value!)}`
+      : isBackwards
+        ? say` The file seems to have its newest rows first, which ${option("reverse")} is for.`
+        : "";
+    const terms = (hint: Hint): Text | undefined => {
+      if (hint.kind !== "row") return hint.name !== "schema" ? undefined : guess ? "" : NOT_DATES;
+      // The library counts rows from 0, where the user has the lines of a file.
+      const line = file.lineOf(hint.row);
+      return line === null ? undefined : `at row ${hint.row + 1} (line ${line})`;
+    };
+    return error.withMessage(say`${error.phrase.reworded(terms)}${advice}`);
   }
 
   #refuseEmptyDrop(rows: number): void {
@@ -179,12 +223,15 @@ export class Load {
   async #store<T>(call: (data: Data, options: object) => Promise<T>): Promise<T> {
     const { mode: _, allowEmpty: __, onProgress, ...rest } = this.#options;
     const given = Object.entries(rest).filter(
-      ([name, value]) => value !== undefined && (name === "schema" || !(name in FILE_OPTIONS)),
+      ([name, value]) => value !== undefined && (name in DATA_OPTIONS || !(name in FILE_OPTIONS)),
     );
     const { file } = this;
-    const batches = file[Symbol.asyncIterator]();
-    const first = await batches.next();
-    const second = await batches.next();
+    const batches = this.#watched();
+    const next = (): Promise<IteratorResult<RecordBatch>> =>
+      batches.next().catch((error: unknown) => {
+        throw this.#explained(error);
+      });
+    const [first, second] = [await next(), await next()];
     this.#refuseEmptyDrop(first.value.numRows);
     async function* stream(): AsyncGenerator<unknown> {
       yield* [first.value, second.value];
@@ -195,20 +242,9 @@ export class Load {
     try {
       return await call(second.done ? first.value : stream(), { ...Object.fromEntries(given), onProgress: report });
     } catch (error) {
-      throw withLines(error, file);
+      throw this.#explained(error);
     }
   }
-}
-
-/** The library counts rows from 0, where the user has the lines of a file. */
-function withLines(error: unknown, file: DataFile): unknown {
-  if (!(error instanceof FirnError)) return error;
-  const terms = (hint: Hint): Text | undefined => {
-    if (hint.kind !== "row") return hint.name === "schema" ? NOT_DATES : undefined;
-    const line = file.lineOf(hint.row);
-    return line === null ? undefined : `at row ${hint.row + 1} (line ${line})`;
-  };
-  return error.withMessage(error.phrase.reworded(terms));
 }
 
 /** It replaces the advice for an index of the wrong type, which is meant for those who pass values. */

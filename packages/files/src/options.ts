@@ -1,4 +1,15 @@
-import { aCount, aString, aTimeZone, must, type OptionChecks, oneOf, strings } from "@firn/core/calls";
+import {
+  aBoolean,
+  aCount,
+  aString,
+  aTimeZone,
+  INPUT_OPTIONS,
+  must,
+  namedItems,
+  type OptionChecks,
+  oneOf,
+  strings,
+} from "@firn/core/calls";
 import { isSchemaLike } from "@firn/core/columns";
 import { DATE_ORDERS, DECIMAL_MARKS, FILE_FORMATS, type FileOptions, TYPE_WORDS, type TypeWord } from "./types.ts";
 
@@ -27,6 +38,19 @@ export const FILE_OPTIONS: OptionChecks = {
   dateOrder: oneOf(...DATE_ORDERS),
   firstYear: must("a year of four digits", (value) => typeof value === "number" && /^\d{4}$/.test(String(value))),
   timeZone: aTimeZone,
+  time: namedItems(
+    '{ ts: ["date", "time"] }',
+    must(
+      "an array of columns' names",
+      (value) => Array.isArray(value) && value.length > 0 && value.every((name) => typeof name === "string"),
+    ),
+  ),
+  timeFormat: aString,
+  index: INPUT_OPTIONS.index!,
+  reverse: aBoolean,
+  sheet: aString,
+  member: aString,
+  path: aString,
   schema: must("an Arrow schema", isSchemaLike),
 };
 

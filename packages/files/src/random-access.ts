@@ -30,7 +30,12 @@ export class Spool implements RandomAccess {
   #file: FileHandle | undefined;
 
   constructor(reading: Reading) {
-    reading.onClose(() => this.#file?.close());
+    reading.onClose(() => this.close());
+  }
+
+  async close(): Promise<void> {
+    this.#held = [];
+    await this.#file?.close();
   }
 
   async append(bytes: Buffer): Promise<void> {

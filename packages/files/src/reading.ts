@@ -1,5 +1,5 @@
 // What the steps of reading one file share.
-import { FirnError, option, quote, say, suggest } from "@firn/core/base";
+import { FirnError, option, quote, say, suggest, type Text } from "@firn/core/base";
 import type { TableSchema } from "@firn/core/columns";
 import type { DataType } from "apache-arrow";
 import type { FileOptions, Guess, TypeWord } from "./types.ts";
@@ -38,6 +38,11 @@ export class Reading {
     if (this.options[option] === undefined || doubtful) this.guesses.push({ option, text, doubtful });
   }
 
+  /** Names the value of an option that would read the file better. */
+  suggest(option: keyof FileOptions, value: string, text: string, doubtful: boolean): void {
+    this.guesses.push({ option, value, text, doubtful });
+  }
+
   onClose(closer: () => unknown): void {
     this.#closers.push(closer);
   }
@@ -49,7 +54,6 @@ export class Reading {
   /** A name that differs from a stored one only in case or outer spaces becomes that one, if no other could. */
   wanted(names: readonly string[]): Wanted[] {
     const { target, options } = this;
-    const fold = (name: string): string => name.trim().toLowerCase().normalize();
     const byFold = (list: readonly string[], taken: ReadonlySet<string>): Map<string, string | null> => {
       const found = new Map<string, string | null>();
       for (const name of list) if (!taken.has(name)) found.set(fold(name), found.has(fold(name)) ? null : name);
@@ -73,4 +77,17 @@ export class Reading {
       );
     return wanted;
   }
+}
+
+export function fold(name: string): string {
+  return name.trim().toLowerCase().normalize();
+}
+
+/** A flag's value as one would type it. */
+export function typed(value: string): string {
+  return /^[\w%=,.:/+-]+$/.test(value) ? value : quote(value);
+}
+
+export function withValue(name: keyof FileOptions, value: string | number): Text {
+  return say`${option(name)} ${typed(String(value))}`;
 }

@@ -2,13 +2,16 @@ import type { LongCallOptions } from "@firn/core";
 import type { Batch, TableSchema } from "@firn/core/columns";
 import type { RecordBatch, Schema } from "apache-arrow";
 
-export const FILE_FORMATS = ["csv", "json", "jsonl", "parquet", "arrow"] as const;
-export const TYPE_WORDS = ["text", "int", "float", "decimal", "bool", "date", "timestamp"] as const;
+export const FILE_FORMATS = ["csv", "json", "jsonl", "parquet", "arrow", "xlsx"] as const;
+/** Times that are written as a count. */
+export const COUNT_WORDS = ["epoch-s", "epoch-ms", "epoch-us", "epoch-ns", "excel-date"] as const;
+export const TYPE_WORDS = ["text", "int", "float", "decimal", "bool", "date", "timestamp", ...COUNT_WORDS] as const;
 export const DATE_ORDERS = ["dmy", "mdy", "ymd"] as const;
 export const DECIMAL_MARKS = [".", ","] as const;
 
 export type FileFormat = (typeof FILE_FORMATS)[number];
 export type TypeWord = (typeof TYPE_WORDS)[number];
+export type CountWord = (typeof COUNT_WORDS)[number];
 export type DateOrder = (typeof DATE_ORDERS)[number];
 export type DecimalMark = (typeof DECIMAL_MARKS)[number];
 
@@ -40,6 +43,20 @@ export interface FileOptions extends LongCallOptions {
   readonly firstYear?: number | undefined;
   /** The zone of times that have no offset. */
   readonly timeZone?: string | undefined;
+  /** Time columns that are made of others and take their place, such as `{ ts: ["date", "time"] }`. */
+  readonly time?: Readonly<Record<string, readonly string[]>> | undefined;
+  /** How `index`, or else a column of `time`, is spelled, in strftime's codes. Its parts are joined by spaces. */
+  readonly timeFormat?: string | undefined;
+  /** The column that is to be the index. */
+  readonly index?: string | null | undefined;
+  /** Gives the last row first. */
+  readonly reverse?: boolean | undefined;
+  /** The name of a workbook's sheet. */
+  readonly sheet?: string | undefined;
+  /** The name of a file in a zip archive. */
+  readonly member?: string | undefined;
+  /** The keys that lead to the rows in a JSON document, joined by dots. `"."` is the document itself. */
+  readonly path?: string | undefined;
   /** Columns with these names are converted to these types, without loss or not at all. */
   readonly schema?: Schema | undefined;
 }
@@ -49,6 +66,8 @@ export interface Guess {
   /** The option that overrides it. */
   readonly option: keyof FileOptions;
   readonly text: string;
+  /** A value to give that option, as the command takes it. */
+  readonly value?: string;
   /** Whether the user should hear of it without asking. */
   readonly doubtful: boolean;
 }
@@ -70,5 +89,7 @@ export interface Content {
   readonly schema: TableSchema;
   readonly rows: number | null;
   batches(): AsyncIterable<Batch>;
+  /** The same batches, the last one first. */
+  backwards?(): AsyncIterable<Batch>;
   lineOf?(row: number): number;
 }

@@ -30,7 +30,17 @@ export function addFileFlags(command: Command): Command {
       new Option("--date-order <order>", "of day, month and year in dates like 01/02/2024").choices(DATE_ORDERS),
     )
     .option("--first-year <year>", "a year of two digits lies in the hundred years from this one", count)
-    .option("--time-zone <zone>", "of times that have no offset, such as Europe/Paris");
+    .option("--time-zone <zone>", "of times that have no offset, such as Europe/Paris")
+    .option(
+      "--time <name=a,b>",
+      "one time column, made of a date and a time, or of year, month, day and so on",
+      gathering(time),
+    )
+    .option("--time-format <format>", "how the index, or else the --time column, is spelled, such as %Y%m%d %H%M%S%f")
+    .option("--reverse", "take the last row first, for a file that starts with the newest")
+    .option("--sheet <name>", "the sheet of a workbook")
+    .option("--member <name>", "the file in a zip archive")
+    .option("--path <a.b>", "where the rows are in a JSON document; . is the document itself");
 }
 
 function choice(text: string, choices: readonly string[], wording = choices.join(", ")): string {
@@ -50,4 +60,10 @@ function types(text: string, earlier: Record<string, string> = {}): Record<strin
   if (text === "" || pairs.map(([whole]) => whole).join("") !== text)
     throw new InvalidArgumentError(`Give pairs such as zip=text. The types are ${TYPE_WORDS.join(", ")}.`);
   return { ...earlier, ...Object.fromEntries(pairs.map(([, name, word]) => [name, word])) };
+}
+
+function time(text: string, earlier: Record<string, string[]> = {}): Record<string, string[]> {
+  const [, name, sources] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError("Give a name and the columns that it is made of, as in ts=date,time.");
+  return { ...earlier, [name]: names(sources!) };
 }

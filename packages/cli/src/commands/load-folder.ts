@@ -7,11 +7,12 @@ import type { Library } from "@firn/firndb";
 import type { Context } from "../context.ts";
 import { aligned, counted, report } from "../output/print.ts";
 import { commitLine, warnOfSkip } from "./commit-flags.ts";
-import { type LoadFlags, libraryIfAny, openLoad, warnOfGuesses } from "./open-load.ts";
+import { flagOf, type LoadFlags, libraryIfAny, openLoad, warnOfGuesses } from "./open-load.ts";
 
 /** Each holds up to a segment of rows. */
 const FILES_AT_ONCE = 8;
-const DATA_EXTENSION = /\.(csv|tsv|tab|psv|txt|json|jsonl|ndjson|parquet|arrow|arrows|feather|ipc)(\.gz)?$|\.gz$/i;
+const DATA_EXTENSION =
+  /\.(csv|tsv|tab|psv|txt|json|jsonl|ndjson|parquet|arrow|arrows|feather|ipc|xlsx)(\.gz|\.zip)?$|\.(gz|zip)$/i;
 /** What systems and tools leave in a folder. */
 const LITTER = /^(\.|~\$|(_SUCCESS|Thumbs\.db|desktop\.ini)$)/i;
 /** What people leave there for each other. */
@@ -61,10 +62,9 @@ export async function loadFolder(
   const library = existing ?? (await context.library({ create: true }));
   const { value: _, ...result } = await library.transaction(
     (tx) =>
-      eachFile(library, "Storing", (load, { name }) => {
-        warnOfGuesses(context, load, `${name}: `);
-        return load.addTo(tx);
-      }),
+      eachFile(library, "Storing", (load, { name }) =>
+        load.addTo(tx).finally(() => warnOfGuesses(context, load, `${name}: `)),
+      ),
     { message: flags.message, knownAt: flags.knownAt, once: flags.once, signal: context.signal },
   );
   context.progress.clear();
@@ -91,7 +91,9 @@ function reportDryRun(context: Context, files: readonly Rehearsed[], { json }: L
   report(json, files, () => [
     ...aligned([["file", "symbol", "format", "rows"], ...rows], [false, false, false, true]),
     ...files.flatMap(({ file, guesses }) =>
-      guesses.filter(({ doubtful }) => doubtful).map(({ text }) => printable(`${file}: ${text}`)),
+      guesses
+        .filter(({ doubtful }) => doubtful)
+        .map((guess) => printable(`${file}: ${guess.text} See ${flagOf(guess)}`)),
     ),
     "Nothing was stored.",
   ]);

@@ -10,12 +10,11 @@ import { toStandardOutput } from "../output/destination.ts";
 import { jsonLine } from "../output/formats.ts";
 import { aligned, counted, jsonText, print, report } from "../output/print.ts";
 import { tableLines } from "../output/table.ts";
-import { flagFor } from "../terms.ts";
 import type { Commands } from "./commands.ts";
 import { addCommitFlags, reportCommit } from "./commit-flags.ts";
 import { addFileFlags } from "./file-flags.ts";
 import { loadFolder } from "./load-folder.ts";
-import { type LoadFlags, libraryIfAny, type Operation, openLoad, warnOfGuesses } from "./open-load.ts";
+import { flagOf, type LoadFlags, libraryIfAny, type Operation, openLoad, warnOfGuesses } from "./open-load.ts";
 import { addBoundFlags } from "./row-flags.ts";
 
 const OPERATIONS = {
@@ -35,7 +34,8 @@ export function addLoadCommands(commands: Commands): void {
       flags.dir === undefined || operation === "stage"
         ? load(context, operation, args, flags)
         : loadFolder(context, operation, args, flags);
-    const formats = "The file is CSV, TSV, JSON, JSON Lines, Parquet or Arrow, gzipped or not. - is standard input.";
+    const formats =
+      "The file is CSV, TSV, JSON, JSON Lines, Parquet, Arrow or .xlsx, and may be gzipped or zipped. - is standard input.";
     const command = commands
       .add(`${operation} [symbol] [file]`, description, `firn ${operation} ${example}`, run)
       // Only --dir goes without them.
@@ -78,7 +78,12 @@ async function load(context: Context, operation: Operation, args: string[], flag
     if (flags.dryRun) return await rehearse(context, loading, json);
     warnOfGuesses(context, loading);
     const library = existing ?? (await context.library({ create: true }));
-    if (operation !== "stage") return reportCommit(context, await loading.commit(library), flags);
+    if (operation !== "stage") {
+      const told = loading.file.guesses.length;
+      const commit = await loading.commit(library);
+      warnOfGuesses(context, loading, "", told);
+      return reportCommit(context, commit, flags);
+    }
     const { id } = await loading.stage(library);
     context.progress.clear();
     report(json, { symbol, id }, () => [`${printable(symbol)}: staged ${id}`]);
@@ -93,7 +98,7 @@ async function rehearse(context: Context, loading: Load, json: boolean | undefin
   context.progress.clear();
   const columns = schema.fields.map(({ name, type }) => ({ name, type: typeName(type) }));
   if (json) return print(jsonReport({ format, rows, columns, guesses }, first));
-  const guessRows = guesses.map(({ text, option }) => [text, flagFor(option)]);
+  const guessRows = guesses.map((guess) => [guess.text, flagOf(guess)]);
   const lines = [
     `${format}, ${counted(rows, "row")}. Nothing was stored.`,
     "",

@@ -1,7 +1,16 @@
 // From a loading command's flags to a file that is ready to be stored.
 import { hasCode } from "@firn/core/base";
 import { lookUp } from "@firn/core/calls";
-import { type FileOptions, type FileSource, fileOptionsIn, type ImportOptions, Load, type MODES } from "@firn/files";
+import {
+  type FileOptions,
+  type FileSource,
+  fileOptionsIn,
+  type Guess,
+  type ImportOptions,
+  Load,
+  type MODES,
+  typed,
+} from "@firn/files";
 import type { Library } from "@firn/firndb";
 import type { Context } from "../context.ts";
 import { flagFor } from "../terms.ts";
@@ -67,8 +76,14 @@ export async function openLoad(
   return context.refuse("--sort needs --index");
 }
 
-/** `about` says which file, where there are several. */
-export function warnOfGuesses(context: Context, { file }: Load, about = ""): void {
-  for (const { text, option, doubtful } of file.guesses)
-    if (doubtful) context.logger.warn(`${about}${text} See ${flagFor(option)}.`);
+/** `about` says which file, where there are several. The first `told` guesses are passed over. */
+export function warnOfGuesses(context: Context, { file }: Load, about = "", told = 0): void {
+  for (const guess of file.guesses.slice(told)) {
+    const advice = guess.value === undefined ? `See ${flagOf(guess)}.` : `To change that, pass ${flagOf(guess)}`;
+    if (guess.doubtful) context.logger.warn(`${about}${guess.text} ${advice}`);
+  }
+}
+
+export function flagOf({ option, value }: Guess): string {
+  return value === undefined ? flagFor(option) : `${flagFor(option)} ${typed(value)}`;
 }

@@ -1,15 +1,34 @@
 // Rows as Arrow and as Parquet, a batch at a time.
-import { FirnError, messageOf, quote } from "@firn/core/base";
-import { containsType, nullColumn, toRecordBatch, toTable, typeName } from "@firn/core/columns";
+import { FirnError, messageOf, Pace, quote } from "@firn/core/base";
+import {
+  childFields,
+  conformAll,
+  containsType,
+  nullColumn,
+  readArrow,
+  TableSchema,
+  toRecordBatch,
+  toTable,
+  typeName,
+  withChildren,
+} from "@firn/core/columns";
 import {
   AsyncByteQueue,
+  DataType,
+  DateDay,
+  Dictionary,
   type Field,
+  Int32,
+  List,
   type RecordBatch,
   RecordBatchFileWriter,
   RecordBatchStreamWriter,
   type RecordBatchWriter,
   Schema,
   Table,
+  TimeMillisecond,
+  TimestampMillisecond,
+  TimeUnit,
   Type,
 } from "apache-arrow";
 import type { RecordBatch as ParquetBatch, Table as ParquetTable } from "parquet-wasm";
@@ -51,7 +70,35 @@ export async function* arrowBytes(rows: Rows): AsyncGenerator<Uint8Array> {
   yield take();
 }
 
-export async function* parquetBytes(rows: Rows): AsyncGenerator<Uint8Array> {
+/** The type under which a field's values come back from Parquet as they are. */
+function storable(field: Field): Field {
+  const { type } = field;
+  const as = (other: DataType): Field => field.clone({ type: other });
+  // A row group has one dictionary, which may have more values than any one batch had.
+  if (DataType.isDictionary(type)) return as(new Dictionary(type.dictionary, new Int32(), type.id, type.isOrdered));
+  // Parquet has no unit of seconds and no dates in milliseconds, so other readers would see bare integers.
+  if (DataType.isTimestamp(type) && type.unit === TimeUnit.SECOND) return as(new TimestampMillisecond(type.timezone));
+  if (DataType.isTime(type) && type.unit === TimeUnit.SECOND) return as(new TimeMillisecond());
+  if (DataType.isDate(type)) return as(new DateDay());
+  const children = childFields(type).map(storable);
+  // pyarrow cannot read a null in the place of a list of fixed size.
+  if (DataType.isFixedSizeList(type) && field.nullable) return as(new List(children[0]!));
+  return children.length > 0 ? as(withChildren(type, children)) : field;
+}
+
+function asStorable({ schema: given, batches }: Rows): Rows {
+  const from = new TableSchema(given);
+  const to = from.withFields(from.fields.map(storable));
+  const [schema, pace] = [to.toArrow(), new Pace()];
+  async function* converted(): AsyncGenerator<RecordBatch> {
+    for await (const batch of batches)
+      for (const each of await conformAll(readArrow(batch)!.batches, from, to, pace)) yield toRecordBatch(schema, each);
+  }
+  return to.equals(from) ? { schema: given, batches } : { schema, batches: converted() };
+}
+
+export async function* parquetBytes(given: Rows): AsyncGenerator<Uint8Array> {
+  const rows = asStorable(given);
   const parquet = await import("parquet-wasm");
   const asTable = (batch: RecordBatch): ParquetTable => {
     const { writer, take } = tapped(new RecordBatchStreamWriter());

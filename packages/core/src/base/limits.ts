@@ -32,6 +32,16 @@ export const LIMITS = Object.freeze({
   columnBytes: 2 ** 31 - 1,
   /** One row of a text file. */
   rowCharacters: 8 * 2 ** 20,
+  /** One file in a zip archive, once expanded. */
+  zipMemberBytes: 8 * 2 ** 30,
+  /** All of a workbook, once expanded. It is read in memory. */
+  workbookBytes: 256 * 2 ** 20,
+  /** The rows of a sheet times its columns. */
+  sheetCells: 50_000_000,
+  /** One column of one row group of a Parquet file, as it is stored. */
+  parquetChunkBytes: 2 ** 30,
+  /** The average value of such a column, once decompressed. */
+  parquetValueBytes: 256 * 2 ** 20,
 });
 
 export type Limit = keyof typeof LIMITS;

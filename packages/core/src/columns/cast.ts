@@ -1,5 +1,5 @@
 // Changes a column's type, exactly or not at all.
-import { DataType, Type } from "apache-arrow";
+import { DataType, List, Type } from "apache-arrow";
 import { firstWhere } from "../base/lists.ts";
 import { formatIso, hasUnit, isInstant, nsPerTick } from "../time/iso.ts";
 import { buildColumn, encodeDictionary, inParent, Unfit } from "./build.ts";
@@ -33,6 +33,10 @@ export function castColumn(column: Column, type: DataType): Column {
       type,
       children: [inParent(rowOf, () => castColumn(column.children[0]!, childTypes(type)[0]!))],
     };
+  }
+  if (layout === "fixedList" && type.typeId === Type.List) {
+    const offsets = Int32Array.from({ length: column.length + 1 }, (_, row) => row * listSizeOf(from));
+    return castColumn({ ...column, type: new List(childFields(from)[0]!), offsets }, type);
   }
   if (sameLayout && layout === "struct") {
     const children = new Map(childFields(from).map(({ name }, position) => [name, column.children[position]!]));

@@ -5,6 +5,7 @@ import { type DataType, Field, Type } from "apache-arrow";
 import { FirnError } from "../base/errors.ts";
 import { checkLimit } from "../base/limits.ts";
 import { quote } from "../base/wording.ts";
+import { childFields } from "./types.ts";
 
 /** The properties of all of Arrow's types. */
 export interface TypeLike {
@@ -175,4 +176,25 @@ function construct(type: TypeLike, children: Field[]): DataType | undefined {
     default:
       return make(PLAIN[type.typeId]);
   }
+}
+
+/** The types without children that lie within a type, depth first. A dictionary is one of them. */
+export function leavesOf(type: DataType): DataType[] {
+  const leaves: DataType[] = [];
+  withLeaves(type, (leaf) => leaves[leaves.push(leaf) - 1]!);
+  return leaves;
+}
+
+/** The type with each of those replaced. `position` counts them. */
+export function withLeaves(type: DataType, replace: (leaf: DataType, position: number) => DataType): DataType {
+  let position = 0;
+  const visit = (each: DataType): DataType => {
+    const fields = childFields(each);
+    if (fields.length === 0) return replace(each, position++);
+    return withChildren(
+      each,
+      fields.map((field) => field.clone({ type: visit(field.type) })),
+    );
+  };
+  return visit(type);
 }

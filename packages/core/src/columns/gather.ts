@@ -32,6 +32,12 @@ export function gatherBatches(sources: readonly Batch[], selection: Selection): 
   }
 }
 
+export function reversed(batch: Batch): Batch[] {
+  const selection = new Selection();
+  for (let row = batch.rows - 1; row >= 0; row--) selection.add(0, row);
+  return gatherBatches([batch], selection);
+}
+
 export function concatBatches(batches: readonly Batch[]): Batch[] {
   return batches.length <= 1 ? [...batches] : gatherBatches(batches, Selection.all(batches.map(({ rows }) => rows)));
 }

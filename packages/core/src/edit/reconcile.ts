@@ -1,14 +1,17 @@
 // Which schema a table has once it takes in rows of another, and how those rows are brought to it.
-import { DataType, type Field } from "apache-arrow";
+import { DataType, Dictionary, type Field, Int32 } from "apache-arrow";
 import { mapLimited } from "../async/fan-out.ts";
 import { FirnError, hasCode } from "../base/errors.ts";
 import { option, say, type Text } from "../base/hints.ts";
+import { fresh } from "../base/memory.ts";
 import { COST, type Pace } from "../base/pace.ts";
 import { printable, quote, quoteAll, suggest } from "../base/wording.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
 import { inColumn } from "../columns/build.ts";
 import { castColumn } from "../columns/cast.ts";
+import { codesOf } from "../columns/codes.ts";
 import { type Batch, nullColumn, sliceBatch } from "../columns/column.ts";
+import { integerRange } from "../columns/numbers.ts";
 import { childFields, sameType, typeName } from "../columns/types.ts";
 import { alwaysFits, uniteTypes } from "../columns/unite.ts";
 import { readSegment } from "../engine/read-segment.ts";
@@ -44,6 +47,20 @@ export function reconcile({ schema: stored, index }: TableShape, incoming: Table
   });
   const added = incoming.fields.filter(({ name }) => !stored.field(name));
   return stored.withFields([...fields, ...added.map((field) => field.clone({ nullable: true }))]);
+}
+
+/** Gives a dictionary wider indices if one of some incoming batches has more values than its own can number. */
+export function withRoomFor(schema: TableSchema, incoming: TableSchema, sample: readonly Batch[]): TableSchema {
+  const fields = schema.fields.map((field) => {
+    const [{ type }, at] = [field, incoming.find(field.name)];
+    if (!DataType.isDictionary(type) || type.indices.bitWidth >= 32 || at === undefined) return field;
+    const isCrowded = ({ columns }: Batch): boolean =>
+      !sameType(columns[at]!.type, type) && codesOf(columns[at]!, fresh).dictionary.length - 1 > integerRange(type)[1];
+    return sample.some(isCrowded)
+      ? field.clone({ type: new Dictionary(type.dictionary, new Int32(), type.id, type.isOrdered) })
+      : field;
+  });
+  return schema.withFields(fields);
 }
 
 export function checkSameNames(
@@ -141,7 +158,7 @@ function uniteField(
 ): DataType {
   const united = uniteTypes(stored, incoming, dynamic ? "dynamic" : inferred ? "by-value" : "static");
   const type = united ?? (inferred ? uniteTypes(stored, incoming, "by-value") : undefined);
-  if (type) return isIndex ? stored : type;
+  if (type) return isIndex && !DataType.isNull(stored) ? stored : type;
   const zones =
     DataType.isTimestamp(stored) && DataType.isTimestamp(incoming) && !stored.timezone !== !incoming.timezone;
   throw new FirnError(

@@ -136,7 +136,7 @@ export class Upsert {
     const node = this.#ahead.pop() as Node;
     if (!isSegment(node)) return void this.#ahead.push(...(await readPage(this.#call, node)).toReversed());
     const { segments, batches } = this.#fetching!;
-    assert(segments.pop() === node, "an upsert opens the segments that it has fetched, in their order");
+    assert(segments.pop()?.name === node.name, "an upsert opens the segments that it has fetched, in their order");
     this.#ahead.push(this.#loaded((await batches.next()).value, node));
   }
 

@@ -1,4 +1,6 @@
 // Columns in memory, their types and times, and Arrow IPC: for the packages that turn rows into other forms.
+
+export { checksum } from "../codec/checksum.ts";
 export { explainingIpc, type Frame, IpcDecoder, readIpc, schemaIn, schemaInFooter } from "../codec/ipc-reader.ts";
 export { isFile, readFooter, readMessage } from "../codec/messages.ts";
 export { TableSchema } from "../codec/table-schema.ts";
@@ -12,10 +14,12 @@ export {
   type Column,
   columnBytes,
   isValid,
+  makeColumn,
   nullColumn,
   sliceBatch,
 } from "../columns/column.ts";
-export { concatBatches } from "../columns/gather.ts";
+export { leavesOf, withChildren, withLeaves } from "../columns/copy-type.ts";
+export { concatBatches, reversed } from "../columns/gather.ts";
 export { holdsIntegers, integersOf } from "../columns/numbers.ts";
 export { unscaledOf } from "../columns/order.ts";
 export { type CellReader, cellReader, floatsOf, type Value } from "../columns/read-values.ts";

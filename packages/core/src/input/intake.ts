@@ -11,7 +11,7 @@ import type { SchemaLike } from "../codec/schema-decoder.ts";
 import { TableSchema } from "../codec/table-schema.ts";
 import { type Batch, batchBytes } from "../columns/column.ts";
 import { childTypes, valueType } from "../columns/types.ts";
-import { conformAll, reconcile } from "../edit/reconcile.ts";
+import { conformAll, reconcile, withRoomFor } from "../edit/reconcile.ts";
 import type { SegmentSink } from "../edit/segment-sink.ts";
 import { sortBatches } from "../edit/sort.ts";
 import type { NewRows } from "../edit/splice.ts";
@@ -149,7 +149,10 @@ export class Intake {
     const extended = mode === "extend" && stored?.schema.fields.length ? stored : undefined;
     const source = await this.#openSource(stored, Boolean(extended) && !dynamic);
     const index = chooseIndex(this.#options.index, source.schema, stored, Boolean(extended));
-    const schema = extended ? reconcile(extended, source.schema, { dynamic, partial }) : source.schema;
+    const sample = source.first ?? (Array.isArray(source.batches) ? source.batches : []);
+    const schema = extended
+      ? withRoomFor(reconcile(extended, source.schema, { dynamic, partial }), source.schema, sample)
+      : source.schema;
     if (index !== null) checkIndexColumn(schema, index);
     checkZones(schema, extended?.schema);
     const shape = { schema, index };
@@ -168,7 +171,7 @@ export class Intake {
         firstRow += rows;
       }
     }
-    if (sorts) batches = await sortBatches(shape, batches, pace);
+    if (sorts && countRows(batches) > 0) batches = await sortBatches(shape, batches, pace);
     this.#call.advance({ totalRows: countRows(batches) });
     if (!unordered) for (const batch of batches) await order.check(batch);
     return { ...shape, inferred: source.inferred, batches: batches.filter(({ rows }) => rows > 0) };

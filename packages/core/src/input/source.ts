@@ -18,6 +18,8 @@ export interface Source {
   readonly schema: TableSchema;
   /** An array if they are all in memory. */
   readonly batches: readonly Batch[] | AsyncIterable<Batch>;
+  /** Of a stream, the batches of its first item. */
+  readonly first?: readonly Batch[];
   /** Whether the types were inferred from JavaScript values. */
   readonly inferred: boolean;
   /** Lets go of a stream that has not been read to its end. */
@@ -121,7 +123,7 @@ async function openStream(stream: AsyncIterable<unknown> | Iterable<unknown>, op
         }
       }
     }
-    return { schema, batches: batches(first), inferred, close };
+    return { schema, batches: batches(first), first: first.batches, inferred, close };
   } catch (error) {
     close();
     throw error;

@@ -44,15 +44,14 @@ export function revisions(call: SymbolCall, range: Range, { columns }: Revisions
       const latest = await rootOf(call, base, base.ref.latest);
       const { index } = latest;
       let known = latest.schema;
-      const sideIn = (stored: Root): Side => {
-        const root = namedLike(latest, stored);
+      const sideIn = (root: Root): Side => {
         known = known.withFields([...known.fields, ...root.schema.fields.filter(({ name }) => !known.field(name))]);
         // A table that was written with another index has none of these rows.
         const sameKind =
           root.index === index && (index === null || isInstant(indexType(root)) === isInstant(indexType(latest)));
         return sameKind ? sideOf(root, range, columns) : nothingLike(latest);
       };
-      const found = await revisionsOf({ ...call, pages: new Map() }, base, await map.versions(base), sideIn);
+      const found = await revisionsOf({ ...call, pages: new Map() }, base, await map.versions(base), latest, sideIn);
       let schema = project({ schema: known, index }, columns ?? latest.schema.names);
       for (const revision of found) schema = unitedVersions({ schema, index }, revision.schema);
       return tableOf(call, { schema, index }, found);
@@ -69,17 +68,19 @@ async function revisionsOf(
   call: SymbolCall,
   base: Base,
   versions: readonly Version[],
+  latest: Root,
   sideIn: (root: Root) => Side,
 ): Promise<Revision[]> {
   const found: Revision[] = [];
   const source = sharingSource(call);
   let waiting: { version: Version; from: Side; to: Side }[] = [];
-  let previous: Side | undefined;
+  let previous: Root | undefined;
   const read = async (version: Version): Promise<[Version, Root]> => [version, await rootOf(call, base, version)];
   for await (const [version, root] of prefetch(versions, ROOTS_AHEAD, () => 1, read)) {
-    const to = sideIn(root);
-    waiting.push({ version, from: previous ?? nothingLike(to), to });
-    previous = to;
+    const renamed = namedLike(latest, root);
+    const to = sideIn(renamed);
+    waiting.push({ version, from: previous ? sideIn(namedLike(renamed, previous)) : nothingLike(to), to });
+    previous = root;
     if (waiting.length < VERSIONS_AT_ONCE && version !== versions.at(-1)) continue;
     const compared = await mapLimited(waiting, VERSIONS_AT_ONCE, async ({ version, from, to }) => {
       const { added } = await changesBetween(call, from, to, source);

@@ -1,6 +1,6 @@
 // Turns a caller's range into index values.
 import { isDate } from "node:util/types";
-import type { DataType } from "apache-arrow";
+import { DataType } from "apache-arrow";
 import { invalid } from "../base/errors.ts";
 import { option, say } from "../base/hints.ts";
 import { printable, show } from "../base/wording.ts";
@@ -44,6 +44,7 @@ export function resolveRange(shape: TableShape, range: Range): KeyRange {
   if (range.to !== undefined && range.before !== undefined)
     throw invalid("A range takes `to` or `before`, but not both.");
   const type = indexType(shape);
+  if (DataType.isNull(type)) return ALL_KEYS;
   const [from, to, before] = (["from", "to", "before"] as const).map((end) =>
     range[end] === undefined ? undefined : extentOf(range[end], type, `\`${end}\``),
   );

@@ -22,9 +22,10 @@ export function indexType({ schema, index }: TableShape): DataType {
   return schema.field(index!)!.type;
 }
 
+/** The Null type passes, for a table without rows. Its first rows then settle the type. */
 export function checkIndexColumn(schema: TableSchema, index: string): void {
   const { type } = schema.fields[schema.position(index)]!;
-  if (isInstant(type) || DataType.isInt(type)) return;
+  if (isInstant(type) || DataType.isInt(type) || DataType.isNull(type)) return;
   throw new FirnError(
     "E_SCHEMA",
     say`The index ${quote(index)} is ${printable(typeName(type))}, but an index must be a timestamp, a date or an integer. ${option("schema", "Give Dates or bigints, or pass `schema`.")}`,

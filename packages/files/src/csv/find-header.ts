@@ -1,5 +1,6 @@
 // Which record is the header. One is passed over only on evidence, so that a short header is an error and not a title.
-import { greatest } from "@firn/core/base";
+import { greatest, say, type Text } from "@firn/core/base";
+import { withValue } from "../reading.ts";
 import { countLineBreaks } from "../text/decode.ts";
 import type { CsvRecord } from "./records.ts";
 import { filled, isComment, isSpacedComment, isTyped, kindOf, type Sample } from "./sample.ts";
@@ -60,4 +61,21 @@ export function isHeaderless(sample: Sample, first: CsvRecord): boolean {
   );
   const areNames = areCounted && (values.length < first.fields.length || values[0] === "0");
   return isAlike && values.some((value) => isTyped(kindOf(value))) && !areNames;
+}
+
+/** For a header of several rows, such as pandas writes for columns of two levels. A last one with only a first field names that column. */
+export function headerAdvice(sample: Sample): Text | undefined {
+  const { records, width } = sample;
+  const firstRow = records.findIndex((record) => sample.surelyHoldsData(record));
+  const [top, ...others] = records.slice(0, Math.max(firstRow, 0)).filter(({ fields }) => fields.length === width);
+  if (!top || others.length === 0 || filled(top) < width - 1) return undefined;
+  const last = others.at(-1)!;
+  const levels = [top, ...others.filter((record) => filled(record) > 1)];
+  const isRepeated = new Set(top.fields).size < width;
+  const names = top.fields.map((name, at) =>
+    isRepeated ? levels.flatMap(({ fields }) => fields[at] ?? []).join("_") : name,
+  );
+  if (filled(last) === 1 && last.fields[0]) names[0] = last.fields[0];
+  const flags = say`${withValue("skip", records[firstRow]!.line - 1)} ${withValue("names", names.map((name, at) => name || `column${at + 1}`).join())}`;
+  return say`If its header has several rows, pass ${flags}`;
 }

@@ -1,8 +1,8 @@
 // Finds the delimiter and the header from the start of a file.
-import { invalid, option, say } from "@firn/core/base";
+import { invalid, option, say, type Text } from "@firn/core/base";
 import { parseNumeral } from "../text/numbers.ts";
 import type { FileOptions } from "../types.ts";
-import { findHeader, isHeaderless } from "./find-header.ts";
+import { findHeader, headerAdvice, isHeaderless } from "./find-header.ts";
 import { afterLines } from "./records.ts";
 import { isSpacedComment, Sample } from "./sample.ts";
 
@@ -12,6 +12,7 @@ export interface Layout {
   readonly firstLine: number;
   /** The first line above it that was taken for a title. */
   readonly title: string | undefined;
+  readonly headerAdvice: Text | undefined;
 }
 
 /** In the order that settles a tie: the later ones are likelier to be part of a value. */
@@ -46,6 +47,7 @@ export function findLayout(start: string, { skip, names, comment, delimiter }: F
     delimiter: given || score > 0 ? sample.delimiter : delimiterOfOneColumn(lines),
     firstLine: first?.line ?? skipped + 1,
     title: title && sample.textOf(title),
+    headerAdvice: names ? undefined : headerAdvice(sample),
   };
 }
 

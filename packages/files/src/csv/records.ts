@@ -25,7 +25,7 @@ const isQuoted = (field: string): boolean => field.charCodeAt(0) === 0;
 /** The text is whole lines. Records without a value are left out. */
 export function splitRecords(text: string, delimiter: string, firstLine: number): Split {
   const lines = text === "" || /[\r\n]/.test(text.slice(-1)) ? text : `${text}\n`;
-  const dialect = { delimiter, newline: "\n", fastMode: false } as const;
+  const dialect = { delimiter, newline: "\n" } as const;
   const { data, errors } = Papa.parse<string[]>(normalized(lines, delimiter), dialect);
   const [failure] = errors;
   // After the last line break comes one empty row.
@@ -34,7 +34,7 @@ export function splitRecords(text: string, delimiter: string, firstLine: number)
   const records: CsvRecord[] = [];
   let line = firstLine;
   for (const row of rows) {
-    const fields = cellsOf(row, delimiter);
+    const fields = isBare(row) ? row : cellsOf(row, delimiter);
     // A lone "" is how a row with one null is written.
     if (fields.some(Boolean) || (row.length === 1 && row[0] === QUOTED)) records.push({ fields, line });
     line += hasLongRecords ? 1 + countLineBreaks(fields.join()) : 1;
@@ -55,15 +55,25 @@ function normalized(text: string, delimiter: string): string {
   return text.replace(quotedOrBreak, (_, rest?: string) => (rest === undefined ? "\n" : `"${QUOTED}${rest}`));
 }
 
-function cellsOf(row: readonly string[], delimiter: string): Cell[] {
+/** Whether its fields are cells as they stand: none is empty or marked, or starts or ends with what may be a space. */
+function isBare(row: readonly string[]): boolean {
+  for (const field of row) {
+    const first = field.charCodeAt(0);
+    const last = field.charCodeAt(field.length - 1);
+    if (!(first > 32 && first < 127 && last > 32 && last < 127)) return false;
+  }
+  return true;
+}
+
+function cellsOf(fields: readonly string[], delimiter: string): Cell[] {
+  // Columns that are aligned with spaces have many between them.
+  const row = delimiter === " " ? fields.filter((field) => field.trim() !== "") : fields;
   const cells = row.map((field) => {
     if (isQuoted(field)) return field.slice(1);
     const trimmed = field.trim();
     // A field with a line break was in quotes, marked or not.
     return trimmed !== field && field.includes("\n") ? field : trimmed || null;
   });
-  // Columns that are aligned with spaces have many between them.
-  if (delimiter === " " && !row.some(isQuoted)) return cells.filter(Boolean);
   // A writer that quotes every field has no other way to write null.
   return row.every(isQuoted) ? cells.map((cell) => cell || null) : cells;
 }

@@ -1,14 +1,19 @@
 // Delimited text as a table of cells. Every row must fit the header.
-import { checkLimit, invalid, option, quote, say } from "@firn/core/base";
+import { invalid, option, quote, say } from "@firn/core/base";
 import type { Reading } from "../reading.ts";
 import type { Cell, TextChunk, TextColumn, TextTable } from "../text/cells.ts";
+import { Header } from "./header.ts";
 import { findLayout } from "./layout.ts";
 import { type CsvRecord, streamRecords } from "./records.ts";
 
-export function readCsv(start: string, text: AsyncIterable<string>, reading: Reading): TextTable {
+/** `known` is the delimiter of text that was made from cells. */
+export function readCsv(start: string, text: AsyncIterable<string>, reading: Reading, known?: string): TextTable {
   const { names, comment, skipLast = 0 } = reading.options;
-  const { delimiter, firstLine, title } = findLayout(start, reading.options);
-  reading.guess("delimiter", `The delimiter is ${quote(delimiter)}.`);
+  const { delimiter, firstLine, title, headerAdvice } = findLayout(start, {
+    ...reading.options,
+    delimiter: known ?? reading.options.delimiter,
+  });
+  if (!known) reading.guess("delimiter", `The delimiter is ${quote(delimiter)}.`);
   reading.guess(
     "skip",
     `The ${names ? "first row" : "header"} is on line ${firstLine}${title === undefined ? "" : `, below ${quote(title.slice(0, 60))}`}.`,
@@ -17,15 +22,24 @@ export function readCsv(start: string, text: AsyncIterable<string>, reading: Rea
   const columns: TextColumn[] = [];
 
   async function* chunks(): AsyncGenerator<TextChunk> {
-    let header = names && new Header({ fields: [...names], line: 0 }, columns);
+    let header = names && new Header({ fields: [...names], line: 0 }, columns, undefined);
     let held: CsvRecord[] = [];
     let last: CsvRecord[] = [];
-    for await (const all of streamRecords(text, delimiter, firstLine)) {
-      const records = comment ? all.filter(({ fields }) => !fields[0]?.startsWith(comment)) : all;
-      if (!header && records.length > 0) header = new Header(records.shift()!, columns);
+    const parts = streamRecords(text, delimiter, firstLine);
+    const uncommented = (all: CsvRecord[]): CsvRecord[] =>
+      comment ? all.filter(({ fields }) => !fields[0]?.startsWith(comment)) : all;
+    for await (const all of parts) {
+      const records = uncommented(all);
+      if (!header && records.length > 0) header = new Header(records.shift()!, columns, headerAdvice);
       held = held.concat(records);
-      const rows = held.splice(0, held.length - skipLast);
-      for (const row of rows) header!.check(row);
+      const given = held.splice(0, held.length - skipLast);
+      const odd = given.findIndex((row) => !header!.fits(row));
+      if (odd >= 0) {
+        let below = given.length + held.length - odd;
+        for await (const later of parts) below += uncommented(later).length;
+        throw header!.refusal(given[odd]!, below);
+      }
+      const rows = given.filter((row) => !isRule(row, reading));
       last = [...last, ...rows.slice(-2)].slice(-2);
       if (rows.length > 0)
         yield { columns: columns.map((_, at) => columnOf(rows, at)), lines: rows.map(({ line }) => line) };
@@ -33,8 +47,20 @@ export function readCsv(start: string, text: AsyncIterable<string>, reading: Rea
     if (!header) throw invalid("It has no header.");
     if (reading.options.skipLast === undefined) checkTotals(last[0], last[1], reading);
   }
-  return { chunks: chunks(), columns, delimiter };
+  return { chunks: chunks(), columns, delimiter: known ? undefined : delimiter, headerAdvice };
 }
+
+/** A row of dashes only sets others apart. In a file of one column, a dash is a missing value. */
+function isRule({ fields, line }: CsvRecord, reading: Reading): boolean {
+  const isDashes = (field: Cell): boolean =>
+    !field || (!(field.charCodeAt(0) >= 48 && field.charCodeAt(0) < 127) && /^[-–—]+$/.test(field));
+  if (fields.length < 2 || !fields.every(isDashes) || reading.options.nulls) return false;
+  if (!reading.guesses.some(({ text }) => text.endsWith(RULES)))
+    reading.guess("nulls", `Line ${line} has only dashes. ${RULES}`, true);
+  return true;
+}
+
+const RULES = "Such rows are left out.";
 
 function columnOf(rows: readonly CsvRecord[], position: number): Cell[] {
   const cells = new Array<Cell>(rows.length);
@@ -49,58 +75,4 @@ function checkTotals(above: CsvRecord | undefined, last: CsvRecord | undefined, 
   if (above.fields.some((field, at) => field && !last.fields[at]))
     throw invalid(say`${text}. Pass ${option("skipLast")} 1 to drop it, or 0 to keep it.`);
   reading.guess("skipLast", `${text}, and is kept.`, true);
-}
-
-class Header {
-  readonly #record: CsvRecord;
-  readonly #named: number;
-  /** A delimiter at the end of each line adds no column, whether or not the header has one too. */
-  #firstWidth: number | undefined;
-
-  /** Adds its columns to the list. */
-  constructor(record: CsvRecord, columns: TextColumn[]) {
-    this.#record = record;
-    this.#named = record.fields.findLastIndex((field) => field?.trim()) + 1;
-    checkLimit("columns", this.#named, "columns");
-    const seen = new Map<string, number>();
-    for (const [at, field] of record.fields.slice(0, this.#named).entries()) {
-      const name = (at === 0 ? field?.replace(/^# +(?=\S)/, "") : field)?.trim();
-      if (name && seen.has(name)) {
-        const where = record.line > 0 ? `On line ${record.line}` : say`In ${option("names")}`;
-        throw invalid(
-          say`${where}, columns ${seen.get(name)!} and ${at + 1} are both named ${quote(name)}. Rename one.`,
-        );
-      }
-      seen.set(name ?? "", at + 1);
-      columns.push(name ? { name } : { name: `column${at + 1}`, isUnnamed: true });
-    }
-  }
-
-  check({ fields, line }: CsvRecord): void {
-    const names = this.#record.fields;
-    const named = this.#named;
-    this.#firstWidth ??= fields.length;
-    if (fields.length !== named) {
-      const isPadded =
-        fields.length > named &&
-        [names.length, this.#firstWidth].includes(fields.length) &&
-        !fields.slice(named).some(Boolean);
-      if (!isPadded) {
-        const problem =
-          fields.length > named
-            ? `Column ${named + 1} has no name`
-            : `Column ${fields.length + 1}, ${quote(names[fields.length] ?? "")}, is missing`;
-        const advice = fields[0]?.startsWith("#")
-          ? option("comment")
-          : fields.length > named
-            ? say`${option("names")} and ${option("skip")} to replace the header`
-            : say`${option("skipLast")} if it is a footer`;
-        throw invalid(
-          say`Line ${line} has ${fields.length} field${fields.length === 1 ? "" : "s"}, but the header has ${named} name${named === 1 ? "" : "s"}. ${problem}. Mend it, or pass ${advice}.`,
-        );
-      }
-    }
-    if (fields[0] === names[0] && named > 1 && names.every((name, at) => name === (fields[at] ?? null)))
-      throw invalid(`Line ${line} repeats the header. Remove it${this.#record.line > 0 ? "" : ", or pass `skip`"}.`);
-  }
 }

@@ -19,7 +19,7 @@ export class NestedType {
           : (typeof value as "boolean" | "string" | "object");
     this.#kind ??= kind;
     if (kind !== this.#kind) return false;
-    if (value instanceof JsonNumber) this.#hasFraction ||= /[^\d-]/.test(value.text);
+    if (value instanceof JsonNumber) this.#hasFraction ||= value.text.length > 1 && /[^\d-]/.test(value.text);
     if (Array.isArray(value)) return value.every((item) => this.#child("item").add(item));
     return !(value instanceof Map) || [...value].every(([name, item]) => this.#child(name).add(item));
   }

@@ -1,142 +1,163 @@
-// JSON as a table of cells: an array of objects, objects one after another, or one object that holds the table.
-import { checkLimit, FirnError, invalid, messageOf, option, quote, say } from "@firn/core/base";
+// JSON as a table of cells: an array of rows, rows one after another, or one object that holds the table.
+import { checkLimit, FirnError, invalid, LIMITS, messageOf, quote, say } from "@firn/core/base";
 import { childFields } from "@firn/core/columns";
 import { Null } from "apache-arrow";
-import type { Reading } from "../reading.ts";
-import type { Cell, TextChunk, TextColumn, TextTable } from "../text/cells.ts";
-import { NestedType } from "./nested-type.ts";
-import { JsonNumber, JsonReader, type JsonValue, jsonText } from "./values.ts";
+import { type Reading, withValue } from "../reading.ts";
+import type { TextChunk, TextTable } from "../text/cells.ts";
+import { JsonCells } from "./cells.ts";
+import { anyTable, findTable, plainTable } from "./layouts.ts";
+import { JsonReader, type JsonValue } from "./values.ts";
 
-type JsonObject = Map<string, JsonValue>;
+/** Where the tokenizer may hand over to the quick way: before a line break, or after what may end a row in an array. */
+const BOUNDARY = /(?=\n)|\},/g;
 
 export function readJson(text: AsyncIterable<string>, reading: Reading): TextTable {
-  const rows = new Rows();
+  const cells = new JsonCells(reading);
   async function* chunks(): AsyncGenerator<TextChunk> {
-    let line = 1;
-    let startLine = 1;
-    let characters = 0;
-    let count = 0;
-    /** It may turn out to be the only value, and to hold the table. */
-    let first: [JsonValue, number] | undefined;
-    const reader = new JsonReader(true, (value) => {
-      if (first) rows.add(...first);
-      first = count++ === 0 ? [value, startLine] : undefined;
-      if (!first) rows.add(value, startLine);
-      [characters, startLine] = [0, line];
-    });
-    const guarded = (work: () => void): void => {
-      try {
-        work();
-      } catch (error) {
-        if (error instanceof FirnError) throw error;
-        const problem = messageOf(error)
-          .replace(/ (at (chunk )?position|in state|Tokenizer state).*/s, "")
-          .replace(/\.$/, "");
-        throw invalid(`On line ${line}, it is not valid JSON: ${problem}.`, error);
-      }
-    };
-    let isArray: boolean | undefined;
+    const rows = new JsonRows(cells, reading);
     for await (const chunk of text) {
-      isArray ??= chunk.trimStart().startsWith("[");
-      for (const [at, part] of chunk.split("\n").entries()) {
-        if (at > 0) line++;
-        if (!reader.isInside) startLine = line;
-        characters += part.length + 1;
-        guarded(() => reader.write(at > 0 ? `\n${part}` : part));
-      }
-      checkLimit(
-        "rowCharacters",
-        characters,
-        `or more characters in the value that starts on line ${startLine}`,
-        "A large table must be an array of objects, or JSON Lines.",
-      );
-      if (rows.lines.length > 0) yield rows.take();
+      rows.write(chunk);
+      if (cells.lines.length > 0) yield cells.take();
     }
-    guarded(() => reader.end());
-    if (first) for (const row of (!isArray && rowsWithin(first[0], reading)) || [first[0]]) rows.add(row, first[1]);
-    if (rows.lines.length > 0) yield rows.take();
-    rows.finish(reading);
+    rows.end();
+    if (cells.lines.length > 0) yield cells.take();
+    cells.finish();
   }
-  return { chunks: chunks(), columns: rows.columns };
+  return { chunks: chunks(), columns: cells.columns };
 }
 
-/** The rows of `{"data": [{…}, …]}`, or of an array for each column. */
-function rowsWithin(value: JsonValue, reading: Reading): JsonValue[] | undefined {
-  if (!(value instanceof Map) || reading.options.format === "jsonl") return undefined;
-  const isStoredWhole = (name: string): boolean =>
-    childFields(reading.target?.schema.field(name)?.type ?? new Null()).length > 0;
-  if ([...value.keys()].some(isStoredWhole)) return undefined;
-  const [labels, ...others] = [...value.values()].map((each) => (each instanceof Map ? [...each.keys()] : []));
-  if (
-    labels?.length &&
-    labels.every((label, at) => label === String(at)) &&
-    others.every((each) => each.join() === labels.join())
-  ) {
-    reading.guess("format", "Each object within the object is a column, as pandas writes them.");
-    return labels.map(
-      (label) => new Map([...value].map(([column, cells]) => [column, (cells as JsonObject).get(label)!])),
+class JsonRows {
+  readonly #cells: JsonCells;
+  readonly #reading: Reading;
+  readonly #reader: JsonReader;
+  #line = 1;
+  /** Where the value that is being read starts, and how long it is so far. */
+  #startLine = 1;
+  #characters = 0;
+  #count = 0;
+  /** It may turn out to be the only value, and to hold the table. */
+  #first: [JsonValue, number] | undefined;
+
+  constructor(cells: JsonCells, reading: Reading) {
+    this.#cells = cells;
+    this.#reading = reading;
+    const path = (reading.options.path ?? "").replace(/^\$?(\.|$)/, "");
+    this.#reader = new JsonReader(path, (value, isItem) => this.#take(value, isItem));
+  }
+
+  write(chunk: string): void {
+    for (let at = 0; at < chunk.length; ) {
+      BOUNDARY.lastIndex = at + Number(chunk[at] === "\n");
+      const isWhole = BOUNDARY.test(chunk);
+      const piece = chunk.slice(at, isWhole ? BOUNDARY.lastIndex : undefined);
+      if (piece[0] === "\n") this.#line++;
+      if (!this.#reader.isInside) this.#startLine = this.#line;
+      this.#characters += piece.length;
+      const ending = this.#guarded(() => this.#reader.write(piece, isWhole));
+      at += piece.length;
+      if (ending !== undefined && !this.#first && (ending || this.#reading.options.path === undefined))
+        at = this.#takeFlatRows(chunk, at, ending);
+    }
+    this.#checkLength();
+  }
+
+  end(): void {
+    const { path } = this.#reading.options;
+    this.#guarded(() => this.#reader.end());
+    if (path !== undefined && !this.#reader.hasFound)
+      throw invalid(
+        say`It has no array or object at ${withValue("path", path)}. Without that, a notice says where its rows are.`,
+      );
+    if (this.#first) for (const row of this.#rowsOfOnly(this.#first[0])) this.#cells.add(row, this.#first[1]);
+  }
+
+  #checkLength(): void {
+    if (this.#characters <= LIMITS.rowCharacters) return;
+    const { openArray } = this.#reader;
+    checkLimit(
+      "rowCharacters",
+      this.#characters,
+      `or more characters in the value that starts on line ${this.#startLine}`,
+      openArray === undefined
+        ? "A large table must be an array of rows, or JSON Lines."
+        : say`If it holds the rows, pass ${withValue("path", openArray)}`,
     );
   }
-  const arrays = [...value].filter((entry): entry is [string, JsonValue[]] => Array.isArray(entry[1]));
-  const [name, items] = arrays[0] ?? [];
-  if (!items?.length) return undefined;
-  if (arrays.length === 1 && items.every((item) => item instanceof Map)) {
-    const text = `The rows are those under ${quote(name!)}, and the rest of the object is left out.`;
-    reading.guess("format", text, value.size > 1);
-    return items;
-  }
-  if (arrays.length < value.size || arrays.some(([, other]) => other.length !== items.length)) return undefined;
-  reading.guess("format", "Each array of the object is a column.");
-  return items.map((_, row) => new Map(arrays.map(([column, values]) => [column, values[row]!])));
-}
 
-class Rows {
-  readonly columns: TextColumn[] = [];
-  lines: number[] = [];
-  readonly #byName = new Map<
-    string,
-    { column: TextColumn; cells: Cell[]; type: NestedType; clash?: number; isNested?: boolean }
-  >();
-
-  add(row: JsonValue, line: number): void {
-    if (!(row instanceof Map))
-      throw invalid(
-        `On line ${line}, a row is ${quote(jsonText(row).slice(0, 40))}. Each must be an object, whose keys name the columns.`,
-      );
-    for (const [name, value] of row as JsonObject) {
-      if (!this.#byName.has(name)) {
-        this.#byName.set(name, { column: { name, isQuoted: true }, cells: [], type: new NestedType() });
-        checkLimit("columns", this.columns.push(this.#byName.get(name)!.column), "or more distinct keys");
-      }
-      const state = this.#byName.get(name)!;
-      if (value === null) continue;
-      if (!state.type.add(value)) state.clash ??= line;
-      if (typeof value !== "string") state.column.isQuoted = false;
-      if (typeof value === "object" && !(value instanceof JsonNumber)) state.isNested = true;
-      while (state.cells.length < this.lines.length) state.cells.push(null);
-      state.cells.push(typeof value === "string" ? value : jsonText(value));
+  /** Gives the place after the last row that it could take. */
+  #takeFlatRows(chunk: string, from: number, ending: string): number {
+    const pattern = this.#cells.patternOfRows(ending);
+    let at = from;
+    let lineEnd: number | undefined;
+    const passLines = (end: number): void => {
+      for (
+        lineEnd ??= chunk.indexOf("\n", from);
+        lineEnd >= 0 && lineEnd < end;
+        lineEnd = chunk.indexOf("\n", lineEnd + 1)
+      )
+        this.#line++;
+    };
+    while (pattern) {
+      pattern.lastIndex = at;
+      const match = pattern.exec(chunk);
+      if (!match) break;
+      passLines(at + match[1]!.length);
+      this.#cells.addMatch(match, this.#line);
+      at = pattern.lastIndex;
+      passLines(at);
     }
-    this.lines.push(line);
+    return at;
   }
 
-  take(): TextChunk {
-    return { columns: [...this.#byName.values()].map(({ cells }) => cells.splice(0)), lines: this.lines.splice(0) };
+  #take(value: JsonValue, isItem: boolean): void {
+    this.#checkLength();
+    const isFirst = this.#count++ === 0;
+    if (this.#first) this.#cells.add(...this.#first);
+    this.#first = undefined;
+    if (isItem) this.#cells.add(value, this.#startLine);
+    else if (this.#reading.options.path !== undefined)
+      for (const row of this.#rowsAtPath(value, isFirst)) this.#cells.add(row, this.#startLine);
+    else if (isFirst) this.#first = [value, this.#startLine];
+    else this.#cells.add(value, this.#startLine);
+    [this.#characters, this.#startLine] = [0, this.#line];
   }
 
-  finish({ options, target }: Reading): void {
-    for (const [name, { column, type, clash, isNested }] of this.#byName) {
-      if (isNested && clash === undefined) column.nested = type.type();
-      else if (
-        isNested &&
-        options.types?.[name] !== "text" &&
-        !(target?.rule === "convert" && target.schema.field(name))
-      ) {
-        const advice = say`To keep them as JSON, pass ${option("types")} ${quote(`${name}=text`)}.`;
-        throw new FirnError(
-          "E_SCHEMA",
-          say`On line ${clash!}, in column ${quote(name)}, the value has another shape than those above it. ${advice}`,
-        );
-      }
+  #rowsAtPath(value: JsonValue, isFirst: boolean): readonly JsonValue[] {
+    const found = value instanceof Map ? anyTable(value) : undefined;
+    if (found && isFirst) this.#reading.guess("format", found.text, found.isDoubtful);
+    return found?.rows ?? [value];
+  }
+
+  #rowsOfOnly(value: JsonValue): readonly JsonValue[] {
+    const reading = this.#reading;
+    const isStoredWhole = (name: string): boolean =>
+      childFields(reading.target?.schema.field(name)?.type ?? new Null()).length > 0;
+    if (!(value instanceof Map) || reading.options.format === "jsonl") return [value];
+    const isWhole = [...value.keys()].some(isStoredWhole);
+    const found = isWhole ? undefined : plainTable(value);
+    if (found) reading.guess("format", found.text, found.isDoubtful);
+    const within = found || (isWhole && reading.target?.rule !== "replace") ? undefined : findTable(value);
+    if (within) {
+      const where = within.path === "." ? "itself" : `under ${quote(within.path)}`;
+      reading.suggest(
+        "path",
+        within.path,
+        `The document is read as one row, but it looks like a table ${where}.`,
+        true,
+      );
+    }
+    return found?.rows ?? [value];
+  }
+
+  #guarded<T>(work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      if (error instanceof FirnError) throw error;
+      const problem = messageOf(error)
+        .replace(/ (at (chunk )?position|in state|Tokenizer state).*/s, "")
+        .replace(/\.$/, "");
+      throw invalid(`On line ${this.#line}, it is not valid JSON: ${problem}.`, error);
     }
   }
 }

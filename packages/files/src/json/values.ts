@@ -13,6 +13,12 @@ export class JsonNumber {
 export type JsonValue = null | boolean | string | JsonNumber | JsonValue[] | Map<string, JsonValue>;
 
 class ExactTokenizer extends Tokenizer {
+  constructor() {
+    super();
+    // Its own decoder takes U+FEFF within a string for a byte-order mark, and drops it.
+    Reflect.get(this, "bufferedString").decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+  }
+
   protected override parseNumber(text: string): number {
     return new JsonNumber(text) as never;
   }
@@ -24,34 +30,60 @@ export class JsonReader {
   /** Checks the grammar, and keeps nothing. */
   readonly #grammar = new TokenParser({ separator: "", paths: ["$.\0"], keepStack: false });
   readonly #open: { value: JsonValue[] | Map<string, JsonValue>; key: string | undefined }[] = [];
-  readonly #onValue: (value: JsonValue) => void;
-  readonly #splitsArrays: boolean;
+  readonly #onValue: (value: JsonValue, isItem: boolean) => void;
+  readonly #path: string | undefined;
+  /** How many values are open where the one at the path starts or lies, if the reader is there. */
+  #depth: number | undefined;
+  #lastToken: TokenType | undefined;
+  #tokenBefore: TokenType | undefined;
   #held = "";
   #tokens = 0;
 
-  /** With `splitsArrays`, the items of an outermost array count as values. */
-  constructor(splitsArrays: boolean, onValue: (value: JsonValue) => void) {
+  /** It gives each value at the path, where "" is the outermost. Of an array there, it gives the items. With no path, it splits nothing. */
+  constructor(path: string | undefined, onValue: (value: JsonValue, isItem: boolean) => void) {
     this.#onValue = onValue;
-    this.#splitsArrays = splitsArrays;
+    this.#path = path;
     this.#grammar.onValue = () => {};
     this.#tokenizer.onToken = (token) => {
       this.#tokens++;
+      this.#tokenBefore = this.#lastToken;
+      this.#lastToken = token.token;
       this.#grammar.write(token);
       this.#take(token);
     };
   }
 
-  /** Whether a value has started, and not ended. */
+  /** Whether the path has been met. */
+  hasFound = false;
+
+  /** Whether a value that it will give has started, and not ended. */
   get isInside(): boolean {
-    return this.#open.length > Number(this.#isSplit);
+    return this.#depth !== undefined && this.#open.length > this.#depth + Number(this.#isSplit);
   }
 
-  write(piece: string): void {
+  /** The keys that lead to the outermost array that is still open. */
+  get openArray(): string | undefined {
+    const depth = this.#open.findIndex(({ value }) => Array.isArray(value));
+    return depth > 0 ? this.#pathTo(depth) : undefined;
+  }
+
+  /**
+   * `isWhole` says that the piece does not end within a word. If a row may start right after it, this gives what has to
+   * follow that row for the reader to be in the same state again.
+   */
+  write(piece: string, isWhole = false): "," | "" | undefined {
     const text = this.#held + piece;
     // The end may be the start of a NaN.
-    const cut = text.length - /[:,[\n]?[ \t]*[-a-zA-Z]*$/.exec(text.slice(-64))![0].length;
+    const cut = isWhole ? text.length : text.length - /[:,[\n]?[ \t]*[-a-zA-Z]*$/.exec(text.slice(-64))![0].length;
+    const before = this.#tokens;
     this.#held = text.slice(cut);
     this.#feed(text.slice(0, cut));
+    if (!isWhole || this.#tokens === before) return undefined;
+    if (this.#open.length === 0)
+      return this.#path === "" && this.#lastToken === TokenType.RIGHT_BRACE && /\}\s*$/.test(text) ? "" : undefined;
+    // The last token shows that the text has not ended inside a string that holds the same characters.
+    const isAfterRow = this.#lastToken === TokenType.COMMA && this.#tokenBefore === TokenType.RIGHT_BRACE;
+    return isAfterRow && this.#isSplit && !this.isInside && text.indexOf("},") === text.length - 2 ? "," : undefined;
   }
 
   end(): void {
@@ -61,7 +93,14 @@ export class JsonReader {
   }
 
   get #isSplit(): boolean {
-    return this.#splitsArrays && Array.isArray(this.#open[0]?.value);
+    return this.#path !== undefined && Array.isArray(this.#open[this.#depth ?? -1]?.value);
+  }
+
+  #pathTo(depth: number): string {
+    return this.#open
+      .slice(0, depth)
+      .map(({ value, key }) => (Array.isArray(value) ? value.length : key))
+      .join(".");
   }
 
   /** Python writes NaN and Infinity bare. They are values if the mark before them was a token, and not part of a string. */
@@ -81,19 +120,26 @@ export class JsonReader {
 
   #take({ token, value }: ParsedTokenInfo): void {
     if (token === TokenType.LEFT_BRACE || token === TokenType.LEFT_BRACKET) {
+      if (this.#depth === undefined && this.#pathTo(this.#open.length) === (this.#path ?? ""))
+        this.#depth = this.#open.length;
+      this.hasFound ||= this.#depth !== undefined;
       this.#open.push({ value: token === TokenType.LEFT_BRACE ? new Map() : [], key: undefined });
       checkLimit("nestingDepth", this.#open.length, "or more levels of nesting");
     } else if (token === TokenType.RIGHT_BRACE || token === TokenType.RIGHT_BRACKET) {
-      const wasSplit = this.#open.length === 1 && this.#isSplit;
+      const [isAtPath, wasSplit] = [this.#open.length - 1 === this.#depth, this.#isSplit];
       const closed = this.#open.pop()!.value;
-      if (!wasSplit) this.#add(closed);
+      if (isAtPath) this.#depth = undefined;
+      if (isAtPath && !wasSplit) this.#onValue(closed, false);
+      if (!isAtPath || this.#open.length > 0) this.#add(isAtPath ? null : closed);
     } else if (token !== TokenType.COLON && token !== TokenType.COMMA) this.#add(value as JsonValue);
   }
 
   #add(value: JsonValue): void {
     if (typeof value === "string" && !value.isWellFormed()) throw new Error("a string has half a surrogate pair");
     const parent = this.#open.at(-1);
-    if (!parent || !this.isInside) this.#onValue(value);
+    if (!parent) {
+      if (!this.#path) this.#onValue(value, false);
+    } else if (this.#isSplit && !this.isInside) this.#onValue(value, true);
     else if (Array.isArray(parent.value)) parent.value.push(value);
     else if (parent.key !== undefined) {
       parent.value.set(parent.key, value);
@@ -107,7 +153,7 @@ export class JsonReader {
 export function parseJson(text: string): JsonValue | undefined {
   const values: JsonValue[] = [];
   try {
-    const reader = new JsonReader(false, (value) => values.push(value));
+    const reader = new JsonReader(undefined, (value) => values.push(value));
     reader.write(text);
     reader.end();
   } catch {

@@ -10,12 +10,13 @@ export interface SpooledChunk {
 }
 
 const JOINT = "`";
+const JOINT_CODE = JOINT.charCodeAt(0);
 
 /** The cells of a text file, by chunk and column, and the line of each row. */
 export class CellSpool {
   rows = 0;
   readonly #spool: Spool;
-  readonly #chunks: { offset: number; length: number; rows: number }[] = [];
+  readonly #chunks: { offset: number; length: number; firstRow: number; rows: number }[] = [];
   /** Each row that does not start on the line after the row before it, and its line. */
   readonly #jumps: [rows: number[], lines: number[]] = [[], []];
 
@@ -30,7 +31,7 @@ export class CellSpool {
       this.#jumps[1].push(lines[at]!);
     }
     const bytes = Buffer.from(JSON.stringify(columns.map(packed)));
-    this.#chunks.push({ offset: this.#spool.size, length: bytes.length, rows: lines.length });
+    this.#chunks.push({ offset: this.#spool.size, length: bytes.length, firstRow: this.rows, rows: lines.length });
     this.rows += lines.length;
     await this.#spool.append(bytes);
   }
@@ -41,20 +42,24 @@ export class CellSpool {
     return (lines[jump] ?? 1) + row - (rows[jump] ?? 0);
   }
 
-  async *chunks(): AsyncGenerator<SpooledChunk> {
-    let firstRow = 0;
-    for (const { offset, length, rows } of this.#chunks) {
+  async *chunks(isBackwards = false): AsyncGenerator<SpooledChunk> {
+    for (const { offset, length, firstRow, rows } of isBackwards ? this.#chunks.toReversed() : this.#chunks)
       yield { columns: JSON.parse((await this.#spool.read(offset, length)).toString()).map(unpacked), firstRow, rows };
-      firstRow += rows;
-    }
   }
 }
 
 /** One long string is written and read several times quicker than many short ones. */
 function packed(cells: readonly Cell[]): string | readonly Cell[] {
-  return cells.length === 0 || cells.some((cell) => cell === "" || cell?.includes(JOINT)) ? cells : cells.join(JOINT);
+  if (cells.length === 0 || cells.includes("")) return cells;
+  const joined = cells.join(JOINT);
+  let joints = 0;
+  for (let at = 0; at < joined.length; at++) if (joined.charCodeAt(at) === JOINT_CODE) joints++;
+  return joints < cells.length ? joined : cells;
 }
 
 function unpacked(column: string | Cell[]): Cell[] {
-  return typeof column === "string" ? column.split(JOINT).map((cell) => cell || null) : column;
+  if (typeof column !== "string") return column;
+  const cells: Cell[] = column.split(JOINT);
+  for (let row = 0; row < cells.length; row++) if (cells[row] === "") cells[row] = null;
+  return cells;
 }

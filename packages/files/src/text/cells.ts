@@ -1,6 +1,7 @@
 // A table whose values are still text.
 import { FirnError, quote, say, type Text } from "@firn/core/base";
 import type { DataType } from "apache-arrow";
+import type { FileOptions } from "../types.ts";
 
 /** An empty field is null. One that is quoted, where others are not, is the empty string. */
 export type Cell = string | null;
@@ -16,15 +17,19 @@ export interface TextChunk {
 export interface TextTable {
   readonly chunks: AsyncIterable<TextChunk>;
   readonly columns: readonly TextColumn[];
-  /** Absent for JSON. */
-  readonly delimiter?: string;
+  /** Absent where numbers have one spelling, as in JSON. */
+  readonly delimiter?: string | undefined;
+  /** What to pass if the first rows turn out to belong to the header. */
+  readonly headerAdvice?: Text | undefined;
 }
 
 export interface TextColumn {
   readonly name: string;
   /** The file gives it no name, so it is dropped if it has no value either. */
   readonly isUnnamed?: boolean;
-  /** All its values are JSON strings, which are not taken for numbers. */
+  /** An option has said that it holds times. */
+  readonly isTime?: boolean;
+  /** All its values are strings in JSON or text in a workbook, which are not taken for numbers. */
   isQuoted?: boolean;
   /** Its values are JSON arrays or objects, which have this type. */
   nested?: DataType;
@@ -37,9 +42,28 @@ export interface Spot {
 }
 
 export const USUAL_NULLS = /^(?:n\/?a|n\.a\.?|#n\/?a|<na>|nan|nat|null|\(null\)|none|nil|\\n|-{1,3}|[–—?]|\.{1,2}|)$/i;
+/** Those among them that may also be a ticker or a category. */
+export const NULL_OR_NAME = /^(?:NA[NT]?|[Nn](?:a|one|il)|NONE|NIL)$/;
 export const BOOLEAN = /^(?:true|false)$/i;
 
 export function refusal(column: string, { line, text }: Spot, problem: Text): FirnError {
   const shown = text.length > 60 ? `${text.slice(0, 60)}…` : text;
   return new FirnError("E_SCHEMA", say`On line ${line}, in column ${quote(column)}, ${quote(shown)} ${problem}`);
+}
+
+export function nullTest({ nulls }: FileOptions): (text: string) => boolean {
+  const given = nulls && new Set(["", ...nulls]);
+  return given
+    ? (text) => given.has(text)
+    : (text) => text.length <= 6 && !(text.charCodeAt(0) >= 48 && text.charCodeAt(0) <= 57) && USUAL_NULLS.test(text);
+}
+
+/** What a parser of one cell throws. Its caller knows the line and the column. */
+export class Problem extends Error {
+  /** It follows the value. Without it, the value just does not fit the type. */
+  text: Text | undefined;
+}
+
+export function fail(text?: Text): never {
+  throw Object.assign(new Problem(), { text });
 }

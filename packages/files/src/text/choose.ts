@@ -5,14 +5,16 @@ import { isInstant } from "@firn/core/time";
 import * as arrow from "apache-arrow";
 import { DataType } from "apache-arrow";
 import type { Reading, Wanted } from "../reading.ts";
+import { countType, isCountWord } from "../times/counts.ts";
 import { DATE_ORDERS, type DateOrder, DECIMAL_MARKS, type DecimalMark, type TypeWord } from "../types.ts";
-import { refusal, type Spot, type TextColumn } from "./cells.ts";
+import { NULL_OR_NAME, refusal, type Spot, type TextColumn } from "./cells.ts";
 import type { Conversion } from "./convert.ts";
 import type { Digits, Numbers, Profile } from "./profile.ts";
 
 /** What the rest of the file says about its numbers. */
 export interface Surroundings {
   readonly delimiter: string | undefined;
+  readonly headerAdvice: Text | undefined;
   readonly hasDottedDates: boolean;
   /** The marks that some column of numbers needs. */
   readonly marks: ReadonlySet<DecimalMark>;
@@ -45,6 +47,8 @@ export class Chooser {
   /** The column in the type that it has in the target, if it has one there and no other was asked for. */
   stored(): Conversion | undefined {
     const { stored, word } = this.#wanted;
+    if (stored && isInstant(stored) && isCountWord(word) && this.#reading.target?.rule !== "replace")
+      return { type: stored, count: word, mark: this.#mark() };
     if (!stored || word || layoutOf(stored) === "null") return undefined;
     const { values, numbers } = this.#profile;
     // A write may change any type, but prices that happen to be whole should not turn into integers.
@@ -52,6 +56,14 @@ export class Chooser {
       DataType.isFloat(stored) && stored.precision === arrow.Precision.DOUBLE && !numbers.stray && !numbers.code;
     if (this.#reading.target?.rule === "replace" && values > 0 && !staysFloat) return undefined;
     const type = valueType(stored);
+    if (isText(type) && values > 0 && !numbers.stray && !numbers.code && this.#hasFractions)
+      this.#reading.guess(
+        "types",
+        `${quote(this.#wanted.name)} holds only numbers, but the symbol has it as text.`,
+        true,
+      );
+    // The library gives a dictionary wider indices if the values need them.
+    if (DataType.isDictionary(stored) && stored.indices.bitWidth < 32 && isText(type)) return { type };
     if (isText(type) || layoutOf(type) !== "fixed") return { type: stored };
     return isInstant(type) ? { ...this.#moments("timestamp"), type: stored } : { type: stored, mark: this.#mark() };
   }
@@ -67,6 +79,14 @@ export class Chooser {
     if (word === "bool") return { type: new arrow.Bool() };
     if (word === "date" || word === "timestamp") return this.#moments(word);
     const mark = this.#mark();
+    if (isCountWord(word)) {
+      const { scale, needsFloat } = this.#profile.numbers.as[mark];
+      return {
+        type: countType(word, needsFloat ? Math.max(scale, 3) : scale, this.#reading.options.timeZone),
+        count: word,
+        mark,
+      };
+    }
     const type =
       word === "int"
         ? new arrow.Int64()
@@ -76,23 +96,47 @@ export class Chooser {
     return { type, mark, isAsked: this.#wanted.word !== undefined };
   }
 
+  get #hasFractions(): boolean {
+    return DECIMAL_MARKS.some((mark) => this.#profile.numbers.as[mark].scale > 0);
+  }
+
+  /** A column without a value has no type yet, unless its one word could be a name. */
+  #wordOfNulls(): TypeWord | undefined {
+    const name = [...this.#profile.spelledNulls].find((text) => NULL_OR_NAME.test(text));
+    if (name === undefined || this.#reading.options.nulls) return undefined;
+    const text = `${quote(this.#wanted.name)} holds only ${quote(name)}, which is kept as text. It may stand for null.`;
+    this.#reading.suggest("nulls", name, text, true);
+    return "text";
+  }
+
   #word(): TypeWord | undefined {
-    const { values, booleans, spelledNulls, numbers, moments, measures, startsWithWord } = this.#profile;
-    const { isQuoted, nested } = this.#column;
+    const { values, booleans, numbers, moments, measures, scaled, firstScaled, startsWithWord } = this.#profile;
+    const { isQuoted, nested, isTime } = this.#column;
     if (nested) return undefined;
-    if (values === 0) return spelledNulls.size > 0 && !this.#reading.options.nulls ? "text" : undefined;
+    if (values === 0) return this.#wordOfNulls();
     if (booleans === values && !isQuoted) return "bool";
-    if (moments.count === values) return moments.hasClock ? "timestamp" : "date";
+    if (moments.count === values || isTime) return moments.hasClock ? "timestamp" : "date";
     if (moments.count >= values * MOST) throw this.#stray(moments.stray!, "date");
     const name = quote(this.#wanted.name);
     if (moments.count >= values / 2) return this.#asText(moments.stray!, "date");
-    if (measures > 0 && measures + numbers.count === values)
+    if (firstScaled && scaled.count + numbers.count === values) {
+      const text = `${name} is text, since it has numbers such as ${quote(firstScaled)}.`;
+      if (numbers.count >= values * MOST && this.#hasFractions && !isQuoted)
+        throw this.#refusal(
+          numbers.stray!,
+          say`has letters for its thousands. To read them, pass ${this.#types("float")}.`,
+        );
+      this.#reading.suggest("types", `${this.#wanted.name}=float`, text, true);
+      return "text";
+    }
+    if (measures > 0 && measures + scaled.count + numbers.count === values)
       this.#reading.guess("types", `${name} is text, since its numbers have units.`, true);
     if (numbers.count < values / 2) return "text";
-    const hasFractions = DECIMAL_MARKS.some((mark) => numbers.as[mark].scale > 0);
+    const hasFractions = this.#hasFractions;
     if (isQuoted) {
+      const text = `${name} is text, since the file has its numbers as strings.`;
       if (!numbers.stray && !numbers.code)
-        this.#reading.guess("types", `${name} is text, since its numbers are JSON strings.`, hasFractions);
+        this.#reading.suggest("types", `${this.#wanted.name}=${hasFractions ? "float" : "int"}`, text, hasFractions);
       return "text";
     }
     if (numbers.code) {
@@ -103,13 +147,6 @@ export class Chooser {
         hasFractions,
       );
       return "text";
-    }
-    if (!numbers.stray && numbers.as["."].whole === 5 && /^(date|day|month|time(stamp)?)$/i.test(this.#wanted.name)) {
-      this.#reading.guess(
-        "types",
-        `${name} holds numbers. If they are a spreadsheet's days, format them as dates and save it again.`,
-        true,
-      );
     }
     if (!numbers.stray) return this.#numberWord(numbers.as[this.#mark()]);
     const isSecondHeader = startsWithWord && numbers.count === values - 1;
@@ -136,7 +173,11 @@ export class Chooser {
   }
 
   #mark(): DecimalMark {
-    const { numbers } = this.#profile;
+    const { numbers: whole, scaled } = this.#profile;
+    const numbers =
+      scaled.count > 0 && marksThatFit(whole).length === 2 && (!whole.twofold || marksThatFit(scaled).length < 2)
+        ? scaled
+        : whole;
     const { delimiter, hasDottedDates, marks } = this.#surroundings;
     const [, second] = [...numbers.units].filter(([unit]) => unit !== "%");
     if (second && !this.#wanted.word)
@@ -227,6 +268,9 @@ export class Chooser {
   }
 
   #stray(spot: Spot, kind: string): Error {
+    const { headerAdvice } = this.#surroundings;
+    if (headerAdvice && this.#profile.startsWithWord)
+      return this.#refusal(spot, say`is no ${kind}, as most of the others are. ${headerAdvice}`);
     const advice = this.#profile.startsWithWord
       ? say` If that line is the header, pass ${option("skip")} ${spot.line - 1}.`
       : "";

@@ -1,84 +1,83 @@
 // Turns cells of text into a column of a known type, without loss or not at all.
-import { option, printable, say, type Text } from "@firn/core/base";
+import { option, printable, say } from "@firn/core/base";
 import {
   buildColumn,
   type Column,
   childFields,
   isText,
   layoutOf,
+  makeColumn,
   Ticks,
   typeName,
   Unfit,
   valueType,
   widthOf,
 } from "@firn/core/columns";
-import {
-  DAY_MS,
-  instantsAt,
-  isInstant,
-  NS_PER_MS,
-  nsPerTick,
-  startOfDay,
-  zoneNamed,
-  zoneNameOf,
-} from "@firn/core/time";
+import { floorDiv, isInstant, NS_PER_MS, nsPerTick, zoneNamed, zoneNameOf } from "@firn/core/time";
 import { DataType, TimestampNanosecond, Type, util } from "apache-arrow";
 import { JsonNumber, type JsonValue, parseJson } from "../json/values.ts";
-import type { DateOrder, DecimalMark, FileOptions } from "../types.ts";
-import { BOOLEAN, type Cell, refusal, USUAL_NULLS } from "./cells.ts";
-import { parseMoment, wallMsOf } from "./moments.ts";
-import { fitsDouble, parseNumeral, plainNumber } from "./numbers.ts";
+import { epochNs, serialAsIso } from "../times/counts.ts";
+import { exactly, InstantParser } from "../times/instants.ts";
+import type { CountWord, DateOrder, DecimalMark, FileOptions } from "../types.ts";
+import { BOOLEAN, type Cell, fail, nullTest, Problem, refusal } from "./cells.ts";
+import { fitsDouble, parseNumeral, plainNumber, splitScaled } from "./numbers.ts";
 
 export interface Conversion {
   readonly type: DataType;
   readonly mark?: DecimalMark;
   readonly order?: DateOrder;
+  /** Set if its times are written as numbers. */
+  readonly count?: CountWord;
   /** The user named the type, which allows a float to round and a percentage to become a fraction. */
   readonly isAsked?: boolean;
 }
 
 /** Gives a value for `buildColumn`. It may throw a `Problem`. */
-type Parser = (text: string) => unknown;
+type Parser = (text: string, row?: number) => unknown;
 
-class Problem extends Error {
-  /** It follows the value. Without it, the value just does not fit the type. */
-  text: Text | undefined;
+const NO_NUMBER = say`is no number. Mend it, or pass ${option("nulls")} if it stands for none.`;
+
+/** Where some cells are in their file. */
+export interface Place {
+  readonly firstRow: number;
+  readonly rows: number;
+  lineOf(row: number): number;
 }
 
-export function nullTest({ nulls }: FileOptions): (text: string) => boolean {
-  const given = nulls && new Set(["", ...nulls]);
-  return given
-    ? (text) => given.has(text)
-    : (text) => text.length <= 6 && !(text.charCodeAt(0) >= 48 && text.charCodeAt(0) <= 57) && USUAL_NULLS.test(text);
-}
+export class Converter {
+  /** Set for a column of times. */
+  readonly instants: InstantParser | undefined;
+  readonly #name: string;
+  readonly #conversion: Conversion;
+  readonly #options: FileOptions;
+  readonly #parse: Parser;
+  readonly #isNull: (text: string) => boolean;
 
-/** Fails with the line of the first cell that the type cannot hold. */
-export function converter(
-  name: string,
-  conversion: Conversion,
-  options: FileOptions,
-): (cells: readonly Cell[], rows: number, lineOf: (row: number) => number) => Column {
-  const { type } = conversion;
-  const parse = parserFor(conversion, options);
-  const isNull = nullTest(options);
-  const keepsText = isText(valueType(type));
-  const isTime = isInstant(valueType(type));
-  const textNulls = new Set(options.nulls);
-  const isDouble = DataType.isFloat(type) && widthOf(type) === 8;
-  const mayBePlain = (isDouble || DataType.isInt(type)) && options.nulls === undefined;
-  const mark = isDouble ? (conversion.mark ?? ".").charCodeAt(0) : -1;
-  return (cells, rows, lineOf) => {
+  constructor(name: string, conversion: Conversion, options: FileOptions) {
+    const type = valueType(conversion.type);
+    this.instants = isInstant(type) ? new InstantParser(type, conversion.order ?? "dmy", options) : undefined;
+    this.#name = name;
+    this.#conversion = conversion;
+    this.#options = options;
+    this.#parse = parserFor(conversion, options, this.instants);
+    this.#isNull = nullTest(options);
+  }
+
+  /** Fails with the line of the first cell that the type cannot hold. */
+  convert(cells: readonly Cell[], { firstRow, rows, lineOf }: Place): Column {
+    const { type } = this.#conversion;
+    const keepsText = isText(valueType(type));
+    const nulls = new Set(this.#options.nulls);
+    if (keepsText && nulls.size === 0 && cells.length === rows) return buildColumn(type, cells);
+    const quick = nulls.size === 0 && cells.length === rows && this.#plainly(cells, firstRow);
+    if (quick) return quick;
     const values = new Array<unknown>(rows);
     let row = 0;
     try {
       for (; row < cells.length; row++) {
         const cell = cells[row]!;
-        if (cell === null) continue;
-        values[row] = mayBePlain ? plainNumber(cell, mark) : undefined;
-        if (values[row] !== undefined) continue;
-        const text = keepsText ? cell : cell.trim();
-        if (keepsText) values[row] = textNulls.size > 0 && textNulls.has(text) ? null : text;
-        else if (!isNull(text)) values[row] = isTime ? new Ticks(parse(text) as bigint) : parse(text);
+        if (cell !== null)
+          values[row] = keepsText ? (nulls.has(cell) ? null : cell) : this.#valueOf(cell, firstRow + row);
       }
       return buildColumn(type, values);
     } catch (error) {
@@ -91,20 +90,61 @@ export function converter(
       const problem =
         (error instanceof Problem && error.text) ||
         say`does not convert to ${printable(typeName(type))} without loss.${advice}`;
-      throw refusal(name, { line: lineOf(at), text: cells[at] ?? "" }, problem);
+      throw refusal(this.#name, { line: lineOf(firstRow + at), text: cells[at] ?? "" }, problem);
     }
-  };
+  }
+
+  #valueOf(cell: string, row: number): unknown {
+    const text = cell.trim();
+    if (this.#isNull(text)) return undefined;
+    return this.instants ? new Ticks(this.#parse(text, row) as bigint) : this.#parse(text, row);
+  }
+
+  /** The usual types, straight into their array. It gives up at any cell that is a problem, which the general way then words. */
+  #plainly(cells: readonly Cell[], firstRow: number): Column | undefined {
+    const { type, mark = "." } = this.#conversion;
+    const isDouble = DataType.isFloat(type);
+    const isWhole = DataType.isTimestamp(type) || (DataType.isInt(type) && type.isSigned);
+    if (!(isDouble || isWhole) || widthOf(type) !== 8) return undefined;
+    const values = new Uint8Array(8 * cells.length);
+    const [doubles, integers] = [new Float64Array(values.buffer), new BigInt64Array(values.buffer)];
+    const validity = new Uint8Array((cells.length + 7) >> 3);
+    const markCode = isDouble ? mark.charCodeAt(0) : -1;
+    try {
+      for (let row = 0; row < cells.length; row++) {
+        const cell = cells[row]!;
+        if (cell === null) continue;
+        let value: unknown = this.instants ? undefined : plainNumber(cell, markCode);
+        if (value === undefined) {
+          const text = cell.trim();
+          if (this.#isNull(text)) continue;
+          value = this.#parse(text, firstRow + row);
+        }
+        if (isDouble) doubles[row] = value as number;
+        else {
+          const integer = BigInt(value as number | bigint);
+          if (BigInt.asIntN(64, integer) !== integer) return undefined;
+          integers[row] = integer;
+        }
+        validity[row >> 3]! |= 1 << (row & 7);
+      }
+    } catch (error) {
+      if (error instanceof Problem) return undefined;
+      throw error;
+    }
+    return makeColumn(type, cells.length, { values, validity });
+  }
 }
 
-function parserFor(conversion: Conversion, options: FileOptions): Parser {
+function parserFor(conversion: Conversion, options: FileOptions, instants?: InstantParser): Parser {
   const type = valueType(conversion.type);
   if (isText(type) || DataType.isNull(type)) return (text) => text;
   if (DataType.isBool(type)) return (text) => (BOOLEAN.test(text) || /^[01]$/.test(text) ? /^[t1]/i.test(text) : text);
-  if (isInstant(type)) return instantParser(type, conversion.order ?? "dmy", options);
+  if (isInstant(type)) return instantParser(conversion, options, instants ?? new InstantParser(type, "dmy", options));
   if (DataType.isTime(type)) {
-    const sinceMidnight = instantParser(new TimestampNanosecond(), "dmy", {});
+    const sinceMidnight = new InstantParser(new TimestampNanosecond(), "dmy", {});
     const unit = nsPerTick(type);
-    return (text) => exactly(sinceMidnight(`1970-01-01 ${text}`), unit);
+    return (text) => exactly(sinceMidnight.parse(`1970-01-01 ${text}`), unit);
   }
   if (childFields(type).length > 0 || DataType.isStruct(type) || DataType.isInterval(type)) {
     const convert = nestedParser(type, options);
@@ -115,18 +155,14 @@ function parserFor(conversion: Conversion, options: FileOptions): Parser {
   return numberParser(type, conversion);
 }
 
-function fail(text?: Text): never {
-  throw Object.assign(new Problem(), { text });
-}
-
-function exactly(ns: bigint, unit: bigint): bigint {
-  return ns % unit === 0n ? ns / unit : fail();
-}
-
 function numberParser(type: DataType, { mark = ".", isAsked }: Conversion): Parser {
   const plainOf = (text: string): string => {
-    const { plain, unit } =
-      parseNumeral(text, mark) ?? fail(say`is no number. Mend it, or pass ${option("nulls")} if it stands for none.`);
+    const numeral = parseNumeral(text, mark);
+    const scaled = numeral ? undefined : splitScaled(text);
+    const { plain, unit } = numeral ?? parseNumeral(scaled?.number ?? "", mark) ?? fail(NO_NUMBER);
+    if (scaled && !isAsked)
+      fail(say`has letters for its thousands. To read them, name the column as a float in ${option("types")}.`);
+    if (scaled) return `${plain}e${scaled.power}`;
     if (unit !== "%") return plain;
     if (!isAsked)
       fail(
@@ -158,47 +194,18 @@ function numberParser(type: DataType, { mark = ".", isAsked }: Conversion): Pars
   };
 }
 
-function instantParser(
-  type: DataType,
-  order: DateOrder,
-  { timeZone, firstYear }: FileOptions,
-): (text: string) => bigint {
+function instantParser({ type, count, mark = "." }: Conversion, options: FileOptions, instants: InstantParser): Parser {
+  if (!count) return (text, row) => instants.parse(text, row);
+  const plainOf = (text: string): string => (parseNumeral(text, mark) ?? fail(NO_NUMBER)).plain;
+  if (count === "excel-date") return (text) => instants.parse(serialAsIso(plainOf(text)));
   const unit = nsPerTick(type);
-  const isZoned = zoneNameOf(type) !== undefined;
-  const isDate = DataType.isDate(type);
-  const zone = zoneNamed(timeZone ?? zoneNameOf(type));
-  /** By offset. One zone has one name for each. */
-  const abbreviations = new Map<number, string>();
+  // A column without a zone holds what some zone's clocks show.
+  const zone = zoneNamed(zoneNameOf(type) ? "UTC" : options.timeZone);
   return (text) => {
-    const moment =
-      parseMoment(text, true) ?? fail(say`is no date. Mend it, or pass ${option("nulls")} if it stands for none.`);
-    const { clock } = moment;
-    let ms = wallMsOf(moment, order, firstYear ?? Number.NaN);
-    if (Number.isNaN(ms)) fail(`is no real ${clock ? "time" : "date"}.`);
-    if (clock?.abbreviation && timeZone === undefined)
-      fail(say`names its zone by letters that more than one goes by. Pass ${option("timeZone")}.`);
-    if (clock?.offsetMs !== undefined) {
-      if (!isZoned && !isDate && timeZone === undefined)
-        fail(
-          say`has an offset, but the column has no zone. Pass ${option("timeZone")} to say whose clocks it follows.`,
-        );
-      if (!isDate) ms -= clock.offsetMs;
-      if (!isDate && !isZoned) ms += zone(ms);
-    } else if (isZoned) {
-      const instants = clock ? instantsAt(zone, ms) : [startOfDay(zone, ms)];
-      if (instants.length !== 1)
-        fail(`is a time that the zone's clocks ${instants.length === 0 ? "skip" : "show twice"}. Give it an offset.`);
-      ms = instants[0]!;
-    }
-    if (clock?.abbreviation) {
-      const earlier = abbreviations.get(zone(ms)) ?? clock.abbreviation;
-      if (earlier !== clock.abbreviation)
-        fail(`is in another zone than the times in ${earlier} above it. Give them offsets.`);
-      abbreviations.set(zone(ms), earlier);
-    }
-    const fraction = clock?.fraction ?? "";
-    if ((isDate && ms % DAY_MS !== 0) || /[1-9]/.test(fraction.slice(isDate ? 0 : 9))) fail();
-    return exactly(BigInt(ms) * NS_PER_MS + (fraction ? BigInt(fraction.slice(0, 9).padEnd(9, "0")) : 0n), unit);
+    if (!zoneNameOf(type) && !options.timeZone && !DataType.isDate(type))
+      fail(say`is an instant, but the column has no zone. Pass ${option("timeZone")} to say whose clocks it follows.`);
+    const ns = epochNs(plainOf(text), count);
+    return exactly(ns + BigInt(zone(Number(floorDiv(ns, NS_PER_MS)))) * NS_PER_MS, unit);
   };
 }
 

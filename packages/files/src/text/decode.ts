@@ -39,8 +39,8 @@ export async function* decode(bytes: Bytes, reading: Reading): AsyncGenerator<st
     }
     const text = decoder ? decodeWith(decoder, chunk) : chunk.toString("latin1");
     if (text.includes("\0")) throw invalid("It is not CSV, JSON, Parquet or Arrow: it has bytes that text does not.");
-    // Western words have few letters beyond ASCII in a row, and none of Windows-1252's unused ones.
-    if (isGuess && /[^\0-\x7f]{5}|[\x80-\x9f]/.test(text)) {
+    // Western words have few different letters beyond ASCII in a row, and none of Windows-1252's unused ones.
+    if (isGuess && /[^\0-\x7f]{5}|[\x80-\x9f]/.test(text.replace(/([^\0-\x7f])\1\1+/g, "$1"))) {
       const advice = say`Pass ${option("encoding")}: it may be ${await detect(chunk, SUGGESTED)}.`;
       throw invalid(say`It is not in UTF-8, and does not read as Windows-1252 either. ${advice}`);
     }

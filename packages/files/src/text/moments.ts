@@ -57,6 +57,17 @@ export function parseMoment(text: string, isKnown = false): Moment | undefined {
   return parseAny(text, isKnown);
 }
 
+/** Whether two texts differ only in digits that lie in [from, to). Most times are so like the one above them. */
+export function isAlike(text: string, other: string, from: number, to: number): boolean {
+  if (text.length !== other.length) return false;
+  for (let at = 0; at < text.length; at++) {
+    const own = text.charCodeAt(at);
+    const theirs = other.charCodeAt(at);
+    if (own !== theirs && (at < from || at >= to || (own ^ 48) > 9 || (theirs ^ 48) > 9)) return false;
+  }
+  return true;
+}
+
 function parseAny(text: string, isKnown: boolean): Moment | undefined {
   if (text.length > MAX_LENGTH || !/\d\d/.test(text)) return undefined;
   let usual = text.replace(/\s+/g, " ");

@@ -70,6 +70,14 @@ export function parseNumeral(text: string, mark: DecimalMark): Numeral | undefin
   return Number.isFinite(Number(plain)) ? { plain, unit: before! + after! } : undefined;
 }
 
+const POWERS: Record<string, number> = { k: 3, K: 3, M: 6, MM: 6, mn: 6, Mn: 6, B: 9, bn: 9, Bn: 9, T: 12, tn: 12 };
+
+/** "1.2M" as its number and the power of ten that its letters stand for. */
+export function splitScaled(text: string): { number: string; power: number } | undefined {
+  const [, number, letters = ""] = /^(.*\d) ?([a-z]{1,2})$/i.exec(text) ?? [];
+  return Object.hasOwn(POWERS, letters) ? { number: number!, power: POWERS[letters]! } : undefined;
+}
+
 /** A fraction is only ever the nearest double, but a long whole part must be exact, or be how that double is printed. */
 export function fitsDouble(plain: string): boolean {
   if (plain.length <= 15) return true;

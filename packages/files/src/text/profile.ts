@@ -1,8 +1,8 @@
 // What all of a column's values have in common, gathered in one pass. It keeps the first value that shows each fact.
 import { DATE_ORDERS, type DateOrder, DECIMAL_MARKS, type DecimalMark } from "../types.ts";
 import { BOOLEAN, type Cell, type Spot } from "./cells.ts";
-import { parseMoment, wallMsOf } from "./moments.ts";
-import { fitsDouble, parseNumeral } from "./numbers.ts";
+import { isAlike, parseMoment, wallMsOf } from "./moments.ts";
+import { fitsDouble, parseNumeral, splitScaled } from "./numbers.ts";
 
 /** A column whose first values are all words is text, whatever follows. */
 const WORDS_THAT_SETTLE = 1000;
@@ -46,7 +46,7 @@ export class Numbers extends Kind {
   readonly as: Record<DecimalMark, Digits> = { ".": new Digits(), ",": new Digits() };
   /** The first that the two marks read differently, or a later one if that has a comma. */
   twofold: Spot | undefined;
-  /** Has a leading zero, or looks like a telephone number or an IP address. */
+  /** Has a leading zero, or looks like a telephone number, an IP address or a CUSIP. */
   code: Spot | undefined;
   /** By currency or "%". */
   readonly units = new Map<string, Spot>();
@@ -88,7 +88,8 @@ export class Numbers extends Kind {
       (!this.twofold || (text.includes(",") && !this.twofold.text.includes(",")))
     )
       this.twofold = { line, text };
-    if (/^(0\d|\+\d{10,15}$|(10|127|172|192)(\.[12]\d\d){3}$)/.test(text)) this.code ??= { line, text };
+    if (/^(0\d|\+\d{10,15}$|(10|127|172|192)(\.[12]\d\d){3}$|(?=.{6})\d\d+[eE]\d+$)/.test(text))
+      this.code ??= { line, text };
     if (either.unit && !this.units.has(either.unit)) this.units.set(either.unit, { line, text });
     this.count++;
     return true;
@@ -107,6 +108,15 @@ class Moments extends Kind {
   digits = 0;
   withOffset: Spot | undefined;
   withoutOffset: Spot | undefined;
+  #last = "";
+  #clockAt = 0;
+
+  /** A time that differs from the last one only in the digits of its clock shows nothing new. */
+  addAlike(text: string): boolean {
+    const isNothingNew = this.#clockAt > 0 && isAlike(text, this.#last, this.#clockAt, text.length);
+    if (isNothingNew) this.count++;
+    return isNothingNew;
+  }
 
   add(text: string, line: number): boolean {
     const moment = parseMoment(text);
@@ -119,6 +129,7 @@ class Moments extends Kind {
         if (!this.misfit[order] && Number.isNaN(wallMsOf(moment, order, 2000))) this.misfit[order] = { line, text };
       if (parts[0] !== parts[1] || hasShortYear) this.twofold ??= { line, text };
     }
+    [this.#last, this.#clockAt] = [text, text.indexOf(":")];
     if (hasShortYear) this.shortYear ??= { line, text };
     if (clock) this.hasClock = true;
     if (clock && clock.fraction.length > this.digits) this.digits = clock.fraction.length;
@@ -136,19 +147,27 @@ export class Profile {
   /** Neither empty nor a spelling of null. */
   values = 0;
   readonly spelledNulls = new Set<string>();
+  /** Those such as "1.2M", without their letters. */
+  readonly scaled = new Numbers();
+  firstScaled: string | undefined;
   /** Words such as "12.5 kg". */
   measures = 0;
+  readonly firstValues: string[] = [];
   /** Whether the first cell is a word. */
   startsWithWord: boolean | undefined;
 
   add(cells: readonly Cell[], lines: readonly number[], isNull: (text: string) => boolean, hasOwnNulls: boolean): void {
     const { numbers, moments } = this;
+    if (this.firstValues.length === 0)
+      this.firstValues.push(...cells.slice(0, 20).flatMap((cell) => (isNull(cell?.trim() ?? "") ? [] : cell!.trim())));
     for (let row = 0; row < cells.length; row++) {
       const cell = cells[row]!;
-      if (this.values >= WORDS_THAT_SETTLE && numbers.count + moments.count + this.booleans === 0) return;
+      if (this.values >= WORDS_THAT_SETTLE && numbers.count + moments.count + this.booleans + this.scaled.count === 0)
+        return;
       let kind: Kind | undefined;
       if (cell === null) continue;
       if (!hasOwnNulls && numbers.addPlain(cell)) kind = numbers;
+      else if (!hasOwnNulls && moments.addAlike(cell)) kind = moments;
       else {
         const text = cell.trim();
         const line = lines[row]!;
@@ -161,6 +180,7 @@ export class Profile {
         else if (numbers.addPlain(text) || numbers.add(text, line)) kind = numbers;
         else if (moments.count === 0 && moments.add(text, line)) kind = moments;
         else if (BOOLEAN.test(text)) this.booleans++;
+        else if (this.scaled.add(splitScaled(text)?.number ?? "", line)) this.firstScaled ??= text;
         else if (/^-?\d+([.,]\d+)? [^\d\s]{1,5}$/.test(text)) this.measures++;
       }
       this.startsWithWord ??= kind === undefined;

@@ -1,66 +1,59 @@
 // Gives a table of text its types. They come from whole columns, so the cells are kept aside until the last has been seen.
 import { hasCode, invalid, option, quote, say, throwIfAborted } from "@firn/core/base";
-import { type Batch, TableSchema } from "@firn/core/columns";
+import { type Batch, type Column, TableSchema } from "@firn/core/columns";
 import { Field } from "apache-arrow";
 import type { Reading } from "../reading.ts";
+import { suggestTimes } from "../times/advice.ts";
+import { DerivedTime, withDerived } from "../times/derived.ts";
+import { PassFinder, RepeatedHour } from "../times/repeated-hour.ts";
 import type { Content } from "../types.ts";
 import { CellSpool, type SpooledChunk } from "./cell-spool.ts";
-import type { TextTable } from "./cells.ts";
+import { nullTest, type TextColumn, type TextTable } from "./cells.ts";
 import { Chooser, marksThatFit } from "./choose.ts";
-import { type Conversion, converter, nullTest } from "./convert.ts";
+import { type Conversion, Converter } from "./convert.ts";
 import { Profile } from "./profile.ts";
 
-export async function typedContent(table: TextTable, reading: Reading): Promise<Content> {
-  const { options, progress } = reading;
-  const spool = new CellSpool(reading);
-  const profiles: Profile[] = [];
-  const isNull = nullTest(options);
-  for await (const { columns, lines } of table.chunks) {
-    for (const [at, cells] of columns.entries()) {
-      profiles[at] ??= new Profile();
-      profiles[at].add(cells, lines, isNull, options.nulls !== undefined);
-    }
-    await spool.add(columns, lines);
-    options.onProgress?.({ ...progress, rows: spool.rows });
-  }
+/** A column, with its position in the spool. */
+interface Scanned {
+  readonly column: TextColumn;
+  readonly position: number;
+  readonly profile: Profile;
+}
 
-  const kept = table.columns
-    .map((column, position) => ({ column, position, profile: profiles[position] ?? new Profile() }))
-    .filter(({ column, profile }) => !column.isUnnamed || profile.values + profile.spelledNulls.size > 0);
-  for (const { column, position } of kept.filter(({ column }) => column.isUnnamed)) {
-    if (kept.some((other) => other.position !== position && other.column.name === column.name))
-      throw invalid(say`Column ${position + 1} has no name. Give it one, or pass ${option("names")}.`);
-    reading.guess("names", `Column ${position + 1} has no name, and is called ${quote(column.name)}.`, true);
-  }
+export async function typedContent(table: TextTable, reading: Reading): Promise<Content> {
+  const spool = new CellSpool(reading);
+  const kept = await scan(table, spool, reading);
   const wanted = reading.wanted(kept.map(({ column }) => column.name));
-  const evidence = profiles
-    .filter(({ numbers }) => !numbers.stray && !numbers.code)
-    .map(({ numbers }) => marksThatFit(numbers));
+  suggestTimes(
+    kept.map(({ profile }, at) => ({ ...wanted[at]!, values: profile.firstValues })),
+    reading,
+  );
+  const evidence = kept
+    .filter(({ profile: { numbers } }) => !numbers.stray && !numbers.code)
+    .map(({ profile }) => marksThatFit(profile.numbers));
   const surroundings = {
     delimiter: table.delimiter,
-    hasDottedDates: profiles.some(({ moments }) => moments.hasDots),
+    headerAdvice: table.headerAdvice,
+    hasDottedDates: kept.some(({ profile }) => profile.moments.hasDots),
     marks: new Set(evidence.filter((marks) => marks.length === 1).flat()),
   };
   const choosers = kept.map(
     ({ column, profile }, at) => new Chooser(reading, surroundings, column, wanted[at]!, profile),
   );
   const stored = choosers.map((chooser) => chooser.stored());
+  const readerOf = (at: number, conversion: Conversion): ColumnReader =>
+    columnReader(spool, kept[at]!.position, new Converter(wanted[at]!.name, conversion, reading.options));
 
-  const convert = (at: number, conversion: Conversion) => {
-    const toColumn = converter(wanted[at]!.name, conversion, options);
-    return ({ columns, firstRow, rows }: SpooledChunk) =>
-      toColumn(columns[kept[at]!.position] ?? [], rows, (row) => spool.lineOf(firstRow + row));
-  };
   // Where a stored type is only preferred, a trial shows whether the values fit it.
   if (reading.target?.rule !== "convert") {
     const isCertain = (at: number): boolean =>
       reading.target?.rule === "replace" && kept[at]!.profile.numbers.as["."].whole <= 15;
-    const trials = stored.map((conversion, at) => conversion && !isCertain(at) && convert(at, conversion));
+    const trials = stored.map((conversion, at) => conversion && !isCertain(at) && readerOf(at, conversion));
     for await (const chunk of trials.some(Boolean) ? spool.chunks() : []) {
-      throwIfAborted(options.signal);
+      throwIfAborted(reading.options.signal);
       for (const [at, trial] of trials.entries()) {
         try {
-          if (trial && stored[at]) trial(chunk);
+          if (trial && stored[at]) await trial(chunk);
         } catch (error) {
           if (!hasCode(error, "E_SCHEMA")) throw error;
           stored[at] = undefined;
@@ -69,14 +62,81 @@ export async function typedContent(table: TextTable, reading: Reading): Promise<
     }
   }
   const conversions = choosers.map((chooser, at) => stored[at] ?? chooser.own());
-  const converters = conversions.map((conversion, at) => convert(at, conversion));
+  const readers = conversions.map((conversion, at) => readerOf(at, conversion));
+  async function* batches(isBackwards = false): AsyncGenerator<Batch> {
+    for await (const chunk of spool.chunks(isBackwards)) {
+      const columns: Column[] = [];
+      for (const read of readers) columns.push(await read(chunk));
+      yield { rows: chunk.rows, columns };
+    }
+  }
   return {
     schema: new TableSchema({ fields: conversions.map(({ type }, at) => new Field(wanted[at]!.name, type, true)) }),
     rows: spool.rows,
     lineOf: (row) => spool.lineOf(row),
-    async *batches(): AsyncGenerator<Batch> {
-      for await (const chunk of spool.chunks())
-        yield { rows: chunk.rows, columns: converters.map((each) => each(chunk)) };
-    },
+    batches,
+    backwards: () => batches(true),
+  };
+}
+
+/** The first pass. In the spool, the derived columns come first, since the others may still grow in number. */
+async function scan(table: TextTable, spool: CellSpool, reading: Reading): Promise<Scanned[]> {
+  const { options, progress } = reading;
+  const derived = DerivedTime.allOf(reading);
+  const namesOf = (): string[] => table.columns.map(({ name }) => name);
+  const profiles: Profile[] = [];
+  const isNull = nullTest(options);
+  for await (const { columns: own, lines } of table.chunks) {
+    const sourcesOf = (time: DerivedTime) => time.positionsIn(namesOf()).map((at) => own[at]);
+    const columns = [
+      ...derived.map((time) => time.cellsOf(sourcesOf(time), lines.length, (row) => lines[row]!)),
+      ...own,
+    ];
+    for (const [at, cells] of columns.entries()) {
+      profiles[at] ??= new Profile();
+      profiles[at].add(cells, lines, isNull, options.nulls !== undefined);
+    }
+    await spool.add(columns, lines);
+    options.onProgress?.({ ...progress, rows: spool.rows });
+  }
+
+  const scanned = (column: TextColumn, position: number): Scanned => ({
+    column,
+    position,
+    profile: profiles[position] ?? new Profile(),
+  });
+  const all = table.columns.map((column, at) => scanned(column, derived.length + at));
+  const kept = withDerived(all, namesOf(), derived, ({ name }, at) => scanned({ name, isTime: true }, at)).filter(
+    ({ column, profile }) => !column.isUnnamed || profile.values + profile.spelledNulls.size > 0,
+  );
+  for (const { column, position } of kept.filter(({ column }) => column.isUnnamed)) {
+    const number = position - derived.length + 1;
+    if (kept.some((other) => other.position !== position && other.column.name === column.name))
+      throw invalid(say`Column ${number} has no name. Give it one, or pass ${option("names")}.`);
+    reading.guess("names", `Column ${number} has no name, and is called ${quote(column.name)}.`, true);
+  }
+  return kept;
+}
+
+type ColumnReader = (chunk: SpooledChunk) => Promise<Column>;
+
+function columnReader(spool: CellSpool, position: number, converter: Converter): ColumnReader {
+  const convert = (chunk: SpooledChunk): Column =>
+    converter.convert(chunk.columns[position] ?? [], { ...chunk, lineOf: (row) => spool.lineOf(row) });
+  return async (chunk) => {
+    try {
+      return convert(chunk);
+    } catch (error) {
+      if (!(error instanceof RepeatedHour)) throw error;
+    }
+    const finder = new PassFinder();
+    for await (const { columns, firstRow } of spool.chunks()) {
+      for (const [row, cell] of (columns[position] ?? []).entries()) {
+        const wall = converter.instants!.wallOf(cell?.trim() ?? "");
+        if (!Number.isNaN(wall.ms)) finder.add({ ...wall, row: firstRow + row });
+      }
+    }
+    converter.instants!.passes = finder.passes();
+    return convert(chunk);
   };
 }

@@ -1,0 +1,132 @@
+// The ways in which one JSON object can hold a table.
+import { quote } from "@firn/core/base";
+import { parseMoment } from "../text/moments.ts";
+import { JsonNumber, type JsonValue } from "./values.ts";
+
+export type JsonObject = Map<string, JsonValue>;
+
+export interface Found {
+  readonly rows: readonly JsonValue[];
+  /** How it was read. */
+  readonly text: string;
+  readonly isDoubtful?: boolean;
+}
+
+const MAX_DEPTH = 6;
+const isObject = (value: JsonValue | undefined): value is JsonObject => value instanceof Map;
+const isLabel = (key: string): boolean => /^-?\d+$/.test(key) || parseMoment(key) !== undefined;
+const isCounted = (labels: readonly JsonValue[]): boolean =>
+  labels.every((label, at) => (label instanceof JsonNumber ? label.text : label) === String(at));
+
+/** The layouts that need no option. */
+export function plainTable(value: JsonObject): Found | undefined {
+  const [labels = [], ...others] = [...value.values()].map((each) => (isObject(each) ? [...each.keys()] : []));
+  if (labels.length > 0 && isCounted(labels) && others.every((each) => each.join() === labels.join()))
+    return labelledColumns(value);
+  return namedArrays(value) ?? onlyArray(value) ?? arrayColumns(value);
+}
+
+/** For an object that is known to be a table. */
+export function anyTable(value: JsonObject): Found | undefined {
+  const inner = [...value.values()];
+  if (inner.length === 0 || !inner.every(isObject)) return plainTable(value);
+  const [areRowsNamed, areColumnsNamed] = [value, inner[0]!].map((object) => [...object.keys()].every(isLabel));
+  if (areRowsNamed !== areColumnsNamed) return areRowsNamed ? labelledRows(value) : labelledColumns(value);
+  // The values of a column are of one kind.
+  const kindsIn = (values: Iterable<JsonValue | undefined>): number =>
+    new Set([...values].flatMap((each) => (each === null || each === undefined ? [] : typeof each))).size;
+  const differAsRows = [...inner[0]!.keys()].some((key) => kindsIn(inner.map((object) => object.get(key))) > 1);
+  const differAsColumns = inner.some((object) => kindsIn(object.values()) > 1);
+  const found = differAsRows && !differAsColumns ? labelledColumns(value) : labelledRows(value);
+  return { ...found, isDoubtful: differAsRows === differAsColumns };
+}
+
+/** The path of the longest table within a document. */
+export function findTable(value: JsonValue, path: readonly string[] = []): { path: string; rows: number } | undefined {
+  if (path.length > MAX_DEPTH || !(isObject(value) || Array.isArray(value))) return undefined;
+  const inner = isObject(value) ? [...value] : value.slice(0, 1).map((item) => ["0", item] as const);
+  const values = isObject(value) ? [...value.values()] : value;
+  const hasLabels = (object: JsonValue | undefined): boolean =>
+    isObject(object) && object.size > 1 && [...object.keys()].every(isLabel);
+  const isLabelled = values.every(isObject) && (hasLabels(value) || values.every(hasLabels));
+  const rows = Array.isArray(value)
+    ? values.every((item) => isObject(item) || Array.isArray(item))
+      ? values.length
+      : 0
+    : ((isLabelled ? anyTable(value) : (namedArrays(value) ?? arrayColumns(value)))?.rows.length ?? 0);
+  const found = inner.flatMap(([key, item]) => findTable(item, [...path, key]) ?? []);
+  if (rows > 0) found.unshift({ path: path.join(".") || ".", rows });
+  return found.sort((a, b) => b.rows - a.rows)[0];
+}
+
+function labelName(names: Iterable<string>, name = "index"): string {
+  return [...names].includes(name) ? labelName(names, `_${name}`) : name;
+}
+
+/** `{"close": {"2024-01-02": 1, …}, …}`, as pandas writes by default. Labels that only count the rows are left out. */
+function labelledColumns(value: JsonObject): Found {
+  const columns = [...value] as [string, JsonObject][];
+  const labels = [...new Set(columns.flatMap(([, cells]) => [...cells.keys()]))];
+  const name = isCounted(labels) ? undefined : labelName([...value.keys()]);
+  const rowOf = (label: string): JsonObject =>
+    new Map([
+      ...(name ? [[name, labelOf(label)] as const] : []),
+      ...columns.map(([column, cells]) => [column, cells.get(label) ?? null] as const),
+    ]);
+  return { rows: labels.map(rowOf), text: "Each object within the object is a column, as pandas writes them." };
+}
+
+/** `{"2024-01-02": {"close": 1, …}, …}` */
+function labelledRows(value: JsonObject): Found {
+  const rows = [...value] as [string, JsonObject][];
+  const name = isCounted([...value.keys()])
+    ? undefined
+    : labelName([...new Set(rows.flatMap(([, row]) => [...row.keys()]))]);
+  return {
+    rows: rows.map(([label, row]) => (name ? new Map([[name, labelOf(label)], ...row]) : row)),
+    text: `Each object within the object is a row${name ? `, and its key is in ${quote(name)}` : ""}.`,
+  };
+}
+
+/** A key is a string even where it stands for a number. */
+function labelOf(key: string): JsonValue {
+  return /^(0|-?[1-9]\d*)$/.test(key) ? new JsonNumber(key) : key;
+}
+
+/** `{"columns": ["a", "b"], "data": [[1, 2], …]}`, perhaps with pandas' `index`. */
+function namedArrays(value: JsonObject): Found | undefined {
+  const arrayUnder = (keys: readonly string[]): JsonValue[] | undefined =>
+    keys.map((key) => value.get(key)).find(Array.isArray);
+  const names = arrayUnder(["columns", "column_names", "fields", "headers"])?.map((each) =>
+    isObject(each) ? each.get("name") : each instanceof JsonNumber ? each.text : each,
+  );
+  const data = arrayUnder(["data", "rows", "values"]);
+  if (!names?.every((name) => typeof name === "string") || new Set(names).size < names.length) return undefined;
+  if (!data?.every((row) => Array.isArray(row) && row.length === names.length)) return undefined;
+  const index = arrayUnder(["index"]);
+  const name = index?.length === data.length && !isCounted(index) ? labelName(names) : undefined;
+  const rowOf = (row: JsonValue, at: number): JsonObject =>
+    new Map([
+      ...(name ? [[name, index![at]!] as const] : []),
+      ...names.map((column, position) => [column, (row as JsonValue[])[position]!] as const),
+    ]);
+  return { rows: data.map(rowOf), text: "Each array is a row, and the names of the columns stand beside them." };
+}
+
+/** `{"data": [{…}, …]}` */
+function onlyArray(value: JsonObject): Found | undefined {
+  const [only, other] = [...value].filter((entry): entry is [string, JsonValue[]] => Array.isArray(entry[1]));
+  if (!only?.[1].length || other || !only[1].every(isObject)) return undefined;
+  const text = `The rows are those under ${quote(only[0])}, and the rest of the object is left out.`;
+  return { rows: only[1], text, isDoubtful: value.size > 1 };
+}
+
+/** `{"a": [1, 2], "b": [3, 4]}` */
+function arrayColumns(value: JsonObject): Found | undefined {
+  const columns = [...value] as [string, JsonValue[]][];
+  const first = columns[0]?.[1];
+  if (!columns.every(([, cells]) => Array.isArray(cells) && cells.length === first!.length) || !first?.length)
+    return undefined;
+  const rows = first.map((_, row) => new Map(columns.map(([column, cells]) => [column, cells[row]!])));
+  return { rows, text: "Each array of the object is a column." };
+}

@@ -1,0 +1,143 @@
+// A sheet of an Excel workbook, as a table of cells. The library reads it in memory.
+import { buffer } from "node:stream/consumers";
+import { checkLimit, FirnError, invalid, messageOf, option, quote, quoteAll, say, suggest, sum } from "@firn/core/base";
+import { DAY_MS } from "@firn/core/time";
+import { type FileEntry, Uint8ArrayReader, Uint8ArrayWriter, ZipWriter } from "@zip.js/zip.js";
+import readWorkbook, { readSheet, SheetNotFoundError } from "read-excel-file/node";
+import { readCsv } from "./csv/rows.ts";
+import type { Reading } from "./reading.ts";
+import type { TextTable } from "./text/cells.ts";
+import { withStart } from "./text/decode.ts";
+import { expanded } from "./zip.ts";
+
+type Cell = string | number | boolean | Date | null;
+interface Sheet {
+  readonly sheet: string;
+  readonly data: Cell[][];
+}
+
+const ROWS_IN_A_CHUNK = 4096;
+/** A cell with a time and no day lies before this. */
+const FIRST_DAY_MS = Date.UTC(1899, 11, 31);
+const AS_WRITTEN = { trim: false };
+
+export async function readWorkbookTable(members: readonly FileEntry[], reading: Reading): Promise<TextTable> {
+  const parts = members.filter(({ filename }) => /\.(xml|rels)$/.test(filename));
+  const bytes = sum(parts, ({ uncompressedSize }) => uncompressedSize);
+  checkLimit("workbookBytes", bytes, "bytes in the workbook once it is expanded", "Save the sheet as CSV.");
+  const { sheet, data } = await readCells(parts, reading.options.sheet).catch((error: unknown) => {
+    throw error instanceof FirnError
+      ? error
+      : invalid(`It is a workbook that is damaged or not valid (${messageOf(error)}).`, error);
+  });
+  if (data.length === 0) throw invalid(`The sheet ${quote(sheet)} is empty.`);
+  reading.guess("sheet", `The sheet is ${quote(sheet)}.`);
+
+  // As text, the sheet goes through the same search for its header, and the same checks, as any other table.
+  async function* lines(): AsyncGenerator<string> {
+    for (let row = 0; row < data.length; row += ROWS_IN_A_CHUNK)
+      yield data
+        .slice(row, row + ROWS_IN_A_CHUNK)
+        .map((cells) => `${cells.map(fieldOf).join()}\n`)
+        .join("");
+  }
+  const { start, chunks } = await withStart(lines());
+  const table = readCsv(start, chunks, reading, ",");
+  async function* marked(): TextTable["chunks"] {
+    yield* table.chunks;
+    for (const [at, column] of table.columns.entries())
+      column.isQuoted = !data.some((cells) => typeof cells[at] === "number" || typeof cells[at] === "boolean");
+  }
+  return { ...table, chunks: marked() };
+}
+
+async function readCells(parts: readonly FileEntry[], name: string | undefined): Promise<Sheet> {
+  const chosen = await chooseSheet(await repacked(parts, true), name);
+  const dates = chosen.data.flatMap((cells) => cells.filter((cell) => cell instanceof Date));
+  // The library rounds times down, which often takes a millisecond off. Among whole seconds that is plain to see.
+  const shortBy = (date: Date): number => (1000 - date.getUTCMilliseconds()) % 1000;
+  if (dates.every((date) => shortBy(date) <= 1)) {
+    for (const date of dates) date.setTime(date.getTime() + shortBy(date));
+    return chosen;
+  }
+  const serials = await readSheet(await repacked(parts, false), chosen.sheet, AS_WRITTEN);
+  for (const [row, cells] of chosen.data.entries()) {
+    for (const [at, cell] of cells.entries()) {
+      if (!(cell instanceof Date)) continue;
+      const lost = Math.round((serials[row]![at] as number) * DAY_MS) - cell.getTime();
+      cell.setTime(cell.getTime() + (((lost % DAY_MS) + DAY_MS) % DAY_MS));
+    }
+  }
+  return chosen;
+}
+
+async function chooseSheet(workbook: Buffer, name: string | undefined): Promise<Sheet> {
+  if (name !== undefined) {
+    const data = await readSheet(workbook, name, AS_WRITTEN).catch((error: unknown) => {
+      if (!(error instanceof SheetNotFoundError)) throw error;
+      const { sheets } = error as SheetNotFoundError & { sheets: string[] };
+      throw invalid(
+        `It has no sheet ${quote(name)}.${suggest(name, sheets) || ` Its sheets are ${quoteAll(sheets)}.`}`,
+      );
+    });
+    return { sheet: name, data: data as Cell[][] };
+  }
+  const sheets = (await readWorkbook(workbook, AS_WRITTEN)) as Sheet[];
+  const filled = sheets.filter(({ data }) => data.length > 0);
+  if (filled.length < 2) return filled[0] ?? sheets[0]!;
+  const names = quoteAll(filled.map(({ sheet }) => sheet));
+  throw invalid(say`It is a workbook of ${filled.length} sheets: ${names}. Choose one with ${option("sheet")}.`);
+}
+
+/** The checked parts, as the library is to see them. Without `hasFormats`, dates come as their numbers. */
+async function repacked(parts: readonly FileEntry[], hasFormats: boolean): Promise<Buffer> {
+  const writer = new ZipWriter(new Uint8ArrayWriter(), {
+    level: 0,
+    useWebWorkers: false,
+    dataDescriptor: false,
+    zip64: false,
+  });
+  for (const part of parts) {
+    let text = (await buffer(expanded(part))).toString("latin1");
+    if (part.filename.includes("/worksheets/")) text = withPlainCells(text);
+    if (!hasFormats) text = text.replace(/(<(?:\w+:)?xf [^>]*?\bnumFmtId=")\d+/g, (_, start) => `${start}0`);
+    await writer.add(part.filename, new Uint8ArrayReader(Buffer.from(text, "latin1")));
+  }
+  return Buffer.from((await writer.close()).buffer);
+}
+
+/**
+ * The library would take an error such as #DIV/0! for an empty cell, and an ISO date for one in this process's zone, so
+ * both become text. It needs every cell's address, which writers may leave out, and fills all the space between cells.
+ */
+function withPlainCells(sheet: string): string {
+  let [row, column, rows, columns] = [0, 0, 0, 0];
+  const mended = sheet.replace(
+    /<(?:\w+:)?(row|c)(?=[\s/>])([^>]*)>/g,
+    (tag: string, name: string, attributes: string) => {
+      const [, letters, number] = /\sr="([A-Z]*)(\d+)"/.exec(attributes) ?? [];
+      if (name === "row") {
+        [row, column] = [number ? Number(number) : row + 1, 0];
+        return tag;
+      }
+      column = letters ? [...letters].reduce((total, letter) => total * 26 + letter.charCodeAt(0) - 64, 0) : column + 1;
+      if (!attributes.endsWith("/"))
+        [rows, columns] = [Math.max(rows, Number(number ?? row)), Math.max(columns, column)];
+      const addressed = letters ? tag : tag.replace(/(?=[\s/>])/, ` r="${lettersOf(column)}${row}"`);
+      return addressed.replace(/ t="[de]"/, ' t="str"');
+    },
+  );
+  checkLimit("sheetCells", rows * columns, "cells in the rows and columns that a sheet uses", "Save it as CSV.");
+  return mended;
+}
+
+function lettersOf(column: number): string {
+  return column === 0 ? "" : lettersOf(Math.floor((column - 1) / 26)) + String.fromCharCode(65 + ((column - 1) % 26));
+}
+
+function fieldOf(cell: Cell): string {
+  if (typeof cell === "string") return `"${cell.replaceAll('"', '""')}"`;
+  if (!(cell instanceof Date)) return String(cell ?? "");
+  const iso = cell.toISOString().replace(/(\.000)?Z/, "");
+  return cell.getTime() < FIRST_DAY_MS ? iso.slice(11) : iso.replace("T00:00:00", iso.includes(".") ? "$&" : "");
+}

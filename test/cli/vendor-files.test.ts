@@ -1,0 +1,177 @@
+// Files as vendors ship them. Where one needs a flag, the test takes it from what the command prints, as a user would.
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { PYTHON, python } from "../support/places.ts";
+import { shell } from "../support/shell.ts";
+import { ROOT } from "../support/tools.ts";
+
+const input = (name) => join(ROOT, "test/fixtures/vendors", name);
+/** The flags with values in a message. */
+const flagsIn = (text) =>
+  [...text.matchAll(/(--[a-z-]+) ("[^"]*"|[^\s"]*[^\s",])(?= --| to drop| \(E_|\n|$)/g)].flatMap(([, flag, value]) => [
+    flag,
+    value.replace(/^"|"$/g, ""),
+  ]);
+
+function vendor() {
+  const firn = shell();
+  const load = (verb, name, ...flags) => firn.run([verb, "s", input(name), ...flags]);
+  async function loaded(name, ...flags) {
+    const { code, stderr } = await load("write", name, ...flags);
+    expect(code, stderr).toBe(0);
+    return { stderr, text: await firn.ok("read s") };
+  }
+  return { ...firn, load, loaded };
+}
+
+test("a column of nothing but null words has no type yet, unless the word could be a ticker", async () => {
+  const { load, loaded, ok, run } = vendor();
+  await loaded("null-words-1.csv", "--index", "Date");
+  await load("append", "null-words-2.csv");
+  expect(await ok("read s --columns ISK")).toBe(
+    "Date,ISK\n2018-01-30,\n2018-01-31,\n2018-02-01,125.01\n2018-02-02,99.2\n",
+  );
+  expect(await ok(["read", "s", "--where", "ISK > 100", "--columns", "ISK"])).toBe("Date,ISK\n2018-02-01,125.01\n");
+  expect((await run("write t -", "ticker,v\nNA,1\n")).stderr).toContain("--nulls NA");
+  expect((await run("append t -", "ticker,v\n1.5,2\n")).stderr).toContain("the symbol has it as text");
+  expect(await ok("read t")).toBe("ticker,v\nNA,1\n1.5,2\n");
+});
+
+test.for([
+  ["epoch-seconds.csv", ["--index", "time"], "time", "2024-01-02T14:30:00Z"],
+  ["date-and-time.tsv", ["--index", "<DATE>"], "time", "2024-01-02T17:00:00"],
+  ["year-month-day.csv", ["--index", "year"], "time", "2024-01-01"],
+  ["year-month-day.csv", ["--index", "date"], "date", "2024-01-01"],
+  ["year-month.csv", ["--skip-last", "5", "--index", "column1"], "column1", "1926-07-01"],
+  ["packed-times.csv", ["--names", "ts,bid,ask,n", "--index", "ts"], "ts", "2024-01-02T17:00:00.123"],
+])(
+  "%s with %j names the flag that gives it a time index, and so does a dry run",
+  async ([name, flags, index, first]) => {
+    const { load, loaded } = vendor();
+    const advised = flagsIn((await load("write", name, ...flags)).stderr).slice(-2);
+    expect((await load("write", name, ...flags.slice(0, -2), "--dry-run")).stdout).toContain(advised[0]);
+    const { text, stderr } = await loaded(name, ...flags.slice(0, -1), index, ...advised);
+    expect([text.split("\n")[0].split(",")[0], text.split("\n")[1].split(",")[0], stderr.includes("pass")]).toEqual([
+      index,
+      first,
+      false,
+    ]);
+  },
+);
+
+test("a table with another below it names the number of rows to drop", async () => {
+  expect(flagsIn((await vendor().load("write", "year-month.csv")).stderr)).toEqual(["--skip-last", "5"]);
+});
+
+test("a header of three rows names the flags that load it", async () => {
+  const { load, loaded } = vendor();
+  const { text } = await loaded(
+    "three-header-rows.csv",
+    ...flagsIn((await load("write", "three-header-rows.csv")).stderr),
+  );
+  expect(text).toMatch(/^Date,Close,High,Low,Open,Volume\n2024-01-02,182.64,/);
+});
+
+test("the repeated hour is settled by the order of the rows, or by the zone's letters", async () => {
+  const { loaded } = vendor();
+  const times = async (name, zone) =>
+    (await loaded(name, "--index", "ts", "--time-zone", zone)).text.match(/^2[^,]*/gm).map(Date.parse);
+  const start = Date.parse("2024-10-26T23:30Z");
+  expect(await times("repeated-hour.csv", "Europe/Vienna")).toEqual(
+    [0, 1, 2, 3, 4, 5].map((n) => start + n * 1_800_000),
+  );
+  expect(await times("repeated-hour-named.csv", "America/New_York")).toEqual(
+    ["05", "06"].map((hour) => Date.parse(`2024-11-03T${hour}:30Z`)),
+  );
+});
+
+test("numbers with letters for their thousands get a notice, and are read if asked", async () => {
+  const { loaded } = vendor();
+  const percent = ["--types", "Change %=float"];
+  const { stderr } = await loaded("suffixed-numbers.csv", ...percent);
+  const { text } = await loaded("suffixed-numbers.csv", ...percent, ...flagsIn(stderr));
+  expect(text.split("\n").map((line) => line.split(",")[5])).toEqual(["Vol.", "1200000", "850310", "", undefined]);
+});
+
+test.for([
+  ["pandas-columns.json", "index,close,vol\n2024-01-02T00:00:00,185.64,10\n2024-01-03T00:00:00,184.25,20\n"],
+  ["rows-beside-errors.json", "date,close\n2024-01-02,185.64\n2024-01-03,184.25\n"],
+  ["nested-rows.json", "date,close\n2024-01-02,185.64\n2024-01-03,184.25\n"],
+  ["rows-keyed-by-day.json", "index,1. open,4. close\n2024-01-03,184.22,184.25\n2024-01-02,187.15,185.64\n"],
+])("%s is one row, with a notice of the path that makes it two", async ([name, expected]) => {
+  const { loaded } = vendor();
+  const { text, stderr } = await loaded(name);
+  expect(text.split("\n")).toHaveLength(3);
+  expect((await loaded(name, ...flagsIn(stderr))).text).toBe(expected);
+});
+
+test.for([
+  ["pandas-split.json", "date,close\n2024-01-02,185.64\n2024-01-03,184.25\n"],
+  ["workbook.xlsx", "Date,Close\n2024-01-02,185.64\n"],
+  ["one-file.zip", "DATE,DGS10\n2024-01-01,\n2024-01-02,3.95\n2024-01-03,3.91\n"],
+  ["code-with-e.csv", "code,px\n12345E102,1.5\n123456789,2.5\n"],
+  ["row-of-dashes.csv", "date,close,volume\n2024-01-02,1.5,10\n2024-01-03,2.5,20\n"],
+  ["int96-year-9999.parquet", /9999-12-31/],
+  ["coerced-zone.parquet", /-0[45]:00/],
+])("%s loads with no flag", async ([name, expected]) => {
+  expect((await vendor().loaded(name)).text).toEqual(expected.test ? expect.stringMatching(expected) : expected);
+});
+
+test("a file with its newest rows first is told of --reverse, sorted or not", async () => {
+  const { load, loaded } = vendor();
+  expect(await load("write", "newest-first.csv", "--index", "time")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("--reverse"),
+  });
+  expect((await loaded("newest-first.csv", "--index", "time", "--sort")).stderr).toContain("--reverse");
+  const { text, stderr } = await loaded("newest-first.csv", "--index", "time", "--reverse");
+  expect([text.match(/\d\.5/g), stderr]).toEqual([["1.5", "2.5", "3.5", "4.5"], ""]);
+});
+
+test("a header alone makes an empty symbol with an index, whose first rows settle the types", async () => {
+  const { loaded, ok } = vendor();
+  expect((await loaded("header-only.csv", "--index", "Date", "--sort")).text).toBe("Date,Close\n");
+  expect(await ok("read s --from 2024-01-01")).toBe("Date,Close\n");
+  await ok("upsert s -", "Date,Close\n2024-01-02,185.64\n2024-01-03,184.25\n");
+  expect(await ok("read s --from 2024-01-03")).toBe("Date,Close\n2024-01-03,184.25\n");
+});
+
+test("a page that fails its checksum is refused", async () => {
+  expect((await vendor().load("write", "bad-page-checksum.parquet")).stderr).toContain("fails its checksum");
+});
+
+test("categories may outgrow their indices", async () => {
+  const { load, loaded, ok } = vendor();
+  await loaded("few-categories.parquet");
+  expect((await load("append", "many-categories.parquet")).stdout).toContain("303 rows");
+  await loaded("categories-1.parquet");
+  const [header] = (await ok("read s")).split("\n");
+  const many = Array.from({ length: 300 }, (_, n) => header.replace(/[^,]+/g, String(n)));
+  expect(await ok("append s -", [header, ...many].join("\n"))).toContain("400 rows");
+});
+
+test.skipIf(!PYTHON)("categories from two files are exported as Parquet that pandas and Firn read", async () => {
+  const { load, loaded, ok, cwd } = vendor();
+  await loaded("categories-1.parquet");
+  await load("append", "categories-2.parquet");
+  await ok("read s --output out.parquet");
+  expect(python("import pandas\nprint(len(pandas.read_parquet(input)))", join(cwd, "out.parquet"))).toBe(200);
+  await ok("write t out.parquet");
+  expect(await ok("read t")).toBe(await ok("read s"));
+});
+
+test.skipIf(!PYTHON)("the time index of a pandas frame is suggested as the index", async () => {
+  const { run, ok, cwd } = vendor();
+  const frame = 'pandas.DataFrame({"v": [1]}, index=pandas.to_datetime(["2024-01-02"]).rename("day"))';
+  python(`import pandas\n${frame}.to_parquet(input)\nprint(0)`, join(cwd, "frame.parquet"));
+  await ok(["write", "t", "frame.parquet", ...flagsIn((await run("write s frame.parquet")).stderr)]);
+  expect(JSON.parse(await ok("describe t --json")).index).toBe("day");
+});
+
+test("a folder may hold workbooks and archives", async () => {
+  const { ok, cwd } = vendor();
+  for (const name of ["workbook.xlsx", "one-file.zip"]) writeFileSync(join(cwd, name), readFileSync(input(name)));
+  await ok("write --dir .");
+  expect(await ok("ls")).toBe("one-file\nworkbook\n");
+});

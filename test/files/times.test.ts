@@ -1,0 +1,170 @@
+// Times as vendors write them.
+import { Float64, Int32, Int64, TimeMillisecond, tableToIPC, Utf8 } from "apache-arrow";
+import fc from "fast-check";
+import { importFile, openFile } from "firndb/files";
+import { expect, test } from "vitest";
+import { bytes, read, readColumn } from "../support/files.ts";
+import { fails, libraryOn, rowsOf, tableOf, upTo } from "../support/helpers.ts";
+
+const as = (word, more) => ({ types: { v: word }, ...more });
+const spelled = (timeFormat, more) => ({ index: "v", timeFormat, ...more });
+const VIENNA = { timeZone: "Europe/Vienna" };
+const valuesIn = async (values, options) => (await readColumn(values, options)).replace(/^.*?: /, "");
+
+test.for([
+  ["1704205800||-1", as("epoch-s"), "2024-01-02T14:30:00Z||1969-12-31T23:59:59Z"],
+  ["1704205800.000001", as("epoch-s"), "2024-01-02T14:30:00.000001Z"],
+  ["1704205800,25", as("epoch-s"), "2024-01-02T14:30:00.250Z"],
+  ["1.7042058e12", as("epoch-ms", VIENNA), "2024-01-02T15:30:00+01:00"],
+  ["1704205800000001", as("epoch-us"), "2024-01-02T14:30:00.000001Z"],
+  ["1704205800000000001", as("epoch-ns"), "2024-01-02T14:30:00.000000001Z"],
+  ["45293|59|61", as("excel-date"), "2024-01-02|1900-02-28|1900-03-01"],
+  ["45293.395833333336|45293", as("excel-date", VIENNA), "2024-01-02T09:30:00+01:00|2024-01-02T00:00:00+01:00"],
+  ["20240102 170000123", spelled("%Y%m%d %H%M%S%f"), "2024-01-02T17:00:00.123"],
+  ["20240102 930|20240102 5", spelled("%Y%m%d %H%M"), "2024-01-02T09:30:00|2024-01-02T00:05:00"],
+  ["02/Jan/2024:17:00:00 -0500", spelled("%d/%b/%Y:%T %z"), "2024-01-02T22:00:00Z"],
+  ["2.1.24 12h05 am", spelled("%-d.%-m.%y %Ih%M %p"), "2024-01-02T00:05:00"],
+  ["2024-366|N/A", spelled("%Y-%j"), "2024-12-31|"],
+  ["2024M03", spelled("%YM%m"), "2024-03-01"],
+  ["1926", spelled("%Y"), "1926-01-01"],
+])("%s with %j", async ([values, options, expected]) => {
+  expect(await valuesIn(values, options)).toBe(expected);
+});
+
+test.for([
+  ["1704205800000", as("epoch-s"), "E_SCHEMA", "epoch-ms"],
+  ["1.0000000001", as("epoch-s"), "E_SCHEMA", "without loss"],
+  ["60", as("excel-date"), "E_SCHEMA", "no day"],
+  ["20240102|2024-01-03", spelled("%Y%m%d"), "E_SCHEMA", /line 3.*form of/],
+  ["20241301", spelled("%Y%m%d"), "E_SCHEMA", "no real date"],
+  ["2023-366", spelled("%Y-%j"), "E_SCHEMA", "form of"],
+  ["1", spelled("%Y %Q"), "E_INVALID_ARGUMENT", '"%Q"'],
+  ["1", spelled("%H:%M"), "E_INVALID_ARGUMENT", "no year"],
+  ["1", { timeFormat: "%Y" }, "E_INVALID_ARGUMENT", "which column"],
+  ["1", { time: { t: ["V2"] } }, "E_SCHEMA", '"V2"'],
+  ["2024-01-02", { time: { n: ["v"] } }, "E_SCHEMA", "already"],
+])("%s with %j is refused", async ([values, options, code, text]) => {
+  await fails(readColumn(values, options), code, text);
+});
+
+async function joined(rows, options) {
+  const names = rows[0].split(",").map((_, at) => `p${at}`);
+  const text = await read([`x,${names}`, ...rows.map((row) => `1,${row}`)].join("\n"), {
+    time: { t: names },
+    ...options,
+  });
+  return text
+    .trimEnd()
+    .split("\n")
+    .slice(2)
+    .map((line) => line.slice(2));
+}
+
+test.for([
+  [
+    ["31/01/2024,5:00 PM", "01/02/2024,24:00"],
+    ["2024-01-31T17:00:00", "2024-02-02T00:00:00"],
+  ],
+  [
+    ["20240102,093000", "20240102,93001"],
+    ["2024-01-02T09:30:00", "2024-01-02T09:30:01"],
+  ],
+  [
+    ["2024-01-02,7", ","],
+    ["2024-01-02T07:00:00", ""],
+  ],
+  [["2024,Mar"], ["2024-03-01"]],
+  [["2024.0,1.0,2.0"], ["2024-01-02"]],
+  [["2024,1,2,3,4,5.25"], ["2024-01-02T03:04:05.250"]],
+])("the parts %j make one time", async ([rows, expected]) => {
+  expect(await joined(rows)).toEqual(expected);
+});
+
+test("parts that leave a doubt are refused, until a format settles it", async () => {
+  const rows = ["20240102,5", "20240102,1700"];
+  await fails(joined(rows), "E_SCHEMA", "line 3", "timeFormat");
+  expect(await joined(rows, { timeFormat: "%Y%m%d %H%M" })).toEqual(["2024-01-02T00:05:00", "2024-01-02T17:00:00"]);
+  await fails(joined(["2024-01-02,10:00", "2024-01-03,"]), "E_SCHEMA", "lacks a part");
+});
+
+const offsetsOf = async (clocks, options) =>
+  (await valuesIn(clocks.replace(/\d\d:\d\d/g, "2024-10-27 $&"), { ...VIENNA, ...options }))
+    .match(/(?<=\+0)\d/g)
+    .join("");
+
+test.for([
+  ["01:00|02:00|02:00|03:00", "2211"],
+  ["03:00|02:30|02:00|02:30|02:00|01:30", "111222"],
+  ["02:00|02:00|02:30|02:30|02:00|02:00|02:30", "2222111"],
+  ["01:30|02:00|02:30|02:00|03:00|01:30|02:15|02:00", "22211221"],
+  ["02:30 CET|02:30 CEST", "12"],
+  ["02:30 MESZ", "2"],
+])("the repeated hour in %s", async ([clocks, offsets]) => {
+  expect(await offsetsOf(clocks)).toBe(offsets);
+});
+
+test.for(["01:30|02:30|03:00", "01:00|01:00|02:00|02:00|03:00", "02:30|02:00|02:20|02:10", "02:30 XYZ"])(
+  "nothing settles the repeated hour in %s",
+  (clocks) => fails(offsetsOf(clocks), "E_SCHEMA", "show twice"),
+);
+
+test("the repeated hour is settled across chunks, in a file that is reversed too", async () => {
+  const start = Date.parse("2024-10-26T23:00Z");
+  const instants = upTo(28_800).map((n) => start + n * 500);
+  const wall = (ms) => new Date(ms + (ms < start + 7_200_000 ? 7_200_000 : 3_600_000)).toISOString().slice(0, -1);
+  const library = await libraryOn();
+  for (const reverse of [false, true]) {
+    const lines = (reverse ? instants.toReversed() : instants).map(wall);
+    await importFile(library, "s", bytes(["ts", ...lines].join("\n")), { ...VIENNA, index: "ts", reverse });
+    expect((await rowsOf(library, "s")).map(({ ts }) => ts.getTime())).toEqual(instants);
+  }
+});
+
+test("a time is the same whichever one comes before it", async () => {
+  const near = fc.tuple(
+    fc.integer({ min: 0, max: 1 }),
+    fc.integer({ min: 0, max: 7_200_000 }),
+    fc.constantFrom("Z", "+01:00", "+01:30", ""),
+  );
+  const texts = fc.array(
+    near.map(([day, ms, zone]) => new Date(Date.UTC(2024, 0, 2 + day) + ms).toISOString().replace("Z", zone)),
+    { minLength: 2, maxLength: 30 },
+  );
+  const property = fc.asyncProperty(texts, async (values) => {
+    const expected = values.map((text) => Date.parse(/[Z+]/.test(text) ? text : `${text}+01:00`));
+    expect((await valuesIn(values.join("|"), VIENNA)).split("|").map(Date.parse)).toEqual(expected);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 40 });
+  await fails(readColumn("2024-01-02 10:59:00|2024-01-02 10:60:00"), "E_SCHEMA", "no real time");
+});
+
+test("the same options work on a file that has types of its own, and on the next day's file", async () => {
+  const table = tableOf({
+    day: [new Int32(), [20240102]],
+    clock: [new TimeMillisecond(), [34_200_500]],
+    sent: [new Int64(), [1704205800000n]],
+    seen: [new Float64(), [1704205800.5]],
+    note: [new Utf8(), ["x"]],
+  });
+  const options = { time: { ts: ["day", "clock"] }, types: { sent: "epoch-ms", seen: "epoch-s" } };
+  expect((await read(tableToIPC(table), options)).split("\n").slice(1, 3)).toEqual([
+    "ts,sent,seen,note",
+    "2024-01-02T09:30:00.500,2024-01-02T14:30:00Z,2024-01-02T14:30:00.500Z,x",
+  ]);
+  const library = await libraryOn();
+  await importFile(library, "s", bytes("t,v\n1704205800,1\n"), { index: "t", types: { t: "epoch-s" } });
+  await fails(importFile(library, "s", bytes("t,v\n1704205801,2\n"), { mode: "append" }), "E_SCHEMA", "t=epoch-s");
+  await importFile(library, "s", bytes("t,v\n1704205801,2\n"), { mode: "append", types: { t: "epoch-s" } });
+  await importFile(library, "s", bytes("t,v\n240103,3\n"), { mode: "append", timeFormat: "%y%m%d" });
+  expect((await rowsOf(library, "s")).map(({ t }) => t.toISOString().slice(8, 19))).toEqual([
+    "02T14:30:00",
+    "02T14:30:01",
+    "03T00:00:00",
+  ]);
+});
+
+test("numbers that only look like times get no advice", async () => {
+  const file = await openFile(bytes("id,volume,zip\n1704205800,20240102,45293\n"));
+  expect(file.guesses.filter(({ value }) => value)).toEqual([]);
+  await file.close();
+});

@@ -1,0 +1,152 @@
+import { gzipSync } from "node:zlib";
+import { describe, expect, test } from "vitest";
+import { read, zipOf } from "../support/files.ts";
+import { fails, upTo } from "../support/helpers.ts";
+
+const CSV = "a,b\n1,x\n";
+const TABLE = `Int64 Utf8\n${CSV}`;
+
+describe("a zip archive", () => {
+  test("gives its one file, whatever a system has put beside it", async () => {
+    const litter = { "__MACOSX/data/._a.csv": "x", "data/.DS_Store": "x" };
+    expect(await read(await zipOf({ ...litter, "data/a.csv": CSV }))).toBe(TABLE);
+    expect(await read(await zipOf({ "a.csv.gz": gzipSync(CSV) }, { level: 0, zip64: true }))).toBe(TABLE);
+  });
+
+  test("of several files needs a choice, and lists them", async () => {
+    const zip = await zipOf({ "eod/ä.csv": CSV, "notes.txt": "x" });
+    await fails(read(zip), "E_INVALID_ARGUMENT", '"eod/ä.csv"', '"notes.txt"', "`member`");
+    for (const member of ["eod/ä.csv", "ä.csv"]) expect(await read(zip, { member })).toBe(TABLE);
+    await fails(read(zip, { member: "b" }), "E_INVALID_ARGUMENT", "no file");
+    await fails(read(CSV, { member: "b" }), "E_INVALID_ARGUMENT", "no zip");
+  });
+
+  test("that is damaged, cut short, locked or nested is refused for that", async () => {
+    const zip = await zipOf({ "a.csv": CSV }, { level: 0 });
+    await fails(
+      read(Buffer.from(zip.toString("latin1").replace("1,x", "2,x"), "latin1")),
+      "E_INVALID_ARGUMENT",
+      "damaged",
+    );
+    await fails(read(zip.subarray(0, -30)), "E_INVALID_ARGUMENT", "cut short");
+    await fails(read(await zipOf({ "a.csv": CSV }, { password: "p" })), "E_INVALID_ARGUMENT", "password");
+    await fails(read(await zipOf({ "a.zip": zip })), "E_INVALID_ARGUMENT", "within another");
+    await fails(read(await zipOf({})), "E_INVALID_ARGUMENT", "without a file");
+  });
+
+  test("that expands past the size that it states is refused", async () => {
+    const zip = await zipOf({ "a.csv": `a\n${"1\n".repeat(500_000)}` }, { zip64: false });
+    zip.writeUInt32LE(100, zip.indexOf("PK\x01\x02") + 24);
+    await fails(read(zip), "E_INVALID_ARGUMENT", "damaged");
+  });
+});
+
+/** A cell is a string, a number, a boolean, or `[value, style or type]`. Style 1 is a date, 2 has a time, and 3 is a time alone. */
+function workbook(sheets, properties = "") {
+  const strings = [];
+  function cellOf(cell, at, row) {
+    const [value, kind] = Array.isArray(cell)
+      ? cell
+      : typeof cell === "string"
+        ? [strings.push(cell) - 1, "s"]
+        : [Number(cell), typeof cell === "boolean" ? "b" : "n"];
+    return cell === null
+      ? ""
+      : `<c r="${"ABCDEFG"[at]}${row + 1}" ${typeof kind === "number" ? "s" : "t"}="${kind}"><v>${value}</v></c>`;
+  }
+  const names = Object.keys(sheets);
+  const rowOf = (cells, row) => `<row r="${row + 1}">${cells.map((cell, at) => cellOf(cell, at, row)).join("")}</row>`;
+  const relation = (type, id, target) =>
+    `<Relationship Id="${id}" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/${type}" Target="${target}"/>`;
+  const parts = Object.fromEntries(
+    names.map((name, n) => [
+      `xl/worksheets/sheet${n}.xml`,
+      `<worksheet><sheetData>${sheets[name].map(rowOf).join("")}</sheetData></worksheet>`,
+    ]),
+  );
+  return zipOf({
+    ...parts,
+    "xl/workbook.xml": `<workbook xmlns:r="r"><workbookPr ${properties}/><sheets>${names.map((name, n) => `<sheet name="${name}" sheetId="${n + 1}" r:id="r${n}"/>`).join("")}</sheets></workbook>`,
+    "xl/_rels/workbook.xml.rels": `<Relationships>${names.map((_, n) => relation("worksheet", `r${n}`, `worksheets/sheet${n}.xml`)).join("")}${relation("styles", "s", "styles.xml")}${relation("sharedStrings", "t", "sharedStrings.xml")}</Relationships>`,
+    "xl/styles.xml": `<styleSheet><cellXfs>${[0, 14, 22, 21].map((id) => `<xf numFmtId="${id}"/>`).join("")}</cellXfs></styleSheet>`,
+    "xl/sharedStrings.xml": `<sst>${strings.map((text) => `<si><t xml:space="preserve">${text}</t></si>`).join("")}</sst>`,
+  });
+}
+
+describe("a workbook", () => {
+  test("keeps its cells' types, below a title", async () => {
+    const rows = [
+      ["Preise, März"],
+      [],
+      ["Tag", "PLZ", "Preis", "Menge", "ok", "Ort"],
+      [[45293, 1], "80331", ["1.2339999999999999", "n"], 5, true, ' Zürich, "CH"\n'],
+      [[45294, 1], "10115", ["#N/A", "e"], null, false, "1,5"],
+    ];
+    expect(await read(await workbook({ Blatt: rows, Leer: [] }))).toBe(
+      'Date32 Utf8 Float64 Int64 Bool Utf8\nTag,PLZ,Preis,Menge,ok,Ort\n2024-01-02,80331,1.234,5,true," Zürich, ""CH""\n"\n2024-01-03,10115,,,false,"1,5"\n',
+    );
+  });
+
+  test.for([60_000, 1001])("gives times that are %i ms apart to the millisecond", async (step) => {
+    const times = upTo(500).map((n) => Date.UTC(2024, 0, 2) + n * step);
+    const rows = times.map((ms) => [[(ms / 864e5 + 25_569).toPrecision(15), 2], 1]);
+    const text = await read(await workbook({ s: [["ts", "v"], ...rows] }));
+    expect(text.match(/^2[^,]*/gm).map((iso) => Date.parse(`${iso}Z`))).toEqual(times);
+  });
+
+  test("reads days counted from 1904, ISO cells, and a time in a column of its own", async () => {
+    const old = await workbook(
+      {
+        s: [
+          ["d", "v"],
+          [[43831, 1], 1],
+        ],
+      },
+      'date1904="1"',
+    );
+    expect(await read(old)).toContain("2024-01-02,1");
+    expect(
+      await read(
+        await workbook({
+          s: [
+            ["d", "v"],
+            [["2024-01-02T09:30:00", "d"], 1],
+          ],
+        }),
+      ),
+    ).toContain("2024-01-02T09:30:00,1");
+    const apart = await workbook({
+      s: [
+        ["d", "t"],
+        [
+          [45293, 1],
+          [0.395833333333333, 3],
+        ],
+      ],
+    });
+    expect(await read(apart, { time: { ts: ["d", "t"] } })).toContain("\n2024-01-02T09:30:00\n");
+  });
+
+  test("of several sheets needs a choice, and lists them", async () => {
+    const book = await workbook({
+      Notes: [["x"]],
+      Data: [
+        ["a", "b"],
+        [1, "x"],
+      ],
+    });
+    await fails(read(book), "E_INVALID_ARGUMENT", '"Notes"', '"Data"', "`sheet`");
+    await fails(read(book, { sheet: "data" }), "E_INVALID_ARGUMENT", '"Data"');
+    expect(await read(await zipOf({ "book.xlsx": book }), { sheet: "Data" })).toBe(TABLE);
+  });
+
+  test("with an error among its numbers is refused", async () => {
+    const rows = [
+      ["v", "w"],
+      [1.5, 1],
+      [["#DIV/0!", "e"], 1],
+      [2.5, 1],
+    ];
+    await fails(read(await workbook({ s: rows })), "E_SCHEMA", "line 3", "#DIV/0!");
+  });
+});
