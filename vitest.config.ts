@@ -43,7 +43,7 @@ export default defineConfig(({ mode }) => ({
       project("alone", { include: LONG_RUNS, isolate: true }),
       project("together", {
         include: ["test/**/*.test.ts"],
-        exclude: [...LONG_RUNS, ...(mode === "services" ? [] : ["test/storage/other-services.test.ts"])],
+        exclude: [...LONG_RUNS, ...(mode === "services" ? [] : ["test/services/*"])],
         isolate: false,
       }),
     ],

@@ -11,6 +11,7 @@ const external = Object.keys({ ...manifest.dependencies, ...manifest.peerDepende
 const libraries = {
   index: "packages/firndb/src/index.ts",
   s3: "packages/firndb/src/s3.ts",
+  azure: "packages/firndb/src/azure.ts",
   sql: "packages/firndb/src/sql.ts",
   files: "packages/firndb/src/files.ts",
 };

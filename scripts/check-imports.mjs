@@ -8,7 +8,7 @@ const PACKAGES = [
   ["cli"],
   ["firndb"],
   ["files", "sql", "audit", "maintenance"],
-  ["storage-s3", "storage-fs", "storage-memory"],
+  ["storage-s3", "storage-azure", "storage-fs", "storage-memory"],
   ["core"],
 ];
 /** The folders of core, and the files at its top. Those in one row may not import each other. */

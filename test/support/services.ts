@@ -1,16 +1,17 @@
-// Other services that speak S3, each on loopback with one empty bucket.
+// Services other than MinIO, each on loopback with one empty bucket or container.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { CreateBucketCommand, PutObjectCommand } from "@aws-sdk/client-s3";
+import { ContainerClient } from "@azure/storage-blob";
 import { BUCKET, CREDENTIALS, freePort, s3Client } from "./minio.ts";
 import { newFolder } from "./places.ts";
-import { findGarage, findSeaweed } from "./tools.ts";
+import { findAzurite, findGarage, findSeaweed } from "./tools.ts";
 
-async function serve(program, args, prepare) {
-  const server = spawn(program, args, { stdio: "ignore", cwd: newFolder() });
+async function serve(program, args, prepare, env = {}) {
+  const server = spawn(program, args, { stdio: "ignore", cwd: newFolder(), env: { ...process.env, ...env } });
   const stop = async () => void (server.kill("SIGKILL") && (await once(server, "exit")));
   for (let tries = 0; ; tries++) {
     try {
@@ -87,4 +88,16 @@ export async function startGarage() {
   garage(`key import --yes ${credentials.accessKeyId} ${credentials.secretAccessKey}`);
   garage(`bucket allow --read --write ${BUCKET} --key ${credentials.accessKeyId}`);
   return { endpoint: `http://127.0.0.1:${api}`, credentials, stop };
+}
+
+export async function startAzurite() {
+  const [port, key] = [await freePort(), Buffer.from("a key that only these tests use").toString("base64")];
+  const endpoint = `http://127.0.0.1:${port}/firn`;
+  const connectionString = `DefaultEndpointsProtocol=http;AccountName=firn;AccountKey=${key};BlobEndpoint=${endpoint}`;
+  const container = new ContainerClient(connectionString, BUCKET, { retryOptions: { maxTries: 1 } });
+  const flags = `--blobHost 127.0.0.1 --blobPort ${port} --inMemoryPersistence --skipApiVersionCheck --disableTelemetry --silent`;
+  const stop = await serve(process.execPath, [findAzurite(), ...flags.split(" ")], () => container.create(), {
+    AZURITE_ACCOUNTS: `firn:${key}`,
+  });
+  return { endpoint, connectionString, key, stop };
 }

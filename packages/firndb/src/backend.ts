@@ -1,25 +1,27 @@
 import { fileURLToPath } from "node:url";
 import { invalid, type ObjectStore, REMOTE_REQUEST_BYTES } from "@firn/core/storage";
+import { AzureStore } from "@firn/storage-azure";
 import { FolderStore } from "@firn/storage-fs";
 import { MemoryStore } from "@firn/storage-memory";
 import type { S3Address, S3Store } from "@firn/storage-s3";
-import { parseS3Url } from "./s3-url.ts";
+import { parseAzureUrl, parseS3Url } from "./urls.ts";
 
 /**
- * The backend for a folder's path, a `file:` URL, `"memory:"` or `"s3://bucket/prefix"`, for callers who wrap it.
- * Each `"memory:"` is a new, empty store. It sends no request, and throws `E_INVALID_ARGUMENT` for a URL that it cannot use.
+ * The backend for a folder's path, a `file:` URL, `"memory:"`, `"s3://bucket/prefix"` or `"az://container/prefix"`,
+ * for callers who wrap it. Each `"memory:"` is a new, empty store. It sends no request, and throws `E_INVALID_ARGUMENT` for a URL that it cannot use.
  */
 export function backend(url: string): ObjectStore {
   if (typeof url !== "string" || url.trim() === "")
-    throw invalid('A store is a folder\'s path, "memory:" or "s3://bucket/prefix".');
+    throw invalid('A store is a folder\'s path, "memory:", "s3://bucket/prefix" or "az://container/prefix".');
   // One letter is a Windows drive.
   const scheme = /^([a-z][a-z0-9+.-]+):/i.exec(url)?.[1]?.toLowerCase();
   if (url === "memory:") return new MemoryStore();
   if (scheme === "s3") return lazyS3(parseS3Url(url));
+  if (scheme === "az") return new AzureStore(parseAzureUrl(url));
   if (scheme === "file") return new FolderStore(pathOf(url));
   if (scheme === undefined) return new FolderStore(url);
   throw invalid(
-    `That "${scheme}:" URL is no store. Use a folder's path (./ before one with a colon), "memory:" or "s3://bucket/prefix?endpoint=…".`,
+    `That "${scheme}:" URL is no store. Use a folder's path (./ before one with a colon), "memory:", "s3://bucket/prefix?endpoint=…" or "az://container/prefix".`,
   );
 }
 

@@ -1,5 +1,5 @@
 // What a failed request means: whether to try again, and what to tell the user.
-import { type Failure, FirnError } from "@firn/core/storage";
+import { BROKEN, type Failure, FirnError, retryAfterMs, UNREACHABLE } from "@firn/core/storage";
 
 /** The parts of the SDK's errors, and of Node's, that matter here. */
 interface Details {
@@ -8,11 +8,6 @@ interface Details {
   readonly code?: string;
   readonly status?: number | undefined;
   readonly retryAfter?: string | undefined;
-}
-
-/** As a connection that broke, so that the request is tried again. */
-export function broken(message: string): Error {
-  return Object.assign(new Error(message), { code: "ECONNRESET" });
 }
 
 export function detailsOf(error: unknown): Details {
@@ -37,17 +32,6 @@ export function detailsOf(error: unknown): Details {
   };
 }
 
-const UNREACHABLE = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "EHOSTUNREACH", "ENETUNREACH"];
-const BROKEN = [
-  "ECONNRESET",
-  "EPIPE",
-  "ETIMEDOUT",
-  "ECONNABORTED",
-  "ERR_STREAM_PREMATURE_CLOSE",
-  "ERR_HTTP_CONTENT_LENGTH_MISMATCH",
-  "UND_ERR_SOCKET",
-  "UND_ERR_RES_CONTENT_LENGTH_MISMATCH",
-];
 const BAD_KEYS = ["InvalidAccessKeyId", "SignatureDoesNotMatch", "InvalidToken", "InvalidTokenId", "ExpiredToken"];
 
 /** S3's own ways to say that it is too busy. Any other 503 may be a gateway's, which can have passed the request on. */
@@ -61,8 +45,7 @@ export function judge(details: Details, what: string, bucket: string): Failure {
     error: explain(details, what, bucket),
     kind: isThrottled ? "throttled" : isPassing(details) ? "passing" : "final",
     isDefinite: isTurnedAway || UNREACHABLE.includes(code),
-    // Seconds, or a date.
-    retryAfterMs: (/^[\d.]+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now()) || 0,
+    retryAfterMs: retryAfterMs(retryAfter),
   };
 }
 

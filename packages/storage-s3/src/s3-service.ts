@@ -3,9 +3,8 @@ import type { Readable } from "node:stream";
 import { setTimeout } from "node:timers/promises";
 import * as s3 from "@aws-sdk/client-s3";
 import type * as T from "@firn/core/storage";
-import { FirnError, Stalled } from "@firn/core/storage";
-import { drainMs, MAX_SIGNED_BYTES, readBody, uploadBody } from "./bodies.ts";
-import { broken, detailsOf, isRefusal, judge, slowCredentials } from "./failures.ts";
+import { broken, drainMs, FirnError, MAX_SIGNED_BYTES, readBody, Stalled, uploadBody } from "@firn/core/storage";
+import { detailsOf, isRefusal, judge, slowCredentials } from "./failures.ts";
 import { closingAfterRefusal, once, withMd5 } from "./middleware.ts";
 import { destinations } from "./receive.ts";
 

@@ -1,5 +1,7 @@
 import type { S3Client } from "@aws-sdk/client-s3";
 import {
+  checkTimeout,
+  folderOf,
   type GetOptions,
   invalid,
   type ListedObject,
@@ -37,13 +39,9 @@ export class S3Store implements ObjectStore {
     if (typeof options?.client?.send !== "function") throw invalid("S3Store needs `client`, an S3Client.");
     if (typeof options.bucket !== "string" || !/^[^/]+$/.test(options.bucket))
       throw invalid("S3Store needs `bucket`, a bucket's name.");
-    if (options.timeoutMs !== undefined && !(options.timeoutMs > 0 && options.timeoutMs < 2 ** 30))
-      throw invalid("`timeoutMs` must be a number of milliseconds above 0.");
-    const folders = (options.prefix ?? "").split("/").filter((folder) => folder !== "");
-    if (folders.some((folder) => folder === "." || folder === ".."))
-      throw invalid('An S3 prefix cannot have "." or ".." as a folder.');
+    checkTimeout(options.timeoutMs);
     const { client, bucket, unquotedTags = false, timeoutMs } = options;
-    const prefix = folders.map((folder) => `${folder}/`).join("");
+    const prefix = folderOf(options.prefix);
     // Only a closure holds the client, so that logging a store does not print its credentials.
     this.remote = new RemoteStore(s3Service({ client, bucket, prefix, unquotedTags }), timeoutMs);
     this.address = `s3://${bucket}/${prefix}`;

@@ -1,7 +1,7 @@
 // Timeouts, retries and throttling, for any service on the network. A backend only says how to send each request once,
 // and what a failure means.
 import { setTimeout as sleep } from "node:timers/promises";
-import { FirnError, NotWritten, throwIfAborted } from "../base/errors.ts";
+import { FirnError, invalid, NotWritten, throwIfAborted } from "../base/errors.ts";
 import { groupsOf } from "../base/lists.ts";
 import { Pace } from "../base/pace.ts";
 import type * as T from "./object-store.ts";
@@ -48,31 +48,45 @@ const MAX_WAIT_MS = 2000;
 const SENDING_COST = 500_000;
 const sending = new Pace();
 
+/** A caller's prefix as the start of keys: empty, or ending in `/`. */
+export function folderOf(prefix = ""): string {
+  const folders = prefix.split("/").filter((folder) => folder !== "");
+  if (folders.some((folder) => folder === "." || folder === ".."))
+    throw invalid('A prefix cannot have "." or ".." as a folder.');
+  return folders.map((folder) => `${folder}/`).join("");
+}
+
+export function checkTimeout(timeoutMs: number | undefined): void {
+  if (timeoutMs !== undefined && !(timeoutMs > 0 && timeoutMs < 2 ** 30))
+    throw invalid("`timeoutMs` must be a number of milliseconds above 0.");
+}
+
 export class RemoteStore implements T.ObjectStore {
   readonly requestBytes: number = REMOTE_REQUEST_BYTES;
-  readonly #service: RemoteService;
-  readonly #timeoutMs: number;
+  // Not `#private`: a caller may wrap a backend in a Proxy.
+  private readonly service: RemoteService;
+  private readonly timeoutMs: number;
 
   /** `timeoutMs` is how long a request may go without progress. */
   constructor(service: RemoteService, timeoutMs = 10_000) {
-    this.#service = service;
-    this.#timeoutMs = timeoutMs;
+    this.service = service;
+    this.timeoutMs = timeoutMs;
   }
 
   get(key: string, options: T.GetOptions = {}): Promise<T.StoredObject | undefined> {
-    return this.#request(`read ${key}`, options, (watchdog) => this.#service.get(key, options, watchdog));
+    return this.request(`read ${key}`, options, (watchdog) => this.service.get(key, options, watchdog));
   }
 
   put(key: string, bytes: Uint8Array, options: T.PutOptions = {}): Promise<T.PutResult> {
     const { condition } = options;
-    return this.#request(`write ${key}`, options, (watchdog) => this.#service.put(key, bytes, condition, watchdog));
+    return this.request(`write ${key}`, options, (watchdog) => this.service.put(key, bytes, condition, watchdog));
   }
 
   async *list(prefix: string, options: T.ListOptions = {}): AsyncIterable<T.ListedObject> {
     let token: string | undefined;
     do {
-      const page = await this.#request(`list ${prefix}`, options, (watchdog) =>
-        this.#service.list(prefix, options, token, watchdog),
+      const page = await this.request(`list ${prefix}`, options, (watchdog) =>
+        this.service.list(prefix, options, token, watchdog),
       );
       yield* page.objects;
       token = page.next;
@@ -80,31 +94,31 @@ export class RemoteStore implements T.ObjectStore {
   }
 
   async delete(keys: readonly string[], options: T.RequestOptions = {}): Promise<void> {
-    for (const group of groupsOf(keys, this.#service.deletedAtOnce))
-      await this.#request(`delete ${group[0]}`, options, (watchdog) => this.#service.delete(group, watchdog));
+    for (const group of groupsOf(keys, this.service.deletedAtOnce))
+      await this.request(`delete ${group[0]}`, options, (watchdog) => this.service.delete(group, watchdog));
   }
 
   /**
    * A conditional write that may have landed is not sent again, as it would be refused by its own success: its caller
    * must look first. One that the service has turned away is sent again like any other request.
    */
-  async #request<T>(
+  private async request<T>(
     what: string,
     { signal, condition }: T.PutOptions,
     send: (watchdog: Watchdog) => Promise<T>,
   ): Promise<T> {
     const counts = { throttled: 0, passing: 0, final: 0, stalls: 0 };
-    let patienceMs = THROTTLED_TIMEOUTS * this.#timeoutMs;
+    let patienceMs = THROTTLED_TIMEOUTS * this.timeoutMs;
     let isDefinite = true;
     for (;;) {
       let failure: Failure;
       await sending.before(SENDING_COST);
       try {
-        return await watched(this.#timeoutMs, signal, send);
+        return await watched(this.timeoutMs, signal, send);
       } catch (error) {
         if (error instanceof FirnError) throw error;
         if (error instanceof Stalled) counts.stalls++;
-        failure = await this.#service.judge(error, what);
+        failure = await this.service.judge(error, what);
       }
       const { kind, error, retryAfterMs = 0 } = failure;
       isDefinite &&= failure.isDefinite;

@@ -1,7 +1,8 @@
 // Request and response bodies, moved so that the watchdog sees their progress.
 import { Readable } from "node:stream";
-import { fresh, type Watchdog } from "@firn/core/storage";
-import { broken } from "./failures.ts";
+import { fresh } from "../base/memory.ts";
+import { broken } from "./network.ts";
+import type { Watchdog } from "./watchdog.ts";
 
 /** Hashing a larger body to sign it would cost more than sending it. */
 export const MAX_SIGNED_BYTES = 256 * 1024;
@@ -15,7 +16,7 @@ export function drainMs(sentBytes: number): number {
   return Math.min(sentBytes, BUFFERED_BYTES) / SLOWEST_BYTES_PER_MS;
 }
 
-/** The SDK does not hash a stream to sign it. */
+/** A large body is a stream, which shows its progress, and which the AWS SDK does not hash to sign it. */
 export function uploadBody(bytes: Uint8Array, watchdog: Watchdog): Uint8Array | Readable {
   if (bytes.length <= MAX_SIGNED_BYTES) return bytes;
   let sent = 0;
