@@ -1,20 +1,27 @@
 """Reads a version with pyarrow alone, one task for each segment, as a cluster job would.
 
-    node examples/print-plan.mjs STORE SYMBOL | python3 examples/read_plan.py COLUMN
+    firn plan SYMBOL --json --mapped | python3 examples/read_plan.py COLUMN
 
-It prints the number of rows and the sum of the column. For s3:// URLs, pyarrow takes the endpoint from AWS_ENDPOINT_URL.
+It prints the number of rows and the sum of the column. For S3, pyarrow takes the endpoint from AWS_ENDPOINT_URL.
 """
+
 import json
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from typing import TypedDict
 
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow.fs import FileSystem
 
 
-def summarise(column, segment):
+class Segment(TypedDict):
+    url: str
+    columns: dict[str, str | None]
+
+
+def summarise(column: str, segment: Segment) -> tuple[int, float]:
     filesystem, path = FileSystem.from_uri(segment["url"])
     with filesystem.open_input_file(path) as file:
         table = pa.ipc.open_file(file).read_all()

@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
-import { findArcticdb, ROOT } from "../../test/support/tools.ts";
+import { findPython, ROOT } from "../../test/support/tools.ts";
 import { needs, peakMb } from "../measure.ts";
 
 class Side {
@@ -49,7 +49,7 @@ export async function withSides(certificate, use) {
       NODE_EXTRA_CA_CERTS: certificate,
     });
   const sides = [
-    new Side("ArcticDB", needs(findArcticdb(), "ArcticDB"), [join(ROOT, "bench/peer/arcticdb_side.py")], {
+    new Side("ArcticDB", needs(findPython(), "ArcticDB"), [join(ROOT, "bench/peer/arcticdb_side.py")], {
       ...env,
       ARCTICDB_all_loglevel: "ERROR",
     }),

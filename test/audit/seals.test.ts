@@ -81,11 +81,9 @@ test.skipIf(!PYTHON)("the witness can be derived without Firn", async () => {
   const { library } = await prepared(backend(folder));
   await (await libraryOn(backend(folder), { open: { author: "ann" } })).write("signed", [{ v: 1 }]);
   await library.createSnapshot("Feb");
-  const derived = execFileSync(
-    PYTHON,
-    ["-B", join(ROOT, "examples/check_witness.py"), join(folder, "default/lib"), "Feb"],
-    { encoding: "utf8" },
-  );
+  const derived = execFileSync(PYTHON, [join(ROOT, "examples/check_witness.py"), folder, "lib", "Feb"], {
+    encoding: "utf8",
+  });
   expect(derived.trim()).toBe((await seal(library, "Feb")).witness);
 });
 

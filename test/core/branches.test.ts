@@ -2,7 +2,7 @@ import { audit, backend, compact, maintain, repair, seal, sweep, toRows, upgrade
 import { sql } from "firndb/sql";
 import { describe, expect, test } from "vitest";
 import { CALLS, furnish, prepared } from "../support/calls.ts";
-import { counting, fails, INDEX, libraryOn, series, valuesOf, versionsOf } from "../support/helpers.ts";
+import { counting, fails, INDEX, libraryOn, series, upTo, valuesOf, versionsOf } from "../support/helpers.ts";
 import { cleanUp, contentsOf, smallLibrary } from "../support/histories.ts";
 import { onBackends } from "../support/places.ts";
 import { before, bytesOf, dyingAfter, keysOf, recording } from "../support/spy.ts";
@@ -185,16 +185,17 @@ test("maintain prunes, compacts and sweeps each branch, and du shows it", async 
   const library = await libraryOn(shared);
   await furnish(library);
   const branch = await library.createBranch("b");
-  for (let n = 0; n < 4; n++) await branch.append("s", counting(10 + n, 1));
+  // Enough for the history to outweigh the sweep queue's own records.
+  for (let n = 0; n < 12; n++) await branch.append("s", counting(10 + n, 1));
   const [{ bytes }] = (await usage(library)).branches;
   const { ok, libraries } = await maintain(shared, { application: "default", graceMs: 0, keepVersions: 1 });
   expect(ok).toBe(true);
   expect(libraries).toMatchObject([
     { library: "lib", prune: { pruned: [{ symbol: "s", versions: [0] }] } },
-    { branch: "b", prune: { pruned: [{ versions: [1, 2, 3, 4] }] }, compact: { compacted: [{ symbol: "s" }] } },
+    { branch: "b", prune: { pruned: [{ versions: upTo(13).slice(1) }] }, compact: { compacted: [{ symbol: "s" }] } },
   ]);
   expect((await usage(library)).branches[0].bytes).toBeLessThan(bytes / 2);
-  expect(await valuesOf(branch, "s")).toHaveLength(14);
+  expect(await valuesOf(branch, "s")).toHaveLength(22);
 });
 
 test("verify names the branch that a lost segment affects, and repair works on a branch", async () => {

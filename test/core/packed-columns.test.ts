@@ -1,6 +1,6 @@
 // The packed encoding: every value comes back bit for bit, and only those who ask for packed files get them.
 import { join } from "node:path";
-import { Int32, makeData, tableFromIPC, Utf8, vectorFromArray } from "apache-arrow";
+import { Int32, makeData, Utf8, vectorFromArray } from "apache-arrow";
 import { backend, col, compact, open, sweep, toRows, verify } from "firndb";
 import { describe, expect, test } from "vitest";
 import { Dice } from "../support/dice.ts";
@@ -8,9 +8,9 @@ import { counting, fails, INDEX, libraryOn, rowsOf, upTo, versionsOf } from "../
 import { cellsOf, EDGE_LENGTHS, PACKABLE_TYPES, packableColumn, tableOfData } from "../support/packable.ts";
 import { newFolder, PYTHON, python } from "../support/places.ts";
 import { start } from "../support/processes.ts";
+import { askPython } from "../support/python-reader.ts";
 import { ALWAYS_PACKED, packedNames, segmentsOf } from "../support/segments.ts";
 import { before, isSwapOfRef, keysOf } from "../support/spy.ts";
-import { ROOT } from "../support/tools.ts";
 
 const packedLibrary = (target, options) => libraryOn(target, { encoding: "packed", ...options });
 
@@ -60,26 +60,13 @@ test.skipIf(!PYTHON)("pyarrow opens packed files, and a decoder that follows the
     await library.write("s", tableOfData(Object.fromEntries(columns.map(({ data }, at) => [`c${at}`, data]))));
     expected.push(columns.map(({ cells }) => cells.join()));
   }
-  const script = `sys.dont_write_bytecode = True
-sys.path.append(input["examples"])
-from read_symbol import Library
-def stream(table):
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, table.schema) as writer: writer.write_table(table)
-    return sink.getvalue().to_pybytes().hex()
-stored = pa.ipc.open_file(input["file"]).read_all()
+  const script = `stored = pa.ipc.open_file(input).read_all()
 stored.validate(full=True)
-names = sorted({(field.metadata or {}).get(b"ARROW:extension:name", b"").decode() for field in stored.schema})
-print(json.dumps([names, len(stored), [stream(Library(input["folder"]).table("s", version)) for version in range(6)]]))`;
+print(json.dumps([max((field.metadata or {}).get(b"ARROW:extension:name", b"").decode() for field in stored.schema), len(stored)]))`;
   const [{ key }] = (await library.plan("s", { packed: true })).segments;
-  const [names, rows, streams] = python(script, {
-    examples: join(ROOT, "examples"),
-    folder: join(folder, "default/lib"),
-    file: join(folder, key),
-  });
-  expect([names.at(-1), rows]).toEqual(["firn.packed", 2500]);
-  for (const [version, hex] of streams.entries()) {
-    const table = tableFromIPC(Buffer.from(hex, "hex"));
+  expect(python(script, join(folder, key))).toEqual(["firn.packed", 2500]);
+  const tables = askPython(expected.map((_, as_of) => [folder, "lib", null, "read", ["s"], { as_of }]));
+  for (const [version, table] of tables.entries()) {
     for (const [at, type] of PACKABLE_TYPES.entries())
       expect(cellsOf(table.getChildAt(at)).join(), `${type} in version ${version}`).toBe(expected[version][at]);
   }

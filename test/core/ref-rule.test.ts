@@ -172,7 +172,6 @@ describe("the library", () => {
     deleteRange: (library) => library.deleteRange("s", { to: day(2) }, prune),
     deleteWhere: (library) => library.deleteWhere("s", col("v").ge(0), prune),
     alter: (library) => library.alter("s", { rename: { v: "w" } }, prune),
-    writer: (library) => library.writer({ flushMs: 0, late: "merge" }).append("s", series("d1:9")),
     writeMetadata: (library) => library.writeMetadata("s", 1, prune),
     restore: (library) => library.restore("s", 2, prune),
     finalize: (library) => library.finalize("s", prune),
@@ -186,6 +185,7 @@ describe("the library", () => {
     upsertBatch: (library) => library.upsertBatch([{ symbol: "s", data: series("d1:9") }]),
   };
   const COMMITS_ALONE = {
+    writer: (library) => library.writer({ flushMs: 0, late: "merge" }).append("s", series("d1:9")),
     prune: (library) => library.prune({ keepVersions: 2 }),
     undelete: (library) => library.undelete("gone"),
     copySymbol: (library) => library.copySymbol("s", "t", { history: true }),

@@ -1,12 +1,12 @@
 // The stored bytes are a promise. test/fixtures/format-1 was written by the first release, and is never written again.
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { tableFromIPC } from "apache-arrow";
-import { audit, backend, compact, open, repair, seal, sweep, toRows, verify } from "firndb";
+import { audit, backend, compact, open, repair, seal, sweep, verify } from "firndb";
 import { describe, expect, test } from "vitest";
 import { forge } from "../support/forge.ts";
 import { counting, day, fails, rowsOf, upTo, valuesOf, versionsOf } from "../support/helpers.ts";
-import { newFolder, PYTHON, python } from "../support/places.ts";
+import { newFolder, PYTHON } from "../support/places.ts";
+import { expectPythonAgrees } from "../support/python-reader.ts";
 import { keysOf } from "../support/spy.ts";
 import { ROOT } from "../support/tools.ts";
 
@@ -90,34 +90,10 @@ describe("format 1", () => {
   });
 
   test.skipIf(!PYTHON)("the Python reader agrees on every version, old and new", async () => {
-    const { folder, store, library } = await opened("history");
+    const { folder, library } = await opened("history");
     await library.update("deep", counting(3, 2));
     await library.write("con", [{ v: 1 }], { prunePrevious: true });
-    const cases = [];
-    for (const name of await store.listLibraries()) {
-      const each = await store.library(name);
-      for (const symbol of await each.listSymbols()) {
-        for (const asOf of await versionsOf(each, symbol))
-          cases.push({ name, symbol, asOf, rows: await rowsOf(each, symbol, { asOf }) });
-      }
-    }
-    const script = `sys.dont_write_bytecode = True
-sys.path.append(input["examples"])
-from read_symbol import Library
-def stream(table):
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, table.schema) as writer: writer.write_table(table)
-    return sink.getvalue().to_pybytes().hex()
-print(json.dumps([stream(Library(input["folder"] + name).table(symbol, version)) for name, symbol, version in input["cases"]]))`;
-    const input = {
-      examples: join(ROOT, "examples"),
-      folder: `${folder}/default/`,
-      cases: cases.map(({ name, symbol, asOf }) => [name, symbol, asOf]),
-    };
-    expect(cases.length).toBeGreaterThan(10);
-    expect(python(script, input).map((hex) => toRows(tableFromIPC(Buffer.from(hex, "hex"))))).toEqual(
-      cases.map(({ rows }) => rows),
-    );
+    expect(await expectPythonAgrees(folder)).toBeGreaterThan(50);
   });
 });
 

@@ -1,12 +1,10 @@
-// Transactions beside crashes, slow clients, readers and sweeps, each at the one moment that matters.
-import { join } from "node:path";
 import { audit, backend, compact, repair, seal, sweep, toRows, usage, verify } from "firndb";
 import { sql } from "firndb/sql";
 import { describe, expect, test } from "vitest";
 import { fails, fakeClock, libraryOn, series, upTo, valuesOf, versionsOf } from "../support/helpers.ts";
-import { newFolder, PYTHON, python, sized } from "../support/places.ts";
+import { newFolder, PYTHON, sized } from "../support/places.ts";
+import { expectPythonAgrees } from "../support/python-reader.ts";
 import { before, dyingAfter, intercept, isSwapOfRef, keysOf, kindOf, recording } from "../support/spy.ts";
-import { ROOT } from "../support/tools.ts";
 import {
   appendToBoth,
   heldTransaction,
@@ -390,17 +388,10 @@ describe("an intent that its owner has left", () => {
   );
 
   test.skipIf(!PYTHON)("is read in the same way by the Python reader", async () => {
-    const counts = [];
-    for (const isDecided of [false, true]) {
-      const folder = newFolder();
-      await heldTransaction((await twoSymbols(backend(folder))).shared, appendToBoth, { isDecided });
-      const script = `sys.dont_write_bytecode = True
-sys.path.append(input[0])
-from read_symbol import Library
-print(len(Library(input[1]).table("a")))`;
-      counts.push(python(script, [join(ROOT, "examples"), join(folder, "default/lib")]));
-    }
-    expect(counts).toEqual([1, 2]);
+    const folders = [newFolder(), newFolder()];
+    for (const [at, folder] of folders.entries())
+      await heldTransaction((await twoSymbols(backend(folder))).shared, appendToBoth, { isDecided: at === 1 });
+    expect(await expectPythonAgrees(...folders)).toBeGreaterThan(10);
   });
 
   test("with a damaged record is an error, which verify names and a sweep leaves alone", async () => {

@@ -155,13 +155,19 @@ test.for((IS_LONG ? [tarball, repository] : [tarball]).map((make) => [make.name,
         process.execPath,
         "--input-type=commonjs",
         "--print",
-        'require("firndb/files"), require("firndb/s3"), require("firndb/sql"), typeof require("firndb").open',
+        'require("firndb/files"), require("firndb/azure"), require("firndb/s3"), require("firndb/sql"), typeof require("firndb").open',
       ),
     ).toBe("function\n");
 
     const withoutDuckDB =
       'Promise.all([import("firndb"), import("firndb/sql")]).then(async ([{ open }, { sql }]) => sql(await (await open("memory:")).createLibrary("x"), "select 1")).catch((error) => console.log(error.message))';
     expect(await run(project, process.execPath, "--eval", withoutDuckDB)).toMatch("npm install @duckdb/node-api");
+
+    const withoutAzure =
+      'require("firndb").open("az://c").then((store) => store.listLibraries()).catch((error) => console.log(error.message))';
+    expect(await run(project, process.execPath, "--input-type=commonjs", "--eval", withoutAzure)).toMatch(
+      "npm install @azure/storage-blob",
+    );
 
     writeFileSync(join(project, "wti.csv"), "Date,Price\r\n2020-04-17,18.31\r\n2020-04-20,-36.98\r\n");
     for (const store of ENDPOINT ? [[], ["--store", s3Url(ENDPOINT, make.name)]] : [[]]) {

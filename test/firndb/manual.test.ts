@@ -6,7 +6,7 @@ import { open } from "firndb";
 import { expect, test } from "vitest";
 import { counting } from "../support/helpers.ts";
 import { newFolder, PYTHON } from "../support/places.ts";
-import { start } from "../support/processes.ts";
+import { firn, start } from "../support/processes.ts";
 import { ROOT } from "../support/tools.ts";
 
 const PAGES = [
@@ -54,6 +54,18 @@ test.for(PAGES.filter(commandsOf))("the commands of %s print what they show", as
   }
 });
 
+const pythonOf = (page) => [...read(page).matchAll(/^```python\n(.*?)^```/gms)].map(([, code]) => code).join("\n");
+
+test.skipIf(!PYTHON).for(PAGES.filter(pythonOf))("the Python of %s gives what it shows", async (page) => {
+  const [cwd, expected] = [newFolder(), []];
+  const code = pythonOf(page).replace(/^( *)(.*?) +# → (.*)$/gm, (_, indent, expression, text) => {
+    expected.push(`${text}\n`);
+    return `${indent}print(repr(${expression}))`;
+  });
+  writeFileSync(join(cwd, "page.py"), code);
+  expect(await start(PYTHON, ["page.py"], { cwd }).done).toMatchObject({ code: 0, stdout: expected.join("") });
+});
+
 test("every link in the manual leads somewhere", () => {
   const anchorsOf = (page) =>
     [...read(page).matchAll(/^#+ (.*)$/gm)].map(([, heading]) =>
@@ -81,10 +93,10 @@ test.for([
   expect(await run(join(ROOT, "examples", name))).toMatch(output);
 });
 
-test.skipIf(!PYTHON)("examples/read_plan.py reads what examples/print-plan.mjs lists", async () => {
+test.skipIf(!PYTHON)("examples/read_plan.py reads what `firn plan` lists", async () => {
   const folder = newFolder();
   await (await (await open(folder)).createLibrary("default")).write("S/1", counting(0, 250_000));
-  const plan = await start(process.execPath, [join(ROOT, "examples/print-plan.mjs"), folder, "S/1"]).done;
+  const plan = await firn(["plan", "S/1", "--json", "--mapped", "--store", folder]);
   expect(await start(PYTHON, [join(ROOT, "examples/read_plan.py"), "ts"], { input: plan.stdout }).done).toMatchObject({
     stdout: "250000 31249875000\n",
   });

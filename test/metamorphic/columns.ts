@@ -14,7 +14,7 @@ const cellsOf = (table) => toRows(table).map((row) => table.schema.names.map((na
 const literalOf = ({ value, isText }) => (isText ? String(value) : value);
 const filterOf = (where) => where && col(where.name)[where.test](literalOf(where));
 
-export function columnsMetamorphic() {
+export function columnsMetamorphic(urlsFor = () => ["memory:"]) {
   return {
     name: "columns",
     regressions: "test/metamorphic/columns-regressions",
@@ -24,7 +24,7 @@ export function columnsMetamorphic() {
       const outcomes = outcomesOf(steps, isIndexed);
       if (!outcomes) return;
       const { dice, ...settings } = settingsOf(new Dice(~seed));
-      const objects = backend("memory:");
+      const objects = backend(urlsFor(seed)[0]);
       const { store, setTime } = openUnder(settings, dice, objects);
       const main = await store.createLibrary("lib", { ...settings.options, format: 2 });
       const driver = new ColumnsDriver(store, main, objects, isIndexed);

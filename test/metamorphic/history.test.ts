@@ -6,5 +6,5 @@ seededTests(
   historyMetamorphic((seed) => [seed % 10 === 7 ? newFolder() : "memory:"]),
   sized(4, 40),
   // Four seeds from here meet every call and error.
-  sized(4, 0),
+  sized(39, 0),
 );

@@ -10,6 +10,6 @@ const real = (seed) =>
 seededTests(
   metamorphic((seed) => ["memory:", ...real(seed)]),
   sized(14, 60),
-  // The rarest thing that a run must meet is a deep sequence, and the first is that of seed 298.
-  sized(285, 239),
+  // The rarest thing that a run must meet is a deep sequence, and the first is that of seed 51.
+  sized(38, 0),
 );

@@ -3,7 +3,7 @@ import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startMinio, useTestCredentials } from "./minio.ts";
-import { findMinio, findPyarrow } from "./tools.ts";
+import { findMinio, findPython, ROOT } from "./tools.ts";
 
 function missing(what, how) {
   const advice = `${what} was not found. ${how}, or install micromamba, mamba or conda and the tests will fetch it.`;
@@ -13,9 +13,9 @@ function missing(what, how) {
 
 export default async function setup() {
   useTestCredentials();
-  const [program, python] = [findMinio(), findPyarrow()];
+  const [program, python] = [findMinio(), findPython()];
   if (!program) missing("MinIO", "Put `minio` on the PATH");
-  if (!python) missing("pyarrow", "Run `pip install pyarrow pandas`");
+  if (!python) missing("Python", "Run `pip install -e 'python[test]'`");
   const minio = program && (await startMinio(program));
   const scratch = mkdtempSync(join(tmpdir(), "firn-test-"));
   Object.assign(process.env, {
@@ -23,6 +23,8 @@ export default async function setup() {
     FIRN_TEST_ENDPOINT: minio?.endpoint ?? "",
     FIRN_TEST_PYTHON: python ?? "",
     FIRN_TEST_SCRATCH: scratch,
+    PYTHONPATH: join(ROOT, "python/src"),
+    FIRN_COMMAND: [process.execPath, join(ROOT, "dist/firn.js")].map((word) => JSON.stringify(word)).join(" "),
   });
   return async () => {
     // Vitest gives its last worker ten seconds to end, by a timer in this process. Deleting the tests' many files

@@ -1,4 +1,6 @@
 // Parsers of flags' values. What they throw makes a wrong call.
+import { readFileSync } from "node:fs";
+import { messageOf } from "@firn/core/base";
 import { parseTime } from "@firn/core/time";
 import type { AsOf } from "@firn/firndb";
 import { InvalidArgumentError } from "commander";
@@ -32,6 +34,15 @@ export function versionNumbers(text: string): number[] {
 
 export function names(text: string): string[] {
   return text.split(",");
+}
+
+/** For a value that may be too long for a command line, and that never starts with @ itself. */
+export function orFile(text: string): string {
+  try {
+    return text.startsWith("@") ? readFileSync(text.slice(1), "utf8").trim() : text;
+  } catch (error) {
+    throw new InvalidArgumentError(`That file cannot be read: ${messageOf(error)}`);
+  }
 }
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };

@@ -22,9 +22,12 @@ declare const FIRN_VERSION: string | undefined;
 
 export function buildProgram(signal: AbortSignal): Command {
   const program = new Command("firn")
-    .description("Keeps every version of your tables, in a folder or on S3.")
+    .description("Keeps every version of your tables, in a folder, on S3 or on Azure.")
     .version(typeof FIRN_VERSION === "string" ? FIRN_VERSION : "unbuilt")
-    .option("--store <url>", "a folder, or s3://bucket/prefix?endpoint=… (default: $FIRN_STORE, or ./.firn)")
+    .option(
+      "--store <url>",
+      "a folder, s3://bucket/prefix?endpoint=… or az://container/prefix (default: $FIRN_STORE, or ./.firn)",
+    )
     .option("--app <name>", 'the application (default: $FIRN_APP, or "default")')
     .option("--library <name>", 'the library (default: $FIRN_LIBRARY, or "default")')
     .option("--branch <name>", "a branch of the library (default: $FIRN_BRANCH, or the main line)")

@@ -138,9 +138,9 @@ export class Load {
     return this.#store((data, options) => transaction[mode](this.#symbol, asStream(data), options));
   }
 
-  stage(library: Library): Promise<{ id: string }> {
+  stage(library: Library, job?: string): Promise<{ id: string }> {
     const index = this.stored?.index;
-    return this.#store((data, options) => library.stage(this.#symbol, data, { index, ...options }));
+    return this.#store((data, options) => library.stage(this.#symbol, data, { index, ...options, job }));
   }
 
   /** Converts every row, and checks the columns and their order as a commit would, but stores nothing. */

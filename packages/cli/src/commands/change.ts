@@ -4,7 +4,7 @@ import { lookUp } from "@firn/core/calls";
 import type { FinalizeOptions, Library } from "@firn/firndb";
 import { Option } from "commander";
 import type { Context } from "../context.ts";
-import { names, versionNumbers } from "../flags.ts";
+import { names, orFile, versionNumbers } from "../flags.ts";
 import { counted, report } from "../output/print.ts";
 import { addAlterCommand } from "./alter.ts";
 import type { Commands, Target } from "./commands.ts";
@@ -14,6 +14,7 @@ import { addBoundFlags, type RangeFlags, selectionIn, versionIn } from "./row-fl
 interface RemoveFlags extends RangeFlags, CommitFlags {
   readonly versions?: number[];
   readonly staged?: boolean;
+  readonly job?: string;
   readonly yes?: boolean;
 }
 
@@ -26,7 +27,7 @@ export function addChangeCommands(commands: Commands): void {
     .add("finalize <symbol>", "Make one version of a symbol's staged chunks", "firn finalize ticks --sort", finalize)
     .addOption(mode.choices(["append", "write"]))
     .option("--sort", "merge chunks that overlap")
-    .option("--ids <a,b>", "take only these chunks", names);
+    .option("--ids <a,b>", "take only these chunks; @FILE reads the list from a file", (text) => names(orFile(text)));
   addCommitFlags(finalizing);
 
   const example = 'firn restore wti 3 -m "undo the bad drop"';
@@ -42,6 +43,7 @@ export function addChangeCommands(commands: Commands): void {
     .addOnSymbol("rm <symbol>", description, "firn rm wti --versions 2,3", rm)
     .addOption(versions.conflicts(["from", "to"]))
     .addOption(new Option("--staged", "only the chunks that wait for finalize").conflicts(["versions", "from", "to"]))
+    .option("--job <name>", "with --staged, only the chunks of this job, if there are any")
     .addOption(where.conflicts(["versions", "staged", "from", "to"]));
   addBoundFlags(removing, "to delete, in a new version")
     .option("-m, --message <text>", "a note for the log")
@@ -72,10 +74,12 @@ async function restore(context: Context, args: string[], flags: CommitFlags & { 
 
 async function rm({ context, library, symbol }: Target, flags: RemoveFlags): Promise<void> {
   const { callOptions } = context;
+  const { job } = flags;
+  if (job !== undefined && !flags.staged) context.refuse("--job goes with --staged");
   if (flags.staged) {
-    if (!(await library.stagedSymbols(callOptions)).includes(symbol))
+    if (job === undefined && !(await library.stagedSymbols(callOptions)).includes(symbol))
       throw new FirnError("E_NO_STAGED_DATA", `${quote(symbol)} has no staged chunks.`);
-    await library.deleteStaged(symbol, callOptions);
+    await library.deleteStaged(symbol, { job, ...callOptions });
     return report(flags.json, { symbol, staged: false }, () => [`${printable(symbol)}: deleted the staged chunks`]);
   }
   if ((flags.from ?? flags.to ?? flags.where) !== undefined) {

@@ -3,7 +3,7 @@ import { printable, quote } from "@firn/core/base";
 import type { Commit, CommitOptions, Json } from "@firn/firndb";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Context } from "../context.ts";
-import { count, startTime } from "../flags.ts";
+import { count, orFile, startTime } from "../flags.ts";
 import { counted, report } from "../output/print.ts";
 
 export interface CommitFlags {
@@ -19,7 +19,7 @@ export interface CommitFlags {
 export function addCommitFlags(command: Command): Command {
   return command
     .option("-m, --message <text>", "a note for the log")
-    .option("--metadata <json>", "JSON to keep with the version", metadataIn)
+    .option("--metadata <json>", "JSON to keep with the version; @FILE reads it from a file", metadataIn)
     .option("--known-at <time>", "when the data became known (default: now)", startTime)
     .option("--if-version <n>", "fail unless this is the latest version", count)
     .option("--once <writer:n>", "skip it if this writer has committed this number, or a higher one", onceIn)
@@ -28,7 +28,8 @@ export function addCommitFlags(command: Command): Command {
 }
 
 /** In a box, since the parser of flags would turn null into "". */
-function metadataIn(text: string): CommitFlags["metadata"] {
+export function metadataIn(given: string): CommitFlags["metadata"] {
+  const text = orFile(given);
   let value: Json;
   try {
     value = JSON.parse(text);

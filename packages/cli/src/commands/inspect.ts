@@ -5,6 +5,7 @@ import { aligned, counted, jsonText, report, size } from "../output/print.ts";
 import type { Commands, Flags, Target } from "./commands.ts";
 import { addLogCommand } from "./log.ts";
 import { addListCommand } from "./ls.ts";
+import { addPlanCommand } from "./plan.ts";
 import { addVersionFlags, pinned, type VersionFlags } from "./row-flags.ts";
 
 export function addInspectCommands(commands: Commands): void {
@@ -13,6 +14,7 @@ export function addInspectCommands(commands: Commands): void {
   const description = "Show a version's schema, range and size";
   const describing = commands.addOnSymbol("describe <symbol>", description, "firn describe wti --as-of 0", describe);
   addVersionFlags(describing).option("--json", "print JSON");
+  addPlanCommand(commands);
 }
 
 async function describe({ context, library, symbol }: Target, flags: Flags<VersionFlags>): Promise<void> {

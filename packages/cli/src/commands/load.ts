@@ -51,8 +51,12 @@ export function addLoadCommands(commands: Commands): void {
     }
     if (operation === "update" || operation === "upsert")
       command.option("--create", "make the symbol if it is missing");
-    if (operation === "stage") command.option("--json", "print the chunk's id as JSON");
-    else {
+    if (operation === "write") command.option("--no-index", "give the table no index, even if the symbol had one");
+    if (operation === "stage") {
+      command
+        .option("--job <name>", "mark the chunk as one job's, for rm --staged --job")
+        .option("--json", "print the chunk's id as JSON");
+    } else {
       const help = "in place of a symbol and a file: load each file into the symbol of its name, in one transaction";
       addCommitFlags(command).addOption(new Option("--dir <folder>", help).conflicts("ifVersion"));
     }
@@ -84,7 +88,7 @@ async function load(context: Context, operation: Operation, args: string[], flag
       warnOfGuesses(context, loading, "", told);
       return reportCommit(context, commit, flags);
     }
-    const { id } = await loading.stage(library);
+    const { id } = await loading.stage(library, flags.job);
     context.progress.clear();
     report(json, { symbol, id }, () => [`${printable(symbol)}: staged ${id}`]);
   } finally {

@@ -19,8 +19,9 @@ import { type RangeFlags, rangeIn } from "./row-flags.ts";
 
 export type Operation = (typeof MODES)[number] | "stage";
 
-export interface LoadFlags extends CommitFlags, RangeFlags, FileOptions {
-  readonly index?: string;
+export interface LoadFlags extends CommitFlags, RangeFlags, Omit<FileOptions, "index"> {
+  readonly index?: string | false;
+  readonly job?: string;
   readonly sort?: boolean;
   readonly on?: string[];
   readonly partial?: boolean;
@@ -51,14 +52,15 @@ export async function openLoad(
   source: FileSource,
   flags: LoadFlags,
 ): Promise<Load> {
-  const { index, sort, on, partial, create, allowEmpty } = flags;
+  const { sort, on, partial, create, allowEmpty } = flags;
+  const index = flags.index === false ? null : flags.index;
   // Of a folder's files, the progress line counts how many are done.
   const callOptions = flags.dir === undefined ? context.callOptions : { signal: context.signal };
   const stored = needsSymbol(operation, flags)
     ? await context.withSymbol(symbol, (opened) => lookUp(opened, symbol, callOptions))
     : undefined;
   const options: ImportOptions = {
-    ...fileOptionsIn(flags),
+    ...fileOptionsIn({ ...flags, index }),
     index,
     sort,
     on,
@@ -71,7 +73,7 @@ export async function openLoad(
     ...callOptions,
   };
   const loading = await Load.open(library, symbol, source, options);
-  if (!sort || (index ?? loading.stored?.index ?? null) !== null) return loading;
+  if (!sort || typeof (index === undefined ? loading.stored?.index : index) === "string") return loading;
   await loading.file.close();
   return context.refuse("--sort needs --index");
 }

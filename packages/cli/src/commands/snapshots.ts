@@ -4,8 +4,9 @@ import type { Context } from "../context.ts";
 import { count, endTime, gathering } from "../flags.ts";
 import { aligned, counted, report } from "../output/print.ts";
 import type { Commands, Flags } from "./commands.ts";
+import { type CommitFlags, metadataIn } from "./commit-flags.ts";
 
-type CreateFlags = Flags<{ asOf?: Date; knownAt?: Date; pin?: [string, number][] }>;
+type CreateFlags = Flags<{ asOf?: Date; knownAt?: Date; pin?: [string, number][] } & Pick<CommitFlags, "metadata">>;
 
 export function addSnapshotCommands(commands: Commands): void {
   const description = "Pin the latest versions under a name, and list or delete such pins";
@@ -17,6 +18,7 @@ export function addSnapshotCommands(commands: Commands): void {
       .add("create <name> [symbols...]", "Pin each symbol's latest version, or an earlier one", example, createSnapshot)
       .option("--as-of <time>", "pin the versions that were the latest then", endTime)
       .addOption(new Option("--known-at <time>", "pin what was known then").argParser(endTime).conflicts("asOf"))
+      .option("--metadata <json>", "JSON to keep with the snapshot; @FILE reads it from a file", metadataIn)
       .option("--pin <symbol=version>", "pin this version of this symbol; it may be repeated", gathering(addPin)),
     group.add("ls", "List the snapshots", "firn snapshot ls", listSnapshots).alias("list"),
     group.add("rm <name>", deletes, "firn snapshot rm 2024-03", deleteSnapshot).alias("delete"),
@@ -29,7 +31,11 @@ async function createSnapshot(context: Context, [name, ...named]: string[], flag
   const library = await context.library();
   const symbols = named.length > 0 ? named : undefined;
   const chosen = { symbols, asOf: knownAt ? { knownAt } : flags.asOf, versions: pin && Object.fromEntries(pin) };
-  const created = await library.createSnapshot(name!, { ...chosen, ...context.callOptions });
+  const created = await library.createSnapshot(name!, {
+    ...chosen,
+    metadata: flags.metadata?.value,
+    ...context.callOptions,
+  });
   const pinned = await library.listSymbols({ snapshot: name, ...context.callOptions });
   const line = `${printable(name!)}: pinned ${counted(pinned.length, "symbol")}`;
   report(json, { ...created, symbols: pinned }, () => [line]);

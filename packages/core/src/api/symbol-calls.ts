@@ -90,10 +90,10 @@ export class SymbolCalls extends Reader {
   }
 
   /** Stores a chunk for a later `finalize`. It makes no version, and never races with other writers. */
-  stage(symbol: string, data: T.Data, options: T.InputOptions = {}): Promise<{ id: string }> {
-    const spec = { verb: "stage rows for", writes: true, options: check.INPUT_OPTIONS };
+  stage(symbol: string, data: T.Data, options: T.InputOptions & T.JobOptions = {}): Promise<{ id: string }> {
+    const spec = { verb: "stage rows for", writes: true, options: { ...check.INPUT_OPTIONS, job: check.aString } };
     return this.#handle.runOn(symbol, spec, options, (call, taken) =>
-      staging.stage(call, new Intake(call, data, taken)),
+      staging.stage(call, new Intake(call, data, taken), taken.job),
     );
   }
 
@@ -105,9 +105,10 @@ export class SymbolCalls extends Reader {
     return this.#handle.commit(symbol, "finalize", undefined, options);
   }
 
-  /** Discards the symbol's staged chunks, if it has any. */
-  deleteStaged(symbol: string, options?: T.CallOptions): Promise<void> {
-    return this.#handle.runOn(symbol, DELETE_CALLS.deleteStaged, options, staging.deleteStaged);
+  /** Discards the symbol's staged chunks, or those of one job, if it has any. */
+  deleteStaged(symbol: string, options?: T.CallOptions & T.JobOptions): Promise<void> {
+    const spec = { ...DELETE_CALLS.deleteStaged, options: { job: check.aString } };
+    return this.#handle.runOn(symbol, spec, options, staging.deleteStaged);
   }
 
   /**

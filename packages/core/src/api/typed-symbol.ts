@@ -49,7 +49,7 @@ export class TypedSymbol<C extends ColumnTypes = ColumnTypes, Index extends stri
     return this.#library.upsert(this.name, data, this.#withShape(options));
   }
 
-  stage(data: O.TypedData<C, Index>, options?: O.Input<T.InputOptions>): Promise<{ id: string }> {
+  stage(data: O.TypedData<C, Index>, options?: O.Input<T.InputOptions> & T.JobOptions): Promise<{ id: string }> {
     return this.#library.stage(this.name, data, this.#withShape(options));
   }
 

@@ -1,6 +1,7 @@
 // The calls that read about symbols and versions, and no rows.
 
 import { invalid } from "../base/errors.ts";
+import { option, say } from "../base/hints.ts";
 import { sum } from "../base/lists.ts";
 import { integerValue } from "../columns/read-values.ts";
 import type { LibraryCall, SymbolCall } from "../library-call.ts";
@@ -50,15 +51,15 @@ export function plan(call: SymbolCall, { asOf, packed, mapped }: PlanOptions): P
   return withVersion(call, asOf, async ({ version, root }) => {
     const segments = await allSegments(call, root.children);
     if (!packed && segments.some(hasPackedColumn)) {
+      const ways = say`Pass ${option("packed", "`packed: true`")} if yours has one, or rewrite the symbol with compact and ${option("encoding", "`encoding`")} "plain".`;
       throw invalid(
-        `Version ${version.version} has packed columns, which other engines cannot read without a decoder. ` +
-          'Pass `packed: true` if yours has one, or rewrite the symbol with compact and `encoding: "plain"`.',
+        say`Version ${version.version} has packed columns, which other engines cannot read without a decoder. ${ways}`,
       );
     }
     if (!mapped && segments.some(({ mapping }) => mapping)) {
+      const way = say`Pass ${option("mapped", "`mapped: true`")}, and follow each segment's \`columns\`.`;
       throw invalid(
-        `The columns of version ${version.version} have been altered, so its files may have other names than the table. ` +
-          "Pass `mapped: true`, and follow each segment's `columns`.",
+        say`The columns of version ${version.version} have been altered, so its files may have other names than the table. ${way}`,
       );
     }
     const columnsOf = (segment: Segment): Record<string, string | null> =>

@@ -75,7 +75,10 @@ async function revisionsOf(
   const source = sharingSource(call);
   let waiting: { version: Version; from: Side; to: Side }[] = [];
   let previous: Root | undefined;
-  const read = async (version: Version): Promise<[Version, Root]> => [version, await rootOf(call, base, version)];
+  const read = async (version: Version): Promise<[Version, Root]> => [
+    version,
+    version.rootPage === base.ref.latest?.rootPage ? latest : await rootOf(call, base, version),
+  ];
   for await (const [version, root] of prefetch(versions, ROOTS_AHEAD, () => 1, read)) {
     const renamed = namedLike(latest, root);
     const to = sideIn(renamed);

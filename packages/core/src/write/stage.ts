@@ -1,6 +1,7 @@
 // Staging never touches the ref, so any number of processes can stage at once without racing.
 
 import { mapLimited } from "../async/fan-out.ts";
+import { checksum } from "../codec/checksum.ts";
 import type { Change } from "../commit/change.ts";
 import { commit } from "../commit/commit.ts";
 import { Uploads } from "../commit/uploads.ts";
@@ -16,25 +17,39 @@ import type { Segment } from "../table/nodes.ts";
 import { checkOrder } from "../table/tree.ts";
 import type { Base } from "../version-map/ref.ts";
 import type { VersionLog } from "../version-map/version-map.ts";
+import type { JobOptions } from "./types.ts";
 
 const MAX_INLINE_BYTES = 1024 * 1024;
 
-export async function stage(call: SymbolCall, intake: Intake): Promise<{ id: string }> {
+const MARK_DIGITS = 8;
+
+/** How the ids of a job's chunks end. It is in the key, so that the parts of a chunk that never got its head have it too. */
+function markOf(job: string): string {
+  return checksum(job).toString(16).padStart(MARK_DIGITS, "0");
+}
+
+export async function stage(call: SymbolCall, intake: Intake, job?: string): Promise<{ id: string }> {
   const uploads = new Uploads(call);
   try {
-    return await intake.closeAfter(writeChunk(call, intake, uploads));
+    return await intake.closeAfter(writeChunk(call, intake, uploads, job));
   } finally {
     await uploads.idle();
   }
 }
 
-async function writeChunk(call: SymbolCall, intake: Intake, uploads: Uploads): Promise<{ id: string }> {
+async function writeChunk(
+  call: SymbolCall,
+  intake: Intake,
+  uploads: Uploads,
+  job: string | undefined,
+): Promise<{ id: string }> {
   const { clock, symbol } = call;
   const calledAtMs = clock.now();
   await call.confirmWritable();
   // So that chunks that were staged one after another sort in that order.
   await clock.waitPast(calledAtMs);
-  const id = timedId(clock.now(), call.random);
+  const drawn = timedId(clock.now(), call.random);
+  const id = job === undefined ? drawn : drawn.slice(0, -MARK_DIGITS) + markOf(job);
 
   let parts = 0;
   let mayInline = false;
@@ -59,10 +74,10 @@ async function writeChunk(call: SymbolCall, intake: Intake, uploads: Uploads): P
   return { id };
 }
 
-export async function deleteStaged(call: SymbolCall): Promise<void> {
+export async function deleteStaged(call: SymbolCall, { job }: JobOptions = {}): Promise<void> {
   const change: Change<ListedChunk[]> = {
     async prepare(base, { log }) {
-      const { listed, consumed } = await chunksToDelete(call, base, log);
+      const { listed, consumed } = await chunksToDelete(call, base, log, job);
       return { update: consumed.length > 0 ? { kind: "markSpent", consumed } : undefined, result: listed };
     },
   };
@@ -74,8 +89,9 @@ export async function chunksToDelete(
   call: SymbolCall,
   base: Base,
   log: VersionLog,
+  job?: string,
 ): Promise<{ listed: ListedChunk[]; consumed: string[] }> {
-  const listed = await listChunks(call);
+  const listed = (await listChunks(call)).filter(({ id }) => job === undefined || id.endsWith(markOf(job)));
   const ids = listed.map(({ id }) => id);
   const spent = await log.consumedAmong(base, ids);
   return { listed, consumed: ids.filter((id) => !spent.has(id)) };

@@ -30,6 +30,11 @@ export interface CommitOptions extends LongCallOptions {
   readonly once?: { readonly writer: string; readonly sequence: number } | undefined;
 }
 
+export interface JobOptions {
+  /** A name for the chunks of one job, so that `deleteStaged` can remove them and leave other writers' alone. */
+  readonly job?: string | undefined;
+}
+
 export interface InputOptions extends LongCallOptions {
   /** A sorted timestamp, date or integer column. By default the symbol's; `null` for none. */
   readonly index?: string | null | undefined;

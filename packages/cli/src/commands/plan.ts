@@ -1,0 +1,27 @@
+// The files of a version, for other engines.
+import { printable } from "@firn/core/base";
+import { typeName } from "@firn/core/columns";
+import type { PlanOptions } from "@firn/firndb";
+import { report } from "../output/print.ts";
+import type { Commands, Flags, Target } from "./commands.ts";
+import { addVersionFlags, asOfIn, type VersionFlags } from "./row-flags.ts";
+
+type PlanFlags = Flags<VersionFlags & Pick<PlanOptions, "packed" | "mapped">>;
+
+export function addPlanCommand(commands: Commands): void {
+  const description = "List the Arrow files that hold a version's rows, for other engines";
+  addVersionFlags(commands.addOnSymbol("plan <symbol>", description, "firn plan wti --snapshot job --json", plan))
+    .option("--packed", "list packed files too, which need a decoder")
+    .option("--mapped", "with --json, list files from before an alter too, each with its names for the columns")
+    .option("--json", "print JSON, with the schema and each file's rows");
+}
+
+async function plan({ context, library, symbol }: Target, flags: PlanFlags): Promise<void> {
+  const { json, packed, mapped } = flags;
+  if (mapped && !json) context.refuse("--mapped needs --json, which has each file's names for the columns");
+  const found = await context.withSnapshot(flags.snapshot, () =>
+    library.plan(symbol, { asOf: asOfIn(flags), packed, mapped, ...context.callOptions }),
+  );
+  const schema = found.schema.fields.map(({ name, type }) => ({ name, type: typeName(type) }));
+  report(json, { ...found, schema }, () => found.segments.map(({ url, key }) => printable(url ?? key)));
+}

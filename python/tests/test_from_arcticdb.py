@@ -1,0 +1,95 @@
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+from arcticdb import Arctic
+from conftest import firn
+from pandas.testing import assert_frame_equal
+
+import firndb
+
+
+def ticks(start, rows, shift=0.0):
+    times = pd.date_range("2024", periods=start + rows, freq="s", tz="Europe/London")[start:]
+    prices = np.random.default_rng(start).random(rows) + shift
+    return pd.DataFrame({"price": np.where(prices < 0.1, np.nan, prices), "venue": "X"}, index=times)
+
+
+def furnish(source):
+    source.write("ticks", ticks(0, 300_000), metadata={"vendor": "v", "at": datetime(2024, 1, 2)})
+    source.append("ticks", ticks(300_000, 10))
+    source.snapshot("early", metadata={"by": "desk"})
+    source.append("ticks", ticks(300_010, 10))
+    source.update("ticks", ticks(300_005, 10, shift=1))
+    source.write_metadata("ticks", [1])
+    source.delete_data_in_range("ticks", (ticks(300_018, 1).index[0], None))
+    source.write("a=b, c", pd.DataFrame({"k": pd.Categorical(["x", None]), "n": [1, 2]}))
+    source.write("a=b, c", ticks(0, 3)[::-1], validate_index=False)
+    source.write("levels", ticks(0, 3).set_index("venue", append=True))
+    source.write("gone", ticks(0, 1))
+    source.write_pickle("model", {"weights": 1})
+    source.write("array", np.arange(3))
+    source.snapshot("late")
+    source.delete("ticks", versions=[1, 2])
+    source.delete("gone")
+
+
+def test_every_version_arrives_equal_though_the_first_run_is_killed(tmp_path):
+    uri, store = f"lmdb://{tmp_path}/arctic", tmp_path / "firn"
+    source = Arctic(uri).create_library("eod")
+    furnish(source)
+    command = [
+        sys.executable,
+        "-m",
+        "firndb",
+        "import-arcticdb",
+        uri,
+        "eod",
+        "--store",
+        str(store),
+        "--library",
+        "default",
+    ]
+    with subprocess.Popen(command, start_new_session=True) as first:
+        while first.poll() is None and len(list(store.glob("*/*/*/version/ticks/0*"))) < 2:
+            time.sleep(0.01)
+        os.killpg(first.pid, signal.SIGKILL)
+    report = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    lib = firndb.open(store).library()
+
+    assert "'ticks': 0 -> 0, 1 -> 1, 3 -> 2, 4 -> 3, 5 -> 4\n" in report
+    assert re.findall(r"'(\w+)', version 0 is left out", report) == ["array", "model"]
+    assert "that JSON cannot hold has become text" in report and "'late' lacks 'model'" in report
+    assert lib.list_symbols() == ["a=b, c", "levels", "ticks"]
+    for symbol in lib.list_symbols():
+        originals = {key.version: info for key, info in source.list_versions(symbol).items() if not info.deleted}
+        for version, (number, info) in zip(
+            lib.list_versions(symbol), sorted(originals.items(), reverse=True), strict=True
+        ):
+            item = source.read(symbol, as_of=number)
+            assert_frame_equal(lib.read_pandas(symbol, as_of=version.version), item.data, check_freq=False)
+            assert version.known_at == info.date.floor("ms")
+            assert number == 0 or lib.read_metadata(symbol, as_of=version.version) == item.metadata
+    for snapshot, symbol in [("early", "ticks"), ("late", "ticks"), ("late", "gone")]:
+        assert_frame_equal(
+            lib.read_pandas(symbol, snapshot=snapshot), source.read(symbol, as_of=snapshot).data, check_freq=False
+        )
+    assert json.loads(firn(store, "snapshot", "ls", "--json"))[0]["metadata"] == {"by": "desk"}
+
+    firn(store, "sweep", "--grace", "0", "--full")
+    stored = sum(path.stat().st_size for path in store.glob("*/*/*/data/ticks/*"))
+    assert stored < 1.05 * json.loads(firn(store, "describe", "ticks", "--json"))["bytes"]
+
+    source.append("ticks", ticks(400_000, 1))
+    assert "5 -> 4, 6 -> 5\n" in subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    assert [(each.operation, each.rows) for each in lib.list_versions("ticks")[:2]] == [
+        ("append", 300_019),
+        ("update", 300_018),
+    ]
