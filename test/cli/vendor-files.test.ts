@@ -175,3 +175,12 @@ test("a folder may hold workbooks and archives", async () => {
   await ok("write --dir .");
   expect(await ok("ls")).toBe("one-file\nworkbook\n");
 });
+
+test("--index finds a header in another case, and a wrong index is never told of an option that the command lacks", async () => {
+  const { ok, refused } = vendor();
+  await ok("write s - --index Date", "DATE,v\n2024-01-02,1\n");
+  expect(JSON.parse(await ok("describe s --json")).index).toBe("DATE");
+  expect(await refused("write t - --index t", '{"t": "1704205800"}\n')).toMatch(
+    /an integer\. "t" .* --types t=epoch-s/,
+  );
+});

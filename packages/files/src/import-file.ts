@@ -28,7 +28,7 @@ import { DataType, type RecordBatch, type Table } from "apache-arrow";
 import { Descent } from "./descent.ts";
 import { openFileFor } from "./open-file.ts";
 import { FILE_OPTIONS, fileOptionsIn } from "./options.ts";
-import { type Target, withValue } from "./reading.ts";
+import { fold, type Target, withValue } from "./reading.ts";
 import type { DataFile, FileOptions, FileSource, Guess } from "./types.ts";
 
 export const MODES = ["write", "append", "update", "upsert"] as const;
@@ -123,7 +123,8 @@ export class Load {
     const target: Target | undefined = stored && { schema: new TableSchema({ fields }), rule };
     const index = options.index === undefined ? (stored?.index ?? undefined) : options.index;
     const file = await openFileFor(source, { ...fileOptionsIn(options), index, signal, onProgress }, target);
-    return new Load(file, stored, symbol, options, rule === "prefer");
+    const spelled = typeof options.index === "string" ? { index: spelledAs(file, options.index) } : {};
+    return new Load(file, stored, symbol, { ...options, ...spelled }, rule === "prefer");
   }
 
   commit(library: Library): Promise<Commit> {
@@ -199,17 +200,18 @@ export class Load {
       );
     const isBackwards = error.code === "E_UNSORTED" && this.#descent.isDescending && !this.#options.reverse;
     const advice = guess
-      ? say` ${guess.text} Pass ${withValue(guess.option, guess.value!)}`
+      ? say`${guess.text} Pass ${withValue(guess.option, guess.value!)}`
       : isBackwards
-        ? say` The file seems to have its newest rows first, which ${option("reverse")} is for.`
+        ? say`The file seems to have its newest rows first, which ${option("reverse")} is for.`
         : "";
     const terms = (hint: Hint): Text | undefined => {
-      if (hint.kind !== "row") return hint.name !== "schema" ? undefined : guess ? "" : NOT_DATES;
+      if (hint.kind !== "row") return hint.name !== "schema" ? undefined : guess ? say`` : NOT_DATES;
       // The library counts rows from 0, where the user has the lines of a file.
       const line = file.lineOf(hint.row);
       return line === null ? undefined : `at row ${hint.row + 1} (line ${line})`;
     };
-    return error.withMessage(say`${error.phrase.reworded(terms)}${advice}`);
+    const problem = error.phrase.reworded(terms);
+    return error.withMessage(say`${problem}${advice && !String(problem).endsWith(" ") ? " " : ""}${advice}`);
   }
 
   #refuseEmptyDrop(rows: number): void {
@@ -245,6 +247,12 @@ export class Load {
       throw this.#explained(error);
     }
   }
+}
+
+/** Vendors change the case of their headers. */
+function spelledAs({ schema }: DataFile, name: string): string {
+  const [only, other] = schema.fields.filter((field) => fold(field.name) === fold(name));
+  return only && !other ? only.name : name;
 }
 
 /** It replaces the advice for an index of the wrong type, which is meant for those who pass values. */
