@@ -46,11 +46,17 @@ def test_a_table_without_an_index_keeps_its_order_and_other_writers_their_chunks
     frame = pd.DataFrame({"v": range(30)})
     assert lib.write_dask("s", dd.from_pandas(frame, npartitions=3), message="all").rows == 30
     assert_frame_equal(lib.to_dask("s").compute(), frame)
-    assert len(lib.to_dask("s")) == 30
+    assert lib.to_dask("s").assign(n=1)[["n"]].sum(axis=1).compute().tolist() == [1] * 30
     with fails("E_SCHEMA"):
         lib.write_dask("s", dd.from_pandas(frame.rename(columns={"v": "w"}), npartitions=1), mode="append")
     firn(tmp_path, "finalize", "s")
     assert lib.read("s")["v"].to_pylist() == [*range(30), -1]
+
+
+def test_an_index_of_integers_without_a_name_is_kept(lib):
+    frame = pd.DataFrame({"v": range(4)}, [0, 1, 30, 40])
+    lib.write_dask("s", dd.from_pandas(frame, npartitions=2))
+    assert_frame_equal(lib.read_pandas("s"), frame)
 
 
 def ticks(numbers):

@@ -14,6 +14,7 @@ from conftest import firn
 from pandas.testing import assert_frame_equal
 
 import firndb
+from firndb.from_arcticdb import Import
 
 
 def ticks(start, rows, shift=0.0):
@@ -33,6 +34,8 @@ def furnish(source):
     source.write("a=b, c", pd.DataFrame({"k": pd.Categorical(["x", None]), "n": [1, 2]}))
     source.write("a=b, c", ticks(0, 3)[::-1], validate_index=False)
     source.write("levels", ticks(0, 3).set_index("venue", append=True))
+    for zero in (0.0, -0.0):
+        source.write("zeros", pd.DataFrame({"v": [zero], "text": pd.Series([np.nan], dtype=object)}))
     source.write("gone", ticks(0, 1))
     source.write_pickle("model", {"weights": 1})
     source.write("array", np.arange(3))
@@ -67,8 +70,9 @@ def test_every_version_arrives_equal_though_the_first_run_is_killed(tmp_path):
     assert "'ticks': 0 -> 0, 1 -> 1, 3 -> 2, 4 -> 3, 5 -> 4\n" in report
     assert re.findall(r"'(\w+)', version 0 is left out", report) == ["array", "model"]
     assert "that JSON cannot hold has become text" in report and "'late' lacks 'model'" in report
-    assert lib.list_symbols() == ["a=b, c", "levels", "ticks"]
-    for symbol in lib.list_symbols():
+    assert lib.list_symbols() == ["a=b, c", "levels", "ticks", "zeros"]
+    assert np.signbit(lib.read_pandas("zeros").v[0]) and "NaN in the text" in report
+    for symbol in lib.list_symbols()[:-1]:
         originals = {key.version: info for key, info in source.list_versions(symbol).items() if not info.deleted}
         for version, (number, info) in zip(
             lib.list_versions(symbol), sorted(originals.items(), reverse=True), strict=True
@@ -88,8 +92,22 @@ def test_every_version_arrives_equal_though_the_first_run_is_killed(tmp_path):
     assert stored < 1.05 * json.loads(firn(store, "describe", "ticks", "--json"))["bytes"]
 
     source.append("ticks", ticks(400_000, 1))
-    assert "5 -> 4, 6 -> 5\n" in subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    source.delete("levels")
+    source.delete("zeros")
+    source.delete_snapshot("late")
+    report = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    assert "5 -> 4, 6 -> 5\n" in report and "'levels': ArcticDB version 0 is gone there" in report
+    assert "'late' is not in ArcticDB" in report
     assert [(each.operation, each.rows) for each in lib.list_versions("ticks")[:2]] == [
         ("append", 300_019),
         ("update", 300_018),
     ]
+
+
+def test_a_library_that_was_made_again_is_not_taken_for_the_one_that_has_come_over(lib, tmp_path):
+    for name in ("first", "second"):
+        source = Arctic(f"lmdb://{tmp_path}/{name}").create_library("eod")
+        source.write("s", ticks(0, 1))
+        work = Import(source, lib)
+        list(work.run())
+    assert work.losses == ["'s', version 0 is left out: the symbol has other versions in Firn already"]

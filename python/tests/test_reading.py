@@ -22,6 +22,7 @@ def test_bounds_are_in_the_indexs_zone_and_a_day_includes_all_of_it(lib):
     lib.write("s", ticks(5000))
     assert len(lib.read("s", start="2024-03-10", end=date(2024, 3, 10))) == 23 * 60
     assert lib.read("s", start=datetime(2024, 3, 9, 0, 1), end="2024-03-09T05:02Z")["n"].to_pylist() == [1, 2]
+    assert len(lib.read("s", start=np.datetime64("2024-03-09T00:01"), end="9999-12-31")) == 4999
     assert lib.read("s", rows=range(4998, 6000))["n"].to_pylist() == [4998, 4999]
     assert lib.read_pandas("s", end="2023").dtypes.equals(ticks(1).dtypes)
     for options, words in [

@@ -1,7 +1,8 @@
 import decimal
 import signal
+import subprocess
 import sys
-from datetime import date
+from datetime import date, datetime
 
 import numpy as np
 import pandas as pd
@@ -117,3 +118,42 @@ def test_rows_that_are_cut_short_are_not_stored(lib, monkeypatch):
     with fails("E_COMMIT_UNKNOWN"):
         lib.write("s", table)
     assert lib.list_symbols() == []
+
+
+def test_periods_and_intervals_keep_their_meaning_in_another_process_and_through_appends(tmp_path):
+    lib = firndb.open(tmp_path).create_library("default", encoding="packed")
+    frame = pd.DataFrame({"p": pd.period_range("2024", periods=2000, freq="M"), "i": pd.interval_range(0, 2000)})
+    lib.write("s", frame)
+    script = "import firndb, sys; print(*firndb.open(sys.argv[1]).library().read_pandas('s').iloc[1])"
+    assert subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True) == "2024-02 (1, 2]\n"
+    with fails("E_SCHEMA", r"period\[M\]"):
+        lib.append("s", frame.assign(p=frame.p.dt.asfreq("D")))
+    with fails("E_SCHEMA", "left"):
+        lib.append("s", frame.assign(i=frame.i.array.set_closed("left")))
+
+
+def test_what_would_come_back_otherwise_is_refused_or_warned_of(lib):
+    def graded(*order):
+        return pd.DataFrame({"g": pd.Categorical(["hi"], order, ordered=True), "ids": [[None, 2**60 + 1]]})
+
+    lib.write("graded", graded("lo", "hi"))
+    with fails("E_SCHEMA", "stored categories"):
+        lib.append("graded", graded("lo", "mid", "hi"))
+    assert lib.read_pandas("graded").ids[0][1] == 2**60 + 1
+    assert len((frame := lib.to_dask("graded"))[frame.g > "lo"].compute()) == 1
+    lib.write("filtered", pd.DataFrame({"k": list("abc")})[1:])
+    with fails("E_SCHEMA", "default one"):
+        lib.upsert("filtered", pd.DataFrame({"k": ["b"]}), on=["k"])
+    for values, words in [
+        (pd.cut([1], [0, 2]), "rename_categories"),
+        (pd.Categorical(TIMES[:1]), "rename_categories"),
+        ([date(2024, 1, 1), datetime(2024, 1, 1, 12)], "mixes"),
+    ]:
+        with fails("E_SCHEMA", words):
+            lib.write("s", pd.DataFrame({"v": values}))
+    for labels in [[True, False], [date(2024, 1, 1), date(2024, 1, 2)]]:
+        with pytest.warns(match="stored as text"):
+            lib.write("s", pd.DataFrame([[1, 2]], columns=labels))
+        assert lib.read_pandas("s").columns.tolist() == [str(label) for label in labels]
+    lib.write("s", pd.DataFrame([[1, 2]], columns=pd.CategoricalIndex(["a", "b"])))
+    assert lib.read_pandas("s").columns.tolist() == ["a", "b"]

@@ -128,10 +128,18 @@ def _bytes_of(table: pa.Table | None) -> memoryview:
 
 def _failure(said: str, status: int) -> FirnError:
     if found := re.search(r"(?m)^firn: (.*) \((E_[A-Z_]+)\)$", said):
-        # The command's flags are this package's options.
-        message = re.sub(r"--(index|sort|on|create|partial)\b", r"\1=", found[1].replace("standard input", "the data"))
-        return FirnError(found[2], message)
+        return FirnError(found[2], _in_our_terms(found[1]))
     if found := re.search("(?m)^error: (.*)", said):
-        return invalid(found[1])
+        return invalid(_in_our_terms(re.sub(r"^option '(\S+) .*?' is invalid", r"\1 is invalid", found[1])))
     problem = f"The `firn` command ended with status {status}, so its change may or may not have been made."
     return FirnError("E_COMMIT_UNKNOWN", f"{problem} {said.strip()[-500:]}".strip())
+
+
+def _in_our_terms(message: str) -> str:
+    """The command speaks of files and flags."""
+    message = re.sub(
+        r"The file seems .* --reverse is for\.", "The newest rows seem to come first: reverse them.", message
+    )
+    flags = "index|sort|on|create|partial|metadata|if-version|known-at|once|dynamic-schema"
+    message = re.sub(rf"--({flags})\b", lambda found: f"`{found[1].replace('-', '_')}`", message)
+    return message.replace("standard input", "the data")

@@ -2,21 +2,23 @@
 
 import math
 import re
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from arcticdb.version_store.library import Library as Source
 
-from . import command, frames
+from . import command, intake
 from .command import Commit, CommitOptions
 from .errors import FirnError
 from .library import Library
 from .table import Json
 
+ROUNDING = timedelta(milliseconds=1)
 MESSAGE = "ArcticDB version "
 #: These are about the data. Any other failure ends the run, which can then be repeated.
 REFUSALS = ("E_SCHEMA", "E_LIMIT", "E_INVALID_ARGUMENT", "E_NO_SUCH_VERSION")
@@ -58,6 +60,7 @@ class Import:
         for name, metadata in sorted(self.source.list_snapshots().items()):
             if self._bring_snapshot(name, metadata, is_present=name in present):
                 yield f"snapshot {name!r}"
+        self._note_leftovers(present)
         # Last, since a snapshot can pin only a version that is still live.
         for symbol, originals in self.originals.items():
             doomed = {self.numbers[symbol].get(each.number) for each in originals if each.is_deleted}
@@ -68,6 +71,17 @@ class Import:
             )
             if live:
                 command.run(self.target._line, "rm", [symbol], {"versions": ",".join(live), "yes": True})
+
+    def _note_leftovers(self, snapshots: list[str]) -> None:
+        """What ArcticDB has deleted since an earlier run may exist nowhere else now, so it is only reported."""
+        for symbol in self.target.list_symbols():
+            numbers = {f"{MESSAGE}{each.number}" for each in self.originals.get(symbol, [])}
+            for each in reversed(self.target.list_versions(symbol)):
+                first = (each.message or "").split("\n")[0]
+                if first.startswith(MESSAGE) and first not in numbers:
+                    self.losses.append(f"{symbol!r}: {first} is gone there, but stays here as version {each.version}")
+        for name in sorted(set(snapshots) - set(self.source.list_snapshots())):
+            self.losses.append(f"the snapshot {name!r} is not in ArcticDB, but stays here")
 
     def _note(self, symbol: str, message: str | None, version: int) -> bool:
         """A version's message has its number in ArcticDB, and then a line for each of its losses."""
@@ -81,6 +95,11 @@ class Import:
     def _bring_versions(self, symbol: str) -> None:
         live = self.target.list_versions(symbol)
         are_ours = [self._note(symbol, each.message, each.version) for each in live]
+        known_at = {each.version: each.known_at for each in live}
+        for original in self.originals[symbol]:
+            # A library that was made again in ArcticDB uses the same numbers for other rows.
+            if known_at.get(self.numbers[symbol].get(original.number, -1), original.time) <= original.time - ROUNDING:
+                self.numbers[symbol], are_ours = {}, [False]
         done = max(self.numbers[symbol], default=-1)
         latest, previous = live[0].version if live else None, None
         for original in self.originals[symbol]:
@@ -90,10 +109,11 @@ class Import:
             try:
                 known = len(self.losses)
                 frame, metadata = self._read(symbol, original, subject)
-                message = "\n".join([f"{MESSAGE}{original.number}", *self.losses[known:]])
                 if original.number < done or not all(are_ours):
                     raise FirnError("E_SCHEMA", "the symbol has other versions in Firn already")
-                table, index = _table_of(frame)
+                table, index, changes = _table_of(frame)
+                self.losses += [f"{subject}: {change}" for change in changes]
+                message = "\n".join([f"{MESSAGE}{original.number}", *self.losses[known:]])
                 if previous is None and latest is not None:
                     previous = self.target.read(symbol, as_of=latest)
                 options = CommitOptions(message=message, metadata=metadata, known_at=original.time, if_version=latest)
@@ -144,8 +164,8 @@ class Import:
         return True
 
     def _json(self, value: object, subject: str) -> Json:
-        if isinstance(value, np.number | np.bool_):
-            value = value.item()
+        if isinstance(value, np.number | np.bool_ | np.ndarray):
+            value = value.tolist()
         if isinstance(value, list | tuple):
             return [self._json(item, subject) for item in value]
         if isinstance(value, dict):
@@ -161,15 +181,23 @@ class Import:
         return value.isoformat() if isinstance(value, date) else str(value)
 
 
-def _table_of(frame: pd.DataFrame) -> tuple[pa.Table, frames.Index]:
-    """An index that is not sorted stays a plain column, which pandas still gets as its index."""
+def _table_of(frame: pd.DataFrame) -> tuple[pa.Table, intake.Index, list[str]]:
+    """With what has changed. An index that is not sorted stays a plain column, which pandas still gets as its index."""
     first = frame.index.get_level_values(0)
-    table, index = frames.to_table(frame, None if first.is_monotonic_increasing and not first.hasnans else False)
-    return table, index or False
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        table, index = intake.to_table(frame, None if first.is_monotonic_increasing and not first.hasnans else False)
+    changes = ["the labels of its columns have become text"] * any(
+        "stored as text" in str(each.message) for each in caught
+    )
+    for name, values in frame.items():
+        if values.dtype == object and any(each is not None for each in values[values.isna()]):
+            changes.append(f"NaN in the text of {name!r} has become None")
+    return table, index or False, changes
 
 
 def _store(
-    target: Library, symbol: str, old: pa.Table | None, new: pa.Table, index: frames.Index, options: CommitOptions
+    target: Library, symbol: str, old: pa.Table | None, new: pa.Table, index: intake.Index, options: CommitOptions
 ) -> Commit:
     """Stores only the rows in which the two tables differ, where an append or an update can."""
     if old is None or not old.schema.equals(new.schema, check_metadata=True) or _stored_index(target, symbol) != index:
@@ -190,16 +218,28 @@ def _store(
     return commit if commit.applied else target.write(symbol, new, index=index, **options)
 
 
-def _stored_index(target: Library, symbol: str) -> frames.Index:
+def _stored_index(target: Library, symbol: str) -> intake.Index:
     shape = target._shape(symbol)
-    return (shape and shape[1]) or False
+    return (shape and shape.index) or False
 
 
 def _common_rows(one: pa.Table, other: pa.Table, *, at_end: bool) -> int:
     """How many rows they share at their start, or at their end. It halves the rows that are in doubt."""
+    one, other = _by_bits(one), _by_bits(other)
     same, most = 0, min(len(one), len(other))
     while same < most:
         count = (most - same + 1) // 2
         first, second = (each.slice(len(each) - same - count if at_end else same, count) for each in (one, other))
         same, most = (same + count, most) if first.equals(second) else (same, same + count - 1)
     return same
+
+
+def _by_bits(table: pa.Table) -> pa.Table:
+    """As floats, 0 and -0 are equal."""
+    for at, field in enumerate(table.schema):
+        if pa.types.is_floating(field.type):
+            kind = f"int{field.type.bit_width}"
+            table = table.set_column(
+                at, field.name, pa.chunked_array([each.view(kind) for each in table[at].chunks], kind)
+            )
+    return table

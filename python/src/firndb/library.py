@@ -9,7 +9,7 @@ import pyarrow as pa
 from . import command, frames, history
 from .command import Commit, CommitOptions, Flags
 from .errors import FirnError, invalid
-from .frames import Data, Index
+from .intake import Data, Index, Shape, to_table
 from .line import Line
 from .table import Json, Question, StoredTable
 from .times import Bound, Time, as_text
@@ -199,9 +199,11 @@ class Library:
             raise invalid(f"There is no option {name!r}. A version is chosen by as_of, known_at or snapshot.")
         return Question(self._line, symbol, **which)
 
-    def _shape(self, symbol: str) -> tuple[pa.Schema, str | None] | None:
+    def _shape(self, symbol: str) -> Shape | None:
         try:
-            return Question(self._line, symbol).answer(lambda table: (table.schema, table.index))
+            return Question(self._line, symbol).answer(
+                lambda table: Shape(table.schema, table.index, table.orders(table.schema))
+            )
         except FirnError as error:
             if error.code != "E_NO_SUCH_SYMBOL":
                 raise
@@ -210,7 +212,7 @@ class Library:
     def _load(self, verb: str, symbol: str, data: Data, index: Index, flags: Flags, options: CommitOptions) -> Commit:
         # The command would make a deleted library again.
         self._line.confirm()
-        table, index = frames.to_table(data, index, None if verb == "write" else self._shape(symbol))
+        table, index = to_table(data, index, None if verb == "write" else self._shape(symbol))
         chosen = {"index": index, "no-index": index is False and verb == "write"}
         return command.commit_in(
             command.run(self._line, verb, [symbol], {**chosen, **flags, **command.commit_flags(options)}, table)

@@ -14,6 +14,7 @@ from dask.dataframe.utils import clear_known_categories
 
 from . import command, frames
 from .errors import FirnError, MissingObjectError, invalid
+from .intake import Shape, has_row_numbers, to_table
 from .line import Line
 from .records import Version
 from .segments import Placed
@@ -26,12 +27,12 @@ class Reader:
 
     question: Question
     version: Version
-    names: list[str]
     nullable: set[str]
+    orders: dict[str, pa.Array]
 
-    def read(self, part: Part, columns: list[str] | None) -> pd.DataFrame:
+    def read(self, part: Part, columns: list[str]) -> pd.DataFrame:
         def frame_of(table: StoredTable) -> pd.DataFrame:
-            return self.frame_of(table, part, self.names if columns is None else columns)
+            return self.frame_of(table, part, columns)
 
         try:
             return frame_of(StoredTable(self.question.line, self.question.symbol, self.version))
@@ -49,6 +50,13 @@ class Reader:
         # Dask would turn every column of Python objects into text.
         frame = frames.to_frame(rows, [] if table.index is None else [table.index], self.nullable, has_objects=False)
         frame.columns = [name for name in rows.column_names if name != table.index]
+        for name in self.orders.keys() & set(frame.columns):
+            order = self.orders[name].to_pandas()
+            if len(frame) > 0 and frame[name].cat.categories.tolist() not in ([], order.tolist()):
+                raise FirnError(
+                    "E_SCHEMA", f"The ordered column {name!r} does not have the same categories throughout."
+                )
+            frame[name] = frame[name].cat.set_categories(order)
         return (
             frame
             if table.index is not None
@@ -56,8 +64,8 @@ class Reader:
         )
 
 
-def _read(part: Part, reader: Reader, columns: list[str] | None = None) -> pd.DataFrame:
-    """Dask passes `columns` to a function that takes it, so that only those that a query uses are fetched."""
+def _read(part: Part, reader: Reader, columns: list[str]) -> pd.DataFrame:
+    """Dask passes the `columns` that a query uses. If they had a default, it would leave out an empty list."""
     return reader.read(part, columns)
 
 
@@ -70,7 +78,7 @@ def to_dask(
     segments = table.segments(schema, whole)
     nullable = {name for at, name in enumerate(schema.names) if any(_has_nulls(each, at) for each in segments)}
     fixed = question if question.snapshot is not None else Question(table.line, table.symbol, table.version.version)
-    reader = Reader(fixed, table.version, schema.names, nullable)
+    reader = Reader(fixed, table.version, nullable, table.orders(schema))
     empty = reader.frame_of(table, Part(rows=(0, 0)), schema.names)
     if not segments:
         return dd.from_pandas(empty, npartitions=1)
@@ -88,7 +96,8 @@ def to_dask(
         last = min(segments[-1].child.last, whole.keys[1])
         parts = [replace(whole, keys=(low, high - 1)) for low, high in pairwise([*starts, last + 1])]
         divisions = _labels([*starts, last], schema.field(table.index))
-    meta = clear_known_categories(empty)
+    unordered = [name for name, kind in empty.dtypes.items() if kind == "category" and name not in reader.orders]
+    meta = clear_known_categories(empty, unordered)
     return dd.from_map(_read, parts, reader=reader, meta=meta, divisions=tuple(divisions), enforce_metadata=False)
 
 
@@ -106,16 +115,21 @@ def write_dask(
     symbol: str,
     frame: dd.DataFrame,
     index: str | None,
-    stored: tuple[pa.Schema, str | None] | None,
+    stored: Shape | None,
     flags: command.Flags,
 ) -> command.Commit:
     """A task that runs twice stages its rows twice, but only the id that Dask hands back is finalized."""
     line.confirm()
     job = uuid.uuid4().hex
 
+    # Numbers that start again in each partition, or that only count the rows, are no index.
+    is_counted = has_row_numbers(frame._meta) and (
+        not frame.known_divisions or isinstance(frame._meta.index, pd.RangeIndex)
+    )
+
     def stage(partition: pd.DataFrame) -> str:
-        rows = partition.reset_index(drop=True) if frames.has_row_labels(partition) else partition
-        table, chosen = frames.to_table(rows, index, stored)
+        rows = partition.reset_index(drop=True) if is_counted else partition
+        table, chosen = to_table(rows, index, stored, is_whole=False)
         staging = {"index": chosen, "sort": flags["sort"], "job": job}
         return str(command.run(line, "stage", [symbol], staging, table)["id"])
 

@@ -72,13 +72,15 @@ def _unpacked(field: pa.Field, array: pa.Array) -> pa.Array:
     if metadata.get(b"ARROW:extension:name") != b"firn.packed":
         return array
     [kind] = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(metadata[b"ARROW:extension:metadata"]))).types
-    return unpack(memoryview(array.values[0].as_buffer()), len(array), kind)
+    return unpack(memoryview(array.values[0].as_buffer()), len(array), getattr(kind, "storage_type", kind))
 
 
 def _cast(array: pa.Array, kind: pa.DataType) -> pa.Array:
     """A segment may hold a narrower type than the table has by now. Firn has checked that no value changes."""
     if array.type == kind:
         return array
+    if isinstance(kind, pa.BaseExtensionType):
+        return kind.wrap_array(_cast(getattr(array, "storage", array), kind.storage_type))
     if array.null_count == len(array):
         return pa.nulls(len(array), kind)
     if pa.types.is_dictionary(kind):

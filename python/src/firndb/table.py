@@ -7,6 +7,9 @@ from functools import lru_cache
 from typing import TypeAlias, TypeVar, cast
 
 import numpy as np
+
+# It registers periods and intervals with pyarrow, which would otherwise read them as bare numbers.
+import pandas.core.arrays.arrow.extension_types  # noqa: F401
 import pyarrow as pa
 
 from . import history
@@ -51,10 +54,18 @@ class StoredTable:
             return self.schema
         if isinstance(columns, str):
             raise invalid(f"columns must be a list of names, such as [{columns!r}].")
-        names = dict.fromkeys([*([] if self.index is None else [self.index]), *columns])
+        names = dict.fromkeys([*([] if self.index is None else [self.index]), *map(str, columns)])
         for name in names.keys() - self.schema.names:
             raise FirnError("E_SCHEMA", f"{self.symbol!r} has no column {name!r}. It has {self.schema.names[:50]}.")
         return pa.schema([self.schema.field(name) for name in names], self.schema.metadata)
+
+    def orders(self, schema: pa.Schema) -> dict[str, pa.Array]:
+        """The categories of each ordered column, as the last row has them."""
+        ordered = pa.schema(field for field in schema if getattr(field.type, "ordered", False))
+        rows = self.version.rows
+        last = self.read(ordered, Part(rows=(rows - 1, rows))) if ordered and rows else pa.table({})
+        found = {name: last[name].chunk(0).dictionary for name in last.column_names}
+        return {name: categories for name, categories in found.items() if len(categories) > 0}
 
     def between(self, start: Bound | None, end: Bound | None, rows: range | None = None) -> Part:
         if rows is not None:
