@@ -141,3 +141,13 @@ test("a flag that is given twice is warned of, and help goes into groups", async
   expect((await run("read px/a --where price>1 --where price<0")).stderr).toMatch("--where is given more than once");
   expect(await ok("help branch merge")).toMatch("--on-conflict");
 });
+
+test("diff and revisions go across a name that has come to hold another kind of value", async () => {
+  const { ok } = shell();
+  await ok("write s - --index t", "t,a,b\n1,1,x\n");
+  await ok("alter s --rename a=b,b=a");
+  await ok("alter s --drop b --add b=text");
+  expect((await ok("diff s 0 1 --format csv")).split("\n")).toHaveLength(2);
+  expect(await ok("diff s 1 2 --format csv")).toBe("change,t,a,b,_b\nremoved,1,x,,1\nadded,1,x,,\n");
+  expect(await ok("revisions s --format csv")).toMatch(/^t,a,b,_a,version.*\n1,x,,1,0,/);
+});

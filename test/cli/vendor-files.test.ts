@@ -184,3 +184,38 @@ test("--index finds a header in another case, and a wrong index is never told of
     /an integer\. "t" .* --types t=epoch-s/,
   );
 });
+
+test.for([
+  ["YEAR,DOY\n2024,1\n2024,2\n", "--index d --time d=YEAR,DOY", "d\n2024-01-01\n2024-01-02\n"],
+  ["year,quarter\n2023,4\n2024,2\n", "--index d --time d=year,quarter", "d\n2023-10-01\n2024-04-01\n"],
+  ["year,day,month\n2024,2,1\n", "--index d --time d=year,day,month", "d\n2024-01-02\n"],
+  ["period,v\n2024-Q2,1\n", "--index period", "period,v\n2024-04-01,1\n"],
+  ["t,v\n1704067200,1\n", "--types t=epoch-ms", "t,v\n2024-01-01T00:00:00Z,1\n"],
+  ['[{"page":1},[{"v":1.5},{"v":1.4}]]', "--format json", "v\n1.5\n1.4\n"],
+  ['{"c":[1.5,1.6],"s":"ok","n":[1,2]}', "--format json", "c,n\n1.5,1\n1.6,2\n"],
+  ['{"2024-01-02":1.5,"2024-01-03":null}', "--format json", "index,value\n2024-01-02,1.5\n2024-01-03,\n"],
+])("%j with %s is not silently misread, and names the flag that reads it", async ([content, flags, expected]) => {
+  const { run, ok } = vendor();
+  const line = ["write", "s", "-", ...flags.split(" ")];
+  const advised = flagsIn((await run(line, content)).stderr).slice(-2);
+  expect((await run([...line, ...advised], content)).code).toBe(0);
+  expect(await ok("read s")).toBe(expected);
+});
+
+test("a zone's letters may not contradict --time-zone, nor a partial upsert's rows each other", async () => {
+  const { ok, refused } = vendor();
+  expect(await refused("write s - --time-zone UTC", "ts\n2024-01-02 10:00 PST\n")).toContain("not in the zone");
+  await ok("write s - --time-zone America/New_York", "ts\n2024-07-02 10:00 EST\n");
+  await ok("write i -", "k,a,b\nx,1,1\ny,1,1\n");
+  for (const second of ['{"k":"y"}', '{"k":"y","a":2,"b":2}'])
+    expect(await refused("upsert i - --on k --partial", `{"k":"x","a":2}\n{"k":"z","a":2}\n${second}\n`)).toContain(
+      "same keys",
+    );
+});
+
+test("euro signs in Windows-1252 are read, and two spaces part fields whether or not there are quotes", async () => {
+  const { run, ok } = vendor();
+  await run("write e -", Buffer.from("a,b\n1,\x80\x80\x80\x80\x80\n", "latin1"));
+  await ok(["write", "t", "-", "--delimiter", " "], 'a  b\n1  2\n"3"  4\n');
+  expect([await ok("read e"), await ok("read t")]).toEqual(["a,b\n1,€€€€€\n", "a,b\n1,2\n3,4\n"]);
+});

@@ -87,6 +87,14 @@ describe("a workbook", () => {
     );
   });
 
+  test("of many rows keeps each text with its row, across empty stretches and beside a shorter sheet", async () => {
+    const rows = upTo(13_000).map((n) => (n > 3000 && n < 8500 ? [] : [n, `text ${n % 777}`]));
+    const book = await workbook({ short: [["a"], ["b"]], long: [["n", "t"], ...rows] });
+    const lines = rows.filter((cells) => cells.length > 0).map((cells) => `${cells.join()}\n`);
+    expect(await read(book, { sheet: "long" })).toBe(`Int64 Utf8\nn,t\n${lines.join("")}`);
+    await fails(read(book, { sheet: "long", types: { t: "int" }, skip: 0 }), "E_SCHEMA", "line 2,");
+  });
+
   test.for([60_000, 1001])("gives times that are %i ms apart to the millisecond", async (step) => {
     const times = upTo(500).map((n) => Date.UTC(2024, 0, 2) + n * step);
     const rows = times.map((ms) => [[(ms / 864e5 + 25_569).toPrecision(15), 2], 1]);

@@ -120,7 +120,11 @@ export class Load {
       stored?.schema.fields.filter(
         ({ name, type }) => name !== options.index || mode !== "write" || !DataType.isFloat(type),
       ) ?? [];
-    const target: Target | undefined = stored && { schema: new TableSchema({ fields }), rule };
+    const target: Target | undefined = stored && {
+      schema: new TableSchema({ fields }),
+      rule,
+      isPartial: options.partial,
+    };
     const index = options.index === undefined ? (stored?.index ?? undefined) : options.index;
     const file = await openFileFor(source, { ...fileOptionsIn(options), index, signal, onProgress }, target);
     const spelled = typeof options.index === "string" ? { index: spelledAs(file, options.index) } : {};

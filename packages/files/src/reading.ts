@@ -11,6 +11,8 @@ import type { FileOptions, Guess, TypeWord } from "./types.ts";
 export interface Target {
   readonly schema: TableSchema;
   readonly rule: "convert" | "prefer" | "replace";
+  /** Columns that the file lacks keep their values, so a row may not lack one by itself. */
+  readonly isPartial?: boolean | undefined;
 }
 
 /** A column of the file, under the name that it will have. */

@@ -128,6 +128,14 @@ function typeOf({ name, stored, word }: Wanted, own: DataType, { target }: Readi
 }
 
 function notePandasIndex(schema: TableSchema, reading: Reading): void {
+  for (const { name } of schema.fields.filter(
+    ({ metadata }) => metadata.get("ARROW:extension:name") === "pandas.period",
+  ))
+    reading.guess(
+      "format",
+      `${quote(name)} holds pandas' periods, which are plain numbers here. For times, save it after to_timestamp().`,
+      true,
+    );
   const pandas = schema.metadata.get("pandas") ?? "";
   const [, counted] = /"kind": ?"range", ?"name": ?("[^"]*")/.exec(pandas) ?? [];
   if (counted)

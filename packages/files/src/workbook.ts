@@ -1,14 +1,25 @@
 // A sheet of an Excel workbook, as a table of cells. The library reads it in memory.
-import { buffer } from "node:stream/consumers";
-import { checkLimit, FirnError, invalid, messageOf, option, quote, quoteAll, say, suggest, sum } from "@firn/core/base";
+import {
+  checkLimit,
+  FirnError,
+  greatest,
+  invalid,
+  messageOf,
+  option,
+  quote,
+  quoteAll,
+  say,
+  suggest,
+  sum,
+} from "@firn/core/base";
 import { DAY_MS } from "@firn/core/time";
-import { type FileEntry, Uint8ArrayReader, Uint8ArrayWriter, ZipWriter } from "@zip.js/zip.js";
+import type { FileEntry } from "@zip.js/zip.js";
 import readWorkbook, { readSheet, SheetNotFoundError } from "read-excel-file/node";
 import { readCsv } from "./csv/rows.ts";
 import type { Reading } from "./reading.ts";
 import type { TextTable } from "./text/cells.ts";
 import { withStart } from "./text/decode.ts";
-import { expanded } from "./zip.ts";
+import { SLICE_ROWS, slicesOf } from "./workbook-slices.ts";
 
 type Cell = string | number | boolean | Date | null;
 interface Sheet {
@@ -52,7 +63,7 @@ export async function readWorkbookTable(members: readonly FileEntry[], reading: 
 }
 
 async function readCells(parts: readonly FileEntry[], name: string | undefined): Promise<Sheet> {
-  const chosen = await chooseSheet(await repacked(parts, true), name);
+  const chosen = await chooseSheet(parts, true, name);
   const dates = chosen.data.flatMap((cells) => cells.filter((cell) => cell instanceof Date));
   // The library rounds times down, which often takes a millisecond off. Among whole seconds that is plain to see.
   const shortBy = (date: Date): number => (1000 - date.getUTCMilliseconds()) % 1000;
@@ -60,7 +71,7 @@ async function readCells(parts: readonly FileEntry[], name: string | undefined):
     for (const date of dates) date.setTime(date.getTime() + shortBy(date));
     return chosen;
   }
-  const serials = await readSheet(await repacked(parts, false), chosen.sheet, AS_WRITTEN);
+  const { data: serials } = await chooseSheet(parts, false, chosen.sheet);
   for (const [row, cells] of chosen.data.entries()) {
     for (const [at, cell] of cells.entries()) {
       if (!(cell instanceof Date)) continue;
@@ -71,68 +82,36 @@ async function readCells(parts: readonly FileEntry[], name: string | undefined):
   return chosen;
 }
 
-async function chooseSheet(workbook: Buffer, name: string | undefined): Promise<Sheet> {
-  if (name !== undefined) {
-    const data = await readSheet(workbook, name, AS_WRITTEN).catch((error: unknown) => {
-      if (!(error instanceof SheetNotFoundError)) throw error;
-      const { sheets } = error as SheetNotFoundError & { sheets: string[] };
-      throw invalid(
-        `It has no sheet ${quote(name)}.${suggest(name, sheets) || ` Its sheets are ${quoteAll(sheets)}.`}`,
-      );
-    });
-    return { sheet: name, data: data as Cell[][] };
+async function sheetsIn(workbook: Buffer, name: string | undefined): Promise<Sheet[]> {
+  if (name === undefined) return (await readWorkbook(workbook, AS_WRITTEN)) as Sheet[];
+  const data = await readSheet(workbook, name, AS_WRITTEN).catch((error: unknown) => {
+    if (!(error instanceof SheetNotFoundError)) throw error;
+    const { sheets } = error as SheetNotFoundError & { sheets: string[] };
+    throw invalid(`It has no sheet ${quote(name)}.${suggest(name, sheets) || ` Its sheets are ${quoteAll(sheets)}.`}`);
+  });
+  return [{ sheet: name, data: data as Cell[][] }];
+}
+
+async function chooseSheet(parts: readonly FileEntry[], hasFormats: boolean, name: string | undefined): Promise<Sheet> {
+  const sheets: Sheet[] = [];
+  let firstRow = 0;
+  for await (const slice of slicesOf(parts, hasFormats)) {
+    for (const [at, { sheet, data }] of (await sheetsIn(slice, name)).entries()) {
+      sheets[at] ??= { sheet, data: [] };
+      const rows = sheets[at].data;
+      while (data.length > 0 && rows.length < firstRow) rows.push([]);
+      for (const cells of data) rows.push(cells);
+    }
+    firstRow += SLICE_ROWS;
   }
-  const sheets = (await readWorkbook(workbook, AS_WRITTEN)) as Sheet[];
+  for (const { data } of sheets) {
+    const width = greatest(data, (cells) => cells.length);
+    for (const cells of data) while (cells.length < width) cells.push(null);
+  }
   const filled = sheets.filter(({ data }) => data.length > 0);
   if (filled.length < 2) return filled[0] ?? sheets[0]!;
   const names = quoteAll(filled.map(({ sheet }) => sheet));
   throw invalid(say`It is a workbook of ${filled.length} sheets: ${names}. Choose one with ${option("sheet")}.`);
-}
-
-/** The checked parts, as the library is to see them. Without `hasFormats`, dates come as their numbers. */
-async function repacked(parts: readonly FileEntry[], hasFormats: boolean): Promise<Buffer> {
-  const writer = new ZipWriter(new Uint8ArrayWriter(), {
-    level: 0,
-    useWebWorkers: false,
-    dataDescriptor: false,
-    zip64: false,
-  });
-  for (const part of parts) {
-    let text = (await buffer(expanded(part))).toString("latin1");
-    if (part.filename.includes("/worksheets/")) text = withPlainCells(text);
-    if (!hasFormats) text = text.replace(/(<(?:\w+:)?xf [^>]*?\bnumFmtId=")\d+/g, (_, start) => `${start}0`);
-    await writer.add(part.filename, new Uint8ArrayReader(Buffer.from(text, "latin1")));
-  }
-  return Buffer.from((await writer.close()).buffer);
-}
-
-/**
- * The library would take an error such as #DIV/0! for an empty cell, and an ISO date for one in this process's zone, so
- * both become text. It needs every cell's address, which writers may leave out, and fills all the space between cells.
- */
-function withPlainCells(sheet: string): string {
-  let [row, column, rows, columns] = [0, 0, 0, 0];
-  const mended = sheet.replace(
-    /<(?:\w+:)?(row|c)(?=[\s/>])([^>]*)>/g,
-    (tag: string, name: string, attributes: string) => {
-      const [, letters, number] = /\sr="([A-Z]*)(\d+)"/.exec(attributes) ?? [];
-      if (name === "row") {
-        [row, column] = [number ? Number(number) : row + 1, 0];
-        return tag;
-      }
-      column = letters ? [...letters].reduce((total, letter) => total * 26 + letter.charCodeAt(0) - 64, 0) : column + 1;
-      if (!attributes.endsWith("/"))
-        [rows, columns] = [Math.max(rows, Number(number ?? row)), Math.max(columns, column)];
-      const addressed = letters ? tag : tag.replace(/(?=[\s/>])/, ` r="${lettersOf(column)}${row}"`);
-      return addressed.replace(/ t="[de]"/, ' t="str"');
-    },
-  );
-  checkLimit("sheetCells", rows * columns, "cells in the rows and columns that a sheet uses", "Save it as CSV.");
-  return mended;
-}
-
-function lettersOf(column: number): string {
-  return column === 0 ? "" : lettersOf(Math.floor((column - 1) / 26)) + String.fromCharCode(65 + ((column - 1) % 26));
 }
 
 function fieldOf(cell: Cell): string {

@@ -29,6 +29,9 @@ lib.symbol("AAPL", columns, { index: "close" });
 
 aapl.append([row], { message: "m" });
 aapl.upsert([row], { on: ["venue"] });
+aapl.upsert([{ ts: row.ts, venue: row.venue }], { on: ["venue"], partial: true });
+// @ts-expect-error
+aapl.upsert([{ ts: row.ts, venue: row.venue }], { on: ["venue"] });
 lib.symbol("plain", { v: new arrow.Float64() }).write({ v: Float64Array.of(1) });
 // @ts-expect-error
 aapl.append([{ ...row, close: "1" }]);

@@ -1,7 +1,16 @@
 // The commands that ask about the data and its history.
 import { Pace, printable } from "@firn/core/base";
 import { lookUp } from "@firn/core/calls";
-import { buildColumn, conform, type Frame, readArrow, sortBatches, toTable, unitedVersions } from "@firn/core/columns";
+import {
+  buildColumn,
+  conform,
+  type Frame,
+  readArrow,
+  sortBatches,
+  toTable,
+  unitedVersions,
+  uniteTypes,
+} from "@firn/core/columns";
 import { parseTime } from "@firn/core/time";
 import type { Diff, Difference, Point } from "@firn/firndb";
 import { sql } from "@firn/sql";
@@ -143,8 +152,15 @@ async function revisions({ context, library, symbol }: Target, flags: RangeFlags
 
 /** One table with a first column `change`, in which a changed row is removed and then added. */
 async function marked({ added, removed }: Diff, index: string | null): Promise<Frame> {
-  const before = readArrow(removed)!;
   const after = readArrow(added)!;
+  const { schema: old, batches: oldBatches } = readArrow(removed)!;
+  // A name that now holds another kind of value gets a second column, for the old ones.
+  const isClash = ({ name, type }: Field): boolean =>
+    !uniteTypes(after.schema.field(name)?.type ?? type, type, "dynamic");
+  const apart = old.fields.map((field) =>
+    isClash(field) ? field.clone({ name: after.schema.freeName(old.freeName(field.name)) }) : field,
+  );
+  const before = { schema: old.withFields(apart), batches: oldBatches };
   const united = unitedVersions({ schema: after.schema, index: null }, before.schema);
   const mark = new Field(united.freeName("change"), new Utf8());
   const batches = [before, after].flatMap(({ schema, batches }, side) =>

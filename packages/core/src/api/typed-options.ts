@@ -19,6 +19,9 @@ type Pieces<Row> = TypedPiece<Row> | AsyncIterable<TypedPiece<Row>>;
 /** The compiler checks rows and plain columns. Arrow data is checked as it is written. */
 export type TypedData<C extends Types, Index> = Pieces<Typed.InputRowOf<Typed.CellsOf<C>, Index>>;
 
+export type PartialData<C extends Types, Index> = Pieces<Partial<Typed.InputRowOf<Typed.CellsOf<C>, Index>>>;
+export type Upserting<C extends Types> = Naming<Input<T.UpsertOptions>, "on", Name<C>>;
+
 /** The symbol says what its schema and its index are. */
 export type Input<Options> = Omit<Options, "schema" | "index">;
 

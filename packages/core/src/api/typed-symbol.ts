@@ -42,11 +42,10 @@ export class TypedSymbol<C extends ColumnTypes = ColumnTypes, Index extends stri
     return this.#library.update(this.name, data, this.#withShape(options));
   }
 
-  upsert(
-    data: O.TypedData<C, Index>,
-    options?: O.Naming<O.Input<T.UpsertOptions>, "on", O.Name<C>>,
-  ): Promise<T.Commit> {
-    return this.#library.upsert(this.name, data, this.#withShape(options));
+  upsert(data: O.TypedData<C, Index>, options?: O.Upserting<C>): Promise<T.Commit>;
+  upsert(data: O.PartialData<C, Index>, options: O.Upserting<C> & { readonly partial: true }): Promise<T.Commit>;
+  upsert(data: O.TypedData<C, Index> | O.PartialData<C, Index>, options?: O.Upserting<C>): Promise<T.Commit> {
+    return this.#library.upsert(this.name, data as T.Data, this.#withShape(options));
   }
 
   stage(data: O.TypedData<C, Index>, options?: O.Input<T.InputOptions> & T.JobOptions): Promise<{ id: string }> {

@@ -26,6 +26,7 @@ export { type CellReader, cellReader, floatsOf, type Value } from "../columns/re
 export { readableCells } from "../columns/readable-values.ts";
 export { toRecordBatch, toTable } from "../columns/to-arrow.ts";
 export * from "../columns/types.ts";
+export { uniteTypes } from "../columns/unite.ts";
 export { Ticks } from "../columns/write-fixed.ts";
 export { conform, conformAll, reconcile } from "../edit/reconcile.ts";
 export { sortBatches } from "../edit/sort.ts";

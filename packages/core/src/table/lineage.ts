@@ -1,5 +1,6 @@
 // Tells which columns of two versions are the same, though they have been renamed in between.
 import type { TableSchema } from "../codec/table-schema.ts";
+import { uniteTypes } from "../columns/unite.ts";
 import { mappingOf, remapped } from "./mapping.ts";
 import type { Lineage, Root } from "./nodes.ts";
 
@@ -27,8 +28,15 @@ export function namesIn(other: Columns, root: Columns): Map<string, string> {
   const relatives = new Map([...originsOf(root)].map(([name, origin]) => [name, byOrigin.get(origin)]));
   const paired = new Set(relatives.values());
   const taken = new Set([...other.schema.names, ...root.schema.names]);
+  const isStranger = (name: string): boolean => {
+    const namesake = other.schema.field(name);
+    return (
+      paired.has(name) ||
+      (namesake !== undefined && !uniteTypes(namesake.type, root.schema.field(name)!.type, "dynamic"))
+    );
+  };
   return new Map(
-    [...relatives].map(([name, relative]) => [name, relative ?? (paired.has(name) ? takeFreeName(name, taken) : name)]),
+    [...relatives].map(([name, relative]) => [name, relative ?? (isStranger(name) ? takeFreeName(name, taken) : name)]),
   );
 }
 

@@ -1,6 +1,6 @@
 // Gathers JSON rows into columns of cells.
 import { checkLimit, FirnError, invalid, option, quote, say } from "@firn/core/base";
-import type { Reading } from "../reading.ts";
+import { type Reading, withValue } from "../reading.ts";
 import type { Cell, TextChunk, TextColumn } from "../text/cells.ts";
 import type { JsonObject } from "./layouts.ts";
 import { NestedType } from "./nested-type.ts";
@@ -28,6 +28,7 @@ export class JsonCells {
   #gathered: Gathered[] = [];
   #pattern: { readonly ending: string; readonly width: number; readonly regExp: RegExp } | undefined;
   #skipped = 0;
+  #rows = 0;
 
   constructor(reading: Reading) {
     this.#reading = reading;
@@ -40,6 +41,7 @@ export class JsonCells {
       throw invalid(
         `On line ${line}, a row is ${quote(jsonText(row).slice(0, 40))}. Each must be an object, whose keys name the columns.`,
       );
+    if (this.#reading.target?.isPartial) this.#refuseGaps(row, line);
     for (const [name, value] of row) {
       if (!this.#byName.has(name)) {
         this.#byName.set(name, { column: { name, isQuoted: true }, cells: [], type: new NestedType() });
@@ -50,6 +52,7 @@ export class JsonCells {
         this.#put(this.#byName.get(name)!, value, typeof value === "string" ? value : jsonText(value), line);
     }
     this.lines.push(line);
+    this.#rows++;
   }
 
   /**
@@ -58,6 +61,7 @@ export class JsonCells {
    */
   patternOfRows(ending: string): RegExp | undefined {
     const { length: width } = this.columns;
+    if (this.#reading.target?.isPartial) return undefined;
     if (width > MAX_QUICK_COLUMNS || this.columns.some(({ name }) => JSON.stringify(name) !== `"${name}"`))
       return undefined;
     if (this.#pattern?.ending !== ending || this.#pattern.width !== width) {
@@ -82,6 +86,7 @@ export class JsonCells {
       else if (other !== undefined) this.#put(this.#gathered[at]!, other.charCodeAt(0) > 57 || A_NUMBER, other, line);
     }
     this.lines.push(line);
+    this.#rows++;
   }
 
   take(): TextChunk {
@@ -97,13 +102,25 @@ export class JsonCells {
         options.types?.[name] !== "text" &&
         !(target?.rule === "convert" && target.schema.field(name))
       ) {
-        const advice = say`To keep them as JSON, pass ${option("types")} ${quote(`${name}=text`)}.`;
+        const path = this.#reading.guesses.find((guess) => guess.option === "path")?.value;
+        const advice = path
+          ? say`If the rows lie within it, pass ${withValue("path", path)}`
+          : say`To keep them as JSON, pass ${option("types")} ${quote(`${name}=text`)}.`;
         throw new FirnError(
           "E_SCHEMA",
           say`On line ${clash!}, in column ${quote(name)}, the value has another shape than those above it. ${advice}`,
         );
       }
     }
+  }
+
+  #refuseGaps(row: JsonObject, line: number): void {
+    const odd = [...this.#byName.keys(), ...row.keys()].find((name) => row.has(name) !== this.#byName.has(name));
+    if (odd === undefined || this.#byName.size === 0) return;
+    throw new FirnError(
+      "E_SCHEMA",
+      say`On line ${line}, a row differs from the first in whether it has ${quote(odd)}. With ${option("partial")}, all rows need the same keys: give null to clear a cell, or load such rows apart.`,
+    );
   }
 
   /** Only the kind of a `value` that is not nested matters. */
@@ -121,6 +138,10 @@ export class JsonCells {
     if (this.#skipped++ < skip) return undefined;
     if (names?.length === row.length && new Set(names).size === names.length)
       return new Map(names.map((name, at) => [name, row[at]!]));
+    if (this.#reading.options.path === undefined && row.every((item) => item instanceof Map))
+      throw invalid(
+        say`On line ${line}, a row is an array of objects. If those are the rows, pass ${withValue("path", this.#rows)}`,
+      );
     throw invalid(
       say`On line ${line}, a row is an array of ${row.length} values. Name that many columns with ${option("names")}, and pass ${option("skip")} 1 if the first row is a header.`,
     );

@@ -29,7 +29,7 @@ export function plainTable(value: JsonObject): Found | undefined {
 /** For an object that is known to be a table. */
 export function anyTable(value: JsonObject): Found | undefined {
   const inner = [...value.values()];
-  if (inner.length === 0 || !inner.every(isObject)) return plainTable(value);
+  if (inner.length === 0 || !inner.every(isObject)) return plainTable(value) ?? looseTable(value);
   const [areRowsNamed, areColumnsNamed] = [value, inner[0]!].map((object) => [...object.keys()].every(isLabel));
   if (areRowsNamed !== areColumnsNamed) return areRowsNamed ? labelledRows(value) : labelledColumns(value);
   // The values of a column are of one kind.
@@ -53,7 +53,8 @@ export function findTable(value: JsonValue, path: readonly string[] = []): { pat
     ? values.every((item) => isObject(item) || Array.isArray(item))
       ? values.length
       : 0
-    : ((isLabelled ? anyTable(value) : (namedArrays(value) ?? arrayColumns(value)))?.rows.length ?? 0);
+    : ((isLabelled ? anyTable(value) : (namedArrays(value) ?? arrayColumns(value) ?? looseTable(value)))?.rows.length ??
+      0);
   const found = inner.flatMap(([key, item]) => findTable(item, [...path, key]) ?? []);
   if (rows > 0) found.unshift({ path: path.join(".") || ".", rows });
   return found.sort((a, b) => b.rows - a.rows)[0];
@@ -129,4 +130,16 @@ function arrayColumns(value: JsonObject): Found | undefined {
     return undefined;
   const rows = first.map((_, row) => new Map(columns.map(([column, cells]) => [column, cells[row]!])));
   return { rows, text: "Each array of the object is a column." };
+}
+
+/** `{"t": [1, 2], "c": [3, 4], "status": "ok"}`, or a series such as `{"2024-01-02": 1, …}`. Either could be one row too. */
+function looseTable(value: JsonObject): Found | undefined {
+  const entries = [...value];
+  if (entries.some(([, item]) => isObject(item))) return undefined;
+  const arrays = new Map(entries.filter(([, item]) => Array.isArray(item)));
+  const columns = arrays.size > 1 ? arrayColumns(arrays) : undefined;
+  if (columns) return { ...columns, text: `${columns.text} Its other values are left out.` };
+  if (arrays.size > 0 || entries.length < 2 || !entries.every(([key]) => isLabel(key))) return undefined;
+  const { rows } = labelledColumns(new Map([["value", value]]));
+  return { rows, text: "Each key of the object is a row." };
 }

@@ -33,7 +33,10 @@ const FORMATS = [
   "%Y-%m-%d-%H.%M.%S.%f",
   "%Y-%m-%d_%H-%M-%S",
   "%Y-%m-%d %H",
+  "%Y%m%d;%H%M%S",
   "%YM%m",
+  "%Y-Q%q",
+  "%YQ%q",
   "%Y-%j",
   "%d%b%Y:%H:%M:%S",
   "%d/%b/%Y:%H:%M:%S %z",
@@ -41,6 +44,18 @@ const FORMATS = [
 
 export function suggestTimes(columns: readonly Glimpse[], reading: Reading): void {
   const { index, time, timeFormat } = reading.options;
+  for (const { name, word, values } of columns.filter(
+    (each) => each.word?.startsWith("epoch") && each.values.length > 0,
+  )) {
+    const likely = wordOf(values);
+    if (likely?.startsWith("epoch") && likely !== word)
+      reading.suggest(
+        "types",
+        `${name}=${likely}`,
+        `${quote(name)} is read in ${word}, but looks like ${likely}.`,
+        true,
+      );
+  }
   if (time !== undefined || timeFormat !== undefined) return;
   // A symbol that has taken a column as it is needs no advice on it.
   const isOpen = ({ word, stored, values }: Glimpse): boolean =>
@@ -60,6 +75,8 @@ export function suggestTimes(columns: readonly Glimpse[], reading: Reading): voi
   }
   for (const column of open.filter((each) => !parts?.includes(each) && (isIndex(each) || TIME_NAME.test(each.name)))) {
     const { name, values } = column;
+    if (column.stored && isInstant(column.stored) && reading.target?.rule !== "replace" && values.every(isReal))
+      continue;
     const format = FORMATS.find((each) => values.every(isTimeIn(each)));
     const word = wordOf(values);
     if (word && !(format && word.startsWith("epoch"))) {

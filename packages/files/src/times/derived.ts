@@ -7,12 +7,21 @@ import { parseMoment } from "../text/moments.ts";
 import { monthNamed } from "../text/month-names.ts";
 import { digits, FIRST_YEAR, formatReader } from "./format.ts";
 
+/** Columns that may follow a year, and whose numbers could pass for months. */
+const NOT_MONTHS: readonly [RegExp, string | undefined][] = [
+  [/^(doy|yday|j(ulian)?.?day|day.?of.?year)$/, "%Y %j"],
+  [/^(quarter|qtr|q|quartal)$/, "%Y %q"],
+  [/^(day|dd?|tag)$/, "%Y %d %m"],
+  [/^((iso.?)?week.*|wk|woy|kw)$/, undefined],
+];
+
 export class DerivedTime {
   readonly name: string;
   readonly #sources: readonly string[];
   readonly #isNull: (text: string) => boolean;
   readonly #format: string | undefined;
   readonly #read: ((text: string) => string | undefined) | undefined;
+  readonly #misnamed: (typeof NOT_MONTHS)[number] | undefined;
   /** Of the clocks so far that are digits alone. */
   #clockPairs: number | undefined;
 
@@ -22,6 +31,7 @@ export class DerivedTime {
     this.#sources = sources;
     this.#isNull = nullTest(reading.options);
     this.#format = format;
+    this.#misnamed = NOT_MONTHS.find(([pattern]) => pattern.test(fold(sources[1] ?? "")));
     this.#read = format === undefined ? undefined : formatReader(format, firstYear);
     if (/%[yD]/.test(format ?? "") && firstYear === undefined)
       reading.guess("firstYear", `Years of two digits are read as ${FIRST_YEAR} to ${FIRST_YEAR + 99}.`, true);
@@ -71,6 +81,11 @@ export class DerivedTime {
   #problemOf(parts: readonly string[]): Text {
     if (parts.some(this.#isNull)) return "lacks a part of its time.";
     if (this.#format !== undefined) return say`does not have the form of ${withValue("timeFormat", this.#format)}.`;
+    if (this.#misnamed && /^\d{4}(\.0)?$/.test(parts[0]!)) {
+      const [, format] = this.#misnamed;
+      const advice = format ? say` Say what it is, as in ${withValue("timeFormat", format)}` : "";
+      return say`has ${quote(this.#sources[1]!)} where a month would be.${advice}`;
+    }
     return say`is no time that reads in one way only. Say how it is spelled, with ${option("timeFormat")}.`;
   }
 
@@ -79,6 +94,7 @@ export class DerivedTime {
     const whole = parts.map((part) => part.replace(/^(\d+)\.0$/, "$1"));
     const [year, month, day = "1"] = whole;
     const isInParts = /^\d{4}$/.test(year!) && month !== undefined;
+    if (isInParts && this.#misnamed) return undefined;
     const date = isInParts
       ? `${year}-${digits(/^\d/.test(month) ? month : monthNamed(month.toLowerCase()))}-${digits(day)}`
       : year!.replace(/^(\d{4})(\d\d)(\d\d)$/, "$1-$2-$3").replace(/[T ]00:00:00$/, parts.length > 1 ? "" : "$&");

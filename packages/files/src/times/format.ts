@@ -17,7 +17,7 @@ const SHORTHANDS: Fields = {
   B: "%b",
   A: "%a",
 };
-const WIDTHS: Partial<Record<string, number>> = { Y: 4, y: 2, m: 2, d: 2, j: 3, H: 2, I: 2, M: 2, S: 2 };
+const WIDTHS: Partial<Record<string, number>> = { Y: 4, y: 2, m: 2, d: 2, j: 3, q: 1, H: 2, I: 2, M: 2, S: 2 };
 const PATTERNS: Fields = {
   // A clock in digits alone. One that was stored as a number has lost its leading zeros.
   4: "\\d{1,4}",
@@ -51,7 +51,7 @@ function compile(format: string): { pattern: RegExp; codes: string[] } {
   const codes = [...tokens.keys()].map(codeAt).filter(Boolean);
   const unknown = codes.find((code) => !(code in WIDTHS || code in PATTERNS));
   const problem =
-    (unknown && `has ${quote(`%${unknown}`)}, which is none of %Y %y %m %b %d %j %a %H %I %p %M %S %f %z %Z`) ||
+    (unknown && `has ${quote(`%${unknown}`)}, which is none of %Y %y %q %m %b %d %j %a %H %I %p %M %S %f %z %Z`) ||
     (!codes.includes("Y") && !codes.includes("y") && "has no year") ||
     (new Set(codes).size < codes.length && "has a code twice") ||
     (codes.includes("I") && !codes.includes("p") && "has %I without %p");
@@ -67,11 +67,11 @@ function compile(format: string): { pattern: RegExp; codes: string[] } {
 }
 
 function isoOf(fields: Fields, firstYear: number): string | undefined {
-  const { Y, y, m, b, d, j, I, p, f, z, Z } = fields;
+  const { Y, y, q, m, b, d, j, I, p, f, z, Z } = fields;
   const packed = fields[4]?.padStart(4, "0") ?? fields[6]?.padStart(6, "0");
   const [H, M, S] = packed?.match(/../g) ?? [fields.H, fields.M, fields.S];
   const year = Y ? Number(Y) : firstYear + ((((Number(y) - firstYear) % 100) + 100) % 100);
-  const month = b === undefined ? (m ?? 1) : monthNamed(b.toLowerCase());
+  const month = b === undefined ? (m ?? 3 * Number(q ?? 1) - 2) : monthNamed(b.toLowerCase());
   const date = j
     ? new Date(wallDay(year, 1, 1) + (Number(j) - 1) * DAY_MS).toISOString().slice(0, 10)
     : `${digits(year, 4)}-${digits(month)}-${digits(d ?? 1)}`;

@@ -1,10 +1,11 @@
 // From the text of a time to the ticks of a column.
-import { option, say } from "@firn/core/base";
+import { option, quote, say } from "@firn/core/base";
 import { DAY_MS, instantsAt, NS_PER_MS, nsPerTick, startOfDay, zoneNamed, zoneNameOf } from "@firn/core/time";
 import { DataType } from "apache-arrow";
 import { fail } from "../text/cells.ts";
 import { type Clock, isAlike, parseMoment, wallMsOf } from "../text/moments.ts";
 import type { DateOrder, FileOptions } from "../types.ts";
+import { mayGoBy } from "./abbreviations.ts";
 import { namedInstant, type Passes, RepeatedHour } from "./repeated-hour.ts";
 
 /** Minutes, seconds and a fraction, with nothing after them that has more digits of the clock. */
@@ -80,6 +81,8 @@ export class InstantParser {
       fail(say`names its zone by letters that more than one goes by. Pass ${option("timeZone")}.`);
     const ms = this.#instantOf(wallMs, clock, row);
     if (clock?.abbreviation) {
+      if (!this.#abbreviations.has(this.#zone(ms)) && !mayGoBy(this.#zone, ms, clock.abbreviation))
+        fail(say`is not in the zone ${quote(timeZone!)}. Give ${option("timeZone")} the zone of the file's clocks.`);
       const earlier = this.#abbreviations.get(this.#zone(ms)) ?? clock.abbreviation;
       if (earlier !== clock.abbreviation)
         fail(`is in another zone than the times in ${earlier} above it. Give them offsets.`);
