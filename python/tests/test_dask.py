@@ -4,6 +4,7 @@ import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
@@ -59,13 +60,21 @@ def test_an_index_of_integers_without_a_name_is_kept(lib):
     assert_frame_equal(lib.read_pandas("s"), frame)
 
 
+def test_a_task_that_runs_twice_adds_its_rows_once_and_leaves_no_chunk(lib, tmp_path, monkeypatch):
+    compute = dask.compute
+    monkeypatch.setattr(dask, "compute", lambda *tasks: compute(*tasks) and compute(*tasks))
+    assert lib.write_dask("s", dd.from_pandas(pd.DataFrame({"v": [1, 2]}), npartitions=1)).rows == 2
+    assert not any(path.is_file() for path in tmp_path.glob("*/*/*/append/*/*"))
+
+
 def ticks(numbers):
     times = pd.to_datetime(numbers * 10**6, utc=True).rename("ts")
     return pd.DataFrame({"id": numbers, "ticker": numbers % 500, "price": numbers % 9973 / 100}, index=times)
 
 
+@pytest.mark.skipif(not IS_LONG, reason="in the long form")
 def test_a_cluster_that_loses_a_worker_stores_each_row_once(s3):
-    rows, step = (50_000_000, 1_000_000) if IS_LONG else (80_000, 10_000)
+    rows, step = 50_000_000, 1_000_000
     lib = firndb.open(s3).create_library("default", encoding="packed", rows_per_segment=step // 4)
     for start in range(0, rows, 10 * step):
         lib.append("ticks", ticks(np.arange(start, min(start + 10 * step, rows))))

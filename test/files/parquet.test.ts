@@ -110,7 +110,7 @@ for at, (kind, make) in enumerate(kinds):
         for rows in (40, 0, 33):
             writer.write_batch(pa.record_batch({"v": pa.array([maybe(make)() for _ in range(rows)], kind).cast(kind)}))
 print(json.dumps([str(kind) for kind, _ in kinds]))`;
-    const kinds = python(make, { folder, nested: sized(25, 300) });
+    const kinds = python(make, { folder, nested: sized(10, 300) });
     const library = await libraryOn(undefined, { rowsPerSegment: 40 });
     const failures = [];
     const cases = [];

@@ -5,6 +5,7 @@ import { openFile } from "firndb/files";
 import { expect, test } from "vitest";
 import { splitRecords } from "../../packages/files/src/csv/records.ts";
 import { plainNumber } from "../../packages/files/src/text/numbers.ts";
+import { read } from "../support/files.ts";
 import { fails } from "../support/helpers.ts";
 
 async function lastRowOf(bytes) {
@@ -76,4 +77,16 @@ test("a plain number is the double that Number gives", () => {
   fc.assert(property, { seed: 1, numRuns: 3000 });
   for (const text of ["", "-", "1.", ".5", "1.2.3", "1e3", " 1", "1,5", "1234567890123456"])
     expect(plainNumber(text, 46), text).toBeUndefined();
+});
+
+test("numbers keep their spelling if a late word makes their column text, and their value if none does", async () => {
+  const spellings = ["1", "-0", "-0.0", "0.10", "123456789012345", "-0.000000000001", "99999999.999990", ""];
+  const cells = Array.from({ length: 40_000 }, (_, row) => spellings[row % spellings.length]);
+  const file = (last) => `n,v\n${[...cells, last].map((cell) => `1,${cell}\n`).join("")}`;
+  expect(await read(file("x"), { types: { v: "text" } })).toBe(`Int64 Utf8\n${file("x")}`);
+  const values = (await read(file("1"))).split("\n").slice(2, -2);
+  expect(values.map((line) => line.slice(2) && Number(line.slice(2)))).toEqual(
+    cells.map((cell) => cell && Number(cell)),
+  );
+  await fails(read(file('"1,5"')), "E_SCHEMA", "40002");
 });

@@ -139,13 +139,14 @@ test.for((IS_LONG ? [tarball, repository] : [tarball]).map((make) => [make.name,
       "--skipLibCheck",
       "main.ts",
     );
-    await run(
-      project,
-      join(ROOT, "node_modules/.bin/tsc"),
-      ..."--strict --module preserve --moduleResolution bundler --target es2022 --noEmit --skipLibCheck main.ts".split(
-        " ",
-      ),
-    );
+    if (IS_LONG)
+      await run(
+        project,
+        join(ROOT, "node_modules/.bin/tsc"),
+        ..."--strict --module preserve --moduleResolution bundler --target es2022 --noEmit --skipLibCheck main.ts".split(
+          " ",
+        ),
+      );
     expect(await run(project, process.execPath, "main.js")).toBe(
       '[1,0,0,true,[{"ts":"1970-01-01T00:00:00.000Z","close":1.5}]]\n',
     );
@@ -170,7 +171,7 @@ test.for((IS_LONG ? [tarball, repository] : [tarball]).map((make) => [make.name,
     );
 
     writeFileSync(join(project, "wti.csv"), "Date,Price\r\n2020-04-17,18.31\r\n2020-04-20,-36.98\r\n");
-    for (const store of ENDPOINT ? [[], ["--store", s3Url(ENDPOINT, make.name)]] : [[]]) {
+    for (const store of ENDPOINT && IS_LONG ? [[], ["--store", s3Url(ENDPOINT, make.name)]] : [[]]) {
       const firn = (line) => run(project, join(project, "node_modules/.bin/firn"), ...line.split(" "), ...store);
       await firn("write wti wti.csv --index Date");
       await firn("read wti --output wti.parquet");

@@ -7,6 +7,7 @@ import { expect, test } from "vitest";
 import { counting } from "../support/helpers.ts";
 import { newFolder, PYTHON } from "../support/places.ts";
 import { firn, start } from "../support/processes.ts";
+import { shell } from "../support/shell.ts";
 import { ROOT } from "../support/tools.ts";
 
 const PAGES = [
@@ -41,12 +42,20 @@ test.for(PAGES.filter(codeOf))("the examples of %s give what they show", async (
 
 const commandsOf = (page) => [...read(page).matchAll(/^```console\n(.*?)^```/gms)].map(([, text]) => text).join("");
 
+/** Where `firn` is all that a line runs, bash only works out its words and its input, which saves starting Node. */
+async function typed({ cwd, run }, line) {
+  const bash = (firn) => start("bash", ["-c", `set -eo pipefail; firn() { ${firn}; }; ${line}`], { cwd }).done;
+  if (!/^(printf '' \| )?firn [^|&;<>$]*$/.test(line.replace(/'[^']*'|"[^"$]*"/g, "''")))
+    return bash(`"${process.execPath}" "${join(ROOT, "dist/firn.js")}" "$@"`);
+  const words = (await bash(`printf '%s\\0' "$@"; cat`)).stdout.split("\0");
+  return run(words.slice(0, -1), words.at(-1));
+}
+
 test.for(PAGES.filter(commandsOf))("the commands of %s print what they show", async (page) => {
-  const cwd = newFolder();
-  const prelude = `set -eo pipefail; firn() { "${process.execPath}" "${join(ROOT, "dist/firn.js")}" "$@"; }; `;
+  const terminal = shell();
   for (const [, command, shown] of commandsOf(page).matchAll(/^\$ (.*)\n((?:(?!\$ ).*\n)*)/gm)) {
     const pattern = new RegExp(`^${shown.replace(/[^\w\s…]/g, "\\$&").replaceAll("…", ".*")}$`, "s");
-    expect(await start("bash", ["-c", prelude + command], { cwd }).done).toMatchObject({
+    expect(await typed(terminal, command)).toMatchObject({
       code: 0,
       stderr: "",
       stdout: expect.stringMatching(pattern),

@@ -9,7 +9,9 @@ import { type RandomAccess, readAt, Spool } from "./random-access.ts";
 import type { Reading } from "./reading.ts";
 import type { FileSource } from "./types.ts";
 
-const CHUNK_BYTES = 256 * 1024;
+/** Small enough for its cells to be gone by the next collection. */
+const CHUNK_BYTES = 128 * 1024;
+const READ_BYTES = 8 * CHUNK_BYTES;
 
 export class Bytes {
   readonly #reading: Reading;
@@ -85,7 +87,7 @@ export async function bytesOf(source: FileSource, reading: Reading): Promise<Byt
     }
   }
   async function* inOrder({ read, size }: RandomAccess): AsyncGenerator<Uint8Array> {
-    for (let at = 0; at < size; at += CHUNK_BYTES) yield await read(at, Math.min(CHUNK_BYTES, size - at));
+    for (let at = 0; at < size; at += READ_BYTES) yield await read(at, Math.min(READ_BYTES, size - at));
   }
   if (isUint8Array(source)) {
     const whole = {

@@ -22,21 +22,34 @@ export interface Split {
 const QUOTED = "\0";
 const isQuoted = (field: string): boolean => field.charCodeAt(0) === 0;
 
+const parsers = new Map<string, Papa.Parser>();
+
+/** `Papa.parse` makes a parser for each text, which keeps its rows until a full collection, and so takes twice as long. */
+function parserFor(delimiter: string): Papa.Parser {
+  if (!parsers.has(delimiter)) parsers.set(delimiter, new Papa.Parser({ delimiter, newline: "\n", fastMode: false }));
+  return parsers.get(delimiter)!;
+}
+
 /** The text is whole lines. Records without a value are left out. */
 export function splitRecords(text: string, delimiter: string, firstLine: number): Split {
   const lines = text === "" || /[\r\n]/.test(text.slice(-1)) ? text : `${text}\n`;
-  const dialect = { delimiter, newline: "\n" } as const;
-  const { data, errors } = Papa.parse<string[]>(normalized(lines, delimiter), dialect);
+  const { data, errors }: Papa.ParseResult<string[]> = parserFor(delimiter).parse(
+    normalized(lines, delimiter),
+    0,
+    false,
+  );
   const [failure] = errors;
   // After the last line break comes one empty row.
   const rows = data.slice(0, failure ? failure.row : -1);
+  // The parser would keep the rows until its next text.
+  data.length = 0;
   const hasLongRecords = text.includes('"') && rows.length !== countLineBreaks(lines);
   const records: CsvRecord[] = [];
   let line = firstLine;
   for (const row of rows) {
     const fields = isBare(row) ? row : cellsOf(row, delimiter);
     // A lone "" is how a row with one null is written.
-    if (fields.some(Boolean) || (row.length === 1 && row[0] === QUOTED)) records.push({ fields, line });
+    if (fields[0] || fields.some(Boolean) || (row.length === 1 && row[0] === QUOTED)) records.push({ fields, line });
     line += hasLongRecords ? 1 + countLineBreaks(fields.join()) : 1;
   }
   if (failure && failure.code !== "MissingQuotes")
@@ -49,7 +62,8 @@ export function splitRecords(text: string, delimiter: string, firstLine: number)
 /** Gives every line one ending, drops the spaces before an opening quote, and marks the quoted fields. */
 function normalized(text: string, delimiter: string): string {
   // None of that changes a value unless a line ends in CR alone, or a quote has a space or another quote beside it.
-  if (!/\r(?!\n)|""|"[^\S\r\n]|[^\S\r\n]"/.test(text)) return text;
+  const hasLoneCr = text.includes("\r") && /\r(?!\n)/.test(text);
+  if (!hasLoneCr && !(text.includes('"') && /"(?:"|[^\S\r\n]|(?<=[^\S\r\n]"))/.test(text))) return text;
   const ends = `\\r\\n\\u{${delimiter.codePointAt(0)!.toString(16)}}`;
   const quotedOrBreak = new RegExp(`(?<![^${ends}])[^\\S${ends}]*"([^"]*(?:""[^"]*)*"?)|\\r\\n?`, "gu");
   return text.replace(quotedOrBreak, (_, rest?: string) => (rest === undefined ? "\n" : `"${QUOTED}${rest}`));

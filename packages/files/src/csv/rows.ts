@@ -31,8 +31,8 @@ export function readCsv(start: string, text: AsyncIterable<string>, reading: Rea
     for await (const all of parts) {
       const records = uncommented(all);
       if (!header && records.length > 0) header = new Header(records.shift()!, columns, headerAdvice);
-      held = held.concat(records);
-      const given = held.splice(0, held.length - skipLast);
+      const given = held.length > 0 ? [...held, ...records] : records;
+      held = given.splice(Math.max(given.length - skipLast, 0));
       const odd = given.findIndex((row) => !header!.fits(row));
       if (odd >= 0) {
         let below = given.length + held.length - odd;

@@ -1,16 +1,19 @@
-import { firstWhere } from "@firn/core/base";
+import { deserialize, serialize } from "node:v8";
+import { firstWhere, prefetch } from "@firn/core/base";
 import { Spool } from "../random-access.ts";
 import type { Reading } from "../reading.ts";
 import type { Cell } from "./cells.ts";
+import type { PlainNumbers } from "./plain-numbers.ts";
+
+export type Spooled = readonly Cell[] | PlainNumbers;
 
 export interface SpooledChunk {
-  readonly columns: readonly (readonly Cell[])[];
+  readonly columns: readonly Spooled[];
   readonly firstRow: number;
   readonly rows: number;
 }
 
 const JOINT = "`";
-const JOINT_CODE = JOINT.charCodeAt(0);
 
 /** The cells of a text file, by chunk and column, and the line of each row. */
 export class CellSpool {
@@ -24,13 +27,13 @@ export class CellSpool {
     this.#spool = new Spool(reading);
   }
 
-  async add(columns: readonly (readonly Cell[])[], lines: readonly number[]): Promise<void> {
+  async add(columns: readonly Spooled[], lines: readonly number[]): Promise<void> {
     for (let at = 0; at < lines.length; at++) {
       if (at > 0 && lines[at] === lines[at - 1]! + 1) continue;
       this.#jumps[0].push(this.rows + at);
       this.#jumps[1].push(lines[at]!);
     }
-    const bytes = Buffer.from(JSON.stringify(columns.map(packed)));
+    const bytes = serialize(columns.map(packed));
     this.#chunks.push({ offset: this.#spool.size, length: bytes.length, firstRow: this.rows, rows: lines.length });
     this.rows += lines.length;
     await this.#spool.append(bytes);
@@ -43,21 +46,24 @@ export class CellSpool {
   }
 
   async *chunks(isBackwards = false): AsyncGenerator<SpooledChunk> {
-    for (const { offset, length, firstRow, rows } of isBackwards ? this.#chunks.toReversed() : this.#chunks)
-      yield { columns: JSON.parse((await this.#spool.read(offset, length)).toString()).map(unpacked), firstRow, rows };
+    const chunks = isBackwards ? this.#chunks.toReversed() : this.#chunks;
+    const read = async (chunk: (typeof chunks)[number]) => ({
+      ...chunk,
+      bytes: await this.#spool.read(chunk.offset, chunk.length),
+    });
+    for await (const { bytes, firstRow, rows } of prefetch(chunks, 2 ** 20, ({ length }) => length, read))
+      yield { columns: deserialize(bytes).map(unpacked), firstRow, rows };
   }
 }
 
 /** One long string is written and read several times quicker than many short ones. */
-function packed(cells: readonly Cell[]): string | readonly Cell[] {
-  if (cells.length === 0 || cells.includes("")) return cells;
-  const joined = cells.join(JOINT);
-  let joints = 0;
-  for (let at = 0; at < joined.length; at++) if (joined.charCodeAt(at) === JOINT_CODE) joints++;
-  return joints < cells.length ? joined : cells;
+function packed(cells: Spooled): string | Spooled {
+  if ("scales" in cells || cells.length === 0 || cells.some((cell) => cell === "" || cell?.includes(JOINT)))
+    return cells;
+  return cells.join(JOINT);
 }
 
-function unpacked(column: string | Cell[]): Cell[] {
+function unpacked(column: string | Spooled): Spooled {
   if (typeof column !== "string") return column;
   const cells: Cell[] = column.split(JOINT);
   for (let row = 0; row < cells.length; row++) if (cells[row] === "") cells[row] = null;

@@ -21,6 +21,7 @@ import { exactly, InstantParser } from "../times/instants.ts";
 import type { CountWord, DateOrder, DecimalMark, FileOptions } from "../types.ts";
 import { BOOLEAN, type Cell, fail, nullTest, Problem, refusal } from "./cells.ts";
 import { fitsDouble, parseNumeral, plainNumber, splitScaled } from "./numbers.ts";
+import { cellsOf, NULL, type PlainNumbers } from "./plain-numbers.ts";
 
 export interface Conversion {
   readonly type: DataType;
@@ -64,11 +65,15 @@ export class Converter {
   }
 
   /** Fails with the line of the first cell that the type cannot hold. */
-  convert(cells: readonly Cell[], { firstRow, rows, lineOf }: Place): Column {
+  convert(given: readonly Cell[] | PlainNumbers, { firstRow, rows, lineOf }: Place): Column {
+    const direct = "scales" in given && given.scales.length === rows && this.#directly(given);
+    if (direct) return direct;
+    const cells = cellsOf(given);
     const { type } = this.#conversion;
     const keepsText = isText(valueType(type));
     const nulls = new Set(this.#options.nulls);
-    if (keepsText && nulls.size === 0 && cells.length === rows) return buildColumn(type, cells);
+    if (keepsText && nulls.size === 0 && cells.length === rows)
+      return asciiColumn(type, cells) ?? buildColumn(type, cells);
     const quick = nulls.size === 0 && cells.length === rows && this.#plainly(cells, firstRow);
     if (quick) return quick;
     const values = new Array<unknown>(rows);
@@ -98,6 +103,19 @@ export class Converter {
     const text = cell.trim();
     if (this.#isNull(text)) return undefined;
     return this.instants ? new Ticks(this.#parse(text, row) as bigint) : this.#parse(text, row);
+  }
+
+  #directly({ values, scales, mark }: PlainNumbers): Column | undefined {
+    const { type, mark: own = "." } = this.#conversion;
+    const isDouble = DataType.isFloat(type) && (mark === "" || mark === own);
+    if (!(isDouble || (DataType.isInt(type) && type.isSigned && mark === "")) || widthOf(type) !== 8) return undefined;
+    const stored = isDouble ? values.slice() : new BigInt64Array(values.length);
+    const validity = new Uint8Array((scales.length + 7) >> 3);
+    for (let row = 0; row < scales.length; row++) {
+      if (scales[row] !== NULL) validity[row >> 3]! |= 1 << (row & 7);
+      if (!isDouble) stored[row] = BigInt(values[row]!);
+    }
+    return makeColumn(type, scales.length, { values: new Uint8Array(stored.buffer), validity });
   }
 
   /** The usual types, straight into their array. It gives up at any cell that is a problem, which the general way then words. */
@@ -134,6 +152,21 @@ export class Converter {
     }
     return makeColumn(type, cells.length, { values, validity });
   }
+}
+
+/** In ASCII, a text's length is that of its bytes, so all the cells can be written at once. */
+function asciiColumn(type: DataType, cells: readonly Cell[]): Column | undefined {
+  if (!DataType.isUtf8(type)) return undefined;
+  const joined = cells.join("");
+  const values = new TextEncoder().encode(joined);
+  if (values.length !== joined.length) return undefined;
+  const offsets = new Int32Array(cells.length + 1);
+  const validity = new Uint8Array((cells.length + 7) >> 3);
+  for (let row = 0; row < cells.length; row++) {
+    offsets[row + 1] = offsets[row]! + (cells[row]?.length ?? 0);
+    if (cells[row] !== null) validity[row >> 3]! |= 1 << (row & 7);
+  }
+  return makeColumn(type, cells.length, { values, offsets, validity });
 }
 
 function parserFor(conversion: Conversion, options: FileOptions, instants?: InstantParser): Parser {

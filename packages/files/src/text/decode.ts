@@ -9,7 +9,10 @@ const START_CHARACTERS = 128 * 1024;
 const LINE_BREAK = /\r\n?|\n/g;
 
 export function countLineBreaks(text: string): number {
-  return text.match(LINE_BREAK)?.length ?? 0;
+  if (text.includes("\r")) return text.match(LINE_BREAK)?.length ?? 0;
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  return count;
 }
 
 /** Files are often too short, and too full of numbers, for any other encoding to be taken without being named. */

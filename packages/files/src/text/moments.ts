@@ -60,10 +60,12 @@ export function parseMoment(text: string, isKnown = false): Moment | undefined {
 /** Whether two texts differ only in digits that lie in [from, to). Most times are so like the one above them. */
 export function isAlike(text: string, other: string, from: number, to: number): boolean {
   if (text.length !== other.length) return false;
-  for (let at = 0; at < text.length; at++) {
+  // Comparing whole strings is much quicker than comparing their characters.
+  if (text.slice(0, from) !== other.slice(0, from)) return false;
+  for (let at = from; at < text.length; at++) {
     const own = text.charCodeAt(at);
     const theirs = other.charCodeAt(at);
-    if (own !== theirs && (at < from || at >= to || (own ^ 48) > 9 || (theirs ^ 48) > 9)) return false;
+    if (own !== theirs && (at >= to || (own ^ 48) > 9 || (theirs ^ 48) > 9)) return false;
   }
   return true;
 }

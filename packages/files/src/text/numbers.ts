@@ -26,7 +26,7 @@ const LOOKALIKES: Record<string, string> = {
   "\u2019": "'",
 };
 
-const POWERS_OF_TEN = Array.from({ length: 15 }, (_, power) => Number(`1e${power}`));
+export const POWERS_OF_TEN = Array.from({ length: 15 }, (_, power) => Number(`1e${power}`));
 
 /**
  * Most numbers are a few digits, with at most a minus and a decimal mark, given here as its character code. Up to 15

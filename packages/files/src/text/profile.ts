@@ -3,6 +3,7 @@ import { DATE_ORDERS, type DateOrder, DECIMAL_MARKS, type DecimalMark } from "..
 import { BOOLEAN, type Cell, type Spot } from "./cells.ts";
 import { isAlike, parseMoment, wallMsOf } from "./moments.ts";
 import { fitsDouble, parseNumeral, splitScaled } from "./numbers.ts";
+import type { PlainNumbers } from "./plain-numbers.ts";
 
 /** A column whose first values are all words is text, whatever follows. */
 const WORDS_THAT_SETTLE = 1000;
@@ -155,6 +156,18 @@ export class Profile {
   readonly firstValues: string[] = [];
   /** Whether the first cell is a word. */
   startsWithWord: boolean | undefined;
+
+  /** As `add`, once numbers like these have shown all that they can but their lengths. It says whether they have. */
+  addAll({ mark, count, whole, scale }: PlainNumbers): boolean {
+    const { numbers } = this;
+    const isSettled = mark === "" || numbers.as[mark === "." ? "," : "."].misfit !== undefined;
+    const isInQuestion = mark !== "," || !numbers.as[","].misfit;
+    if (numbers.count === 0 || this.firstValues.length === 0 || !isSettled || !isInQuestion) return false;
+    for (const digits of Object.values(numbers.as)) digits.widen(whole, scale);
+    numbers.count += count;
+    this.values += count;
+    return true;
+  }
 
   add(cells: readonly Cell[], lines: readonly number[], isNull: (text: string) => boolean, hasOwnNulls: boolean): void {
     const { numbers, moments } = this;

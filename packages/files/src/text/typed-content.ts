@@ -11,6 +11,7 @@ import { CellSpool, type SpooledChunk } from "./cell-spool.ts";
 import { nullTest, type TextColumn, type TextTable } from "./cells.ts";
 import { Chooser, marksThatFit } from "./choose.ts";
 import { type Conversion, Converter } from "./convert.ts";
+import { cellsOf, plainNumbersIn } from "./plain-numbers.ts";
 import { Profile } from "./profile.ts";
 
 /** A column, with its position in the spool. */
@@ -92,11 +93,14 @@ async function scan(table: TextTable, spool: CellSpool, reading: Reading): Promi
       ...derived.map((time) => time.cellsOf(sourcesOf(time), lines.length, (row) => lines[row]!)),
       ...own,
     ];
-    for (const [at, cells] of columns.entries()) {
+    const spooled = columns.map((cells, at) => {
+      const numbers = options.nulls === undefined ? plainNumbersIn(cells) : undefined;
       profiles[at] ??= new Profile();
-      profiles[at].add(cells, lines, isNull, options.nulls !== undefined);
-    }
-    await spool.add(columns, lines);
+      if (!numbers || !profiles[at].addAll(numbers))
+        profiles[at].add(cells, lines, isNull, options.nulls !== undefined);
+      return numbers ?? cells;
+    });
+    await spool.add(spooled, lines);
     options.onProgress?.({ ...progress, rows: spool.rows });
   }
 
@@ -131,7 +135,7 @@ function columnReader(spool: CellSpool, position: number, converter: Converter):
     }
     const finder = new PassFinder();
     for await (const { columns, firstRow } of spool.chunks()) {
-      for (const [row, cell] of (columns[position] ?? []).entries()) {
+      for (const [row, cell] of cellsOf(columns[position] ?? []).entries()) {
         const wall = converter.instants!.wallOf(cell?.trim() ?? "");
         if (!Number.isNaN(wall.ms)) finder.add({ ...wall, row: firstRow + row });
       }

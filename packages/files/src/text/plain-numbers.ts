@@ -1,0 +1,64 @@
+// Most cells of most files are plain numbers. They are read once, and kept in a form that still gives their text back.
+import type { Cell } from "./cells.ts";
+import { POWERS_OF_TEN } from "./numbers.ts";
+
+export const NULL = 255;
+
+/** Some cells, each null or a short number in its shortest spelling, apart from zeros at the end of its fraction. */
+export interface PlainNumbers {
+  readonly values: Float64Array;
+  /** The digits after each one's decimal mark, or `NULL`. */
+  readonly scales: Uint8Array;
+  /** The one decimal mark that they have, if any. */
+  readonly mark: string;
+  /** Of those that are not null. */
+  readonly count: number;
+  /** The most digits before a mark, and after one. */
+  readonly whole: number;
+  readonly scale: number;
+}
+
+export function plainNumbersIn(cells: readonly Cell[]): PlainNumbers | undefined {
+  if (!/^-?\d+([.,]\d+)?$/.test(cells.find((cell) => cell !== null) ?? "")) return undefined;
+  const values = new Float64Array(cells.length);
+  const scales = new Uint8Array(cells.length).fill(NULL);
+  let [mark, count, mostWhole, mostScale] = [0, 0, 0, 0];
+  for (let row = 0; row < cells.length; row++) {
+    const text = cells[row]!;
+    if (text === null) continue;
+    const { length } = text;
+    const start = text.charCodeAt(0) === 45 ? 1 : 0;
+    let digits = 0;
+    let point = length;
+    if (length > 15) return undefined;
+    for (let at = start; at < length; at++) {
+      const code = text.charCodeAt(at);
+      if (code >= 48 && code <= 57) digits = digits * 10 + (code - 48);
+      else if (point < length || at === length - 1 || (mark ? code !== mark : code !== 44 && code !== 46))
+        return undefined;
+      else {
+        point = at;
+        mark = code;
+      }
+    }
+    const whole = point - start;
+    const scale = point < length ? length - point - 1 : 0;
+    if (whole < 1 || (whole > 1 && text.charCodeAt(start) === 48)) return undefined;
+    values[row] = (start === 1 ? -digits : digits) / POWERS_OF_TEN[scale]!;
+    scales[row] = scale;
+    if (whole > mostWhole) mostWhole = whole;
+    if (scale > mostScale) mostScale = scale;
+    count++;
+  }
+  return { values, scales, mark: mark ? String.fromCharCode(mark) : "", count, whole: mostWhole, scale: mostScale };
+}
+
+export function cellsOf(column: readonly Cell[] | PlainNumbers): readonly Cell[] {
+  if (!("scales" in column)) return column;
+  const { values, scales, mark } = column;
+  return Array.from(values, (value, row) => {
+    if (scales[row] === NULL) return null;
+    const sign = value < 0 || Object.is(value, -0) ? "-" : "";
+    return sign + Math.abs(value).toFixed(scales[row]).replace(".", mark);
+  });
+}
