@@ -10,7 +10,7 @@ import pytest
 
 import firndb
 
-IS_LONG = os.getenv("FIRN_TEST_LONG") == "1"
+long = pytest.mark.skipif(os.getenv("FIRN_TEST_LONG") != "1", reason="in the long form")
 
 
 def firn(store, *words, text=None):

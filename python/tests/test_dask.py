@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from conftest import IS_LONG, fails, firn
+from conftest import fails, firn, long
 from distributed import Client, LocalCluster
 from pandas.testing import assert_frame_equal
 
@@ -42,6 +42,7 @@ def test_partitions_have_known_divisions_though_ties_span_segments_and_stay_on_o
     assert len(lib.to_dask("s", as_of=0, start="1980").compute()) == 0
 
 
+@long
 def test_a_table_without_an_index_keeps_its_order_and_other_writers_their_chunks(lib, tmp_path):
     firn(tmp_path, "stage", "s", "-", text="v\n-1\n")
     frame = pd.DataFrame({"v": range(30)})
@@ -54,6 +55,7 @@ def test_a_table_without_an_index_keeps_its_order_and_other_writers_their_chunks
     assert lib.read("s")["v"].to_pylist() == [*range(30), -1]
 
 
+@long
 def test_an_index_of_integers_without_a_name_is_kept(lib):
     frame = pd.DataFrame({"v": range(4)}, [0, 1, 30, 40])
     lib.write_dask("s", dd.from_pandas(frame, npartitions=2))
@@ -72,7 +74,7 @@ def ticks(numbers):
     return pd.DataFrame({"id": numbers, "ticker": numbers % 500, "price": numbers % 9973 / 100}, index=times)
 
 
-@pytest.mark.skipif(not IS_LONG, reason="in the long form")
+@long
 def test_a_cluster_that_loses_a_worker_stores_each_row_once(s3):
     rows, step = 50_000_000, 1_000_000
     lib = firndb.open(s3).create_library("default", encoding="packed", rows_per_segment=step // 4)

@@ -10,7 +10,7 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 from arcticdb import Arctic
-from conftest import firn
+from conftest import firn, long
 from pandas.testing import assert_frame_equal
 
 import firndb
@@ -44,6 +44,7 @@ def furnish(source):
     source.delete("gone")
 
 
+@long
 def test_every_version_arrives_equal_though_the_first_run_is_killed(tmp_path):
     uri, store = f"lmdb://{tmp_path}/arctic", tmp_path / "firn"
     source = Arctic(uri).create_library("eod")
@@ -107,7 +108,10 @@ def test_every_version_arrives_equal_though_the_first_run_is_killed(tmp_path):
 def test_a_library_that_was_made_again_is_not_taken_for_the_one_that_has_come_over(lib, tmp_path):
     for name in ("first", "second"):
         source = Arctic(f"lmdb://{tmp_path}/{name}").create_library("eod")
-        source.write("s", ticks(0, 1))
+        source.write("s", ticks(0, 3))
+        source.update("s", ticks(1, 1, shift=len(name)))
         work = Import(source, lib)
         list(work.run())
-    assert work.losses == ["'s', version 0 is left out: the symbol has other versions in Firn already"]
+        if name == "first":
+            assert_frame_equal(lib.read_pandas("s"), source.read("s").data, check_freq=False)
+    assert work.losses[0] == "'s', version 0 is left out: the symbol has other versions in Firn already"

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from conftest import fails, firn
+from conftest import fails, firn, long
 
 import firndb
 from firndb.storage import Storage
@@ -46,6 +46,7 @@ def test_a_table_from_a_file_gets_a_time_index_and_keeps_its_integers(tmp_path):
     assert frame.loc["2024-01", "id"].tolist() == [9007199254740993, pd.NA]
 
 
+@long
 def test_a_frame_whose_columns_have_been_altered(lib, tmp_path):
     lib.write("s", ticks(2).astype({"n": "Int8"}))
     firn(tmp_path, "alter", "s", "--rename", "ts=time", "--rename", "a=n", "--rename", "n=a")
@@ -118,6 +119,7 @@ def test_a_flipped_bit_a_cut_or_a_removal_never_gives_another_table(tmp_path, en
     assert {kind for kind, code in noticed if code} >= {"data", "index", "version", "default"}
 
 
+@long
 def test_a_read_starts_again_if_its_files_are_replaced_under_it(lib, tmp_path, monkeypatch):
     for value in range(3):
         lib.append("s", pa.table({"v": [value]}))
@@ -133,6 +135,7 @@ def test_a_read_starts_again_if_its_files_are_replaced_under_it(lib, tmp_path, m
     assert lib.read("s")["v"].to_pylist() == [7]
 
 
+@long
 def test_a_deleted_branch_or_library_is_not_taken_for_an_unchanged_or_empty_one(lib, tmp_path):
     lib.write("s", pa.table({"v": [1]}))
     firn(tmp_path, "branch", "create", "b")

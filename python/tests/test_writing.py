@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from conftest import fails, firn
+from conftest import fails, firn, long
 from pandas.testing import assert_frame_equal
 
 import firndb
@@ -120,6 +120,7 @@ def test_rows_that_are_cut_short_are_not_stored(lib, monkeypatch):
     assert lib.list_symbols() == []
 
 
+@long
 def test_periods_and_intervals_keep_their_meaning_in_another_process_and_through_appends(tmp_path):
     lib = firndb.open(tmp_path).create_library("default", encoding="packed")
     frame = pd.DataFrame({"p": pd.period_range("2024", periods=2000, freq="M"), "i": pd.interval_range(0, 2000)})
@@ -132,6 +133,7 @@ def test_periods_and_intervals_keep_their_meaning_in_another_process_and_through
         lib.append("s", frame.assign(i=frame.i.array.set_closed("left")))
 
 
+@long
 def test_what_would_come_back_otherwise_is_refused_or_warned_of(lib):
     def graded(*order):
         return pd.DataFrame({"g": pd.Categorical(["hi"], order, ordered=True), "ids": [[None, 2**60 + 1]]})

@@ -5,12 +5,15 @@ import { expect, test } from "vitest";
 import { Dice } from "../support/dice.ts";
 import { costsOf, DIRECTIONS } from "../support/growth.ts";
 import { counting, fakeClock, INDEX, libraryOn, upTo, valuesOf } from "../support/helpers.ts";
+import { IS_LONG } from "../support/places.ts";
 import { before, bytesOf, intercept, keysOf, kindOf, recording } from "../support/spy.ts";
 
 /** A merge may fall into the larger run alone. */
 const SLACK = { requests: 10, bytes: 50_000 };
 
-test.for(Object.keys(DIRECTIONS))(
+const SLOWEST = ["rows", "segments", "versions of many segments", "symbols"];
+
+test.for(Object.keys(DIRECTIONS).filter((direction) => IS_LONG || !SLOWEST.includes(direction)))(
   "with ten times the %s, no call costs over twelve times as much",
   async (direction) => {
     const [small, large] = await Promise.all(

@@ -11,6 +11,7 @@ import { start } from "../support/processes.ts";
 import { askPython } from "../support/python-reader.ts";
 import { ALWAYS_PACKED, packedNames, segmentsOf } from "../support/segments.ts";
 import { before, isSwapOfRef, keysOf } from "../support/spy.ts";
+import { ROOT } from "../support/tools.ts";
 
 const packedLibrary = (target, options) => libraryOn(target, { encoding: "packed", ...options });
 

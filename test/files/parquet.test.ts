@@ -6,7 +6,7 @@ import { importFile } from "firndb/files";
 import { describe, expect, test } from "vitest";
 import { render } from "../../packages/cli/src/output/formats.ts";
 import { fails, libraryOn } from "../support/helpers.ts";
-import { newFolder, PYTHON, publicData, python, sized } from "../support/places.ts";
+import { longTest, newFolder, PYTHON, publicData, python, sized } from "../support/places.ts";
 
 /** By values, since a dictionary's indices, a list's name for its items, and NaN all make `equals` too strict. */
 const SAME = `
@@ -27,7 +27,7 @@ async function saved(library, path) {
 }
 
 describe.skipIf(!PYTHON)("Parquet", () => {
-  test("each of Apache's test files is what pyarrow reads, or is refused for its true cause", async (context) => {
+  longTest("each of Apache's test files is what pyarrow reads, or is refused for its true cause", async (context) => {
     const [folder, scratch, library] = [publicData(context, "parquet-testing"), newFolder(), await libraryOn()];
     const REFUSED = {
       "datapage_v1-corrupt-checksum.parquet": ["E_INVALID_ARGUMENT", "checksum"],
@@ -57,7 +57,7 @@ print(json.dumps([case[0] for case in input if differs(*case)]))`;
     expect(python(script, cases)).toEqual([]);
   });
 
-  test("a row group that is read a few columns at a time is the same table", async () => {
+  longTest("a row group that is read a few columns at a time is the same table", async () => {
     const folder = newFolder();
     const make = `import numpy, pyarrow.parquet as pq
 table = pa.table({f"c.{n}": numpy.arange(300_000, dtype="float64") + n for n in range(60)})

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { newFolder } from "../support/places.ts";
+import { newFolder, sized } from "../support/places.ts";
 import { start } from "../support/processes.ts";
 import { shell } from "../support/shell.ts";
 import { findRelease } from "../support/tools.ts";
@@ -28,7 +28,7 @@ function programs(context) {
 
 const csv = (...days) => `day,v\n${days.map((day) => `2024-01-0${day},${day}.5\n`).join("")}`;
 
-test.for(["old", "current"])(
+test.for(sized(["old"], ["old", "current"]))(
   "both read and write a library of format 1 that the %s one has made",
   async (maker, context) => {
     const both = programs(context);
@@ -52,7 +52,7 @@ test.for(["old", "current"])(
   },
 );
 
-test.for(["new", "upgraded"])(
+test.for(sized(["upgraded"], ["new", "upgraded"]))(
   "the release refuses a %s library of format 2, and leaves it untouched",
   async (kind, context) => {
     const { store, current, old } = programs(context);

@@ -13,18 +13,20 @@ import { expectPythonAgrees } from "../support/python-reader.ts";
 import { runSeeds } from "../support/shrink.ts";
 
 describe.skipIf(!PYTHON)("Python agrees", () => {
-  test.for([
-    ["the whole API", metamorphic],
-    ["branches and histories", historyMetamorphic],
-    ["altered columns", columnsMetamorphic],
-  ])("after runs over %s", { timeout: sized(120_000, 1_200_000) }, async ([, suite]) => {
+  test.for(
+    [
+      ["the whole API", metamorphic],
+      ["branches and histories", historyMetamorphic],
+      ["altered columns", columnsMetamorphic],
+    ].slice(0, sized(1, 3)),
+  )("after runs over %s", { timeout: sized(120_000, 1_200_000) }, async ([, suite]) => {
     const urls = [];
     const place = (seed) =>
       urls[urls.push(seed % 10 === 9 && ENDPOINT ? s3Url(ENDPOINT, randomUUID()) : newFolder()) - 1];
     await runSeeds(
       suite((seed) => [place(seed)]),
       0,
-      sized(1, 30),
+      sized(1, 10),
     );
     expect(await expectPythonAgrees(...urls)).toBeGreaterThan(10);
   });

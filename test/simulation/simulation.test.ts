@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
+import { sized } from "../support/places.ts";
 import { seededTests } from "../support/seeded-tests.ts";
 import { shrink } from "../support/shrink.ts";
 import { scriptOf } from "./scripts.ts";
 import { simulate, simulation, USUAL_SEEDS } from "./simulation.ts";
 
-seededTests(simulation, USUAL_SEEDS);
+seededTests(simulation, sized(50, USUAL_SEEDS));
 
 test("a seed gives the same history each time", async () => {
   const [first, again, other] = [

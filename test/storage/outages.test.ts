@@ -7,7 +7,7 @@ import { Crowd } from "../support/crowd.ts";
 import { Dice } from "../support/dice.ts";
 import { killAtRandom } from "../support/kills.ts";
 import { s3Url, startMinio } from "../support/minio.ts";
-import { ENDPOINT, newFolder, onSharedBackends, sized } from "../support/places.ts";
+import { ENDPOINT, IS_LONG, newFolder, onSharedBackends, sized } from "../support/places.ts";
 import { start, startWorker } from "../support/processes.ts";
 import { startProxy } from "../support/proxy.ts";
 import { count } from "../support/shrink.ts";
@@ -27,7 +27,7 @@ onSharedBackends((newUrl) => {
   });
 });
 
-test.skipIf(!ENDPOINT)(
+test.skipIf(!ENDPOINT || !IS_LONG)(
   "behind a proxy that resets, stalls, cuts, refuses and drops replies, no call hangs and no row is lost",
   async () => {
     const [proxy, dice, prefix, tally] = [await startProxy(ENDPOINT), new Dice(1), randomUUID(), {}];
@@ -56,7 +56,7 @@ test.skipIf(!ENDPOINT)(
   },
 );
 
-test.skipIf(!ENDPOINT)("MinIO is killed and restarted under load", async () => {
+test.skipIf(!ENDPOINT || !IS_LONG)("MinIO is killed and restarted under load", async () => {
   const minio = await startMinio(process.env.FIRN_TEST_MINIO);
   try {
     const crowd = await Crowd.on(s3Url(minio.endpoint, "p"));

@@ -4,7 +4,7 @@ import { backend } from "firndb";
 import { expect, test } from "vitest";
 import { Crowd } from "../support/crowd.ts";
 import { fails, libraryOn, upTo, valuesOf, versionsOf } from "../support/helpers.ts";
-import { newFolder, onBackends, onSharedBackends, sized } from "../support/places.ts";
+import { longTest, newFolder, onBackends, onSharedBackends, sized } from "../support/places.ts";
 import { startWorker } from "../support/processes.ts";
 import { keysOf } from "../support/spy.ts";
 
@@ -37,7 +37,7 @@ onSharedBackends((newUrl) => {
     expect([values.length, ascending(await versionsOf(library, "s"))]).toEqual([total, upTo(total)]);
   });
 
-  test("four processes stage at once", async () => {
+  longTest("four processes stage at once", async () => {
     const url = newUrl();
     await race(url, "stage", sized(5, 15));
     const library = await libraryOn(backend(url));

@@ -150,7 +150,10 @@ const TRIES = {
     async () => {
       const writer = new ZipWriter(new Uint8ArrayWriter(), { useWebWorkers: false });
       await writer.add("xl/workbook.xml", new TextReader("<workbook/>"));
-      await writer.add("xl/worksheets/a.xml", new TextReader(`<c r="XFD${Math.ceil(over / 16_384)}"><v>1</v></c>`));
+      await writer.add(
+        "xl/worksheets/a.xml",
+        new TextReader(`<sheetData><row><c r="XFD${Math.ceil(over / 16_384)}"><v>1</v></c></row></sheetData>`),
+      );
       return openFile(await writer.close());
     },
   ],
