@@ -99,7 +99,7 @@ export default function run() {
   return withFolder(async (folder) => {
     const table = [];
     for (const style of Object.keys(STYLES)) table.push(await measure(folder, 1_000_000, style));
-    for (const style of ["CSV", "JSON Lines"]) table.push(await measure(folder, 10_000_000, style));
+    table.push(await measure(folder, 10_000_000, "CSV"));
     console.log(markdown(["File", "firn write, s", "Peak MB", "The last release", "DuckDB", "pyarrow"], table));
   });
 }

@@ -108,7 +108,8 @@ for _ in range(input["nested"]):
 for at, (kind, make) in enumerate(kinds):
     with pa.ipc.new_stream(f"{input['folder']}/{at}", pa.schema([("v", kind)])) as writer:
         for rows in (40, 0, 33):
-            writer.write_batch(pa.record_batch({"v": pa.array([maybe(make)() for _ in range(rows)], kind).cast(kind)}))
+            array = pa.array([maybe(make)() for _ in range(rows)], kind)
+            writer.write_batch(pa.record_batch({"v": array if array.type == kind else array.cast(kind)}))
 print(json.dumps([str(kind) for kind, _ in kinds]))`;
     const kinds = python(make, { folder, nested: sized(10, 300) });
     const library = await libraryOn(undefined, { rowsPerSegment: 40 });
