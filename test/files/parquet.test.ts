@@ -103,6 +103,7 @@ WRAPS = [
     lambda kind, make: (pa.map_(pa.string(), kind), lambda: [(str(at), each) for at, each in enumerate(several(make)())]),
 ]
 kinds = FLAT + [(pa.dictionary(index, kind), make) for index in (pa.int8(), pa.uint16()) for kind, make in [(pa.string(), words), (pa.binary(), raw), (pa.int64(), whole(64, 1)), (pa.float64(), lambda: 0.5), (pa.bool_(), lambda: True)] if kind != pa.bool_()]
+kinds += [wrap(*FLAT[0]) for wrap in WRAPS]
 for _ in range(input["nested"]):
     kinds.append(rng.choice(WRAPS)(*rng.choice(kinds)))
 for at, (kind, make) in enumerate(kinds):
@@ -111,7 +112,7 @@ for at, (kind, make) in enumerate(kinds):
             array = pa.array([maybe(make)() for _ in range(rows)], kind)
             writer.write_batch(pa.record_batch({"v": array if array.type == kind else array.cast(kind)}))
 print(json.dumps([str(kind) for kind, _ in kinds]))`;
-    const kinds = python(make, { folder, nested: sized(10, 300) });
+    const kinds = python(make, { folder, nested: sized(5, 300) });
     const library = await libraryOn(undefined, { rowsPerSegment: 40 });
     const failures = [];
     const cases = [];

@@ -14,6 +14,7 @@ import {
 } from "@firn/core/columns";
 import {
   AsyncByteQueue,
+  type Data,
   DataType,
   DateDay,
   Dictionary,
@@ -86,6 +87,13 @@ function storable(field: Field): Field {
   return children.length > 0 ? as(withChildren(type, children)) : field;
 }
 
+/** apache-arrow writes -1 nulls for the Null items of a list unless they have a bitmap, and the encoder refuses that. */
+function countNulls(data: Data): void {
+  if (DataType.isNull(data.type))
+    Object.assign(data, { nullBitmap: new Uint8Array((data.offset + data.length + 7) >> 3) });
+  for (const child of data.children) countNulls(child);
+}
+
 function asStorable({ schema: given, batches }: Rows): Rows {
   const from = new TableSchema(given);
   const to = from.withFields(from.fields.map(storable));
@@ -102,6 +110,7 @@ export async function* parquetBytes(given: Rows): AsyncGenerator<Uint8Array> {
   const parquet = await import("parquet-wasm");
   const asTable = (batch: RecordBatch): ParquetTable => {
     const { writer, take } = tapped(new RecordBatchStreamWriter());
+    countNulls(batch.data);
     writer.write(batch);
     writer.finish();
     return parquet.Table.fromIPCStream(take());
