@@ -76,6 +76,8 @@ describe("an upsert without an index", () => {
       "Cat100",
       "Bat0",
     ]);
+    const withEveryColumn = [{ ...ROWS[0], lot: 5 }];
+    expect(await library.upsert("s", withEveryColumn, PARTIAL)).toMatchObject({ rows: 4, rowsAdded: 2 });
     expect(await library.upsert("s", [{ ...ROWS[0], lot: 0 }], ON)).toMatchObject({ rowsAdded: 1, rowsRemoved: 2 });
   });
 

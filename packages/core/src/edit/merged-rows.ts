@@ -19,16 +19,18 @@ export class MergedRows {
   /** Whether the stretch differs from the stored rows that went into it. */
   isChanged = false;
   readonly #sources: readonly Batch[];
+  readonly #isPartial: boolean;
   readonly #kept: ReadonlySet<number>;
   /** The rows for the columns that the new data has, and those for the kept ones. */
   readonly #forGiven = new Selection();
   readonly #forKept = new Selection();
   readonly #tests = new Map<number, (a: number, b: number) => boolean>();
 
-  /** `kept` are the positions of the columns that the new rows lack. */
-  constructor(sources: readonly Batch[], kept: ReadonlySet<number>) {
+  /** `kept` are the positions of the columns that the rows of a partial upsert lack. */
+  constructor(sources: readonly Batch[], kept: ReadonlySet<number> | undefined) {
     this.#sources = sources;
-    this.#kept = kept;
+    this.#isPartial = kept !== undefined;
+    this.#kept = kept ?? new Set();
   }
 
   keep(source: number, row: number): void {
@@ -44,7 +46,7 @@ export class MergedRows {
 
   /** Gives the new row's next state. */
   match(stored: number, storedRow: number, source: number, row: number, state: number): number {
-    if (state !== UNMATCHED && this.#kept.size === 0) {
+    if (state !== UNMATCHED && !this.#isPartial) {
       if (state === FOUND_EQUAL) this.rowsAdded++;
       this.isChanged = true;
       return STORED;

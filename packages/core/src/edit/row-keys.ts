@@ -12,8 +12,8 @@ import type { TableShape } from "../table/row-index.ts";
 export interface Matching {
   /** The columns of the key, besides the index. */
   readonly on: readonly number[];
-  /** The columns that a partial upsert leaves as they are. */
-  readonly kept: ReadonlySet<number>;
+  /** The columns that a partial upsert leaves as they are, which may be none. A whole one has no such set. */
+  readonly kept: ReadonlySet<number> | undefined;
 }
 
 export interface Upserted {
@@ -27,8 +27,8 @@ export function matchingOf({ schema, index }: TableShape, on: readonly string[],
   const absent = given && on.find((name) => !given.field(name));
   if (absent !== undefined)
     throw new FirnError("E_SCHEMA", say`The data lacks ${quote(absent)}, which ${option("on")} names.`);
-  const kept = given ? [...schema.names.keys()].filter((at) => !given.field(schema.names[at]!)) : [];
-  return { on: positions, kept: new Set(kept) };
+  const kept = given && new Set([...schema.names.keys()].filter((at) => !given.field(schema.names[at]!)));
+  return { on: positions, kept };
 }
 
 export function repeatedKey(

@@ -230,7 +230,7 @@ class Cursor {
 function mergeRows(sources: readonly Keyed[], storedCount: number, matching: Matching | undefined): MergedRows {
   const batches = sources.map(({ batch }) => batch);
   const keyOf = batches.map(({ columns }) => rowKeys((matching?.on ?? []).map((position) => columns[position]!)));
-  const merged = new MergedRows(batches, matching?.kept ?? new Set());
+  const merged = new MergedRows(batches, matching?.kept);
   const old = new Cursor(sources, 0, storedCount);
   const fresh = new Cursor(sources, storedCount, sources.length);
   const ties = new Map<string | number, { source: number; row: number; state: number }>();
