@@ -93,7 +93,8 @@ export class BufferPool {
     if (own.length === 0) return;
     const bytes = sum(own, ({ byteLength }) => byteLength);
     this.#reclaimedBytes = Math.max(this.#reclaimedBytes, Math.min(bytes, MAX_RECLAIMED_BYTES));
-    for (const buffer of structuredClone(own, { transfer: own })) this.keep(buffer);
+    // One at a time: the collector would take many that arrive together for new memory, and start to run.
+    for (const buffer of own) this.keep(structuredClone(buffer, { transfer: [buffer] }));
   }
 
   clear(): void {
