@@ -10,7 +10,7 @@ export interface PaceLimits {
   readonly ms?: number;
 }
 
-const TURN: Required<PaceLimits> = { cost: 4_000_000, ms: 8 };
+const TURN: Required<PaceLimits> = { cost: 4_000_000, ms: 4 };
 
 /**
  * Lets the event loop turn during long work. It counts the work, since steps that start side by side have not yet

@@ -49,8 +49,12 @@ export class SegmentDraft {
     this.digest = config.dedup ? digestOf(this.#schema, index, this.#batch) : null;
   }
 
-  /** The file lies in the lease's memory. */
-  async encode(call: TableResources, lease: Lease): Promise<{ file: Uint8Array; segment: Omit<Segment, "name"> }> {
+  /** The file lies in the lease's memory. `likelyBytes` guesses its size, so that a worker can be handed memory for it. */
+  async encode(
+    call: TableResources,
+    lease: Lease,
+    likelyBytes: () => number,
+  ): Promise<{ file: Uint8Array; segment: Omit<Segment, "name"> }> {
     const { minCompressedBytes, maxPackedShare } = call.tuning;
     const { compression, encoding } = call.config;
     const schema = this.#schema;
@@ -69,7 +73,7 @@ export class SegmentDraft {
         minCompressedBytes,
         maxPackedShare,
       },
-      { lease, bytes: rawBytes, columns: batch.columns.length },
+      { lease, bytes: rawBytes, columns: batch.columns.length, outputSizes: () => [likelyBytes()] },
     );
     const sizes = { rows: batch.rows, bytes: file.length, rawBytes };
     return { file, segment: { ...encoded, ...this.#ends, ...sizes, height: 0, schema, digest: this.digest } };

@@ -1,12 +1,12 @@
 // Aggregates some rows of one segment or batch, a stripe at a time.
 import { DataType } from "apache-arrow";
 import { sum } from "../base/lists.ts";
-import { type Allocate, Arena, type Workspace } from "../base/memory.ts";
+import type { Allocate, Workspace } from "../base/memory.ts";
 import { COST } from "../base/pace.ts";
 import { codesOf } from "../columns/codes.ts";
 import { type Batch, type Column, viewAs } from "../columns/column.ts";
 import { Interner } from "../columns/interner.ts";
-import { countBefore, countOf, type Rows, type Stripe, stripesOf } from "../columns/rows.ts";
+import { countBefore, countOf, type Rows, type Stripe } from "../columns/rows.ts";
 import { valueType } from "../columns/types.ts";
 import type { Aggregation, PartialAggregate } from "../query/aggregation.ts";
 import type { Bars } from "../query/bars.ts";
@@ -21,6 +21,7 @@ import {
   type SortedKeys,
   sortedKeys,
 } from "./column-reader.ts";
+import { eachStripe } from "./each-stripe.ts";
 
 /** A part of the key, as a small number for each row. Equal values have equal codes. */
 interface KeyPart {
@@ -57,15 +58,13 @@ export async function aggregateRows(
   const isOwn = parts.length === 1 && parts[0]!.isDense;
   const grouper = isOwn ? ownCodes(parts[0]!.size) : new Grouper(parts.map(({ size }) => size));
   const reducers = aggregation.newReducers();
-  const arena = new Arena(allocate);
-  for (const stripe of stripesOf(rows)) {
-    await pace.before(countOf(stripe) * (parts.length * COST.key + sum(reducers, ({ cost }) => cost)));
-    arena.reset();
-    const codes = parts.map((part) => part.codes(stripe, arena.allocate));
-    const groups = grouper.assign(codes, viewAs(Int32Array, arena.allocate(4 * countOf(stripe))));
-    const inputs = inputsOf(readers, stripe, arena.allocate);
+  const costPerRow = parts.length * COST.key + sum(reducers, ({ cost }) => cost);
+  await eachStripe(rows, costPerRow, workspace, (stripe, room) => {
+    const codes = parts.map((part) => part.codes(stripe, room));
+    const groups = grouper.assign(codes, viewAs(Int32Array, room(4 * countOf(stripe))));
+    const inputs = inputsOf(readers, stripe, room);
     for (const reducer of reducers) reducer.add(inputs, groups, grouper.size);
-  }
+  });
 
   const codesOfGroups = grouper.codesOfGroups();
   const barOfGroup = barPart && codesOfGroups.shift()!;

@@ -1,18 +1,19 @@
 // Runs one segment task on bytes that have been fetched. It does no I/O, and gives the same answer on any thread.
 import { all } from "../async/fan-out.ts";
-import { Arena, type Workspace } from "../base/memory.ts";
+import type { Workspace } from "../base/memory.ts";
 import { COST } from "../base/pace.ts";
 import { asDamage } from "../codec/record.ts";
 import { Malformed } from "../columns/buffers.ts";
 import { type Batch, type Column, viewAs } from "../columns/column.ts";
 import { withOwnMemory } from "../columns/held-memory.ts";
-import { countOf, type Rows, stripesOf } from "../columns/rows.ts";
+import { countOf, type Rows } from "../columns/rows.ts";
 import type { PartialAggregate } from "../query/aggregation.ts";
 import type { Predicate } from "../query/predicate.ts";
 import type { StoredSegment } from "../table/segment-file.ts";
 import { aggregateRows } from "./aggregate-rows.ts";
 import { inputsOf, type OpenColumn, openAll, sortedKeys } from "./column-reader.ts";
 import { computedReader } from "./computed-reader.ts";
+import { eachStripe } from "./each-stripe.ts";
 import { isCut, liesInOneBar } from "./plan.ts";
 import { bind, type Scan } from "./scan.ts";
 import { type Fetched, SegmentReader } from "./segment-reader.ts";
@@ -76,13 +77,10 @@ async function withinRange({ index, range }: Scan, open: OpenColumn, rows: Rows,
 async function matching(predicate: Predicate, open: OpenColumn, rows: Rows, workspace: Workspace): Promise<Rows> {
   const readers = await openAll(predicate.columns, open, rows);
   const picks = viewAs(Int32Array, workspace.allocate(4 * countOf(rows)));
-  const arena = new Arena(workspace.allocate);
   let count = 0;
-  for (const stripe of stripesOf(rows)) {
-    await workspace.pace.before(countOf(stripe) * predicate.costPerRow);
-    arena.reset();
-    count += predicate.pick(inputsOf(readers, stripe, arena.allocate), stripe.start, picks.subarray(count));
-  }
+  await eachStripe(rows, predicate.costPerRow, workspace, (stripe, room) => {
+    count += predicate.pick(inputsOf(readers, stripe, room), stripe.start, picks.subarray(count));
+  });
   if (count === 0) return { start: 0, end: 0 };
   const start = picks[0]!;
   const end = picks[count - 1]! + 1;
