@@ -70,6 +70,18 @@ test.for([
   expect(splitRecords(text, ",", 1).records.map(({ line, fields }) => [line, ...fields])).toEqual(expected);
 });
 
+test("lines that are in quotes throughout give the same cells as they do above a line that is not", () => {
+  const field = fc.string({ unit: fc.constantFrom(..."aaa1;;,\t é\u00a0\n\r"), maxLength: 3 });
+  const line = fc.tuple(fc.array(field, { minLength: 1, maxLength: 3 }), fc.constantFrom("\n", "\r\n"));
+  const lines = fc.array(line, { minLength: 1, maxLength: 2 });
+  const property = fc.property(lines, fc.constantFrom(...";,\t "), (given, delimiter) => {
+    const text = given.map(([fields, end]) => fields.map((each) => `"${each}"`).join(delimiter) + end).join("");
+    const above = splitRecords(`${text}"a ""quote"""\n`, delimiter, 1).records.slice(0, -1);
+    expect(splitRecords(text, delimiter, 1).records).toEqual(above);
+  });
+  fc.assert(property, { seed: 1, numRuns: 3000 });
+});
+
 test("a plain number is the double that Number gives", () => {
   const property = fc.property(fc.stringMatching(/^-?[0-9]{1,7}(\.[0-9]{1,6})?$/), (text) => {
     expect(plainNumber(text, 46)).toBe(Number(text));

@@ -25,19 +25,19 @@ const isQuoted = (field: string): boolean => field.charCodeAt(0) === 0;
 const parsers = new Map<string, Papa.Parser>();
 
 /** `Papa.parse` makes a parser for each text, which keeps its rows until a full collection, and so takes twice as long. */
-function parserFor(delimiter: string): Papa.Parser {
-  if (!parsers.has(delimiter)) parsers.set(delimiter, new Papa.Parser({ delimiter, newline: "\n", fastMode: false }));
-  return parsers.get(delimiter)!;
+function parse(text: string, delimiter: string, quoteChar = '"'): Papa.ParseResult<string[]> {
+  if (!parsers.has(delimiter))
+    parsers.set(delimiter, new Papa.Parser({ delimiter, quoteChar, newline: "\n", fastMode: false }));
+  return parsers.get(delimiter)!.parse(text, 0, false);
 }
 
 /** The text is whole lines. Records without a value are left out. */
 export function splitRecords(text: string, delimiter: string, firstLine: number): Split {
   const lines = text === "" || /[\r\n]/.test(text.slice(-1)) ? text : `${text}\n`;
-  const { data, errors }: Papa.ParseResult<string[]> = parserFor(delimiter).parse(
-    normalized(lines, delimiter),
-    0,
-    false,
-  );
+  // The parser takes three times as long over a field in quotes, so where it can, it takes them as part of the delimiter.
+  const { data, errors } = isQuotedThroughout(lines, delimiter)
+    ? parse(lines.slice(1).replace(/"\r?\n"?/g, "\n"), `"${delimiter}"`, QUOTED)
+    : parse(normalized(lines, delimiter), delimiter);
   const [failure] = errors;
   // After the last line break comes one empty row.
   const rows = data.slice(0, failure ? failure.row : -1);
@@ -59,12 +59,22 @@ export function splitRecords(text: string, delimiter: string, firstLine: number)
   return { records, nextLine: line, rest: failure ? afterLines(text, line - firstLine) : "" };
 }
 
+/** Whether each line has several fields, all in quotes, and none has a quote, a line break or spaces around it. */
+function isQuotedThroughout(lines: string, delimiter: string): boolean {
+  // The pattern's stack grows with the text. Between spaces, an empty field would be taken for padding.
+  if (!lines.startsWith('"') || lines.length > 2 ** 20 || delimiter === " ") return false;
+  const field = `"(?!\\s)[^"\\r\\n]*(?<!\\s)"`;
+  return new RegExp(`^(?:${field}(?:${escaped(delimiter)}${field})+\\r?\\n)+$`, "u").test(lines);
+}
+
+const escaped = (character: string): string => `\\u{${character.codePointAt(0)!.toString(16)}}`;
+
 /** Gives every line one ending, drops the spaces before an opening quote, and marks the quoted fields. */
 function normalized(text: string, delimiter: string): string {
   // None of that changes a value unless a line ends in CR alone, or a quote has a space or another quote beside it.
   const hasLoneCr = text.includes("\r") && /\r(?!\n)/.test(text);
   if (!hasLoneCr && !(text.includes('"') && /"(?:"|[^\S\r\n]|(?<=[^\S\r\n]"))/.test(text))) return text;
-  const ends = `\\r\\n\\u{${delimiter.codePointAt(0)!.toString(16)}}`;
+  const ends = `\\r\\n${escaped(delimiter)}`;
   const quotedOrBreak = new RegExp(`(?<![^${ends}])[^\\S${ends}]*"([^"]*(?:""[^"]*)*"?)|\\r\\n?`, "gu");
   return text.replace(quotedOrBreak, (_, rest?: string) => (rest === undefined ? "\n" : `"${QUOTED}${rest}`));
 }
@@ -81,7 +91,7 @@ function isBare(row: readonly string[]): boolean {
 
 function cellsOf(fields: readonly string[], delimiter: string): Cell[] {
   // Columns that are aligned with spaces have many between them.
-  const row = delimiter === " " ? fields.filter((field) => field.trim() !== "") : fields;
+  const row = delimiter === " " ? fields.filter((field) => field.trim() !== "" || field.includes("\n")) : fields;
   const cells = row.map((field) => {
     if (isQuoted(field)) return field.slice(1);
     const trimmed = field.trim();
