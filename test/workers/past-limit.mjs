@@ -58,16 +58,16 @@ async function zipClaiming(name, uncompressedSize) {
 }
 
 /** A Parquet file of one value, with other sizes in its footer. */
-function parquetClaiming(sizes) {
+function parquetClaiming(sizes, type = "INT32", value = 1) {
   const writer = new ByteWriter();
   const file = new ParquetWriter({
     writer,
     schema: [
       { name: "root", num_children: 1 },
-      { name: "v", type: "INT32", repetition_type: "REQUIRED" },
+      { name: "v", type, repetition_type: "REQUIRED" },
     ],
   });
-  file.write({ columnData: [{ name: "v", data: [1] }] });
+  file.write({ columnData: [{ name: "v", data: [value] }] });
   Object.assign(file.row_groups[0].columns[0].meta_data, sizes);
   file.finish();
   return new Uint8Array(writer.getBuffer());
@@ -159,6 +159,9 @@ const TRIES = {
   ],
   parquetChunkBytes: (over) => [() => openFile(parquetClaiming({ total_compressed_size: BigInt(over) }))],
   parquetValueBytes: (over) => [() => openFile(parquetClaiming({ total_uncompressed_size: BigInt(over) }))],
+  parquetHugeBytes: (over) => [
+    () => openFile(parquetClaiming({ total_uncompressed_size: BigInt(over) }, "BYTE_ARRAY", Uint8Array.of(1))),
+  ],
   rowCharacters: (over) => [
     () => openFile(Buffer.from(`a,b\n1,${"x".repeat(over)}\n`)),
     () => openFile(Buffer.from(`{"a":"${"x".repeat(over)}"}\n{"a":""}\n`)),

@@ -17,6 +17,7 @@ import type { Reading } from "../reading.ts";
 import type { Content } from "../types.ts";
 import { Decoder } from "./decoder.ts";
 import { type Chunk, encodeFooter, type Footer, int96Leaves, type RowGroup, readFooter } from "./footer.ts";
+import { bytesEachRow, canReadHuge, hugeRows, isHuge } from "./huge-values.ts";
 import { checkedGroup } from "./pages.ts";
 
 const CELLS_IN_A_BATCH = 2 ** 19;
@@ -67,7 +68,7 @@ class ParquetReader {
     const groups = this.#footer.groups.slice(0, 1);
     const footer = groups.length > 0 ? encodeFooter({ ...this.#footer, groups }) : Buffer.alloc(0);
     const { schema } = await readIpc(await this.#decoder.schema(footer), this.#pace);
-    for (const group of this.#footer.groups) checkSizes(group, schema.names);
+    for (const group of this.#footer.groups) checkSizes(group, schema);
     return this.#withFarTimes(await this.#withZones(schema));
   }
 
@@ -85,7 +86,9 @@ class ParquetReader {
           groups: [{ ...group, columns: part.map((at) => group.columns[at]!) }],
           metadata: new Map([[ARROW_SCHEMA, hintOf(own)]]),
         });
-        return { schema: own, streams: this.#decoder.batches(footer, batchSize) };
+        const isOfHuge = part.some((at) => isHuge(group.columns[at]!, group.rows));
+        const streams = isOfHuge ? hugeRows(this.#file, footer, own) : this.#decoder.batches(footer, batchSize);
+        return { schema: own, streams };
       });
       let rows = 0;
       for await (const batch of this.#joined(parts)) {
@@ -172,7 +175,7 @@ function hasFarTime(column: Column): boolean {
 
 const bytesOf = (chunks: readonly Chunk[]): number => sum(chunks, ({ bytes }) => bytes);
 
-function checkSizes({ rows, columns }: RowGroup, names: readonly string[]): void {
+function checkSizes({ rows, columns }: RowGroup, { names, types }: TableSchema): void {
   for (const [at, chunks] of columns.entries()) {
     const name = quote(names[at]!);
     checkLimit(
@@ -181,22 +184,26 @@ function checkSizes({ rows, columns }: RowGroup, names: readonly string[]): void
       `bytes of ${name} in one row group`,
       "Save it with smaller row groups.",
     );
-    const each = Math.ceil(sum(chunks, ({ rawBytes }) => rawBytes) / rows) || 0;
-    checkLimit("parquetValueBytes", rows > 0 ? each : 0, `bytes in the average value of ${name}`);
+    if (isHuge(chunks, rows) && canReadHuge(types[at]!, chunks)) {
+      const rawBytes = sum(chunks, (chunk) => chunk.rawBytes);
+      const advice = "Its values are so large that it needs smaller row groups.";
+      checkLimit("parquetHugeBytes", rawBytes, `decompressed bytes of ${name} in one row group`, advice);
+    } else checkLimit("parquetValueBytes", bytesEachRow(chunks, rows), `bytes in the average value of ${name}`);
   }
 }
 
-/** The positions of the columns, in runs that the decoder can hold. */
-function partsOf({ columns }: RowGroup): number[][] {
+/** The positions of the columns, in runs that the decoder can hold. A column of huge values stands alone. */
+function partsOf({ columns, rows }: RowGroup): number[][] {
   const parts: number[][] = [[]];
   let held = 0;
   for (const [at, chunks] of columns.entries()) {
-    if (held > 0 && held + bytesOf(chunks) > PART_BYTES) {
+    const bytes = isHuge(chunks, rows) ? Number.POSITIVE_INFINITY : bytesOf(chunks);
+    if (at > 0 && held + bytes > PART_BYTES) {
       parts.push([]);
       held = 0;
     }
     parts.at(-1)!.push(at);
-    held += bytesOf(chunks);
+    held += bytes;
   }
   return parts;
 }
