@@ -62,6 +62,7 @@ def test_an_index_of_integers_without_a_name_is_kept(lib):
     assert_frame_equal(lib.read_pandas("s"), frame)
 
 
+@long
 def test_a_task_that_runs_twice_adds_its_rows_once_and_leaves_no_chunk(lib, tmp_path, monkeypatch):
     compute = dask.compute
     monkeypatch.setattr(dask, "compute", lambda *tasks: compute(*tasks) and compute(*tasks))

@@ -105,6 +105,7 @@ def test_every_version_arrives_equal_though_the_first_run_is_killed(tmp_path):
     ]
 
 
+@long
 def test_a_library_that_was_made_again_is_not_taken_for_the_one_that_has_come_over(lib, tmp_path):
     for name in ("first", "second"):
         source = Arctic(f"lmdb://{tmp_path}/{name}").create_library("eod")

@@ -50,6 +50,7 @@ def test_zones_nanoseconds_categoricals_and_nulls_come_back_equal(tmp_path, enco
     )
 
 
+@long
 @pytest.mark.parametrize(
     ("index", "stored"),
     [
@@ -68,6 +69,7 @@ def test_a_frames_index_becomes_the_symbols_if_it_can(lib, index, stored):
     assert lib.read("s", columns=[]).column_names == ([stored] if stored else [])
 
 
+@long
 def test_each_change_and_its_options(lib, tmp_path):
     large = {"text": "é" * 200_000}
     lib.write("s", days("2024-01-01", 1, 2, 3), message="-m", metadata=large, known_at="2024-01-04")

@@ -11,7 +11,7 @@ import { VersionMap } from "../../packages/core/src/version-map/version-map.ts";
 import { Dice } from "../support/dice.ts";
 import { forge } from "../support/forge.ts";
 import { counting, fails, fakeClock, INDEX, libraryOn, upTo, valuesOf } from "../support/helpers.ts";
-import { newFolder, onBackends, PYTHON } from "../support/places.ts";
+import { longOnMinio, longTest, newFolder, onBackends, PYTHON } from "../support/places.ts";
 import { shell } from "../support/shell.ts";
 import { before, dyingAfter, intercept, keysOf, kindOf, recording } from "../support/spy.ts";
 import { ROOT } from "../support/tools.ts";
@@ -55,8 +55,8 @@ test("the trees are those of RFC 6962", () => {
   ]);
 });
 
-onBackends((newUrl) => {
-  test("an audit passes after later work, and on a copy", async () => {
+onBackends((newUrl, place) => {
+  longOnMinio(place)("an audit passes after later work, and on a copy", async () => {
     const { objects, library } = await prepared(backend(newUrl()));
     const { witness, rounds, entries } = await seal(library, "Jan");
     expect([rounds, entries]).toEqual([
@@ -237,30 +237,33 @@ test.for(["/data/a/", "/index/a/"])("a damaged object under %s is not sealed", a
   expect(await keyOf(objects, "/manifest")).toBeUndefined();
 });
 
-test("a seal that dies at any step goes on to the same witness, without hashing finished rounds again", async () => {
-  const { objects } = await prepared();
-  const { witness } = await seal(await libraryOn(await copyOf(objects)), "Jan");
-  const mostRead = new Set();
-  for (let [calls, died] = [1, true]; died; calls += calls > 22 && calls < 80 ? 7 : 1) {
-    const copy = await copyOf(objects);
-    const [{ backend: dying, cutsShort }, stop] = [dyingAfter(copy, calls), new AbortController()];
-    const doomed = await libraryOn(dying);
-    died = await cutsShort(() => seal(doomed, "Jan", { signal: stop.signal }).catch(() => {}));
-    stop.abort();
-    const rounds = (await keysOf(copy, "seal")).filter((key) => key.includes("/round/"));
-    const finished = (await Promise.all(rounds.map((key) => bytesAt(copy, key)))).join();
-    const { backend: recorded, during } = recording(copy);
-    const library = await libraryOn(recorded);
-    const reads = (await during(async () => expect((await seal(library, "Jan")).witness).toBe(witness))).filter(
-      ({ kind }) => kind === "data",
-    );
-    expect(reads.filter(({ key }) => finished.includes(key.split("/").at(-1)))).toEqual([]);
-    expect((await audit(library, "Jan", { witness })).problems).toEqual([]);
-    mostRead.add(reads.length);
-  }
-  expect([Math.min(...mostRead), Math.max(...mostRead)]).toEqual([0, 72]);
-  expect(mostRead.size).toBeGreaterThan(2);
-});
+longTest(
+  "a seal that dies at any step goes on to the same witness, without hashing finished rounds again",
+  async () => {
+    const { objects } = await prepared();
+    const { witness } = await seal(await libraryOn(await copyOf(objects)), "Jan");
+    const mostRead = new Set();
+    for (let [calls, died] = [1, true]; died; calls += calls > 22 && calls < 80 ? 7 : 1) {
+      const copy = await copyOf(objects);
+      const [{ backend: dying, cutsShort }, stop] = [dyingAfter(copy, calls), new AbortController()];
+      const doomed = await libraryOn(dying);
+      died = await cutsShort(() => seal(doomed, "Jan", { signal: stop.signal }).catch(() => {}));
+      stop.abort();
+      const rounds = (await keysOf(copy, "seal")).filter((key) => key.includes("/round/"));
+      const finished = (await Promise.all(rounds.map((key) => bytesAt(copy, key)))).join();
+      const { backend: recorded, during } = recording(copy);
+      const library = await libraryOn(recorded);
+      const reads = (await during(async () => expect((await seal(library, "Jan")).witness).toBe(witness))).filter(
+        ({ kind }) => kind === "data",
+      );
+      expect(reads.filter(({ key }) => finished.includes(key.split("/").at(-1)))).toEqual([]);
+      expect((await audit(library, "Jan", { witness })).problems).toEqual([]);
+      mostRead.add(reads.length);
+    }
+    expect([Math.min(...mostRead), Math.max(...mostRead)]).toEqual([0, 72]);
+    expect(mostRead.size).toBeGreaterThan(2);
+  },
+);
 
 test("seals that race, on storage that fails, give one witness", async () => {
   const { objects } = await prepared();

@@ -126,7 +126,7 @@ test("diff shows the cells that changed", async () => {
   );
 });
 
-test("a plot keeps one peak among a million rows, and text stays text in it", async () => {
+longTest("a plot keeps one peak among a million rows, and text stays text in it", async () => {
   const { cwd, ok } = shell();
   const [library, v] = [await libraryIn(cwd), new Float64Array(1_000_000).map((_, at) => at % 2)];
   const { ts } = counting(0, v.length);

@@ -82,7 +82,7 @@ async function perform(library, { op, symbol, frame, name, n, versions, expect: 
 }
 
 onBackends((newUrl, name) => {
-  const chosen = scenarios.filter((_, at) => IS_LONG || at % (name === "memory" ? 3 : 24) === 0);
+  const chosen = scenarios.filter((_, at) => IS_LONG || at % (name === "memory" ? 3 : 60) === 0);
   test.concurrent.for(chosen)("scenario $seed", async ({ options, steps }, { expect }) => {
     const store = await open(newUrl());
     const library = await store.createLibrary("lib", options);

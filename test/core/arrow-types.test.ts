@@ -6,7 +6,7 @@ import { tableFromIPC, tableToIPC } from "apache-arrow";
 import { backend, toRows } from "firndb";
 import { expect, test } from "vitest";
 import { fails, libraryOn } from "../support/helpers.ts";
-import { newFolder, PYTHON, publicData, python } from "../support/places.ts";
+import { longTest, newFolder, PYTHON, publicData, python } from "../support/places.ts";
 
 const REFUSED = {
   generated_duplicate_fieldnames: /named ""|"ints"/,
@@ -74,7 +74,7 @@ test.skipIf(!PYTHON).for([
   },
 );
 
-test("every type survives merges, and a trip through toRows", async (context) => {
+longTest("every type survives merges, and a trip through toRows", async (context) => {
   const library = await libraryOn(undefined, { rowsPerSegment: 1000, tuning: { mergeFanIn: 2 } });
   for (const { name, path } of filesIn(publicData(context, "arrow-integration")).filter(({ refusal }) => !refusal)) {
     await library.write(name, readFileSync(path));

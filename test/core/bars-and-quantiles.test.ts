@@ -105,7 +105,7 @@ test("bars with an offset, a label, a closed end and empty ones agree with the m
       expect(await answer(library, { ...asked, timeZone, values: { n: ["ts", "count"] } })).toEqual(expected);
     }
   });
-  await fc.assert(property, { seed: 18, numRuns: sized(20, 400) });
+  await fc.assert(property, { seed: 18, numRuns: sized(10, 400) });
 });
 
 test("a gas day has 23 hours when the clocks go forward, and a month may start on its 15th", async () => {

@@ -4,10 +4,10 @@ import { describe, expect, test } from "vitest";
 import { CALLS, furnish, prepared } from "../support/calls.ts";
 import { counting, fails, INDEX, libraryOn, series, upTo, valuesOf, versionsOf } from "../support/helpers.ts";
 import { cleanUp, contentsOf, smallLibrary } from "../support/histories.ts";
-import { onBackends } from "../support/places.ts";
+import { longOnMinio, longTest, onBackends } from "../support/places.ts";
 import { before, bytesOf, dyingAfter, keysOf, recording } from "../support/spy.ts";
 
-onBackends((newUrl) => {
+onBackends((newUrl, place) => {
   test("a branch and the main line do not see each other's changes", async () => {
     const { library } = await smallLibrary({}, backend(newUrl()));
     const branch = await library.createBranch("what if/2");
@@ -30,36 +30,39 @@ onBackends((newUrl) => {
     ]);
   });
 
-  test("a branch outlives all that the main line does, and the main line outlives the branch", async () => {
-    const shared = backend(newUrl());
-    const library = await libraryOn(shared, { rowsPerSegment: 4, tuning: { pageFanOut: 2 } });
-    for (const symbol of ["kept", "overwritten", "deleted", "compacted"])
-      for (let n = 0; n < 6; n++) await library.append(symbol, counting(3 * n, 3), INDEX);
-    const branch = await library.createBranch("b");
-    for (const symbol of await branch.listSymbols()) await branch.upsert(symbol, [{ ts: 4n, v: -1 }]);
-    const onBranch = await contentsOf(branch);
+  longOnMinio(place)(
+    "a branch outlives all that the main line does, and the main line outlives the branch",
+    async () => {
+      const shared = backend(newUrl());
+      const library = await libraryOn(shared, { rowsPerSegment: 4, tuning: { pageFanOut: 2 } });
+      for (const symbol of ["kept", "overwritten", "deleted", "compacted"])
+        for (let n = 0; n < 6; n++) await library.append(symbol, counting(3 * n, 3), INDEX);
+      const branch = await library.createBranch("b");
+      for (const symbol of await branch.listSymbols()) await branch.upsert(symbol, [{ ts: 4n, v: -1 }]);
+      const onBranch = await contentsOf(branch);
 
-    await library.write("overwritten", counting(100, 2), { prunePrevious: true });
-    await library.deleteSymbol("deleted");
-    await library.prune({ keepVersions: 1 });
-    await cleanUp(library);
-    expect(await contentsOf(branch)).toEqual(onBranch);
-    await branch.prune({ keepVersions: 1 });
-    await cleanUp(branch);
+      await library.write("overwritten", counting(100, 2), { prunePrevious: true });
+      await library.deleteSymbol("deleted");
+      await library.prune({ keepVersions: 1 });
+      await cleanUp(library);
+      expect(await contentsOf(branch)).toEqual(onBranch);
+      await branch.prune({ keepVersions: 1 });
+      await cleanUp(branch);
 
-    await library.merge("b", { onConflict: "branch" });
-    await library.deleteBranch("b");
-    await library.prune({ keepVersions: 1 });
-    await cleanUp(library);
-    expect(await contentsOf(library)).toEqual(onBranch);
-    expect(await keysOf(shared, "branch")).toEqual([]);
-    expect((await usage(library)).symbols.map(({ historical, reclaimable }) => historical + reclaimable)).toEqual([
-      0, 0, 0, 0,
-    ]);
-  });
+      await library.merge("b", { onConflict: "branch" });
+      await library.deleteBranch("b");
+      await library.prune({ keepVersions: 1 });
+      await cleanUp(library);
+      expect(await contentsOf(library)).toEqual(onBranch);
+      expect(await keysOf(shared, "branch")).toEqual([]);
+      expect((await usage(library)).symbols.map(({ historical, reclaimable }) => historical + reclaimable)).toEqual([
+        0, 0, 0, 0,
+      ]);
+    },
+  );
 });
 
-test("a branch of 1,000 symbols writes under 1 MB, and reads no segment", async () => {
+longTest("a branch of 1,000 symbols writes under 1 MB, and reads no segment", async () => {
   const { backend: recorded, during } = recording(backend("memory:"));
   const library = await libraryOn(recorded);
   await library.writeBatch(

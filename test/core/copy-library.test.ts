@@ -2,7 +2,7 @@ import { backend, copyLibrary, open, toRows } from "firndb";
 import { expect, test } from "vitest";
 import { counting, fails, fakeClock, INDEX, libraryOn, series, versionsOf } from "../support/helpers.ts";
 import { cleanUp, contentsOf, smallLibrary } from "../support/histories.ts";
-import { onSharedBackends } from "../support/places.ts";
+import { longTest, onSharedBackends } from "../support/places.ts";
 import { before, dyingAfter, intercept, recording } from "../support/spy.ts";
 
 const emptyLibrary = () => libraryOn(undefined, { clock: fakeClock(Date.UTC(2031, 0)) });
@@ -55,30 +55,33 @@ test("it sends only what is new, also after a sweep of the copy", async () => {
   expect((await sent()).filter(({ kind }) => kind === "data" || kind === "index")).toHaveLength(2);
 });
 
-test("killed after any storage call, it holds no half of a transaction, and the next one goes on from there", async () => {
-  const { library } = await smallLibrary();
-  await library.createSnapshot("s");
-  await appendToBoth(library, 4);
-  await library.prune({ keepVersions: 1 });
-  for (let calls = 1, hasDied = true; hasDied; calls++) {
-    const { backend: recorded, during } = recording(backend("memory:"));
-    const dying = dyingAfter(recorded, calls);
-    const [doomed, target] = [
-      await libraryOn(dying.backend),
-      await libraryOn(recorded, { clock: fakeClock(Date.UTC(2031, 0)) }),
-    ];
-    const first = await during(async () => {
-      hasDied = await dying.cutsShort(() => copyLibrary(library, doomed));
-    });
-    expect([{}, await contentsOf(library)]).toContainEqual(await contentsOf(target));
-    const second = await during(() => copyLibrary(library, target));
-    const segments = [...first, ...second].filter(({ verb, kind }) => verb === "put" && kind === "data");
-    expect(segments, `after ${calls} calls`).toHaveLength(4);
-    await cleanUp(target);
-    for (const asOf of [undefined, { snapshot: "s" }])
-      expect(await contentsOf(target, asOf)).toEqual(await contentsOf(library, asOf));
-  }
-});
+longTest(
+  "killed after any storage call, it holds no half of a transaction, and the next one goes on from there",
+  async () => {
+    const { library } = await smallLibrary();
+    await library.createSnapshot("s");
+    await appendToBoth(library, 4);
+    await library.prune({ keepVersions: 1 });
+    for (let calls = 1, hasDied = true; hasDied; calls++) {
+      const { backend: recorded, during } = recording(backend("memory:"));
+      const dying = dyingAfter(recorded, calls);
+      const [doomed, target] = [
+        await libraryOn(dying.backend),
+        await libraryOn(recorded, { clock: fakeClock(Date.UTC(2031, 0)) }),
+      ];
+      const first = await during(async () => {
+        hasDied = await dying.cutsShort(() => copyLibrary(library, doomed));
+      });
+      expect([{}, await contentsOf(library)]).toContainEqual(await contentsOf(target));
+      const second = await during(() => copyLibrary(library, target));
+      const segments = [...first, ...second].filter(({ verb, kind }) => verb === "put" && kind === "data");
+      expect(segments, `after ${calls} calls`).toHaveLength(4);
+      await cleanUp(target);
+      for (const asOf of [undefined, { snapshot: "s" }])
+        expect(await contentsOf(target, asOf)).toEqual(await contentsOf(library, asOf));
+    }
+  },
+);
 
 test("it gets through beside a writer that prunes and sweeps, and the copy never shows half a transaction", async () => {
   const { shared, library } = await smallLibrary();

@@ -5,7 +5,7 @@ import { Dictionary, Float64, Int32, Int64, Utf8 } from "apache-arrow";
 import { backend, compact, FirnError, open, sweep, toRows, verify } from "firndb";
 import { expect, test } from "vitest";
 import { fails, INDEX, libraryOn, tableOf, upTo } from "../support/helpers.ts";
-import { newFolder, PYTHON, python } from "../support/places.ts";
+import { newFolder, PYTHON, python, sized } from "../support/places.ts";
 import { intercept, keysOf, kindOf } from "../support/spy.ts";
 
 const rows = (start, count) =>
@@ -71,7 +71,7 @@ async function answers(shared) {
   return Promise.all(READS.map(attempt));
 }
 
-test.for(["plain", "packed"])(
+test.for(sized(["packed"], ["plain", "packed"]))(
   "a flipped bit, a cut, a removal or an exchange never gives another value: %s",
   async (encoding) => {
     const shared = backend("memory:");

@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { backend, compact, open, sweep, toRows } from "firndb";
 import { describe, expect, test } from "vitest";
 import { counting, day, fails, INDEX, libraryOn, rowsOf, series, upTo } from "../support/helpers.ts";
-import { publicData } from "../support/places.ts";
+import { longTest, publicData } from "../support/places.ts";
 import { bytesOf, recording } from "../support/spy.ts";
 
 const lines = (rows) => rows.map((row) => fc.stringify({ ...row })).sort();
@@ -70,7 +70,7 @@ test("a diff looks only at the columns asked for, and across other schemas", asy
   ]);
 });
 
-test("a one-row correction in 5 million rows is diffed with at most 5% of the table's bytes", async () => {
+longTest("a one-row correction in 5 million rows is diffed with at most 5% of the table's bytes", async () => {
   const { backend: recorded, during } = recording(backend("memory:"));
   const library = await libraryOn(recorded);
   await library.write("s", counting(0, 5_000_000), INDEX);

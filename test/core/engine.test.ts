@@ -6,7 +6,7 @@ import { backend, col, open, toRows, verify } from "firndb";
 import { describe, expect, test, vi } from "vitest";
 import { Dice } from "../support/dice.ts";
 import { counting, fails, INDEX, libraryOn, tableOf, upTo } from "../support/helpers.ts";
-import { newFolder } from "../support/places.ts";
+import { longTest, newFolder } from "../support/places.ts";
 import { start } from "../support/processes.ts";
 import { ALWAYS_THREADS, segmentsOf } from "../support/segments.ts";
 import { intercept, keysOf, recording } from "../support/spy.ts";
@@ -109,7 +109,7 @@ async function withWorker(options, threads = 2, shared = backend("memory:")) {
   return library;
 }
 
-test("workers start only for large work, never with `threads: 0`, and do not keep the process alive", async () => {
+longTest("workers start only for large work, never with `threads: 0`, and do not keep the process alive", async () => {
   const script = (threads, rows) => `import { open } from "firndb";
     const logger = { debug: (text) => /worker/.test(text) && console.log(text), warn() {} };
     const library = await (await open(${JSON.stringify(newFolder())}, { threads: ${threads}, logger })).createLibrary("lib");

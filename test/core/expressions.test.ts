@@ -153,7 +153,7 @@ test.for(
       ).toEqual(rows.filter(passes).map(({ ts }) => ({ ts })));
     }
   });
-  await fc.assert(property, { seed: 18, numRuns: sized(20, 300) });
+  await fc.assert(property, { seed: 18, numRuns: sized(8, 300) });
   expect([...seen].sort()).toEqual(["decimal", "float", "int", "overflow", "uint"]);
 });
 

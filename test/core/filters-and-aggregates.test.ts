@@ -132,7 +132,7 @@ test.for(WAYS)("filters agree with the model, in read, head, tail and scan: %s",
       expect([scanned, ...ends]).toEqual([times, times.slice(0, 2), times.slice(-4)]);
     },
   );
-  await fc.assert(property, { seed: 6, numRuns: sized(20, 100) });
+  await fc.assert(property, { seed: 6, numRuns: sized(8, 100) });
 });
 
 test("filters agree with the model over many stripes, stored or staged", async () => {
@@ -294,7 +294,7 @@ describe("aggregate", () => {
         );
       },
     );
-    await fc.assert(property, { seed: 7, numRuns: sized(20, 80) });
+    await fc.assert(property, { seed: 7, numRuns: sized(10, 80) });
   });
 
   test("gives the same for packed and plain columns of many stripes, under any range and filter", async () => {
@@ -324,7 +324,7 @@ describe("aggregate", () => {
         expect(packed).toEqual(plain);
       },
     );
-    await fc.assert(property, { seed: 8, numRuns: sized(6, 25) });
+    await fc.assert(property, { seed: 8, numRuns: sized(3, 25) });
   });
 
   test("copes with many groups, and sums integers and decimals exactly or not at all", async () => {

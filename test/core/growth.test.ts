@@ -5,13 +5,13 @@ import { expect, test } from "vitest";
 import { Dice } from "../support/dice.ts";
 import { costsOf, DIRECTIONS } from "../support/growth.ts";
 import { counting, fakeClock, INDEX, libraryOn, upTo, valuesOf } from "../support/helpers.ts";
-import { IS_LONG } from "../support/places.ts";
+import { IS_LONG, longTest } from "../support/places.ts";
 import { before, bytesOf, intercept, keysOf, kindOf, recording } from "../support/spy.ts";
 
 /** A merge may fall into the larger run alone. */
 const SLACK = { requests: 10, bytes: 50_000 };
 
-const SLOWEST = ["rows", "segments", "versions of many segments", "symbols"];
+const SLOWEST = ["rows", "segments", "versions", "snapshots", "new columns", "versions of many segments", "symbols"];
 
 test.for(Object.keys(DIRECTIONS).filter((direction) => IS_LONG || !SLOWEST.includes(direction)))(
   "with ten times the %s, no call costs over twelve times as much",
@@ -107,7 +107,7 @@ test("a scattered upsert fetches its segments side by side, and each page once",
   expect(await valuesOf(library, "s", { where: col("v").lt(0) })).toHaveLength(100);
 });
 
-test("a sorting finalize of many overlapping chunks is stable, and its work grows as n log n", async () => {
+longTest("a sorting finalize of many overlapping chunks is stable, and its work grows as n log n", async () => {
   const workOf = async (chunks) => {
     const [dice, library] = [new Dice(chunks), await libraryOn(undefined, { clock: fakeClock() })];
     const rows = upTo(chunks * 10).map((v) => ({ ts: BigInt(dice.below(chunks * 5)), v }));

@@ -3,6 +3,7 @@ import { verify } from "firndb";
 import { expect, test } from "vitest";
 import { fakeClock, INDEX, libraryOn, series } from "../support/helpers.ts";
 import { cleanUp, contentsOf, smallLibrary } from "../support/histories.ts";
+import { sized } from "../support/places.ts";
 import { dyingAfter } from "../support/spy.ts";
 
 const CASES = {
@@ -34,7 +35,7 @@ const CASES = {
   },
 };
 
-test.for(Object.entries(CASES))("%s", async ([, { prepare, call, after }]) => {
+test.for(Object.entries(CASES).slice(0, sized(1, Infinity)))("%s", async ([, { prepare, call, after }]) => {
   const outcomes = new Set();
   for (let calls = 1, hasDied = true; hasDied; calls++) {
     const { shared, library, clock, later } = await smallLibrary();

@@ -3,7 +3,7 @@ import { backend, col, toRows } from "firndb";
 import { expect, test } from "vitest";
 import { Dice } from "../support/dice.ts";
 import { counting, fails, INDEX, libraryOn, upTo, valuesOf } from "../support/helpers.ts";
-import { newFolder, onBackends } from "../support/places.ts";
+import { longTest, newFolder, onBackends } from "../support/places.ts";
 import { start } from "../support/processes.ts";
 import { ROOT } from "../support/tools.ts";
 
@@ -48,7 +48,7 @@ test("rows that are converted in parts keep their order, and a late misfit is na
   await fails(library.write("t", rows.with(50_000, { ...rows[50_000], v: "x" })), "E_SCHEMA", "50000");
 });
 
-test("a large sort is stable", async () => {
+longTest("a large sort is stable", async () => {
   const [library, dice] = [await libraryOn(), new Dice(1)];
   const times = upTo(300_000).map(() => Math.floor(dice.fraction() * 5000));
   await library.stage(

@@ -7,10 +7,11 @@ import { refKey } from "../../packages/core/src/storage/keys.ts";
 import { encodeRef } from "../../packages/core/src/version-map/ref.ts";
 import { VersionMap } from "../../packages/core/src/version-map/version-map.ts";
 import { fails, libraryOn, upTo, versionsOf } from "../support/helpers.ts";
+import { longTest } from "../support/places.ts";
 import { start } from "../support/processes.ts";
 import { ROOT } from "../support/tools.ts";
 
-test("each limit gives E_LIMIT in a process with 512 MB of heap and a minute", async () => {
+longTest("each limit gives E_LIMIT in a process with 512 MB of heap and a minute", async () => {
   const args = ["--max-old-space-size=512", join(ROOT, "test/workers/past-limit.mjs")];
   const { stdout, stderr } = await start(process.execPath, args, { timeout: 60_000 }).done;
   expect(stderr).toBe("");

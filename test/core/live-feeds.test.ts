@@ -2,7 +2,7 @@
 import { backend, open, sweep } from "firndb";
 import { describe, expect, test, vi } from "vitest";
 import { counting, fails, INDEX, libraryOn, rowsOf, streamOf, upTo, valuesOf, versionsOf } from "../support/helpers.ts";
-import { onBackends, onSharedBackends } from "../support/places.ts";
+import { longTest, onBackends, onSharedBackends } from "../support/places.ts";
 import { startWorker } from "../support/processes.ts";
 import { before, bytesOf, intercept, isSwapOfRef, kindOf, listAll, recording } from "../support/spy.ts";
 
@@ -150,7 +150,7 @@ describe("a writer", () => {
   });
 
   onSharedBackends((newUrl) => {
-    test("after kill -9, every row whose promise had resolved is there", async () => {
+    longTest("after kill -9, every row whose promise had resolved is there", async () => {
       const url = newUrl();
       const { child, done, line } = startWorker("feed", { url });
       await line("s0 1000");
@@ -284,7 +284,7 @@ describe("watchMany", () => {
   });
 });
 
-test("1,000 appends of one row store under 10 KB each, and a sweep frees much of that", async () => {
+longTest("1,000 appends of one row store under 10 KB each, and a sweep frees much of that", async () => {
   const objects = backend("memory:");
   const { backend: recorded, during } = recording(objects);
   const library = await libraryOn(recorded);

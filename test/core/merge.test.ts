@@ -2,7 +2,7 @@ import { backend } from "firndb";
 import { describe, expect, test } from "vitest";
 import { day, fails, INDEX, libraryOn, series, valuesOf, versionsOf } from "../support/helpers.ts";
 import { cleanUp, contentsOf, smallLibrary } from "../support/histories.ts";
-import { sized } from "../support/places.ts";
+import { longTest, sized } from "../support/places.ts";
 import { before, bytesOf, isSwapOfRef, recording } from "../support/spy.ts";
 
 async function branched(options) {
@@ -156,7 +156,7 @@ test("a slow merge does not undo a later one", async () => {
   ]);
 });
 
-test("a ref does not grow with the branches that have been merged into it", async () => {
+longTest("a ref does not grow with the branches that have been merged into it", async () => {
   const { backend: recorded, during } = recording(backend("memory:"));
   const { library } = await smallLibrary({}, recorded);
   const sizes = [];

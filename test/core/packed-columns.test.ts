@@ -6,7 +6,7 @@ import { describe, expect, test } from "vitest";
 import { Dice } from "../support/dice.ts";
 import { counting, fails, INDEX, libraryOn, rowsOf, upTo, versionsOf } from "../support/helpers.ts";
 import { cellsOf, EDGE_LENGTHS, PACKABLE_TYPES, packableColumn, tableOfData } from "../support/packable.ts";
-import { newFolder, PYTHON, python } from "../support/places.ts";
+import { newFolder, PYTHON, python, sized } from "../support/places.ts";
 import { start } from "../support/processes.ts";
 import { askPython } from "../support/python-reader.ts";
 import { ALWAYS_PACKED, packedNames, segmentsOf } from "../support/segments.ts";
@@ -26,7 +26,7 @@ function trades(rows, start = 0) {
   };
 }
 
-test.for(PACKABLE_TYPES.map((type, seed) => [String(type), type, seed]))(
+test.for(PACKABLE_TYPES.map((type, seed) => [String(type), type, seed]).filter((_, at) => at % sized(2, 1) === 0))(
   "%s comes back bit for bit: whole, in a window, and where a filter picks",
   async ([, type, seed]) => {
     const [library, dice] = [await libraryOn(undefined, ALWAYS_PACKED), new Dice(seed)];

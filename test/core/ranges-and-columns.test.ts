@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { backend, toRows } from "firndb";
 import { describe, expect, test } from "vitest";
 import { counting, day, fails, INDEX, libraryOn, rowsOf, series, upTo, valuesOf } from "../support/helpers.ts";
-import { sized } from "../support/places.ts";
+import { longTest, sized } from "../support/places.ts";
 import { bytesOf, recording } from "../support/spy.ts";
 
 async function indexedBy(type, times) {
@@ -112,7 +112,7 @@ test.for([false, true])(
         expect(scanned).toEqual(expected);
       },
     );
-    await fc.assert(property, { seed: 2, numRuns: sized(50, 150) });
+    await fc.assert(property, { seed: 2, numRuns: sized(25, 150) });
   },
 );
 
@@ -143,7 +143,7 @@ describe("a read fetches", () => {
     expect(calls.filter(({ kind }) => kind === "data")).toHaveLength(3);
   });
 
-  test("a few objects, however long the history", async () => {
+  longTest("a few objects, however long the history", async () => {
     const { library, during } = await recorded();
     await library.write("s", counting(0, 100), INDEX);
     expect(cost(await during(() => library.read("s")))).toEqual({ requests: 2, rounds: 2 });

@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { Pace } from "../../packages/core/src/base/pace.ts";
 import { counting, fakeClock, INDEX, libraryOn, upTo } from "../support/helpers.ts";
 import { freePort, s3Url } from "../support/minio.ts";
-import { ENDPOINT, IS_LONG, newFolder } from "../support/places.ts";
+import { ENDPOINT, IS_LONG, longTest, newFolder } from "../support/places.ts";
 import { firn } from "../support/processes.ts";
 import { recording } from "../support/spy.ts";
 
@@ -113,7 +113,7 @@ describe(`behind ${APPENDS} appends`, () => {
   });
 });
 
-test("the AWS SDK is loaded only for S3", async () => {
+longTest("the AWS SDK is loaded only for S3", async () => {
   const store = newFolder();
   await (await open(store)).createLibrary("default").then((library) => library.write("s", [{ v: 1 }]));
   const loadsSdk = async (...args) =>

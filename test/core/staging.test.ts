@@ -14,7 +14,7 @@ import {
   valuesOf,
   versionsOf,
 } from "../support/helpers.ts";
-import { onBackends } from "../support/places.ts";
+import { longOnMinio, onBackends } from "../support/places.ts";
 import { before, dyingAfter, intercept, isSwapOfRef, keysOf, kindOf, recording } from "../support/spy.ts";
 
 const STAGED = { includeStaged: true };
@@ -27,30 +27,33 @@ async function withChunks(shared = backend("memory:"), options = { rowsPerSegmen
   return { shared, library, ids };
 }
 
-onBackends((newUrl) => {
-  test("a finalize that is stopped after each of its storage calls, and run again, leaves each row once", async () => {
-    const outcomes = new Set();
-    for (let calls = 1, stopped = true; stopped; calls++) {
-      const { shared, library } = await withChunks(backend(newUrl()));
-      const dying = dyingAfter(shared, calls);
-      const doomed = await libraryOn(dying.backend);
-      stopped = await dying.cutsShort(() => doomed.finalize("s"));
-      expect(await valuesOf(library, "s", STAGED)).toEqual([1, 2, 3, 4, 5]);
-      outcomes.add(
-        await library.finalize("s").then(
-          () => "committed",
-          (error) => error.code,
-        ),
-      );
-      expect([await valuesOf(library, "s"), await versionsOf(library, "s"), await keysOf(shared, "append")]).toEqual([
-        [1, 2, 3, 4, 5],
-        [1, 0],
-        [],
-      ]);
-      await shared.close?.();
-    }
-    expect([...outcomes]).toEqual(["committed", "E_NO_STAGED_DATA"]);
-  });
+onBackends((newUrl, place) => {
+  longOnMinio(place)(
+    "a finalize that is stopped after each of its storage calls, and run again, leaves each row once",
+    async () => {
+      const outcomes = new Set();
+      for (let calls = 1, stopped = true; stopped; calls++) {
+        const { shared, library } = await withChunks(backend(newUrl()));
+        const dying = dyingAfter(shared, calls);
+        const doomed = await libraryOn(dying.backend);
+        stopped = await dying.cutsShort(() => doomed.finalize("s"));
+        expect(await valuesOf(library, "s", STAGED)).toEqual([1, 2, 3, 4, 5]);
+        outcomes.add(
+          await library.finalize("s").then(
+            () => "committed",
+            (error) => error.code,
+          ),
+        );
+        expect([await valuesOf(library, "s"), await versionsOf(library, "s"), await keysOf(shared, "append")]).toEqual([
+          [1, 2, 3, 4, 5],
+          [1, 0],
+          [],
+        ]);
+        await shared.close?.();
+      }
+      expect([...outcomes]).toEqual(["committed", "E_NO_STAGED_DATA"]);
+    },
+  );
 });
 
 test("stage never touches the ref, and a small chunk is one object", async () => {

@@ -16,7 +16,7 @@ import {
   valuesOf,
   versionsOf,
 } from "../support/helpers.ts";
-import { onBackends, publicData } from "../support/places.ts";
+import { longOnMinio, onBackends, publicData } from "../support/places.ts";
 import { keysOf, recording } from "../support/spy.ts";
 
 const versionAt = async (library, asOf) => (await library.readMetadata("s", { asOf })).version;
@@ -151,8 +151,8 @@ test("listSymbols is one listing, and exact", async () => {
   await fails(library.listSymbols(), "E_CORRUPT", "ref/b");
 });
 
-onBackends((newUrl) => {
-  test("odd names are listed exactly, and deleting one leaves the others", async () => {
+onBackends((newUrl, place) => {
+  longOnMinio(place)("odd names are listed exactly, and deleting one leaves the others", async () => {
     const library = await libraryOn(backend(newUrl()));
     await Promise.all(
       ODD_NAMES.map((name, v) => library.write(name, [{ v }]).then(() => library.stage(name, [{ v }]))),

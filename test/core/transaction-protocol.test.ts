@@ -2,7 +2,7 @@ import { audit, backend, compact, repair, seal, sweep, toRows, usage, verify } f
 import { sql } from "firndb/sql";
 import { describe, expect, test } from "vitest";
 import { fails, fakeClock, libraryOn, series, upTo, valuesOf, versionsOf } from "../support/helpers.ts";
-import { newFolder, PYTHON, sized } from "../support/places.ts";
+import { longTest, newFolder, PYTHON, sized } from "../support/places.ts";
 import { expectPythonAgrees } from "../support/python-reader.ts";
 import { before, dyingAfter, intercept, isSwapOfRef, keysOf, kindOf, recording } from "../support/spy.ts";
 import {
@@ -78,7 +78,7 @@ test("a client that dies after any storage call leaves all of it or none, and a 
   expect(outcomes.join("")).toMatch(/^0{20,}1{10,}$/);
 });
 
-test.for(sized(["gone", "new"], ["a", "b", "gone", "new"]))(
+longTest.for(sized(["gone", "new"], ["a", "b", "gone", "new"]))(
   "so it is if the ref of %s is then lost, and repaired after a sweep",
   async (symbol) => {
     for await (const { shared, library } of afterEachCall()) {

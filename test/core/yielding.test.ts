@@ -1,9 +1,9 @@
 // However quickly storage answers, timers and signals get their turn.
-import { backend, open } from "firndb";
+import { open } from "firndb";
 import { expect, test } from "vitest";
 import { CALLS, furnish, prepared } from "../support/calls.ts";
 import { fails, libraryOn, upTo } from "../support/helpers.ts";
-import { onBackends } from "../support/places.ts";
+import { longOnMinio, onBackends } from "../support/places.ts";
 
 /** A call takes 20 µs at the very least, so this many take far longer than a turn may. */
 const MAX_CALLS = 2500;
@@ -19,8 +19,8 @@ async function stepsUntilHeard(step) {
   return steps;
 }
 
-onBackends((newUrl) => {
-  test("every call, made again and again, lets the event loop turn", async () => {
+onBackends((newUrl, place) => {
+  longOnMinio(place)("every call, made again and again, lets the event loop turn", async () => {
     const shared = backend(newUrl());
     const library = await libraryOn(shared);
     const context = await furnish(library);

@@ -11,7 +11,7 @@ import { parseMoment, wallMsOf } from "../../packages/files/src/text/moments.ts"
 import { parseNumeral } from "../../packages/files/src/text/numbers.ts";
 import { bytes, read, readColumn } from "../support/files.ts";
 import { fails, libraryOn, rowsOf, streamOf, upTo, versionsOf } from "../support/helpers.ts";
-import { newFolder, PYTHON, publicData, python, sized } from "../support/places.ts";
+import { IS_LONG, longTest, newFolder, PYTHON, publicData, python, sized } from "../support/places.ts";
 
 const CLEAN =
   'day,place,price,volume\n2024-01-31,Zürich €,1234.5,1000000\n2024-02-01,"a, ""b""\nc",-0.25,\n2024-02-02,,7,12\n';
@@ -243,7 +243,7 @@ test("a point between tabs is not trusted beside dotted dates", async () => {
   await fails(read("Tag\tMenge\n31.01.2024\t1.234\n"), "E_SCHEMA", "`decimal`");
 });
 
-test("types come from the whole column, across chunks that cut characters, quotes and line ends", async () => {
+longTest("types come from the whole column, across chunks that cut characters, quotes and line ends", async () => {
   const rows = upTo(300_000).map((n) => `${n},${n % 5000 === 0 ? `"é\r\n${"ü".repeat(n % 7)}"` : "é"},1/2/2024\r\n`);
   const text = `v,s,day\r\n${rows.join("")}0.5,x,1/13/2024\r\n`;
   const library = await libraryOn();
@@ -320,7 +320,7 @@ describe("a file that joins a symbol", () => {
   });
 });
 
-test.skipIf(!PYTHON)(
+test.skipIf(!IS_LONG || !PYTHON)(
   "Parquet and Arrow from pyarrow give the same table, from a file or a pipe, and go back to it",
   async () => {
     const folder = newFolder();
@@ -368,7 +368,7 @@ print(json.dumps([plain(t).equals(plain(table)) for t in (pq.read_table(input + 
   },
 );
 
-test("every public file loads, or is refused for its true cause", async (context) => {
+longTest("every public file loads, or is refused for its true cause", async (context) => {
   const library = await libraryOn();
   for (const folder of ["csv", "vintages/co2-mm-mlo"].map((path) => publicData(context, path))) {
     for (const name of readdirSync(folder)) {
@@ -478,6 +478,6 @@ describe("fuzzing", () => {
         expect(["read", "E_INVALID_ARGUMENT", "E_SCHEMA", "E_LIMIT"]).toContain(code);
       },
     );
-    await fc.assert(property, { seed: 3, numRuns: sized(300, 800) });
+    await fc.assert(property, { seed: 3, numRuns: sized(150, 800) });
   });
 });

@@ -5,7 +5,7 @@ import { importFile } from "firndb/files";
 import { expect, test } from "vitest";
 import { bytes, read } from "../support/files.ts";
 import { fails, libraryOn, rowsOf, upTo } from "../support/helpers.ts";
-import { PYTHON, python } from "../support/places.ts";
+import { longTest, PYTHON, python } from "../support/places.ts";
 
 const TABLE = "Int64 Utf8\nn,s\n1,a\n2,b\n";
 const ROWS = '[{"n":1,"s":"a"},{"n":2,"s":"b"}]';
@@ -45,7 +45,7 @@ test("what needs an option names it", async () => {
   await fails(read("a,b\n1,2\n", { path: "b" }), "E_INVALID_ARGUMENT", "nothing to choose");
 });
 
-test("a document that is too long for one row is streamed from its path", async () => {
+longTest("a document that is too long for one row is streamed from its path", async () => {
   const row = `{"text":"${"x".repeat(1000)}"}`;
   const count = Math.ceil(LIMITS.rowCharacters / 900);
   const document = bytes(`{"ok":true,"result":{"rows":[${upTo(count).map(() => row)}]}}`);

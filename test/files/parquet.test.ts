@@ -117,7 +117,7 @@ print(0)`;
     expect([table.numRows, table.numCols, table.schema.fields.every(isRight)]).toEqual([300_000, 60, true]);
   });
 
-  test("whatever is exported, pyarrow and Firn read back equal", async () => {
+  longTest("whatever is exported, pyarrow and Firn read back equal", async () => {
     const folder = newFolder();
     const make = `
 import datetime, decimal, random

@@ -5,6 +5,7 @@ import { importFile, openFile } from "firndb/files";
 import { expect, test } from "vitest";
 import { bytes, read, readColumn } from "../support/files.ts";
 import { fails, libraryOn, rowsOf, tableOf, upTo } from "../support/helpers.ts";
+import { longTest } from "../support/places.ts";
 
 const as = (word, more) => ({ types: { v: word }, ...more });
 const spelled = (timeFormat, more) => ({ index: "v", timeFormat, ...more });
@@ -108,7 +109,7 @@ test.for(["01:30|02:30|03:00", "01:00|01:00|02:00|02:00|03:00", "02:30|02:00|02:
   (clocks) => fails(offsetsOf(clocks), "E_SCHEMA", "show twice"),
 );
 
-test("the repeated hour is settled across chunks, in a file that is reversed too", async () => {
+longTest("the repeated hour is settled across chunks, in a file that is reversed too", async () => {
   const start = Date.parse("2024-10-26T23:00Z");
   const instants = upTo(28_800).map((n) => start + n * 500);
   const wall = (ms) => new Date(ms + (ms < start + 7_200_000 ? 7_200_000 : 3_600_000)).toISOString().slice(0, -1);

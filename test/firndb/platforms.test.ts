@@ -8,7 +8,7 @@ import { describe, expect, test } from "vitest";
 import { readBatchMessage, readFooter } from "../../packages/core/src/codec/messages.ts";
 import { fails, libraryOn, rowsOf, tableOf, upTo, valuesOf } from "../support/helpers.ts";
 import { s3Url } from "../support/minio.ts";
-import { ENDPOINT, newFolder } from "../support/places.ts";
+import { ENDPOINT, longTest, newFolder } from "../support/places.ts";
 import { start, startWorker } from "../support/processes.ts";
 import { intercept, keysOf, recording } from "../support/spy.ts";
 import { ROOT } from "../support/tools.ts";
@@ -84,7 +84,7 @@ test.for([
   expect((await outputOf(prelude, script))[0]).toMatch(outcome);
 });
 
-test("a DuckDB without table functions is named as too old", async () => {
+longTest("a DuckDB without table functions is named as too old", async () => {
   const script = `const { sql } = await import("firndb/sql");
     await attempt(sql(await (await open("memory:")).createLibrary("lib"), "select 1"));`;
   expect((await outputOf(replacing("@duckdb/node-api", "export class DuckDBInstance {}"), script))[0]).toMatch(
@@ -92,7 +92,7 @@ test("a DuckDB without table functions is named as too old", async () => {
   );
 });
 
-test("a program that is bundled as the manual says runs, also where it would start a worker", async () => {
+longTest("a program that is bundled as the manual says runs, also where it would start a worker", async () => {
   const project = newFolder();
   symlinkSync(join(ROOT, "node_modules"), join(project, "node_modules"));
   mkdirSync(join(project, "src/node_modules"), { recursive: true });

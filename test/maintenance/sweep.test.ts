@@ -14,7 +14,7 @@ import {
   valuesOf,
   versionsOf,
 } from "../support/helpers.ts";
-import { onBackends } from "../support/places.ts";
+import { longOnMinio, longTest, onBackends } from "../support/places.ts";
 import { before, dyingAfter, intercept, isSwapOfRef, keysOf, kindOf, listAll, recording } from "../support/spy.ts";
 
 const NOW = { graceMs: 0 };
@@ -29,7 +29,7 @@ async function timed(options) {
 
 const countOf = async (shared, kind) => (await keysOf(shared, kind)).length;
 
-onBackends((newUrl) => {
+onBackends((newUrl, place) => {
   test("a dropped snapshot takes nothing that the latest version shares", async () => {
     const library = await libraryOn(backend(newUrl()));
     await library.write("s", series("d1:1"), INDEX);
@@ -61,7 +61,7 @@ onBackends((newUrl) => {
     },
   );
 
-  test("deleting one odd name and sweeping leaves the others", async () => {
+  longOnMinio(place)("deleting one odd name and sweeping leaves the others", async () => {
     const shared = backend(newUrl());
     const library = await libraryOn(shared);
     await Promise.all(ODD_NAMES.map((name, v) => library.write(name, [{ v }])));
@@ -286,11 +286,12 @@ describe("whenever a prune and a sweep fall within", () => {
   test("a verify, it finds nothing wrong", () =>
     interrupting(async (library) => expect((await verify(library)).problems).toEqual([])));
 
-  test("another sweep, it finds nothing wrong", () =>
+  longTest("another sweep, it finds nothing wrong", () =>
     interrupting(async (library, other) => {
       await other.append("s", counting(200, 1), PRUNE);
       expect((await sweep(library, NOW)).problems).toEqual([]);
-    }));
+    }),
+  );
 
   test("or a snapshot and a prune fall within a sweep, the snapshot reads", () =>
     interrupting(

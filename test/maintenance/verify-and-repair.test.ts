@@ -5,7 +5,7 @@ import { handleOf, rootOf } from "../../packages/core/src/exports/calls.ts";
 import { writeTree } from "../../packages/core/src/exports/table.ts";
 import { commit } from "../../packages/core/src/exports/versions.ts";
 import { counting, fails, INDEX, libraryOn, upTo, valuesOf, versionsOf } from "../support/helpers.ts";
-import { onBackends } from "../support/places.ts";
+import { longOnMinio, onBackends } from "../support/places.ts";
 import { before, intercept, isSwapOfRef, keysOf, recording } from "../support/spy.ts";
 
 const NOW = { graceMs: 0 };
@@ -27,8 +27,8 @@ async function unlanded(shared, work) {
   await fails(work(await libraryOn(stopping), { signal: controller.signal }), "E_COMMIT_UNKNOWN");
 }
 
-onBackends((newUrl) => {
-  test.for(["removed", "damaged"])(
+onBackends((newUrl, place) => {
+  longOnMinio(place).for(["removed", "damaged"])(
     "with its ref %s, a symbol fails loudly, loses nothing, and is repaired",
     async (fault) => {
       const { backend: shared, during } = recording(backend(newUrl()));

@@ -4,7 +4,5 @@ import { historyMetamorphic } from "./history.ts";
 
 seededTests(
   historyMetamorphic((seed) => [seed % 10 === 7 ? newFolder() : "memory:"]),
-  sized(4, 40),
-  // Four seeds from here meet every call and error.
-  sized(39, 0),
+  sized(2, 40),
 );

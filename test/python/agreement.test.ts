@@ -8,7 +8,7 @@ import { historyMetamorphic } from "../metamorphic/history.ts";
 import { metamorphic } from "../metamorphic/metamorphic.ts";
 import { libraryOn } from "../support/helpers.ts";
 import { s3Url } from "../support/minio.ts";
-import { ENDPOINT, newFolder, PYTHON, python, sized } from "../support/places.ts";
+import { ENDPOINT, longTest, newFolder, PYTHON, python, sized } from "../support/places.ts";
 import { expectPythonAgrees } from "../support/python-reader.ts";
 import { runSeeds } from "../support/shrink.ts";
 
@@ -31,7 +31,7 @@ describe.skipIf(!PYTHON)("Python agrees", () => {
     expect(await expectPythonAgrees(...urls)).toBeGreaterThan(10);
   });
 
-  test("on columns whose types have widened since their segments were written", async () => {
+  longTest("on columns whose types have widened since their segments were written", async () => {
     const [folder, files] = [newFolder(), newFolder()];
     const script = `import decimal
 text, coded = pa.string(), lambda kind, index=pa.int8(): pa.dictionary(index, kind)

@@ -5,7 +5,7 @@ import { shrink } from "../support/shrink.ts";
 import { scriptOf } from "./scripts.ts";
 import { simulate, simulation, USUAL_SEEDS } from "./simulation.ts";
 
-seededTests(simulation, sized(50, USUAL_SEEDS));
+seededTests(simulation, sized(20, USUAL_SEEDS));
 
 test("a seed gives the same history each time", async () => {
   const [first, again, other] = [

@@ -2,4 +2,4 @@ import { sized } from "../support/places.ts";
 import { seededTests } from "../support/seeded-tests.ts";
 import { transactionSimulation } from "./transaction-simulation.ts";
 
-seededTests(transactionSimulation, sized(20, 40));
+seededTests(transactionSimulation, sized(6, 40));

@@ -5,7 +5,7 @@ import { backend, col, toRows } from "firndb";
 import { sql } from "firndb/sql";
 import { beforeAll, describe, expect, test } from "vitest";
 import { libraryOn } from "../support/helpers.ts";
-import { newFolder, PYTHON, python } from "../support/places.ts";
+import { longTest, newFolder, PYTHON, python } from "../support/places.ts";
 import { bytesOf, recording } from "../support/spy.ts";
 import { ROOT } from "../support/tools.ts";
 
@@ -77,26 +77,29 @@ describe.skipIf(!PYTHON)("the flights", () => {
       ).toEqual(expected[every]);
   });
 
-  test("as one symbol for each origin give a panel, weighted means, medians and days from 06:00 in Chicago", async () => {
-    const prefix = "from ";
-    const named = (rows) => rows.map(([origin, ...rest]) => [prefix + origin, ...rest]);
-    const panel = await library.readMany({ prefix, columns: ["delay", "destination"], where: col("delay").gt(400) });
-    expect([Object.keys(panel.versions).length, expected.panel.length > 100]).toEqual([expected.means.length, true]);
-    expect(cells(panel)).toEqual(named(expected.panel));
-    const values = {
-      w: ["delay", "weightedMean", "distance"],
-      m: ["delay", "median"],
-      q: ["delay", "quantile", 0.95],
-      n: ["destination", "countDistinct"],
-    };
-    expect(cells(await library.aggregateMany({ prefix, by: ["symbol"], values }))).toEqual(
-      named(
-        expected.byOrigin.map(([origin, w, m, q, n]) => [origin, expect.closeTo(w, 10), m, expect.closeTo(q, 9), n]),
-      ),
-    );
-    const days = { every: "1d", offset: "6h", timeZone: "America/Chicago", values: BAR_VALUES };
-    expect(barsIn(await library.aggregateMany({ prefix, ...days }))).toEqual(expected.gasDays);
-  });
+  longTest(
+    "as one symbol for each origin give a panel, weighted means, medians and days from 06:00 in Chicago",
+    async () => {
+      const prefix = "from ";
+      const named = (rows) => rows.map(([origin, ...rest]) => [prefix + origin, ...rest]);
+      const panel = await library.readMany({ prefix, columns: ["delay", "destination"], where: col("delay").gt(400) });
+      expect([Object.keys(panel.versions).length, expected.panel.length > 100]).toEqual([expected.means.length, true]);
+      expect(cells(panel)).toEqual(named(expected.panel));
+      const values = {
+        w: ["delay", "weightedMean", "distance"],
+        m: ["delay", "median"],
+        q: ["delay", "quantile", 0.95],
+        n: ["destination", "countDistinct"],
+      };
+      expect(cells(await library.aggregateMany({ prefix, by: ["symbol"], values }))).toEqual(
+        named(
+          expected.byOrigin.map(([origin, w, m, q, n]) => [origin, expect.closeTo(w, 10), m, expect.closeTo(q, 9), n]),
+        ),
+      );
+      const days = { every: "1d", offset: "6h", timeZone: "America/Chicago", values: BAR_VALUES };
+      expect(barsIn(await library.aggregateMany({ prefix, ...days }))).toEqual(expected.gasDays);
+    },
+  );
 
   test("in SQL, one day takes no more bytes than in a read, and `limit 5` one segment", async () => {
     const counts = [];

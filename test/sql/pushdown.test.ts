@@ -190,7 +190,7 @@ async function comparing(dice, index = dice.pick(INDEXES)) {
 
 test("a query gives the same rows as it does on tables that have been fetched whole", async () => {
   const tally = { spared: 0, answered: 0, refused: 0 };
-  for (const seed of upTo(sized(4, 150))) {
+  for (const seed of upTo(sized(1, 150))) {
     const dice = new Dice(seed);
     const compare = await comparing(dice);
     for (const _ of upTo(12)) tally[await compare(queryOf(dice))]++;

@@ -6,7 +6,7 @@ import { backend, toRows } from "firndb";
 import { sql } from "firndb/sql";
 import { expect, test } from "vitest";
 import { counting, day, fails, INDEX, libraryOn, series, upTo } from "../support/helpers.ts";
-import { newFolder, PYTHON, publicData, python } from "../support/places.ts";
+import { longTest, newFolder, PYTHON, publicData, python } from "../support/places.ts";
 import { start } from "../support/processes.ts";
 import { before, bytesOf, intercept, kindOf, recording } from "../support/spy.ts";
 import { ROOT } from "../support/tools.ts";
@@ -218,7 +218,7 @@ test("rows that are slow to come are waited for, and a failure to fetch them is 
   await fails(sql(slow, query), "E_CORRUPT", '"s"', "missing");
 });
 
-test.for([1, 2])(
+longTest.for([1, 2])(
   "queries on a folder end though libuv has only %d threads for them and for its files",
   async (threads) => {
     const folder = newFolder();

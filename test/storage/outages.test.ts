@@ -7,7 +7,7 @@ import { Crowd } from "../support/crowd.ts";
 import { Dice } from "../support/dice.ts";
 import { killAtRandom } from "../support/kills.ts";
 import { s3Url, startMinio } from "../support/minio.ts";
-import { ENDPOINT, IS_LONG, newFolder, onSharedBackends, sized } from "../support/places.ts";
+import { ENDPOINT, IS_LONG, longOnMinio, newFolder, onSharedBackends, sized } from "../support/places.ts";
 import { start, startWorker } from "../support/processes.ts";
 import { startProxy } from "../support/proxy.ts";
 import { count } from "../support/shrink.ts";
@@ -17,8 +17,8 @@ const ROLES = ["writer", "writer", "finalizer", "reader", "sweeper"];
 const UNDER_TROUBLE = ["E_COMMIT_UNKNOWN", "E_STORAGE", "E_NO_STAGED_DATA"];
 const until = (condition) => expect.poll(condition, { timeout: 80_000 }).toBe(true);
 
-onSharedBackends((newUrl) => {
-  test("writers, finalizers and sweepers that get kill -9 lose nothing, and block nobody", async () => {
+onSharedBackends((newUrl, place) => {
+  longOnMinio(place)("writers, finalizers and sweepers that get kill -9 lose nothing, and block nobody", async () => {
     expect(await killAtRandom(newUrl(), sized(5, 12), 1)).toBeGreaterThan(0);
   });
 

@@ -4,7 +4,7 @@ import { backend } from "firndb";
 import { expect, test } from "vitest";
 import { Crowd } from "../support/crowd.ts";
 import { fails, libraryOn, upTo, valuesOf, versionsOf } from "../support/helpers.ts";
-import { longTest, newFolder, onBackends, onSharedBackends, sized } from "../support/places.ts";
+import { longOnMinio, longTest, newFolder, onBackends, onSharedBackends, sized } from "../support/places.ts";
 import { startWorker } from "../support/processes.ts";
 import { keysOf } from "../support/spy.ts";
 
@@ -26,16 +26,19 @@ async function race(url, call, count) {
 
 const ascending = (numbers) => numbers.toSorted((a, b) => a - b);
 
-onSharedBackends((newUrl) => {
-  test("four processes append at once: every row is there, in a version of its own, with no error", async () => {
-    const url = newUrl();
-    const total = sized(40, 200);
-    const commits = await race(url, "append", total / 4);
-    const library = await libraryOn(backend(url));
-    const values = await valuesOf(library, "s");
-    expect(commits.map(({ version }) => values[version])).toEqual(upTo(total));
-    expect([values.length, ascending(await versionsOf(library, "s"))]).toEqual([total, upTo(total)]);
-  });
+onSharedBackends((newUrl, place) => {
+  longOnMinio(place)(
+    "four processes append at once: every row is there, in a version of its own, with no error",
+    async () => {
+      const url = newUrl();
+      const total = sized(40, 200);
+      const commits = await race(url, "append", total / 4);
+      const library = await libraryOn(backend(url));
+      const values = await valuesOf(library, "s");
+      expect(commits.map(({ version }) => values[version])).toEqual(upTo(total));
+      expect([values.length, ascending(await versionsOf(library, "s"))]).toEqual([total, upTo(total)]);
+    },
+  );
 
   longTest("four processes stage at once", async () => {
     const url = newUrl();
@@ -62,22 +65,25 @@ test("in a folder, a held lock stops writers and no reader, and kill -9 frees it
 
 onBackends(
   (newUrl) => {
-    test("writers, a reader, snapshots, a compactor and two sweepers without grace run together, and lose nothing", async () => {
-      const crowd = await Crowd.on(newUrl());
-      const workers = ["writer", "writer", "reader", "snapshotter", "compactor", "sweeper", "sweeper"].map((role) =>
-        crowd.join(role),
-      );
-      const enough = () =>
-        crowd.of("acknowledged").length >= sized(15, 40) &&
-        crowd.of("freed").filter(Boolean).length >= 3 &&
-        crowd.of("snapshot").length >= 3;
-      try {
-        await expect.poll(enough, { timeout: 100_000 }).toBe(true);
-      } finally {
-        await Promise.all(workers.map(({ stop }) => stop()));
-      }
-      await crowd.check(["E_COMMIT_UNKNOWN"]);
-    });
+    longTest(
+      "writers, a reader, snapshots, a compactor and two sweepers without grace run together, and lose nothing",
+      async () => {
+        const crowd = await Crowd.on(newUrl());
+        const workers = ["writer", "writer", "reader", "snapshotter", "compactor", "sweeper", "sweeper"].map((role) =>
+          crowd.join(role),
+        );
+        const enough = () =>
+          crowd.of("acknowledged").length >= sized(15, 40) &&
+          crowd.of("freed").filter(Boolean).length >= 3 &&
+          crowd.of("snapshot").length >= 3;
+        try {
+          await expect.poll(enough, { timeout: 100_000 }).toBe(true);
+        } finally {
+          await Promise.all(workers.map(({ stop }) => stop()));
+        }
+        await crowd.check(["E_COMMIT_UNKNOWN"]);
+      },
+    );
   },
   sized(["folder"], ["folder", "MinIO"]),
 );

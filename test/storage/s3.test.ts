@@ -10,7 +10,7 @@ import { ProxyAgent } from "undici";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { fails, INDEX, libraryOn, series, valuesOf, versionsOf } from "../support/helpers.ts";
 import { BUCKET, CREDENTIALS, freePort, s3Client, s3Url } from "../support/minio.ts";
-import { ENDPOINT, sized } from "../support/places.ts";
+import { ENDPOINT, longTest, sized } from "../support/places.ts";
 import { startProxy, startTlsProxy, startTunnel } from "../support/proxy.ts";
 import { intercept, keysOf, listAll } from "../support/spy.ts";
 import { ROOT } from "../support/tools.ts";
@@ -111,7 +111,7 @@ describe.skipIf(!ENDPOINT).for(Object.keys(CLIENTS).slice(sized(1, 0)))("S3Store
     expect(await store.get("k")).toBeUndefined();
   });
 
-  test.for(["stall", "stall-body"])("a server that keeps to a %s gives an error, not a hang", async (fault) => {
+  longTest.for(["stall", "stall-body"])("a server that keeps to a %s gives an error, not a hang", async (fault) => {
     await store.put("k", CONTENT);
     proxy.rule = () => ({ fault });
     await fails(store.get("k"), "E_STORAGE", "did not answer for 1000 ms");
@@ -270,7 +270,7 @@ describe.skipIf(!ENDPOINT)("an S3 address", () => {
     expect(await promisify(execFile)(process.execPath, args, { cwd: ROOT })).toMatchObject({ stdout: "50000\n" });
   });
 
-  test("a missing bucket and a dead endpoint each say so", async () => {
+  longTest("a missing bucket and a dead endpoint each say so", async () => {
     await fails(
       (await open(s3Url(ENDPOINT, "p", "no-such-bucket"))).library("x"),
       "E_STORAGE",

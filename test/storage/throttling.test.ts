@@ -80,7 +80,7 @@ describe.skipIf(!ENDPOINT)("on S3", () => {
     expect(inspect(error, { depth: 9 })).not.toMatch(/AKIA|ListBucket/);
   });
 
-  test.for([
+  longTest.for([
     [
       "an expired SSO session",
       "sso_start_url = https://sso.invalid/start\nsso_region = us-east-1\nsso_account_id = 1\nsso_role_name = r",

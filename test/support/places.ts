@@ -14,8 +14,11 @@ export const PYTHON = process.env.FIRN_TEST_PYTHON;
 /** Set in the long form of the tests. */
 export const IS_LONG = process.env.FIRN_TEST_LONG === "1";
 
-/** A test that only the long form runs. The short form has a quicker one of the same thing. */
+/** A test that only the long form runs. */
 export const longTest = test.runIf(IS_LONG);
+
+/** A test of very many requests, which the short form runs on the other backends alone. */
+export const longOnMinio = (place) => (place === "MinIO" ? longTest : test);
 
 /** A count of runs, rows or kills, which is larger in the long form. */
 export const sized = (usual, long) => (IS_LONG ? long : usual);
