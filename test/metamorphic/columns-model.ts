@@ -95,7 +95,7 @@ export class ColumnsModel {
     const inserted = [...fresh.values()].filter((row) => !table.rows.some((old) => old[KEY] === row[KEY]));
     const rows = inOrder(table, [...new Set(table.rows.map(merged)), ...inserted]);
     const isSame = String(rows.map(byIds)) === String(latest.rows.map(byIds));
-    return isSame && table.columns.length === latest.columns.length ? undefined : { ...table, rows };
+    return isSame && JSON.stringify(table.columns) === JSON.stringify(latest.columns) ? undefined : { ...table, rows };
   }
 
   deleteWhere({ where }, latest) {
@@ -146,10 +146,16 @@ export class ColumnsModel {
     return this.lines.branch?.at(-2) !== undefined && this.latest("main") === this.#base;
   }
 
-  #widened(table, { names, partial }) {
+  /** A writer's appends have no `op`, and no schema. A column that they have given only nulls has no type yet. */
+  #widened(table, { op, names, rows, partial }) {
     const added = names.filter((name) => !table.columns.some((column) => column.name === name));
     need(this.isDynamic || (added.length === 0 && (partial || names.length === table.columns.length)), "E_SCHEMA");
-    return { ...table, columns: [...table.columns, ...added.map((name) => ({ name, id: this.#ids++ }))] };
+    const isTyped = (name) => names.includes(name) && (op || rows.some((row) => row[names.indexOf(name)] !== null));
+    const columns = [...table.columns, ...added.map((name) => ({ name, id: this.#ids++, isUntyped: true }))];
+    return {
+      ...table,
+      columns: columns.map((each) => (isTyped(each.name) ? { ...each, isUntyped: undefined } : each)),
+    };
   }
 
   #rowsOf(table, names, rows) {
