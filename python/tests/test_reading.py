@@ -1,3 +1,4 @@
+import os
 import pickle
 import shutil
 from datetime import date, datetime
@@ -75,6 +76,28 @@ def test_it_fetches_only_the_segments_and_columns_that_it_needs(s3, monkeypatch)
     assert lib.list_symbols() == ["s"]
     with fails("E_NO_SUCH_SYMBOL"):
         lib.read("t")
+
+
+def test_it_fetches_no_large_dictionary_of_another_column(lib, monkeypatch):
+    texts = pa.array([os.urandom(50).hex() for _ in range(2000)]).dictionary_encode()
+    kinds = pa.array(["x", "y"] * 1000).dictionary_encode()
+    lists = pa.ListArray.from_arrays(range(2001), kinds)
+    nested = pa.DictionaryArray.from_arrays(pa.array(range(2000), pa.int32()), lists)
+    table = pa.table({"n": range(2000), "text": texts, "lists": lists, "kind": kinds})
+    lib.write("s", table)
+    fetched, read_ranges = [], Storage.read_ranges
+
+    def counting(storage, key, ranges):
+        fetched.extend(end - start for start, end in ranges)
+        return read_ranges(storage, key, ranges)
+
+    monkeypatch.setattr(Storage, "read_ranges", counting)
+    for name in table.column_names:
+        fetched.clear()
+        assert lib.read("s", columns=[name])[name].to_pylist() == table[name].to_pylist()
+        assert (sum(fetched) > 100_000) == (name == "text")
+    lib.write("s", table.append_column("nested", nested))
+    assert lib.read("s", columns=["nested"])["nested"].to_pylist() == nested.to_pylist()
 
 
 def test_bad_credentials_and_urls_are_named_but_not_shown(s3, monkeypatch):

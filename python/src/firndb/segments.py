@@ -39,7 +39,7 @@ def read_segment(line: Line, placed: Placed, schema: pa.Schema) -> pa.Table:
         data = _fetch(line, placed, wanted)
         try:
             options = pa.ipc.IpcReadOptions(included_fields=wanted, use_threads=False)
-            batch = pa.ipc.open_stream(data[MAGIC_BYTES:], options=options).read_next_batch()
+            batch = pa.ipc.open_stream(data, options=options).read_next_batch()
             arrays = {position: _unpacked(batch.field(at), batch[at]) for at, position in enumerate(wanted)}
         except (ValueError, IndexError, TypeError, OSError, struct.error) as error:
             raise damaged(placed.key, f"cannot be decoded: {error}") from None
@@ -48,23 +48,63 @@ def read_segment(line: Line, placed: Placed, schema: pa.Schema) -> pa.Table:
 
 
 def _fetch(line: Line, placed: Placed, wanted: list[int]) -> pa.Buffer:
-    """The file, with zeros in the place of its footer and of the other columns."""
+    """The file as a stream, with zeros in the place of its footer and of the other columns."""
     edges = [0, *placed.segment.piece_ends]
-    first_column = len(edges) - 2 - placed.width
-    pieces = [*range(first_column), *(first_column + position for position in wanted)]
-    ranges: list[tuple[int, int]] = []
+    header = len(edges) - 3 - placed.width
+    dictionaries, blanks = list(range(1, header)), b""
+    if len(wanted) < placed.width and edges[header] - edges[1] > GAP_BYTES:
+        schema = pa.ipc.read_schema(pa.py_buffer(_read_pieces(line, placed, [0])[0][MAGIC_BYTES:]))
+        kinds = [_dictionaries_in(kind) for kind in schema.types]
+        # pyarrow numbers a dictionary that lies within another otherwise than Firn does.
+        if not any(_dictionaries_in(kind.value_type) for own in kinds for kind in own):
+            owners = [position for position, own in enumerate(kinds) if own]
+            dictionaries = [piece for piece, owner in enumerate(owners, 1) if owner in wanted]
+            blanks = _blank_dictionaries(schema)
+    body = [header, *(header + 1 + position for position in wanted)]
+    pieces = _read_pieces(line, placed, [0, *dictionaries, *body])
+    head = b"".join([pieces[0][MAGIC_BYTES:], blanks, *(pieces[piece] for piece in dictionaries)])
+    shift = len(head) - edges[header]
+    data = np.zeros(edges[-1] + shift, np.uint8)
+    data.data[: len(head)] = head
+    for piece in body:
+        data.data[edges[piece] + shift : edges[piece + 1] + shift] = pieces[piece]
+    return pa.py_buffer(data)
+
+
+def _read_pieces(line: Line, placed: Placed, pieces: list[int]) -> dict[int, memoryview]:
+    edges = [0, *placed.segment.piece_ends]
+    runs: list[list[int]] = []
     for piece in pieces:
-        start = ranges.pop()[0] if ranges and edges[piece] - ranges[-1][1] < GAP_BYTES else edges[piece]
-        ranges.append((start, edges[piece + 1]))
-    parts = line.storage.read_ranges(line.path(placed.key), ranges)
+        if not runs or edges[piece] - edges[runs[-1][-1] + 1] >= GAP_BYTES:
+            runs.append([])
+        runs[-1].append(piece)
+    parts = line.storage.read_ranges(line.path(placed.key), [(edges[run[0]], edges[run[-1] + 1]) for run in runs])
     if parts is None:
         raise missing(placed.key)
-    data = np.zeros(edges[-1], np.uint8)
-    for (start, _), part in zip(ranges, parts, strict=True):
-        data[start : start + len(part)] = np.frombuffer(part, np.uint8)
-    if any(zlib.crc32(data.data[edges[at] : edges[at + 1]]) != placed.segment.checksums[at] for at in pieces):
+    found = {
+        piece: memoryview(part).cast("B")[edges[piece] - edges[run[0]] : edges[piece + 1] - edges[run[0]]]
+        for run, part in zip(runs, parts, strict=True)
+        for piece in run
+    }
+    if any(zlib.crc32(part) != placed.segment.checksums[piece] for piece, part in found.items()):
         raise damaged(placed.key, "fails its checksum")
-    return pa.py_buffer(data)
+    return found
+
+
+def _dictionaries_in(kind: pa.DataType) -> list[pa.DictionaryType]:
+    kind = getattr(kind, "storage_type", kind)
+    if pa.types.is_dictionary(kind):
+        return [kind]
+    return [found for at in range(kind.num_fields) for found in _dictionaries_in(kind.field(at).type)]
+
+
+def _blank_dictionaries(schema: pa.Schema) -> bytes:
+    """pyarrow wants every dictionary before a batch. It gets empty ones, which those that are fetched then replace."""
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, schema) as writer:
+        writer.write_batch(pa.record_batch([pa.nulls(0, kind) for kind in schema.types], schema=schema))
+    messages = pa.ipc.MessageReader.open_stream(sink.getvalue())
+    return b"".join(message.serialize() for message in messages if message.type == "dictionary")
 
 
 def _unpacked(field: pa.Field, array: pa.Array) -> pa.Array:
