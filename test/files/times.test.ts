@@ -109,6 +109,15 @@ test.for(["01:30|02:30|03:00", "01:00|01:00|02:00|02:00|03:00", "02:30|02:00|02:
   (clocks) => fails(offsetsOf(clocks), "E_SCHEMA", "show twice"),
 );
 
+test.for([
+  [[], [true]],
+  [["03:00"], []],
+])("the order within the repeated hour is doubtful only with no time outside it: %j", async ([later, doubts]) => {
+  const lines = ["02:00", "02:30", "02:00", "02:30", ...later].map((clock) => `2024-10-27 ${clock}`);
+  const { guesses } = await importFile(await libraryOn(), "s", bytes(["ts", ...lines].join("\n")), VIENNA);
+  expect(guesses.filter(({ text }) => text.includes("show twice")).map(({ doubtful }) => doubtful)).toEqual(doubts);
+});
+
 longTest("the repeated hour is settled across chunks, in a file that is reversed too", async () => {
   const start = Date.parse("2024-10-26T23:00Z");
   const instants = upTo(28_800).map((n) => start + n * 500);

@@ -41,7 +41,7 @@ describe("a zip archive", () => {
   });
 });
 
-/** A cell is a string, a number, a boolean, or `[value, style or type]`. Style 1 is a date, 2 has a time, and 3 is a time alone. */
+/** A cell is a string, a number, a boolean, or `[value, style or type]`. Style 1 is a date, 2 has a time, 3 is a time alone, and 4 and 5 are durations. */
 function workbook(sheets, properties = "") {
   const strings = [];
   function cellOf(cell, at, row) {
@@ -68,7 +68,7 @@ function workbook(sheets, properties = "") {
     ...parts,
     "xl/workbook.xml": `<workbook xmlns:r="r"><workbookPr ${properties}/><sheets>${names.map((name, n) => `<sheet name="${name}" sheetId="${n + 1}" r:id="r${n}"/>`).join("")}</sheets></workbook>`,
     "xl/_rels/workbook.xml.rels": `<Relationships>${names.map((_, n) => relation("worksheet", `r${n}`, `worksheets/sheet${n}.xml`)).join("")}${relation("styles", "s", "styles.xml")}${relation("sharedStrings", "t", "sharedStrings.xml")}</Relationships>`,
-    "xl/styles.xml": `<styleSheet><cellXfs>${[0, 14, 22, 21].map((id) => `<xf numFmtId="${id}"/>`).join("")}</cellXfs></styleSheet>`,
+    "xl/styles.xml": `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="[h]:mm"/></numFmts><cellXfs>${[0, 14, 22, 21, 46, 164].map((id) => `<xf numFmtId="${id}"/>`).join("")}</cellXfs></styleSheet>`,
     "xl/sharedStrings.xml": `<sst>${strings.map((text) => `<si><t xml:space="preserve">${text}</t></si>`).join("")}</sst>`,
   });
 }
@@ -157,4 +157,16 @@ describe("a workbook", () => {
     ];
     await fails(read(await workbook({ s: rows })), "E_SCHEMA", "line 3", "#DIV/0!");
   });
+});
+
+test("a duration in a workbook is text with all its hours, and no date", async () => {
+  const rows = [0.0625, 1.0625, 100.5, -0.5].map((days) => [
+    [45352, 1],
+    [days, 4],
+    [days, 5],
+  ]);
+  const lines = ["01:30:00", "25:30:00", "2412:00:00", "-12:00:00"].map((text) => `2024-03-01,${text},${text}\n`);
+  expect(await read(await workbook({ S: [["day", "a", "b"], ...rows] }))).toBe(
+    `Date32 Utf8 Utf8\nday,a,b\n${lines.join("")}`,
+  );
 });

@@ -11,14 +11,17 @@ const CUT = "\0";
 /** Up to the number of a cell's shared string, and then that number. */
 const SHARED_CELL = /(<(?:\w+:)?c\s[^>]*?\bt=["']s["'][^>]*(?<!\/)>(?:(?!<\/(?:\w+:)?c>).)*?<(?:\w+:)?v>\s*)(\d+)/gs;
 
-/** In each slice, the rows count from 1. Without `hasFormats`, dates come as their numbers. */
-export async function* slicesOf(parts: readonly FileEntry[], hasFormats: boolean): AsyncGenerator<Buffer> {
+/** Rewrites a part that is no sheet. A date whose format it takes away comes as its number. */
+export type Restyle = (part: string) => string;
+
+/** In each slice, the rows count from 1. */
+export async function* slicesOf(parts: readonly FileEntry[], restyle: Restyle): AsyncGenerator<Buffer> {
   const sheets = new Map<string, ReturnType<typeof slicesOfSheet>>();
   const others = new Map<string, string>();
   for (const part of parts) {
     const text = (await buffer(expanded(part))).toString("latin1");
     if (/\/worksheets\/.*\.xml$/.test(part.filename)) sheets.set(part.filename, slicesOfSheet(text));
-    else others.set(part.filename, hasFormats ? text : withoutFormats(text));
+    else others.set(part.filename, restyle(text));
   }
   const stringsName = [...others.keys()].find((name) => /sharedStrings\.xml$/i.test(name));
   const strings = others.get(stringsName ?? "")?.match(/<(\w+:)?si\b(?:[^>]*\/>|.*?<\/\1si>)/gs) ?? [];
@@ -51,8 +54,17 @@ async function zipped(files: ReadonlyMap<string, string>): Promise<Buffer> {
   return Buffer.from((await writer.close()).buffer);
 }
 
-function withoutFormats(styles: string): string {
-  return styles.replace(/(<(?:\w+:)?xf [^>]*?\bnumFmtId=")\d+/g, (_, start) => `${start}0`);
+export function withoutFormats(styles: string, isDropped = (_id: string): boolean => true): string {
+  return styles.replace(/(<(?:\w+:)?xf [^>]*?\bnumFmtId=")(\d+)/g, (whole, start, id) =>
+    isDropped(id) ? `${start}0` : whole,
+  );
+}
+
+/** Those such as `[h]:mm`, whose hours go on past a day. Format 46 is built in. */
+export function withoutDurationFormats(styles: string): string {
+  const own = [...styles.matchAll(/<(?:\w+:)?numFmt (?=[^>]*\[(?:h+|m+|s+)\])[^>]*?\bnumFmtId="(\d+)/gi)];
+  const ids = new Set(["46", ...own.map(([, id]) => id)]);
+  return withoutFormats(styles, (id) => ids.has(id));
 }
 
 function slicesOfSheet(sheet: string): { texts: string[]; blank: string } {

@@ -19,7 +19,7 @@ import { readCsv } from "./csv/rows.ts";
 import type { Reading } from "./reading.ts";
 import type { TextTable } from "./text/cells.ts";
 import { withStart } from "./text/decode.ts";
-import { SLICE_ROWS, slicesOf } from "./workbook-slices.ts";
+import { type Restyle, SLICE_ROWS, slicesOf, withoutDurationFormats, withoutFormats } from "./workbook-slices.ts";
 
 type Cell = string | number | boolean | Date | null;
 interface Sheet {
@@ -63,7 +63,13 @@ export async function readWorkbookTable(members: readonly FileEntry[], reading: 
 }
 
 async function readCells(parts: readonly FileEntry[], name: string | undefined): Promise<Sheet> {
-  const chosen = await chooseSheet(parts, true, name);
+  let hasDurations = false;
+  const noting: Restyle = (part) => {
+    hasDurations ||= withoutDurationFormats(part) !== part;
+    return part;
+  };
+  const chosen = await chooseSheet(parts, noting, name);
+  if (hasDurations) spellDurations(chosen, await chooseSheet(parts, withoutDurationFormats, chosen.sheet));
   const dates = chosen.data.flatMap((cells) => cells.filter((cell) => cell instanceof Date));
   // The library rounds times down, which often takes a millisecond off. Among whole seconds that is plain to see.
   const shortBy = (date: Date): number => (1000 - date.getUTCMilliseconds()) % 1000;
@@ -71,7 +77,7 @@ async function readCells(parts: readonly FileEntry[], name: string | undefined):
     for (const date of dates) date.setTime(date.getTime() + shortBy(date));
     return chosen;
   }
-  const { data: serials } = await chooseSheet(parts, false, chosen.sheet);
+  const { data: serials } = await chooseSheet(parts, withoutFormats, chosen.sheet);
   for (const [row, cells] of chosen.data.entries()) {
     for (const [at, cell] of cells.entries()) {
       if (!(cell instanceof Date)) continue;
@@ -80,6 +86,19 @@ async function readCells(parts: readonly FileEntry[], name: string | undefined):
     }
   }
   return chosen;
+}
+
+/** The library takes 25 hours for a date in 1900. They become text, as a time of day does. */
+function spellDurations({ data }: Sheet, { data: inDays }: Sheet): void {
+  for (const [row, cells] of data.entries()) {
+    for (const [at, cell] of cells.entries()) {
+      const days = inDays[row]![at];
+      if (!(cell instanceof Date) || typeof days !== "number") continue;
+      const ms = Math.round(Math.abs(days) * DAY_MS);
+      const hours = String(Math.floor(ms / 3_600_000)).padStart(2, "0");
+      cells[at] = (days < 0 ? "-" : "") + hours + new Date(ms).toISOString().replace(/.*T\d\d|(\.000)?Z/g, "");
+    }
+  }
 }
 
 async function sheetsIn(workbook: Buffer, name: string | undefined): Promise<Sheet[]> {
@@ -92,10 +111,10 @@ async function sheetsIn(workbook: Buffer, name: string | undefined): Promise<She
   return [{ sheet: name, data: data as Cell[][] }];
 }
 
-async function chooseSheet(parts: readonly FileEntry[], hasFormats: boolean, name: string | undefined): Promise<Sheet> {
+async function chooseSheet(parts: readonly FileEntry[], restyle: Restyle, name: string | undefined): Promise<Sheet> {
   const sheets: Sheet[] = [];
   let firstRow = 0;
-  for await (const slice of slicesOf(parts, hasFormats)) {
+  for await (const slice of slicesOf(parts, restyle)) {
     for (const [at, { sheet, data }] of (await sheetsIn(slice, name)).entries()) {
       sheets[at] ??= { sheet, data: [] };
       const rows = sheets[at].data;

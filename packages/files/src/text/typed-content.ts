@@ -43,7 +43,7 @@ export async function typedContent(table: TextTable, reading: Reading): Promise<
   );
   const stored = choosers.map((chooser) => chooser.stored());
   const readerOf = (at: number, conversion: Conversion): ColumnReader =>
-    columnReader(spool, kept[at]!.position, new Converter(wanted[at]!.name, conversion, reading.options));
+    columnReader(spool, kept[at]!.position, new Converter(wanted[at]!.name, conversion, reading.options), reading);
 
   // Where a stored type is only preferred, a trial shows whether the values fit it.
   if (reading.target?.rule !== "convert") {
@@ -122,9 +122,13 @@ async function scan(table: TextTable, spool: CellSpool, reading: Reading): Promi
   return kept;
 }
 
+const WHOLLY_WITHIN =
+  "All the times lie in an hour that the clocks show twice. Those after the step back are taken for the second time " +
+  "round, which is wrong if the rows are grouped by a key. Give the times offsets to be sure.";
+
 type ColumnReader = (chunk: SpooledChunk) => Promise<Column>;
 
-function columnReader(spool: CellSpool, position: number, converter: Converter): ColumnReader {
+function columnReader(spool: CellSpool, position: number, converter: Converter, reading: Reading): ColumnReader {
   const convert = (chunk: SpooledChunk): Column =>
     converter.convert(chunk.columns[position] ?? [], { ...chunk, lineOf: (row) => spool.lineOf(row) });
   return async (chunk) => {
@@ -141,6 +145,9 @@ function columnReader(spool: CellSpool, position: number, converter: Converter):
       }
     }
     converter.instants!.passes = finder.passes();
-    return convert(chunk);
+    const column = convert(chunk);
+    if (finder.isWhollyWithin && !reading.guesses.some(({ text }) => text === WHOLLY_WITHIN))
+      reading.guess("timeZone", WHOLLY_WITHIN, true);
+    return column;
   };
 }

@@ -48,6 +48,11 @@ export class PassFinder {
     this.#last = wall;
   }
 
+  /** With no time outside the hour, a step back may also be where the rows of another key begin. */
+  get isWhollyWithin(): boolean {
+    return this.#runs.some(({ before, after }) => before === undefined && after === undefined);
+  }
+
   passes(): Passes {
     const passes = new Map<number, number>();
     for (const { before, walls, after } of this.#runs) {
