@@ -173,29 +173,44 @@ class SymbolCopy implements Planner {
     };
   }
 
-  /** The source's new entries, and then those that set right what its older ones would say. */
-  #entries(target: Base, { log, missing, tombstones }: Gap, versions: ReadonlyMap<number, Version>): Entry[] {
+  /** The source's new entries, and one for the versions that it has deleted. */
+  #entries(target: Base, gap: Gap, versions: ReadonlyMap<number, Version>): Entry[] {
     const { timeMs, latest } = this.#source.ref;
     const after = this.#lastCopy(target)?.sequence ?? -1;
-    const fresh = log.filter(({ sequence }) => sequence > after).map(withoutChunks);
-    const entries = condense(fresh, versions, this.call.tuning.versionKeyBytes).map((entry) => ({
-      ...entry,
-      tombstoneAll: null,
-    }));
-    const issued = new Set(entries.map((entry) => entry.issued?.version));
-    const times = { sequence: 0, timeMs, knownAtMs: Math.max(timeMs, latest?.knownAtMs ?? 0) };
-    const last: Entry = {
+    const condensed = (isWanted: (entry: Entry) => boolean): Entry[] =>
+      condense(gap.log.filter(isWanted).map(withoutChunks), versions, this.call.tuning.versionKeyBytes);
+    const deleting: Entry = {
       ...NO_EFFECTS,
-      ...times,
-      commitId: CARRIED,
+      sequence: 0,
+      commitId: this.call.random.id(),
+      timeMs,
+      knownAtMs: Math.max(timeMs, latest?.knownAtMs ?? 0),
       latest: latest?.version ?? null,
       absent: !latest,
+      tombstones: gap.tombstones,
     };
-    const older = missing.filter(({ version }) => !issued.has(version));
     return [
-      ...entries,
-      ...older.map(({ version }) => ({ ...last, issued: versions.get(version)! })),
-      ...(tombstones.length > 0 ? [{ ...last, commitId: this.call.random.id(), tombstones }] : []),
+      ...toldAgain(
+        condensed(({ sequence }) => sequence <= after),
+        gap.missing,
+      ),
+      ...condensed(({ sequence }) => sequence > after).map((entry) => ({ ...entry, tombstoneAll: null })),
+      ...(gap.tombstones.length > 0 ? [deleting] : []),
     ];
   }
+}
+
+/**
+ * An earlier copy has left out the versions that were deleted then, or that it was not asked for, and its entries do not
+ * say when those were the latest. A read by time takes the last entry that fits, so all are repeated if one is now sent.
+ */
+function toldAgain(older: readonly Entry[], missing: readonly Version[]): Entry[] {
+  const numbers = new Set(missing.map(({ version }) => version));
+  const entries = older.map(({ issued, ...entry }) => ({
+    ...entry,
+    ...NO_EFFECTS,
+    commitId: CARRIED,
+    issued: issued && numbers.has(issued.version) ? issued : null,
+  }));
+  return entries.some(({ issued }) => issued) ? entries : [];
 }
