@@ -5,7 +5,7 @@ import { CALLS, furnish, prepared } from "../support/calls.ts";
 import { counting, fails, INDEX, libraryOn, series, upTo, valuesOf, versionsOf } from "../support/helpers.ts";
 import { cleanUp, contentsOf, smallLibrary } from "../support/histories.ts";
 import { longOnMinio, longTest, onBackends } from "../support/places.ts";
-import { before, bytesOf, dyingAfter, keysOf, recording } from "../support/spy.ts";
+import { before, bytesOf, dyingAfter, intercept, keysOf, recording } from "../support/spy.ts";
 
 onBackends((newUrl, place) => {
   test("a branch and the main line do not see each other's changes", async () => {
@@ -181,6 +181,35 @@ describe("a deleted branch", () => {
       expect(await keysOf(shared, "branch"), `after ${calls} calls`).toEqual([]);
     }
   });
+});
+
+test("a sweep that has given up on a slow creator does not take the branch which that one then makes", async () => {
+  const { shared, library, later, clock } = await smallLibrary();
+  const signal = () => {
+    const given = {};
+    return Object.assign(given, { promise: new Promise((resolve) => (given.resolve = resolve)) });
+  };
+  const [doomed, written] = [signal(), signal()];
+  const pausing = intercept(shared, async ({ verb, key }, proceed) => {
+    if (verb === "list" && /\/branch\/\w+\/$/.test(key)) await (doomed.resolve() ?? written.promise);
+    return proceed();
+  });
+  let sweeping;
+  const slow = intercept(shared, async ({ verb, key }, proceed) => {
+    const result = await proceed();
+    if (sweeping || verb !== "put" || !key.includes("/pins/")) return result;
+    later();
+    sweeping = sweep(await libraryOn(pausing, { clock }), { graceMs: 0, full: true });
+    await doomed.promise;
+    return result;
+  });
+  await (await libraryOn(slow, { clock })).createBranch("b");
+  const branch = await library.branch("b");
+  await branch.append("a", series("d4:4"));
+  const contents = await contentsOf(branch);
+  written.resolve();
+  await sweeping;
+  expect(await contentsOf(await library.branch("b"))).toEqual(contents);
 });
 
 test("maintain prunes, compacts and sweeps each branch, and du shows it", async () => {

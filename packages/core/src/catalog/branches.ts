@@ -34,8 +34,9 @@ export async function createBranch(call: LibraryCall, name: string, { snapshot }
   await requireFormat2(call, "A branch");
   const fields = { id: call.random.id(), createdAtMs: Math.floor(call.clock.now()), metadata: "null", whole: null };
   const source = snapshot === undefined ? latestVersions(call) : pinnedVersions(call, snapshot);
-  const pins = await pinUnderName(call, { ...fields, ...source, shelf: BRANCHES, name });
-  return branchOf(name, { id: fields.id, pins });
+  // INVARIANT: an id that has left its head never comes back, since a sweep may be about to remove its layer.
+  const newId = (): string => call.random.id();
+  return branchOf(name, await pinUnderName(call, { ...fields, ...source, newId, shelf: BRANCHES, name }));
 }
 
 export async function findBranch(call: LibraryCall, name: string): Promise<Branch> {

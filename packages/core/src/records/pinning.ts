@@ -29,13 +29,16 @@ export interface Pinning extends Pick<Snapshot, "id" | "createdAtMs" | "metadata
   choose(): Promise<Pin[]>;
   /** Marks each pin as safe, or replaces it. `undefined` means that all must be chosen afresh. */
   recheck(pins: readonly Pin[]): Promise<Pin[] | undefined>;
+  /** Gives the id to start again with, once a sweep or another creator may have taken the name from the last one. */
+  newId?(): string;
   /** Whether a complete one of that name is to be replaced. */
   replaces?(found: Snapshot): boolean;
 }
 
-/** Gives the pins that were stored. */
-export async function pinUnderName(call: Call, pinning: Pinning): Promise<Pin[]> {
-  const { shelf, name, id, createdAtMs, metadata, whole } = pinning;
+/** Gives what was stored. */
+export async function pinUnderName(call: Call, pinning: Pinning): Promise<{ id: string; pins: Pin[] }> {
+  const { shelf, name, createdAtMs, metadata, whole } = pinning;
+  let { id } = pinning;
   let pins: Pin[] = [];
   let completeSequence = Infinity;
   for (let round = 0; round < MAX_ROUNDS; round++) {
@@ -43,15 +46,16 @@ export async function pinUnderName(call: Call, pinning: Pinning): Promise<Pin[]>
     const isReplaced = round === 0 && current?.snapshot.state === "complete" && pinning.replaces?.(current.snapshot);
     const ours = current?.snapshot.id === id && round > 0 ? current.snapshot : undefined;
     // It is complete, or it was and has been deleted already.
-    if (ours && (ours.state === "complete" || ours.sequence > completeSequence)) return pins;
+    if (ours && (ours.state === "complete" || ours.sequence > completeSequence)) return { id, pins };
     if (current?.snapshot.state === "complete" && !isReplaced)
       throw new FirnError("E_ALREADY_EXISTS", "There is one of that name. Delete it, or choose another.");
+    if (round > 0 && ours?.state !== "pending") id = pinning.newId?.() ?? id;
 
     if (ours?.state === "pending" && isSame(ours.pins, pins)) {
       pins = (await pinning.recheck(pins)) ?? (await pinning.choose());
       if (isSame(ours.pins, pins) && pins.every(({ safe }) => safe)) {
         completeSequence = ours.sequence + 1;
-        if (await shelf.swap(call, name, current, { ...ours, state: "complete" })) return pins;
+        if (await shelf.swap(call, name, current, { ...ours, state: "complete" })) return { id, pins };
         continue;
       }
     } else {
