@@ -1,7 +1,7 @@
 // Applications, libraries, snapshots, and the store itself.
 import { cpSync, existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { backend, open } from "firndb";
+import { backend, open, sweep } from "firndb";
 import { describe, expect, test } from "vitest";
 import { handleOf } from "../../packages/core/src/api/library.ts";
 import { encodeConfig, libraryFolder } from "../../packages/core/src/records/config.ts";
@@ -214,3 +214,29 @@ describe("a snapshot", () => {
     expect(await library.listSnapshots()).toMatchObject([{ metadata: "quicker" }]);
   });
 });
+
+test.for([
+  ["index", false],
+  ["data", false],
+  ["data", true],
+])(
+  "a restore whose snapshot is swept before it gets its %s says so (name taken again: %s)",
+  async ([kind, isTaken]) => {
+    const shared = backend("memory:");
+    const library = await libraryOn(shared);
+    await library.write("s", [{ v: 1 }]);
+    await library.createSnapshot("snap");
+    await library.write("s", [{ v: 2 }], { prunePrevious: true });
+    const overtaken = before(
+      shared,
+      ({ verb, key }) => verb === "get" && kindOf(key) === kind,
+      async () => {
+        await library.deleteSnapshot("snap");
+        await sweep(library, { graceMs: 0, full: true });
+        if (isTaken) await library.createSnapshot("snap");
+      },
+    );
+    await fails((await libraryOn(overtaken)).restore("s", { snapshot: "snap" }), "E_NO_SUCH_SNAPSHOT", '"snap"');
+    expect(await library.listVersions("s")).toHaveLength(1);
+  },
+);

@@ -1,4 +1,5 @@
-import { MissingObject } from "../base/errors.ts";
+import { FirnError, MissingObject } from "../base/errors.ts";
+import { quote } from "../base/wording.ts";
 import type { SymbolCall } from "../library-call.ts";
 import { findVersion, isSnapshot, loadAnchor, rootOf } from "../read/find-version.ts";
 import type { AsOf } from "../read/types.ts";
@@ -33,8 +34,13 @@ async function fromSnapshot(
     await sink.durable();
     return { ...root, children: copies };
   } catch (error) {
-    // If the snapshot has been deleted meanwhile, this says so.
-    if (error instanceof MissingObject) await loadAnchor(call, asOf);
-    throw error;
+    if (!(error instanceof MissingObject)) throw error;
+    // A missing object is damage only if the snapshot still stands. If there is none, loading it again says so.
+    anchor.forget?.();
+    if ((await loadAnchor(call, asOf)).tag === anchor.tag) throw error;
+    throw new FirnError(
+      "E_NO_SUCH_SNAPSHOT",
+      `The snapshot ${quote(asOf.snapshot)} was deleted meanwhile, and a new one has its name. Nothing was published.`,
+    );
   }
 }
