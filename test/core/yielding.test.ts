@@ -1,5 +1,5 @@
 // However quickly storage answers, timers and signals get their turn.
-import { open } from "firndb";
+import { backend, open } from "firndb";
 import { expect, test } from "vitest";
 import { CALLS, furnish, prepared } from "../support/calls.ts";
 import { fails, libraryOn, upTo } from "../support/helpers.ts";

@@ -2,4 +2,4 @@ import { sized } from "../support/places.ts";
 import { seededTests } from "../support/seeded-tests.ts";
 import { branchSimulation } from "./branch-simulation.ts";
 
-seededTests(branchSimulation, sized(2, 12));
+seededTests(branchSimulation, sized(2, 30));
