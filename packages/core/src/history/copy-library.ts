@@ -173,44 +173,31 @@ class SymbolCopy implements Planner {
     };
   }
 
-  /** The source's new entries, and one for the versions that it has deleted. */
-  #entries(target: Base, gap: Gap, versions: ReadonlyMap<number, Version>): Entry[] {
+  /** The source's new entries, after its older ones if those must be repeated, and then one for its deleted versions. */
+  #entries(target: Base, { log, missing, tombstones }: Gap, versions: ReadonlyMap<number, Version>): Entry[] {
     const { timeMs, latest } = this.#source.ref;
     const after = this.#lastCopy(target)?.sequence ?? -1;
-    const condensed = (isWanted: (entry: Entry) => boolean): Entry[] =>
-      condense(gap.log.filter(isWanted).map(withoutChunks), versions, this.call.tuning.versionKeyBytes);
-    const deleting: Entry = {
-      ...NO_EFFECTS,
-      sequence: 0,
-      commitId: this.call.random.id(),
-      timeMs,
-      knownAtMs: Math.max(timeMs, latest?.knownAtMs ?? 0),
-      latest: latest?.version ?? null,
-      absent: !latest,
-      tombstones: gap.tombstones,
-    };
-    return [
-      ...toldAgain(
-        condensed(({ sequence }) => sequence <= after),
-        gap.missing,
-      ),
-      ...condensed(({ sequence }) => sequence > after).map((entry) => ({ ...entry, tombstoneAll: null })),
-      ...(gap.tombstones.length > 0 ? [deleting] : []),
-    ];
-  }
-}
+    const condensed = (part: readonly Entry[]): Entry[] =>
+      condense(part.map(withoutChunks), versions, this.call.tuning.versionKeyBytes);
+    const numbers = new Set(missing.map(({ version }) => version));
+    const issuesMissing = ({ issued }: Entry): boolean => issued !== null && numbers.has(issued.version);
 
-/**
- * An earlier copy has left out the versions that were deleted then, or that it was not asked for, and its entries do not
- * say when those were the latest. A read by time takes the last entry that fits, so all are repeated if one is now sent.
- */
-function toldAgain(older: readonly Entry[], missing: readonly Version[]): Entry[] {
-  const numbers = new Set(missing.map(({ version }) => version));
-  const entries = older.map(({ issued, ...entry }) => ({
-    ...entry,
-    ...NO_EFFECTS,
-    commitId: CARRIED,
-    issued: issued && numbers.has(issued.version) ? issued : null,
-  }));
-  return entries.some(({ issued }) => issued) ? entries : [];
+    // An earlier copy has left out the versions that were deleted then, or that it was not asked for, and does not say when
+    // those were the latest. A read by time takes the last entry that fits, so all are repeated if one is now sent.
+    const older = log.filter(({ sequence }) => sequence <= after);
+    const repeated = condensed(older.some(issuesMissing) ? older : []).map(
+      (entry): Entry => ({
+        ...entry,
+        ...NO_EFFECTS,
+        commitId: CARRIED,
+        issued: issuesMissing(entry) ? entry.issued : null,
+      }),
+    );
+    const fresh = condensed(log.filter(({ sequence }) => sequence > after));
+    const entries = [...repeated, ...fresh.map((entry) => ({ ...entry, tombstoneAll: null }))];
+    if (tombstones.length === 0) return entries;
+    const times = { sequence: 0, timeMs, knownAtMs: Math.max(timeMs, latest?.knownAtMs ?? 0) };
+    const state = { latest: latest?.version ?? null, absent: !latest };
+    return [...entries, { ...NO_EFFECTS, ...times, ...state, commitId: this.call.random.id(), tombstones }];
+  }
 }
