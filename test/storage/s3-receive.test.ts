@@ -1,4 +1,4 @@
-// Firn's own S3 client reads large bodies through buffers that it uses again. No reply may ever see another's bytes.
+// The S3 backend's sockets read large bodies straight into their places. No byte may ever land in another's place.
 import { randomBytes, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
@@ -41,14 +41,20 @@ test.skipIf(!ENDPOINT)("replies that come in odd pieces, side by side, keep thei
       }),
     );
     const reader = async () => {
+      const replies = [];
       for (const _ of upTo(15)) {
-        const { key, bytes, tag } = dice.pick(objects);
-        const into = dice.pick([new Uint8Array(bytes.length + 1), new Uint8Array(bytes.length >> 1), undefined]);
-        const got = await store.get(key, { into });
-        expect({ tag: got.tag, differs: Buffer.compare(got.bytes, bytes) }, key).toEqual({ tag, differs: 0 });
+        const object = dice.pick(objects);
+        const { length } = object.bytes;
+        const into = dice.pick([new Uint8Array(length + 50_000), new Uint8Array(length >> 1), undefined]);
+        replies.push({ ...object, into, got: await store.get(object.key, { into }) });
       }
+      return replies;
     };
-    await Promise.all(upTo(4).map(reader));
+    // Checked last, since the harm would come from a later reply on the same socket.
+    for (const { key, bytes, tag, into, got } of (await Promise.all(upTo(4).map(reader))).flat()) {
+      expect({ tag: got.tag, differs: Buffer.compare(got.bytes, bytes) }, key).toEqual({ tag, differs: 0 });
+      expect(into?.subarray(bytes.length).some(Boolean) ?? false, `${key} ran over its end`).toBe(false);
+    }
   } finally {
     await store.close();
     server.close();

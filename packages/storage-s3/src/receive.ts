@@ -1,10 +1,11 @@
 // Node gives every read of a socket a fresh buffer, and collecting those takes a fifth of a large download's time.
-// So a body that has a destination is copied there as it is parsed, and its socket reads into one buffer again and again.
+// So once a body that has a destination has begun, its socket reads the rest straight into its place.
 import type { OnReadOpts, Socket } from "node:net";
 import { setImmediate } from "node:timers";
 import { fresh } from "@firn/core/storage";
 
 const SMALL_BYTES = 16 * 1024;
+/** The HTTP parser copies each read, which is cheap while that is still in the processor's cache. */
 const LARGE_BYTES = 256 * 1024;
 /** Once one turn of the event loop has taken this much, each socket waits for the next after one more read. */
 const TURN_BYTES = 6 * 2 ** 20;
@@ -12,20 +13,18 @@ const TURN_BYTES = 6 * 2 ** 20;
 /** Where the body of a reply is to go, by the signal of its request. */
 export const destinations = new WeakMap<AbortSignal, Uint8Array>();
 
-const reusable = new WeakMap<Socket, Uint8Array>();
-/** What has become of the bytes of the current read. */
-const read = { moved: 0, isInBody: false };
+/** The memory of the read that is being parsed, and the place of the next bytes of the body to which it has added. */
+let read: { readonly buffer: ArrayBufferLike; rest?: Uint8Array } | undefined;
 let next: Uint8Array | undefined;
 let turn = { bytes: 0, stopped: new Set<Socket>() };
 
-/** Gives a function that moves each chunk of a body to its place, and returns that place. */
+/** Gives a function that moves each chunk of a body to its place, unless it was read there, and returns that place. */
 export function moverInto(destination: Uint8Array, length: number): (chunk: Uint8Array) => Buffer {
   let filled = 0;
   return (chunk) => {
     destination.set(chunk, filled);
     filled += chunk.length;
-    read.moved += chunk.length;
-    read.isInBody = filled < length;
+    if (chunk.buffer === read?.buffer) read.rest = destination.subarray(filled, Math.min(filled + LARGE_BYTES, length));
     return Buffer.from(destination.buffer, destination.byteOffset + filled - chunk.length, chunk.length);
   };
 }
@@ -38,15 +37,13 @@ export const onread: OnReadOpts = {
     return buffer;
   },
   callback(this: Socket, length, buffer) {
-    Object.assign(read, { moved: 0, isInBody: false });
+    read = { buffer: buffer.buffer };
     this.push(buffer.subarray(0, length));
     this.emit("readable");
-    // INVARIANT: a buffer is read into again only if all that it held has been moved. Anything else may still be in use.
-    const isSpent = read.moved === length && this.readableLength === 0;
-    if (!isSpent && reusable.get(this) === buffer) reusable.delete(this);
-    if (read.isInBody && !reusable.has(this)) reusable.set(this, fresh(LARGE_BYTES));
-    next = read.isInBody ? reusable.get(this) : undefined;
-    return !read.isInBody || mayReadOn(this, length);
+    // INVARIANT: a socket reads into a destination only when it holds no earlier bytes, and never past the body's end.
+    next = read.rest?.length && this.readableLength === 0 ? read.rest : undefined;
+    read = undefined;
+    return !next || mayReadOn(this, length);
   },
 };
 
