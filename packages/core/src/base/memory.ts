@@ -54,7 +54,7 @@ export class BufferPool {
       allocate: (length) => {
         if (length < this.#minBytes) return fresh(length);
         // The next segment's buffer may be a little larger.
-        const buffer = this.take(length) ?? fresh(length + Math.min(length >>> 4, 2 ** 20)).buffer;
+        const buffer = this.take(length) ?? fresh(length + Math.min(length >>> 4, 2 ** 19)).buffer;
         buffers.add(buffer);
         return new Uint8Array(buffer, 0, length);
       },

@@ -82,7 +82,8 @@ export const DEFAULT_RUNTIME: Runtime = {
   tuning: {
     mergeFanIn: 8,
     pageFanOut: 64,
-    segmentBytes: 32 * 2 ** 20,
+    // glibc reuses no allocation of 32 MiB or more, so a file stays below that with its headers and the pool's slack.
+    segmentBytes: 31 * 2 ** 20,
     minCompressedBytes: 4096,
     maxPackedShare: 0.8,
     threads: Math.min(availableParallelism() - 1, 7),

@@ -7,7 +7,7 @@ import { trimColumn } from "../columns/dictionaries.ts";
 import { runJob } from "../engine/threads.ts";
 import type { TableResources, TableSettings } from "../table/context.ts";
 import { encodeSegment } from "../table/encode-segment.ts";
-import type { Segment } from "../table/nodes.ts";
+import { isBarelySmaller, type Segment } from "../table/nodes.ts";
 import { copyBatch } from "../table/own-copy.ts";
 import { keysIn, type TableShape } from "../table/row-index.ts";
 
@@ -49,17 +49,18 @@ export class SegmentDraft {
     this.digest = config.dedup ? digestOf(this.#schema, index, this.#batch) : null;
   }
 
-  /** The file lies in the lease's memory. `likelyBytes` guesses its size, so that a worker can be handed memory for it. */
+  /** The file lies in the lease's memory. It is likely to resemble that of the `latest` segment, once there is one. */
   async encode(
     call: TableResources,
     lease: Lease,
-    likelyBytes: () => number,
+    latest: () => Pick<Segment, "bytes" | "rawBytes"> | undefined,
   ): Promise<{ file: Uint8Array; segment: Omit<Segment, "name"> }> {
     const { minCompressedBytes, maxPackedShare } = call.tuning;
     const { compression, encoding } = call.config;
     const schema = this.#schema;
     const batch = this.#batch;
     const rawBytes = batchBytes(batch);
+    const isLight = (): boolean | undefined => latest() && isBarelySmaller(latest()!);
     const { file, ...encoded } = await runJob(
       call,
       { name: "encode", run: encodeSegment },
@@ -73,7 +74,7 @@ export class SegmentDraft {
         minCompressedBytes,
         maxPackedShare,
       },
-      { lease, bytes: rawBytes, columns: batch.columns.length, outputSizes: () => [likelyBytes()] },
+      { lease, bytes: rawBytes, columns: batch.columns.length, isLight, outputSizes: () => [latest()?.bytes ?? 0] },
     );
     const sizes = { rows: batch.rows, bytes: file.length, rawBytes };
     return { file, segment: { ...encoded, ...this.#ends, ...sizes, height: 0, schema, digest: this.digest } };

@@ -25,7 +25,7 @@ export class SegmentSink {
   /** Lets an attempt after a lost race keep what the one before it uploaded. */
   readonly #written = new WeakMap<Batch, { index: string | null; segment: Segment }>();
   #reusable = new Map<string | null, Segment>();
-  #lastFileBytes = 0;
+  #latest: Omit<Segment, "name"> | undefined;
   /** Set if its batches may lie in memory that the caller can change. */
   isBorrowing = false;
 
@@ -110,8 +110,8 @@ export class SegmentSink {
       lease.release();
       return { segment: twin };
     }
-    const { file, segment } = await draft.encode(this.#call, lease, () => this.#lastFileBytes);
-    this.#lastFileBytes = file.length;
+    const { file, segment } = await draft.encode(this.#call, lease, () => this.#latest);
+    this.#latest = segment;
     const isPooled = lease.buffers.delete(file.buffer);
     lease.release();
     const sent = this.#send(file, segment);

@@ -8,15 +8,13 @@ import { countOf, type Rows } from "../columns/rows.ts";
 import { layoutOf, widthOf } from "../columns/types.ts";
 import type { ByteRange } from "../storage/object-store.ts";
 import type { TableContext } from "../table/context.ts";
+import { isBarelySmaller } from "../table/nodes.ts";
 import { dataFile, type SegmentFile } from "../table/segment-file.ts";
 import { isCut, type SegmentTask } from "./plan.ts";
 import { runTask, type TaskInput, type TaskOutput } from "./run-task.ts";
 import { bind, type Scan } from "./scan.ts";
 import type { Fetched } from "./segment-reader.ts";
 import { runJob } from "./threads.ts";
-
-/** A smaller segment is large for its rows because of its headers, and not because it is stored as it is. */
-const MIN_LIGHT_BYTES = 2 ** 20;
 
 interface Execution {
   readonly file?: SegmentFile;
@@ -68,7 +66,7 @@ async function fetchAndRun(
   const run = (step: Pick<TaskInput, "steps" | "rows" | "fetched">): Promise<TaskOutput> => {
     const knowsRows = !scan.grouping && (step.steps === "finish" || (!scan.where && !isCut(scan, segment)));
     const outputSizes = (): number[] => (knowsRows ? bufferSizes(scan, task, step.rows) : []);
-    const isLight = !scan.grouping && !scan.where && bytes >= 0.8 * rawBytes && bytes > MIN_LIGHT_BYTES;
+    const isLight = (): boolean => !scan.grouping && !scan.where && isBarelySmaller(segment);
     const input = { scan, key: file.key, segment, ...step };
     return runJob(call, { name: "scan", run: runTask }, input, {
       lease,

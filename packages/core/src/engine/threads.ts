@@ -22,8 +22,11 @@ export interface JobOptions {
   /** Each costs time on its way to a worker and back. */
   readonly columns: number;
   readonly isAlone?: boolean | undefined;
-  /** It has little to do but check its bytes. Moving those between threads would cost the collector more. */
-  readonly isLight?: boolean | undefined;
+  /**
+   * It has little to do but check and copy its bytes. Moving those between threads would cost the collector more.
+   * The answer may change while the job waits. Without one, the job may go to a worker, but starts none.
+   */
+  isLight(): boolean | undefined;
   /** The buffers that the output is likely to need. */
   outputSizes?(): readonly number[];
 }
@@ -88,7 +91,7 @@ class Thread {
 
 /** The calling thread takes one large job at a time, so that each works in the processor's cache. */
 const here = { load: 0 };
-const queue: { readonly maxThreads: number; grant(place: Thread | typeof here): void }[] = [];
+const queue: { maxThreads(): number; grant(place: Thread | typeof here): void }[] = [];
 let threads: Thread[] = [];
 let bytesRun = 0;
 /** False in a process that may not have threads, or that lacks the worker's file. */
@@ -104,15 +107,17 @@ export async function runJob<Input, Output>(
   const workspace = { allocate: lease.allocate, pace: call.pace };
   if (bytes < tuning.minThreadBytes) return job.run(input, workspace);
 
-  const staysHere = isLight || (columns > FREE_COLUMNS && bytes / columns < tuning.minThreadBytes / 2);
-  if (!staysHere) bytesRun += bytes;
-  if (!staysHere && bytesRun >= tuning.bytesBeforeThreads) startThreadIfBusy(call);
+  const hasThinColumns = columns > FREE_COLUMNS && bytes / columns < tuning.minThreadBytes / 2;
+  const staysHere = (): boolean | undefined => hasThinColumns || isLight();
+  if (!staysHere()) bytesRun += bytes;
+  const threadsAllowed = isAlone && here.load === 0 ? 0 : tuning.threads;
   const place = await new Promise<Thread | typeof here>((grant) => {
-    queue.push({ maxThreads: staysHere || (isAlone && here.load === 0) ? 0 : tuning.threads, grant });
+    queue.push({ maxThreads: () => (staysHere() ? 0 : threadsAllowed), grant });
     admit();
   });
   try {
     throwIfAborted(call.signal);
+    if (staysHere() === false && bytesRun >= tuning.bytesBeforeThreads) startThreadIfBusy(call);
     if (!(place instanceof Thread)) return await job.run(input, workspace);
     const { wired, lent, transferred } = toWire(input, lease, lease.allocate);
     const spares = (outputSizes?.() ?? []).flatMap((size) => pool.take(size) ?? []);
@@ -129,7 +134,7 @@ export async function runJob<Input, Output>(
 /** An idle worker goes before the calling thread, and that before a worker's queue. */
 function admit(): void {
   for (let next = queue[0]; next; next = queue[0]) {
-    const usable = threads.slice(0, next.maxThreads).filter(({ isReady, load }) => isReady && load < JOBS_EACH);
+    const usable = threads.slice(0, next.maxThreads()).filter(({ isReady, load }) => isReady && load < JOBS_EACH);
     const idlest = usable.sort((a, b) => a.load - b.load)[0];
     const place = idlest?.load === 0 || here.load > 0 ? idlest : here;
     if (!place) return;

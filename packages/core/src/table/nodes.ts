@@ -99,3 +99,8 @@ export function isSmall(node: Pick<Segment, "rows" | "rawBytes">, { config, tuni
 export function smallTail(nodes: readonly Node[], call: SegmentLimits): Segment[] {
   return nodes.slice(nodes.findLastIndex((node) => !isSegment(node) || !isSmall(node, call)) + 1) as Segment[];
 }
+
+/** Whether most of its rows are stored as they are. A file under 1 MiB may be large for its rows because of its headers. */
+export function isBarelySmaller({ bytes, rawBytes }: Pick<Segment, "bytes" | "rawBytes">): boolean {
+  return bytes >= 0.8 * rawBytes && bytes > 2 ** 20;
+}
