@@ -128,17 +128,20 @@ longTest("workers start only for large work, never with `threads: 0`, and do not
 });
 
 longTest("rows that do not shrink are written and read on the calling thread", async () => {
-  const script = (value) => `import { open } from "firndb";
+  const script = (encoding, value, last = value) => `import { open } from "firndb";
     const logger = { debug: (text) => /worker/.test(text) && console.log(text), warn() {} };
-    const library = await (await open("memory:", { threads: 1, logger })).createLibrary("lib");
-    const column = () => new Float64Array(3_000_000).map((_, row) => ${value});
-    await library.write("s", { a: column(), b: column(), c: column(), d: column() });
+    const library = await (await open("memory:", { threads: 1, logger })).createLibrary("lib", { encoding: "${encoding}" });
+    const [column, d] = [(_, row) => ${value}, (_, row) => ${last}].map((at) => new Float64Array(3_000_000).map(at));
+    await library.write("s", { a: column, b: column, c: column, d });
     for (let run = 0; run < 3; run++) await library.read("s");
     await new Promise((resolve) => setTimeout(resolve, 1000));`;
-  const outputs = [script("Math.sin(row)"), script("row % 7")].map(
-    (text) => start(process.execPath, ["--input-type=module", "-e", text], { cwd: ROOT }).done,
-  );
+  const outputs = [
+    script("plain", "Math.sin(row)"),
+    script("packed", "Math.sin(row)", "row % 7"),
+    script("plain", "row % 7"),
+  ].map((text) => start(process.execPath, ["--input-type=module", "-e", text], { cwd: ROOT }).done);
   expect((await Promise.all(outputs)).map(({ code, stdout }) => [code, stdout])).toEqual([
+    [0, ""],
     [0, ""],
     [0, "Started worker thread 1.\n"],
   ]);

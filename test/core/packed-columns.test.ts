@@ -52,6 +52,21 @@ test.for(PACKABLE_TYPES.map((type, seed) => [String(type), type, seed]).filter((
   },
 );
 
+test.for([5000, 60_001, 200_000])(
+  "of %i rows, text is packed if each value comes three times, however they lie",
+  async (rows) => {
+    const [library, third] = [await packedLibrary(), Math.ceil(rows / 3)];
+    const text = (valueAt) => upTo(rows).map((row) => `a name of some length, ${valueAt(row)}`);
+    await library.write("s", {
+      sorted: text((row) => Math.floor(row / 3)),
+      inTurn: text((row) => row % third),
+      scattered: text((row) => Math.floor(((row * 7919) % rows) / 3)),
+      unique: text((row) => row),
+    });
+    expect(await packedNames(library, "s")).toEqual([["sorted", "inTurn", "scattered"]]);
+  },
+);
+
 test.skipIf(!PYTHON)("pyarrow opens packed files, and a decoder that follows the specification agrees", async () => {
   const folder = newFolder();
   const [library, dice] = [await libraryOn(backend(folder), ALWAYS_PACKED), new Dice(99)];

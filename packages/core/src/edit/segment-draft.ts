@@ -53,7 +53,7 @@ export class SegmentDraft {
   async encode(
     call: TableResources,
     lease: Lease,
-    latest: () => Pick<Segment, "bytes" | "rawBytes"> | undefined,
+    latest: () => Pick<Segment, "bytes" | "rawBytes" | "layout"> | undefined,
   ): Promise<{ file: Uint8Array; segment: Omit<Segment, "name"> }> {
     const { minCompressedBytes, maxPackedShare } = call.tuning;
     const { compression, encoding } = call.config;

@@ -100,7 +100,10 @@ export function smallTail(nodes: readonly Node[], call: SegmentLimits): Segment[
   return nodes.slice(nodes.findLastIndex((node) => !isSegment(node) || !isSmall(node, call)) + 1) as Segment[];
 }
 
-/** Whether most of its rows are stored as they are. A file under 1 MiB may be large for its rows because of its headers. */
-export function isBarelySmaller({ bytes, rawBytes }: Pick<Segment, "bytes" | "rawBytes">): boolean {
-  return bytes >= 0.8 * rawBytes && bytes > 2 ** 20;
+/**
+ * Whether most of its bytes are stored as they are. Packing leaves less of a column than compression does, so the same
+ * raw columns make a smaller file there. A file under 1 MiB may be large for its rows because of its headers.
+ */
+export function isBarelySmaller({ bytes, rawBytes, layout }: Pick<Segment, "bytes" | "rawBytes" | "layout">): boolean {
+  return bytes >= (layout?.encoding === "packed" ? 0.65 : 0.8) * rawBytes && bytes > 2 ** 20;
 }

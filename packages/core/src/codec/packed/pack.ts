@@ -7,6 +7,7 @@ import { padded } from "../../columns/buffers.ts";
 import { codesOf, encodeCells } from "../../columns/codes.ts";
 import { bytesOf, type Column, columnBytes, sliceColumn } from "../../columns/column.ts";
 import { isUnsigned } from "../../columns/numbers.ts";
+import { lacksRepeats } from "../../columns/repeats.ts";
 import { widthOf } from "../../columns/types.ts";
 import { type Kernels, loadKernels, STRIPE_ROWS } from "../../kernels/kernels.ts";
 import { type Codec, trialOf } from "../compression.ts";
@@ -80,6 +81,7 @@ async function packCodes(
 ): Promise<Packed | undefined> {
   const isDictionary = DataType.isDictionary(column.type);
   await workspace.pace.before(column.length * COST.key + column.values.length * COST.byte);
+  if (!isDictionary && maxShare <= 1 && lacksRepeats(column, workspace.allocate)) return undefined;
   const coded = isDictionary
     ? codesOf(column, workspace.allocate)
     : encodeCells(column, (maxShare * column.length) / 2, workspace.allocate);
