@@ -44,7 +44,12 @@ export async function reachedBy(
 export function checkedHash(call: LibraryCall, { key, segment }: Reached): Promise<string> {
   return hashed(call, segment, async (allocate) => {
     if (segment)
-      return readSegmentFile({ key, read: (range, into) => call.objects.require(key, range, into) }, segment, allocate);
+      return readSegmentFile(
+        { key, read: (range, into) => call.objects.require(key, range, into) },
+        segment,
+        call.pace,
+        allocate,
+      );
     const bytes = await call.objects.require(key);
     checkPage(call.objects, key, bytes);
     return bytes;

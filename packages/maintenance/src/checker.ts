@@ -50,7 +50,9 @@ export class Checker {
     const call = this.#call;
     return this.#once(file.key, async () => {
       await call.byteBudget.holding(this.#isDeep ? segment.rawBytes : segment.bytes, call.signal, () =>
-        this.#isDeep ? checkValues(call, segment, file, index) : readSegmentFile(file, segment).then(() => {}),
+        this.#isDeep
+          ? checkValues(call, segment, file, index)
+          : readSegmentFile(file, segment, call.pace).then(() => {}),
       );
       this.bytes += segment.bytes;
       call.advance({ bytes: segment.bytes });

@@ -8,7 +8,7 @@ const SMALL_BYTES = 16 * 1024;
 /** The HTTP parser copies each read, which is cheap while that is still in the processor's cache. */
 const LARGE_BYTES = 256 * 1024;
 /** Once one turn of the event loop has taken this much, each socket waits for the next after one more read. */
-const TURN_BYTES = 6 * 2 ** 20;
+const TURN_BYTES = 2 * 2 ** 20;
 
 /** Where the body of a reply is to go, by the signal of its request. */
 export const destinations = new WeakMap<AbortSignal, Uint8Array>();
@@ -18,7 +18,7 @@ let read: { readonly buffer: ArrayBufferLike; rest?: Uint8Array } | undefined;
 let next: Uint8Array | undefined;
 let turn = { bytes: 0, stopped: new Set<Socket>() };
 
-/** Gives a function that moves each chunk of a body to its place, unless it was read there, and returns that place. */
+/** Gives a function that puts each chunk of a body in its place, where it may lie already, and returns that place. */
 export function moverInto(destination: Uint8Array, length: number): (chunk: Uint8Array) => Buffer {
   let filled = 0;
   return (chunk) => {

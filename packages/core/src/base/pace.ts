@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 
 /** What some kinds of work cost for each item, roughly in nanoseconds. */
-export const COST = { byte: 1, key: 4, row: 50, value: 500, request: 100_000 } as const;
+export const COST = { byte: 1, key: 4, row: 50, cell: 150, value: 500, request: 100_000 } as const;
 
 export interface PaceLimits {
   /** The work that one turn of the event loop may take, as `COST` counts it. */
@@ -10,7 +10,7 @@ export interface PaceLimits {
   readonly ms?: number;
 }
 
-const TURN: Required<PaceLimits> = { cost: 4_000_000, ms: 4 };
+const TURN: Required<PaceLimits> = { cost: 4_000_000, ms: 2 };
 
 /**
  * Lets the event loop turn during long work. It counts the work, since steps that start side by side have not yet
@@ -40,6 +40,13 @@ export class Pace {
       });
     }
     this.#spent += cost;
+  }
+
+  /** For a loop that cannot be cut into parts. Ask `isDue` once in each round, and await `pause` if it is. */
+  counter(costEach: number): { isDue(): boolean; pause(): Promise<void> } {
+    const rounds = Math.ceil(TURN.cost / 2 / costEach);
+    let count = 0;
+    return { isDue: () => ++count % rounds === 0, pause: () => this.before(rounds * costEach) };
   }
 
   /** Runs `step` on consecutive parts of [0, length). */

@@ -6,13 +6,16 @@ import { checkLimit } from "../base/limits.ts";
 import { sum } from "../base/lists.ts";
 import { type Allocate, fresh, type Workspace } from "../base/memory.ts";
 import { padded, toBuffers } from "../columns/buffers.ts";
-import { asBuffer, type Batch, type Column } from "../columns/column.ts";
+import { asBuffer, type Batch, bytesOf, type Column } from "../columns/column.ts";
 import { hasLargeOffsets, isView, layoutOf, widthOf } from "../columns/types.ts";
 import { type Codec, compress } from "./compression.ts";
 import { encodeFooter, encodeHeader } from "./ipc-metadata.ts";
 import { PACKED_STORAGE } from "./packed/storage.ts";
 
 export const MAGIC = Buffer.from("ARROW1");
+const NOT_COMPRESSED = int64(-1);
+/** By a length's remainder, the zeros that take it to a multiple of 8. */
+const PADDINGS = Array.from({ length: 8 }, (_, rest) => new Uint8Array(padded(rest) - rest));
 
 interface Body {
   readonly rows: number;
@@ -132,8 +135,10 @@ export function writeFile(
     out.frame(header);
     for (const [position, buffer] of body.buffers.entries()) {
       const compressed = body.compressed.get(position);
-      if (body.codec && buffer.length > 0) out.int64(compressed ? buffer.length : -1);
-      out.put(compressed ?? buffer, defer);
+      // The length and the padding of a large buffer wait with it, as each is the first touch of a page of memory.
+      const later = (compressed ?? buffer).length > 4096 ? defer : undefined;
+      if (body.codec && buffer.length > 0) out.put(compressed ? int64(buffer.length) : NOT_COMPRESSED, later);
+      out.put(compressed ?? buffer, later);
     }
   }
   out.frame(new Uint8Array(0));
@@ -153,6 +158,10 @@ export function writeFile(
   };
 }
 
+function int64(value: number): Uint8Array {
+  return bytesOf(BigInt64Array.of(BigInt(value)));
+}
+
 /** Fills uninitialised memory, padding each part with zeros. */
 class Output {
   readonly bytes: Buffer;
@@ -163,13 +172,12 @@ class Output {
   }
 
   put(part: Uint8Array, defer?: FileOptions["defer"]): void {
-    if (defer && part.length > 4096) defer(part, this.at);
-    else if (part.length > 0) this.bytes.set(part, this.at);
-    for (this.at += part.length; this.at % 8 !== 0; ) this.bytes[this.at++] = 0;
-  }
-
-  int64(value: number): void {
-    this.at = this.bytes.writeBigInt64LE(BigInt(value), this.at);
+    for (const bytes of [part, PADDINGS[part.length % 8]!]) {
+      if (bytes.length === 0) continue;
+      if (defer) defer(bytes, this.at);
+      else this.bytes.set(bytes, this.at);
+      this.at += bytes.length;
+    }
   }
 
   frame(message: Uint8Array): void {

@@ -93,7 +93,8 @@ async function decompressOwn(
     const start = position * BLOCK_BYTES;
     const size = Math.min(BLOCK_BYTES, length - start);
     const needed = Math.min(size, to - start);
-    await pace.before(needed * COST.byte);
+    // The first touch of fresh memory takes longer than decompressing into it.
+    await pace.before(3 * needed * COST.byte);
     const { block, isPlain } = blocks[position]!;
     const plain = isPlain ? block : decompressBlock(kernels, block, needed);
     if (!plain || plain.length < needed || plain.length > size) return undefined;

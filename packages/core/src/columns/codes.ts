@@ -1,12 +1,12 @@
 // A column as codes: for each row, the position of its value in a dictionary.
 import { DataType } from "apache-arrow";
-import { type Allocate, fresh } from "../base/memory.ts";
+import { type Allocate, fresh, type Workspace } from "../base/memory.ts";
 import { type Kernels, loadKernels, STRIPE_ROWS, WINDOW_BYTES } from "../kernels/kernels.ts";
 import { sliceBits } from "./bits.ts";
 import { bytesOf, type Column, makeColumn, viewAs } from "./column.ts";
 import { Interner } from "./interner.ts";
 import { indicesOf } from "./numbers.ts";
-import { rowsWithBit, takeAt } from "./rows.ts";
+import { rowsWithBit, takeAt, takeInSteps } from "./rows.ts";
 import { layoutOf, widthOf } from "./types.ts";
 
 export interface Coded {
@@ -21,6 +21,17 @@ export function codesOf(column: Column, allocate: Allocate): Coded {
   const codes = viewAs(Int32Array, allocate(4 * column.length));
   codes.set(indicesOf(column));
   return withNullCodes(column, { codes, dictionary: column.children[0]! }, allocate);
+}
+
+/** The same, but the event loop can turn while very many distinct cells are numbered. */
+export async function codesInSteps(column: Column, { allocate, pace }: Workspace): Promise<Coded> {
+  const coded = DataType.isDictionary(column.type)
+    ? codesOf(column, allocate)
+    : encodeCells(column, Infinity, allocate);
+  if (coded) return coded;
+  const interner = new Interner();
+  const codes = await interner.internInSteps(column, pace, viewAs(Int32Array, allocate(4 * column.length)));
+  return { codes, dictionary: await takeInSteps(column, firstRows(codes, interner.size), pace) };
 }
 
 /** The quick way, for bytes and fixed widths. It gives up on more than `maxEntries` distinct cells, or on very many or long ones. */
@@ -71,9 +82,14 @@ export function loadCells(
 function intern(column: Column, allocate: Allocate): Coded {
   const interner = new Interner();
   const codes = interner.intern(column, viewAs(Int32Array, allocate(4 * column.length)));
-  const firsts = new Int32Array(interner.size);
+  return { codes, dictionary: takeAt(column, firstRows(codes, interner.size), fresh) };
+}
+
+/** For each of the codes below `size`, the first row that has it. */
+export function firstRows(codes: Int32Array, size: number): Int32Array {
+  const firsts = new Int32Array(size);
   for (let row = codes.length - 1; row >= 0; row--) firsts[codes[row]!] = row;
-  return { codes, dictionary: takeAt(column, firsts, fresh) };
+  return firsts;
 }
 
 function withNullCodes({ validity, length }: Column, coded: Coded, allocate: Allocate): Coded {

@@ -32,6 +32,24 @@ export function gatherBatches(sources: readonly Batch[], selection: Selection): 
   }
 }
 
+/** The same, a column at a time, so that the event loop can turn. */
+export async function gatherInSteps(sources: readonly Batch[], selection: Selection, pace: Pace): Promise<Batch[]> {
+  if (selection.rows === 0) return [];
+  const share = selection.rows / sum(sources, ({ rows }) => rows);
+  const columns: Column[] = [];
+  try {
+    for (const position of sources[0]!.columns.keys()) {
+      const parts = sources.map((source) => source.columns[position]!);
+      await pace.before(share * sum(parts, columnBytes) * COST.byte);
+      columns.push(gather(parts, selection));
+    }
+  } catch (error) {
+    if (error instanceof Overflow) return gatherBatches(sources, selection);
+    throw error;
+  }
+  return [{ rows: selection.rows, columns }];
+}
+
 export function reversed(batch: Batch): Batch[] {
   const selection = new Selection();
   for (let row = batch.rows - 1; row >= 0; row--) selection.add(0, row);
@@ -42,21 +60,10 @@ export function concatBatches(batches: readonly Batch[]): Batch[] {
   return batches.length <= 1 ? [...batches] : gatherBatches(batches, Selection.all(batches.map(({ rows }) => rows)));
 }
 
-/** The same, a column at a time, so that the event loop can turn. */
 export async function concatInSteps(batches: readonly Batch[], pace: Pace): Promise<Batch[]> {
-  if (batches.length <= 1) return [...batches];
-  const columns: Column[] = [];
-  try {
-    for (const position of batches[0]!.columns.keys()) {
-      const parts = batches.map((batch) => batch.columns[position]!);
-      await pace.before(sum(parts, columnBytes) * COST.byte);
-      columns.push(concatColumns(parts));
-    }
-  } catch (error) {
-    if (error instanceof Overflow) return concatBatches(batches);
-    throw error;
-  }
-  return [{ rows: sum(batches, ({ rows }) => rows), columns }];
+  return batches.length <= 1
+    ? [...batches]
+    : gatherInSteps(batches, Selection.all(batches.map(({ rows }) => rows)), pace);
 }
 
 export function concatColumns(columns: readonly Column[]): Column {

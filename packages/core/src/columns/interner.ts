@@ -1,9 +1,10 @@
 // Numbers distinct cells from 0, in the order that they first appear, without making an object for each row.
 import { DataType } from "apache-arrow";
+import { COST, type Pace } from "../base/pace.ts";
 import { getBit } from "./bits.ts";
 import { decodeDictionary } from "./cast.ts";
 import { cellKeys } from "./cell-key.ts";
-import { type Column, isValid } from "./column.ts";
+import { type Column, isValid, sliceColumn } from "./column.ts";
 import { gather } from "./gather.ts";
 import { dataViewOf, indicesOf } from "./numbers.ts";
 import { Selection } from "./selection.ts";
@@ -15,6 +16,8 @@ const HEAD_BYTES = 8;
 /** By the number of bytes to keep. */
 const LOW_MASKS = Int32Array.of(0, 0xff, 0xffff, 0xffffff, -1, -1, -1, -1, -1);
 const HIGH_MASKS = Int32Array.of(0, 0, 0, 0, 0, 0xff, 0xffff, 0xffffff, -1);
+/** The cells of one step, each of which may be new. A table of fewer cells also grows within a step. */
+const STEP_CELLS = 8192;
 
 /** Its columns have one type. Null is a value like any other. */
 export class Interner {
@@ -36,6 +39,25 @@ export class Interner {
     if (DataType.isDictionary(column.type)) this.#internIndices(column, ids);
     else if (layout === "fixed") this.#internBytes(column, widthOf(column.type), ids);
     else this.#internBytes(layout === "bytes" ? column : asKeys(column), -1, ids);
+    return ids;
+  }
+
+  /** The same, for any number of cells. Nothing else may use the interner meanwhile. */
+  async internInSteps(
+    column: Column,
+    pace: Pace,
+    ids: Int32Array = new Int32Array(column.length),
+  ): Promise<Int32Array> {
+    for (let start = 0; start < column.length; start += STEP_CELLS) {
+      const end = Math.min(start + STEP_CELLS, column.length);
+      while (this.size > STEP_CELLS && this.#isCrowded(this.size + end - start)) {
+        const slots = new Int32Array(this.#slots.length * 2);
+        await pace.inParts(this.#slots.length / SLOT, 2 * COST.row, (from, to) => this.#moveSlots(slots, from, to));
+        this.#slots = slots;
+      }
+      await pace.before((end - start) * 5 * COST.row);
+      this.intern(sliceColumn(column, start, end), ids.subarray(start));
+    }
     return ids;
   }
 
@@ -108,20 +130,27 @@ export class Interner {
     this.#restEnds[id + 1] = this.#restEnds[id]! + restEnd - restStart;
     this.#rests = withRoom(this.#rests, this.#restEnds[id + 1]!);
     if (restEnd > restStart) this.#rests.set(this.#padded.subarray(restStart, restEnd), this.#restEnds[id]);
-    if (this.size * SLOT * (this.size < 2 ** 12 ? 8 : 2) > this.#slots.length) this.#grow();
+    if (this.#isCrowded(this.size)) {
+      const slots = new Int32Array(this.#slots.length * 2);
+      this.#moveSlots(slots, 0, this.#slots.length / SLOT);
+      this.#slots = slots;
+    }
     return id;
   }
 
-  #grow(): void {
+  #isCrowded(cells: number): boolean {
+    return cells * SLOT * (cells < 2 ** 12 ? 8 : 2) > this.#slots.length;
+  }
+
+  /** Puts the cells of the slots [start, end) into a larger table. */
+  #moveSlots(slots: Int32Array, start: number, end: number): void {
     const old = this.#slots;
-    const slots = new Int32Array(this.#slots.length * 2);
-    for (let from = 0; from < old.length; from += SLOT) {
+    for (let from = start * SLOT; from < end * SLOT; from += SLOT) {
       if (old[from] === 0) continue;
       let to = (this.#hashes[old[from]! - 1]! * SLOT) & (slots.length - 1);
       while (slots[to] !== 0) to = (to + SLOT) & (slots.length - 1);
       for (let word = 0; word < SLOT; word++) slots[to + word] = old[from + word]!;
     }
-    this.#slots = slots;
   }
 }
 

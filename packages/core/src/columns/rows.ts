@@ -1,11 +1,13 @@
 // Some rows of one column, in order, and the kernels that take them.
 import { DataType } from "apache-arrow";
 import { firstWhere } from "../base/lists.ts";
-import type { Allocate } from "../base/memory.ts";
+import { type Allocate, fresh } from "../base/memory.ts";
+import { COST, type Pace } from "../base/pace.ts";
 import { STRIPE_ROWS } from "../kernels/kernels.ts";
 import { bitmapBytes, sliceBits } from "./bits.ts";
 import { type Column, makeColumn, sliceColumn, viewAs } from "./column.ts";
-import { gather } from "./gather.ts";
+import { concatColumns, gather } from "./gather.ts";
+import { dataViewOf } from "./numbers.ts";
 import { Selection } from "./selection.ts";
 import { layoutOf, widthOf } from "./types.ts";
 
@@ -66,6 +68,13 @@ export function takeAt(column: Column, positions: Int32Array, allocate: Allocate
       ? pickCells(column, positions, first, allocate)
       : { values: pickFixed(values, widthOf(type), positions, first, allocate), children };
   return makeColumn(type, positions.length, { ...parts, validity });
+}
+
+/** The same in new memory, a part at a time, so that the event loop can turn. */
+export async function takeInSteps(column: Column, positions: Int32Array, pace: Pace): Promise<Column> {
+  if (positions.length === 0) return takeAt(column, positions, fresh);
+  const take = (start: number, end: number): Column => takeAt(column, positions.subarray(start, end), fresh);
+  return concatColumns(await pace.inParts(positions.length, COST.value, take));
 }
 
 export function takeBits(bitmap: Uint8Array, { start, end, picks }: Rows): Uint8Array {
@@ -130,12 +139,16 @@ function pickCells(
     offsets[at + 1] = end;
   }
   const values = allocate(offsets[positions.length]!);
+  const [words, target] = [dataViewOf(source), dataViewOf(values)];
   for (let at = 0; at < positions.length; at++) {
     let from = starts[positions[at]! - first]!;
     let to = offsets[at]!;
     const end = offsets[at + 1]!;
     if (end - to > SHORT_CELL) values.set(source.subarray(from, from + end - to), to);
-    else while (to < end) values[to++] = source[from++]!;
+    else {
+      for (; to + 4 <= end; to += 4, from += 4) target.setInt32(to, words.getInt32(from, true), true);
+      while (to < end) values[to++] = source[from++]!;
+    }
   }
   return { offsets, values };
 }

@@ -69,7 +69,9 @@ export class KeyedUpsert {
     }
     const rowsAdded = this.#rowsAdded + unmatched.rowsAdded;
     if (rowsAdded === 0) return undefined;
-    await writer.addAll(unmatched.rowsAdded === this.#states.length ? this.#fresh : unmatched.batches());
+    await writer.addAll(
+      unmatched.rowsAdded === this.#states.length ? this.#fresh : await unmatched.batches(this.#call.pace),
+    );
     return { children: await writer.finish(), rowsAdded };
   }
 
@@ -108,7 +110,7 @@ export class KeyedUpsert {
       const merged = batch && (await this.#merge(batch));
       if (!merged?.isChanged) continue;
       this.#rowsAdded += merged.rowsAdded;
-      yield { firstRow, batches: merged.batches() };
+      yield { firstRow, batches: await merged.batches(call.pace) };
     }
   }
 
@@ -128,7 +130,7 @@ export class KeyedUpsert {
     const [starts, states] = [this.#starts, this.#states];
     const merged = new MergedRows([...this.#fresh, stored], this.#matching.kept);
     const keyOf = this.#keysOf(stored);
-    await this.#eachRow(stored.rows, COST.value, (row) => {
+    await this.#eachRow(stored.rows, COST.value + stored.columns.length * COST.cell, (row) => {
       const number = this.#rowsByKey.get(keyOf(row));
       if (number === undefined) return merged.keep(starts.length, row);
       const source = firstWhere(starts.length, (at) => starts[at]! > number) - 1;

@@ -1,7 +1,8 @@
 // What an upsert does with a stored row and a new one that have the same key.
+import type { Pace } from "../base/pace.ts";
 import { rowEquality } from "../columns/cell-key.ts";
 import { type Batch, type Column, sliceBatch } from "../columns/column.ts";
-import { gatherBatches } from "../columns/gather.ts";
+import { gatherInSteps } from "../columns/gather.ts";
 import { Selection } from "../columns/selection.ts";
 
 /** What has become of a new row so far. */
@@ -59,14 +60,15 @@ export class MergedRows {
     return STORED;
   }
 
-  batches(): Batch[] {
-    if (this.#kept.size === 0) return gatherBatches(this.#sources, this.#forGiven);
-    const gathered = (isKept: boolean, selection: Selection): Batch[] =>
-      gatherBatches(
+  async batches(pace: Pace): Promise<Batch[]> {
+    if (this.#kept.size === 0) return gatherInSteps(this.#sources, this.#forGiven, pace);
+    const gathered = (isKept: boolean, selection: Selection): Promise<Batch[]> =>
+      gatherInSteps(
         this.#sources.map((batch) => ({ rows: batch.rows, columns: this.#columnsOf(batch, isKept) })),
         selection,
+        pace,
       );
-    return this.#joined(gathered(false, this.#forGiven), gathered(true, this.#forKept));
+    return this.#joined(await gathered(false, this.#forGiven), await gathered(true, this.#forKept));
   }
 
   /** The two lists have the same rows, but may be cut in different places. */

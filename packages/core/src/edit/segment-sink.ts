@@ -127,7 +127,7 @@ export class SegmentSink {
   /** Writing a table again is how damage is mended, so a damaged segment must not be shared. */
   async #isSound(segment: Segment): Promise<boolean> {
     try {
-      await readSegmentFile(dataFile(this.#call, segment.name), segment);
+      await readSegmentFile(dataFile(this.#call, segment.name), segment, this.#call.pace);
       return true;
     } catch (error) {
       if (error instanceof DamagedObject) return false;

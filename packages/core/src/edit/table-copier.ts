@@ -71,7 +71,9 @@ export class TableCopier {
     const earlier = this.#sent.get(id);
     const held = this.#segments.get(id) ?? (earlier && this.#uploads.isSafe(earlier) ? earlier : undefined);
     if (held) return held;
-    const copy = await this.#sink.copy(segment, () => readSegmentFile(dataFile(this.#from, segment.name), segment));
+    const copy = await this.#sink.copy(segment, () =>
+      readSegmentFile(dataFile(this.#from, segment.name), segment, this.#from.pace),
+    );
     this.#sent.set(id, copy.name);
     return copy.name;
   }

@@ -1,6 +1,6 @@
 // Merges sorted rows into a table by key. It walks both from left to right, and reads only segments that could match.
 import { assert } from "../base/errors.ts";
-import { COST } from "../base/pace.ts";
+import { COST, type Pace } from "../base/pace.ts";
 import { rowKeys } from "../columns/cell-key.ts";
 import { type Batch, sliceBatch } from "../columns/column.ts";
 import type { BigInts } from "../columns/numbers.ts";
@@ -14,7 +14,7 @@ import { type Matching, repeatedKey, type Upserted } from "./row-keys.ts";
 import type { SegmentSink } from "./segment-sink.ts";
 import { readSegments, TableWriter } from "./table-writer.ts";
 
-/** As many rows as can be merged without holding up the event loop. */
+/** As many new rows as can be checked for repeats without holding up the event loop. */
 const MERGED_AT_ONCE = 16_384;
 
 /** Rows in memory, with their index values. */
@@ -150,13 +150,14 @@ export class Upsert {
   }
 
   async #merge(stored: readonly Loaded[], rows: readonly Keyed[]): Promise<void> {
-    const stretch = mergeRows([...stored, ...rows], stored.length, this.#matching);
+    const { pace } = this.#call;
+    const stretch = await mergeRows([...stored, ...rows], stored.length, this.#matching, pace);
     this.#rowsAdded += stretch.rowsAdded;
     if (!stretch.isChanged) {
       this.#ahead.push(...stored.toReversed());
       return;
     }
-    const merged = stored.length === 0 ? rows.map(({ batch }) => batch) : stretch.batches();
+    const merged = stored.length === 0 ? rows.map(({ batch }) => batch) : await stretch.batches(pace);
     // Later input may still fall among the stored rows after the last new one.
     const keyed = merged.map((batch) => this.#keyed(batch));
     const [done, open] = splitAt(keyed, rows.at(-1)!.keys.at(-1)! + 1n);
@@ -227,27 +228,38 @@ class Cursor {
 }
 
 /** The first `storedCount` sources are stored rows. A replaced row keeps its place, and a new one follows its ties. */
-function mergeRows(sources: readonly Keyed[], storedCount: number, matching: Matching | undefined): MergedRows {
+async function mergeRows(
+  sources: readonly Keyed[],
+  storedCount: number,
+  matching: Matching | undefined,
+  pace: Pace,
+): Promise<MergedRows> {
   const batches = sources.map(({ batch }) => batch);
   const keyOf = batches.map(({ columns }) => rowKeys((matching?.on ?? []).map((position) => columns[position]!)));
   const merged = new MergedRows(batches, matching?.kept);
   const old = new Cursor(sources, 0, storedCount);
   const fresh = new Cursor(sources, storedCount, sources.length);
   const ties = new Map<string | number, { source: number; row: number; state: number }>();
-  for (let key = fresh.key; key !== undefined; key = fresh.key) {
-    for (; old.key !== undefined && old.key < key; old.advance()) merged.keep(old.source, old.row);
+  const passing = pace.counter(2 * COST.row);
+  const comparing = pace.counter(COST.value + batches[0]!.columns.length * COST.cell);
+  for (let key = fresh.key; ; key = fresh.key) {
+    for (; old.key !== undefined && (key === undefined || old.key < key); old.advance()) {
+      if (passing.isDue()) await passing.pause();
+      merged.keep(old.source, old.row);
+    }
+    if (key === undefined) return merged;
     ties.clear();
     for (; fresh.key === key; fresh.advance()) {
+      if (passing.isDue()) await passing.pause();
       const { source, row } = fresh;
       ties.set(matching ? keyOf[source]!(row) : ties.size, { source, row, state: UNMATCHED });
     }
     for (; old.key === key; old.advance()) {
+      if (comparing.isDue()) await comparing.pause();
       const tie = ties.get(keyOf[old.source]!(old.row));
       if (tie) tie.state = merged.match(old.source, old.row, tie.source, tie.row, tie.state);
       else merged.keep(old.source, old.row);
     }
     for (const { source, row, state } of ties.values()) if (state === UNMATCHED) merged.insert(source, row);
   }
-  for (; old.key !== undefined; old.advance()) merged.keep(old.source, old.row);
-  return merged;
 }

@@ -3,7 +3,7 @@ import { DataType } from "apache-arrow";
 import { sum } from "../base/lists.ts";
 import type { Allocate, Workspace } from "../base/memory.ts";
 import { COST } from "../base/pace.ts";
-import { codesOf } from "../columns/codes.ts";
+import { codesInSteps, firstRows } from "../columns/codes.ts";
 import { type Batch, type Column, viewAs } from "../columns/column.ts";
 import { Interner } from "../columns/interner.ts";
 import { countBefore, countOf, type Rows, type Stripe } from "../columns/rows.ts";
@@ -51,7 +51,7 @@ export async function aggregateRows(
   const byParts: (KeyPart & { dictionary: Column })[] = [];
   for (const { name } of by) {
     await pace.before(countOf(rows) * COST.key);
-    byParts.push(codedPart(readers.get(name)!, rows, allocate));
+    byParts.push(await codedPart(readers.get(name)!, rows, workspace));
   }
 
   const parts = barPart ? [barPart, ...byParts] : byParts;
@@ -66,13 +66,19 @@ export async function aggregateRows(
     for (const reducer of reducers) reducer.add(inputs, groups, grouper.size);
   });
 
+  await pace.before(grouper.size * COST.row);
   const codesOfGroups = grouper.codesOfGroups();
   const barOfGroup = barPart && codesOfGroups.shift()!;
+  const keysOfGroups: Column[] = [];
+  for (const [at, { dictionary }] of byParts.entries()) {
+    await pace.before(grouper.size * COST.row);
+    keysOfGroups.push(valuesOfCodes(dictionary, codesOfGroups[at]!));
+  }
   return {
     rows: countOf(rows),
     groups: grouper.size,
     bars: barPart && { starts: barPart.starts, ofGroup: barOfGroup! },
-    keys: byParts.map(({ dictionary }, at) => valuesOfCodes(dictionary, codesOfGroups[at]!)),
+    keys: keysOfGroups,
     states: reducers.map((reducer) => reducer.state(grouper.size)),
   };
 }
@@ -121,7 +127,11 @@ async function findBars(
 }
 
 /** The code after the dictionary's last stands for null. */
-function codedPart(reader: ColumnReader, rows: Rows, allocate: Allocate): KeyPart & { dictionary: Column } {
+async function codedPart(
+  reader: ColumnReader,
+  rows: Rows,
+  workspace: Workspace,
+): Promise<KeyPart & { dictionary: Column }> {
   const { packed } = reader;
   if (packed?.dictionary && packed.hasDistinctEntries) {
     const { dictionary } = packed;
@@ -129,10 +139,10 @@ function codedPart(reader: ColumnReader, rows: Rows, allocate: Allocate): KeyPar
     const size = dictionary.length + Number(packed.hasNulls);
     return { dictionary, size, isDense: countOf(rows) === packed.length, codes };
   }
-  const column = reader.readAsStored(rows, allocate);
-  const { codes, dictionary } = codesOf(column, allocate);
+  const column = reader.readAsStored(rows, workspace.allocate);
+  const { codes, dictionary } = await codesInSteps(column, workspace);
   const mayRepeat = DataType.isDictionary(column.type) || DataType.isFloat(valueType(column.type));
-  if (mayRepeat) unifyCodes(codes, dictionary);
+  if (mayRepeat) await unifyCodes(codes, dictionary, workspace);
   const isDense = !mayRepeat && column.nullCount === 0;
   return {
     dictionary,
@@ -143,12 +153,11 @@ function codedPart(reader: ColumnReader, rows: Rows, allocate: Allocate): KeyPar
 }
 
 /** Gives one code to entries that belong in one group: repeats, nulls, both zeros, and every NaN. */
-function unifyCodes(codes: Int32Array, dictionary: Column): void {
+async function unifyCodes(codes: Int32Array, dictionary: Column, { pace }: Workspace): Promise<void> {
   const entries = Int32Array.from({ length: dictionary.length + 1 }, (_, code) => code);
   const interner = new Interner();
-  const ids = interner.intern(canonical(valuesOfCodes(dictionary, entries)));
+  const ids = await interner.internInSteps(canonical(valuesOfCodes(dictionary, entries)), pace);
   if (interner.size === entries.length) return;
-  const firsts = new Int32Array(interner.size);
-  for (let code = ids.length - 1; code >= 0; code--) firsts[ids[code]!] = code;
+  const firsts = firstRows(ids, interner.size);
   for (let row = 0; row < codes.length; row++) codes[row] = firsts[ids[codes[row]!]!]!;
 }

@@ -51,7 +51,7 @@ export async function runTask(input: TaskInput, workspace: Workspace): Promise<T
 async function run(input: TaskInput, workspace: Workspace): Promise<TaskOutput> {
   const { scan, segment, fetched, steps } = input;
   const { terms, predicate, aggregation } = bind(scan);
-  const reader = new SegmentReader(input.key, segment, fetched, workspace);
+  const reader = await SegmentReader.of(input.key, segment, fetched, workspace);
   const open: OpenColumn = (name, rows) =>
     terms.isComputed(name)
       ? computedReader(terms.named(name), open, rows, workspace)

@@ -31,8 +31,10 @@ import {
   checkedPiece,
   checkWhole,
   isFlat,
+  isPaced,
   isPacked,
   type Pieces,
+  pieceCost,
   piecesOf,
   type StoredSegment,
 } from "../table/segment-file.ts";
@@ -55,13 +57,22 @@ export class SegmentReader {
   readonly #opened = new Map<string, Promise<ColumnReader>>();
   #decoder: BatchDecoder | undefined;
 
-  constructor(key: string, segment: StoredSegment, fetched: readonly Fetched[], workspace: Workspace) {
+  static async of(
+    key: string,
+    segment: StoredSegment,
+    fetched: readonly Fetched[],
+    workspace: Workspace,
+  ): Promise<SegmentReader> {
+    for (const { offset, bytes } of fetched) if (offset === 0) await checkWhole(key, segment, bytes, workspace.pace);
+    return new SegmentReader(key, segment, fetched, workspace);
+  }
+
+  private constructor(key: string, segment: StoredSegment, fetched: readonly Fetched[], workspace: Workspace) {
     this.#key = key;
     this.#segment = segment;
     this.#fetched = fetched;
     this.#workspace = workspace;
     this.#pieces = piecesOf(segment);
-    for (const { offset, bytes } of fetched) if (offset === 0) checkWhole(key, segment, bytes);
   }
 
   /** A column is decoded once, so the first call for it must name all the rows that later ones need. */
@@ -84,6 +95,8 @@ export class SegmentReader {
   async #decode(position: number, start: number, end: number): Promise<ColumnReader> {
     const segment = this.#segment;
     const { type } = segment.schema.fields[position]!;
+    if (isPaced(segment))
+      await this.#workspace.pace.before(pieceCost(segment, this.#pieces.headerPiece + 1 + position));
     if (isPacked(segment, position)) {
       const bytes = await contentOf(this.#buffersInLayout(position, [2])[0]!, this.#workspace);
       return packedReader(new PackedColumn(type, segment.rows, bytes, segment.rawBytes));

@@ -3,7 +3,7 @@ import { all } from "../async/fan-out.ts";
 import { compare, firstWhere } from "../base/lists.ts";
 import { COST } from "../base/pace.ts";
 import type { Batch } from "../columns/column.ts";
-import { gatherBatches } from "../columns/gather.ts";
+import { gatherInSteps } from "../columns/gather.ts";
 import { Selection } from "../columns/selection.ts";
 import { sortBatches } from "../edit/sort.ts";
 import { readSegment } from "../engine/read-segment.ts";
@@ -134,7 +134,7 @@ export class RowMerge {
           if (theirs.has(keys[row]!) === source >= ours.length) selection.add(source, row);
       });
     }
-    return selection.rows === 0 ? [] : sortBatches(this.#shape, gatherBatches(sources, selection), pace);
+    return selection.rows === 0 ? [] : sortBatches(this.#shape, await gatherInSteps(sources, selection, pace), pace);
   }
 }
 

@@ -18,7 +18,7 @@ export interface Accumulator<State> {
   /** Plain data, which an accumulator of the same kind can merge on any thread. */
   state(groupCount: number): State;
   /** Takes in the state of later rows. */
-  merge(state: State, groups: Int32Array, groupCount: number): void;
+  merge(state: State, groups: Int32Array, groupCount: number, pace: Pace): void | Promise<void>;
   /** For each row behind a state, if the state grows with the rows. */
   readonly mergeCost?: number;
   /** Long work that comes after the last merge, and before `finish`. */

@@ -1,12 +1,11 @@
 import { Int64 } from "apache-arrow";
 import { fresh } from "../base/memory.ts";
-import { COST } from "../base/pace.ts";
 import { buildColumn } from "../columns/build.ts";
 import type { Column } from "../columns/column.ts";
 import { Interner } from "../columns/interner.ts";
 import { takeAt } from "../columns/rows.ts";
 import { type Accumulator, Tally } from "./accumulator.ts";
-import { canonical, internPairs } from "./grouper.ts";
+import { canonical, pairsOf } from "./grouper.ts";
 
 /** Values, each of which is new to its group. */
 interface Distinct {
@@ -20,11 +19,9 @@ export function distinctCounter(): Accumulator<readonly Distinct[]> {
   const tally = new Tally(1);
   const found: Distinct[] = [];
 
-  /** Counts the rows that bring their group a new value, and gives them. */
-  function count({ values, groups }: Distinct, groupCount: number): Int32Array {
+  /** Counts the rows whose pair of a group and a value is new, and gives them. `known` pairs came before. */
+  function count(ids: Int32Array, known: number, groups: Int32Array, groupCount: number): Int32Array {
     const counts = tally.roomFor(groupCount);
-    const known = pairs.size;
-    const ids = internPairs(pairs, groups, cells.intern(canonical(values)));
     const rows = new Int32Array(pairs.size - known);
     // Ids are given in the order of first appearance.
     for (let row = 0, added = 0; added < rows.length; row++) {
@@ -36,14 +33,17 @@ export function distinctCounter(): Accumulator<readonly Distinct[]> {
   }
   return {
     add(values, groups, groupCount) {
-      const rows = count({ values, groups }, groupCount);
+      const known = pairs.size;
+      const rows = count(pairs.intern(pairsOf(groups, cells.intern(canonical(values)))), known, groups, groupCount);
       found.push({ values: takeAt(values, rows, fresh), groups: rows.map((row) => groups[row]!) });
     },
     state: () => found,
-    mergeCost: COST.row,
-    merge(others, ids, groupCount) {
-      for (const { values, groups } of others)
-        count({ values, groups: groups.map((group) => ids[group]!) }, groupCount);
+    async merge(others, ids, groupCount, pace) {
+      for (const { values, groups: own } of others) {
+        const [known, groups] = [pairs.size, own.map((group) => ids[group]!)];
+        const codes = await cells.internInSteps(canonical(values), pace);
+        count(await pairs.internInSteps(pairsOf(groups, codes), pace), known, groups, groupCount);
+      }
     },
     finish: (start, end) =>
       buildColumn(

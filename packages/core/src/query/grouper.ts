@@ -76,7 +76,7 @@ class PartNumbering {
   refine(groups: Int32Array, codes: Int32Array): void {
     const known = this.#known;
     if (known instanceof Interner) {
-      const ids = internPairs(known, groups, codes);
+      const ids = known.intern(pairsOf(groups, codes));
       for (let row = 0; row < ids.length; row++)
         if (ids[row] === this.codes.length) this.#add(groups[row]!, codes[row]!);
       groups.set(ids);
@@ -105,13 +105,14 @@ function lookUp(known: Int32Array, size: number, groups: Int32Array, codes: Int3
   return groups.length;
 }
 
-export function internPairs(interner: Interner, a: Int32Array, b: Int32Array): Int32Array {
+/** Each row's two numbers as one cell. */
+export function pairsOf(a: Int32Array, b: Int32Array): Column {
   const pairs = new Int32Array(a.length * 2);
   for (let row = 0; row < a.length; row++) {
     pairs[row * 2] = a[row]!;
     pairs[row * 2 + 1] = b[row]!;
   }
-  return interner.intern(makeColumn(new Int64(), a.length, { values: bytesOf(pairs) }));
+  return makeColumn(new Int64(), a.length, { values: bytesOf(pairs) });
 }
 
 /** The code after the dictionary's last stands for null. */

@@ -1,7 +1,7 @@
 // The aggregates that pick one of a group's values. Of equal values, the earliest is picked.
 import { DataType, Type } from "apache-arrow";
 import { bitmapBytes, setBit } from "../columns/bits.ts";
-import { bytesOf, type Column, copyColumn, makeColumn, nullColumn } from "../columns/column.ts";
+import { bytesOf, type Column, copyColumn, makeColumn, nullColumn, viewAs } from "../columns/column.ts";
 import { concatColumns, gather } from "../columns/gather.ts";
 import { withRoom } from "../columns/interner.ts";
 import { holdsIntegers, isUnsigned, wordsOf } from "../columns/numbers.ts";
@@ -50,7 +50,7 @@ function numberPicker(type: DataType, fn: Picking): Picker {
 
 /** Keeps one row of each group from each column that it is given, and picks again among those once they are many. */
 function rowPicker(type: DataType, fn: Picking): Picker {
-  let held: { column: Column; groups: number[] }[] = [];
+  let held: { column: Column; groups: Int32Array }[] = [];
   let heldRows = 0;
   /** For each group, its best row so far in the column at hand, plus one. It is all zero between calls. */
   let best = new Int32Array(0);
@@ -70,12 +70,12 @@ function rowPicker(type: DataType, fn: Picking): Picker {
       rows.add(0, best[group]! - 1);
       best[group] = 0;
     }
-    held.push({ column: withOwnDictionaries(gather([column], rows)), groups: seen });
+    held.push({ column: withOwnDictionaries(gather([column], rows)), groups: Int32Array.from(seen) });
     heldRows += seen.length;
   }
   function pickAgain(): void {
     const column = concatColumns([nullColumn(type, 0), ...held.map((each) => each.column)]);
-    const groups = Int32Array.from(held.flatMap((each) => each.groups));
+    const groups = viewAs(Int32Array, Buffer.concat(held.map((each) => bytesOf(each.groups))));
     held = [];
     heldRows = 0;
     pick(column, groups);
@@ -90,7 +90,8 @@ function rowPicker(type: DataType, fn: Picking): Picker {
       if (start === 0) {
         pickAgain();
         rowOf = new Int32Array(best.length);
-        for (const [row, group] of held[0]!.groups.entries()) rowOf[group] = row + 1;
+        const { groups } = held[0]!;
+        for (let row = 0; row < groups.length; row++) rowOf[groups[row]!] = row + 1;
       }
       const rows = new Selection();
       for (let group = start; group < end; group++) {

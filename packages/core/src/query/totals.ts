@@ -1,8 +1,7 @@
 // Merges partial aggregates. It keeps each group once, with what its aggregates need.
 import { Field, Int64 } from "apache-arrow";
 import { sortedOrder } from "../async/sorted-order.ts";
-import { compare, sum } from "../base/lists.ts";
-import { fresh } from "../base/memory.ts";
+import { compare } from "../base/lists.ts";
 import { COST, type Pace } from "../base/pace.ts";
 import type { Frame } from "../codec/ipc-reader.ts";
 import { TableSchema } from "../codec/table-schema.ts";
@@ -11,12 +10,12 @@ import { bytesOf, type Column, isValid, makeColumn, nullColumn } from "../column
 import { concatColumns, gather } from "../columns/gather.ts";
 import { Interner } from "../columns/interner.ts";
 import { comparatorOf } from "../columns/order.ts";
-import { takeAt } from "../columns/rows.ts";
+import { takeInSteps } from "../columns/rows.ts";
 import { Selection } from "../columns/selection.ts";
 import { Ticks } from "../columns/write-fixed.ts";
 import type { Aggregation, PartialAggregate } from "./aggregation.ts";
 import { emptyBars } from "./empty-bars.ts";
-import { canonical, internPairs } from "./grouper.ts";
+import { canonical, pairsOf } from "./grouper.ts";
 import type { Reducer } from "./reducers.ts";
 
 export class Totals {
@@ -40,25 +39,22 @@ export class Totals {
     this.#groupCount = aggregation.bars || aggregation.by.length > 0 ? 0 : 1;
   }
 
-  /** What merging takes for each row of a partial, where aggregates hold rows. */
-  get costPerRow(): number {
-    return sum(this.#reducers, ({ mergeCost = 0 }) => mergeCost);
-  }
-
   /** Partials come in the order of their rows. So a sum of floats is the same, whichever threads made them. */
-  merge(partial: PartialAggregate): void {
+  async merge(partial: PartialAggregate, pace: Pace): Promise<void> {
     const keys = partial.keys.map(canonical);
-    const [first = new Int32Array(partial.groups), ...others] = this.#keys.map(({ interner }, at) =>
-      interner.intern(keys[at]!),
-    );
-    const refined = (ids: Int32Array, part: Int32Array, at: number): Int32Array => {
+    const refined = (ids: Int32Array, part: Int32Array, at: number): Promise<Int32Array> => {
       this.#pairs[at] ??= new Interner();
-      return internPairs(this.#pairs[at], ids, part);
+      return this.#pairs[at].internInSteps(pairsOf(ids, part), pace);
     };
-    const series = others.reduce(refined, first);
+    let series: Int32Array = new Int32Array(partial.groups);
+    for (const [at, { interner }] of this.#keys.entries()) {
+      const part = await interner.internInSteps(keys[at]!, pace);
+      series = at === 0 ? part : await refined(series, part, at - 1);
+    }
     const { bars } = partial;
-    const groups = bars ? refined(series, this.#barIds(bars), others.length) : series;
+    const groups = bars ? await refined(series, await this.#barIds(bars, pace), Math.max(keys.length - 1, 0)) : series;
 
+    await pace.before(groups.length * COST.row);
     // Ids are given in the order of first appearance, so a new group is always the next number.
     const added = new Selection();
     for (let row = 0; row < groups.length; row++) {
@@ -71,7 +67,10 @@ export class Totals {
     }
     if (added.rows > 0)
       for (const [at, { ofGroups }] of this.#keys.entries()) ofGroups.push(gather([keys[at]!], added));
-    for (const [at, reducer] of this.#reducers.entries()) reducer.merge(partial.states[at], groups, this.#groupCount);
+    for (const [at, reducer] of this.#reducers.entries()) {
+      await pace.before(groups.length * COST.row + partial.rows * (reducer.mergeCost ?? 0));
+      await reducer.merge(partial.states[at], groups, this.#groupCount, pace);
+    }
   }
 
   /** Sorted by bar, and then by each column of `by`, with nulls last. */
@@ -103,18 +102,13 @@ export class Totals {
       named.push({ name, column: await inParts(rows, pace, (start, end) => this.#reducers[at]!.finish(start, end)) });
     const schema = new TableSchema({ fields: named.map(({ name, column }) => new Field(name, column.type, true)) });
     const columns: Column[] = [];
-    for (const { column } of named) {
-      if (order)
-        columns.push(await inParts(rows, pace, (start, end) => takeAt(column, order.subarray(start, end), fresh)));
-      else columns.push(column);
-    }
+    for (const { column } of named) columns.push(order ? await takeInSteps(column, order, pace) : column);
     return { schema, batches: [{ rows, columns }] };
   }
 
-  #barIds({ starts, ofGroup }: NonNullable<PartialAggregate["bars"]>): Int32Array {
-    const ids = this.#bars.intern(
-      makeColumn(new Int64(), starts.length, { values: bytesOf(BigInt64Array.from(starts)) }),
-    );
+  async #barIds({ starts, ofGroup }: NonNullable<PartialAggregate["bars"]>, pace: Pace): Promise<Int32Array> {
+    const column = makeColumn(new Int64(), starts.length, { values: bytesOf(BigInt64Array.from(starts)) });
+    const ids = await this.#bars.internInSteps(column, pace);
     return ofGroup.map((bar) => ids[bar]!);
   }
 

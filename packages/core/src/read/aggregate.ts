@@ -1,6 +1,6 @@
 import type { Table } from "apache-arrow";
 import { fresh } from "../base/memory.ts";
-import { COST, type Pace } from "../base/pace.ts";
+import type { Pace } from "../base/pace.ts";
 import { toTable } from "../columns/to-arrow.ts";
 import { aggregateBatch } from "../engine/aggregate-rows.ts";
 import type { LibraryCall, SymbolCall } from "../library-call.ts";
@@ -36,10 +36,8 @@ export async function aggregateTable<S extends Selected>(
   const selected = await select({ ...queryOf(options), columns, needsIndex: grouping.every !== undefined });
   const aggregation = new Aggregation(selected, grouping);
   const totals = new Totals(aggregation);
-  for await (const partial of selected.partials?.(grouping) ?? partialsOf(pace, aggregation, selected)) {
-    await pace.before(partial.groups * (1 + partial.states.length) * COST.row + partial.rows * totals.costPerRow);
-    totals.merge(partial);
-  }
+  for await (const partial of selected.partials?.(grouping) ?? partialsOf(pace, aggregation, selected))
+    await totals.merge(partial, pace);
   const { schema, batches } = await totals.finish(pace);
   return { selected, table: toTable(schema.toArrow(), batches) };
 }

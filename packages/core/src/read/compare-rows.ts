@@ -7,7 +7,7 @@ import { printable, quote } from "../base/wording.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
 import { rowEquality, rowKeys } from "../columns/cell-key.ts";
 import { type Batch, nullColumn } from "../columns/column.ts";
-import { concatBatches, gatherBatches } from "../columns/gather.ts";
+import { concatInSteps, gatherInSteps } from "../columns/gather.ts";
 import { Selection } from "../columns/selection.ts";
 import { sameType, typeName, valueType } from "../columns/types.ts";
 import { uniteTypes } from "../columns/unite.ts";
@@ -22,7 +22,6 @@ import { ALL_KEYS, isBounded, type KeyRange, overlaps, type Range, resolveRange,
 import { indexType, keysOf, type TableShape } from "../table/row-index.ts";
 
 const COMPARED_AT_ONCE = 32_768;
-const ROWS_BETWEEN_PAUSES = 1024;
 
 /** The part of a version that is compared. */
 export interface Side extends TableShape {
@@ -78,8 +77,8 @@ export async function changedRows(
       const oldRows = await joined(call, old, from.schema, shape.schema);
       const freshRows = await joined(call, fresh, to.schema, shape.schema);
       const [onlyOld, onlyFresh] = await unmatchedRows(shape, oldRows, freshRows, call.pace);
-      removed.push(...pick(old, onlyOld));
-      added.push(...pick(fresh, onlyFresh));
+      removed.push(...(await pick(old, onlyOld, call.pace)));
+      added.push(...(await pick(fresh, onlyFresh, call.pace)));
     }
     return { added, removed };
   } catch (error) {
@@ -163,8 +162,9 @@ async function joined(
   from: TableSchema,
   to: TableSchema,
 ): Promise<Batch> {
-  const [whole = { rows: 0, columns: to.fields.map(({ type }) => nullColumn(type, 0)) }, ...more] = concatBatches(
+  const [whole = { rows: 0, columns: to.fields.map(({ type }) => nullColumn(type, 0)) }, ...more] = await concatInSteps(
     await conformAll(batches, from, to, pace),
+    pace,
   );
   if (more.length > 0)
     throw new FirnError(
@@ -184,9 +184,9 @@ async function unmatchedRows(shape: TableShape, a: Batch, b: Batch, pace: Pace):
   const keyB = rowKeys(b.columns);
   const onlyA: number[] = [];
   const onlyB: number[] = [];
-  const pause = (): Promise<void> => pace.before(ROWS_BETWEEN_PAUSES * a.columns.length * COST.value);
-  for (let i = 0, j = 0, steps = 1; i < a.rows || j < b.rows; steps++) {
-    if (steps % ROWS_BETWEEN_PAUSES === 0) await pause();
+  const { isDue, pause } = pace.counter(COST.value + a.columns.length * COST.cell);
+  for (let i = 0, j = 0; i < a.rows || j < b.rows; ) {
+    if (isDue()) await pause();
     if (j === b.rows || (i < a.rows && keysA[i]! < keysB[j]!)) onlyA.push(i++);
     else if (i === a.rows || keysB[j]! < keysA[i]!) onlyB.push(j++);
     else if (equal(i, j)) {
@@ -196,12 +196,12 @@ async function unmatchedRows(shape: TableShape, a: Batch, b: Batch, pace: Pace):
       const key = keysA[i];
       const waiting = new Map<string, number[]>();
       for (; keysA[i] === key; i++) {
-        if (++steps % ROWS_BETWEEN_PAUSES === 0) await pause();
+        if (isDue()) await pause();
         const text = keyA(i);
         if (!waiting.get(text)?.push(i)) waiting.set(text, [i]);
       }
       for (; keysB[j] === key; j++) {
-        if (++steps % ROWS_BETWEEN_PAUSES === 0) await pause();
+        if (isDue()) await pause();
         if (waiting.get(keyB(j))?.pop() === undefined) onlyB.push(j);
       }
       for (const row of [...waiting.values()].flat().sort((x, y) => x - y)) onlyA.push(row);
@@ -211,7 +211,7 @@ async function unmatchedRows(shape: TableShape, a: Batch, b: Batch, pace: Pace):
 }
 
 /** `rows` count through all the batches. */
-function pick(batches: readonly Batch[], rows: readonly number[]): Batch[] {
+function pick(batches: readonly Batch[], rows: readonly number[], pace: Pace): Promise<Batch[]> {
   const ends: number[] = [];
   const selection = new Selection();
   for (const batch of batches) ends.push((ends.at(-1) ?? 0) + batch.rows);
@@ -219,5 +219,5 @@ function pick(batches: readonly Batch[], rows: readonly number[]): Batch[] {
     const source = firstWhere(ends.length, (at) => ends[at]! > row);
     selection.add(source, row - (ends[source - 1] ?? 0));
   }
-  return gatherBatches(batches, selection);
+  return gatherInSteps(batches, selection, pace);
 }

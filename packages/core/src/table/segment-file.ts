@@ -2,6 +2,7 @@
 import { type DataType, Type } from "apache-arrow";
 import { DamagedObject } from "../base/errors.ts";
 import type { Allocate } from "../base/memory.ts";
+import { COST, type Pace } from "../base/pace.ts";
 import { checksum } from "../codec/checksum.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
 import { containsType, isView, layoutOf } from "../columns/types.ts";
@@ -44,17 +45,34 @@ export function fileAt(files: TableFiles, key: string): SegmentFile {
 }
 
 /** The whole file, checked. */
-export async function readSegmentFile(file: SegmentFile, segment: Segment, allocate?: Allocate): Promise<Uint8Array> {
+export async function readSegmentFile(
+  file: SegmentFile,
+  segment: Segment,
+  pace: Pace,
+  allocate?: Allocate,
+): Promise<Uint8Array> {
   const range = wholeRange(segment);
   const bytes = await file.read(range, allocate?.(range.length));
-  checkWhole(file.key, segment, bytes);
+  await checkWhole(file.key, segment, bytes, pace);
   return bytes;
 }
 
-export function checkWhole(key: string, segment: StoredSegment, bytes: Uint8Array): void {
+export async function checkWhole(key: string, segment: StoredSegment, bytes: Uint8Array, pace: Pace): Promise<void> {
   if (bytes.length !== segment.bytes)
     throw new DamagedObject(key, `is not the ${segment.bytes} bytes long that it should be`);
-  for (const piece of segment.pieceEnds.keys()) checkedPiece(key, segment, piece, bytes, 0);
+  for (const piece of segment.pieceEnds.keys()) {
+    if (isPaced(segment)) await pace.before(pieceCost(segment, piece));
+    checkedPiece(key, segment, piece, bytes, 0);
+  }
+}
+
+/** Whether the event loop should turn between its pieces. A small file is done sooner than it could be paced. */
+export function isPaced({ bytes }: StoredSegment): boolean {
+  return bytes > WHOLE_READ_BYTES;
+}
+
+export function pieceCost({ pieceEnds }: StoredSegment, piece: number): number {
+  return (pieceEnds[piece]! - (pieceEnds[piece - 1] ?? 0)) * COST.byte + 4 * COST.value;
 }
 
 /** `bytes` are those of the file from `offset` on. */

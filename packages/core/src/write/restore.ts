@@ -30,7 +30,7 @@ async function fromSnapshot(
     if (live?.rootPage === version.rootPage) return root;
     const copies: Segment[] = [];
     for (const segment of await allSegments(call, root.children))
-      copies.push(await sink.copy(segment, () => readSegmentFile(dataFile(call, segment.name), segment)));
+      copies.push(await sink.copy(segment, () => readSegmentFile(dataFile(call, segment.name), segment, call.pace)));
     await sink.durable();
     return { ...root, children: copies };
   } catch (error) {
