@@ -5,10 +5,10 @@ import { setImmediate } from "node:timers";
 import { fresh } from "@firn/core/storage";
 
 const SMALL_BYTES = 16 * 1024;
-/** The HTTP parser copies each read, which is cheap while that is still in the processor's cache. */
-const LARGE_BYTES = 256 * 1024;
+/** Each read costs a pass through the HTTP parser, which also copies it. Larger ones would leave the processor's cache. */
+const LARGE_BYTES = 2 ** 20;
 /** Once one turn of the event loop has taken this much, each socket waits for the next after one more read. */
-const TURN_BYTES = 2 * 2 ** 20;
+const TURN_BYTES = 6 * 2 ** 20;
 
 /** Where the body of a reply is to go, by the signal of its request. */
 export const destinations = new WeakMap<AbortSignal, Uint8Array>();

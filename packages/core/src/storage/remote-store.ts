@@ -45,7 +45,7 @@ const MAX_STALLS = 2;
 const THROTTLED_TIMEOUTS = 6;
 const MAX_WAIT_MS = 2000;
 /** Signing a request and opening its connection, as `COST` counts it. A read starts dozens at once. */
-const SENDING_COST = 2_000_000;
+const SENDING_COST = 1_000_000;
 const sending = new Pace();
 
 /** A caller's prefix as the start of keys: empty, or ending in `/`. */
