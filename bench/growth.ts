@@ -15,7 +15,9 @@ const COMMITS = 50_000;
 setFlagsFromString("--expose-gc");
 const collect = runInNewContext("gc");
 
+/** V8 frees dead array buffers in the background, and only the next collection waits for that. */
 function heldMb() {
+  collect();
   collect();
   const { heapUsed, arrayBuffers } = process.memoryUsage();
   return (heapUsed + arrayBuffers) / 2 ** 20;
@@ -27,7 +29,7 @@ function costsAt(direction, size) {
     let [requests, most, pausedMs] = [0, 0, 0];
     const watched = intercept(backend(folder), (_, proceed) => {
       const start = performance.now();
-      if (Number.isInteger(Math.log2(++requests) / 2) && requests > 1) most = Math.max(most, heldMb());
+      if (Number.isInteger(Math.log2(++requests)) && requests > 1) most = Math.max(most, heldMb());
       pausedMs += performance.now() - start;
       return proceed();
     });
