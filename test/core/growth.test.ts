@@ -4,7 +4,7 @@ import { sql } from "firndb/sql";
 import { expect, test } from "vitest";
 import { Dice } from "../support/dice.ts";
 import { costsOf, DIRECTIONS } from "../support/growth.ts";
-import { counting, fakeClock, INDEX, libraryOn, upTo, valuesOf } from "../support/helpers.ts";
+import { counting, fakeClock, INDEX, libraryOn, untimed, upTo, valuesOf } from "../support/helpers.ts";
 import { IS_LONG, longTest } from "../support/places.ts";
 import { before, bytesOf, intercept, keysOf, kindOf, recording } from "../support/spy.ts";
 
@@ -45,7 +45,7 @@ test.for(Object.keys(DIRECTIONS).filter((direction) => IS_LONG || !SLOWEST.inclu
 
 async function recorded(options) {
   const { backend: watched, during } = recording(backend("memory:"));
-  return { library: await libraryOn(watched, options), during };
+  return { library: await libraryOn(watched, { ...untimed(), ...options }), during };
 }
 
 const repeatsIn = (calls) => calls.length - new Set(calls.map(({ key }) => key)).size;

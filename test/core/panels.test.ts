@@ -2,7 +2,7 @@
 import * as arrow from "apache-arrow";
 import { backend, col, compact, sweep, toRows } from "firndb";
 import { expect, test } from "vitest";
-import { counting, day, fails, fakeClock, INDEX, libraryOn, series, upTo } from "../support/helpers.ts";
+import { counting, day, fails, fakeClock, INDEX, libraryOn, series, untimed, upTo } from "../support/helpers.ts";
 import { onBackends } from "../support/places.ts";
 import { ALWAYS_THREADS } from "../support/segments.ts";
 import { before, kindOf, recording } from "../support/spy.ts";
@@ -281,7 +281,7 @@ test("a lost segment is damage, and names its symbol", async () => {
 
 test("small symbols take two requests each, side by side, and a scan that stops leaves nothing running", async () => {
   const { backend: recorded, during } = recording(backend("memory:"));
-  const library = await libraryOn(recorded);
+  const library = await libraryOn(recorded, untimed());
   await library.writeBatch(upTo(100).map((n) => ({ symbol: `s${n}`, data: counting(0, 3), ...INDEX })));
   const calls = await during(() => library.readMany({ prefix: "s" }));
   expect(calls).toHaveLength(201);

@@ -3,7 +3,7 @@ import { DateDay, Field, Float64, Schema, Timestamp, TimestampNanosecond, TimeUn
 import fc from "fast-check";
 import { backend, toRows } from "firndb";
 import { describe, expect, test } from "vitest";
-import { counting, day, fails, INDEX, libraryOn, rowsOf, series, upTo, valuesOf } from "../support/helpers.ts";
+import { counting, day, fails, INDEX, libraryOn, rowsOf, series, untimed, upTo, valuesOf } from "../support/helpers.ts";
 import { longTest, sized } from "../support/places.ts";
 import { bytesOf, recording } from "../support/spy.ts";
 
@@ -119,7 +119,7 @@ test.for([false, true])(
 describe("a read fetches", () => {
   async function recorded(options) {
     const { backend: spy, during } = recording(backend("memory:"));
-    return { library: await libraryOn(spy, options), during };
+    return { library: await libraryOn(spy, { ...untimed(), ...options }), during };
   }
   const cost = (calls) => ({ requests: calls.length, rounds: Math.max(...calls.map(({ round }) => round)) });
 

@@ -1,8 +1,7 @@
 // What calls cost in requests and in round trips, for a client that has the library open but has not seen the symbol.
 import { backend, open } from "firndb";
 import { beforeAll, describe, expect, test } from "vitest";
-import { Pace } from "../../packages/core/src/base/pace.ts";
-import { counting, fakeClock, INDEX, libraryOn, upTo } from "../support/helpers.ts";
+import { counting, fakeClock, INDEX, libraryOn, untimed, upTo } from "../support/helpers.ts";
 import { freePort, s3Url } from "../support/minio.ts";
 import { ENDPOINT, IS_LONG, longTest, newFolder } from "../support/places.ts";
 import { firn } from "../support/processes.ts";
@@ -10,10 +9,9 @@ import { recording } from "../support/spy.ts";
 
 const shared = backend("memory:");
 
-/** A pause for the event loop would make the requests after it look like a later round. */
 async function costOf(call, open = undefined) {
   const { backend: recorded, during } = recording(shared);
-  const library = await libraryOn(recorded, { open, pace: new Pace({ ms: Infinity }) });
+  const library = await libraryOn(recorded, { open, ...untimed() });
   const calls = await during(() => call(library));
   return { rounds: Math.max(...calls.map(({ round }) => round)), requests: calls.length, calls };
 }

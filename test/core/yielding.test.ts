@@ -11,13 +11,17 @@ import { counting, fails, INDEX, libraryOn, upTo } from "../support/helpers.ts";
 import { longOnMinio, onBackends } from "../support/places.ts";
 import { segmentsOf } from "../support/segments.ts";
 
-/** A call takes 20 µs at the very least, so this many take far longer than a turn may. */
+/** Far more calls than one turn may take. */
 const MAX_CALLS = 2500;
 
 /** Counts the steps that run before a timer fires, and before a signal of the system is heard. */
 async function stepsUntilHeard(step) {
+  // The steps start in a turn of their own, which no earlier work has used up.
+  await new Promise(setImmediate);
   let waiting = 2;
   setTimeout(() => waiting--, 1);
+  // The timer is due before the first step, so the count does not depend on how quick the steps are.
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 3);
   process.once("SIGUSR2", () => waiting--);
   process.kill(process.pid, "SIGUSR2");
   let steps = 0;

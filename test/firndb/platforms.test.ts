@@ -6,7 +6,7 @@ import { Utf8View } from "apache-arrow";
 import { backend, compact, open, sweep, verify } from "firndb";
 import { describe, expect, test } from "vitest";
 import { readBatchMessage, readFooter } from "../../packages/core/src/codec/messages.ts";
-import { fails, libraryOn, rowsOf, tableOf, upTo, valuesOf } from "../support/helpers.ts";
+import { fails, libraryOn, rowsOf, tableOf, untimed, upTo, valuesOf } from "../support/helpers.ts";
 import { s3Url } from "../support/minio.ts";
 import { ENDPOINT, longTest, newFolder } from "../support/places.ts";
 import { start, startWorker } from "../support/processes.ts";
@@ -157,7 +157,7 @@ describe.for(["if-absent", "if-match"])("a library that is copied to a service t
 test("on a sound service that trial adds one round trip to the first commit, and is made once", async () => {
   const { backend: recorded, during } = recording(backend("memory:"));
   await (await libraryOn(recorded)).write("s", [{ v: 1 }]);
-  const library = await (await open(recorded)).library("lib");
+  const library = await libraryOn(recorded, { ...untimed(), create: false });
   const reads = await during(() => library.read("s"));
   const [first, second] = [
     await during(() => library.append("s", [{ v: 2 }])),

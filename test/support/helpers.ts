@@ -2,6 +2,7 @@ import { Field, RecordBatch, Schema, Table, vectorFromArray } from "apache-arrow
 import { backend, FirnError, toRows } from "firndb";
 import { expect } from "vitest";
 import { createStore } from "../../packages/core/src/api/store.ts";
+import { Pace } from "../../packages/core/src/base/pace.ts";
 import { DEFAULT_RUNTIME } from "../../packages/core/src/base/runtime.ts";
 
 export const day = (n) => new Date(Date.UTC(2024, 0, n));
@@ -23,6 +24,15 @@ export function libraryOn(target = backend("memory:"), { tuning, clock, random, 
   };
   return createStore(target, open, { runtime }).library("lib", { create: true, ...options });
 }
+
+/**
+ * Options for a library whose round trips are counted. Storage in memory answers within a millisecond, so a commit's
+ * wait for the clock, or a timed pause for the event loop, would make the requests after it look like a later round.
+ */
+export const untimed = () => ({
+  clock: { ...DEFAULT_RUNTIME.clock, waitPast: async () => {} },
+  pace: new Pace({ ms: Infinity }),
+});
 
 /** A clock that moves only when it is told to, or slept on. */
 export function fakeClock(start = Date.UTC(2030, 0, 1)) {
