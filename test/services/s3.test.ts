@@ -12,15 +12,16 @@ import { startGarage, startSeaweed } from "../support/services.ts";
 import { runSeeds, tallyText } from "../support/shrink.ts";
 import { keysOf } from "../support/spy.ts";
 
-describe("on SeaweedFS", () => {
+// SeaweedFS makes racing writes of one key wait in turn, for up to 8.6 s each. The last of twelve can wait 70 s, and
+// one test of the contract has three such races.
+describe("on SeaweedFS", { timeout: 300_000 }, () => {
   let service;
   beforeAll(async () => {
     service = await startSeaweed();
   });
   afterAll(() => service?.stop());
 
-  // It takes about a second for each of several racing swaps.
-  const [timeoutMs, traits] = [60_000, { keepsEmptyFolders: true }];
+  const [timeoutMs, traits] = [90_000, { keepsEmptyFolders: true }];
   describe("through Firn's client", () =>
     contract(() => backend(`${s3Url(service.endpoint, randomUUID())}&timeoutMs=${timeoutMs}`), traits));
   describe("through a caller's", () =>
