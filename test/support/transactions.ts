@@ -7,8 +7,11 @@ export const isDecision = ({ verb, key }) => verb === "put" && kindOf(key) === "
 
 /** A store with the symbols "a" and "b", which each hold the value 1, and a client whose waits take no time. */
 export async function twoSymbols(shared = backend("memory:")) {
-  const library = await libraryOn(shared, { clock: fakeClock(Date.now()) });
+  const clock = fakeClock(Date.now());
+  const library = await libraryOn(shared, { clock });
   for (const symbol of ["a", "b"]) await library.write(symbol, series("d1:1"), INDEX);
+  // Each write moves the fake clock on, and what other clients then commit by the real one must come later.
+  while (Date.now() <= clock.now()) await new Promise(setImmediate);
   return { shared, library };
 }
 
