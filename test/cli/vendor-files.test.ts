@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { PYTHON, python } from "../support/places.ts";
+import { PYTHON, python, READ_PARQUET } from "../support/places.ts";
 import { shell } from "../support/shell.ts";
 import { ROOT } from "../support/tools.ts";
 
@@ -156,7 +156,7 @@ test.skipIf(!PYTHON)("categories from two files are exported as Parquet that pan
   await loaded("categories-1.parquet");
   await load("append", "categories-2.parquet");
   await ok("read s --output out.parquet");
-  expect(python("import pandas\nprint(len(pandas.read_parquet(input)))", join(cwd, "out.parquet"))).toBe(200);
+  expect(python(`${READ_PARQUET}\nprint(len(read_parquet(input)))`, join(cwd, "out.parquet"))).toBe(200);
   await ok("write t out.parquet");
   expect(await ok("read t")).toBe(await ok("read s"));
 });

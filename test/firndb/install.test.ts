@@ -4,7 +4,7 @@ import { cpSync, existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { s3Url } from "../support/minio.ts";
-import { ENDPOINT, IS_LONG, newFolder, PYTHON, python } from "../support/places.ts";
+import { ENDPOINT, IS_LONG, newFolder, PYTHON, python, READ_PARQUET } from "../support/places.ts";
 import { start } from "../support/processes.ts";
 import { ROOT } from "../support/tools.ts";
 
@@ -94,7 +94,8 @@ await store.close();
 
 const ASKING_PANDAS = `
 import pandas as pd
-flights = pd.read_parquet(input)
+${READ_PARQUET}
+flights = read_parquet(input)
 values = dict(n=("delay", "count"), worst=("delay", "max"), miles=("distance", "sum"), mean=("delay", "mean"))
 results = [
     flights[(flights.delay > 400) & flights.origin.isin(["ORD", "DFW"])],

@@ -44,6 +44,13 @@ export function publicData(context, path) {
   return join(DATA, path);
 }
 
+/**
+ * Python that defines `read_parquet(path)`, which is pandas' reader on Arrow's own file system. Left to itself, pandas
+ * hands Arrow a Python file, and an Arrow thread that releases that file while the interpreter exits aborts the process.
+ */
+export const READ_PARQUET = `import pandas, pyarrow.fs
+read_parquet = lambda path: pandas.read_parquet(path, filesystem=pyarrow.fs.LocalFileSystem())`;
+
 /** Runs a script with `input` bound to the given value, and gives back what it prints as JSON. */
 export function python(script, input) {
   const program = `import json, sys\nimport pyarrow as pa\ninput = json.load(sys.stdin)\n${script}`;
