@@ -10,7 +10,7 @@ const STEPS = 60;
 const NAMES = ["a", "a/B", "c", "a/d"];
 const AUTHORS = [undefined, "ann", "bob"];
 
-/** Calls that meet in deep cases, with how much more often a sequence of that theme draws them. */
+/** Calls that meet in deep cases, with how much more often a sequence of that theme draws them, and the `rest`. */
 const THEMES = [
   {},
   {
@@ -29,6 +29,7 @@ const THEMES = [
   { renameSymbol: 5, copySymbol: 3, deleteSymbol: 2, undelete: 3, restoreAll: 3, copyLibrary: 2 },
   { createSnapshot: 4, restore: 5, sweep: 3, prunePrevious: 4, deleteSymbol: 2, seal: 2 },
   { copyLibrary: 5, saveFiles: 12, putFilesBack: 20, append: 3, write: 2 },
+  { createBranch: 1, merge: 1.5, renameSymbol: 4, write: 1.5, append: 0.7, deleteSymbol: 0.5, rest: 0.1, tables: 3 },
 ];
 
 /** Each sequence favours some calls and options, so that it goes deeper into them than an even mix would. */
@@ -36,11 +37,11 @@ function habitsOf({ pick, between }, seed) {
   const theme = THEMES[seed % THEMES.length];
   const weights = Object.entries(POOL).map(([op, { weight }]) => [
     op,
-    weight * (theme[op] ?? pick([0.2, 0.5, 1, 1.5])),
+    weight * (theme[op] ?? pick([0.2, 0.5, 1, 1.5]) * (theme.rest ?? 1)),
   ]);
   return {
     weights: Object.fromEntries(weights),
-    names: NAMES.slice(0, between(2, theme.putFilesBack || theme.merge ? 2 : 4)),
+    names: NAMES.slice(0, theme.tables ?? between(2, theme.putFilesBack || theme.merge ? 2 : 4)),
     ...{ unindexed: pick([0, 0, 0, 0.3, 1]), spares: pick([0, 0.3, 0.8]), text: pick([0, 0, 0.4]) },
     ...{ pruning: pick([0, 0.05, 0.15]), dating: pick([0.1, 0.4]), numbering: pick([0.1, 0.4]) },
     values: 10,

@@ -3,8 +3,6 @@
 const REASONS = {
   "no such line": "The step is for a branch or a copy that shrinking has taken away.",
   "watch after a deleted version": "A watch goes on from a version that is no longer live.",
-  "watch of late versions":
-    "A copy has got versions that are older than some which it had. A watch does not hear of them.",
   "SQL without its column": "A query names a column that its table lacks, which DuckDB judges.",
   "another index": "Rows meet a table with another index, or a partial upsert meets no table.",
   "another type": "One name stands for text in one place and for numbers in another.",

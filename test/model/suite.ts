@@ -18,6 +18,8 @@ const NOTES = [
   "not applied",
   "merged by index",
   "rename merged",
+  "rename merged onto a table",
+  "rename disputed",
   "rename undone",
   "copy of a source that was put back",
   "restore of a swept version",

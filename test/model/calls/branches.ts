@@ -84,7 +84,9 @@ export const BRANCH_CALLS = {
       checkLead(step);
       const renames = renamesOn(line, branch, chosenNames(branch), step);
       const areCombined = sideBySide(chosenNames(branch), (name) => mergeSymbol(line, branch, name, step, renames));
-      if (renames.length > 0) note("rename merged");
+      if (renames.moves.length > 0) note("rename merged");
+      if (renames.moves.some(({ to }) => symbolOf(before, to).versions.length > 0)) note("rename merged onto a table");
+      if (renames.disputed.size > 0) note("rename disputed");
       if (areCombined.includes(true)) note("merged by index");
       return published(before, line);
     },

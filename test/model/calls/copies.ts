@@ -16,8 +16,6 @@ function mirror(target, source, step, { copiedAt = -1 }, sweptTo) {
     step.history !== false || version === source.versions.at(-1) || versionNumbered(target, version.number);
   const versions = source.versions.filter(isThere);
   const going = held.filter(({ number }) => !versionNumbered(source, number));
-  const late = versions.findLast(({ number }) => number < target.issued && !versionNumbered(target, number));
-  if (late) target.lateThrough = Math.max(late.number, target.lateThrough ?? 0);
   const last = source.deletes.at(-1);
   const isDeleted = last && !last.isUndone && last.at > Math.max(copiedAt, sweptTo);
   if (versions.some(({ number }) => number in target.goneAt)) for (const each of target.deletes) each.isUndone = true;

@@ -68,7 +68,6 @@ export const FEED_CALLS = {
     model({ after }, { line, symbol }) {
       need(after < symbol.issued, "E_NO_SUCH_VERSION");
       leaveOut(!versionNumbered(symbol, after), "watch after a deleted version");
-      leaveOut(after <= symbol.lateThrough, "watch of late versions");
       const heard = symbol.versions.filter(({ number, isAnnounced }) => number > after && isAnnounced);
       const answer = {
         heard: heard.map(({ number, table }) => [number, table.rows.length]),

@@ -6,7 +6,7 @@ import { checkKnownAt } from "./commit.ts";
 import { goBack, spend, standingOf } from "./once.ts";
 import { columnOf, indexOf, inOrder, namedLike, rowsUnder, sameRows, sameShape, sameTable } from "./table.ts";
 import { addVersion, announce, bring, deleteSymbol, knownAtOf, versionNumbered } from "./versions.ts";
-import { clone, symbolOf } from "./world.ts";
+import { clone, commitTime, symbolOf } from "./world.ts";
 
 /** A verdict is one of these, or has the `table` that both sides make together. */
 const [TAKE, KEEP, CONFLICT] = [{ takes: true }, {}, { isConflict: true }];
@@ -24,31 +24,45 @@ function judged(main, branch, name, step) {
   return { name, ours, theirs, pin, own, other, last, baseNumber, tableAt, verdict };
 }
 
-/** A table that the branch has renamed moves on the main line too, if the merge deletes its old name and creates its new one. */
+/**
+ * A table of the main line that lies under another name on the branch `moves` there. Each of its two names is `disputed`
+ * unless the branch's state simply replaces the main line's. A main line that keeps the new name keeps the old one too.
+ */
 export function renamesOn(main, branch, names, step) {
-  const isOneSided = (name) => [main, branch].filter((line) => symbolOf(line, name).versions.length).length === 1;
-  const taken = names.filter(isOneSided).flatMap((name) => judged(main, branch, name, step) ?? []);
-  const [olds, news] = ["own", "other"].map((side) => taken.filter((each) => each.verdict.takes && each[side]));
-  const departuresOf = ({ theirs }) => theirs.eras.flatMap(({ left }) => left?.id ?? []);
-  const arrivalOf = ({ theirs }) => theirs.eras.at(-1).moves.find((id) => olds.flatMap(departuresOf).includes(id));
-  return olds.flatMap((old) => {
-    const [to] = departuresOf(old).flatMap((id) => news.filter((each) => arrivalOf(each) === id));
-    return to ? { id: `${step.at} ${old.name}`, from: old.name, to: to.name, source: clone(old.ours) } : [];
+  const news = names.flatMap((name) => judged(main, branch, name, step) ?? []);
+  const moves = news.flatMap((old) => {
+    const { theirs, own, last, baseNumber } = old;
+    const era = theirs.eras.findLast(({ states }) => states.some(({ at, isOwn }) => isOwn && at <= last?.at));
+    const { left } = era ?? theirs.eras[0];
+    const home = left && news.find(({ other, theirs }) => other && theirs.eras.at(-1).moves.includes(left.id));
+    if (!own || baseNumber === undefined || !home || home === old) return [];
+    if ([old, home].every(({ verdict }) => !verdict.takes && !verdict.isConflict && !verdict.table)) return [];
+    return { id: `${step.at} ${old.name}`, from: old.name, to: home.name, source: clone(old.ours), into: intoOf(old) };
   });
+  const isEnd = (name) => moves.some(({ from, to }) => name === from || name === to);
+  const disputed = new Set(news.flatMap(({ name, verdict }) => (isEnd(name) && !verdict.takes ? name : [])));
+  if (step.onConflict !== "main") return { moves, disputed };
+  for (const name of disputed) for (const { from, to } of moves) if (to === name) disputed.add(from);
+  return { moves: moves.filter(({ from }) => !disputed.has(from)), disputed };
 }
 
+const intoOf = ({ last, pin }) => last?.into ?? pin?.number ?? -1;
+
 /** It gives whether the two sides' rows were put together. */
-export function mergeSymbol(main, branch, name, step, renames) {
+export function mergeSymbol(main, branch, name, step, { moves, disputed }) {
   const sides = judged(main, branch, name, step);
   if (!sides) return false;
-  const { ours, theirs, pin, other, last, baseNumber, tableAt, verdict } = sides;
+  const { ours, theirs, other, baseNumber, tableAt } = sides;
+  const verdict = disputed.has(name) ? CONFLICT : sides.verdict;
   need(!verdict.isConflict || step.onConflict, "E_CONFLICT");
   const takes = verdict.takes || (verdict.isConflict && step.onConflict === "branch");
-  if (takes && verdict.isConflict) goBack(ours, last?.into ?? pin?.number ?? -1);
+  if (takes && verdict.isConflict) goBack(ours, intoOf(sides));
 
-  const [leaving, arrival] = ["from", "to"].map((end) => renames.find((each) => each[end] === name));
+  const [leaving, arrival] = ["from", "to"].map((end) => moves.find((each) => each[end] === name));
   const moved = arrival?.source.versions.at(-1);
-  if (arrival) bring(ours, arrival.source, moved.number, arrival.id);
+  if (leaving || arrival) deleteSymbol(ours, step, leaving && { id: leaving.id, to: leaving.to });
+  const renumber = arrival && bring(ours, arrival.source, moved.number, arrival.id);
+  if (arrival && disputed.has(arrival.from)) goBack(ours, renumber(arrival.into + 1) - 1);
   const after = arrival ? theirs.versions.findLast(({ at }) => at <= moved.at)?.number : baseNumber;
   const loads = theirs.versions.filter(({ number }) => number > (after ?? -1));
   const isOnlyRenamed = arrival && loads.length === 0 && sameTable(moved.table, other.table);
@@ -58,8 +72,9 @@ export function mergeSymbol(main, branch, name, step, renames) {
   const earlier = arriving.filter((load) => load !== other);
   if (table) publish(ours, { ...step, symbol: name }, theirs, { table, loads, arriving });
   else if (isOnlyRenamed) announce(ours, step);
-  else if (takes) deleteSymbol(ours, step, leaving && { id: leaving.id, to: leaving.to });
-  ours.merges[branch.at] = { base: other?.number, into: takes ? ours.versions.at(-1)?.number : undefined };
+  else if (takes) deleteSymbol(ours, step);
+  const into = takes ? ours.versions.at(-1)?.number : undefined;
+  ours.merges[branch.at] = { base: other?.number, into, at: commitTime(step) };
 
   const isMerged = ({ version }) =>
     takes ||

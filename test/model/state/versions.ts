@@ -75,7 +75,7 @@ export function undelete(symbol, step) {
 
 /**
  * Gives `target` the versions of `source` up to a number, with their past. A rename has a `moveId`, and takes the `once`
- * numbers along.
+ * numbers along. It gives the function from old numbers to new.
  */
 export function bring(target, source, through, moveId) {
   const first = target.issued;
@@ -98,6 +98,7 @@ export function bring(target, source, through, moveId) {
   const isWhole = first === 0 && through === source.versions.at(-1).number;
   target.issued = isWhole ? source.issued : renumber(through) + 1;
   if (moveId) takeIn(target, source.numbers, renumber, renumber(through));
+  return renumber;
 }
 
 /** Old versions have become live, and a watch hears of the latest. */

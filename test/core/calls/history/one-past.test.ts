@@ -248,6 +248,29 @@ describe("a copy of a library", () => {
     expect(await eventsAfter(JSON.parse(JSON.stringify(events[0])))).toEqual(events.slice(1));
     expect(await eventsAfter(events[1])).toEqual(events.slice(2));
   });
+
+  test("is watched from any version, though it got some of them late", async () => {
+    const { library } = await smallLibrary();
+    const backup = await (await open("memory:")).createLibrary("copy");
+    for (const n of [4, 5]) {
+      await copyLibrary(library, backup, { history: false });
+      await library.append("a", series(`d${n}:${n}`));
+      await library.append("a", series(`d${n}:${n}`));
+    }
+    const following = backup.watch("a", { after: 2, intervalMs: 1 });
+    await copyLibrary(library, backup);
+    const eventsOf = async (watching) => {
+      const events = [];
+      for await (const event of watching) if (events.push(event) && event.version === 4) break;
+      return events;
+    };
+    const heard = async (watching) => (await eventsOf(watching)).map(({ version }) => version);
+    expect(await heard(following)).toEqual([3, 4]);
+    for (const after of [-1, 0, 1, 2])
+      expect(await heard(backup.watch("a", { after }))).toEqual([0, 1, 2, 3, 4].slice(after + 1));
+    const [first] = await eventsOf(backup.watch("a", { after: 0 }));
+    expect(await heard(backup.watch("a", { after: first }))).toEqual([2, 3, 4]);
+  });
 });
 
 test("a lost ref is damage to every call on many symbols, on a branch too", async () => {

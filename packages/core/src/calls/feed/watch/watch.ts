@@ -98,9 +98,16 @@ export class Follower {
     );
     if (ref.forgottenThrough > done) throw forgotten(call.symbol);
     this.#seen = { sequence: ref.sequence };
-    const commits = [...groupBy(entries.filter(isOwnChange), (entry) => entry.sequence).values()];
+    const log = sequence === 0 ? sinceRepeat(entries) : entries;
+    // Entries that a copy has sent again are news only to a watch that starts among them.
+    const startsIn = sequence === 0 || handled !== undefined ? log[0]?.sequence : undefined;
+    const commits = [...groupBy(log.filter(isEvent), (entry) => entry.sequence).values()];
     const events = commits.flatMap((commit) =>
-      commit.map((entry, at) => ({ ...eventOf(call.symbol, entry), ...(at < commit.length - 1 && { part: at }) })),
+      commit.flatMap((entry, at) =>
+        entry.repeated && entry.sequence !== startsIn
+          ? []
+          : { ...eventOf(call.symbol, entry), ...(at < commit.length - 1 && { part: at }) },
+      ),
     );
     return events.slice(handled);
   }
@@ -163,17 +170,33 @@ async function placeOf(call: SymbolCall, base: Base, after: NonNullable<WatchOpt
 }
 
 /** After the entry that issued a version; or, if the next version pruned it and a sweep has forgotten it, before that one's. */
-function placeOfVersion(symbol: string, entries: readonly Entry[], version: number): Place {
+function placeOfVersion(symbol: string, log: readonly Entry[], version: number): Place {
+  // A copy may have got versions late. Only the entries that it has sent again have them all in order.
+  const ordered = sinceRepeat(log);
+  const entries = ordered.some(({ issued }) => issued?.version === version) ? ordered : log;
   const first = entries.find(({ issued }) => issued && issued.version >= version);
   const commit = entries.filter(({ sequence }) => sequence === first?.sequence);
   const at = commit.findLastIndex(({ issued }) => issued?.version === version);
   const hasPruned = first?.issued?.version === version + 1 && first.tombstoneAll === version;
   if (at < 0 && !hasPruned) throw forgotten(symbol);
-  const rest = commit.slice(at < 0 ? commit.indexOf(first!) : at + 1).filter(isOwnChange);
+  const rest = commit.slice(at < 0 ? commit.indexOf(first!) : at + 1).filter(isEvent);
   return {
     sequence: first!.sequence,
-    handled: rest.length > 0 ? commit.filter(isOwnChange).length - rest.length : undefined,
+    handled: rest.length > 0 ? commit.filter(isEvent).length - rest.length : undefined,
   };
+}
+
+function isEvent(entry: Entry): boolean {
+  return isOwnChange({ ...entry, repeated: false });
+}
+
+function sinceRepeat(log: readonly Entry[]): readonly Entry[] {
+  return log.slice(
+    Math.max(
+      log.findLastIndex(({ repeated }, at) => repeated && !log[at - 1]?.repeated),
+      0,
+    ),
+  );
 }
 
 function putBack(symbol: string): FirnError {

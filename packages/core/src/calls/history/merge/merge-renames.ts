@@ -1,5 +1,6 @@
-// The renames on a branch that a merge repeats on the main line, so that the table keeps the history that it has there.
-import { all, mapLimited } from "../../../base/async/fan-out.ts";
+// The renames on a branch that a merge repeats on the main line, so that each table keeps the history that it has there.
+import { mapLimited } from "../../../base/async/fan-out.ts";
+import { quote } from "../../../base/wording.ts";
 import type { Version } from "../../../versions/version-map/log.ts";
 import type { Base } from "../../../versions/version-map/ref.ts";
 import { Timeline } from "../../../versions/version-map/timeline.ts";
@@ -14,6 +15,16 @@ const WIDTH = 16;
 export interface Sides {
   readonly ours: Base;
   readonly theirs: Base;
+  readonly fork: Fork;
+}
+
+/** Where the two sides go on from. */
+export interface Fork {
+  /** The branch's latest version then, and the sequence of its ref. */
+  readonly version: number | null;
+  readonly sequence: number;
+  /** The main line's version that last had the branch's table, or -1. */
+  readonly into: number;
 }
 
 export interface Rename {
@@ -21,6 +32,7 @@ export interface Rename {
   /** The old name on the main line, and what it holds there. */
   readonly from: SymbolCall;
   readonly source: Base;
+  readonly fork: Fork;
   readonly to: string;
   /** The branch's last version under the new name that is no newer than the main line's table, or -1. */
   readonly through: number;
@@ -28,33 +40,33 @@ export interface Rename {
   readonly isChange: boolean;
 }
 
-/** `taken` are the symbols in which the branch's state replaces the main line's without a conflict. */
-export async function findRenames(main: LibraryCall, branch: LibraryCall, taken: readonly Sides[]): Promise<Rename[]> {
-  const going = taken.filter(({ ours, theirs }) => ours.ref.latest && !theirs.ref.latest);
-  const coming = taken.filter(({ ours, theirs }) => !ours.ref.latest && theirs.ref.latest);
-  if (going.length === 0 || coming.length === 0) return [];
-  const withTimelines = (list: readonly Sides[]): Promise<(Sides & { timeline: Timeline })[]> =>
-    mapLimited(list, WIDTH, async (sides) => ({
-      ...sides,
-      timeline: new Timeline(await new VersionMap(branch).entries(sides.theirs)),
-    }));
-  const [olds, news] = await all([withTimelines(going), withTimelines(coming)]);
-
-  // A table may have passed through several names, and a name may have sent off several tables. The first of each counts.
-  const departures = olds.map(({ timeline }) => timeline.stays.flatMap(({ movedTo }) => movedTo?.id ?? []));
-  const departed = new Set(departures.flat());
-  const arrivals = new Map(
-    news.map((each) => {
-      const { carried, own } = each.timeline.current;
-      return [[...carried, ...own].find(({ movedFrom }) => movedFrom && departed.has(movedFrom))?.movedFrom, each];
-    }),
+/** The tables of the main line that lie under another name on the branch. `changed` are the symbols that have news there. */
+export async function findRenames(
+  main: LibraryCall,
+  branch: LibraryCall,
+  changed: readonly Sides[],
+): Promise<Rename[]> {
+  const timelineOf = async ({ theirs }: Sides): Promise<Timeline> =>
+    new Timeline(await new VersionMap(branch).entries(theirs));
+  const gone = changed.filter(
+    ({ ours, theirs, fork }) => ours.ref.latest && fork.version !== null && theirs.ref.deletedThrough >= 0,
   );
-  const pairs = olds.flatMap(({ ours }, at) => {
-    const move = departures[at]!.find((id) => arrivals.has(id));
-    return move ? { source: ours, ...arrivals.get(move)! } : [];
+  const departures = await mapLimited(gone, WIDTH, async (sides) => {
+    const { stays } = await timelineOf(sides);
+    const stay = stays.findLast(({ own }) => own.some(({ sequence }) => sequence <= sides.fork.sequence)) ?? stays[0]!;
+    return stay.movedTo ? [{ source: sides.ours, fork: sides.fork, move: stay.movedTo }] : [];
+  });
+  if (departures.flat().length === 0) return [];
+
+  // A table may have passed through several names, and takes the record of each move along.
+  const live = changed.filter(({ theirs }) => theirs.ref.latest);
+  const homes = await mapLimited(live, WIDTH, async (sides) => ({ ...sides, timeline: await timelineOf(sides) }));
+  const pairs = departures.flat().flatMap(({ source, fork, move }) => {
+    const home = homes.find(({ timeline }) => timeline.stayAfter(move) === timeline.current);
+    return home && home.ours !== source ? { ...home, source, fork } : [];
   });
 
-  return mapLimited(pairs, WIDTH, async ({ source, theirs, timeline }): Promise<Rename> => {
+  return mapLimited(pairs, WIDTH, async ({ source, fork, theirs, timeline }): Promise<Rename> => {
     const [from, there] = [onSymbol(main, source.symbol), onSymbol(branch, theirs.symbol)];
     const [own, other] = [source.ref.latest!, theirs.ref.latest!];
     const isOld = ({ committedAtMs }: Version): boolean => committedAtMs <= own.committedAtMs;
@@ -65,6 +77,31 @@ export async function findRenames(main: LibraryCall, branch: LibraryCall, taken:
         { call: from, root: await rootOf(from, source, own) },
         { call: there, root: await rootOf(there, theirs, other) },
       ));
-    return { id: main.random.id(), from, source, to: theirs.symbol, through, isChange };
+    return { id: main.random.id(), from, source, fork, to: theirs.symbol, through, isChange };
   });
+}
+
+export function namesOf({ source, to }: Rename): string[] {
+  return [source.symbol, to];
+}
+
+/**
+ * The names at which a rename meets a change of the main line's, each with the reason. Rows of different tables are never
+ * combined, so that is a conflict even where they would fit. If the main line is to keep a table's new name, it keeps
+ * the old one too, or the table would be lost.
+ */
+export function disputesOver(
+  renames: readonly Rename[],
+  isTaken: (symbol: string) => boolean,
+  doesMainWin: boolean,
+): Map<string, string> {
+  const disputes = new Map<string, string>();
+  for (const rename of renames) {
+    const reason = `the branch renamed ${namesOf(rename).map(quote).join(" to ")}, and the main line changed it`;
+    for (const name of namesOf(rename)) if (!isTaken(name)) disputes.set(name, reason);
+  }
+  // The loop also meets the names that it adds, so it follows a chain of renames to its start.
+  for (const [name, reason] of doesMainWin ? disputes : [])
+    for (const { source, to } of renames) if (to === name) disputes.set(source.symbol, reason);
+  return disputes;
 }

@@ -30,7 +30,7 @@ import { type StoredTable, sameRows, sameShape, sameTable } from "../diff/same-t
 import type { MergeOptions } from "../types.ts";
 import type { Loads } from "./merge-loads.ts";
 import { loadsOn, provenanceOf } from "./merge-loads.ts";
-import type { Rename } from "./merge-renames.ts";
+import type { Fork, Rename } from "./merge-renames.ts";
 import type { Line } from "./merge-rows.ts";
 import { DISPUTES_SOUGHT, RowMerge } from "./merge-rows.ts";
 
@@ -53,11 +53,23 @@ export type Judgement =
   /** Unless `onConflict` names the side whose whole table wins. */
   | { readonly kind: "conflict"; readonly reason: string };
 
+export function keepsMain(judgement: Judgement | undefined): boolean {
+  return judgement?.kind === "keep" || (judgement?.kind === "combine" && !judgement.isChange);
+}
+
+interface Renames {
+  readonly departure: Rename | undefined;
+  /** It is overruled if the main line's changes under the old name have lost a conflict. */
+  readonly arrival: (Rename & { readonly isOverruled: boolean }) | undefined;
+  /** Why they make a conflict. */
+  readonly dispute: string | undefined;
+}
+
 export class SymbolMerge {
   /** On the main line. */
   readonly call: SymbolCall;
-  /** Set if this is either name of a rename that the merge repeats. */
-  rename: Rename | undefined;
+  /** Set if the branch has renamed a table of the main line's to or from this name. */
+  renames: Renames | undefined;
   readonly #branch: SymbolCall;
   readonly #theirs: Base;
   readonly #winner: Line | undefined;
@@ -74,15 +86,22 @@ export class SymbolMerge {
   async judge(ours: Base): Promise<Judgement> {
     const on = JSON.stringify([ours.ref.latest?.rootPage, this.#lastMerge(ours)]);
     if (this.#judged?.on !== on) this.#judged = { on, judgement: await this.#judge(ours) };
-    const { judgement } = this.#judged;
+    const reason = this.renames?.dispute;
+    const judgement: Judgement = reason ? { kind: "conflict", reason } : this.#judged.judgement;
     if (judgement.kind !== "conflict" || !this.#winner) return judgement;
     return { kind: this.#winner === "branch" ? "take" : "keep" };
+  }
+
+  forkOf(ours: Base): Fork {
+    const [merged, pinned] = [this.#lastMerge(ours), this.#pin?.version];
+    const version = merged ? merged.version : (pinned ?? null);
+    return { version, sequence: merged?.sequence ?? 0, into: merged?.into ?? pinned ?? -1 };
   }
 
   /** What a merge would do now. None if the symbol would not change. */
   async predict(ours: Base, judgement: Judgement, knownAtMs: number | undefined): Promise<Effect[]> {
     const loads = await this.#loadsFor(ours, judgement);
-    const arrival = this.#arrival;
+    const { arrival, departure } = this.renames ?? {};
     if (arrival) {
       const { source, isChange } = arrival;
       if (isChange && !loads.last.load) checkKnownAt(knownAtMs, source.ref.latest);
@@ -93,7 +112,7 @@ export class SymbolMerge {
       ];
     }
     const effects = await this.#effectsOf(ours, judgement, loads);
-    if (effects[0]?.made && !loads.last.load) checkKnownAt(knownAtMs, ours.ref.latest);
+    if (effects[0]?.made && !loads.last.load && !departure) checkKnownAt(knownAtMs, ours.ref.latest);
     return effects;
   }
 
@@ -116,9 +135,7 @@ export class SymbolMerge {
     const loads = await this.#loadsFor(ours, judgement);
     // A table that wins a conflict takes the place of the main line's own loads.
     const isOverruled = judgement.kind === "take" && this.isConflict;
-    const start = isOverruled
-      ? draft.backAt(this.#lastMerge(ours)?.into ?? this.#pin?.version ?? -1)
-      : await this.#withHistory(draft, copierFrom);
+    const start = await this.#withRenames(isOverruled ? draft.backAt(this.forkOf(ours).into) : draft, copierFrom);
     const changed = await this.#planTable(start, judgement, loads, copierFrom);
 
     const { sequence, latest, once } = this.#theirs.ref;
@@ -138,29 +155,23 @@ export class SymbolMerge {
   }
 
   get isConflict(): boolean {
-    return this.#judged!.judgement.kind === "conflict";
+    return this.#judged!.judgement.kind === "conflict" || this.renames?.dispute !== undefined;
   }
 
-  get #arrival(): Rename | undefined {
-    return this.rename?.to === this.call.symbol ? this.rename : undefined;
-  }
-
-  /** The new name of a rename first gets what the main line has under the old one. */
-  async #withHistory(draft: Draft, copierFrom: CopierFrom): Promise<Draft> {
-    if (!this.#arrival) return draft;
-    const { id, from, source } = this.#arrival;
+  /** The name's table leaves, or is deleted as it was on the branch, and the one that arrives brings its history. */
+  async #withRenames(draft: Draft, copierFrom: CopierFrom): Promise<Draft> {
+    const { departure, arrival } = this.renames ?? {};
+    if (!departure && !arrival) return draft;
+    const emptied = await draft.withoutSymbol(departure && { id: departure.id, symbol: departure.to });
+    if (!arrival) return emptied;
+    const { id, from, source, fork, isOverruled } = arrival;
     const route = { from, source, to: this.call, uploads: draft.tools.uploads, copier: copierFrom(from) };
-    return (await arriving(draft, route, id)).draft;
-  }
-
-  /** The branch's version that both sides go on from. */
-  #baseNumber(ours: Base): number | null {
-    const merged = this.#lastMerge(ours);
-    return merged ? merged.version : (this.#pin?.version ?? null);
+    const { draft: arrived, renumber } = await arriving(emptied, route, id);
+    return isOverruled ? arrived.backAt(renumber(fork.into + 1) - 1) : arrived;
   }
 
   #loadsFor(ours: Base, { kind }: Judgement): Promise<Loads> {
-    const after = this.#arrival?.through ?? this.#baseNumber(ours) ?? -1;
+    const after = this.renames?.arrival?.through ?? this.forkOf(ours).version ?? -1;
     return loadsOn(this.#branch, this.#theirs, after, kind === "take" && !this.isConflict);
   }
 
@@ -169,7 +180,7 @@ export class SymbolMerge {
     const standing = this.#theirs.ref.once.flatMap(spentIn).filter(({ undoneAt }) => undoneAt < 0);
     if (judgement.kind === "take") return standing;
     if (this.isConflict) return [];
-    const after = this.#baseNumber(ours) ?? -1;
+    const after = this.forkOf(ours).version ?? -1;
     // An earlier merge has decided on the loads up to its base.
     const fresh = standing.filter(({ version }) => version > after || version < 0);
     if (judgement.kind !== "combine" || this.#winner !== "main" || judgement.rows.disputed.length === 0) return fresh;
@@ -201,7 +212,7 @@ export class SymbolMerge {
   async #judge(ours: Base): Promise<Judgement> {
     const merged = this.#lastMerge(ours);
     const [main, branch] = [ours.ref.latest, this.#theirs.ref.latest];
-    const baseNumber = this.#baseNumber(ours);
+    const baseNumber = this.forkOf(ours).version;
     // Another merge may have brought a later state of the branch than this one has read.
     if ((branch?.version ?? null) === baseNumber || (merged && merged.sequence >= this.#theirs.ref.sequence))
       return { kind: "skip" };
@@ -265,9 +276,9 @@ export class SymbolMerge {
     copierFrom: CopierFrom,
   ): Promise<Draft> {
     const { latest } = this.#theirs.ref;
-    if (judgement.kind === "keep" || (judgement.kind === "combine" && !judgement.isChange)) return start;
-    if (!latest) return start.withoutSymbol(this.rename && { id: this.rename.id, symbol: this.rename.to });
-    if (this.#arrival?.isChange === false) return start;
+    if (keepsMain(judgement)) return start;
+    if (!latest) return this.renames?.departure ? start : start.withoutSymbol();
+    if (this.renames?.arrival?.isChange === false) return start;
     const bring = await this.#bringer(start, copierFrom);
     const broughtTable = async (version: Version): Promise<Root> => {
       const root = await rootOf(this.#branch, this.#theirs, version);

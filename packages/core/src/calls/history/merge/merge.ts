@@ -14,8 +14,9 @@ import { checkSize, type Planner, Publisher, publishedOf } from "../../transacti
 import { knownAtMsOf } from "../../write/preconditions/known-at.ts";
 import { hasChangedSince } from "../carry.ts";
 import type { MergeOptions, Published } from "../types.ts";
-import { findRenames, type Sides } from "./merge-renames.ts";
-import { type Judgement, SymbolMerge } from "./merge-symbol.ts";
+import type { Rename } from "./merge-renames.ts";
+import { disputesOver, findRenames, namesOf, type Sides } from "./merge-renames.ts";
+import { type Judgement, keepsMain, SymbolMerge } from "./merge-symbol.ts";
 
 /** Judging a symbol may hold three of its segments in memory. */
 const JUDGED_AT_ONCE = 8;
@@ -39,15 +40,13 @@ export async function merge(call: LibraryCall, name: string, options: MergeOptio
     const views = await mapLimited(changed, WIDTH, ({ symbol }) => map.view(symbol));
     const judged = await mapLimited([...changed.entries()], JUDGED_AT_ONCE, async ([at, theirs]): Promise<Judged> => {
       const merge = new SymbolMerge(onSymbol(call, theirs.symbol), onSymbol(branch, theirs.symbol), theirs, options);
-      return { merge, ours: views[at]!, theirs, judgement: await merge.judge(views[at]!) };
+      const ours = views[at]!;
+      return { merge, ours, theirs, fork: merge.forkOf(ours), judgement: await merge.judge(ours) };
     });
-    refuseConflicts(judged);
-    const due = judged.filter(({ judgement }) => judgement.kind !== "skip");
+    const news = judged.filter(({ judgement }) => judgement.kind !== "skip");
+    const due = await withRenames(news, await findRenames(call, branch, news), options);
+    refuseConflicts(due);
     checkSize(due.length);
-    const taken = due.filter(({ merge, judgement }) => judgement.kind === "take" && !merge.isConflict);
-    const renames = await findRenames(call, branch, taken);
-    const renameOf = new Map(renames.flatMap((each) => [each.source.symbol, each.to].map((name) => [name, each])));
-    for (const { merge, ours } of taken) merge.rename = renameOf.get(ours.symbol);
     if (options.dryRun || due.length === 0) return predict(call, due, knownAtMs);
 
     const deleted = await deletedBranches(call, views);
@@ -56,7 +55,7 @@ export async function merge(call: LibraryCall, name: string, options: MergeOptio
         call: merge.call,
         check(base) {
           // A move is planned on what has been seen of both its names.
-          if (merge.rename && hasChangedSince(seen, base)) throw overtakenOn(quote(base.symbol));
+          if (merge.renames && hasChangedSince(seen, base)) throw overtakenOn(quote(base.symbol));
         },
         async plan(draft, copierFrom) {
           const ours = draft.base;
@@ -68,6 +67,30 @@ export async function merge(call: LibraryCall, name: string, options: MergeOptio
     );
     return publisher.commit(planners, options);
   });
+}
+
+/** Tells each symbol its part in the renames, and judges it again. */
+function withRenames(
+  news: readonly Judged[],
+  found: readonly Rename[],
+  { onConflict }: MergeOptions,
+): Promise<Judged[]> {
+  const byName = new Map(news.map((each) => [each.ours.symbol, each]));
+  const outright = (name: string): Judgement | undefined =>
+    byName.get(name)!.merge.isConflict ? undefined : byName.get(name)!.judgement;
+  // The main line may have made the same rename by itself.
+  const open = found.filter((rename) => !namesOf(rename).map(outright).every(keepsMain));
+  const disputes = disputesOver(open, (name) => outright(name)?.kind === "take", onConflict === "main");
+  const repeated = open.filter(({ source }) => onConflict !== "main" || !disputes.has(source.symbol));
+  for (const name of open.flatMap(namesOf)) {
+    const arrival = repeated.find(({ to }) => to === name);
+    byName.get(name)!.merge.renames = {
+      departure: repeated.find(({ source }) => source.symbol === name),
+      arrival: arrival && { ...arrival, isOverruled: disputes.has(arrival.source.symbol) },
+      dispute: disputes.get(name),
+    };
+  }
+  return mapLimited(news, 1, async (each) => ({ ...each, judgement: await each.merge.judge(each.ours) }));
 }
 
 function refuseConflicts(judged: readonly Pick<Judged, "ours" | "judgement">[]): void {
