@@ -1,7 +1,9 @@
 // The benchmark's tables, from a fixed seed.
 import {
   Field,
+  Float32,
   Float64,
+  Int32,
   Int64,
   makeData,
   RecordBatch,
@@ -130,4 +132,40 @@ export function wide(rows, columns) {
     { type: new Float64(), data: new Float64Array(rows).map(random) },
   ]);
   return tableOf(rows, { ts: times(rows, 0, random), ...Object.fromEntries(floats) });
+}
+
+/** Each of 2,000 sensors with long names reports once in ten seconds, in no order. A tenth of the temperatures are null. */
+export function sensors(rows) {
+  const dice = new Dice(17);
+  const names = Array.from({ length: 2000 }, (_, n) => `site-${n % 11}/line-${n % 37}/sensor-${n}`);
+  const levels = names.map(() => dice.between(500, 9000));
+  const ids = new Int32Array(rows).map(() => dice.below(names.length));
+  const nullBitmap = new Uint8Array(Math.ceil(rows / 8));
+  for (let row = 0; row < rows; row++) nullBitmap[row >> 3] |= dice.chance(0.9) << (row & 7);
+  const timeOf = (_, row) => START_NS + BigInt(Math.floor(row / names.length)) * 10n ** 10n;
+  return tableOf(rows, {
+    ts: { type: new TimestampNanosecond(), data: BigInt64Array.from({ length: rows }, timeOf) },
+    sensor: textOf(rows, 32, (row) => names[ids[row]]),
+    temperature: {
+      type: new Float32(),
+      nullBitmap,
+      data: Float32Array.from(ids, (id) => (levels[id] + dice.below(200)) / 100),
+    },
+    vibration: { type: new Float32(), data: new Float32Array(rows).map(dice.fraction) },
+    battery: { type: new Int32(), data: new Int32Array(rows).map(() => dice.between(1, 100)) },
+  });
+}
+
+/** `user` is one of 1.2 million addresses, and `product` one of 100,000 numbers. A twentieth of the amounts are null. */
+export function orders(rows) {
+  const dice = new Dice(19);
+  const users = Array.from({ length: 1_200_000 }, () => `${dice.id().slice(0, dice.between(8, 14))}@example.org`);
+  const nullBitmap = new Uint8Array(Math.ceil(rows / 8));
+  for (let row = 0; row < rows; row++) nullBitmap[row >> 3] |= dice.chance(0.95) << (row & 7);
+  return tableOf(rows, {
+    ts: times(rows, 0, dice.fraction),
+    user: textOf(rows, 26, () => dice.pick(users)),
+    product: { type: new Int64(), data: new BigInt64Array(rows).map(() => BigInt(dice.below(100_000))) },
+    amount: { type: new Float64(), nullBitmap, data: new Float64Array(rows).map(() => dice.below(100_000) / 100) },
+  });
 }

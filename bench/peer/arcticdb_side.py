@@ -6,7 +6,6 @@ import time
 import arcticdb
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from arcticdb_ext import set_config_int
 
@@ -48,7 +47,9 @@ def summary(result, column):
     data = getattr(result, "data", result)
     if column is None:
         return [len(data), 0]
-    return [len(data), float(data[column].sum() if isinstance(data, pd.DataFrame) else pc.sum(data[column]).as_py())]
+    # ArcticDB keeps a missing float as NaN, which pandas leaves out of a sum.
+    values = data[column] if isinstance(data, pd.DataFrame) else data[column].to_pandas()
+    return [len(data), float(values.astype("float64").sum())]
 
 
 def run(code, names, prepare=None, checked=False, column=None, **_):

@@ -16,8 +16,8 @@ function summary(result, column) {
   let [rows, sum] = [0, 0];
   for (const { table } of [result].flat()) {
     rows += table.numRows;
-    for (const { values, length } of table.getChild(column).data)
-      for (let row = 0; row < length; row++) sum += Number(values[row]);
+    for (const data of table.getChild(column).data)
+      for (let row = 0; row < data.length; row++) if (data.getValid(row)) sum += Number(data.values[row]);
   }
   return [rows, sum];
 }
@@ -32,7 +32,7 @@ const REQUESTS = {
   async connect({ uri }) {
     await store?.close();
     store = await open(uri);
-    library = await store.library("bench", { create: true, ...(encoding === "packed" && { encoding }) });
+    library = await store.library("bench", { create: true, ...(encoding === "plain" && { encoding }) });
   },
   async run({ name, names, checked, column }) {
     const { firn, releases } = WORKLOADS.find((workload) => workload.name === name);

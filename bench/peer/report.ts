@@ -40,7 +40,7 @@ export function bytesTable(results) {
     ...shares(result).map(rounded),
   ]);
   if (main.length > 1)
-    rows.push(["geometric mean of the first three", ...names.map(() => ""), ...meansOf(main).map(rounded)]);
+    rows.push(["geometric mean of the first four", ...names.map(() => ""), ...meansOf(main).map(rounded)]);
   return markdown(
     ["Table", ...names.map((name) => `${name}, MB`), ...names.slice(1).map((name) => `Share, ${name}`)],
     rows,

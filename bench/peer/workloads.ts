@@ -1,13 +1,24 @@
 // Each workload, for Firn and as a Python expression for ArcticDB. `n` counts the runs, from 0.
 // `needs` is the workload whose data it reads, and `table` the table that it writes.
 // `fmt` is an output format: ArcticDB reads in each of its formats, and its fastest counts.
-import { interleaved, longNames, randomFloats, START_NS, STEP_NS, ticks, uniqueText, wide } from "../tables.ts";
+import {
+  interleaved,
+  longNames,
+  randomFloats,
+  START_NS,
+  STEP_NS,
+  sensors,
+  ticks,
+  uniqueText,
+  wide,
+} from "../tables.ts";
 
 /** `flights` is read from vega-datasets. */
 export const TABLES = {
   ticks: () => ticks(5_000_000),
   tickers: () => interleaved(5_000_000),
   flights: undefined,
+  sensors: () => sensors(5_000_000),
   floats: () => randomFloats(4_000_000),
   "unique text": () => uniqueText(2_000_000),
   "long names": () => longNames(3_000_000),
@@ -55,6 +66,15 @@ const FLIGHTS = {
   above: ["delay", 135],
   every: ["1d", "1D"],
   range: ["2001-04-01T00:00Z", "2001-04-02T20:00Z"].map((time) => BigInt(Date.parse(time)) * 1_000_000n),
+};
+
+const SENSORS = {
+  mean: "temperature",
+  sum: "battery",
+  key: "sensor",
+  above: ["battery", 99],
+  every: ["1h", "1h"],
+  range: [12_300n, 12_540n].map((seconds) => START_NS + seconds * 10n ** 9n),
 };
 
 function bulk(table, { mean, sum, key, above, every, range }, kinds = undefined) {
@@ -119,6 +139,7 @@ export const WORKLOADS = [
   ...bulk("ticks", TRADES),
   ...bulk("tickers", TRADES),
   ...bulk("flights", FLIGHTS),
+  ...bulk("sensors", SENSORS),
   ...bulk("floats", TRADES, ["write", "read all", "one column"]),
   ...bulk("unique text", TRADES, ["write", "read all", "filter"]),
   ...bulk("long names", TRADES, ["write", "read all", "group by"]),
@@ -180,4 +201,4 @@ export const WORKLOADS = [
 ];
 
 /** The headline figures are geometric means over these. */
-export const MAIN_TABLES = ["ticks", "tickers", "flights"];
+export const MAIN_TABLES = ["ticks", "tickers", "flights", "sensors"];

@@ -24,7 +24,11 @@ export const ALL_NULL: i32 = 2;
 export const INTEGERS: usize = BLOCK_SCRATCH + 0x40;
 export const LOW: usize = INTEGERS + 0x2040;
 export const HIGH: usize = LOW + 0x1040;
-export const FREE_SCRATCH: usize = HIGH + 0x1040;
+/** The values as they came, in 8 bytes each, and the stages between the integers and their codes. */
+export const WIDENED: usize = HIGH + 0x1040;
+export const OFFSETS: usize = WIDENED + 0x2040;
+export const QUOTIENTS: usize = OFFSETS + 0x2040;
+export const EXCEPTION_ROWS: usize = QUOTIENTS + 0x2040;
 
 /** Adding this to a double below 2^51 rounds it to a whole number, which then lies in the low bits of the sum. */
 export const ROUNDER: f64 = 6755399441055744;

@@ -1,10 +1,39 @@
-// The least and the greatest of the values in `INPUT`, as two doubles in `OUTPUT`. There is at least one value.
-import { INPUT, OUTPUT, ROWS } from "./memory";
+// Fills `SUMMARY` for the values in `INPUT`, of which there is at least one.
+import { INPUT, ROWS, SUMMARY, VALIDITY } from "./memory";
+import { setNulls } from "./nulls";
 
 /** For each length up to 6, the bits of a word that it covers. */
 const PREFIX_MASKS = memory.data<i64>([0, 0xff, 0xffff, 0xffffff, 0xffffffff, 0xffffffffff, 0xffffffffffff]);
 /** A whole number below it can stand in the low bits of this double, which then is their sum. */
 const TWO_TO_52: f64 = 4503599627370496;
+
+export function startSummary(): void {
+  setSummary(Infinity, -Infinity, 0);
+}
+
+export function summarise(least: f64, most: f64): void {
+  if (least < load<f64>(SUMMARY)) store<f64>(SUMMARY, least);
+  if (most > load<f64>(SUMMARY, 8)) store<f64>(SUMMARY, most, 8);
+}
+
+export function summariseOne(value: f64): void {
+  if (F64.isNaN(value)) store<f64>(SUMMARY, load<f64>(SUMMARY, 16) + 1, 16);
+  inline.always(summarise(value, value));
+}
+
+function setSummary(least: f64, most: f64, nans: i32): void {
+  store<f64>(SUMMARY, least);
+  store<f64>(SUMMARY, most, 8);
+  store<f64>(SUMMARY, nans, 16);
+}
+
+function leastOf(two: v128): f64 {
+  return min(f64x2.extract_lane(two, 0), f64x2.extract_lane(two, 1));
+}
+
+function mostOf(two: v128): f64 {
+  return max(f64x2.extract_lane(two, 0), f64x2.extract_lane(two, 1));
+}
 
 /** For text and bytes whose offsets are in `ROWS`. A cell counts as its first six bytes, read as a big-endian number. */
 export function boundCells(count: i32): void {
@@ -19,8 +48,7 @@ export function boundCells(count: i32): void {
     least = f64x2.pmin(least, keys);
     most = f64x2.pmax(most, keys);
   }
-  store<f64>(OUTPUT, min(f64x2.extract_lane(least, 0), f64x2.extract_lane(least, 1)) - TWO_TO_52);
-  store<f64>(OUTPUT, max(f64x2.extract_lane(most, 0), f64x2.extract_lane(most, 1)) - TWO_TO_52, 8);
+  setSummary(leastOf(least) - TWO_TO_52, mostOf(most) - TWO_TO_52, 0);
 }
 
 function prefixAt(origin: usize, at: usize): i64 {
@@ -28,30 +56,28 @@ function prefixAt(origin: usize, at: usize): i64 {
   return load<i64>(origin + start) & load<i64>(min<usize>(load<usize>(at, ROWS + 4) - start, 6) << 3, PREFIX_MASKS);
 }
 
-/** It passes over NaN, and gives their number. */
-export function boundDoubles(count: i32): i32 {
-  const padding = -count & 3;
-  for (let row = count; row < count + padding; row++) store<f64>(row << 3, NaN, INPUT);
+/** For floats of 4 or 8 bytes. It passes over NaN, and with `hasNulls` over the rows that are clear in `VALIDITY`. */
+export function boundFloats(count: i32, size: i32, hasNulls: bool): void {
+  // With every bit set, a float of either size is NaN.
+  const nulls = hasNulls ? setNulls(INPUT, VALIDITY, count, size, -1) : 0;
+  memory.fill(INPUT + count * size, 0xff, 32);
   // Two of each, so that one comparison need not wait for the other.
   let least = f64x2.splat(Infinity);
   let most = f64x2.splat(-Infinity);
   let otherLeast = least;
   let otherMost = most;
   let nans = i64x2.splat(0);
-  for (let at: usize = 0, end: usize = count << 3; at < end; at += 32) {
-    const two = v128.load(at, INPUT);
-    const others = v128.load(at, INPUT + 16);
+  for (let at: usize = 0, end: usize = count * size; at < end; at += 4 * size) {
+    const two = size === 4 ? f64x2.promote_low_f32x4(v128.load64_zero(at, INPUT)) : v128.load(at, INPUT);
+    const others = size === 4 ? f64x2.promote_low_f32x4(v128.load64_zero(at, INPUT + 8)) : v128.load(at, INPUT + 16);
     least = f64x2.pmin(least, two);
     most = f64x2.pmax(most, two);
     otherLeast = f64x2.pmin(otherLeast, others);
     otherMost = f64x2.pmax(otherMost, others);
     nans = i64x2.sub(nans, i64x2.add(f64x2.ne(two, two), f64x2.ne(others, others)));
   }
-  least = f64x2.pmin(least, otherLeast);
-  most = f64x2.pmax(most, otherMost);
-  store<f64>(OUTPUT, min(f64x2.extract_lane(least, 0), f64x2.extract_lane(least, 1)));
-  store<f64>(OUTPUT, max(f64x2.extract_lane(most, 0), f64x2.extract_lane(most, 1)), 8);
-  return i32(i64x2.extract_lane(nans, 0) + i64x2.extract_lane(nans, 1)) - padding;
+  const found = i32(i64x2.extract_lane(nans, 0) + i64x2.extract_lane(nans, 1)) - (-count & 3) - nulls;
+  setSummary(leastOf(f64x2.pmin(least, otherLeast)), mostOf(f64x2.pmax(most, otherMost)), found);
 }
 
 /** For signed integers. */
@@ -67,6 +93,5 @@ export function boundIntegers(count: i32): void {
     least = select<i64>(lesser, least, lesser < least);
     most = select<i64>(greater, most, greater > most);
   }
-  store<f64>(OUTPUT, f64(least));
-  store<f64>(OUTPUT, f64(most), 8);
+  setSummary(f64(least), f64(most), 0);
 }

@@ -1,11 +1,11 @@
 // Turns cells into codes over a dictionary of the distinct ones, and codes back into cells.
+import { hashOf, hashOfHead, haveSameRest, headOf, placeCells } from "./hashes";
 import {
   CODES,
   copyOver,
   DICTIONARY_BYTES,
   DICTIONARY_OFFSETS,
   HASH_TABLE,
-  INPUT,
   isValid,
   MAX_DICTIONARY_BYTES,
   MAX_ENTRIES,
@@ -19,19 +19,6 @@ const LENGTH: usize = 8;
 const CODE: usize = 12;
 const MIN_SLOT_BITS: i32 = 14;
 const MAX_SLOT_BITS: i32 = 18;
-const MIX: u64 = (u64(0x9e3779b9) << 32) | 0x7f4a7c15;
-/** For each length up to 8, the bits of a word that it covers. */
-const MASKS = memory.data<i64>([
-  0,
-  0xff,
-  0xffff,
-  0xffffff,
-  0xffffffff,
-  0xffffffffff,
-  0xffffffffffff,
-  i64.MAX_VALUE >> 7,
-  -1,
-]);
 
 let slotBits: i32 = 0;
 let entries: i32 = 0;
@@ -43,41 +30,38 @@ export function startDictionary(): void {
 }
 
 /**
- * Fills `CODES` for the cells in `INPUT`, adding the new ones to the dictionary. They have `size` bytes each or, if that
- * is negative, their offsets in `ROWS`. A null gets -1. It gives the number of entries, or -1 once there is no room.
+ * Fills `CODES` for the cells in `INPUT`, adding the new ones to the dictionary. They lie as `placeCells` says. A null
+ * may get any code. It gives the number of entries, or -1 once there is no room.
  */
 export function encodeCells(rows: i32, size: i32, hasNulls: bool): i32 {
-  const origin = INPUT - usize(load<i32>(ROWS));
+  const origin = placeCells(rows, size);
   for (let row = 0; row < rows; row++) {
-    if (size < 0 && !hasNulls) row = encodeKnown(row, rows, origin);
+    row = encodeKnownLong(encodeKnownShort(row, rows, origin), rows, origin);
     if (row === rows) break;
-    const cell = size < 0 ? origin + load<usize>(row << 2, ROWS) : INPUT + row * size;
-    const length = size < 0 ? load<i32>(row << 2, ROWS + 4) - load<i32>(row << 2, ROWS) : size;
-    let code = -1;
-    if (!hasNulls || inline.always(isValid(row))) {
-      if (length > MAX_ENTRY_BYTES) return -1;
-      const slot = inline.always(findSlot(cell, length, u64(64 - slotBits)));
-      code = load<i32>(slot, CODE) - 1;
-      if (code < 0) {
-        code = entries;
-        if (!add(slot, cell, length)) return -1;
-      }
-    }
-    store<i32>(row << 2, code, CODES);
+    if (hasNulls && !inline.always(isValid(row))) continue;
+    const cell = origin + load<usize>(row << 2, ROWS);
+    const length = load<i32>(row << 2, ROWS + 4) - load<i32>(row << 2, ROWS);
+    if (length > MAX_ENTRY_BYTES) return -1;
+    const slot = inline.always(findSlot(cell, length, u64(64 - slotBits)));
+    const known = load<i32>(slot, CODE) - 1;
+    store<i32>(row << 2, known < 0 ? entries : known, CODES);
+    if (known < 0 && !add(slot, cell, length)) return -1;
   }
   return entries;
 }
 
-/** The usual case in a loop of its own: cells of 1 to 8 bytes that lie in their first slot. It gives the first other row. */
-function encodeKnown(first: i32, rows: i32, origin: usize): i32 {
+// The usual cases have loops of their own, which call nothing and so keep all in registers. Each gives the first other row.
+
+/** Cells of 1 to 8 bytes that lie in their first slot. */
+function encodeKnownShort(first: i32, rows: i32, origin: usize): i32 {
   const shift = u64(64 - slotBits);
   let at: usize = first << 2;
   for (const end: usize = rows << 2; at < end; at += 4) {
     const start = load<usize>(at, ROWS);
     const length = load<usize>(at, ROWS + 4) - start;
     if (length - 1 > 7) break;
-    const head = load<u64>(origin + start) & load<u64>(length << 3, MASKS);
-    const slot = usize(inline.always(hashOf(head)) >> shift) << 4;
+    const head = inline.always(headOf(origin + start, length));
+    const slot = usize(inline.always(hashOfHead(head)) >> shift) << 4;
     if (load<u64>(slot, HASH_TABLE) !== head) break;
     if (load<usize>(slot, HASH_TABLE + LENGTH) !== length) break;
     store<i32>(at, load<i32>(slot, HASH_TABLE + CODE) - 1, CODES);
@@ -85,43 +69,37 @@ function encodeKnown(first: i32, rows: i32, origin: usize): i32 {
   return i32(at >> 2);
 }
 
-function hashOf(head: u64): u64 {
-  return (head ^ (head >> 29)) * MIX;
+function encodeKnownLong(first: i32, rows: i32, origin: usize): i32 {
+  const shift = u64(64 - slotBits);
+  let at: usize = first << 2;
+  for (const end: usize = rows << 2; at < end; at += 4) {
+    const start = load<usize>(at, ROWS);
+    const length = load<usize>(at, ROWS + 4) - start;
+    if (length <= 8) break;
+    const code = load<i32>(inline.always(findSlot(origin + start, length, shift)), CODE) - 1;
+    if (code < 0) break;
+    store<i32>(at, code, CODES);
+  }
+  return i32(at >> 2);
 }
 
 /** The slot that has the cell, or else the empty one where it belongs. */
-function findSlot(cell: usize, length: i32, shift: u64): usize {
+function findSlot(cell: usize, length: usize, shift: u64): usize {
   const head = inline.always(headOf(cell, length));
-  let hash = inline.always(hashOf(head));
-  if (length > 8) {
-    for (let at = 8; at < length - 8; at += 8) hash = (rotl<u64>(hash, 27) ^ load<u64>(cell + at)) * MIX;
-    hash = (rotl<u64>(hash, 27) ^ load<u64>(cell + length - 8)) * MIX;
-    hash = (hash ^ (hash >> 32) ^ u64(length)) * MIX;
-  }
+  const last = usize(u64.MAX_VALUE >> shift);
   let slot: usize = 0;
-  for (let position = usize(hash >> shift); ; position = (position + 1) & usize(u64.MAX_VALUE >> shift)) {
+  for (let position = usize(inline.always(hashOf(cell, length)) >> shift); ; position = (position + 1) & last) {
     slot = HASH_TABLE + (position << 4);
     const code = load<i32>(slot, CODE);
     if (code === 0) break;
-    if (load<u64>(slot) !== head || load<i32>(slot, LENGTH) !== length) continue;
-    if (length <= 8 || inline.always(sameRest(cell, inline.always(entryAt(code - 1)), length))) break;
+    if (load<u64>(slot) !== head || load<usize>(slot, LENGTH) !== length) continue;
+    if (length <= 8 || inline.always(haveSameRest(cell, inline.always(entryAt(code - 1)), length))) break;
   }
   return slot;
 }
 
-function headOf(cell: usize, length: i32): u64 {
-  return load<u64>(cell) & load<u64>(min(length, 8) << 3, MASKS);
-}
-
 function entryAt(code: i32): usize {
   return DICTIONARY_BYTES + load<i32>(code << 2, DICTIONARY_OFFSETS);
-}
-
-/** For cells of more than 8 bytes. */
-function sameRest(a: usize, b: usize, length: i32): bool {
-  let differing = load<u64>(a + length - 8) ^ load<u64>(b + length - 8);
-  for (let at = 8; at < length - 8; at += 8) differing |= load<u64>(a + at) ^ load<u64>(b + at);
-  return differing === 0;
 }
 
 function add(slot: usize, cell: usize, length: i32): bool {
@@ -147,14 +125,6 @@ function rehash(bits: i32): void {
     const length = i32(entryAt(code + 1) - entryAt(code));
     fillSlot(findSlot(entryAt(code), length, u64(64 - bits)), entryAt(code), length, code);
   }
-}
-
-/** Whether each of the `count` 32-bit codes in `OUTPUT` is below `limit`. */
-export function checkCodes(count: i32, limit: u32): bool {
-  v128.store(count << 2, i32x4.splat(0), OUTPUT);
-  let most = i32x4.splat(0);
-  for (let at: usize = 0, end: usize = count << 2; at < end; at += 16) most = i32x4.max_u(most, v128.load(at, OUTPUT));
-  return i32x4.all_true(i32x4.lt_u(most, i32x4.splat(limit)));
 }
 
 /**

@@ -1,9 +1,12 @@
 // The WebAssembly kernels, in AssemblyScript. `npm run kernels` compiles them into ../src/base/kernels/compiled.ts.
-export { boundCells, boundDoubles, boundIntegers } from "./bounds";
-export { checkCodes, encodeCells, expandCodes, startDictionary } from "./dictionary";
+export { findBars } from "./bars";
+export { boundCells, boundFloats, boundIntegers } from "./bounds";
+export { encodeCells, expandCodes, startDictionary } from "./dictionary";
 export { multiply, reaches, toDoubles } from "./doubles";
+export { hashCells } from "./hashes";
 export { compressBytes, compressNeighbours, compressRepeats, decompress } from "./lz4";
-export { CODES, DICTIONARY_BYTES, DICTIONARY_OFFSETS, INPUT, OUTPUT, ROWS, VALIDITY } from "./memory";
+export { CODES, DICTIONARY_BYTES, DICTIONARY_OFFSETS, INPUT, OUTPUT, ROWS, SUMMARY, VALIDITY } from "./memory";
+export { dropNulls } from "./nulls";
 export { ascends, narrowOffsets, shiftOffsets, widenOffsets } from "./offsets";
 export { packBlocks } from "./pack";
 export { markDoubles, markIntegers, pickTrue } from "./select";

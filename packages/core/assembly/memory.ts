@@ -19,8 +19,10 @@ export const ROWS: usize = OUTPUT + WINDOW_BYTES + SPARE;
 export const CODES: usize = ROWS + SPARE;
 /** One bit for each row of a stripe, set unless the row is null. */
 export const VALIDITY: usize = CODES + SPARE;
+/** Three doubles: the least and the greatest of some values, and how many were NaN. */
+export const SUMMARY: usize = VALIDITY + 0xfc0;
 /** Room for the stages of one block. */
-export const BLOCK_SCRATCH: usize = VALIDITY + 0x1000;
+export const BLOCK_SCRATCH: usize = SUMMARY + 0x40;
 
 export const MAX_ENTRIES: i32 = 0x20000;
 export const MAX_ENTRY_BYTES: i32 = 0x10000;

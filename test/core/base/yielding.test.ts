@@ -4,8 +4,9 @@ import { backend, open, verify } from "firndb";
 import { describe, expect, test } from "vitest";
 import { fresh } from "../../../packages/core/src/base/memory.ts";
 import { Pace } from "../../../packages/core/src/base/pace.ts";
-import { codesInSteps, codesOf } from "../../../packages/core/src/rows/columns/codes.ts";
+import { codesOf } from "../../../packages/core/src/rows/columns/codes.ts";
 import { bytesOf, makeColumn } from "../../../packages/core/src/rows/columns/column.ts";
+import { Interner } from "../../../packages/core/src/rows/columns/interner.ts";
 import { CALLS, furnish, prepared } from "../../support/calls.ts";
 import { counting, fails, INDEX, libraryOn, upTo } from "../../support/helpers.ts";
 import { longOnMinio, onBackends } from "../../support/places.ts";
@@ -145,15 +146,15 @@ describe("work that grows with more than the number of rows is counted", () => {
 test("very many distinct cells are numbered in steps, and as they are at once", async () => {
   const values = new BigInt64Array(300_000).map((_, row) => BigInt((row * 7919) % 200_003));
   const column = makeColumn(new Int64(), values.length, { values: bytesOf(values) });
-  const workspace = { allocate: fresh, pace: new Pace({ ms: Infinity }) };
-  let coded;
+  const [interner, pace] = [new Interner(), new Pace({ ms: Infinity })];
+  let ids;
   expect(
     await turnsDuring(async () => {
-      coded = await codesInSteps(column, workspace);
+      ids = await interner.internInSteps(column, pace);
     }),
   ).toBeGreaterThan(20);
   const { codes, dictionary } = codesOf(column, fresh);
-  expect(Buffer.compare(bytesOf(coded.codes), bytesOf(codes))).toBe(0);
-  expect(Buffer.compare(coded.dictionary.values, dictionary.values)).toBe(0);
+  expect(Buffer.compare(bytesOf(ids), bytesOf(codes))).toBe(0);
+  expect(Buffer.compare(interner.values(column.type).values, dictionary.values)).toBe(0);
   expect(dictionary.length).toBe(200_003);
 });

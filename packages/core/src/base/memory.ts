@@ -1,18 +1,30 @@
 // Where large buffers come from. The system takes several times longer to hand out a fresh page than it takes to fill it,
 // so bytes that are needed only for a moment go into memory that is used again.
 import { sum } from "./lists.ts";
-import type { Pace } from "./pace.ts";
+import { COST, type Pace } from "./pace.ts";
 
 /** Gives memory that may hold anything, aligned for every typed array. */
 export type Allocate = (length: number) => Uint8Array;
 
 export const fresh: Allocate = (length) => new Uint8Array(Buffer.allocUnsafeSlow(length).buffer);
 
+export type Numbers = Uint8Array | Int32Array | Float64Array;
+
 /** The array itself if it is long enough, or else a copy that is twice as long or more. */
-export function withRoom<T extends Uint8Array | Int32Array | Float64Array>(array: T, length: number): T {
+export function withRoom<T extends Numbers>(array: T, length: number): T {
   if (length <= array.length) return array;
   const larger = new (array.constructor as new (length: number) => T)(Math.max(length, array.length * 2));
   larger.set(array);
+  return larger;
+}
+
+/** The same, a part at a time, so that the event loop can turn. Nothing may change the array meanwhile. */
+export async function withRoomInSteps<T extends Numbers>(array: T, length: number, pace: Pace): Promise<T> {
+  if (length <= array.length) return array;
+  const larger = withRoom(array.subarray(0, 0) as T, Math.max(length, array.length * 2));
+  await pace.inParts(array.length, array.BYTES_PER_ELEMENT * COST.byte, (start, end) =>
+    larger.set(array.subarray(start, end), start),
+  );
   return larger;
 }
 

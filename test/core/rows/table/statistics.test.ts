@@ -2,6 +2,7 @@ import {
   Binary,
   Dictionary,
   Field,
+  Float32,
   Float64,
   Int32,
   Int64,
@@ -13,14 +14,23 @@ import {
 import fc from "fast-check";
 import { col, toRows } from "firndb";
 import { expect, test } from "vitest";
+import { Dice } from "../../../support/dice.ts";
 import { libraryOn, rowsOf, tableOf } from "../../../support/helpers.ts";
-import { tableOfData } from "../../../support/packable.ts";
-import { segmentsOf } from "../../../support/segments.ts";
+import { PACKABLE_TYPES, packableColumn, tableOfData } from "../../../support/packable.ts";
+import { ALWAYS_PACKED, segmentsOf } from "../../../support/segments.ts";
 
 const keyOfBytes = (bytes) => Buffer.concat([bytes], 6).readUIntBE(0, 6);
 const COLUMNS = {
   bytes: [new Binary(), fc.uint8Array({ maxLength: 9 }), keyOfBytes],
   integers: [new Int64(), fc.bigInt(-5000n, 5000n), Number],
+  singles: [
+    new Float32(),
+    fc.oneof(
+      fc.float().map((value) => value + 0),
+      fc.constant(null),
+    ),
+    (value) => value,
+  ],
   doubles: [
     new Float64(),
     fc.oneof(
@@ -40,11 +50,32 @@ test.for(["plain", "packed"])("a %s segment's bounds are its least and greatest 
         .with(at % length, rare)
         .with(-1, last);
       await library.write("s", tableOf({ v: [type, values] }));
-      const keys = values.map(keyOf).filter((key) => !Number.isNaN(key));
+      const present = values.filter((value) => value !== null).map(keyOf);
+      const keys = present.filter((key) => !Number.isNaN(key));
       const [{ min, max, nans }] = await segmentsOf(library, "s");
-      expect([min[0], max[0], nans[0]]).toEqual([Math.min(...keys), Math.max(...keys), length - keys.length]);
+      expect([min[0], max[0], nans[0]]).toEqual([Math.min(...keys), Math.max(...keys), present.length - keys.length]);
     });
     await fc.assert(property, { seed: 1, numRuns: 30 });
+  }
+});
+
+test("the bounds that the packer finds are those of the plain column, for every type", async () => {
+  const [plain, packed] = [
+    await libraryOn(undefined, { encoding: "plain" }),
+    await libraryOn(undefined, ALWAYS_PACKED),
+  ];
+  const dice = new Dice(5);
+  const boundsIn = async (library, table) => {
+    await library.write("s", table);
+    const [{ min, max, nans, nulls }] = await segmentsOf(library, "s");
+    // The sign of a zero bounds nothing.
+    return [min, max, nans, nulls].map((each) => Array.from(each, (value) => value + 0));
+  };
+  for (const length of [1, 3, 63, 64, 700, 1024, 1025, 1500, 2049, 2500, 3000, 8193]) {
+    const table = tableOfData(
+      Object.fromEntries(PACKABLE_TYPES.map((type, at) => [`c${at}`, packableColumn(dice, type, length).data])),
+    );
+    expect(await boundsIn(packed, table), `${length} rows`).toEqual(await boundsIn(plain, table));
   }
 });
 

@@ -14,7 +14,7 @@ export const MIN_KERNEL_ROWS = 64;
 
 /** Each is where a region starts in `memory`. */
 type Regions = Record<
-  "INPUT" | "OUTPUT" | "ROWS" | "CODES" | "VALIDITY" | "DICTIONARY_OFFSETS" | "DICTIONARY_BYTES",
+  "INPUT" | "OUTPUT" | "ROWS" | "CODES" | "VALIDITY" | "SUMMARY" | "DICTIONARY_OFFSETS" | "DICTIONARY_BYTES",
   number
 >;
 
@@ -24,14 +24,16 @@ interface Functions {
   compressBytes(length: number): number;
   decompress(length: number, enough: number): number;
   packBlocks(rows: number, size: number, isSigned: boolean, isFloat: boolean, hasNulls: boolean): number;
-  unpackBlocks(firstRow: number, rows: number, size: number, picks: number): number;
+  unpackBlocks(firstRow: number, rows: number, size: number, picks: number, entries: number, ofNull: number): number;
   startDictionary(): void;
   encodeCells(rows: number, size: number, hasNulls: boolean): number;
-  checkCodes(count: number, limit: number): number;
+  hashCells(rows: number, size: number): void;
   expandCodes(rows: number, start: number): number;
-  boundCells(count: number): undefined;
-  boundDoubles(count: number): number;
-  boundIntegers(count: number): undefined;
+  dropNulls(rows: number, size: number): number;
+  findBars(rows: number, origin: bigint, length: bigint, last: bigint): number;
+  boundCells(count: number): void;
+  boundFloats(count: number, size: number, hasNulls: boolean): void;
+  boundIntegers(count: number): void;
   shiftOffsets(count: number, first: number): void;
   narrowOffsets(count: number, first: bigint): number;
   widenOffsets(count: number): void;

@@ -1,6 +1,7 @@
 import type { Table } from "apache-arrow";
+import { buffersUnder } from "../../rows/columns/held-memory.ts";
 import { toTable } from "../../rows/columns/to-arrow.ts";
-import { Aggregation, columnsOf, specOf } from "../../rows/compute/aggregation.ts";
+import { Aggregation, columnsOf, pooledColumnsOf, specOf } from "../../rows/compute/aggregation.ts";
 import type { Query, Selected } from "../../rows/compute/query.ts";
 import { Totals } from "../../rows/compute/totals.ts";
 import { partialsOfBatches } from "../../rows/scan/aggregate-rows.ts";
@@ -21,7 +22,7 @@ export function aggregate(call: SymbolCall, options: AggregateOptions): Promise<
 
 /** With `orderedBy`, the rows come in runs that each ascend in that column, which `first` and `last` then go by. */
 export async function aggregateTable<S extends Selected>(
-  { pace }: LibraryCall,
+  { pace, pool }: LibraryCall,
   options: AggregateOptions,
   select: (query: Query) => Promise<S>,
   orderedBy: string | null = null,
@@ -40,8 +41,10 @@ export async function aggregateTable<S extends Selected>(
   const aggregation = new Aggregation(selected, grouping);
   const totals = new Totals(aggregation);
   for await (const partial of selected.partials?.(grouping) ??
-    partialsOfBatches(aggregation, selected, selected.batches, pace))
+    partialsOfBatches(aggregation, selected, selected.batches, pace)) {
     await totals.merge(partial, pace);
+    pool.reclaim(buffersUnder(pooledColumnsOf(partial)).keys());
+  }
   const { schema, batches } = await totals.finish(pace);
   return { selected, table: toTable(schema.toArrow(), batches) };
 }

@@ -1,5 +1,8 @@
 // Bitmaps, least significant bit first, as Arrow has them.
 
+/** For fewer, a loop is quicker than making a view to copy from. */
+const MIN_COPIED_BITS = 512;
+
 export function bitmapBytes(bits: number): number {
   return Math.ceil(bits / 8);
 }
@@ -25,6 +28,11 @@ export function copyBits(
     if (!source || getBit(source, start + done)) setBit(target, at + done);
   }
   const shift = (start + done) & 7;
+  if (source && shift === 0 && count - done >= MIN_COPIED_BITS) {
+    const [from, bytes] = [(start + done) >> 3, (count - done) >> 3];
+    target.set(source.subarray(from, from + bytes), (at + done) >> 3);
+    done += 8 * bytes;
+  }
   for (; done + 8 <= count; done += 8) {
     const from = (start + done) >> 3;
     target[(at + done) >> 3] = source

@@ -1,13 +1,13 @@
 // A column as codes: for each row, the position of its value in a dictionary.
 import { DataType } from "apache-arrow";
-import { loadKernels, STRIPE_ROWS, WINDOW_BYTES } from "../../base/kernels/kernels.ts";
-import { type Allocate, fresh, type Workspace } from "../../base/memory.ts";
-import { sliceBits } from "./bits.ts";
+import { loadKernels } from "../../base/kernels/kernels.ts";
+import { type Allocate, fresh } from "../../base/memory.ts";
+import { cellsOf, loadCells } from "./cells.ts";
 import { bytesOf, type Column, makeColumn, viewAs } from "./column.ts";
 import { Interner } from "./interner.ts";
 import { indicesOf } from "./numbers.ts";
-import { rowsWithBit, takeAt, takeInSteps } from "./rows.ts";
-import { layoutOf, widthOf } from "./types.ts";
+import { rowsWithBit, takeAt } from "./rows.ts";
+import { layoutOf } from "./types.ts";
 
 export interface Coded {
   /** A null row's code is the dictionary's length. */
@@ -23,17 +23,6 @@ export function codesOf(column: Column, allocate: Allocate): Coded {
   return withNullCodes(column, { codes, dictionary: column.children[0]! }, allocate);
 }
 
-/** The same, but the event loop can turn while very many distinct cells are numbered. */
-export async function codesInSteps(column: Column, { allocate, pace }: Workspace): Promise<Coded> {
-  const coded = DataType.isDictionary(column.type)
-    ? codesOf(column, allocate)
-    : encodeCells(column, Infinity, allocate);
-  if (coded) return coded;
-  const interner = new Interner();
-  const codes = await interner.internInSteps(column, pace, viewAs(Int32Array, allocate(4 * column.length)));
-  return { codes, dictionary: await takeInSteps(column, firstRows(codes, interner.size), pace) };
-}
-
 /** The quick way, for bytes and fixed widths. It gives up on more than `maxEntries` distinct cells, or on very many or long ones. */
 export function encodeCells(column: Column, maxEntries: number, allocate: Allocate): Coded | undefined {
   const { type, length } = column;
@@ -41,12 +30,12 @@ export function encodeCells(column: Column, maxEntries: number, allocate: Alloca
   const layout = layoutOf(type);
   if (layout !== "bytes" && layout !== "fixed") return undefined;
   const codes = allocate(4 * length);
+  const cells = cellsOf(column);
   let entries = 0;
   kernels.startDictionary();
   for (let start = 0; start < length; ) {
-    const rows = loadCells(column, start);
-    entries =
-      rows === 0 ? -1 : kernels.encodeCells(rows, layout === "bytes" ? -1 : widthOf(type), column.nullCount > 0);
+    const rows = loadCells(cells, start);
+    entries = rows === 0 ? -1 : kernels.encodeCells(rows, cells.width, column.nullCount > 0);
     if (entries < 0 || entries > maxEntries) return undefined;
     codes.set(kernels.get(kernels.CODES, 4 * rows), 4 * start);
     start += rows;
@@ -62,19 +51,6 @@ export function asDictionary(type: DataType, { codes, dictionary }: Coded, valid
   return makeColumn(type, codes.length, { values: bytesOf(codes), validity, children: [dictionary] });
 }
 
-/** Gives the kernels as many rows from `start` on as they have room for, and says how many. */
-export function loadCells({ type, length, values, offsets, validity }: Column, start: number): number {
-  const kernels = loadKernels();
-  const width = widthOf(type);
-  const startOf = (row: number): number => (layoutOf(type) === "bytes" ? offsets[row]! : row * width);
-  let rows = Math.min(STRIPE_ROWS, length - start);
-  while (startOf(start + rows) - startOf(start) > WINDOW_BYTES) rows >>= 1;
-  kernels.put(kernels.INPUT, values.subarray(startOf(start), startOf(start + rows)));
-  kernels.put(kernels.ROWS, offsets.subarray(start, start + rows + 1));
-  if (validity) kernels.put(kernels.VALIDITY, sliceBits(validity, start, rows));
-  return rows;
-}
-
 /** Null gets an entry too. */
 function intern(column: Column, allocate: Allocate): Coded {
   const interner = new Interner();
@@ -83,7 +59,7 @@ function intern(column: Column, allocate: Allocate): Coded {
 }
 
 /** For each of the codes below `size`, the first row that has it. */
-export function firstRows(codes: Int32Array, size: number): Int32Array {
+function firstRows(codes: Int32Array, size: number): Int32Array {
   const firsts = new Int32Array(size);
   for (let row = codes.length - 1; row >= 0; row--) firsts[codes[row]!] = row;
   return firsts;

@@ -2,11 +2,10 @@
 import { DataType } from "apache-arrow";
 import { STRIPE_ROWS } from "../../base/kernels/kernels.ts";
 import { firstWhere } from "../../base/lists.ts";
-import { type Allocate, fresh } from "../../base/memory.ts";
-import type { Pace } from "../../base/pace.ts";
+import type { Allocate } from "../../base/memory.ts";
 import { bitmapBytes, sliceBits } from "./bits.ts";
 import { type Column, makeColumn, sliceColumn, viewAs } from "./column.ts";
-import { columnInParts, gather } from "./gather.ts";
+import { gather, Overflow } from "./gather.ts";
 import { dataViewOf } from "./numbers.ts";
 import { Selection } from "./selection.ts";
 import { layoutOf, widthOf } from "./types.ts";
@@ -35,11 +34,11 @@ export function countBefore({ start, picks }: Rows, row: number): number {
   return picks ? firstWhere(picks.length, (at) => picks[at]! >= row) : row - start;
 }
 
-/** Cuts the rows at each multiple of `STRIPE_ROWS`. No stripe is empty. */
-export function stripesOf(rows: Rows): Stripe[] {
+/** Cuts the rows at each multiple of `size`. No stripe is empty. */
+export function stripesOf(rows: Rows, size = STRIPE_ROWS): Stripe[] {
   const stripes: Stripe[] = [];
   for (let start = rows.start, at = 0; start < rows.end; ) {
-    const end = Math.min(start - (start % STRIPE_ROWS) + STRIPE_ROWS, rows.end);
+    const end = Math.min(start - (start % size) + size, rows.end);
     const next = countBefore(rows, end);
     if (next > at) stripes.push({ start, end, picks: rows.picks?.subarray(at, next), at });
     start = end;
@@ -53,7 +52,7 @@ export function takeRows(column: Column, { start, end, picks }: Rows, allocate: 
   return picks ? takeAt(column, picks, allocate, first) : sliceColumn(column, start - first, end - first);
 }
 
-/** The rows at `positions` less `first`, each of which is there at most once. */
+/** The rows at `positions` less `first`. */
 export function takeAt(column: Column, positions: Int32Array, allocate: Allocate, first = 0): Column {
   const { type, values, children } = column;
   const layout = layoutOf(type);
@@ -70,13 +69,9 @@ export function takeAt(column: Column, positions: Int32Array, allocate: Allocate
   return makeColumn(type, positions.length, { ...parts, validity });
 }
 
-/** The same in new memory, a part at a time, so that the event loop can turn. */
-export function takeInSteps(column: Column, positions: Int32Array, pace: Pace): Promise<Column> {
-  return columnInParts(positions.length, pace, (start, end) => takeAt(column, positions.subarray(start, end), fresh));
-}
-
-export function takeBits(bitmap: Uint8Array, { start, end, picks }: Rows): Uint8Array {
-  return picks ? pickBits(bitmap, picks, 0) : sliceBits(bitmap, start, end - start);
+/** `first` is the number of the bitmap's first row. */
+export function takeBits(bitmap: Uint8Array, { start, end, picks }: Rows, first: number): Uint8Array {
+  return picks ? pickBits(bitmap, picks, first) : sliceBits(bitmap, start - first, end - start);
 }
 
 /** The rows whose bit is set or, with `wanted` 0, clear. */
@@ -131,12 +126,14 @@ function pickCells(
   const { offsets: starts, values: source } = column;
   const offsets = viewAs(Int32Array, allocate(4 * (positions.length + 1)));
   offsets[0] = 0;
-  for (let at = 0, end = 0; at < positions.length; at++) {
+  let size = 0;
+  for (let at = 0; at < positions.length; at++) {
     const row = positions[at]! - first;
-    end += starts[row + 1]! - starts[row]!;
-    offsets[at + 1] = end;
+    size += starts[row + 1]! - starts[row]!;
+    offsets[at + 1] = size;
   }
-  const values = allocate(offsets[positions.length]!);
+  if (size !== offsets[positions.length]) throw new Overflow();
+  const values = allocate(size);
   const [words, target] = [dataViewOf(source), dataViewOf(values)];
   for (let at = 0; at < positions.length; at++) {
     let from = starts[positions[at]! - first]!;
@@ -149,4 +146,21 @@ function pickCells(
     }
   }
   return { offsets, values };
+}
+
+/** The numbers from 0 on. */
+export function countingUp(length: number): Int32Array {
+  const numbers = new Int32Array(length);
+  for (let at = 0; at < length; at++) numbers[at] = at;
+  return numbers;
+}
+
+/** What `table` has at each of the positions. */
+export function lookUp(
+  table: Int32Array,
+  positions: ArrayLike<number>,
+  found: Int32Array = new Int32Array(positions.length),
+): Int32Array {
+  for (let at = 0; at < found.length; at++) found[at] = table[positions[at]!]!;
+  return found;
 }

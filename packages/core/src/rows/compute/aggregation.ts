@@ -31,18 +31,43 @@ export interface GroupingSpec extends BarOptions {
   readonly values: readonly (ValueSpec & { readonly name: string })[];
 }
 
-/** The groups of some consecutive rows, in the order that they first appear there. */
+/** One part of each group's key: where its bar starts, or its value of a column of `by`. */
+export interface KeyPart {
+  /** Without `codes`, there is one for each group. */
+  readonly values: Column;
+  /** Each group's position in `values`. A key of one part has none. */
+  readonly codes?: Int32Array | undefined;
+}
+
+/**
+ * The groups of some consecutive rows. Where those have very many distinct values, numbering them here would save next
+ * to nothing. Then the rows themselves are passed on, so that each value is hashed once, in the merge.
+ */
 export interface PartialAggregate {
   readonly rows: number;
   readonly groups: number;
-  /** `ofGroup` has positions in `starts`, which ascend. */
-  readonly bars: { readonly starts: readonly bigint[]; readonly ofGroup: Int32Array } | undefined;
   /** Set if its bars follow another zone than those of the whole. */
   readonly timeZone?: string;
-  /** For each column of `by`, each group's value. */
-  readonly keys: readonly Column[];
-  /** For each reducer. */
+  /** Those of `by`, and then the bar. Two groups have the same key only if each row is a group. */
+  readonly key: readonly KeyPart[];
+  /** For each reducer, but for those that are left to take the rows. */
   readonly states: readonly unknown[];
+  readonly unreduced?: Unreduced | undefined;
+}
+
+export interface Unreduced {
+  /** The positions of the reducers that take them. */
+  readonly reducers: readonly number[];
+  readonly names: readonly string[];
+  /** They may lie in memory of the pool's. */
+  readonly columns: readonly Column[];
+  /** Without it, each row is a group. */
+  readonly groupOfRow: Int32Array | undefined;
+}
+
+/** Those that may lie in memory of the pool's. */
+export function pooledColumnsOf({ unreduced, key }: PartialAggregate): Column[] {
+  return unreduced ? [...unreduced.columns, ...key.map(({ values }) => values)] : [];
 }
 
 export function specOf({ by = [], every, timeZone, offset, label, closed, empty, values }: Grouping): GroupingSpec {

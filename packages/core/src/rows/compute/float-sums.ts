@@ -1,10 +1,7 @@
-// Sums of floats, and the means that come from them. A sum overflows only if its true value does, and a mean never.
-import { Float64 } from "apache-arrow";
-import { buildColumn } from "../columns/build.ts";
 import { viewAs } from "../columns/column.ts";
 import { nearestDoubles } from "../columns/order.ts";
 import { doublesOf } from "../columns/read-values.ts";
-import { type Accumulator, Tally } from "./accumulator.ts";
+import { type Accumulator, doublesColumn, Tally } from "./accumulator.ts";
 import { addDoubles, multiply, reaches } from "./loops.ts";
 
 /** No number of rows that a table can have adds up lesser values to an infinity. */
@@ -22,8 +19,8 @@ interface Total {
 
 /** It keeps what rounding takes from each sum, so that the order of the rows hardly matters. */
 class Sums {
-  readonly usual = new Tally(3);
-  readonly #huge = new Tally(3);
+  readonly usual = new Tally(Float64Array, 3);
+  readonly #huge = new Tally(Float64Array, 3);
 
   /** `shrunk` gives a row's value multiplied by `SHRINK` twice. */
   add(values: Float64Array, groups: Int32Array, groupCount: number, shrunk?: (row: number) => number): void {
@@ -54,22 +51,24 @@ class Sums {
 
 export function floatSum(fn: "sum" | "mean"): Accumulator<SumState> {
   const sums = new Sums();
-  const result = (at: number, group: number): number =>
-    ratio(sums.of(group), { value: fn === "mean" ? sums.usual.cells[at]! : 1, isShrunk: false });
+  const result = (group: number): number =>
+    ratio(sums.of(group), { value: fn === "mean" ? sums.usual.cells[3 * group]! : 1, isShrunk: false });
   return {
+    tallies: [sums.usual],
     add: (column, groups, groupCount) => sums.add(doublesOf(column), groups, groupCount),
     state: (groupCount) => sums.state(groupCount),
     merge: (state, groups, groupCount) => sums.merge(state, groups, groupCount),
-    finish: (start, end) => buildColumn(new Float64(), sums.usual.map(start, end, 1, result)),
+    finish: (groups) => doublesColumn(groups, sums.usual.reaching(groups, 1), result),
   };
 }
 
 /** NaN where the weights add up to zero. */
 export function weightedMean(): Accumulator<readonly [SumState, SumState]> {
   const [products, weights] = [new Sums(), new Sums()];
-  const result = (_: number, group: number): number =>
+  const result = (group: number): number =>
     weights.of(group).value === 0 ? Number.NaN : ratio(products.of(group), weights.of(group));
   return {
+    tallies: [products.usual, weights.usual],
     add(column, groups, groupCount, more) {
       const [x, w] = [nearestDoubles(column, more.allocate), nearestDoubles(more.second!, more.allocate)];
       const each = viewAs(Float64Array, more.allocate(8 * groups.length));
@@ -82,13 +81,14 @@ export function weightedMean(): Accumulator<readonly [SumState, SumState]> {
       products.merge(state[0], groups, groupCount);
       weights.merge(state[1], groups, groupCount);
     },
-    finish: (start, end) => buildColumn(new Float64(), weights.usual.map(start, end, 1, result)),
+    finish: (groups) => doublesColumn(groups, weights.usual.reaching(groups, 1), result),
   };
 }
 
 /** `other` may stop short of its last groups. */
 function mergeCells(cells: Float64Array, other: Float64Array, groups: Int32Array): void {
-  const sums = new Float64Array(groups.length).map((_, from) => other[3 * from + 1] ?? 0);
+  const sums = new Float64Array(groups.length);
+  for (let from = 0; from < groups.length; from++) sums[from] = other[3 * from + 1] ?? 0;
   addDoubles(cells, groups, sums);
   for (let from = 0; from < groups.length; from++) {
     // Each sum was counted as one value.
@@ -98,8 +98,9 @@ function mergeCells(cells: Float64Array, other: Float64Array, groups: Int32Array
 }
 
 function sumIn(cells: Float64Array, group: number): number {
-  const sum = cells[3 * group + 1] ?? 0;
-  return sum + (Number.isFinite(sum) ? (cells[3 * group + 2] ?? 0) : 0);
+  if (3 * group + 2 >= cells.length) return 0;
+  const sum = cells[3 * group + 1]!;
+  return sum + (Number.isFinite(sum) ? cells[3 * group + 2]! : 0);
 }
 
 /** The steps are in an order in which none leaves the range of a double unless the result does. */

@@ -1,12 +1,10 @@
 // Numbers the groups of one segment from 0, in the order that they first appear. A key is some small codes.
-import { DataType, Int64 } from "apache-arrow";
+import { Int64 } from "apache-arrow";
+import { withRoom } from "../../base/memory.ts";
 import { expect } from "../columns/buffers.ts";
-import { buildColumn } from "../columns/build.ts";
-import { bytesOf, type Column, makeColumn, nullColumn } from "../columns/column.ts";
-import { gather } from "../columns/gather.ts";
+import { bytesOf, type Column, makeColumn } from "../columns/column.ts";
 import { Interner } from "../columns/interner.ts";
-import { cellReader, floatsOf } from "../columns/read-values.ts";
-import { Selection } from "../columns/selection.ts";
+import { countingUp, lookUp } from "../columns/rows.ts";
 
 /** With no more possible keys, each has a place in an array, and none is hashed. */
 const MAX_TABLE_SIZE = 2 ** 22;
@@ -21,7 +19,7 @@ export interface Numbering {
 
 /** For a key of one part, each of whose codes occurs: they are the groups already. */
 export function ownCodes(size: number): Numbering {
-  return { size, assign: ([codes]) => codes!, codesOfGroups: () => [new Int32Array(size).map((_, code) => code)] };
+  return { size, assign: ([codes]) => codes!, codesOfGroups: () => [countingUp(size)] };
 }
 
 export class Grouper implements Numbering {
@@ -37,7 +35,7 @@ export class Grouper implements Numbering {
   }
 
   get size(): number {
-    return this.#parts.at(-1)?.codes.length ?? 1;
+    return this.#parts.at(-1)?.count ?? 1;
   }
 
   /** Fills `groups` with each row's group. */
@@ -49,10 +47,10 @@ export class Grouper implements Numbering {
 
   /** For each part, the code that each group has. */
   codesOfGroups(): Int32Array[] {
-    let ids = Int32Array.from({ length: this.size }, (_, group) => group);
+    let ids = countingUp(this.size);
     const codes = this.#parts.toReversed().map((part) => {
-      const own = ids.map((id) => part.codes[id]!);
-      ids = ids.map((id) => part.parents[id]!);
+      const own = lookUp(part.codes, ids);
+      ids = lookUp(part.parents, ids);
       return own;
     });
     return codes.reverse();
@@ -61,9 +59,10 @@ export class Grouper implements Numbering {
 
 /** Numbers the pairs of a group so far and one more code. */
 class PartNumbering {
+  count = 0;
   /** Of each pair. */
-  readonly parents: number[] = [];
-  readonly codes: number[] = [];
+  parents = new Int32Array(0);
+  codes = new Int32Array(0);
   readonly #size: number;
   /** Each possible pair's number plus one, or else a hash table of those that occur. */
   readonly #known: Int32Array | Interner;
@@ -75,28 +74,30 @@ class PartNumbering {
 
   refine(groups: Int32Array, codes: Int32Array): void {
     const known = this.#known;
+    this.parents = withRoom(this.parents, this.count + groups.length);
+    this.codes = withRoom(this.codes, this.count + groups.length);
     if (known instanceof Interner) {
       const ids = known.intern(pairsOf(groups, codes));
-      for (let row = 0; row < ids.length; row++)
-        if (ids[row] === this.codes.length) this.#add(groups[row]!, codes[row]!);
+      for (let row = 0; row < ids.length; row++) if (ids[row] === this.count) this.#add(groups[row]!, codes[row]!);
       groups.set(ids);
       return;
     }
     for (let row = 0; row < groups.length; ) {
-      row = lookUp(known, this.#size, groups, codes, row);
+      row = findKnown(known, this.#size, groups, codes, row);
       if (row < groups.length) known[groups[row]! * this.#size + codes[row]!] = this.#add(groups[row]!, codes[row]!);
     }
   }
 
   #add(parent: number, code: number): number {
     expect(code >= 0 && code < this.#size, "an index lies outside its dictionary");
-    this.parents.push(parent);
-    return this.codes.push(code);
+    this.parents[this.count] = parent;
+    this.codes[this.count] = code;
+    return ++this.count;
   }
 }
 
 /** Stops at the first new pair, and gives its row. */
-function lookUp(known: Int32Array, size: number, groups: Int32Array, codes: Int32Array, from: number): number {
+function findKnown(known: Int32Array, size: number, groups: Int32Array, codes: Int32Array, from: number): number {
   for (let row = from, rows = groups.length; row < rows; row++) {
     const id = known[(Math.imul(groups[row]!, size) + codes[row]!) | 0]! | 0;
     if (id === 0) return row;
@@ -113,24 +114,4 @@ export function pairsOf(a: Int32Array, b: Int32Array): Column {
     pairs[row * 2 + 1] = b[row]!;
   }
   return makeColumn(new Int64(), a.length, { values: bytesOf(pairs) });
-}
-
-/** The code after the dictionary's last stands for null. */
-export function valuesOfCodes(dictionary: Column, codes: Int32Array): Column {
-  const rows = new Selection();
-  for (let at = 0; at < codes.length; at++) {
-    if (codes[at]! < dictionary.length) rows.add(0, codes[at]!);
-    else rows.add(1, 0);
-  }
-  return gather([dictionary, nullColumn(dictionary.type, 1)], rows);
-}
-
-/** Floats that are equal, or that are both NaN, may have other bytes. */
-export function canonical(column: Column): Column {
-  if (!DataType.isFloat(column.type)) return column;
-  if (!floatsOf(column).some((value) => Number.isNaN(value) || Object.is(value, -0))) return column;
-  const read = cellReader(column);
-  const same = (value: unknown): unknown => (value === 0 ? 0 : Number.isNaN(value) ? Number.NaN : value);
-  const values = Array.from({ length: column.length }, (_, row) => same(read(row)));
-  return buildColumn(column.type, values);
 }

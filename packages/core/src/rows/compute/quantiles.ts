@@ -1,9 +1,8 @@
-// Exact quantiles. Every value is held in memory, as a double with its group.
-import { Float64 } from "apache-arrow";
 import { COST, type Pace } from "../../base/pace.ts";
-import { buildColumn } from "../columns/build.ts";
 import { nearestDoubles } from "../columns/order.ts";
+import { lookUp } from "../columns/rows.ts";
 import type { Accumulator } from "./accumulator.ts";
+import { doublesColumn, Tally } from "./accumulator.ts";
 
 interface Held {
   readonly values: Float64Array;
@@ -17,22 +16,30 @@ const COST_EACH = 4 * COST.key;
 /** The value below which `share` of a group's values lie. Between two values it is on the straight line through them. */
 export function quantile(share: number): Accumulator<readonly Held[]> {
   const held: Held[] = [];
-  const results: (number | null)[] = [];
+  /** The number of each group's values, and the result. */
+  const results = new Tally(Float64Array, 2);
   return {
+    tallies: [],
     add(column, groups, _, { allocate }) {
       held.push({ values: nearestDoubles(column, allocate).slice(), groups: groups.slice() });
     },
     state: () => held,
     mergeCost: COST.key,
     merge(others, ids) {
-      for (const { values, groups } of others) held.push({ values, groups: groups.map((group) => ids[group]!) });
+      for (const { values, groups } of others) held.push({ values, groups: lookUp(ids, groups) });
     },
     async afterMerges(groupCount, pace) {
       const { values, ends } = await byGroup(held.splice(0), groupCount, pace);
-      for (let group = 0; group < groupCount; group++)
-        results.push(await quantileOf(values.subarray(ends[group - 1] ?? 0, ends[group]), share, pace));
+      const [cells, rows] = [results.roomFor(groupCount), pace.counter(2 * COST.value)];
+      for (let group = 0, start = 0; group < groupCount; start = ends[group++]!) {
+        if (rows.isDue()) await rows.pause();
+        const own = values.subarray(start, ends[group]);
+        cells[2 * group] = own.length;
+        cells[2 * group + 1] =
+          own.length < MIN_PARTITIONED ? quantileOfFew(own, share) : await quantileOf(own, share, pace);
+      }
     },
-    finish: (start, end) => buildColumn(new Float64(), results.slice(start, end)),
+    finish: (groups) => doublesColumn(groups, results.reaching(groups, 1), (group) => results.cells[2 * group + 1]!),
   };
 }
 
@@ -57,8 +64,15 @@ async function byGroup(
 }
 
 /** It reorders the values. */
-async function quantileOf(values: Float64Array, share: number, pace: Pace): Promise<number | null> {
-  if (values.length === 0) return null;
+function quantileOfFew(values: Float64Array, share: number): number {
+  // NaN sorts last.
+  if (values.length === 0 || Number.isNaN(values.sort().at(-1))) return Number.NaN;
+  const place = share * (values.length - 1);
+  return between(values[Math.floor(place)]!, values[Math.ceil(place)]!, place % 1);
+}
+
+/** It reorders the values. */
+async function quantileOf(values: Float64Array, share: number, pace: Pace): Promise<number> {
   const nans = await pace.inParts(values.length, COST_EACH, (start, end) =>
     values.subarray(start, end).includes(Number.NaN),
   );
@@ -66,9 +80,10 @@ async function quantileOf(values: Float64Array, share: number, pace: Pace): Prom
   const place = share * (values.length - 1);
   const rank = Math.floor(place);
   const low = await quickselect(values, rank, pace);
-  if (place === rank) return low;
-  const high = await quickselect(values.subarray(rank + 1), 0, pace);
-  const part = place - rank;
+  return place === rank ? low : between(low, await quickselect(values.subarray(rank + 1), 0, pace), place - rank);
+}
+
+function between(low: number, high: number, part: number): number {
   if (low === high) return low;
   // The gap between two finite values may itself be too large for a double.
   return Number.isFinite(high - low) ? low + (high - low) * part : low * (1 - part) + high * part;

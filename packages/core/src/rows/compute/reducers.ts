@@ -1,23 +1,23 @@
 // The aggregate functions. They skip nulls. NaN is a value, and spreads.
-import { DataType, Int32 } from "apache-arrow";
+import { DataType } from "apache-arrow";
 import { type Allocate, fresh } from "../../base/memory.ts";
 import { COST } from "../../base/pace.ts";
 import { quote } from "../../base/wording.ts";
 import { bitmapBytes, setBit } from "../columns/bits.ts";
 import { decodeDictionary } from "../columns/cast.ts";
-import { bytesOf, type Column, makeColumn, viewAs } from "../columns/column.ts";
+import { type Column, makeColumn, sliceColumn } from "../columns/column.ts";
 import { hasOrder } from "../columns/order.ts";
 import { hiddenNullTest } from "../columns/read-values.ts";
-import { rowsWithBit, takeAt } from "../columns/rows.ts";
 import { valueType } from "../columns/types.ts";
-import type { Accumulator } from "./accumulator.ts";
+import type { Accumulator, Add } from "./accumulator.ts";
 import { distinctCounter } from "./distinct.ts";
 import { floatSum, weightedMean } from "./float-sums.ts";
 import { isNumeric, validInAll } from "./numeric.ts";
-import { endPicker, picker } from "./pickers.ts";
+import { endPicker, picker, picksOf } from "./pickers.ts";
 import { quantile } from "./quantiles.ts";
 import { counter, deviation, exactSum } from "./sums.ts";
 import { type Inputs, wrongType } from "./term.ts";
+import { withoutNulls } from "./without-nulls.ts";
 
 /** Those that take one column and nothing else. */
 export const FUNCTIONS = [
@@ -48,15 +48,19 @@ export function inputsOf({ column, weights, orderedBy }: ValueSpec): string[] {
   return [column, weights ?? orderedBy].filter((name) => name !== undefined);
 }
 
-const GROUP_TYPE = new Int32();
-
 /** An accumulator that takes its columns as they are, with nulls and dictionaries. */
-export interface Reducer extends Omit<Accumulator<unknown>, "add"> {
+export interface Reducer extends Omit<Accumulator<unknown>, "add" | "mergeRows"> {
+  /** The columns that it reads. */
+  readonly inputs: readonly string[];
   /** For each row. */
   readonly cost: number;
-  /** It keeps nothing of the inputs, nor of what it allocates there. */
+  /** Neither keeps anything of the inputs, nor of what it allocates there. */
   add(inputs: Inputs, groups: Int32Array, groupCount: number): void;
+  mergeRows(inputs: Inputs, groups: Int32Array, groupCount: number): void;
 }
+
+/** What an accumulator looks at: values, or values that may be a dictionary column, or only which rows are null. */
+type Needs = "values" | "codes" | "nulls";
 
 /** Throws `E_SCHEMA` if a column's type has no such aggregate. */
 export function reducerOf(spec: ValueSpec, typeOf: (name: string) => DataType): Reducer {
@@ -72,15 +76,21 @@ export function reducerOf(spec: ValueSpec, typeOf: (name: string) => DataType): 
     spec.orderedBy === undefined
       ? accumulatorOf(spec, typeOf(spec.column))
       : endPicker(typeOf(spec.column), typeOf(spec.orderedBy), spec.fn as "first" | "last");
-  const isSlow = spec.fn === "countDistinct" || names.some((name) => DataType.isDecimal(typeOf(name)));
+  const isSlow = names.some((name) => DataType.isDecimal(typeOf(name)));
+  const needs = spec.fn === "count" ? "nulls" : spec.fn === "countDistinct" ? "codes" : "values";
+  const taking =
+    (add: Add): Reducer["add"] =>
+    (inputs, groups, groupCount) => {
+      // A packed column unpacks its own dictionary sooner than `decodeDictionary` would.
+      const columns = names.map((name) => inputs.column(name, needs !== "values"));
+      addPresent(add, columns, { groups, groupCount, allocate: inputs.allocate }, needs);
+    };
   return {
     ...accumulator,
-    cost: isSlow ? COST.value / 2 : names.length * COST.key,
-    add(inputs, groups, groupCount) {
-      // A packed column unpacks its own dictionary sooner than `decodeDictionary` would.
-      const columns = names.map((name) => inputs.column(name, spec.fn === "count"));
-      addPresent(accumulator, columns, { groups, groupCount, allocate: inputs.allocate }, spec.fn !== "count");
-    },
+    inputs: names,
+    cost: isSlow ? COST.value / 2 : needs === "codes" ? COST.row : names.length * COST.key,
+    add: taking(accumulator.add),
+    mergeRows: taking(accumulator.mergeRows ?? accumulator.add),
   };
 }
 
@@ -89,7 +99,7 @@ function accumulatorOf({ column, fn, share = 0.5 }: ValueSpec, type: DataType): 
     case "count":
       return counter();
     case "countDistinct":
-      return distinctCounter();
+      return distinctCounter(type);
     case "median":
     case "quantile":
       return quantile(share);
@@ -101,37 +111,39 @@ function accumulatorOf({ column, fn, share = 0.5 }: ValueSpec, type: DataType): 
     case "mean":
       return DataType.isFloat(type) || DataType.isNull(type) ? floatSum(fn) : exactSum(column, type, fn);
     default: {
-      // The picks of some rows are rows like any others.
-      const { add, finish } = picker(type, fn);
-      const picking: Accumulator<Column> = {
-        add,
-        finish,
-        state: (groupCount) => finish(0, groupCount),
-        merge: (picks, groups, groupCount) => addPresent(picking, [picks], { groups, groupCount, allocate: fresh }),
+      const picking = picker(type, fn);
+      const accumulator: Accumulator<Column> = {
+        ...picking,
+        state: (groupCount) => picksOf(picking, groupCount),
+        // The picks of some rows are rows like any others.
+        async merge(picks, groups, groupCount, pace) {
+          await pace.inParts(picks.length, COST.cell, (start, end) => {
+            const rows = { groups: groups.subarray(start, end), groupCount, allocate: fresh };
+            addPresent(picking.add, [sliceColumn(picks, start, end)], rows, "values");
+          });
+        },
       };
-      return picking;
+      return accumulator;
     }
   }
 }
 
-/** Adds the rows in which no column is null. If the accumulator `readsValues`, it sees no dictionary. */
-function addPresent<State>(
-  accumulator: Accumulator<State>,
+/** Adds the rows in which no column is null. */
+function addPresent(
+  add: Add,
   stored: readonly Column[],
   { groups, groupCount, allocate }: { groups: Int32Array; groupCount: number; allocate: Allocate },
-  readsValues = true,
+  needs: Needs,
 ): void {
   const columns = stored.map((column) =>
-    readsValues || column.children[0]?.nullCount ? decodeDictionary(column) : column,
+    needs === "values" || column.children[0]?.nullCount ? decodeDictionary(column) : column,
   );
   const validity = validInAll(columns.map(withUnionNulls), groups.length);
-  const rows = validity && rowsWithBit(validity, groups.length, 1, allocate);
-  if ((rows ?? groups).length === 0) return;
-  const present = (column: Column): Column =>
-    rows ? takeAt({ ...column, validity: undefined, nullCount: 0 }, rows, allocate) : column;
-  const [values, second] = readsValues ? columns.map(present) : columns;
-  const ofRows = present(makeColumn(GROUP_TYPE, groups.length, { values: bytesOf(groups) }));
-  accumulator.add(values!, viewAs(Int32Array, ofRows.values), groupCount, { second, allocate });
+  const present = validity
+    ? withoutNulls(needs === "nulls" ? [] : columns, groups, validity, allocate)
+    : { columns, groups };
+  const [values, second] = present.columns;
+  if (present.groups.length > 0) add(values!, present.groups, groupCount, { second, allocate });
 }
 
 /** A union has no bitmap: its nulls are those of its members. */

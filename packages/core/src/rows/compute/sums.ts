@@ -1,14 +1,16 @@
 // The aggregates that add up: counts, exact sums and their means, and deviations.
-import { DataType, Decimal, Float64, Int64, Uint64 } from "apache-arrow";
+import { DataType, Decimal, Int64, Uint64 } from "apache-arrow";
 import { FirnError } from "../../base/errors.ts";
 import { quote } from "../../base/wording.ts";
+import { getBit } from "../columns/bits.ts";
 import { buildColumn, Unfit } from "../columns/build.ts";
 import type { Column } from "../columns/column.ts";
+import { bytesOf, makeColumn } from "../columns/column.ts";
 import { formatDecimal } from "../columns/decimals.ts";
 import { integersOf, isBig, isUnsigned, wordsOf } from "../columns/numbers.ts";
 import { unscaledOf } from "../columns/order.ts";
 import { doublesOf } from "../columns/read-values.ts";
-import { type Accumulator, Tally } from "./accumulator.ts";
+import { type Accumulator, countsColumn, doublesColumn, Tally } from "./accumulator.ts";
 import { addCounts, addHalves } from "./loops.ts";
 
 /** Numbers for each group, and for some groups a bigint. */
@@ -22,21 +24,22 @@ const ROWS_BETWEEN_CARRIES = 2 ** 19;
 const MAX_HALF = 2 ** 51;
 
 export function counter(): Accumulator<Float64Array> {
-  const tally = new Tally(1);
+  const tally = new Tally(Float64Array);
   return {
+    tallies: [tally],
     add: (_, groups, groupCount) => addCounts(tally.roomFor(groupCount), groups),
     state: (groupCount) => tally.roomFor(groupCount),
     merge(counts, groups, groupCount) {
       const cells = tally.roomFor(groupCount);
       for (let from = 0; from < groups.length; from++) cells[groups[from]!]! += counts[from]!;
     },
-    finish: (start, end) => buildColumn(new Int64(), tally.roomFor(end).subarray(start, end)),
+    finish: (groups) => countsColumn(groups, tally.cells),
   };
 }
 
 /** Sums the halves of integers as doubles, and moves them into a bigint before they could lose a bit. */
 export function exactSum(name: string, type: DataType, fn: "sum" | "mean"): Accumulator<WideState> {
-  const tally = new Tally(3);
+  const tally = new Tally(Float64Array, 3);
   const carried = new Map<number, bigint>();
   const isUint64 = isUnsigned(type) && DataType.isInt(type) && type.bitWidth === 64;
   let rowsSinceCarry = 0;
@@ -52,6 +55,7 @@ export function exactSum(name: string, type: DataType, fn: "sum" | "mean"): Accu
     cells.fill(0, group * 3 + 1, group * 3 + 3);
   };
   return {
+    tallies: [tally],
     add(column, groups, groupCount) {
       const cells = tally.roomFor(groupCount);
       if (DataType.isDecimal(type)) {
@@ -81,17 +85,34 @@ export function exactSum(name: string, type: DataType, fn: "sum" | "mean"): Accu
       }
       for (const [from, amount] of other.wide) carry(groups[from]!, amount);
     },
-    finish(start, end) {
-      const totals = tally.map(start, end, 1, (_, group) => (carried.get(group) ?? 0n) + halvesOf(group));
-      if (fn === "sum") return exactColumn(name, type, isUint64, totals);
-      const asNumber = (total: bigint): number =>
-        Number(DataType.isDecimal(type) ? formatDecimal(total, type.scale) : total);
-      return buildColumn(
-        new Float64(),
-        totals.map((total, at) => (total === null ? null : asNumber(total) / tally.cells[(start + at) * 3]!)),
-      );
+    finish(groups) {
+      const { cells } = tally;
+      const validity = tally.reaching(groups, 1);
+      const totalOf = (group: number): bigint => (carried.get(group) ?? 0n) + halvesOf(group);
+      const nearest = (group: number): number => {
+        if (carried.size === 0) return cells[3 * group + 1]! + cells[3 * group + 2]! * 2 ** 32;
+        return Number(DataType.isDecimal(type) ? formatDecimal(totalOf(group), type.scale) : totalOf(group));
+      };
+      if (fn === "mean") return doublesColumn(groups, validity, (group) => nearest(group) / cells[3 * group]!);
+      const values = carried.size === 0 && !DataType.isDecimal(type) && joinedHalves(cells, groups, isUint64);
+      if (values) return makeColumn(isUint64 ? new Uint64() : new Int64(), groups.length, { validity, values });
+      const totals = Array.from(groups, (group, at) => (getBit(validity, at) ? totalOf(group) : null));
+      return exactColumn(name, type, isUint64, totals);
     },
   };
+}
+
+/** The sums in 8 bytes each, unless one does not fit. */
+function joinedHalves(cells: Float64Array, groups: Int32Array, isUint64: boolean): Uint8Array | undefined {
+  const words = new Int32Array(2 * groups.length);
+  for (let at = 0; at < groups.length; at++) {
+    const low = cells[3 * groups[at]! + 1]!;
+    const high = cells[3 * groups[at]! + 2]! + Math.floor(low / 2 ** 32);
+    if (high !== (isUint64 ? high >>> 0 : high | 0)) return undefined;
+    words[2 * at] = low;
+    words[2 * at + 1] = high;
+  }
+  return bytesOf(words);
 }
 
 function exactColumn(name: string, type: DataType, isUint64: boolean, totals: readonly (bigint | null)[]): Column {
@@ -116,7 +137,7 @@ function exactColumn(name: string, type: DataType, isUint64: boolean, totals: re
  * counted from their group's first, since as doubles those that lie close would all be the same.
  */
 export function deviation(type: DataType): Accumulator<WideState> {
-  const tally = new Tally(3);
+  const tally = new Tally(Float64Array, 3);
   const origins = new Map<number, bigint>();
   const unit = DataType.isDecimal(type) ? 10 ** type.scale : 1;
   const fromOrigin = (group: number, value: bigint): number => {
@@ -131,6 +152,7 @@ export function deviation(type: DataType): Accumulator<WideState> {
     return new Float64Array(column.length).map((_, row) => fromOrigin(groups[row]!, read(row)));
   }
   return {
+    tallies: [tally],
     add(column, groups, groupCount) {
       const cells = tally.roomFor(groupCount);
       const values = valuesOf(column, groups);
@@ -157,10 +179,9 @@ export function deviation(type: DataType): Accumulator<WideState> {
         cells[at]! += count;
       }
     },
-    finish: (start, end) =>
-      buildColumn(
-        new Float64(),
-        tally.map(start, end, 2, (at) => Math.sqrt(tally.cells[at + 2]! / (tally.cells[at]! - 1))),
+    finish: (groups) =>
+      doublesColumn(groups, tally.reaching(groups, 2), (group) =>
+        Math.sqrt(tally.cells[3 * group + 2]! / (tally.cells[3 * group]! - 1)),
       ),
   };
 }

@@ -1,15 +1,17 @@
 // A comparison, for one type. Each comes down to an interval of that type's own values, so no row is ever rounded.
 import { isUint8Array } from "node:util/types";
-import { DataType } from "apache-arrow";
+import { Binary, DataType, Float64 } from "apache-arrow";
 import { FirnError, messageOf } from "../../base/errors.ts";
 import { compare, firstWhere } from "../../base/lists.ts";
 import { ceilDiv, floorDiv, isInstant, nsPerTick } from "../../base/time/iso.ts";
 import { show } from "../../base/wording.ts";
 import { getBit } from "../columns/bits.ts";
+import { buildColumn } from "../columns/build.ts";
 import { starts } from "../columns/cell-key.ts";
-import { asBuffer, type Column } from "../columns/column.ts";
+import { asBuffer, bytesOf, type Column, makeColumn } from "../columns/column.ts";
 import { parseDecimal } from "../columns/decimals.ts";
-import { holdsIntegers, integerRange, integersOf, isBig } from "../columns/numbers.ts";
+import { Interner } from "../columns/interner.ts";
+import { dataViewOf, holdsIntegers, integerRange, integersOf, isBig, writeWide } from "../columns/numbers.ts";
 import { compareBytes, unscaledOf } from "../columns/order.ts";
 import { doublesOf } from "../columns/read-values.ts";
 import { isText, layoutOf, widthOf } from "../columns/types.ts";
@@ -34,11 +36,12 @@ interface Comparing extends Required<Pick<ValueTest, "mark" | "keys">> {
   readonly passing?: readonly [least: Cell, most: Cell];
 }
 
-/** A value as it is stored, in a form that JavaScript orders as Firn does. Bytes are a Latin-1 string. */
+/** A value as it is stored. Bytes are a Latin-1 string. */
 type Cell = number | bigint | string;
 
 const NOTHING: Comparing = { mark() {}, keys: [] };
-/** A longer list is searched, and not gone through. */
+const DOUBLE = new Float64();
+/** A longer list is looked up in, and not gone through. */
 const MAX_LISTED = 4;
 
 /** `label` names the column in a message. */
@@ -62,7 +65,7 @@ export function valueTest(label: string, type: DataType, kind: Comparison, value
   if (DataType.isBool(type) && typeof value === "boolean") {
     const mark: ValueTest["mark"] = ({ values }, truths) =>
       markWhere(truths, (row) => holds(kind, Number(getBit(values, row)) - Number(value)));
-    return { mark, keys: [[-Infinity, Infinity]], passing: [Number(value), Number(value)] };
+    return { mark, keys: [[-Infinity, Infinity]] };
   }
   const holdsBytes = layoutOf(type) === "bytes" || DataType.isFixedSizeBinary(type);
   if (holdsBytes && (isText(type) ? typeof value === "string" : isUint8Array(value)))
@@ -72,40 +75,57 @@ export function valueTest(label: string, type: DataType, kind: Comparison, value
 
 /** Whether a value is one of many. */
 export function setTest(label: string, type: DataType, values: readonly Literal[]): ValueTest {
-  const tests = values.map((value) => valueTest(label, type, "eq", value)).filter((test) => test !== NOTHING);
+  const tests = [...new Set(values)]
+    .map((value) => valueTest(label, type, "eq", value))
+    .filter((test) => test !== NOTHING);
   const keys = tests.flatMap((test) => test.keys);
-  if (tests.length <= MAX_LISTED) {
+  if (tests.length <= MAX_LISTED || DataType.isBool(type)) {
     const mark: ValueTest["mark"] = (column, truths) => {
       for (const test of tests) test.mark(column, truths);
     };
     return { mark, keys };
   }
+  const passing = tests.map((test) => test.passing!);
+  if (passing.every(([least, most]) => least === most)) {
+    const members = new Interner();
+    members.intern(
+      bytesColumn(
+        type,
+        passing.map(([cell]) => cell),
+      ),
+    );
+    const mark: ValueTest["mark"] = (column, truths) => {
+      const doubles =
+        DataType.isFloat(type) && makeColumn(DOUBLE, column.length, { values: bytesOf(doublesOf(column)) });
+      const ids = members.find(doubles || { ...column, validity: undefined });
+      for (let row = 0; row < ids.length; row++) truths[row]! |= ~(ids[row]! >> 31) & TRUE;
+    };
+    return { mark, keys };
+  }
   // A day without a time stands for many values, so these are intervals, which may overlap.
-  const intervals = tests.map(({ passing }) => passing!).sort(([a], [b]) => compare(a, b));
-  const reach: Cell[] = [];
+  const intervals = (passing as (readonly [bigint, bigint])[]).sort(([a], [b]) => compare(a, b));
+  const reach: bigint[] = [];
   for (const [, most] of intervals) reach.push(reach.length > 0 && reach.at(-1)! > most ? reach.at(-1)! : most);
   const mark: ValueTest["mark"] = (column, truths) => {
-    const cellAt = cellsOf(column);
+    const integers = integersOf(column);
     markWhere(truths, (row) => {
-      const cell = cellAt(row);
-      const started = firstWhere(intervals.length, (at) => intervals[at]![0] > cell);
-      return started > 0 && cell <= reach[started - 1]!;
+      const started = firstWhere(intervals.length, (at) => intervals[at]![0] > integers[row]!);
+      return started > 0 && integers[row]! <= reach[started - 1]!;
     });
   };
   return { mark, keys, isCostly: true };
 }
 
-function cellsOf(column: Column): (row: number) => Cell {
-  const { type, values } = column;
-  if (DataType.isDecimal(type)) return unscaledOf(column);
-  if (DataType.isBool(type)) return (row) => Number(getBit(values, row));
-  if (DataType.isFloat(type) || holdsIntegers(type)) {
-    const numbers = DataType.isFloat(type) ? doublesOf(column) : integersOf(column);
-    return (row) => numbers[row]!;
-  }
-  const start = starts(column);
-  const bytes = asBuffer(values);
-  return (row) => bytes.toString("latin1", start(row), start(row + 1));
+/** The bytes that a column of the type has for these values. Floats are doubles, and zero has two forms. */
+function bytesColumn(type: DataType, cells: readonly Cell[]): Column {
+  const bytesOfCell = (cell: Cell): Uint8Array[] => {
+    if (typeof cell === "string") return [Buffer.from(cell, "latin1")];
+    if (typeof cell === "number") return (cell === 0 ? [0, -0] : [cell]).map((each) => bytesOf(Float64Array.of(each)));
+    const bytes = new Uint8Array(Math.max(widthOf(type), 4));
+    writeWide(dataViewOf(bytes), 0, bytes.length, cell);
+    return [bytes.subarray(0, widthOf(type))];
+  };
+  return buildColumn(new Binary(), cells.flatMap(bytesOfCell));
 }
 
 function timeExtent(label: string, type: DataType, value: Literal): { earliest: bigint; latest: bigint } {

@@ -1,38 +1,21 @@
 // Aggregates some rows of one segment or batch, a stripe at a time.
-import { DataType } from "apache-arrow";
+import { Dictionary, Int32 } from "apache-arrow";
 import { sum } from "../../base/lists.ts";
-import { type Allocate, fresh, type Workspace } from "../../base/memory.ts";
+import { fresh, type Workspace } from "../../base/memory.ts";
 import { COST, type Pace } from "../../base/pace.ts";
-import { codesInSteps, firstRows } from "../columns/codes.ts";
+import { asDictionary } from "../columns/codes.ts";
 import { type Batch, type Column, viewAs } from "../columns/column.ts";
-import { Interner } from "../columns/interner.ts";
-import { countBefore, countOf, type Rows, type Stripe } from "../columns/rows.ts";
-import { valueType } from "../columns/types.ts";
-import type { Aggregation, PartialAggregate } from "../compute/aggregation.ts";
-import type { Bars } from "../compute/bars/bars.ts";
-import { canonical, Grouper, ownCodes, valuesOfCodes } from "../compute/grouper.ts";
+import { countOf, type Rows, type Stripe, takeAt } from "../columns/rows.ts";
+import type { Aggregation, KeyPart, PartialAggregate, Unreduced } from "../compute/aggregation.ts";
+import { Grouper, ownCodes } from "../compute/grouper.ts";
+import type { Inputs } from "../compute/term.ts";
 import type { TableShape } from "../table/row-index.ts";
-import {
-  type ColumnReader,
-  decodedReader,
-  inputsOf,
-  type OpenColumn,
-  openAll,
-  type SortedKeys,
-  sortedKeys,
-} from "./column-reader.ts";
+import { decodedReader, inputsOf, type OpenColumn, openAll, sortedKeys } from "./column-reader.ts";
 import { eachStripe } from "./each-stripe.ts";
+import type { KeyCodes } from "./key-codes.ts";
+import { barCodes, columnCodes } from "./key-codes.ts";
 
-/** A part of the key, as a small number for each row. Equal values have equal codes. */
-interface KeyPart {
-  /** Every code is less. */
-  readonly size: number;
-  /** Every lesser code is known to be some row's. */
-  readonly usesEveryCode: boolean;
-  codes(stripe: Stripe, allocate: Allocate): Int32Array;
-}
-
-/** Every row has the bar of `onlyKey`, if that is given. The result shares no memory with the columns. */
+/** Every row has the bar of `onlyKey`, if that is given. Only a result with unreduced rows shares memory with the columns. */
 export async function aggregateRows(
   aggregation: Aggregation,
   open: OpenColumn,
@@ -42,44 +25,90 @@ export async function aggregateRows(
 ): Promise<PartialAggregate> {
   const { bars, by, index } = aggregation;
   const { allocate, pace } = workspace;
+  const count = countOf(rows);
   const readers = await openAll(aggregation.columns, open, rows);
-  const keys =
-    onlyKey === undefined
-      ? bars && sortedKeys(await open(index!, rows), rows, allocate)
-      : { at: () => onlyKey, firstReaching: () => rows.end };
-  const barPart = bars && (await findBars(bars, keys!, rows, workspace));
-  const byParts: (KeyPart & { dictionary: Column })[] = [];
-  for (const { name } of by) {
-    await pace.before(countOf(rows) * COST.key);
-    byParts.push(await codedPart(readers.get(name)!, rows, workspace));
+  const counted = aggregation.values.flatMap(({ column, fn }) => (fn === "countDistinct" ? column : []));
+  const coded = new Map<string, KeyCodes | Column>();
+  for (const name of new Set([...by.map(({ name }) => name), ...counted]))
+    coded.set(name, await columnCodes(readers.get(name)!, rows, workspace));
+  const parts = by.map(({ name }) => coded.get(name)!);
+  if (bars) {
+    const keys =
+      onlyKey === undefined
+        ? sortedKeys(await open(index!, rows), rows, allocate)
+        : { from: () => BigInt64Array.of(onlyKey), firstReaching: () => rows.end };
+    parts.push(await barCodes(bars, keys, rows, workspace));
   }
 
-  const parts = barPart ? [barPart, ...byParts] : byParts;
+  const all = aggregation.newReducers();
+  const isLeft = (at: number): boolean => {
+    const { fn, column } = aggregation.values[at]!;
+    return !parts.every(isCoded) || (fn === "countDistinct" && !isCoded(coded.get(column)!));
+  };
+  const left = [...all.keys()].filter(isLeft);
+  const unreducedWith = async (groupOfRow: Int32Array | undefined): Promise<Unreduced> => {
+    const names = [...new Set(left.flatMap((at) => all[at]!.inputs))];
+    const columns: Column[] = [];
+    for (const name of names) {
+      const known = coded.get(name);
+      await pace.before(count * COST.key);
+      columns.push(known && !isCoded(known) ? known : readers.get(name)!.read(rows, allocate));
+    }
+    return { reducers: left, names, columns, groupOfRow };
+  };
+  if (!parts.every(isCoded)) {
+    const whole = { ...rows, at: 0 };
+    const key = parts.map((part) =>
+      isCoded(part) ? { values: part.values, codes: part.codes(whole, fresh).slice() } : { values: part },
+    );
+    return { rows: count, groups: count, key, states: [], unreduced: await unreducedWith(undefined) };
+  }
+
+  const reducers = all.filter((_, at) => !isLeft(at));
+  const sizes = parts.map(({ values }) => values.length);
   const isOwn = parts.length === 1 && parts[0]!.usesEveryCode;
-  const grouper = isOwn ? ownCodes(parts[0]!.size) : new Grouper(parts.map(({ size }) => size));
-  const reducers = aggregation.newReducers();
+  const grouper = isOwn ? ownCodes(sizes[0]!) : new Grouper(sizes);
+  const groupOfRow = left.length > 0 ? new Int32Array(count) : undefined;
   const costPerRow = parts.length * COST.key + sum(reducers, ({ cost }) => cost);
   await eachStripe(rows, costPerRow, workspace, (stripe, room) => {
     const codes = parts.map((part) => part.codes(stripe, room));
     const groups = grouper.assign(codes, viewAs(Int32Array, room(4 * countOf(stripe))));
-    const inputs = inputsOf(readers, stripe, room);
+    const inputs = withCodes(inputsOf(readers, stripe, room), coded, stripe);
     for (const reducer of reducers) reducer.add(inputs, groups, grouper.size);
+    groupOfRow?.set(groups, stripe.at);
   });
 
   await pace.before(grouper.size * COST.row);
-  const codesOfGroups = grouper.codesOfGroups();
-  const barOfGroup = barPart && codesOfGroups.shift()!;
-  const keysOfGroups: Column[] = [];
-  for (const [at, { dictionary }] of byParts.entries()) {
-    await pace.before(grouper.size * COST.row);
-    keysOfGroups.push(valuesOfCodes(dictionary, codesOfGroups[at]!));
-  }
+  const key = grouper.codesOfGroups().map((codes, at): KeyPart => {
+    const { values } = parts[at]!;
+    if (isOwn) return { values };
+    return parts.length > 1 && values.length <= codes.length
+      ? { values, codes }
+      : { values: takeAt(values, codes, fresh) };
+  });
   return {
-    rows: countOf(rows),
+    rows: count,
     groups: grouper.size,
-    bars: barPart && { starts: barPart.starts, ofGroup: barOfGroup! },
-    keys: keysOfGroups,
-    states: reducers.map((reducer) => reducer.state(grouper.size)),
+    key,
+    states: all.map((reducer, at) => (isLeft(at) ? undefined : reducer.state(grouper.size))),
+    unreduced: groupOfRow && (await unreducedWith(groupOfRow)),
+  };
+}
+
+function isCoded(part: KeyCodes | Column): part is KeyCodes {
+  return "codes" in part;
+}
+
+/** A reducer that takes dictionary columns gets one wherever there are codes. */
+function withCodes(inputs: Inputs, coded: ReadonlyMap<string, KeyCodes | Column>, stripe: Stripe): Inputs {
+  return {
+    ...inputs,
+    column(name, asStored) {
+      const part = asStored ? coded.get(name) : undefined;
+      if (!part || !isCoded(part)) return inputs.column(name, asStored);
+      const [codes, dictionary] = [part.codes(stripe, inputs.allocate), part.values];
+      return asDictionary(new Dictionary(dictionary.type, new Int32(), 0), { codes, dictionary }, undefined);
+    },
   };
 }
 
@@ -94,72 +123,4 @@ export async function* partialsOfBatches(
     const open: OpenColumn = async (name) => decodedReader(columns[schema.position(name)]!, 0);
     if (rows > 0) yield aggregateRows(aggregation, open, { start: 0, end: rows }, { allocate: fresh, pace });
   }
-}
-
-/** The index is sorted, so each bar's end is searched for, and the rows in between are never looked at. */
-async function findBars(
-  bars: Bars,
-  keys: SortedKeys,
-  rows: Rows,
-  { pace }: Workspace,
-): Promise<KeyPart & { starts: bigint[] }> {
-  const starts: bigint[] = [];
-  /** Counted among the rows. */
-  const ends: number[] = [];
-  for (let at = 0; at < countOf(rows); at = ends.at(-1)!) {
-    if (starts.length % 1024 === 1023) await pace.before(1024 * COST.value);
-    const { start, end } = bars.barOf(keys.at(rows.picks?.[at] ?? rows.start + at));
-    if (starts.at(-1) !== start) starts.push(start);
-    ends[starts.length - 1] = Math.max(countBefore(rows, keys.firstReaching(end)), at + 1);
-  }
-  let bar = 0;
-  return {
-    starts,
-    size: starts.length,
-    usesEveryCode: true,
-    codes(stripe, allocate) {
-      const codes = viewAs(Int32Array, allocate(4 * countOf(stripe)));
-      for (let at = 0; at < codes.length; at = ends[bar]! - stripe.at) {
-        while (ends[bar]! <= stripe.at + at) bar++;
-        codes.fill(bar, at, ends[bar]! - stripe.at);
-      }
-      return codes;
-    },
-  };
-}
-
-/** The code after the dictionary's last stands for null. */
-async function codedPart(
-  reader: ColumnReader,
-  rows: Rows,
-  workspace: Workspace,
-): Promise<KeyPart & { dictionary: Column }> {
-  const { packed } = reader;
-  if (packed?.dictionary && packed.hasDistinctEntries) {
-    const { dictionary } = packed;
-    const codes: KeyPart["codes"] = (stripe, room) => packed.codes(stripe, dictionary.length, room);
-    const size = dictionary.length + Number(packed.hasNulls);
-    return { dictionary, size, usesEveryCode: countOf(rows) === packed.length, codes };
-  }
-  const column = reader.readAsStored(rows, workspace.allocate);
-  const { codes, dictionary } = await codesInSteps(column, workspace);
-  const mayRepeat = DataType.isDictionary(column.type) || DataType.isFloat(valueType(column.type));
-  if (mayRepeat) await unifyCodes(codes, dictionary, workspace);
-  const usesEveryCode = !mayRepeat && column.nullCount === 0;
-  return {
-    dictionary,
-    size: dictionary.length + Number(!usesEveryCode),
-    usesEveryCode,
-    codes: (stripe) => codes.subarray(stripe.at, stripe.at + countOf(stripe)),
-  };
-}
-
-/** Gives one code to entries that belong in one group: repeats, nulls, both zeros, and every NaN. */
-async function unifyCodes(codes: Int32Array, dictionary: Column, { pace }: Workspace): Promise<void> {
-  const entries = Int32Array.from({ length: dictionary.length + 1 }, (_, code) => code);
-  const interner = new Interner();
-  const ids = await interner.internInSteps(canonical(valuesOfCodes(dictionary, entries)), pace);
-  if (interner.size === entries.length) return;
-  const firsts = firstRows(ids, interner.size);
-  for (let row = 0; row < codes.length; row++) codes[row] = firsts[ids[codes[row]!]!]!;
 }

@@ -48,7 +48,8 @@ export function inputsOf(readers: ReadonlyMap<string, ColumnReader>, rows: Rows,
 
 /** An index column, for searching. */
 export interface SortedKeys {
-  at(row: number): bigint;
+  /** Those of a row and of some after it. They last until the next call. */
+  from(row: number): BigInts;
   /** The first row whose key is not less than `key`. */
   firstReaching(key: bigint): number;
 }
@@ -76,7 +77,10 @@ export function packedReader(packed: PackedColumn): ColumnReader {
 export function sortedKeys({ read, packed }: ColumnReader, { start, end }: Rows, allocate: Allocate): SortedKeys {
   if (!packed) {
     const keys = keysIn(read({ start, end }, allocate));
-    return { at: (row) => keys[row - start]!, firstReaching: (key) => start + countBelow(keys, key) };
+    return {
+      from: (row) => keys.subarray(row - start, row - start + BLOCK_ROWS),
+      firstReaching: (key) => start + countBelow(keys, key),
+    };
   }
   const firstBlock = Math.floor(start / BLOCK_ROWS);
   const laterBlocks = Math.ceil(end / BLOCK_ROWS) - firstBlock - 1;
@@ -88,7 +92,7 @@ export function sortedKeys({ read, packed }: ColumnReader, { start, end }: Rows,
     return held.keys;
   };
   return {
-    at: (row) => keysOfBlock(Math.floor(row / BLOCK_ROWS))[row % BLOCK_ROWS]!,
+    from: (row) => keysOfBlock(Math.floor(row / BLOCK_ROWS)).subarray(row % BLOCK_ROWS),
     firstReaching(key) {
       const isHeld = held !== undefined && held.keys[0]! < key && key <= held.keys.at(-1)!;
       const block = isHeld

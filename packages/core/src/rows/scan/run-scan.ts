@@ -7,6 +7,7 @@ import { batchBytes } from "../columns/column.ts";
 import { buffersUnder } from "../columns/held-memory.ts";
 import { countOf, type Rows } from "../columns/rows.ts";
 import { layoutOf, widthOf } from "../columns/types.ts";
+import { pooledColumnsOf } from "../compute/aggregation.ts";
 import type { TableContext } from "../table/context.ts";
 import { isBarelySmaller } from "../table/nodes.ts";
 import { dataFile, type SegmentFile } from "../table/segment-file.ts";
@@ -87,7 +88,9 @@ async function fetchAndRun(
     const fetched = [...output.matched.fetched, ...(await fetchRanges(file, task.laterRanges, lease))];
     output = await run({ steps: "finish", rows: output.matched.rows, fetched });
   }
-  lease.release(new Set(buffersUnder(output.batch?.columns ?? []).keys()));
+  lease.release(
+    new Set(buffersUnder(output.partial ? pooledColumnsOf(output.partial) : (output.batch?.columns ?? [])).keys()),
+  );
   return output;
 }
 

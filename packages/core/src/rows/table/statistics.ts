@@ -9,9 +9,8 @@ import { fresh } from "../../base/memory.ts";
 import { COST, type Pace } from "../../base/pace.ts";
 import type { Packed } from "../codec/packed/pack.ts";
 import { getBit } from "../columns/bits.ts";
-import { Bounds, type Summary } from "../columns/bounds.ts";
+import { type Summary, summaryByKernel } from "../columns/bounds.ts";
 import { decodeDictionary } from "../columns/cast.ts";
-import { loadCells } from "../columns/codes.ts";
 import { type Column, viewAs } from "../columns/column.ts";
 import { holdsIntegers, integersOf, isUnsigned } from "../columns/numbers.ts";
 import { nearestDoubles, unscaledOf } from "../columns/order.ts";
@@ -97,24 +96,13 @@ export function hasExactNullCount(type: DataType): boolean {
 
 function summarise(column: Column): Summary {
   const { type, validity, values } = column;
-  const quick = byKernel(column);
+  const quick = column.length >= MIN_KERNEL_ROWS && summaryByKernel(column);
   if (quick) return quick;
   if (holdsIntegers(type) && widthOf(type) === 8)
     return ofWords(viewAs(Int32Array, values), isUnsigned(type), validity);
   if (layoutOf(type) === "bytes") return ofBytes(column);
   const keys = orderKeysOf(column);
   return keys ? ofDoubles(keys, validity) : [-Infinity, Infinity, 0];
-}
-
-function byKernel(column: Column): Summary | undefined {
-  const bounds = column.length < MIN_KERNEL_ROWS ? undefined : Bounds.of(column);
-  for (let start = 0; bounds && start < column.length; ) {
-    const rows = loadCells(column, start);
-    if (rows === 0) return undefined;
-    bounds.add(rows);
-    start += rows;
-  }
-  return bounds?.summary;
 }
 
 function ofDoubles(values: Float64Array, validity: Uint8Array | undefined): Summary {

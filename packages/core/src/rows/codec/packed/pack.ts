@@ -3,7 +3,7 @@ import { DataType, Int32 } from "apache-arrow";
 import { loadKernels, STRIPE_ROWS } from "../../../base/kernels/kernels.ts";
 import type { Workspace } from "../../../base/memory.ts";
 import { COST } from "../../../base/pace.ts";
-import { Bounds, type Summary } from "../../columns/bounds.ts";
+import { addKernelSummary, emptySummary, type Summary } from "../../columns/bounds.ts";
 import { padded } from "../../columns/buffers.ts";
 import { codesOf, encodeCells } from "../../columns/codes.ts";
 import { bytesOf, type Column, columnBytes, sliceColumn } from "../../columns/column.ts";
@@ -17,8 +17,8 @@ export interface Packed {
   readonly bytes: Uint8Array;
   /** Of a column of codes. */
   readonly dictionary?: Column;
-  /** Of some columns of numbers. */
-  readonly summary?: Summary | undefined;
+  /** Of a column of numbers. */
+  readonly summary?: Summary;
 }
 
 export interface PackOptions {
@@ -66,9 +66,9 @@ async function packNumbers(
 
   const compressedShare = codec ? (await trialOf(codec, column.values, width === 8)).share : 1;
   const allowed = Math.min(1, Math.max(PREFERENCE * compressedShare || 0, NEGLIGIBLE_SHARE));
-  const bounds = Bounds.of(column);
-  const bytes = await packBlocks(column, [], maxShare * allowed * columnBytes(column), workspace, bounds);
-  return bytes && { bytes, summary: bounds?.summary };
+  const summary = emptySummary();
+  const bytes = await packBlocks(column, [], maxShare * allowed * columnBytes(column), workspace, summary);
+  return bytes && { bytes, summary };
 }
 
 async function packCodes(column: Column, { maxShare }: PackOptions, workspace: Workspace): Promise<Packed | undefined> {
@@ -101,7 +101,7 @@ async function packBlocks(
   preface: readonly Uint8Array[],
   maxBytes: number,
   { allocate, pace }: Workspace,
-  bounds?: Bounds,
+  summary?: Summary,
 ): Promise<Uint8Array | undefined> {
   const head = Buffer.concat(preface);
   let end = padded(head.length);
@@ -111,7 +111,8 @@ async function packBlocks(
   bytes.fill(0, head.length, end).set(head);
   for (let start = 0; start < column.length; start += STRIPE_ROWS) {
     if (start % (16 * STRIPE_ROWS) === 0) await pace.before(Math.min(column.length, 16 * STRIPE_ROWS) * COST.key);
-    const blocks = packStripe(column, start, bounds);
+    const blocks = packStripe(column, start);
+    if (summary) addKernelSummary(summary);
     if (end + blocks.length > bytes.length) return undefined;
     bytes.set(blocks, end);
     end += blocks.length;
@@ -120,14 +121,13 @@ async function packBlocks(
 }
 
 /** The result lasts until the next kernel runs. */
-function packStripe(column: Column, start: number, bounds?: Bounds): Uint8Array {
+function packStripe(column: Column, start: number): Uint8Array {
   const kernels = loadKernels();
   const { type, length, values, validity } = column;
   const rows = Math.min(STRIPE_ROWS, length - start);
   const width = widthOf(type);
   const isFloat = DataType.isFloat(type);
   kernels.put(kernels.INPUT, values.subarray(start * width, (start + rows) * width));
-  bounds?.add(rows);
   if (validity) {
     const bits = validity.subarray(start >> 3, (start + STRIPE_ROWS) >> 3);
     kernels.put(kernels.VALIDITY, bits);

@@ -6,9 +6,14 @@ import { bitmapBytes } from "../../columns/bits.ts";
 import { expect, padded } from "../../columns/buffers.ts";
 import { bytesOf, type Column, makeColumn, viewAs } from "../../columns/column.ts";
 import { dataViewOf, integersOf, isBig, isUnsigned } from "../../columns/numbers.ts";
-import { countOf, type Rows, rowsWithBit, stripesOf, takeBits } from "../../columns/rows.ts";
+import { countOf, type Rows, stripesOf, takeBits } from "../../columns/rows.ts";
 import { valueType, widthOf } from "../../columns/types.ts";
 import * as layout from "./layout.ts";
+
+/** Few picks go to the kernel in longer runs, whose blocks fit its window even if every value is an exception. */
+const SPARSE_RUN_ROWS = 4 * STRIPE_ROWS;
+/** By what `unpackBlocks` gives. */
+const FAULTS = ["", "an exception lies outside its block", "a code lies outside its dictionary"];
 
 interface StoredDictionary {
   readonly column: Column;
@@ -26,7 +31,7 @@ export class PackedColumn {
   readonly #dictionary: StoredDictionary | undefined;
   /** Where each block starts, and where the last one ends. */
   readonly #blockStarts: number[];
-  readonly #validity: Uint8Array | undefined;
+  readonly hasNulls: boolean;
 
   /** `maxBytes` is what the index says that the whole segment takes once it is decoded. */
   constructor(type: DataType, length: number, bytes: Uint8Array, maxBytes: number) {
@@ -37,16 +42,14 @@ export class PackedColumn {
     this.#bytes = bytes;
     this.#dictionary = packing === "codes" ? readDictionary(type, bytes, maxBytes) : undefined;
     this.#blockStarts = findBlocks(bytes, this.#dictionary?.end ?? 0, length, packing === "floats");
-    this.#validity = readValidity(bytes, this.#blockStarts, length);
+    this.hasNulls = this.#blockStarts.some(
+      (at) => at < bytes.length && bytes[at + layout.HEADER.nulls] !== layout.NULLS.none,
+    );
   }
 
   /** Of a column of codes. */
   get dictionary(): Column | undefined {
     return this.#dictionary?.column;
-  }
-
-  get hasNulls(): boolean {
-    return this.#validity !== undefined;
   }
 
   /** A dictionary column's own entries may repeat, or go unused. */
@@ -55,7 +58,10 @@ export class PackedColumn {
   }
 
   validityOf(rows: Rows): Uint8Array | undefined {
-    return this.#validity && takeBits(this.#validity, rows);
+    if (!this.hasNulls) return undefined;
+    const [first, end] = [Math.floor(rows.start / layout.BLOCK_ROWS), Math.ceil(rows.end / layout.BLOCK_ROWS)];
+    const bitmap = readValidity(this.#bytes, this.#blockStarts.slice(first, end));
+    return takeBits(bitmap, rows, first * layout.BLOCK_ROWS);
   }
 
   /** Of a column of integers without nulls: the value in a block's first row. */
@@ -70,9 +76,7 @@ export class PackedColumn {
     const validity = this.validityOf(rows);
     const length = countOf(rows);
     if (!this.#dictionary) {
-      const values = this.#unpack(rows, widthOf(type), allocate);
-      if (validity) clearNulls(values, widthOf(type), rowsWithBit(validity, length, 0, allocate));
-      return makeColumn(type, length, { validity, values });
+      return makeColumn(type, length, { validity, values: this.#unpack(rows, widthOf(type), 0, allocate) });
     }
     const { column } = this.#dictionary;
     if (!DataType.isDictionary(type)) {
@@ -85,16 +89,14 @@ export class PackedColumn {
 
   /** Of a column of codes. */
   codes(rows: Rows, nullCode: number, allocate: Allocate): Int32Array {
-    const codes = viewAs(Int32Array, this.#unpack(rows, 4, allocate));
-    const validity = this.validityOf(rows);
-    if (validity) for (const row of rowsWithBit(validity, codes.length, 0, allocate)) codes[row] = nullCode;
-    return codes;
+    return viewAs(Int32Array, this.#unpack(rows, 4, nullCode, allocate));
   }
 
-  #unpack(rows: Rows, width: number, allocate: Allocate): Uint8Array {
+  #unpack(rows: Rows, width: number, ofNull: number, allocate: Allocate): Uint8Array {
     const kernels = loadKernels();
     const values = allocate(countOf(rows) * width);
-    for (const stripe of stripesOf(rows)) {
+    const entries = this.dictionary?.length ?? 0;
+    for (const stripe of stripesOf(rows, countOf(rows) <= STRIPE_ROWS ? SPARSE_RUN_ROWS : STRIPE_ROWS)) {
       const { picks } = stripe;
       const firstBlock = Math.floor((picks ? picks[0]! : stripe.start) / layout.BLOCK_ROWS);
       const endBlock = Math.ceil((picks ? picks.at(-1)! + 1 : stripe.end) / layout.BLOCK_ROWS);
@@ -102,12 +104,8 @@ export class PackedColumn {
       const covered = Math.min(endBlock * layout.BLOCK_ROWS, this.length) - firstRow;
       kernels.put(kernels.INPUT, this.#bytes.subarray(this.#blockStarts[firstBlock], this.#blockStarts[endBlock]));
       if (picks) kernels.put(kernels.ROWS, picks);
-      const isSound = kernels.unpackBlocks(firstRow, covered, width, picks?.length ?? -1);
-      expect(isSound, "an exception lies outside its block");
-      expect(
-        !this.#dictionary || kernels.checkCodes(picks?.length ?? covered, this.#dictionary.column.length),
-        "a code lies outside its dictionary",
-      );
+      const fault = kernels.unpackBlocks(firstRow, covered, width, picks?.length ?? -1, entries, ofNull);
+      expect(fault === 0, FAULTS[fault]!);
       const skipped = picks ? 0 : stripe.start - firstRow;
       values.set(kernels.get(kernels.OUTPUT + skipped * width, countOf(stripe) * width), stripe.at * width);
     }
@@ -161,22 +159,19 @@ function findBlocks(bytes: Uint8Array, start: number, length: number, isFloat: b
   return starts;
 }
 
-function readValidity(bytes: Uint8Array, blockStarts: readonly number[], length: number): Uint8Array | undefined {
-  let validity: Uint8Array | undefined;
-  for (let block = 0; block < blockStarts.length - 1; block++) {
-    const at = blockStarts[block]!;
-    if (bytes[at + layout.HEADER.nulls] === layout.NULLS.none) continue;
-    validity ??= new Uint8Array(bitmapBytes(length)).fill(0xff);
-    const own = validity.subarray((block * layout.BLOCK_ROWS) / 8, ((block + 1) * layout.BLOCK_ROWS) / 8);
-    if (bytes[at + layout.HEADER.nulls] === layout.NULLS.all) own.fill(0);
-    else own.set(bytes.subarray(at + layout.HEADER.bytes, at + layout.HEADER.bytes + own.length));
+/** Of the blocks that start there. Past the column's last row, it has any bits. */
+function readValidity(bytes: Uint8Array, blockStarts: readonly number[]): Uint8Array {
+  const size = layout.BLOCK_ROWS / 8;
+  const validity = new Uint8Array(blockStarts.length * size);
+  for (let block = 0; block < blockStarts.length; block++) {
+    const [nulls, bitmap] = [
+      bytes[blockStarts[block]! + layout.HEADER.nulls],
+      blockStarts[block]! + layout.HEADER.bytes,
+    ];
+    if (nulls === layout.NULLS.none) validity.fill(0xff, block * size, (block + 1) * size);
+    else if (nulls === layout.NULLS.some) validity.set(bytes.subarray(bitmap, bitmap + size), block * size);
   }
   return validity;
-}
-
-function clearNulls(values: Uint8Array, width: number, nulls: Int32Array): void {
-  for (let at = 0; at < nulls.length; at++)
-    for (let byte = nulls[at]! * width, end = byte + width; byte < end; byte++) values[byte] = 0;
 }
 
 /** The code after the dictionary's last stands for no bytes. */

@@ -48,10 +48,12 @@ export interface Bars {
   readonly type: DataType;
   /** No bar spans more index values. */
   readonly longest: bigint;
-  /** It never falls as the value rises. */
-  barOf(key: bigint): Bar;
+  /** It never falls as the value rises. Up to `runEnd`, the bars after it are as long as it is, or are cut there. */
+  barOf(key: bigint): Bar & { readonly runEnd: bigint };
   /** The index value that names the bar with this start. */
   labelOf(start: bigint): bigint;
+  /** Whether that is the start itself. */
+  readonly isNamedByStart: boolean;
 }
 
 /** The values [start, end). */
@@ -117,17 +119,22 @@ export function barsOf(every: string, index: DataType | undefined, options: BarO
   // A bar that is closed at its end holds the values of one that is closed at its start, each one tick later.
   const shift = options.closed === "end" ? 1n : 0n;
   let period: Bar | undefined;
-  function barOf(key: bigint): Bar {
+  function barOf(key: bigint): Bar & { runEnd: bigint } {
     const ns = (key - shift) * tick;
     if (!period || ns < period.start || ns >= period.end) period = periodOf(key - shift);
     const start = lengthNs ? period.start + floorDiv(ns - period.start, lengthNs) * lengthNs : period.start;
     const end = lengthNs && start + lengthNs < period.end ? start + lengthNs : period.end;
-    return { start: floorDiv(start, tick) + shift, end: ceilDiv(end, tick) + shift };
+    return {
+      start: floorDiv(start, tick) + shift,
+      end: ceilDiv(end, tick) + shift,
+      runEnd: ceilDiv(period.end, tick) + shift,
+    };
   }
   return {
     type: DataType.isTimestamp(index) ? new Timestamp(index.unit, timeZone ?? index.timezone) : index,
     longest: (lengthNs || BigInt(count * MOST_DAYS[unit]! + 1) * NS_PER_DAY) / tick,
     barOf,
+    isNamedByStart: options.label !== "end" && shift === 0n,
     labelOf: (start) => (options.label === "end" ? barOf(start).end : start) - shift,
   };
 }
