@@ -1,9 +1,12 @@
 // Times as vendors write them.
 import {
   DateDay,
+  Field,
   Float64,
   Int32,
   Int64,
+  List,
+  Schema,
   TimeMillisecond,
   TimestampMillisecond,
   TimestampNanosecond,
@@ -250,3 +253,50 @@ test("numbers that only look like times get no advice", async () => {
   expect(file.guesses.filter(({ value }) => value)).toEqual([]);
   await file.close();
 });
+
+test.for([
+  ["24-Jan-02", "ymd", "2024-01-02"],
+  ["24-Jan-02", "dmy", "2002-01-24"],
+  ["24-Jan-02", "mdy", "2002-01-24"],
+  ["24JAN02|Tue, 24 janvier 02", "ymd", "2024-01-02|2024-01-02"],
+  ["24-Jan-02|99-Dec-31", undefined, "2024-01-02|1999-12-31"],
+  ["24-Jan-02|31-Dec-99", undefined, "2002-01-24|1999-12-31"],
+  ["24-Jan-02|24-Jan-3", undefined, "2024-01-02|2024-01-03"],
+  ["2-Jan-24|Jan 02, 24|22nd Jan 24|02 Jan '24", undefined, "2024-01-02|2024-01-02|2024-01-22|2024-01-02"],
+  ["'24 Jan 02|24 Jan 22nd", undefined, "2024-01-02|2024-01-22"],
+  ["24-Jan-24", undefined, "2024-01-24"],
+  ["02 Jan 2024|Jan-24", "ymd", "2024-01-02|2024-01-01"],
+])("%s in the order %s is %s", async ([values, dateOrder, expected]) => {
+  expect(await readColumn(values, { dateOrder, firstYear: 1950 })).toBe(`Date32: ${expected}`);
+});
+
+test.for([
+  ["24-Jan-02", undefined, /day and year could be exchanged.*`dateOrder` dmy or ymd/],
+  ["02JAN24 10:00|03JAN24 10:00", undefined, /`dateOrder` dmy or ymd/],
+  ["99-Dec-31|31-Dec-99", undefined, /line 3.*in the order of "99-Dec-31"/],
+  ["Jan-02-24", "ymd", /no real date with `dateOrder` ymd/],
+  ["2-Jan-24", "ymd", /no real date with `dateOrder` ymd/],
+  ["99-Dec-31", "dmy", /no real date with `dateOrder` dmy/],
+  ["24-Jan", "dmy", /no real date with `dateOrder` dmy/],
+])("%s in the order %s is refused", ([values, dateOrder, cause]) =>
+  fails(readColumn(values, { dateOrder, firstYear: 1950 }), "E_SCHEMA", cause),
+);
+
+test("two short numbers before a month's name are no date", async () => {
+  expect(await readColumn("24 02 Jan", { firstYear: 1950 })).toBe("Utf8: 24 02 Jan");
+});
+
+test.for(["24-Jan-02", "24/01/02"])(
+  "the order of %s is not guessed in a typed file, or within a list",
+  async (text) => {
+    const typed = tableToIPC(tableOf({ v: [new Utf8(), [text]] }));
+    const options = { types: { v: "date" }, firstYear: 1950 };
+    await fails(read(typed, options), "E_SCHEMA", "ambiguous", "`dateOrder`");
+    expect(await read(typed, { ...options, dateOrder: "ymd" })).toBe("Date32\nv\n2024-01-02\n");
+
+    const schema = new Schema([new Field("v", new List(new Field("item", new DateDay(), true)), true)]);
+    const nested = JSON.stringify({ v: [text] });
+    await fails(read(nested, { schema, format: "jsonl", firstYear: 1950 }), "E_SCHEMA", "`dateOrder`");
+    expect(await read(nested, { schema, format: "jsonl", firstYear: 1950, dateOrder: "ymd" })).toMatch("2024-01-02");
+  },
+);

@@ -96,15 +96,15 @@ function timeConversion(
   { word, stored }: Wanted,
   reading: Reading,
 ): Conversion | undefined {
-  const { timeZone, dateOrder: order = "ymd" } = reading.options;
+  const { timeZone } = reading.options;
   const kept = stored && isInstant(stored) && reading.target?.rule !== "replace" ? stored : undefined;
-  if (derived) return { type: kept ?? (word === "date" ? new DateDay() : field.type), order };
+  if (derived) return { type: kept ?? (word === "date" ? new DateDay() : field.type) };
   const own = valueType(field.type);
-  if (word === "date" && (isNumber(own) || isText(own) || isZoned(own))) return { type: new DateDay(), order };
+  if (word === "date" && (isNumber(own) || isText(own) || isZoned(own))) return { type: new DateDay() };
   // A cast would take a day, or text without an offset, to be in UTC, whatever the zone of the column.
   const needsZone =
     kept && (isText(own) ? isZoned(kept) : [own, kept].some(isZoned) && [own, kept].some(DataType.isDate));
-  if (needsZone && !word && reading.target?.rule === "convert") return { type: kept, order };
+  if (needsZone && !word && reading.target?.rule === "convert") return { type: kept };
   if (!isCountWord(word)) return undefined;
   return { type: kept ?? countType(word, DataType.isInt(valueType(field.type)) ? 0 : 6, timeZone), count: word };
 }

@@ -240,12 +240,12 @@ export class Chooser {
   }
 
   #order(): DateOrder {
-    const { misfit, twofold, hasOpenOrder } = this.#profile.moments;
+    const { misfit, twofold, hasOpenOrder, hasOpenMonth } = this.#profile.moments;
     const given = this.#reading.options.dateOrder;
     if (given || !hasOpenOrder) return given ?? "dmy";
-    const fitting = DATE_ORDERS.filter((order) => !misfit[order]);
+    const fitting = DATE_ORDERS.filter((order) => !misfit[order] && (hasOpenMonth || order !== "mdy"));
     if (fitting.length === 0) {
-      const [first, later] = [misfit.dmy!, misfit.mdy!].sort((a, b) => a.line - b.line);
+      const [first, later] = [misfit.dmy!, hasOpenMonth ? misfit.mdy! : misfit.ymd!].sort((a, b) => a.line - b.line);
       throw this.#refusal(
         later!,
         first!.line === later!.line
@@ -260,7 +260,8 @@ export class Chooser {
         say`is ambiguous: ${cause}, and no value settles it. Pass ${option("dateOrder")} ${fitting.join(" or ")}.`,
       );
     }
-    this.#reading.guess("dateOrder", `${quote(this.#wanted.name)} has ${ORDER_WORDS[fitting[0]!]}.`);
+    const found = hasOpenMonth || fitting[0] === "ymd" ? ORDER_WORDS[fitting[0]!] : "the year last";
+    this.#reading.guess("dateOrder", `${quote(this.#wanted.name)} has ${found}.`);
     return fitting[0]!;
   }
 

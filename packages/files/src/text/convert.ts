@@ -57,7 +57,7 @@ export class Converter {
 
   constructor(name: string, conversion: Conversion, options: FileOptions) {
     const type = valueType(conversion.type);
-    this.instants = isInstant(type) ? new InstantParser(type, conversion.order ?? "dmy", options) : undefined;
+    this.instants = isInstant(type) ? new InstantParser(type, options, conversion.order) : undefined;
     this.#name = name;
     this.#conversion = conversion;
     this.#options = options;
@@ -140,9 +140,9 @@ function parserFor(conversion: Conversion, options: FileOptions, instants?: Inst
   const type = valueType(conversion.type);
   if (isText(type) || DataType.isNull(type)) return (text) => text;
   if (DataType.isBool(type)) return (text) => (BOOLEAN.test(text) || /^[01]$/.test(text) ? /^[t1]/i.test(text) : text);
-  if (isInstant(type)) return instantParser(conversion, options, instants ?? new InstantParser(type, "dmy", options));
+  if (isInstant(type)) return instantParser(conversion, options, instants ?? new InstantParser(type, options));
   if (DataType.isTime(type)) {
-    const sinceMidnight = new InstantParser(new TimestampNanosecond(), "dmy", {});
+    const sinceMidnight = new InstantParser(new TimestampNanosecond(), {});
     const unit = nsPerTick(type);
     return (text) => exactly(sinceMidnight.parse(`1970-01-01 ${text}`), unit);
   }

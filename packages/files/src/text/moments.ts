@@ -1,6 +1,6 @@
 // Dates and times as people and locales write them, to the nanosecond.
 import { DAY_MS, wallDay } from "@firn/core/time";
-import type { DateOrder } from "../types.ts";
+import { DATE_ORDERS, type DateOrder } from "../types.ts";
 import { isFiller, monthNamed } from "./month-names.ts";
 
 /** Text that has the shape of a date. Whether it is a real one is for `wallMsOf` to say. */
@@ -9,6 +9,8 @@ export interface Moment {
   readonly parts: readonly [number, number, number];
   /** Whether the parts are as written, so that their order is open. */
   readonly isOpen: boolean;
+  /** Where the middle part is a month that was named, the orders that can apply. They only say where the year is. */
+  readonly orders?: readonly DateOrder[];
   readonly hasShortYear: boolean;
   readonly clock: Clock | undefined;
 }
@@ -85,8 +87,10 @@ function parseAny(text: string, isKnown: boolean): Moment | undefined {
 }
 
 /** The wall time in whole seconds, or NaN if there is no such day or time. */
-export function wallMsOf({ parts, isOpen, hasShortYear, clock }: Moment, order: DateOrder, firstYear: number): number {
-  if (isOpen && order === "ymd" && !hasShortYear) return Number.NaN;
+export function wallMsOf(moment: Moment, given: DateOrder, firstYear: number): number {
+  const { parts, isOpen, orders, hasShortYear, clock } = moment;
+  if (orders ? !orders.includes(given) : isOpen && given === "ymd" && !hasShortYear) return Number.NaN;
+  const order = orders && given === "mdy" ? "dmy" : given;
   const isYearFirst = !isOpen || order === "ymd";
   const written = parts[isYearFirst ? 0 : 2];
   const month = parts[!isYearFirst && order === "mdy" ? 0 : 1];
@@ -98,11 +102,6 @@ export function wallMsOf({ parts, isOpen, hasShortYear, clock }: Moment, order: 
 }
 
 function parseDate(text: string): Omit<Moment, "clock"> | undefined {
-  const fixed = (year: string, month: string | number, day = "1"): Omit<Moment, "clock"> => ({
-    parts: [Number(year), Number(month), Number(day)],
-    isOpen: false,
-    hasShortYear: year.length === 2,
-  });
   const [, first, , middle, last] = NUMERIC.exec(text) ?? [];
   if (first && middle && last) {
     if (first.length === 4) return last.length === 4 ? undefined : fixed(first, middle, last);
@@ -113,19 +112,36 @@ function parseDate(text: string): Omit<Moment, "clock"> | undefined {
   if (month) return fixed((month[1] ?? month[4])!, (month[2] ?? month[3])!);
   const eastern = EASTERN.exec(text);
   if (eastern) return fixed(eastern[1]!, eastern[2]!, eastern[3]);
+  return parseNamed(text.toLowerCase());
+}
 
-  const tokens =
-    text
-      .toLowerCase()
-      .replace(/(\d)(st|nd|rd|th|er)\b/, "$1")
-      .match(/\d+|[\p{L}\p{M}]+|[^ ,./'-]/gu) ?? [];
-  const numbers = tokens.filter((token) => /^\d/.test(token));
+function fixed(year: string, month: string | number, day = "1"): Omit<Moment, "clock"> {
+  return { parts: [Number(year), Number(month), Number(day)], isOpen: false, hasShortYear: year.length === 2 };
+}
+
+/** A date whose month is a word. */
+function parseNamed(text: string): Omit<Moment, "clock"> | undefined {
+  const tokens: string[] = text.match(/['’]\d\d\b|\d+(?:(?:st|nd|rd|th|er)\b)?|[\p{L}\p{M}]+|[^ ,./'-]/gu) ?? [];
+  const written = tokens.filter((token) => /\d/.test(token));
+  const numbers = written.map((token) => token.replace(/\D/g, ""));
   if (tokens.length > 6 || numbers.length > 2 || !numbers.every((number) => /^(\d{4}|\d\d?)$/.test(number)))
     return undefined;
-  const words = tokens.filter((token) => !numbers.includes(token) && !isFiller(token));
-  const named = words.length === 1 && monthNamed(words[0]!);
-  const [year, day] = numbers[0]?.length === 4 ? numbers : numbers.toReversed();
-  return named && year && year.length > 1 && day?.length !== 4 ? fixed(year, named, day) : undefined;
+  const words = tokens.filter((token) => !written.includes(token) && !isFiller(token));
+  const month = words.length === 1 && monthNamed(words[0]!);
+  if (!month || numbers.length === 0) return undefined;
+  const [year, day] = numbers[0]!.length === 4 ? numbers : numbers.toReversed();
+  if (year!.length === 4) return day?.length === 4 ? undefined : fixed(year!, month, day);
+
+  // "2" and "22nd" can only be days, and "'24" only a year. No order has the month last, or the year in the middle.
+  const [first, last] = written as [string, string?];
+  const before = tokens.slice(0, tokens.indexOf(words[0]!)).filter((token) => written.includes(token)).length;
+  const mayBe = (year: string, day = ""): boolean => /^\D?\d\d$/.test(year) && !/^\D/.test(day);
+  if (before === 0 && last === undefined) return mayBe(first) ? fixed(year!, month) : undefined;
+  const orders = DATE_ORDERS.filter((order) =>
+    order === "ymd" ? before === 1 && mayBe(first, last) : before < 2 && last !== undefined && mayBe(last, first),
+  );
+  const parts = [Number(numbers[0]), month, Number(numbers[1] ?? 1)] as const;
+  return orders.length > 0 ? { parts, isOpen: true, orders, hasShortYear: true } : undefined;
 }
 
 function parseClock(text: string): Clock | undefined {

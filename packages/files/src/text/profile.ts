@@ -109,6 +109,8 @@ class Moments extends Kind {
   /** The first value whose day depends on the order. */
   twofold: Spot | undefined;
   hasOpenOrder = false;
+  /** Whether any value whose order is open has its month as a number. */
+  hasOpenMonth = false;
   hasDots = false;
   shortYear: Spot | undefined;
   hasClock = false;
@@ -128,13 +130,14 @@ class Moments extends Kind {
   add(text: string, line: number): boolean {
     const moment = parseMoment(text);
     if (!moment) return false;
-    const { isOpen, parts, hasShortYear, clock } = moment;
+    const { isOpen, orders, parts, hasShortYear, clock } = moment;
     if (isOpen) {
       this.hasOpenOrder = true;
-      this.hasDots ||= /^\d+\./.test(text);
+      this.hasOpenMonth ||= !orders;
+      this.hasDots ||= !orders && /^\d+\./.test(text);
       for (const order of DATE_ORDERS)
         if (!this.misfit[order] && Number.isNaN(wallMsOf(moment, order, 2000))) this.misfit[order] = { line, text };
-      if (parts[0] !== parts[1] || hasShortYear) this.twofold ??= { line, text };
+      if (orders ? parts[0] !== parts[2] : parts[0] !== parts[1] || hasShortYear) this.twofold ??= { line, text };
     }
     [this.#last, this.#clockAt] = [text, text.indexOf(":")];
     if (hasShortYear) this.shortYear ??= { line, text };

@@ -3,8 +3,8 @@ import { option, quote, say } from "@firn/core/base";
 import { DAY_MS, instantsAt, NS_PER_MS, nsPerTick, startOfDay, zoneNamed, zoneNameOf } from "@firn/core/time";
 import { DataType } from "apache-arrow";
 import { fail } from "../text/cells.ts";
-import { type Clock, isAlike, parseMoment, wallMsOf } from "../text/moments.ts";
-import type { DateOrder, FileOptions } from "../types.ts";
+import { type Clock, isAlike, type Moment, parseMoment, wallMsOf } from "../text/moments.ts";
+import { DATE_ORDERS, type DateOrder, type FileOptions } from "../types.ts";
 import { mayGoBy } from "./abbreviations.ts";
 import { namedInstant, type Passes, RepeatedHour } from "./repeated-hour.ts";
 
@@ -27,7 +27,8 @@ interface Hour {
 export class InstantParser {
   /** Which way each row in a repeated hour is read. Until it is set, such a row throws `RepeatedHour`. */
   passes: Passes | undefined;
-  readonly #order: DateOrder;
+  /** Absent where no pass over the column has found it. */
+  readonly #order: DateOrder | undefined;
   readonly #options: FileOptions;
   readonly #unit: bigint;
   readonly #isZoned: boolean;
@@ -38,7 +39,7 @@ export class InstantParser {
   readonly #abbreviations = new Map<number, string>();
   #hour: Hour | undefined;
 
-  constructor(type: DataType, order: DateOrder, options: FileOptions) {
+  constructor(type: DataType, options: FileOptions, order = options.dateOrder) {
     this.#order = order;
     this.#options = options;
     this.#unit = nsPerTick(type);
@@ -55,12 +56,19 @@ export class InstantParser {
   /** The clock's reading in milliseconds, and whether the zone's clocks show it twice. It is NaN for what is no time. */
   wallOf(text: string): { ms: number; isRepeated: boolean } {
     const moment = parseMoment(text, true);
-    const ms = moment ? wallMsOf(moment, this.#order, this.#options.firstYear ?? Number.NaN) : Number.NaN;
+    const ms = (moment && this.#readingsOf(moment)[0]) ?? Number.NaN;
     const isOpen = moment?.clock !== undefined && moment.clock.offsetMs === undefined && !Number.isNaN(ms);
     return {
       ms: ms + Number(`0.${moment?.clock?.fraction ?? ""}`) * 1000,
       isRepeated: isOpen && instantsAt(this.#zone, ms).length > 1,
     };
+  }
+
+  /** The wall times that it could stand for. */
+  #readingsOf(moment: Moment): number[] {
+    const readAs = (order: DateOrder): number => wallMsOf(moment, order, this.#options.firstYear ?? Number.NaN);
+    if (this.#order || !moment.isOpen) return [readAs(this.#order ?? "ymd")];
+    return [...new Set(DATE_ORDERS.map(readAs))].filter((ms) => !Number.isNaN(ms));
   }
 
   #withinHour(text: string): bigint | undefined {
@@ -71,12 +79,17 @@ export class InstantParser {
   }
 
   #parseInFull(text: string, row: number): bigint {
-    const { timeZone, firstYear } = this.#options;
+    const { timeZone, dateOrder } = this.#options;
     const moment =
       parseMoment(text, true) ?? fail(say`is no date. Mend it, or pass ${option("nulls")} if it stands for none.`);
     const { clock } = moment;
-    const wallMs = wallMsOf(moment, this.#order, firstYear ?? Number.NaN);
-    if (Number.isNaN(wallMs)) fail(`is no real ${clock ? "time" : "date"}.`);
+    const [wallMs = Number.NaN, other] = this.#readingsOf(moment);
+    if (other !== undefined)
+      fail(say`is ambiguous: its parts could be in more than one order. Pass ${option("dateOrder")}.`);
+    if (Number.isNaN(wallMs)) {
+      const order = moment.isOpen && dateOrder ? say` with ${option("dateOrder")} ${dateOrder}` : "";
+      fail(say`is no real ${clock ? "time" : "date"}${order}.`);
+    }
     if (clock?.abbreviation && timeZone === undefined)
       fail(say`names its zone by letters that more than one goes by. Pass ${option("timeZone")}.`);
     const ms = this.#instantOf(wallMs, clock, row);
