@@ -502,3 +502,22 @@ describe("fuzzing", () => {
     await fc.assert(property, { seed: 3, numRuns: sized(150, 800) });
   });
 });
+
+test.for([
+  ["Date,Close,Volume\n,USD,shares\n", "2024-01-02,1.5,100\n", 2, "Date,Close,Volume"],
+  ["Price,Close,Volume\nTicker,AAPL,AAPL\nDate,,\n", "2024-01-02,1.5,100\n", 3, "Date,Close,Volume"],
+  ["a,b\nx,y\nu,v\n", "1,2\n", 3, "a,b"],
+  ["Scales,\nname,weight\n,kg\n", "x,71\n", 3, "name,weight"],
+  ["t\nsec\n", "1.5\n", 2, "t"],
+])("the header %j gets the same advice above any number of rows", async ([header, row, skip, names]) => {
+  for (const rows of [1, 2, 9])
+    await fails(read(header + row.repeat(rows)), "E_SCHEMA", new RegExp(`\`skip\` ${skip} \`names\` ${names}$`));
+  expect(await read(header + row, { skip, names: names.split(",") })).toContain(`\n${names}\n${row}`);
+});
+
+test.for(["item,size\nshirt,XL\nshoe,41\n", "item,size,n\nshirt,XL,1\nshoe,9.5,2\n", "ticker,px\nAAPL,NA\n7203,1.5\n"])(
+  "the first row of %j is no part of its header",
+  async (content) => {
+    expect(await read(content)).toContain(`\n${content.replace("NA", "")}`);
+  },
+);

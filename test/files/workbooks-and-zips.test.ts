@@ -233,3 +233,8 @@ test("a formula whose value was not saved is its text, and not null", async () =
   });
   expect(await read(book)).toBe("Int64 Utf8\na,b\n2,=A2*2\n");
 });
+
+test("a header of two rows is noticed above a single row, below a title too", async () => {
+  const sheet = await workbook({ s: [["Readings"], ["n", "mass", "speed"], ["no.", "kg", "m/s"], [1, 2.5, 3]] });
+  await fails(read(sheet), "E_SCHEMA", "`skip` 3 `names` n,mass,speed");
+});

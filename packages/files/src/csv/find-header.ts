@@ -5,6 +5,8 @@ import { countLineBreaks } from "../text/decode.ts";
 import type { CsvRecord } from "./records.ts";
 import { filled, isComment, isSpacedComment, isTyped, kindOf, type Sample } from "./sample.ts";
 
+const MAX_EXTRA_HEADER_ROWS = 3;
+
 /** Gives a position among the sample's records. */
 export function findHeader(sample: Sample): number {
   const { records } = sample;
@@ -75,9 +77,22 @@ export function skipping(headerLine: number | undefined): Text | undefined {
   return say`If line ${headerLine} is the header, pass ${withValue("skip", headerLine - 1)}`;
 }
 
+/** How many records below the header are more of it, such as a row of units. One word above one whole number may be a code. */
+export function extraHeaderRows(sample: Sample, at: number): number {
+  const below = sample.records.slice(at + 1);
+  const count = below.findIndex(({ fields }) => fields.some((field) => isTyped(kindOf(field))));
+  if (count < 1 || count > MAX_EXTRA_HEADER_ROWS || !sample.mayBeRow(below[count]!)) return 0;
+  const [second, row] = [below[0]!.fields, below[count]!.fields];
+  const covered = sample.typed.filter((position) => kindOf(second[position]) === "word");
+  const isTelling = (position: number): boolean =>
+    !second[0] || covered.length > 1 || !/^\d+$/.test(row[position] ?? "");
+  return covered.some(isTelling) ? count : 0;
+}
+
 /** For a header of several rows, such as pandas writes for columns of two levels. A last one with only a first field names that column. */
-export function headerAdvice(sample: Sample): Text | undefined {
-  const { records, width } = sample;
+export function headerAdvice(sample: Sample, headerAt: number): Text | undefined {
+  const { width } = sample;
+  const records = sample.records.slice(headerAt);
   const firstRow = records.findIndex((record) => sample.surelyHoldsData(record));
   const [top, ...others] = records.slice(0, Math.max(firstRow, 0)).filter(({ fields }) => fields.length === width);
   if (!top || others.length === 0 || filled(top) < width - 1) return undefined;
@@ -87,7 +102,7 @@ export function headerAdvice(sample: Sample): Text | undefined {
   const names = top.fields.map((name, at) =>
     isRepeated ? levels.flatMap(({ fields }) => fields[at] ?? []).join("_") : name,
   );
-  if (filled(last) === 1 && last.fields[0]) names[0] = last.fields[0];
+  if (width > 1 && filled(last) === 1 && last.fields[0]) names[0] = last.fields[0];
   const flags = say`${withValue("skip", records[firstRow]!.line - 1)} ${withValue("names", names.map((name, at) => name || `column${at + 1}`).join())}`;
   return say`If its header has several rows, pass ${flags}`;
 }

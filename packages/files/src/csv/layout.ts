@@ -2,7 +2,7 @@
 import { invalid, option, say, type Text } from "@firn/core/base";
 import { parseNumeral } from "../text/numbers.ts";
 import type { FileOptions } from "../types.ts";
-import { findHeader, headerAdvice, isHeaderless, laterHeaderLine, skipping } from "./find-header.ts";
+import { extraHeaderRows, findHeader, headerAdvice, isHeaderless, laterHeaderLine, skipping } from "./find-header.ts";
 import { afterLines } from "./records.ts";
 import { isSpacedComment, isTyped, kindOf, Sample } from "./sample.ts";
 
@@ -13,6 +13,7 @@ export interface Layout {
   /** The first line above it that was taken for a title. */
   readonly title: string | undefined;
   readonly headerAdvice: Text | undefined;
+  readonly extraHeaderRows: number;
   /** Of a record further down that looks more like a header. */
   readonly laterHeaderLine: number | undefined;
 }
@@ -59,7 +60,8 @@ export function findLayout(start: string, { skip, names, comment, delimiter }: F
     title: title && sample.textOf(title),
     headerAdvice: names
       ? undefined
-      : ((first && isTyped(kindOf(first.fields[0])) ? skipping(later) : undefined) ?? headerAdvice(sample)),
+      : ((first && isTyped(kindOf(first.fields[0])) ? skipping(later) : undefined) ?? headerAdvice(sample, at)),
+    extraHeaderRows: names ? 0 : extraHeaderRows(sample, at),
     laterHeaderLine: later,
   };
 }

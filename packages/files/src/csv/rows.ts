@@ -11,7 +11,7 @@ import { kindOf } from "./sample.ts";
 export function readCsv(start: string, text: AsyncIterable<string>, reading: Reading, known?: string): TextTable {
   const { names, comment, skipLast = 0 } = reading.options;
   const layout = findLayout(start, { ...reading.options, delimiter: known ?? reading.options.delimiter });
-  const { delimiter, firstLine, title, headerAdvice } = layout;
+  const { delimiter, firstLine, title, headerAdvice, extraHeaderRows } = layout;
   const isGuarded = !known && !reading.options.exactText;
   if (!known) reading.guess("delimiter", `The delimiter is ${quote(delimiter)}.`);
   reading.guess(
@@ -47,7 +47,14 @@ export function readCsv(start: string, text: AsyncIterable<string>, reading: Rea
     if (!header) throw invalid("It has no header.");
     if (reading.options.skipLast === undefined) checkTotals(last[0], last[1]);
   }
-  return { chunks: chunks(), columns, delimiter: known ? undefined : delimiter, headerAdvice, dialect: { isGuarded } };
+  return {
+    chunks: chunks(),
+    columns,
+    delimiter: known ? undefined : delimiter,
+    headerAdvice,
+    extraHeaderRows,
+    dialect: { isGuarded },
+  };
 }
 
 /** A row of dashes only sets others apart. In a file of one column, a dash is a missing value. */

@@ -21,6 +21,8 @@ export interface TextTable {
   readonly delimiter?: string | undefined;
   /** What to pass if the first rows turn out to belong to the header. */
   readonly headerAdvice?: Text | undefined;
+  /** How many of the first rows look as if they do. */
+  readonly extraHeaderRows?: number;
   readonly dialect?: Dialect;
 }
 

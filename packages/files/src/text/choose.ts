@@ -15,6 +15,7 @@ import type { Digits, Numbers, Profile } from "./profile.ts";
 export interface Surroundings {
   readonly delimiter: string | undefined;
   readonly headerAdvice: Text | undefined;
+  readonly extraHeaderRows: number;
   readonly hasDottedDates: boolean;
   /** The marks that some column of numbers needs. */
   readonly marks: ReadonlySet<DecimalMark>;
@@ -117,7 +118,11 @@ export class Chooser {
     if (values === 0) return this.#wordOfNulls();
     if (booleans === values && !isQuoted) return "bool";
     if (moments.count === values || isTime) return moments.hasClock ? "timestamp" : "date";
-    if (moments.count >= values * MOST) throw this.#stray(moments.stray!, "date");
+    // Below a header of several rows, even one value shows what the column holds.
+    const isHeaded = (count: number): boolean =>
+      startsWithWord === true && count > 0 && count + this.#surroundings.extraHeaderRows >= values;
+    if (isHeaded(numbers.count) && !isQuoted && !numbers.code) throw this.#stray(numbers.stray!, "number");
+    if (moments.count >= values * MOST || isHeaded(moments.count)) throw this.#stray(moments.stray!, "date");
     const name = quote(this.#wanted.name);
     if (moments.count >= values / 2) return this.#asText(moments.stray!, "date");
     if (firstScaled && scaled.count + numbers.count === values) {

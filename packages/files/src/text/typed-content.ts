@@ -36,6 +36,7 @@ export async function typedContent(table: TextTable, reading: Reading): Promise<
   const surroundings = {
     delimiter: table.delimiter,
     headerAdvice: table.headerAdvice,
+    extraHeaderRows: table.extraHeaderRows ?? 0,
     hasDottedDates: kept.some(({ profile }) => profile.moments.hasDots),
     marks: new Set(evidence.filter((marks) => marks.length === 1).flat()),
   };
