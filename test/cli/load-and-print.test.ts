@@ -65,6 +65,13 @@ test("loading takes off the guard against formulas, and no other apostrophe", as
   expect(await ok("read s")).toBe("''=a\n''=1\n");
 });
 
+test("minus zero keeps its sign in JSON and CSV, within a list too", async () => {
+  const { ok } = shell();
+  const row = '{"v":-0,"list":[-0,0,1.5]}\n';
+  await ok("write s - --format jsonl", row.replaceAll("-0", "-0.0"));
+  expect([await ok("read s --json"), await ok("read s")]).toEqual([row, 'v,list\n-0,"[-0,0,1.5]"\n']);
+});
+
 test("a bad file names its line, and leaves nothing behind", async () => {
   const { cwd, ok, refused } = shell();
   expect(await refused("write s -", "a,b\n1,2\n1,2,3\n")).toMatch("Line 3 has 3 fields");
