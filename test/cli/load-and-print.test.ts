@@ -1,8 +1,9 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { tableFromIPC } from "apache-arrow";
+import { TimeMillisecond, tableFromIPC, tableToIPC } from "apache-arrow";
 import { backend } from "firndb";
 import { expect, test } from "vitest";
+import { tableOf } from "../support/helpers.ts";
 import { s3Url } from "../support/minio.ts";
 import { onSharedBackends, publicData } from "../support/places.ts";
 import { start } from "../support/processes.ts";
@@ -167,4 +168,11 @@ test("diff, revisions and sql", async () => {
   expect(
     await ok(["sql", "select max(Price) as most from wti where Date > '2020-04-17'", "--as-of", "0", "--json"]),
   ).toBe('{"most":8.91}\n');
+});
+
+test("the end of a day is printed as 24:00", async () => {
+  const { ok } = shell();
+  await ok("write s -", tableToIPC(tableOf({ t: [new TimeMillisecond(), [0, 86_399_999, 86_400_000]] })));
+  await ok("append s -", "t\n24:00:00\n");
+  expect(await ok("read s")).toBe("t\n00:00:00\n23:59:59.999\n24:00:00\n24:00:00\n");
 });

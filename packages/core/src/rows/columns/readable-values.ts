@@ -18,7 +18,9 @@ export function readableCells(column: Column): CellReader {
     const ticks = integersOf(part);
     const clock = new TimestampNanosecond();
     if (isInstant(type)) return (row) => formatIso(BigInt(ticks[row]!), type);
-    return (row) => formatIso(BigInt(ticks[row]!) * nsPerTick(type), clock).replace("1970-01-01T", "");
+    const iso = (row: number): string => formatIso(BigInt(ticks[row]!) * nsPerTick(type), clock);
+    // Parquet and SQL allow 24:00, the end of a day.
+    return (row) => iso(row).replace("1970-01-01T", "").replace("1970-01-02T00", "24");
   });
 }
 
