@@ -53,6 +53,9 @@ importers:
       jschardet:
         specifier: ^4.1.0
         version: 4.1.0
+      lru-cache:
+        specifier: ^11.6.9
+        version: 11.6.9
       lz4-napi:
         specifier: ^2.10.0
         version: 2.10.0
@@ -139,6 +142,12 @@ importers:
         specifier: workspace:*
         version: link:../core
 
+  packages/cache:
+    dependencies:
+      '@firn/core':
+        specifier: workspace:*
+        version: link:../core
+
   packages/cli:
     dependencies:
       '@firn/core':
@@ -167,6 +176,9 @@ importers:
       '@firn/audit':
         specifier: workspace:*
         version: link:../audit
+      '@firn/cache':
+        specifier: workspace:*
+        version: link:../cache
       '@firn/core':
         specifier: workspace:*
         version: link:../core
@@ -1602,6 +1614,10 @@ packages:
 
   long@5.3.2:
     resolution: {integrity: sha512-mNAgZ1GmyNhD7AuqnTG3/VQ26o760+ZYBPKjPvugO8+nLbYfX6TVpJPseBvopbdY+qpZ/lKUnmEc1LeZYS3QAA==}
+
+  lru-cache@11.6.9:
+    resolution: {integrity: sha512-S9Si6keZAP3+JCmr+SK2GnQlSatozVlPCuiZfo5/afBiDKVBfn1f7m5W2VcAk5IgeztzvsfM7Qe8ndF4f5F+jQ==}
+    engines: {node: 20 || >=22}
 
   lz4-napi@2.10.0:
     resolution: {integrity: sha512-NEW7rrcRA+6928P2X9IB4TCeHXT1VKTz63+lmiKkWBMORI2OtenveC+DsqtYfWMZZ52gULHcon5Z7QgXvDpRHg==}
@@ -3058,6 +3074,8 @@ snapshots:
   lodash.camelcase@4.3.0: {}
 
   long@5.3.2: {}
+
+  lru-cache@11.6.9: {}
 
   lz4-napi@2.10.0:
     optionalDependencies:

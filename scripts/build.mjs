@@ -1,7 +1,8 @@
 // Bundles the private packages into dist/, as JavaScript and as types. Third-party packages stay outside.
 import { execFileSync } from "node:child_process";
-import { chmodSync, readFileSync, rmSync } from "node:fs";
-import { resolve } from "node:path";
+import { createHash } from "node:crypto";
+import { chmodSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { build } from "esbuild";
 import { rollup } from "rollup";
 import { dts } from "rollup-plugin-dts";
@@ -16,6 +17,11 @@ const libraries = {
   sql: "packages/firndb/src/sql.ts",
   files: "packages/firndb/src/files.ts",
 };
+
+// A cached partial aggregate is good only for the code that made it, so its key has this hash.
+const core = createHash("sha256");
+const coreFiles = readdirSync("packages/core/src", { recursive: true }).filter((file) => file.endsWith(".ts"));
+for (const file of coreFiles.sort()) core.update(readFileSync(join("packages/core/src", file)));
 
 rmSync("dist", { recursive: true, force: true });
 
@@ -33,7 +39,7 @@ await build({
   platform: "node",
   target: "node20",
   external,
-  define: { FIRN_VERSION: JSON.stringify(manifest.version) },
+  define: { FIRN_VERSION: JSON.stringify(manifest.version), FIRN_CORE_HASH: JSON.stringify(core.digest("hex")) },
   logLevel: "warning",
 });
 chmodSync("dist/firn.js", 0o755);

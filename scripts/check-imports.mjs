@@ -7,7 +7,7 @@ import ts from "typescript";
 const PACKAGES = [
   ["cli"],
   ["firndb"],
-  ["files", "sql", "audit", "maintenance"],
+  ["files", "sql", "audit", "maintenance", "cache"],
   ["storage-s3", "storage-azure", "storage-fs", "storage-memory"],
   ["storage-remote"],
   ["core"],

@@ -1,5 +1,9 @@
 // Firn's side of a run: a store for each author, all on one backend and on a clock that the steps move.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { backend } from "firndb";
+import { openCache } from "../../packages/cache/src/index.ts";
 import { createStore } from "../../packages/core/src/api/store.ts";
 import { DEFAULT_RUNTIME } from "../../packages/core/src/base/runtime.ts";
 import { timeOf } from "./terms.ts";
@@ -16,6 +20,8 @@ export class Driver {
   onSleep = () => {};
   #nowMs = timeOf(0).getTime();
   #runtime;
+  /** A directory is shared by all the stores, and outlasts them. */
+  #cache;
   #stores = new Map();
   #libraries = new Map();
 
@@ -27,6 +33,10 @@ export class Driver {
       waitPast: async () => void this.#nowMs++,
     };
     this.#runtime = { ...DEFAULT_RUNTIME, clock, random, tuning: { ...DEFAULT_RUNTIME.tuning, ...settings.tuning } };
+    if (settings.cache) {
+      const { onDisk, maxBytes } = settings.cache;
+      this.#cache = { maxBytes, dir: onDisk ? mkdtempSync(join(tmpdir(), "firn-model-cache-")) : undefined };
+    }
   }
 
   moveTo(at) {
@@ -35,7 +45,10 @@ export class Driver {
 
   store(author) {
     if (!this.#stores.has(author))
-      this.#stores.set(author, createStore(this.backend, { author }, { runtime: this.#runtime }));
+      this.#stores.set(
+        author,
+        createStore(this.backend, { author, cache: this.#cache }, { runtime: this.#runtime, openCache }),
+      );
     return this.#stores.get(author);
   }
 
@@ -61,6 +74,12 @@ export class Driver {
     for (const store of this.#stores.values()) await store.close();
     this.#stores.clear();
     this.forget();
+  }
+
+  async close() {
+    await this.closeStores();
+    await this.backend.close?.();
+    if (this.#cache?.dir) rmSync(this.#cache.dir, { recursive: true });
   }
 
   /** One request, through the call's batch form if the settings say so. */

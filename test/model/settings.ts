@@ -29,5 +29,14 @@ export function settingsOf({ pick }) {
     releases: pick([true, false]),
     /** The share of steps that some upkeep follows. */
     upkeep: pick([0, 0.1, 0.3]),
+    /** The small ones hold a few entries, so they keep evicting. */
+    cache: pick([
+      null,
+      null,
+      { onDisk: false },
+      { onDisk: false, maxBytes: 8000 },
+      { onDisk: true },
+      { onDisk: true, maxBytes: 40_000 },
+    ]),
   };
 }

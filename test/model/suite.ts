@@ -85,7 +85,6 @@ async function runUnder(dice, url, { dynamic }, cases, tally) {
         await check({ op: "compact", line: step.line, encoding: pick([undefined, "plain", "packed"]) }, [{}]);
     }
   } finally {
-    await driver.closeStores();
-    await driver.backend.close?.();
+    await driver.close();
   }
 }

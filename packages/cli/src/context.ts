@@ -1,7 +1,15 @@
 import { createInterface } from "node:readline";
 import { type ErrorCode, FirnError, hasCode, printable, quote, quoteAll, say, see, suggest } from "@firn/core/base";
-import { type Library, type LongCallOptions, open, type Store, type VersionInfo } from "@firn/firndb";
+import {
+  type CacheOptions,
+  type Library,
+  type LongCallOptions,
+  open,
+  type Store,
+  type VersionInfo,
+} from "@firn/firndb";
 import type { Command } from "commander";
+import { bytesIn } from "./flags.ts";
 import { jsonText, print } from "./output/print.ts";
 import { ProgressLine } from "./output/progress.ts";
 
@@ -11,6 +19,8 @@ interface CommonFlags {
   readonly library?: string;
   readonly branch?: string;
   readonly author?: string;
+  readonly cache?: string;
+  readonly cacheSize?: string;
   readonly json?: boolean;
 }
 
@@ -53,6 +63,22 @@ export class Context {
     return this.flags.branch ?? (process.env.FIRN_BRANCH || undefined);
   }
 
+  get cacheDirectory(): string | undefined {
+    return this.flags.cache ?? (process.env.FIRN_CACHE || undefined);
+  }
+
+  #cacheOptions(): CacheOptions | undefined {
+    const dir = this.cacheDirectory;
+    if (dir === undefined && this.flags.cacheSize !== undefined) this.refuse("--cache-size needs --cache");
+    if (dir === undefined) return undefined;
+    const size = this.flags.cacheSize ?? (process.env.FIRN_CACHE_SIZE || undefined);
+    if (size === undefined) return { dir };
+    return {
+      dir,
+      maxBytes: bytesIn(size) ?? this.refuse(`the cache's size is ${quote(size)}. Give one such as 500MB or 2GiB`),
+    };
+  }
+
   async store(): Promise<Store> {
     this.#store ??= await this.openStore(this.url);
     return this.#store;
@@ -61,7 +87,7 @@ export class Context {
   /** The caller closes it. */
   openStore(url: string, application = this.flags.app ?? (process.env.FIRN_APP || "default")): Promise<Store> {
     const author = this.flags.author ?? (process.env.FIRN_AUTHOR || undefined);
-    return open(url, { application, author, logger: this.logger });
+    return open(url, { application, author, cache: this.#cacheOptions(), logger: this.logger });
   }
 
   /** The library, or the branch of it that the command is to work on. */

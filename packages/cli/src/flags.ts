@@ -67,6 +67,15 @@ export function duration(text: string): number {
   return Number(amount) * UNIT_MS[unit]!;
 }
 
+/** `undefined` unless it is a size such as 500MB or 2GiB. A number alone counts bytes. */
+export function bytesIn(text: string): number | undefined {
+  const [, amount, prefix = "", binary] = /^(\d{1,15}(?:\.\d+)?) ?(?:([kmgt])(i)?)?b?$/i.exec(text) ?? [];
+  const bytes = Math.floor(
+    Number(amount) * (binary ? 1024 : 1000) ** ["", "k", "m", "g", "t"].indexOf(prefix.toLowerCase()),
+  );
+  return Number.isSafeInteger(bytes) && bytes > 0 ? bytes : undefined;
+}
+
 export const gatherers = new WeakSet<object>();
 
 /** Marks the parser of a flag that may be given many times. */

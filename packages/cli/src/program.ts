@@ -2,6 +2,7 @@ import { printable } from "@firn/core/base";
 import { Command } from "commander";
 import { addAggregateCommand } from "./commands/aggregate.ts";
 import { addBranchCommands } from "./commands/branches.ts";
+import { addCacheCommands } from "./commands/cache.ts";
 import { addChangeCommands } from "./commands/change.ts";
 import { Commands } from "./commands/commands.ts";
 import { addHistoryCommands } from "./commands/history.ts";
@@ -32,6 +33,8 @@ export function buildProgram(signal: AbortSignal): Command {
     .option("--library <name>", 'the library (default: $FIRN_LIBRARY, or "default")')
     .option("--branch <name>", "a branch of the library (default: $FIRN_BRANCH, or the main line)")
     .option("--author <name>", "who is making a change (default: $FIRN_AUTHOR); with log, whose changes to list")
+    .option("--cache <dir>", "keep what reads fetch in this directory (default: $FIRN_CACHE, or no cache)")
+    .option("--cache-size <size>", "the cache's bound, such as 500MB (default: $FIRN_CACHE_SIZE, or 4GiB)")
     .configureHelp({
       showGlobalOptions: true,
       subcommandTerm: (command) => `${command.name()} ${command.usage().replace("[options]", "").trim()}`,
@@ -58,6 +61,7 @@ export function buildProgram(signal: AbortSignal): Command {
   commands.heading("Keep up");
   addUpkeepCommands(commands);
   addSealCommands(commands);
+  addCacheCommands(commands);
   for (const command of leavesOf(program)) {
     // Every report takes --json. A command with --format says for itself whether JSON is one of its formats.
     if (!command.options.some(({ long }) => long === "--json" || long === "--format"))

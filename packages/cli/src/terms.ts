@@ -9,6 +9,8 @@ const TERMS: Record<string, string> = {
   listSnapshots: "See `firn snapshot ls`.",
   listBranches: "See `firn branch ls`.",
   params: "--param or --number, which fill ? and $1 in turn,",
+  "cache.dir": "--cache",
+  dir: "--cache",
   keepMs: "--keep",
   deleted: "`firn ls --deleted`",
   deleteStaged: "Or discard them with `firn rm --staged --ids`.",

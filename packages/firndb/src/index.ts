@@ -19,5 +19,6 @@ export type {
 } from "@firn/maintenance";
 export { compact, repair, sweep, upgrade, usage, verify } from "@firn/maintenance";
 export { backend } from "./backend.ts";
+export { type ClearedCache, clearCache } from "./clear-cache.ts";
 export { maintain } from "./maintain.ts";
 export { open } from "./open.ts";

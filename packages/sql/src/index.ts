@@ -20,7 +20,8 @@ export type { SqlOptions, SqlTable } from "./options.ts";
  * The engine can reach neither files nor the network. A query that DuckDB refuses is `E_INVALID_ARGUMENT`.
  */
 export async function sql(library: Library, query: string, options: SqlOptions = {}): Promise<Table> {
-  return handleOf(library).run({ verb: "run the query", options: SQL_OPTIONS }, options, (call, taken) => {
+  const spec = { verb: "run the query", caches: true, options: SQL_OPTIONS };
+  return handleOf(library).run(spec, options, (call, taken) => {
     aString(query, "query");
     return startingOver(() => withEngine(call.signal, (engine) => answer(call, engine, query, taken)));
   });

@@ -80,7 +80,8 @@ def run(line: Line, verb: str, words: Sequence[str], flags: Flags, table: pa.Tab
     """Gives what the command prints as JSON. A flag with a list is repeated."""
     place = {"store": line.storage.url, "app": line.application, "library": line.library, "branch": line.branch}
     rows: Flags = {} if table is None else {"format": "arrow", "allow-empty": True}
-    environment = {name: value for name, value in os.environ.items() if name not in ("FIRN_BRANCH", "FIRN_DEBUG")}
+    left_out = ("FIRN_BRANCH", "FIRN_CACHE", "FIRN_DEBUG")
+    environment = {name: value for name, value in os.environ.items() if name not in left_out}
     with TemporaryDirectory() as folder:
         given = [*_spelled({**place, **rows, **flags, "json": True}, Path(folder)), "--", *words]
         arguments = [*_program(), *verb.split(), *given, *([] if table is None else ["-"])]

@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import { ByteBudget } from "../base/async/byte-budget.ts";
 import { followSignal } from "../base/async/follow-signal.ts";
 import { KeyedQueue } from "../base/async/keyed-queue.ts";
+import type { Cache } from "../base/cache.ts";
 import { FirnError, inContext, invalid, throwIfAborted } from "../base/errors.ts";
 import { BufferPool } from "../base/memory.ts";
 import type { Runtime } from "../base/runtime.ts";
@@ -21,6 +22,7 @@ export interface ConnectionOptions {
   /** Whether closing the store closes the backend. */
   readonly ownsBackend: boolean;
   readonly author?: string | undefined;
+  readonly cache?: Cache | undefined;
 }
 
 /** All that the calls of one store share. Separate stores share nothing. */
@@ -105,6 +107,7 @@ export class Connection {
     this.#closing.abort();
     this.#closed ??= Promise.allSettled(this.#running).then(async () => {
       this.pool.clear();
+      await this.options.cache?.close();
       if (this.options.ownsBackend) await this.gateway.backend.close?.();
     });
     return this.#closed;

@@ -1,6 +1,7 @@
 // What stands behind a `Library`: it gives each public call its context, and its failures their final form.
 
 import { awaitedLater } from "../base/async/fan-out.ts";
+import { CountedCache } from "../base/cache.ts";
 import { FirnError, hasCode, messageOf, throwIfAborted } from "../base/errors.ts";
 import { say, see } from "../base/hints.ts";
 import { quote, show } from "../base/wording.ts";
@@ -31,6 +32,8 @@ export interface CallSpec {
   /** Completes "Cannot …", before the symbol if there is one. */
   readonly verb: string;
   readonly writes?: boolean;
+  /** Whether it may take a table's files from the cache. A call that changes, checks or hands out files must not. */
+  readonly caches?: boolean;
   readonly options?: OptionChecks;
   /** Shared by the requests of one batch. */
   readonly pins?: PinCache | undefined;
@@ -237,10 +240,12 @@ export class LibraryHandle {
     const { call: storeCall, release } = connection.begin(signals.length > 1 ? AbortSignal.any(signals) : signals[0]);
     const { schemas, byteBudget, readBudget, commitQueue, contention, pool } = connection;
     const shared = { config, schemas, byteBudget, readBudget, commitQueue, contention, pool };
+    const cache = spec.caches && connection.options.cache ? new CountedCache(connection.options.cache) : undefined;
     const call: LibraryCall = {
       ...storeCall,
       objects: new Objects(connection.gateway, storeCall.signal, this.#area),
       ...shared,
+      cache,
       pins: spec.pins ?? new PinCache(),
       views: spec.scope?.views ?? spec.views,
       declared: this.#declared,
@@ -258,7 +263,11 @@ export class LibraryHandle {
       },
       advance: progressReporter(storeCall.logger, options.onProgress),
     };
-    return { call: this.branch ? onBranch(call, this.branch) : call, release };
+    const end = (): void => {
+      release();
+      cache?.report(storeCall.logger, spec.verb);
+    };
+    return { call: this.branch ? onBranch(call, this.branch) : call, release: end };
   }
 
   async #upgrade(storeCall: Call): Promise<number> {

@@ -233,7 +233,8 @@ export class Library extends SymbolCalls {
 
   /** The symbols whose rows, columns or metadata differ between two states, sorted. It reads no segment that both have. */
   compare(from: T.Side, to: T.Side, options?: T.CompareOptions): Promise<T.Difference[]> {
-    return this.#handle.run({ verb: "compare the states", options: check.SYMBOL_CHOICE }, options, (call, taken) =>
+    const spec = { verb: "compare the states", caches: true, options: check.SYMBOL_CHOICE };
+    return this.#handle.run(spec, options, (call, taken) =>
       compare(call, check.aSide(from, "from"), check.aSide(to, "to"), taken),
     );
   }
@@ -305,11 +306,12 @@ export async function copyLibrary(
 
 /** As `describe`, for a caller that is on its way to the rows, so that a failure says "Cannot read". */
 export function lookUp(library: Library, symbol: string, options: T.VersionOptions): Promise<T.Description> {
-  const spec = { verb: "read", options: check.VERSION_OPTIONS };
+  const spec = { verb: "read", caches: true, options: check.VERSION_OPTIONS };
   return handleOf(library).runOn(symbol, spec, options, inspect.describe);
 }
 
 /** Likewise, the columns and the index of a panel. */
 export function lookUpPanel(library: Library, options: T.PanelChoice & T.CallOptions): Promise<TableShape> {
-  return handleOf(library).run({ verb: "read the symbols", options: check.PANEL_OPTIONS }, options, openPanel);
+  const spec = { verb: "read the symbols", caches: true, options: check.PANEL_OPTIONS };
+  return handleOf(library).run(spec, options, openPanel);
 }

@@ -134,12 +134,23 @@ export function takeOptions<T extends object>(options: T | undefined, checks: Op
   return options === undefined ? ({} as T) : anObject({ ...checks, ...EVERY_CALL })(options, "options");
 }
 
+export const aCacheDirectory: Check = (value, name) => {
+  must("the path of a directory", (path) => isString(path) && path.trim() !== "" && !path.includes("\0"))(value, name);
+  // The value is not shown, since a URL may hold a secret.
+  if (/[^/\\]{2}:\/\//.test(value as string))
+    throw invalid(say`${option(name)} must be the path of a directory on this machine, but it is a URL.`);
+  if (/^~([/\\]|$)/.test(value as string))
+    throw invalid(say`${option(name)} begins with a ~ that no shell has expanded. Give the full path.`);
+  return value;
+};
+
 export const OPEN_OPTIONS: OptionChecks = {
   application: nameOf("application"),
   author: nameOf("author"),
   readOnly: aBoolean,
   concurrency: aPositiveCount,
   threads: aCount,
+  cache: anObject({ dir: aCacheDirectory, maxBytes: aPositiveCount }),
   logger: must("an object with debug and warn methods", (value) =>
     ["debug", "warn"].every((level) => typeof (value as Record<string, unknown> | null)?.[level] === "function"),
   ),

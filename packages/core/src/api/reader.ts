@@ -58,7 +58,7 @@ export class Reader {
   /** The rows of `read`, in bounded memory. All are of one version: if a sweep removes that meanwhile, the scan fails. */
   scan(symbol: string, options: T.ScanOptions = {}): AsyncIterableIterator<RecordBatch> {
     const spec = { verb: "scan", options: { ...check.READ_OPTIONS, reuse: check.aBoolean } };
-    return this.#handle.streamOn(symbol, { ...spec, scope: this.#scope }, options, reads.scan);
+    return this.#handle.streamOn(symbol, this.#own(spec), options, reads.scan);
   }
 
   /**
@@ -81,20 +81,20 @@ export class Reader {
    * of it. A column that a symbol lacks is null there, and one whose types do not unite is `E_SCHEMA`.
    */
   readMany(options: T.ReadManyOptions): Promise<T.ReadManyResult> {
-    const spec = { verb: "read the symbols", options: check.PANEL_OPTIONS, scope: this.#scope };
-    return this.#handle.run(spec, options, readMany);
+    const spec = { verb: "read the symbols", options: check.PANEL_OPTIONS };
+    return this.#handle.run(this.#own(spec), options, readMany);
   }
 
   /** The rows of `readMany`, in bounded memory. Each batch is from one symbol. */
   scanMany(options: T.ScanManyOptions): AsyncIterableIterator<RecordBatch> {
     const spec = { verb: "scan the symbols", options: { ...check.PANEL_OPTIONS, reuse: check.aBoolean } };
-    return this.#handle.stream({ ...spec, scope: this.#scope }, options, scanMany);
+    return this.#handle.stream(this.#own(spec), options, scanMany);
   }
 
   /** As `aggregate`, over the rows of `readMany`. `by` may name the symbol's column. */
   aggregateMany(options: T.AggregateManyOptions): Promise<T.PanelResult> {
-    const spec = { verb: "aggregate the symbols", options: check.AGGREGATE_PANEL_OPTIONS, scope: this.#scope };
-    return this.#handle.run(spec, options, (call, taken) => {
+    const spec = { verb: "aggregate the symbols", options: check.AGGREGATE_PANEL_OPTIONS };
+    return this.#handle.run(this.#own(spec), options, (call, taken) => {
       check.aggregateValues(taken.values, "values");
       return aggregateMany(call, taken);
     });
@@ -133,6 +133,7 @@ export class Reader {
   plan(symbol: string, options: T.PlanOptions = {}): Promise<T.ReadPlan> {
     const spec = {
       verb: "plan a read of",
+      caches: false,
       options: { ...check.VERSION_OPTIONS, packed: check.aBoolean, mapped: check.aBoolean },
     };
     return this.#runOn(symbol, spec, options, inspect.plan);
@@ -202,7 +203,11 @@ export class Reader {
     options: O | undefined,
     work: (call: SymbolCall, options: O) => Promise<Result>,
   ): Promise<Result> {
-    return this.#handle.runOn(symbol, { ...spec, scope: this.#scope }, options, work);
+    return this.#handle.runOn(symbol, this.#own(spec), options, work);
+  }
+
+  #own(spec: CallSpec): CallSpec {
+    return { caches: true, ...spec, scope: this.#scope };
   }
 }
 

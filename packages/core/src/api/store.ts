@@ -1,3 +1,4 @@
+import type { Cache, CacheOptions } from "../base/cache.ts";
 import { FirnError, hasCode, inContext, throwIfAborted } from "../base/errors.ts";
 import { loadKernels } from "../base/kernels/kernels.ts";
 import { DEFAULT_RUNTIME, type Logger, type Runtime } from "../base/runtime.ts";
@@ -147,28 +148,40 @@ export class Store {
 export interface StoreParts {
   readonly ownsBackend?: boolean;
   readonly runtime?: Runtime;
+  /** Needed for the option `cache`. */
+  readonly openCache?: (options: CacheOptions, runtime: Runtime) => Cache;
+}
+
+/** A checked copy. */
+export function takeOpenOptions(options: OpenOptions | undefined): OpenOptions {
+  return opening(() => takeOptions(options, OPEN_OPTIONS));
 }
 
 /** Sends no request. */
 export function createStore(
   backend: ObjectStore,
-  options: OpenOptions = {},
-  { ownsBackend = false, runtime = DEFAULT_RUNTIME }: StoreParts = {},
+  given?: OpenOptions,
+  { ownsBackend = false, runtime = DEFAULT_RUNTIME, openCache }: StoreParts = {},
 ): Store {
-  try {
-    aBackend(backend, "target");
-    takeOptions(options, OPEN_OPTIONS);
-    loadKernels();
-  } catch (error) {
-    throw inContext("open the store", error);
-  }
+  opening(() => aBackend(backend, "target"));
+  const options = takeOpenOptions(given);
+  opening(loadKernels);
   const { application = "default", readOnly = false, concurrency = DEFAULT_CONCURRENCY, logger, author } = options;
   const own = {
     ...runtime,
     logger: logger ? harmless(logger) : runtime.logger,
     tuning: { ...runtime.tuning, threads: options.threads ?? runtime.tuning.threads },
   };
-  return new Store(new Connection(backend, { readOnly, concurrency, ownsBackend, author }, own), application);
+  const cache = opening(() => options.cache && openCache!(options.cache, own));
+  return new Store(new Connection(backend, { readOnly, concurrency, ownsBackend, author, cache }, own), application);
+}
+
+function opening<T>(step: () => T): T {
+  try {
+    return step();
+  } catch (error) {
+    throw inContext("open the store", error);
+  }
 }
 
 /** A logger that throws must not turn a commit that landed into a failure. */

@@ -1,7 +1,9 @@
 // The options and results of all the public calls.
+import type { CacheOptions } from "../base/cache.ts";
 import type { Logger } from "../base/runtime.ts";
 import type { CallOptions } from "../storage/call.ts";
 
+export type { CacheOptions } from "../base/cache.ts";
 export type * from "../calls/catalog/types.ts";
 export type * from "../calls/history/types.ts";
 export type * from "../calls/read/types.ts";
@@ -19,6 +21,8 @@ export interface OpenOptions extends CallOptions {
   readonly concurrency?: number | undefined;
   /** The most worker threads for large reads and writes. By default one for each core but the first, up to 7. */
   readonly threads?: number | undefined;
+  /** Keeps what reads have fetched, and the partial results of aggregates. It never makes an answer old. Off by default. */
+  readonly cache?: CacheOptions | undefined;
   /** Without one, nothing is printed. */
   readonly logger?: Logger | undefined;
 }

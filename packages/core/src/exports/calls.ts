@@ -2,7 +2,7 @@
 export { LibraryHandle } from "../api/handle.ts";
 export { handleOf, lookUp, lookUpPanel } from "../api/library.ts";
 export * from "../api/options.ts";
-export { createStore } from "../api/store.ts";
+export { createStore, takeOpenOptions } from "../api/store.ts";
 export { type LibraryCall, onSymbol, type SymbolCall } from "../calls/library-call.ts";
 export { findMembers, withViews } from "../calls/panel/members.ts";
 export { Panel, SYMBOL_COLUMN } from "../calls/panel/panel.ts";

@@ -12,6 +12,8 @@ export interface SegmentTask {
   /** The segment's rows [start, end), to which the scan's range and filter then apply. */
   readonly start: number;
   readonly end: number;
+  /** The table's stored columns that it decodes. */
+  readonly columns: readonly string[];
   /** The bytes to fetch at once, and those to fetch only if a row passes the filter. */
   readonly firstRanges: readonly ByteRange[];
   readonly laterRanges: readonly ByteRange[];
@@ -52,19 +54,19 @@ function planRequests(
   scan: Scan,
   segment: Segment,
   requestBytes: number,
-): Pick<SegmentTask, "firstRanges" | "laterRanges" | "rawBytes"> {
+): Pick<SegmentTask, "columns" | "firstRanges" | "laterRanges" | "rawBytes"> {
   const { terms, predicate, aggregation } = bind(scan);
   const tested = [...(isCut(scan, segment) ? [scan.index!] : []), ...(predicate?.columns ?? [])];
   const barred = aggregation?.bars && !liesInOneBar(scan, segment) ? [scan.index!] : [];
   const needed = [...new Set([...tested, ...barred, ...terms.sourcesOf(aggregation?.columns ?? scan.columns)])];
   const rawBytes = segment.rawBytes * Math.min(needed.length / segment.schema.fields.length || 0, 1);
   const together = rangesFor(segment, needed, requestBytes);
-  if (!predicate || (!isCut(scan, segment) && predicate.mustMatch(segment)))
-    return { firstRanges: together, laterRanges: [], rawBytes };
+  const atOnce = { columns: needed, firstRanges: together, laterRanges: [], rawBytes };
+  if (!predicate || (!isCut(scan, segment) && predicate.mustMatch(segment))) return atOnce;
 
   const first = rangesFor(segment, tested, requestBytes);
   const costOf = (ranges: readonly ByteRange[]): number => sum(ranges, ({ length }) => length + requestBytes);
   // Even if no row passes, fetching everything would then waste less than a second round costs when one does.
-  if (costOf(together) - costOf(first) <= requestBytes) return { firstRanges: together, laterRanges: [], rawBytes };
-  return { firstRanges: first, laterRanges: rangesFor(segment, needed, requestBytes, first), rawBytes };
+  if (costOf(together) - costOf(first) <= requestBytes) return atOnce;
+  return { ...atOnce, firstRanges: first, laterRanges: rangesFor(segment, needed, requestBytes, first) };
 }

@@ -1,16 +1,17 @@
 // Fetches each task's bytes, and hands it to a thread.
 import { type Ahead, all, prefetch } from "../../base/async/fan-out.ts";
 import { sum } from "../../base/lists.ts";
-import type { Lease } from "../../base/memory.ts";
 import type { ByteRange } from "../../storage/object-store.ts";
 import { batchBytes } from "../columns/column.ts";
 import { buffersUnder } from "../columns/held-memory.ts";
 import { countOf, type Rows } from "../columns/rows.ts";
 import { layoutOf, widthOf } from "../columns/types.ts";
 import { pooledColumnsOf } from "../compute/aggregation.ts";
-import type { TableContext } from "../table/context.ts";
+import { CachedPieces } from "../table/cached-pieces.ts";
+import { hasCache, type TableContext } from "../table/context.ts";
 import { isBarelySmaller } from "../table/nodes.ts";
 import { dataFile, type SegmentFile } from "../table/segment-file.ts";
+import { cachedPartial, isWholeAggregate } from "./cached-partials.ts";
 import { isCut, type SegmentTask } from "./plan.ts";
 import { runTask, type TaskInput, type TaskOutput } from "./run-task.ts";
 import { bind, type Scan } from "./scan.ts";
@@ -18,6 +19,7 @@ import type { Fetched } from "./segment-reader.ts";
 import { runJob } from "./threads.ts";
 
 export interface Execution {
+  /** For a segment that is none of the table's own files, and so is never cached. */
   readonly file?: SegmentFile;
   /** It is its scan's only task, so another thread would only add a detour. */
   readonly isAlone?: boolean;
@@ -47,7 +49,10 @@ export function runScan(
 
 /** All the reads of a store share one bound on the memory of their running tasks. */
 export function execute(call: TableContext, scan: Scan, task: SegmentTask, execution: Execution): Promise<TaskOutput> {
-  return call.readBudget.holding(heldBy(scan, task), call.signal, () => fetchAndRun(call, scan, task, execution));
+  const own = execution.file ? { ...call, cache: undefined } : call;
+  const run = (): Promise<TaskOutput> =>
+    call.readBudget.holding(heldBy(scan, task), call.signal, () => fetchAndRun(own, scan, task, execution));
+  return hasCache(own) && isWholeAggregate(scan, task) ? cachedPartial(own, scan, task, run) : run();
 }
 
 function heldBy({ grouping }: Scan, { firstRanges, laterRanges, rawBytes }: SegmentTask): number {
@@ -64,6 +69,11 @@ async function fetchAndRun(
   const { schema, mapping, rows, bytes, rawBytes, first, last, pieceEnds, checksums, layout } = task.segment;
   const segment = { schema, mapping, rows, bytes, rawBytes, first, last, pieceEnds, checksums, layout };
   const lease = call.pool.lease();
+  const cached = hasCache(call) && new CachedPieces(call, file, task.segment, task.columns);
+  const read = (range: ByteRange): Promise<Uint8Array> =>
+    cached ? cached.read(range, lease.allocate) : file.read(range, lease.allocate(range.length));
+  const fetchRanges = (ranges: readonly ByteRange[]): Promise<Fetched[]> =>
+    all(ranges.map(async (range) => ({ ...range, bytes: await read(range) })));
   const run = (step: Pick<TaskInput, "steps" | "rows" | "fetched">): Promise<TaskOutput> => {
     const knowsRows = !scan.grouping && (step.steps === "finish" || (!scan.where && !isCut(scan, segment)));
     const outputSizes = (): number[] => (knowsRows ? bufferSizes(scan, task, step.rows) : []);
@@ -82,20 +92,16 @@ async function fetchAndRun(
   let output = await run({
     steps: task.laterRanges.length > 0 ? "match" : "all",
     rows: { start: task.start, end: task.end },
-    fetched: await fetchRanges(file, task.firstRanges, lease),
+    fetched: await fetchRanges(task.firstRanges),
   });
   if (output.matched) {
-    const fetched = [...output.matched.fetched, ...(await fetchRanges(file, task.laterRanges, lease))];
+    const fetched = [...output.matched.fetched, ...(await fetchRanges(task.laterRanges))];
     output = await run({ steps: "finish", rows: output.matched.rows, fetched });
   }
   lease.release(
     new Set(buffersUnder(output.partial ? pooledColumnsOf(output.partial) : (output.batch?.columns ?? [])).keys()),
   );
   return output;
-}
-
-function fetchRanges(file: SegmentFile, ranges: readonly ByteRange[], lease: Lease): Promise<Fetched[]> {
-  return all(ranges.map(async (range) => ({ ...range, bytes: await file.read(range, lease.allocate(range.length)) })));
 }
 
 /** A guess at the buffers of a task's rows. The columns of text are taken to be of one size. */

@@ -1,5 +1,6 @@
 // All that the code for rows may use. It knows no symbol, library or commit, so a table's files can lie anywhere.
 import type { ByteBudget } from "../../base/async/byte-budget.ts";
+import type { Cache } from "../../base/cache.ts";
 import type { BufferPool } from "../../base/memory.ts";
 import type { Runtime } from "../../base/runtime.ts";
 import type { Progress } from "../../storage/call.ts";
@@ -57,6 +58,8 @@ export interface TableResources extends Pick<Runtime, "logger" | "pace" | "tunin
   readonly byteBudget: ByteBudget;
   /** Bounds the bytes of the segments that the store is fetching and decoding. */
   readonly readBudget: ByteBudget;
+  /** Set only in a call that does nothing but read. A change or a check must find a file in storage itself. */
+  readonly cache?: Pick<Cache, "get" | "put"> | undefined;
   /** Adds to the call's totals, and tells the caller. */
   advance(step: Partial<Progress>): void;
 }
@@ -65,4 +68,10 @@ export interface TableContext extends TableResources {
   readonly files: TableFiles;
   /** Set by a call that meets the same index pages again and again. */
   readonly pages?: Map<string, Promise<readonly Node[]>>;
+}
+
+export type CachingContext = TableContext & { readonly cache: NonNullable<TableContext["cache"]> };
+
+export function hasCache(call: TableContext): call is CachingContext {
+  return call.cache !== undefined;
 }

@@ -181,7 +181,7 @@ export async function readPage(
 
 async function fetchPage(call: TableContext, link: Pick<Node, "name" | "height">): Promise<Node[]> {
   const key = call.files.keyOf("index", link.name);
-  const page = PAGE.decode(call.files.places, key, await call.files.read(key));
+  const page = await loadPage(call, key);
   return decoding(key, () => {
     const { nodes } = unpackNodes(page, call.schemas);
     const isLower = nodes.every(({ height }) => height < link.height);
@@ -190,10 +190,20 @@ async function fetchPage(call: TableContext, link: Pick<Node, "name" | "height">
   });
 }
 
+/** The cache gets only a page that has passed its checks. */
+async function loadPage({ cache, files }: TableContext, key: string): Promise<ReturnType<typeof PAGE.decode>> {
+  const entry = { kind: "summary", name: files.places.place(key) } as const;
+  const kept = cache && (await cache.get(entry));
+  const bytes = kept ?? (await files.read(key));
+  const page = PAGE.decode(files.places, key, bytes);
+  if (cache && !kept) await cache.put(entry, bytes);
+  return page;
+}
+
 /** `copy` is the ref's copy of the page, if it has one. */
 export async function readRoot(call: TableContext, name: string, copy?: Uint8Array | null): Promise<Root> {
   const key = call.files.keyOf("index", name);
-  const page = PAGE.decode(call.files.places, key, copy ?? (await call.files.read(key)));
+  const page = copy ? PAGE.decode(call.files.places, key, copy) : await loadPage(call, key);
   return decoding(key, () => {
     const { schemas, nodes } = unpackNodes(page, call.schemas);
     expect(page.root && schemas[0], "it is not a root page");

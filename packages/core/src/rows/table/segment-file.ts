@@ -121,10 +121,20 @@ export function rangesFor(
   held: readonly ByteRange[] = [],
 ): ByteRange[] {
   const { schema, pieceEnds } = segment;
-  const positions = [...new Set(names.flatMap((name) => positionIn(segment, name) ?? []))];
+  const positions = positionsOf(segment, names);
   if (positions.length === 0) return [];
   if (held.length === 0 && (positions.length === schema.fields.length || segment.bytes <= WHOLE_READ_BYTES))
     return [wholeRange(segment)];
+  const ranges = piecesFor(segment, names)
+    .map((piece) => ({ offset: startOf(segment, piece), length: pieceEnds[piece]! - startOf(segment, piece) }))
+    .filter((range) => range.length > 0 && !held.some((other) => contains(other, range)));
+  return joinNear(ranges, requestBytes);
+}
+
+/** The pieces that some columns are decoded from, ascending. */
+export function piecesFor(segment: Segment, names: readonly string[]): number[] {
+  const { schema } = segment;
+  const positions = positionsOf(segment, names);
   const { dictionaryPieces, headerPiece } = piecesOf(segment);
   const needsHeader = positions.some(
     (at) => !segment.layout || !(isFlat(schema.fields[at]!.type) || isPacked(segment, at)),
@@ -134,11 +144,15 @@ export function rangesFor(
     ...(needsHeader ? [headerPiece] : []),
     ...positions.map((position) => headerPiece + 1 + position),
   ];
-  const ranges = pieces
-    .sort((a, b) => a - b)
-    .map((piece) => ({ offset: pieceEnds[piece - 1]!, length: pieceEnds[piece]! - pieceEnds[piece - 1]! }))
-    .filter((range) => range.length > 0 && !held.some((other) => contains(other, range)));
-  return joinNear(ranges, requestBytes);
+  return pieces.sort((a, b) => a - b);
+}
+
+function positionsOf(segment: Segment, names: readonly string[]): number[] {
+  return [...new Set(names.flatMap((name) => positionIn(segment, name) ?? []))];
+}
+
+export function startOf({ pieceEnds }: StoredSegment, piece: number): number {
+  return pieceEnds[piece - 1] ?? 0;
 }
 
 function contains(outer: ByteRange, inner: ByteRange): boolean {
@@ -150,12 +164,12 @@ function wholeRange({ bytes }: StoredSegment): ByteRange {
   return { offset: 0, length: bytes + 1 };
 }
 
-function endOf({ offset, length }: ByteRange): number {
+export function endOf({ offset, length }: ByteRange): number {
   return offset + length;
 }
 
 /** Joins ascending ranges into a few requests, which it separates only at the widest gaps. */
-function joinNear(ranges: readonly ByteRange[], requestBytes: number): ByteRange[] {
+export function joinNear(ranges: readonly ByteRange[], requestBytes: number): ByteRange[] {
   if (ranges.length === 0) return [];
   const gapBefore = (at: number): number => ranges[at]!.offset - endOf(ranges[at - 1]!);
   const cuts = [...ranges.keys()]
