@@ -2,6 +2,7 @@
 
     firn plan SYMBOL --json --mapped | python3 examples/read_plan.py COLUMN
 
+The library must be plain, as `firn library create NAME --encoding plain` makes it.
 It prints the number of rows and the sum of the column. For S3, pyarrow takes the endpoint from AWS_ENDPOINT_URL.
 """
 

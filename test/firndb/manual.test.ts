@@ -151,7 +151,7 @@ test.for([
 
 test.skipIf(!PYTHON)("examples/read_plan.py reads what `firn plan` lists", async () => {
   const folder = newFolder();
-  await (await (await open(folder)).createLibrary("default")).write("S/1", counting(0, 250_000));
+  await (await (await open(folder)).createLibrary("default", { encoding: "plain" })).write("S/1", counting(0, 250_000));
   const plan = await firn(["plan", "S/1", "--json", "--mapped", "--store", folder]);
   expect(await start(PYTHON, [join(ROOT, "examples/read_plan.py"), "ts"], { input: plan.stdout }).done).toMatchObject({
     stdout: "250000 31249875000\n",

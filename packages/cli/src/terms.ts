@@ -14,6 +14,8 @@ const TERMS: Record<string, string> = {
   keepMs: "--keep",
   deleted: "`firn ls --deleted`",
   deleteStaged: "Or discard them with `firn rm --staged --ids`.",
+  toPlain:
+    "For files that they can read, pass --encoding plain to `firn library create` or `firn library set`, and to `firn compact`, which converts the latest versions.",
   deleteSymbol: "To delete everything, use `firn rm`.",
 };
 

@@ -18,7 +18,7 @@ def _arguments() -> argparse.Namespace:
     importing.add_argument("--store", default=os.getenv("FIRN_STORE") or "./.firn", help="a folder or an s3:// URL")
     importing.add_argument("--app", default=os.getenv("FIRN_APP") or "default", help="the application in Firn")
     importing.add_argument("--library", help="the library in Firn (default: the same name)")
-    importing.add_argument("--encoding", choices=["plain", "packed"], default="plain", help="of a new library")
+    importing.add_argument("--encoding", choices=["packed", "plain"], help="of a new library (default: packed)")
     return parser.parse_args()
 
 

@@ -28,11 +28,12 @@ class Store:
         self,
         name: str,
         *,
-        encoding: Literal["plain", "packed"] = "plain",
+        encoding: Literal["packed", "plain"] | None = None,
         dynamic_schema: bool = False,
         dedup: bool = False,
         rows_per_segment: int | None = None,
     ) -> Library:
+        """The encoding is "packed" by default. Other engines can read the files of "plain"."""
         line = Line(self._storage, self.application, name)
         shape = {"dynamic-schema": dynamic_schema, "dedup": dedup, "rows-per-segment": rows_per_segment}
         command.run(line, "library create", [name], {"encoding": encoding, **shape})

@@ -42,11 +42,11 @@ export function addLibraryCommands(commands: Commands): void {
 }
 
 function addLibraryOptions(command: Command): Command {
-  const packs = "packed is smaller and quicker, but other engines cannot read its files (at first: plain)";
+  const packs = "plain is larger and slower, but other engines can read its files (at first: packed)";
   return command
     .option("--dynamic-schema", "let later data add, omit and widen columns")
     .option("--dedup", "let a write share the segments of the version before it")
-    .option("--rows-per-segment <n>", "at first: 100000, or 262144 if packed", count)
+    .option("--rows-per-segment <n>", "at first: 262144, or 100000 if plain", count)
     .addOption(new Option("--compression <codec>", "at first: lz4").choices(["lz4", "zstd", "none"]))
     .addOption(new Option("--encoding <encoding>", packs).choices(["plain", "packed"]));
 }

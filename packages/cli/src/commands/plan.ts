@@ -9,7 +9,7 @@ import { addVersionFlags, momentIn, type VersionFlags } from "./moment-flags.ts"
 type PlanFlags = VersionFlags & Pick<PlanOptions, "packed" | "mapped">;
 
 export function addPlanCommand(commands: Commands): void {
-  const description = "List the Arrow files that hold a version's rows, for other engines";
+  const description = "List the Arrow files that hold a version's rows, for other engines; they need a plain library";
   addVersionFlags(commands.addOnSymbol("plan <symbol>", description, "firn plan wti --snapshot job --json", plan))
     .option("--packed", "list packed files too, which need a decoder")
     .option("--mapped", "with --json, list files from before an alter too, each with its names for the columns")

@@ -25,6 +25,7 @@ const CONFIG = struct({
   dedup: flag,
   rowsPerSegment: int,
   compression: oneOf<Compression>("lz4", "zstd", "none"),
+  /** Format 1 has no packed columns, whatever a new library has by default. */
   encoding: since(2, oneOf<Encoding>("plain", "packed"), "plain"),
 });
 export type Config = Shaped<typeof CONFIG>;

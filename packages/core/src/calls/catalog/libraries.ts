@@ -17,9 +17,9 @@ import { logRaising } from "./upgrade/raise-format.ts";
 const DEFAULTS = {
   dynamicSchema: false,
   dedup: false,
-  rowsPerSegment: ROWS_PER_SEGMENT.plain,
+  rowsPerSegment: ROWS_PER_SEGMENT.packed,
   compression: "lz4",
-  encoding: "plain",
+  encoding: "packed",
 } as const;
 const WIDTH = 16;
 const DELETED_AT_ONCE = 1000;

@@ -10,11 +10,11 @@ export interface LibraryOptions {
   readonly dynamicSchema?: boolean | undefined;
   /** Lets a write share the previous version's segments where they hold the same rows. */
   readonly dedup?: boolean | undefined;
-  /** By default 100,000, or 262,144 in a packed library. */
+  /** By default 262,144, or 100,000 in a plain library. */
   readonly rowsPerSegment?: number | undefined;
   /** By default `"lz4"`. */
   readonly compression?: Compression | undefined;
-  /** By default `"plain"`, whose files any Arrow reader takes. `"packed"` is smaller and quicker. */
+  /** By default `"packed"`, which is smaller and quicker. Other engines can read the files of `"plain"`. */
   readonly encoding?: Encoding | undefined;
 }
 

@@ -1,7 +1,7 @@
 // The calls that read about symbols and versions, and no rows.
 
 import { invalid } from "../../base/errors.ts";
-import { option, say } from "../../base/hints.ts";
+import { option, say, see } from "../../base/hints.ts";
 import { sum } from "../../base/lists.ts";
 import { integerValue } from "../../rows/columns/read-values.ts";
 import { positionIn } from "../../rows/table/mapping.ts";
@@ -60,9 +60,13 @@ export function plan(call: SymbolCall, { asOf, packed, mapped }: PlanOptions): P
   return withVersion(call, asOf, async ({ version, root }) => {
     const segments = await allSegments(call, root.children);
     if (!packed && segments.some(hasPackedColumn)) {
-      const ways = say`Pass ${option("packed", "`packed: true`")} if yours has one, or rewrite the symbol with compact and ${option("encoding", "`encoding`")} "plain".`;
+      const toPlain = see(
+        "toPlain",
+        'For files that they can read, pass `encoding: "plain"` to createLibrary or setLibraryOptions, and to compact, which converts the latest versions.',
+      );
+      const decoder = say`If your reader has a decoder, pass ${option("packed", "`packed: true`")}.`;
       throw invalid(
-        say`Version ${version.version} has packed columns, which other engines cannot read without a decoder. ${ways}`,
+        say`Version ${version.version} has packed columns, which other engines cannot read. ${toPlain} ${decoder}`,
       );
     }
     if (!mapped && segments.some(({ mapping }) => mapping)) {
