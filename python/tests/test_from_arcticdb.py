@@ -72,6 +72,7 @@ def test_every_version_arrives_equal_though_the_first_run_is_killed(tmp_path):
     assert re.findall(r"'(\w+)', version 0 is left out", report) == ["array", "model"]
     assert "that JSON cannot hold has become text" in report and "'late' lacks 'model'" in report
     assert lib.list_symbols() == ["a=b, c", "levels", "ticks", "zeros"]
+    assert json.loads(firn(store, "library", "set", "default", "--json"))["encoding"] == "packed"
     assert np.signbit(lib.read_pandas("zeros").v[0]) and "NaN in the text" in report
     for symbol in lib.list_symbols()[:-1]:
         originals = {key.version: info for key, info in source.list_versions(symbol).items() if not info.deleted}

@@ -169,3 +169,18 @@ def test_a_mangled_address_is_not_taken_for_a_folder(address, tmp_path, monkeypa
     with pytest.raises(firndb.FirnError, match="The store's"):
         firndb.open(address).library("eod", create=True)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_new_library_is_packed_unless_plain_is_asked_for(tmp_path):
+    store = firndb.open(tmp_path)
+    table = pa.table({"n": range(5000)})
+    libraries = {
+        "opened": store.library("opened", create=True),
+        "created": store.create_library("created"),
+        "plain": store.create_library("plain", encoding="plain"),
+    }
+    for name, lib in libraries.items():
+        lib.write("s", table)
+        assert lib.read("s") == table
+        (segment,) = tmp_path.glob(f"default/{name}/*/data/s/*")
+        assert (b"firn.packed" in segment.read_bytes()) == (name != "plain")

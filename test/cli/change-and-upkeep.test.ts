@@ -155,7 +155,7 @@ test("output ends quietly on a closed pipe, and a failed one leaves the old file
     { cwd },
   ).done;
   expect(piped).toMatchObject({ code: 0, stdout: "ts,v\n", stderr: "" });
-  writeFileSync(new URL((await (await libraryIn(cwd)).plan("s")).segments[2].url), "damage");
+  writeFileSync(new URL((await (await libraryIn(cwd)).plan("s", { packed: true })).segments.at(-1).url), "damage");
   for (const name of ["out.csv", "out.parquet", "out.arrow"]) {
     writeFileSync(join(cwd, name), "old");
     expect(await refused(`read s --output ${name}`)).toMatch("E_CORRUPT");
@@ -207,4 +207,18 @@ describe.skipIf(!PYTHON)("with Python", () => {
       "import pyarrow.parquet as pq\nprint(json.dumps(pq.read_table(input[0]).equals(pq.read_table(input[1]))))";
     expect(python(script, [flights, join(cwd, "back.parquet")])).toBe(true);
   });
+});
+
+test("new libraries are packed, a copy keeps its source's encoding, and plan says how to get plain files", async () => {
+  const { cwd, ok, refused } = shell();
+  await ok("write s - --names n", Array.from({ length: 5000 }, (_, n) => n).join("\n"));
+  await ok("library create made");
+  expect(await refused("plan s")).toMatch(/--encoding plain to .*`firn library set`.*`firn compact`.* --packed/);
+  await ok("library set default --encoding plain");
+  await ok("compact --encoding plain");
+  expect(await ok("plan s")).toMatch(/^file:/);
+  await ok("library cp default copy");
+  const store = await open(join(cwd, ".firn"));
+  expect((await store.library("made")).options).toMatchObject({ encoding: "packed", rowsPerSegment: 262_144 });
+  expect((await store.library("copy")).options).toMatchObject({ encoding: "plain", rowsPerSegment: 100_000 });
 });

@@ -62,9 +62,11 @@ test("without the lock library, as on Alpine, a folder is read, and a write fail
 
 test.for(["@toondepauw/node-zstd", "lz4-napi"])("without %s, only what needs it fails, and says so", async (name) => {
   const folder = newFolder();
-  await (await libraryOn(backend(folder), { compression: "zstd" })).write("s", { v: new Float64Array(5000) });
+  await (await libraryOn(backend(folder), { encoding: "plain", compression: "zstd" })).write("s", {
+    v: new Float64Array(5000),
+  });
   const script = `const store = await open(${JSON.stringify(folder)});
-    const usual = await store.createLibrary("usual");
+    const usual = await store.createLibrary("usual", { encoding: "plain" });
     await attempt(usual.write("s", { v: new Float64Array(5000) }).then(() => usual.read("s")));
     await attempt((await store.library("lib")).read("s"));`;
   const ofZstd = name === "lz4-napi" ? "ok" : expect.stringMatching(/^E_UNSUPPORTED_STORE .*zstd.*did not load/);
@@ -130,7 +132,7 @@ test.for([
   ["longer than twelve bytes", 1],
 ])("a view column of text that is %s declares %s data buffers", async ([text, buffers]) => {
   const shared = backend("memory:");
-  const library = await libraryOn(shared);
+  const library = await libraryOn(shared, { encoding: "plain" });
   await library.write("s", tableOf({ v: [new Utf8View(), upTo(1000).map(() => text)] }));
   const { bytes } = await shared.get((await keysOf(shared, "data"))[0]);
   // Polars panics on a compressed one that is empty.

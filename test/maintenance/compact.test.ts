@@ -100,7 +100,7 @@ test("a scan goes on through a compaction and a sweep", async () => {
 
 test("usage accounts for every byte of a symbol", async () => {
   const shared = backend("memory:");
-  const library = await libraryOn(shared, { compression: "none" });
+  const library = await libraryOn(shared, { encoding: "plain", compression: "none" });
   for (const rows of [1000, 10_000, 100_000]) await library.write("s", counting(0, rows));
   await library.deleteVersions("s", [0]);
   await library.stage("s", counting(0, 5000));

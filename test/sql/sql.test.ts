@@ -57,7 +57,7 @@ test("values go through unchanged", async () => {
 
 test("it fetches only the columns that it uses, from one version", async () => {
   const shared = backend("memory:");
-  const writer = await libraryOn(shared, { compression: "none" });
+  const writer = await libraryOn(shared, { encoding: "plain", compression: "none" });
   const { ts, v } = counting(0, 150_000);
   await writer.write("s", { ts, v, a: v, b: v }, INDEX);
   const { bytes } = await writer.describe("s");
@@ -214,7 +214,7 @@ test("rows that are slow to come are waited for, and a failure to fetch them is 
   const query =
     "select count(*) as n, count(*) filter (v is null) as nulls, sum(if(v is null, error('padding'), 1)) as ones from s";
   expect(await ask(slow, query)).toEqual([{ n: 9000n, nulls: 0n, ones: "9000" }]);
-  await shared.delete([(await writer.plan("s")).segments[2].key]);
+  await shared.delete([(await writer.plan("s", { packed: true })).segments[2].key]);
   await fails(sql(slow, query), "E_CORRUPT", '"s"', "missing");
 });
 

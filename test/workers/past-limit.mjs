@@ -10,7 +10,7 @@ const nested = (depth) => upTo(depth).reduce((inner) => [inner], 1);
 const ROW = [{ v: 1 }];
 const shared = backend("memory:");
 const store = await open(shared);
-const library = await store.createLibrary("lib", { compression: "zstd" });
+const library = await store.createLibrary("lib", { compression: "zstd", encoding: "plain" });
 
 /** The listing shows copies of the one chunk that there is. */
 async function withChunks(count, call) {

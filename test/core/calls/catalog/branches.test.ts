@@ -259,7 +259,7 @@ test("a seal on a branch covers what it has inherited", async () => {
 });
 
 test("a branch can try another encoding", async () => {
-  const { library } = await smallLibrary();
+  const { library } = await smallLibrary({ encoding: "plain" });
   const branch = await library.createBranch("b");
   expect((await compact(branch)).compacted).toEqual([]);
   expect((await compact(branch, { encoding: "packed" })).compacted).toHaveLength(2);

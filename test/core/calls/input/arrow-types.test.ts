@@ -50,7 +50,7 @@ test.skipIf(!PYTHON).for([
   async ({ rowsPerSegment, as }, context) => {
     const files = filesIn(publicData(context, "arrow-integration"));
     const [folder, results] = [newFolder(), newFolder()];
-    const library = await libraryOn(backend(folder), { rowsPerSegment });
+    const library = await libraryOn(backend(folder), { encoding: "plain", rowsPerSegment });
     const cases = [];
     for (const [at, { name, path, refusal }] of files.entries()) {
       const bytes = readFileSync(path);

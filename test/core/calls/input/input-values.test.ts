@@ -311,7 +311,7 @@ test.skipIf(!PYTHON).for(["lz4", "zstd", "none"])(
   "with %s, pyarrow reads the same rows, and only what shrinks is compressed",
   async (compression) => {
     const shared = backend("memory:");
-    const library = await libraryOn(shared, { compression });
+    const library = await libraryOn(shared, { encoding: "plain", compression });
     const noise = new BigInt64Array(8000);
     crypto.getRandomValues(noise);
     await library.write("s", { v: upTo(8000).map((n) => n % 3), noise });
@@ -346,7 +346,7 @@ describe("past a limit", () => {
 
   test("compressed input is measured before it is decompressed", async () => {
     const shared = backend("memory:");
-    const library = await libraryOn(shared, { compression: "zstd" });
+    const library = await libraryOn(shared, { encoding: "plain", compression: "zstd" });
     await library.write("s", { v: new Float64Array(12_345) });
     const bytes = Buffer.from((await shared.get((await library.plan("s")).segments[0].key)).bytes);
     const at = bytes.indexOf(Buffer.from(BigInt64Array.of(12_345n * 8n).buffer));

@@ -135,7 +135,7 @@ describe("a read fetches", () => {
   const cost = (calls) => ({ requests: calls.length, rounds: Math.max(...calls.map(({ round }) => round)) });
 
   test("only the segments and columns that it needs", async () => {
-    const { library, during } = await recorded({ rowsPerSegment: 20_000, compression: "none" });
+    const { library, during } = await recorded({ encoding: "plain", rowsPerSegment: 20_000, compression: "none" });
     const { ts, v } = counting(0, 200_000);
     await library.write("s", { ts, ...Object.fromEntries(upTo(19).map((n) => [`c${n}`, v])) }, INDEX);
     const share = async (work) => bytesOf(await during(work), "get", "data") / (await library.describe("s")).bytes;

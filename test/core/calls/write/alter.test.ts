@@ -32,7 +32,7 @@ test("one commit adds, renames and drops, touches no segment, and leaves old ver
 
 test("renaming a column of a large table writes under 1% of its bytes", async () => {
   const { backend: recorded, during } = recording(backend("memory:"));
-  const library = await libraryOn(recorded);
+  const library = await libraryOn(recorded, { encoding: "plain" });
   const batches = sized(10, 500);
   function* stream() {
     for (let n = 0; n < batches; n++) yield counting(n * 100_000, 100_000);
@@ -44,7 +44,7 @@ test("renaming a column of a large table writes under 1% of its bytes", async ()
 });
 
 describe.for([
-  ["plain", DEEP],
+  ["plain", { ...DEEP, encoding: "plain" }],
   ["packed, on workers", { ...DEEP, ...ALWAYS_PACKED, tuning: { ...ALWAYS_PACKED.tuning, ...ALWAYS_THREADS } }],
 ])("%s", ([, options]) => {
   test("a column that is dropped and added again is null, whatever its type", async () => {
@@ -210,7 +210,11 @@ test("what cannot be done is refused, and makes no version", async () => {
 describe("setLibraryOptions", () => {
   test("applies to what is written afterwards, through handles of other stores too", async () => {
     const objects = backend("memory:");
-    const [early, other, store] = [await libraryOn(objects), await libraryOn(objects), await open(objects)];
+    const [early, other, store] = [
+      await libraryOn(objects, { encoding: "plain" }),
+      await libraryOn(objects),
+      await open(objects),
+    ];
     const zeros = { v: new Float64Array(50_000) };
     await early.write("s", zeros);
     await fails(early.append("s", [{ v: 1, w: 2 }]), "E_SCHEMA");
@@ -229,8 +233,10 @@ describe("setLibraryOptions", () => {
   test("a default size of segments follows the encoding, and a chosen one stays", async () => {
     const store = await open("memory:");
     const libraries = [await store.createLibrary("a"), await store.createLibrary("b", { rowsPerSegment: 7 })];
-    for (const { name } of libraries) await store.setLibraryOptions(name, { encoding: "packed" });
-    expect(libraries.map(({ options }) => options.rowsPerSegment)).toEqual([262_144, 7]);
+    for (const [encoding, rows] of Object.entries({ plain: 100_000, packed: 262_144 })) {
+      for (const { name } of libraries) await store.setLibraryOptions(name, { encoding });
+      expect(libraries.map(({ options }) => options.rowsPerSegment)).toEqual([rows, 7]);
+    }
   });
 
   test("refuses a missing library and a read-only store", async () => {

@@ -94,7 +94,7 @@ async function stored(kind) {
   const shared = backend("memory:");
   const library = await libraryOn(
     shared,
-    kind === "packed" ? ALWAYS_PACKED : { compression: kind, tuning: { minCompressedBytes: 16 } },
+    kind === "packed" ? ALWAYS_PACKED : { encoding: "plain", compression: kind, tuning: { minCompressedBytes: 16 } },
   );
   await library.write("s", sample(), INDEX);
   return { shared, library, file: (await shared.get((await keysOf(shared, "data"))[0])).bytes };

@@ -88,7 +88,7 @@ print(json.dumps([max((field.metadata or {}).get(b"ARROW:extension:name", b"").d
 
 describe("what is packed", () => {
   test("ticks take less than half of their plain bytes, in larger segments", async () => {
-    const [plain, packed] = [await libraryOn(), await packedLibrary()];
+    const [plain, packed] = [await libraryOn(undefined, { encoding: "plain" }), await packedLibrary()];
     for (const library of [plain, packed]) await library.write("s", trades(250_000), INDEX);
     expect(await packedNames(plain, "s")).toEqual([[], [], []]);
     expect(await packedNames(packed, "s")).toEqual([["ts", "price", "size", "ticker"]]);
@@ -150,13 +150,13 @@ test("plan gives packed files only to a caller who can read them", async () => {
   await library.write("small", trades(10), INDEX);
   await library.write("s", trades(5000), INDEX);
   expect((await library.plan("small")).segments).toHaveLength(1);
-  await fails(library.plan("s"), "E_INVALID_ARGUMENT", "packed: true", "compact");
+  await fails(library.plan("s"), "E_INVALID_ARGUMENT", "packed: true", 'encoding: "plain"', "compact");
   expect((await library.plan("s", { packed: true })).segments).toMatchObject([{ rows: 5000 }]);
 });
 
 describe("compact with an encoding", () => {
   test("rewrites the latest version either way, once, and changes no row or version", async () => {
-    const library = await libraryOn(undefined, { rowsPerSegment: 4000 });
+    const library = await libraryOn(undefined, { encoding: "plain", rowsPerSegment: 4000 });
     await library.write("s", trades(12_000), INDEX);
     await library.append("s", trades(8000, 12_000));
     await library.write("other", trades(4000), INDEX);
@@ -181,7 +181,7 @@ describe("compact with an encoding", () => {
 
   test("keeps its work when an append gets in first, and converts the new rows too", async () => {
     const shared = backend("memory:");
-    const writer = await libraryOn(shared, { rowsPerSegment: 4000 });
+    const writer = await libraryOn(shared, { encoding: "plain", rowsPerSegment: 4000 });
     await writer.write("s", trades(8000), INDEX);
     const raced = await libraryOn(before(shared, isSwapOfRef, () => writer.append("s", trades(4000, 8000))));
     await compact(raced, { encoding: "packed" });
@@ -190,7 +190,7 @@ describe("compact with an encoding", () => {
   });
 
   test("a later write to a plain library that deduplicates takes no packed segment", async () => {
-    const library = await libraryOn(undefined, { dedup: true });
+    const library = await libraryOn(undefined, { encoding: "plain", dedup: true });
     await library.write("s", trades(5000), INDEX);
     await compact(library, { encoding: "packed" });
     await library.write("s", trades(5000), INDEX);

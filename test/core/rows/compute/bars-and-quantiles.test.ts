@@ -182,7 +182,7 @@ function quantileOf(values, share) {
 
 test.for(
   Object.entries({
-    plain: {},
+    plain: { encoding: "plain" },
     "packed, on workers": { ...ALWAYS_PACKED, tuning: { ...ALWAYS_PACKED.tuning, ...ALWAYS_THREADS } },
   }),
 )("quantiles, distinct counts and weighted means agree with the model: %s", async ([, way]) => {

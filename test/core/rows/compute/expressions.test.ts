@@ -120,7 +120,7 @@ const COMPARISONS = {
 
 test.for(
   Object.entries({
-    plain: {},
+    plain: { encoding: "plain" },
     "packed, on workers": { ...ALWAYS_PACKED, tuning: { ...ALWAYS_PACKED.tuning, ...ALWAYS_THREADS } },
     staged: {},
   }),
@@ -212,7 +212,7 @@ test("times, text, bytes and flags compare with their own kind, and a mismatch n
 
 test("a wrong expression fails before any row is fetched, and a right one fetches only its sources", async () => {
   const { backend: recorded, during } = recording(backend("memory:"));
-  const library = await libraryOn(recorded, { compression: "none" });
+  const library = await libraryOn(recorded, { encoding: "plain", compression: "none" });
   const { ts, v } = counting(0, 100_000);
   await library.write("s", { ts, v, a: v, b: v }, INDEX);
   const calls = await during(async () => {

@@ -95,7 +95,7 @@ const { filter: filters } = fc.letrec((tie) => ({
 }));
 
 const WAYS = Object.entries({
-  plain: {},
+  plain: { encoding: "plain" },
   packed: ALWAYS_PACKED,
   "packed, on workers": { ...ALWAYS_PACKED, tuning: { ...ALWAYS_PACKED.tuning, ...ALWAYS_THREADS } },
 });
@@ -209,7 +209,7 @@ test("a filter never changes, and a wrong one fails before any row is fetched", 
 
 test("statistics skip segments, and the other columns are fetched only if a row matched", async () => {
   const { backend: recorded, during } = recording(backend("memory:"));
-  const library = await libraryOn(recorded, { rowsPerSegment: 20_000, compression: "none" });
+  const library = await libraryOn(recorded, { encoding: "plain", rowsPerSegment: 20_000, compression: "none" });
   const { ts, v } = counting(0, 200_000);
   await library.write("s", { ts, v, even: v.map((n) => (n % 10) * 2), other: v }, INDEX);
   const share = async (where) =>
@@ -306,7 +306,10 @@ describe("aggregate", () => {
       return { ts: new Date(ms), ...Object.fromEntries(cells), float: dice.below(9000) / 100, unsigned: 1n, big: 2n };
     });
     const timed = new arrow.Schema(schema.fields.with(0, field("ts", new arrow.TimestampMillisecond())));
-    const libraries = [await libraryOn(undefined, { rowsPerSegment: 1000 }), await libraryOn(undefined, ALWAYS_PACKED)];
+    const libraries = [
+      await libraryOn(undefined, { encoding: "plain", rowsPerSegment: 1000 }),
+      await libraryOn(undefined, ALWAYS_PACKED),
+    ];
     for (const library of libraries) await library.write("s", rows, { ...INDEX, schema: timed });
     const property = fc.asyncProperty(
       fc.record({
@@ -432,7 +435,7 @@ describe("aggregate", () => {
 
 test("the other columns of a segment are not fetched without a match, however many segments before it had one", async () => {
   const { backend: recorded, during } = recording(backend("memory:"));
-  const library = await libraryOn(recorded, { rowsPerSegment: 10_000, compression: "none" });
+  const library = await libraryOn(recorded, { encoding: "plain", rowsPerSegment: 10_000, compression: "none" });
   // Every segment spans the wanted value, so statistics skip none. Only the first eight hold it.
   const key = Int8Array.from({ length: 200_000 }, (_, at) => (at < 80_000 ? at % 3 : 2 * (at % 2)));
   await library.write("s", { key, v: new Float64Array(key.length) });
