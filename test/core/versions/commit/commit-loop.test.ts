@@ -200,11 +200,16 @@ describe("one store", () => {
         ),
       );
     const { backend: recorded, during } = recording(backend("memory:"));
-    const few = await libraryOn(recorded, { open: { concurrency: 3 }, rowsPerSegment: 10_000, compression: "none" });
+    const few = await libraryOn(recorded, {
+      open: { concurrency: 3 },
+      encoding: "plain",
+      rowsPerSegment: 10_000,
+      compression: "none",
+    });
     expect(inFlight(await during(() => few.write("s", counting(0, 200_000)).then(() => few.read("s"))), () => 1)).toBe(
       3,
     );
-    const small = await libraryOn(recorded, { encoding: "plain", tuning: { bytesInFlight: 500_000 } });
+    const small = await libraryOn(recorded, { tuning: { bytesInFlight: 500_000 } });
     const calls = await during(() => small.write("s", counting(0, 200_000)));
     expect(bytesOf(calls, "put", "data")).toBeGreaterThan(3_200_000);
     expect(inFlight(calls, ({ kind, bytes }) => (kind === "data" ? bytes : 0))).toBeLessThan(500_000);
