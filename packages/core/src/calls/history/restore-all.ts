@@ -108,7 +108,7 @@ function timeTarget(time: PastTime, has: Chosen["has"]): Target {
     const own = await heldAt(call, log, base, time);
     const followed = own?.movedTo && (await follow(call, own.movedTo, time, has));
     const held = followed ? orRecovered(followed.held, own) : own;
-    if (!held) return { source: null };
+    if (!held || held.wasElsewhere) return { source: null };
     return { source: { ...held, version: versionOf(held, base.symbol, time) }, from: ifReturning(followed, has) };
   };
 }

@@ -4,10 +4,10 @@ import { all, mapLimited } from "../../base/async/fan-out.ts";
 import { FirnError } from "../../base/errors.ts";
 import { quote } from "../../base/wording.ts";
 import type { Entry, Move, Version } from "../../versions/version-map/log.ts";
-import { deletesSymbol, liveVersions } from "../../versions/version-map/log.ts";
+import { deletesSymbol, holdsTable, liveVersions } from "../../versions/version-map/log.ts";
 import type { Base } from "../../versions/version-map/ref.ts";
 import type { Instant } from "../../versions/version-map/timeline.ts";
-import { holdsTable, Timeline } from "../../versions/version-map/timeline.ts";
+import { Timeline } from "../../versions/version-map/timeline.ts";
 import type { VersionLog } from "../../versions/version-map/version-map.ts";
 import type { LibraryCall, SymbolCall } from "../library-call.ts";
 import { onSymbol } from "../library-call.ts";
@@ -35,6 +35,8 @@ export interface Held {
   readonly reason?: string;
   /** Set if the table has gone to another name since. */
   readonly movedTo?: Move | undefined;
+  /** Set if a rename of format 2 has brought it here since. Its old name answers for it too, so calls on many symbols leave it to that one. */
+  readonly wasElsewhere?: boolean;
 }
 
 /** Where a table is now, after all its renames. */
@@ -68,13 +70,15 @@ export async function heldAt(call: SymbolCall, log: VersionLog, base: Base, time
   if (quick === "none") return beforeLog(call, base);
   if (quick?.absent) return null;
   const [version] = quick && quick.latest !== null ? await log.versions(base, quick.latest, quick.latest) : [];
-  if (version) return live(version);
+  // An undelete may have brought back an earlier version that is known later.
+  if (version && (instant.clock === "timeMs" || version.knownAtMs <= instant.ms)) return live(version);
 
   const entries = await log.entries(base);
   const timeline = new Timeline(entries);
-  const { entry, movedTo } = timeline.at(instant);
+  const { entry, movedTo, wasElsewhere } = timeline.at(instant);
   if (!entry) return timeline.by(instant).length === 0 ? beforeLog(call, base) : null;
   const held = heldAfter(call, base, entries, timeline, entry);
+  if (held && wasElsewhere) return { ...held, wasElsewhere };
   return held && !held.version && movedTo
     ? { ...held, movedTo, reason: `it has been renamed to ${quote(movedTo.symbol)}` }
     : held;
@@ -92,6 +96,7 @@ export async function heldAmong(
   has: Chosen["has"],
 ): Promise<Held | null> {
   const held = await heldAt(call, log, base, time);
+  if (held?.wasElsewhere) return null;
   const followed = held?.movedTo && (await follow(call, held.movedTo, time, has));
   if (!followed) return held;
   return followed.isVisible && has(followed.call.symbol) ? null : orRecovered(followed.held, held);

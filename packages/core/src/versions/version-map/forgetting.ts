@@ -1,6 +1,5 @@
 // Shortening a log to what can still be asked of it. Nothing here does I/O.
-import { CARRIED, type Entry, entryBytes, liveVersions, NO_EFFECTS, type Version } from "./log.ts";
-import { tellsNothingNew } from "./timeline.ts";
+import { CARRIED, type Entry, entryBytes, liveVersions, NO_EFFECTS, tellsNothingNew, type Version } from "./log.ts";
 
 /** The versions that were live at a fence, and those that were not but have been undeleted since. */
 export function keptAtFence(entries: readonly Entry[], fence: number): Version[] {

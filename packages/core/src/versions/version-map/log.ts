@@ -153,6 +153,16 @@ export function deletesSymbol({ tombstoneAll, latest, clears }: Entry): boolean 
   return tombstoneAll !== null && (latest === null || clears);
 }
 
+/** Whether the symbol had a live version after it. An entry of format 1 says so only by its effects. */
+export function holdsTable(entry: Entry): boolean {
+  return !entry.absent && (entry.clears || entry.latest !== null || entry.tombstoneAll === null);
+}
+
+/** Such an entry may bear the `knownAt` of a transaction that only read or pruned the symbol, which dates no version. */
+export function tellsNothingNew({ issued, latest, absent }: Entry, previous: Entry | undefined): boolean {
+  return !issued && (latest !== null || absent) && latest === previous?.latest && absent === previous.absent;
+}
+
 /** Roughly what an entry adds to a version key. */
 export function entryBytes({ issued, message, tombstones, consumed }: Entry): number {
   const messages =

@@ -1,19 +1,12 @@
 // What a name held at a past time, by its log. Nothing here does I/O.
+import { cameUnrecorded, hasReturnedUnrecorded, withRepeatsApplied } from "./format-2-logs.ts";
 import type { Entry, Move, Version } from "./log.ts";
-import { CARRIED, liveVersions } from "./log.ts";
+import { CARRIED, holdsTable, liveVersions, tellsNothingNew } from "./log.ts";
+import { type Stay, staysOf } from "./stays.ts";
 
 export interface Instant {
   readonly clock: "timeMs" | "knownAtMs";
   readonly ms: number;
-}
-
-/** A stretch of a name's log. A new one begins when a history arrives from another name, and when the table leaves for one. */
-export interface Stay {
-  /** The history that came with the table. It happened under other names. */
-  readonly carried: Entry[];
-  readonly own: Entry[];
-  /** Set if a rename has ended it. */
-  movedTo: Move | null;
 }
 
 /** The entry that answers for a time, if the log goes back that far. */
@@ -21,6 +14,8 @@ export interface Answer {
   readonly entry: Entry | undefined;
   /** Set if that table has since gone to another name. */
   readonly movedTo?: Move;
+  /** Set if the table then had another name, which does not lead here: format 2 kept no record of a rename. */
+  readonly wasElsewhere?: boolean;
 }
 
 export class Timeline {
@@ -32,7 +27,7 @@ export class Timeline {
   constructor(log: readonly Entry[]) {
     this.live = liveVersions(log);
     const start = log.findLastIndex(({ repeated }, at) => repeated && !log[at - 1]?.repeated);
-    this.#entries = log.slice(Math.max(start, 0));
+    this.#entries = withRepeatsApplied(log.slice(Math.max(start, 0)));
     this.stays = staysOf(this.#entries);
   }
 
@@ -53,8 +48,16 @@ export class Timeline {
   at(instant: Instant): Answer {
     const own = this.by(instant).findLast(({ commitId }) => commitId !== CARRIED);
     const stay = own && this.stays.find((each) => each.own.includes(own));
-    const hasReturned = stay?.movedTo && this.stayAfter(stay.movedTo) === this.current;
-    if (!stay || !holdsTable(own!) || hasReturned) return { entry: this.within(this.current, instant) };
+    const { current } = this;
+    if (!stay || !holdsTable(own!)) {
+      const entry = this.within(current, instant);
+      return { entry, wasElsewhere: entry?.commitId === CARRIED && cameUnrecorded(current) };
+    }
+    if (stay.movedTo && this.stayAfter(stay.movedTo) === current) return { entry: this.within(current, instant) };
+    if (!stay.movedTo && stay !== current && hasReturnedUnrecorded(own!, stay, current)) {
+      const entry = this.within(current, instant);
+      if (this.live.some(({ version }) => version === entry?.latest)) return { entry };
+    }
     return { entry: own, ...(stay.movedTo && { movedTo: stay.movedTo }) };
   }
 
@@ -68,33 +71,4 @@ export class Timeline {
   stayAfter({ id }: Move): Stay | undefined {
     return this.stays.findLast(({ carried, own }) => [...carried, ...own].some(({ movedFrom }) => movedFrom === id));
   }
-}
-
-/** Whether the symbol had a live version after it. An entry of format 1 says so only by its effects. */
-export function holdsTable(entry: Entry): boolean {
-  return !entry.absent && (entry.clears || entry.latest !== null || entry.tombstoneAll === null);
-}
-
-/** Such an entry may bear the `knownAt` of a transaction that only read or pruned the symbol, which dates no version. */
-export function tellsNothingNew({ issued, latest, absent }: Entry, previous: Entry | undefined): boolean {
-  return !issued && (latest !== null || absent) && latest === previous?.latest && absent === previous.absent;
-}
-
-function staysOf(entries: readonly Entry[]): Stay[] {
-  // An undelete under the old name takes a move back for good, and leaves the new name a copy. Its entry names the move.
-  const takenBack = new Set(entries.map(({ commitId, movedFrom }) => (commitId === CARRIED ? null : movedFrom)));
-  const stays: Stay[] = [{ carried: [], own: [], movedTo: null }];
-  let carried: Entry[] = [];
-  for (const entry of entries) {
-    if (entry.commitId === CARRIED) {
-      carried.push(entry);
-      continue;
-    }
-    const move = entry.movedTo && !takenBack.has(entry.movedTo.id) ? entry.movedTo : null;
-    if (move) stays.at(-1)!.movedTo = move;
-    if (move || carried.length > 0) stays.push({ carried, own: [], movedTo: null });
-    stays.at(-1)!.own.push(entry);
-    carried = [];
-  }
-  return stays;
 }
