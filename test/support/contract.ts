@@ -151,6 +151,7 @@ export function contract(newBackend, { keepsEmptyFolders = false } = {}) {
     };
     const [first, again, second] = [await tagAfter("one"), await tagAfter(), await tagAfter("two")];
     expect([again, second === first]).toEqual([first, first === undefined]);
+    expect([undefined, (await backend.get("tagged/a")).tag]).toContain(second);
   });
 
   withBackend("more than a page of keys is listed and deleted", async (backend) => {

@@ -78,7 +78,12 @@ export function azureService(connect: () => Promise<ContainerClient>, name: stri
     for await (const { segment, continuationToken } of listing.byPage(from)) {
       const files = segment.blobItems
         .filter(({ metadata }) => !isFolder(metadata))
-        .map(({ name, properties }) => ({ key: name, size: properties.contentLength ?? 0, tag: properties.etag }));
+        // A listing gives an ETag without the quotes that it has in a header.
+        .map(({ name, properties: { contentLength = 0, etag } }) => ({
+          key: name,
+          size: contentLength,
+          tag: etag?.replace(/^[^"].*/, '"$&"'),
+        }));
       const folders = ((segment as BlobHierarchyListSegment).blobPrefixes ?? []).map(({ name }) => name);
       return { objects: listedUnder(prefix, files, folders), next: continuationToken || undefined };
     }

@@ -60,6 +60,9 @@ const READS = [
   (library) => library.listVersions("s").then(JSON.stringify),
   (library) => library.listSymbols().then(JSON.stringify),
   (library) => library.listSnapshots().then(JSON.stringify),
+  // It takes the whole log to say what became of a deleted version.
+  (library) =>
+    library.read("s", { asOf: 1 }).catch((error) => (error.code === "E_NO_SUCH_VERSION" ? error.message : error)),
 ];
 
 async function answers(shared) {

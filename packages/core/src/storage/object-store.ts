@@ -46,7 +46,7 @@ export interface ListOptions extends RequestOptions {
 export interface ListedObject {
   readonly key: string;
   readonly size: number;
-  /** Optional, and different for different content. With it, `watchMany` reads only the objects that have changed. */
+  /** Optional. The tag that `get` gives. With it, `watchMany` and the calls on many symbols read again only what has changed. */
   readonly tag?: string | undefined;
 }
 

@@ -98,11 +98,17 @@ export class Objects {
     return found.bytes;
   }
 
-  list(prefix: string, delimiter?: "/"): Promise<ListedObject[]> {
+  /** It stops early once `isEnough` says so. Keys come in any order. */
+  list(
+    prefix: string,
+    delimiter?: "/",
+    isEnough?: (listed: readonly ListedObject[]) => boolean,
+  ): Promise<ListedObject[]> {
     return this.#send(`list ${prefix}`, async (backend, signal) => {
       const listed: ListedObject[] = [];
       for await (const { key, size, tag } of backend.list(this.fullKey(prefix), { delimiter, signal })) {
         listed.push({ key: key.slice(this.#area.prefix.length), size, tag });
+        if (isEnough?.(listed)) break;
         if (listed.length % 1024 === 0) await this.#gateway.pace.before(1024 * COST.value);
       }
       return listed;

@@ -105,7 +105,7 @@ function givingUp({ signal }: Call, { failure: cause, isRejected, mayHaveLanded 
 }
 
 /**
- * Swaps a key that has no log. `false` means that the key now holds something else: either this swap lost,
+ * Swaps a key that has no log, and gives its new tag. `undefined` means that the key now holds something else: either this swap lost,
  * or it landed and has been replaced since. The caller reads the key and decides again.
  */
 export async function swapKey(
@@ -113,12 +113,18 @@ export async function swapKey(
   key: SwappedKey,
   bytes: Uint8Array,
   tag: string | undefined,
-): Promise<boolean> {
-  const send = (): Promise<SwapReply> => sendSwap(call, key, bytes, tag);
+): Promise<string | undefined> {
+  let newTag: string | undefined;
+  const send = async (): Promise<SwapReply> => {
+    const reply = await sendSwap(call, key, bytes, tag);
+    if (reply.written === true) newTag = reply.tag;
+    return reply;
+  };
   const inspect = async (): Promise<Verdict> => {
     const found = await call.objects.get(key);
     if (found?.tag === tag) return "unchanged";
+    newTag = found?.tag;
     return found && Buffer.compare(found.bytes, bytes) === 0 ? "landed" : "lost";
   };
-  return hasLanded(call, await send(), inspect, send);
+  return (await hasLanded(call, await send(), inspect, send)) ? newTag : undefined;
 }

@@ -82,12 +82,16 @@ test("a seal covers the author", async () => {
   expect(witnesses[1]).not.toBe(witnesses[0]);
 });
 
-test("the newest entries are found without reading every log", async () => {
+// A ref has no copy of an entry with a long message.
+test.for([
+  [1, [0, 0]],
+  [5000, [32, 1]],
+])("with messages of %i bytes, the newest entries are found without reading every log", async ([bytes, keys]) => {
   const { backend: recorded, during } = recording(backend("memory:"));
   const library = await libraryOn(recorded, { clock: fakeClock() });
-  for (const n of upTo(100)) await library.write(`s${n}`, [{ v: n }]);
+  for (const n of upTo(100)) await library.write(`s${n}`, [{ v: n }], { message: "m".repeat(bytes) });
   const [{ committedAt }] = await library.log({ limit: 1 });
   const keysRead = async (options) =>
     (await during(() => library.log(options))).filter(({ verb, kind }) => verb === "get" && kind === "version").length;
-  expect([await keysRead({ limit: 3 }), await keysRead({ since: committedAt })]).toEqual([32, 1]);
+  expect([await keysRead({ limit: 3 }), await keysRead({ since: committedAt })]).toEqual(keys);
 });

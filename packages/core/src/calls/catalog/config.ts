@@ -69,7 +69,8 @@ export async function updateConfig<C extends Config | undefined>(
     const changed = await change(found?.config);
     if (!changed || changed === found?.config) return changed;
     const next = { ...changed, sequence: (found?.config.sequence ?? 0) + 1, readFormat: FORMAT, writeFormat: FORMAT };
-    if (await swapKey(call, configKey(folder), RECORD.encode(PLACES, configKey(folder), next), found?.tag)) return next;
+    const bytes = RECORD.encode(PLACES, configKey(folder), next);
+    if ((await swapKey(call, configKey(folder), bytes, found?.tag)) !== undefined) return next;
   }
 }
 

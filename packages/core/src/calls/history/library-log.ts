@@ -2,7 +2,9 @@
 import { mapLimited } from "../../base/async/fan-out.ts";
 import { compare, groupBy, groupsOf } from "../../base/lists.ts";
 import { deletesSymbol, type Entry, isOwnChange } from "../../versions/version-map/log.ts";
-import type { Base } from "../../versions/version-map/ref.ts";
+import { firstMadeIn } from "../../versions/version-map/recent.ts";
+import type { Base, Ref } from "../../versions/version-map/ref.ts";
+import type { Span } from "../../versions/version-map/span.ts";
 import type { VersionLog } from "../../versions/version-map/version-map.ts";
 import { type LibraryCall, onSymbol } from "../library-call.ts";
 import { withCut } from "../read/cut.ts";
@@ -32,41 +34,63 @@ export async function libraryLog(call: LibraryCall, options: LogOptions): Promis
   const found = await withCut(call, { prefix, forRows: false }, async (cut) => {
     let sinceMs = since?.getTime() ?? -Infinity;
     let commits: SymbolEntry[][] = [];
-    // The symbols that changed last go first. Once there are enough entries, older logs need not be read.
+    const take = (changes: readonly SymbolEntry[]): void => {
+      const wanted = changes.filter(({ entry }) => entry.timeMs >= sinceMs && matches(entry));
+      commits = newestFirst([...commits.flat(), ...wanted]).slice(0, limit);
+      if (commits.length === limit) sinceMs = commits.at(-1)?.[0]?.entry.timeMs ?? Infinity;
+    };
+    // The refs' own entries go first, and then the symbols that changed last. Once there are enough, older logs need not be read.
     const views = cut.all().sort((a, b) => b.ref.timeMs - a.ref.timeMs);
-    for (const group of groupsOf(views, limit === Infinity ? views.length : WIDTH)) {
-      const changes = await mapLimited(group, WIDTH, ({ symbol }) =>
+    take(views.flatMap(({ symbol, ref }) => ref.recent.map((entry) => ({ symbol, entry }))));
+    const unread = views.filter(({ ref }) => mayHaveOlder(ref, sinceMs));
+    for (const group of groupsOf(unread, limit === Infinity ? views.length : WIDTH)) {
+      const due = group.filter(({ ref }) => mayHaveOlder(ref, sinceMs));
+      const changes = await mapLimited(due, WIDTH, ({ symbol, ref }) =>
         withRef(onSymbol({ ...call, views: cut }, symbol), (base, log) =>
-          changesOf(base, log, { sinceMs, limit, matches }),
+          changesBefore(ref.recent, base, log, { sinceMs, limit, matches }),
         ),
       );
-      commits = newestFirst([...commits.flat(), ...changes.flat()]).slice(0, limit);
-      if (commits.length === limit) sinceMs = commits.at(-1)?.[0]?.entry.timeMs ?? Infinity;
+      if (due.length > 0) take(changes.flat());
     }
     return commits;
   });
   return unlessDeleted(call, found.map(logEntryOf));
 }
 
-/** At least the newest `limit` of those that are wanted. It reads no more version keys than that takes. */
-async function changesOf(
+/** Whether the log may have a change from that time on, besides the ref's recent ones. */
+function mayHaveOlder({ timeMs, recent }: Ref, sinceMs: number): boolean {
+  const [first] = recent;
+  return timeMs >= sinceMs && (!first || (first.timeMs >= sinceMs && firstMadeIn([first]) > 0));
+}
+
+/** Together with the `recent` ones, at least the newest `limit` of those that are wanted. It reads few more version keys than that takes. */
+async function changesBefore(
+  recent: readonly Entry[],
   { symbol, ref, tag }: Base,
   log: VersionLog,
   { sinceMs, limit, matches }: Wanted,
 ): Promise<SymbolEntry[]> {
-  if (ref.timeMs < sinceMs) return [];
+  const through = recent[0]?.sequence ?? Infinity;
+  // One commit may have several entries, of which the ref has only the last.
+  const isOlder = ({ sequence, commitId, issued }: Entry): boolean =>
+    sequence <= through &&
+    !recent.some((each) => each.commitId === commitId && each.issued?.version === issued?.version);
   // An entry's time is later than that of every change before it.
-  const spans = ref.spans.slice(
-    Math.max(
-      ref.spans.findLastIndex(({ leastTimeMs }) => leastTimeMs <= sinceMs),
-      0,
-    ),
-  );
-  for (let count = Math.min(2 * limit, spans.length); ; count *= 2) {
-    const entries = await log.entries({ symbol, tag, ref: { ...ref, spans: spans.slice(-count) } });
-    const wanted = entries.filter((entry) => entry.timeMs >= sinceMs && matches(entry));
-    if (wanted.length >= limit || count >= spans.length) return wanted.map((entry) => ({ symbol, entry }));
+  const start = ref.spans.findLastIndex(({ leastTimeMs }) => leastTimeMs < sinceMs);
+  const spans = ref.spans.slice(Math.max(start, 0)).filter(({ firstSequence }) => firstSequence <= through);
+  for (let least = 2 * limit; ; least *= 2) {
+    const last = lastSpansWith(spans, least);
+    const entries = await log.entries({ symbol, tag, ref: { ...ref, spans: last } });
+    const wanted = entries.filter((entry) => entry.timeMs >= sinceMs && matches(entry) && isOlder(entry));
+    const commits = new Set([...wanted, ...recent.filter(matches)].map(({ commitId }) => commitId));
+    if (commits.size > limit || last.length === spans.length) return wanted.map((entry) => ({ symbol, entry }));
   }
+}
+
+function lastSpansWith(spans: readonly Span[], entries: number): Span[] {
+  let [start, count] = [spans.length, 0];
+  while (start > 0 && count < entries) count += spans[--start]!.entries;
+  return spans.slice(start);
 }
 
 /** The changes of each commit. Those of one time keep an order of their own, so that `limit` always cuts in one place. */

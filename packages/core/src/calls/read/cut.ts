@@ -7,6 +7,7 @@ import type { ListedObject } from "../../storage/object-store.ts";
 import { symbolsIn } from "../../storage/objects.ts";
 import { restartingAll, startingOver, sweptMeanwhile } from "../../storage/restart.ts";
 import type { Decision } from "../../versions/version-map/decision.ts";
+import { listedTags } from "../../versions/version-map/listed-tags.ts";
 import { type Entry, liveVersions } from "../../versions/version-map/log.ts";
 import { viewAfter } from "../../versions/version-map/next-ref.ts";
 import { refOfPin } from "../../versions/version-map/origin.ts";
@@ -112,11 +113,11 @@ export function takeCut(call: LibraryCall, choice: CutChoice): Promise<Cut> {
   return restartingAll(async () => {
     const map = new VersionMap(call);
     const failures = new Map<string, unknown>();
-    const first = await readPass(call, map, choice, failures, true);
+    const first = await readPass(call, map, choice, failures);
     const holdsNone = [...first.values()].every(({ ref }) => ref.lastApplied === 0);
     if (holdsNone || (!needsListing(choice) && first.size < 2)) return new Cut(first, failures);
     // INVARIANT: the second pass starts after the whole first has answered, so it has all of each transaction in the first.
-    const second = await readPass(call, map, choice, failures);
+    const second = await readPass(call, map, choice, failures, first);
     const views = await advanced(map, first, second, choice);
     if (!views) throw sweptMeanwhile();
     return new Cut(views, failures);
@@ -127,28 +128,33 @@ function needsListing({ symbols, prefixes = [] }: CutChoice): boolean {
   return !symbols || prefixes.length > 0;
 }
 
-/** A symbol whose ref cannot be read fails alone. */
+/** A symbol whose ref cannot be read fails alone. The second pass keeps each view of the `first` that a listing shows to be unchanged. */
 async function readPass(
   call: LibraryCall,
   map: VersionMap,
   choice: CutChoice,
   failures: Map<string, unknown>,
-  seeksLost = false,
+  first?: ReadonlyMap<string, Base>,
 ): Promise<Map<string, Base>> {
   const views = new Map<string, Base>();
   const { symbols, prefix = "", prefixes = symbols ? [] : [""], forRows } = choice;
   const isListed = (name: string): boolean => prefixes.some((each) => name.startsWith(each));
   // A symbol that has a log and no ref is read all the same, so that a lost ref is an error and not an absence.
   const [listed, logged] = needsListing(choice)
-    ? await all([listLayer(call, prefix), seeksLost ? symbolsIn(call.objects, "version") : []])
+    ? await all([listLayer(call, prefix), first ? [] : symbolsIn(call.objects, "version")])
     : [undefined, []];
   const stored = new Set([...(listed?.refs.keys() ?? []), ...logged]);
   for (const symbol of listed?.pinned.filter((name) => isListed(name) && !stored.has(name)) ?? [])
     views.set(symbol, { symbol, ref: refOfPin(call.origin!.pins.get(symbol)!), tag: undefined });
+  const tags = first && !listed ? await listedTags(call.objects, symbols!) : undefined;
   await mapLimited(
     [...new Set([...(symbols ?? []), ...[...stored].filter(isListed)])].filter((name) => name.startsWith(prefix)),
     WIDTH,
     async (symbol) => {
+      const known = first?.get(symbol);
+      const tag = listed?.refs.get(symbol)?.tag ?? tags?.get(symbol);
+      // An intent's transaction may commit while its ref stays the same.
+      if (tag && tag === known?.tag && !known.ref.intent) return void views.set(symbol, known);
       try {
         const view = await map.view(symbol);
         views.set(symbol, forRows ? view : { ...view, ref: { ...view.ref, root: null, intentRoot: null } });

@@ -119,7 +119,9 @@ class CommitLoop<Result> {
   #publish(found: Base, update: HistoryUpdate, nowMs: number): Promise<Swap> {
     const map = this.#map;
     const base =
-      update.kind === "rebuild" ? { ...found, ref: { ...update.state, root: null, intentRoot: null } } : found;
+      update.kind === "rebuild"
+        ? { ...found, ref: { ...update.state, root: null, intentRoot: null, recent: [] } }
+        : found;
     const attempt = {
       ...attemptOn(base, nowMs),
       uploaded: this.#uploads.durable(),

@@ -127,18 +127,19 @@ async function swapBranch(
   name: string,
   from: StoredSnapshot | undefined,
   { state, id, createdAtMs, pins }: Omit<Snapshot, "sequence">,
-): Promise<boolean> {
-  const swapHead = (last: { head: Head; tag: string } | undefined, list: string | null): Promise<boolean> => {
+): Promise<StoredBranch | undefined> {
+  const swapHead = async (last: StoredBranch | undefined, list: string | null): Promise<StoredBranch | undefined> => {
     const head = { state, sequence: (last?.head.sequence ?? 0) + 1, id, createdAtMs, pins: list };
     const key = branchKey(name);
-    return swapKey(call, key, HEAD_RECORD.encode(call.objects, key, head, LENGTHS[state]), last?.tag);
+    const tag = await swapKey(call, key, HEAD_RECORD.encode(call.objects, key, head, LENGTHS[state]), last?.tag);
+    const snapshot = { ...head, ...NO_SNAPSHOT, pins: list === null ? [] : pins };
+    return tag === undefined ? undefined : { name, snapshot, tag, head };
   };
-  const isOurs = (head: Head | undefined): boolean => head?.id === id && head.state === "pending";
-  let last: { head: Head; tag: string } | undefined = from as StoredBranch | undefined;
+  let last = from as StoredBranch | undefined;
   if (state !== "pending") return swapHead(last, state === "complete" ? last!.head.pins : null);
   // INVARIANT: a layer gets objects only while a head holds its id, so a sweep may remove any other.
-  if (!isOurs(last?.head)) last = (await swapHead(last, null)) ? await readHead(call, name) : undefined;
-  if (!last || !isOurs(last.head)) return false;
+  if (last?.head.id !== id || last.head.state !== "pending") last = await swapHead(last, null);
+  if (!last) return undefined;
   const list = call.random.id();
   const key = pinsKey({ ...last.head, pins: list });
   const record = { pins: pins.map(({ symbol, version, once = [] }) => ({ symbol, version, once })) };

@@ -6,12 +6,13 @@ import { backOff } from "../../base/async/back-off.ts";
 import { mapLimited } from "../../base/async/fan-out.ts";
 import { FirnError, MissingObject } from "../../base/errors.ts";
 import type { Call } from "../../storage/call.ts";
+import { listedTags } from "../version-map/listed-tags.ts";
 import type { Version } from "../version-map/log.ts";
 import { isSameVersion } from "../version-map/log.ts";
 import { ledgersAt } from "../version-map/once.ts";
 import type { Base } from "../version-map/ref.ts";
 import { type MapCall, VersionMap } from "../version-map/version-map.ts";
-import { noteUnpinned, type Shelf, type Snapshot, type StoredPin } from "./snapshot.ts";
+import { noteUnpinned, type Shelf, type Snapshot, type StoredPin, type StoredSnapshot } from "./snapshot.ts";
 
 const MAX_ROUNDS = 100;
 const WIDTH = 32;
@@ -20,6 +21,7 @@ export interface Pin extends StoredPin {
   /** Of the ref that it was taken from. */
   readonly fence: number;
   readonly sequence: number;
+  readonly tag: string | undefined;
   /** Set once it has been checked while the pending pins stood. No sweep can miss it after that. */
   readonly safe?: boolean;
 }
@@ -43,8 +45,11 @@ export async function pinUnderName(call: Call, pinning: Pinning): Promise<{ id: 
   let { id } = pinning;
   let pins: Pin[] = [];
   let completeSequence = Infinity;
+  let written: StoredSnapshot | undefined;
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    const current = await shelf.read(call, name);
+    // What has just been written is not read back. If it has changed since, the next swap is refused.
+    const current: StoredSnapshot | undefined = written ?? (await shelf.read(call, name));
+    written = undefined;
     const isReplaced = round === 0 && current?.snapshot.state === "complete" && pinning.replaces?.(current.snapshot);
     const ours = current?.snapshot.id === id && round > 0 ? current.snapshot : undefined;
     // It is complete, or it was and has been deleted already.
@@ -65,7 +70,7 @@ export async function pinUnderName(call: Call, pinning: Pinning): Promise<{ id: 
       pins = await pinning.choose();
     }
     completeSequence = Infinity;
-    const swapped = await shelf.swap(call, name, current, {
+    written = await shelf.swap(call, name, current, {
       id,
       createdAtMs,
       metadata,
@@ -76,7 +81,7 @@ export async function pinUnderName(call: Call, pinning: Pinning): Promise<{ id: 
     });
     const kept = new Set(pins.map(({ version }) => version.rootPage));
     const dropped = current?.snapshot.pins.filter(({ version }) => !kept.has(version.rootPage));
-    if (swapped && dropped) await noteUnpinned(call, dropped);
+    if (written && dropped) await noteUnpinned(call, dropped);
   }
   throw new FirnError("E_CONFLICT", `Sweeps or others of that name got in the way ${MAX_ROUNDS} times. Try again.`);
 }
@@ -88,13 +93,14 @@ function isSame(stored: readonly StoredPin[], own: readonly StoredPin[]): boolea
   );
 }
 
-export function pinOf({ symbol, ref }: Base, version: Version): Pin {
+export function pinOf({ symbol, ref, tag }: Base, version: Version): Pin {
   return {
     symbol,
     version,
     once: isSameVersion(ref.latest, version) ? ref.once : ledgersAt(ref.once, version.version),
     fence: ref.fence,
     sequence: ref.sequence,
+    tag,
   };
 }
 
@@ -109,8 +115,13 @@ export async function recheckRefs(call: MapCall, pins: readonly Pin[], areLatest
       throw error;
     }
   };
+  const tags = await listedTags(
+    call.objects,
+    pins.flatMap(({ symbol, safe }) => (safe ? [] : symbol)),
+  );
   const checked = await mapLimited(pins, WIDTH, async (pin): Promise<Pin | undefined> => {
     if (pin.safe) return pin;
+    if (pin.tag && pin.tag === tags.get(pin.symbol)) return { ...pin, safe: true };
     const view = await map.view(pin.symbol);
     if (view.ref.fence === pin.fence || (await stillLive(view, pin.version))) return { ...pin, safe: true };
     const { latest, lastApplied } = view.ref;

@@ -40,8 +40,13 @@ export interface Shelf {
   /** The names of those that are pending or complete. */
   names(call: Call): Promise<string[]>;
   read(call: Call, name: string): Promise<StoredSnapshot | undefined>;
-  /** See `swapKey` for what `false` means. */
-  swap(call: Call, name: string, from: StoredSnapshot | undefined, next: Omit<Snapshot, "sequence">): Promise<boolean>;
+  /** Gives what it has stored. See `swapKey` for what `undefined` means. */
+  swap(
+    call: Call,
+    name: string,
+    from: StoredSnapshot | undefined,
+    next: Omit<Snapshot, "sequence">,
+  ): Promise<StoredSnapshot | undefined>;
 }
 
 export const SNAPSHOTS: Shelf = {
@@ -91,15 +96,16 @@ export async function readAll(call: Call, shelf: Shelf): Promise<StoredSnapshot[
   return found.filter((stored) => stored !== undefined);
 }
 
-export function swapSnapshot(
+export async function swapSnapshot(
   call: Call,
   name: string,
   from: StoredSnapshot | undefined,
   next: Omit<Snapshot, "sequence">,
-): Promise<boolean> {
+): Promise<StoredSnapshot | undefined> {
   const snapshot = { ...next, sequence: (from?.snapshot.sequence ?? 0) + 1 };
   const key = snapshotKey(name);
-  return swapKey(call, key, RECORD.encode(call.objects, key, snapshot, LENGTHS[next.state]), from?.tag);
+  const tag = await swapKey(call, key, RECORD.encode(call.objects, key, snapshot, LENGTHS[next.state]), from?.tag);
+  return tag === undefined ? undefined : { name, snapshot, tag };
 }
 
 /** Swaps a snapshot or a branch to deleted, and tells later sweeps which symbols it held. */

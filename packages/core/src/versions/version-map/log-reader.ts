@@ -3,8 +3,9 @@ import { all } from "../../base/async/fan-out.ts";
 import { DamagedObject } from "../../base/errors.ts";
 import { refKey, splitSymbolKey, stampOf, symbolKey, symbolPrefix } from "../../storage/keys.ts";
 import type { ImmutableObjects } from "../../storage/objects.ts";
-import { CARRIED, type Entry, liveVersions, NO_EFFECTS, type Version } from "./log.ts";
-import { type Base, decodeRef, NEVER_WRITTEN, VERSION_KEY } from "./ref.ts";
+import { CARRIED, type Entry, liveVersions, NO_EFFECTS, tellsNothingNew, type Version } from "./log.ts";
+import { firstMadeIn } from "./recent.ts";
+import { type Base, decodeRef, NEVER_WRITTEN, type Ref, VERSION_KEY } from "./ref.ts";
 import { type Span, within } from "./span.ts";
 import type { Instant } from "./timeline.ts";
 
@@ -50,19 +51,24 @@ export class LogReader {
     const to = Math.min(max, ref.latest?.version ?? -1);
     if (!ref.latest || from > to) return [];
     if (from === ref.latest.version) return [ref.latest];
-    const touches = (bounds: Span["issued"]): boolean => bounds !== null && bounds.min <= to && bounds.max >= from;
-    const spans = ref.spans.filter((span) => touches(span.issued) || touches(span.amended));
-    const entries = await this.entries(symbol, spans);
-    // The delete of the earlier versions may lie in a key that was not read, and they must not pass on their `knownAt`.
-    const deletion = { ...entries.at(-1)!, ...NO_EFFECTS, tombstoneAll: ref.deletedThrough };
-    return liveVersions([...entries, deletion]).filter(({ version }) => version >= from && version <= to);
+    const oldest = ref.deletedThrough + 1;
+    const isRecent = from === to && from >= firstMadeIn(ref.recent);
+    const entries = isRecent ? ref.recent : await this.entries(symbol, spansOfVersions(ref.spans, from, to));
+    const found = liveBetween(ref, entries, from, to);
+    if (from === oldest || areKnownAlone(ref, entries, found)) return found;
+    return liveBetween(ref, await this.entries(symbol, spansOfVersions(ref.spans, oldest, to)), from, to);
   }
 
-  /** The log's last entry by a time, from one version key. `undefined` unless that alone shows it to be what `Timeline` would find. */
+  /** The log's last entry by a time, from the ref or one version key. `undefined` unless that alone shows it to be what `Timeline` would find. */
   async quickEntryAt({ symbol, ref }: Base, { clock, ms }: Instant): Promise<Entry | "none" | undefined> {
     const span = ref.spans.findLast((each) => (clock === "timeMs" ? each.leastTimeMs : each.leastKnownAtMs) <= ms);
     if (!span) return "none";
-    const found = (await this.entries(symbol, [span])).findLast((entry) => entry[clock] <= ms)!;
+    const lastIn = (entries: readonly Entry[]): Entry | undefined =>
+      entries.findLast(
+        (entry, at) => entry[clock] <= ms && (clock === "timeMs" || !tellsNothingNew(entry, entries[at - 1])),
+      );
+    const found = lastIn(ref.recent) ?? lastIn(await this.entries(symbol, [span]));
+    if (!found) return undefined;
     // Only an entry that issues a version says what that inherited.
     const mayInherit = clock === "knownAtMs" && (!found.issued || found.issued.knownAtMs > ms);
     return mayInherit || found.commitId === CARRIED ? undefined : found;
@@ -99,4 +105,30 @@ export class LogReader {
     const found = await this.#objects.get(refKey(symbol));
     return found && { symbol, ref: decodeRef(this.#objects, symbol, found.bytes), tag: found.tag };
   }
+}
+
+function spansOfVersions(spans: readonly Span[], from: number, to: number): Span[] {
+  const touches = (bounds: Span["issued"]): boolean => bounds !== null && bounds.min <= to && bounds.max >= from;
+  return spans.filter(({ issued, amended }) => touches(issued) || touches(amended));
+}
+
+function liveBetween({ deletedThrough }: Ref, entries: readonly Entry[], from: number, to: number): Version[] {
+  // The delete of the earlier versions may lie in a key that was not read, and they must not pass on their `knownAt`.
+  const deletion = { ...entries.at(-1)!, ...NO_EFFECTS, tombstoneAll: deletedThrough };
+  return liveVersions([...entries, deletion]).filter(({ version }) => version >= from && version <= to);
+}
+
+/**
+ * Whether a part of the log shows that these versions inherit no `knownAt`: they did not when they were issued, and no
+ * undelete or copy has put an earlier version before them since. Otherwise only all the earlier versions can tell.
+ */
+function areKnownAlone({ spans }: Ref, entries: readonly Entry[], versions: readonly Version[]): boolean {
+  const issued = spans.flatMap((span) => span.issued ?? []);
+  const known = new Map(versions.map(({ version, knownAtMs }) => [version, knownAtMs]));
+  const inherits = ({ issued, knownAtMs }: Entry): boolean =>
+    issued !== null && known.has(issued.version) && Math.max(issued.knownAtMs, known.get(issued.version)!) > knownAtMs;
+  return (
+    issued.every(({ min }, at) => min >= (issued[at - 1]?.max ?? 0)) &&
+    !entries.some((entry) => entry.revivedFrom !== null || inherits(entry))
+  );
 }

@@ -12,6 +12,7 @@ import { afterForgetting, fullSpans, keptByAppend, type LogLayout, splitIntoKeys
 import { entriesOf, type NextEntry, refAfter } from "./next-ref.ts";
 import { leaveNote } from "./note.ts";
 import type { Ledger } from "./once.ts";
+import { recentOf } from "./recent.ts";
 import { type Base, type Ref, VERSION_KEY } from "./ref.ts";
 import { type Span, spanOf } from "./span.ts";
 
@@ -60,7 +61,7 @@ export class LogWriter {
   /** Writes a whole log afresh. An intent stays. */
   replace(attempt: Attempt, entries: readonly Entry[]): Promise<Ref> {
     const { latest, intent } = attempt.base.ref;
-    return this.#write(attempt, { latest, intent }, { kept: [], entries }, 0);
+    return this.#write(attempt, { latest, intent }, { kept: [], entries, isRewritten: true }, 0);
   }
 
   /** Stores entries from another log as those of the commit with this sequence. No ref names them yet. */
@@ -99,11 +100,14 @@ export class LogWriter {
     const added = entriesOf(old, change, random.id(), attempt.timeMs);
     const entry = added.at(-1)!;
     const keys = this.#cutIntoKeys(old, [...log.entries, ...added]);
+    // A history comes between the old ref's recent entries and this commit's, and a sweep or a repair rewrites them.
+    const before = change.history?.spans.length ? [] : log.isRewritten ? log.entries : old.recent;
     const ref: Ref = {
       ...refAfter(old, entry, change),
       commitIds: [...old.commitIds, entry.commitId].slice(-tuning.recentCommits),
       forgottenThrough: Math.max(old.forgottenThrough, log.forgottenThrough ?? 0),
       spans: [...log.kept, ...keys.map(({ span }) => span)],
+      recent: recentOf([...before, ...added]),
     };
     // An intent's writers count already: once its transaction has committed, nothing may refuse it.
     checkWriters([...ref.once, ...(ref.intent?.once ?? [])]);

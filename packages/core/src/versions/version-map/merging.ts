@@ -9,6 +9,8 @@ import type { Span } from "./span.ts";
 export interface LogLayout {
   readonly kept: readonly Span[];
   readonly entries: readonly Entry[];
+  /** Set unless the entries are those that the log had. */
+  readonly isRewritten?: boolean;
   /** The last commit whose version or deletion is no longer in the log. */
   readonly forgottenThrough?: number;
 }
@@ -40,7 +42,12 @@ export function afterForgetting(
     if (was !== is) break;
     [keep, start] = [keep + 1, start + entries];
   }
-  return { kept: spans.slice(0, keep), entries: after.slice(start), forgottenThrough: dropped?.sequence ?? 0 };
+  return {
+    kept: spans.slice(0, keep),
+    entries: after.slice(start),
+    isRewritten: true,
+    forgottenThrough: dropped?.sequence ?? 0,
+  };
 }
 
 /** Keys of about equal size, none much over `maxBytes`. */

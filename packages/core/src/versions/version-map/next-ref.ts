@@ -46,7 +46,7 @@ export function entriesOf(old: Ref, change: NextEntry, commitId: string, timeMs:
   ];
 }
 
-/** All of the next ref but its lists of commits and of version keys, which stay those of `old`. */
+/** All of the next ref but its lists of commits, version keys and recent entries, which stay those of `old`. */
 export function refAfter(old: Ref, entry: Entry, change: NextEntry): Ref {
   const { latest, root, once = [], sources, history, intent, intentRoot } = change;
   return {
@@ -128,7 +128,7 @@ export function applying(
 export function viewAfter({ symbol, ref, tag }: Base, entries: readonly Entry[], change: NextEntry): Base {
   const after = entries.reduce((before, entry) => refAfter(before, entry, change), ref);
   const spans = [...ref.spans, ...(change.history?.spans ?? []), { ...spanOf("", entries), unwritten: entries }];
-  return { symbol, ref: { ...after, spans }, tag: `${tag} and up to ${after.sequence}` };
+  return { symbol, ref: { ...after, spans, recent: [] }, tag: `${tag} and up to ${after.sequence}` };
 }
 
 function ifSmall(root: Uint8Array | null | undefined): Uint8Array | null {

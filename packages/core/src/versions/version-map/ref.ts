@@ -38,9 +38,14 @@ export type RefState = Shaped<typeof REF_STATE>;
 
 /**
  * `root` is a copy of the latest version's root page, where its writer had one at hand that was small enough.
- * `intentRoot` is the same for the intent's version.
+ * `intentRoot` is the same for the intent's version. `recent` is a copy of the log's last changes: see `recentOf`.
  */
-const REF = struct({ ...STATE, root: nullable(binary), intentRoot: since(2, nullable(binary), null) });
+const REF = struct({
+  ...STATE,
+  root: nullable(binary),
+  intentRoot: since(2, nullable(binary), null),
+  recent: since(3, list(ENTRY), []),
+});
 export type Ref = Omit<Shaped<typeof REF>, "spans"> & { readonly spans: readonly Span[] };
 
 /** A commit's last version key also holds the ref that the commit meant to write, for `repair`. */
@@ -62,6 +67,7 @@ export const NEVER_WRITTEN: Ref = {
   sources: [],
   root: null,
   intentRoot: null,
+  recent: [],
 };
 
 /** A ref as it was read, which a commit swaps from; or a reader's view of it, from `VersionMap.view`. */

@@ -99,7 +99,7 @@ export class VersionMap {
     return (await this.#reader.entries(base.symbol, spans)).filter((entry) => entry.sequence > sequence);
   }
 
-  /** The entry that answers for a time, if one version key can tell. "none" means that the log does not go back that far. */
+  /** The entry that answers for a time, if the ref or one version key can tell. "none" means that the log does not go back that far. */
   quickEntryAt(base: Base, instant: Instant): Promise<Entry | "none" | undefined> {
     return this.#reader.quickEntryAt(base, instant);
   }
