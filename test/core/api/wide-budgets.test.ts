@@ -114,3 +114,22 @@ describe.for([
     },
   );
 });
+
+test("a transaction that is decided during a cut is seen whole, though it has changed no ref since", async () => {
+  const shared = backend("memory:");
+  await load(await libraryOn(shared), 0, { atomic: true });
+  let decide;
+  const dying = (onPrepared) =>
+    intercept(shared, ({ verb, key }, proceed) => {
+      if (verb !== "put" || kindOf(key) !== "transaction") return proceed();
+      decide = proceed;
+      onPrepared();
+      return new Promise(() => {});
+    });
+  await new Promise((resolve) => libraryOn(dying(resolve)).then((writer) => load(writer, 1, { atomic: true })));
+  let refs = 0;
+  // A reader reads a ref twice if its intent is undecided. So most have been seen without the transaction by then.
+  const isNearEnd = ({ verb, key }) => verb === "get" && kindOf(key) === "ref" && ++refs === EACH + 30;
+  const reader = await libraryOn(before(shared, isNearEnd, decide), { open: { concurrency: 1 } });
+  expect(valuesIn(await reader.readMany({ prefix }))).toEqual([1]);
+});
