@@ -1,5 +1,5 @@
 // Turns cells into codes over a dictionary of the distinct ones, and codes back into cells.
-import { hashOf, hashOfHead, haveSameRest, headOf, placeCells } from "./hashes";
+import { headOf, MAX_MASKED, maskOf, placeCells, quickHash, quickHashOfHead, thoroughHash } from "./hashes";
 import {
   CODES,
   copyOver,
@@ -35,8 +35,9 @@ export function startDictionary(): void {
  */
 export function encodeCells(rows: i32, size: i32, hasNulls: bool): i32 {
   const origin = placeCells(rows, size);
+  const reach = min(longestCell(rows), MAX_MASKED);
   for (let row = 0; row < rows; row++) {
-    row = encodeKnownLong(encodeKnownShort(row, rows, origin), rows, origin);
+    row = reach <= 8 ? encodeKnownShort(row, rows, origin) : encodeKnown(row, rows, origin, reach);
     if (row === rows) break;
     if (hasNulls && !inline.always(isValid(row))) continue;
     const cell = origin + load<usize>(row << 2, ROWS);
@@ -52,43 +53,68 @@ export function encodeCells(rows: i32, size: i32, hasNulls: bool): i32 {
 
 // The usual cases have loops of their own, which call nothing and so keep all in registers. Each gives the first other row.
 
-/** Cells of 1 to 8 bytes that lie in their first slot. */
+/** Where no cell has more than 8 bytes: those that lie in their first slot. */
 function encodeKnownShort(first: i32, rows: i32, origin: usize): i32 {
   const shift = u64(64 - slotBits);
   let at: usize = first << 2;
   for (const end: usize = rows << 2; at < end; at += 4) {
     const start = load<usize>(at, ROWS);
     const length = load<usize>(at, ROWS + 4) - start;
-    if (length - 1 > 7) break;
     const head = inline.always(headOf(origin + start, length));
-    const slot = usize(inline.always(hashOfHead(head)) >> shift) << 4;
+    const slot = usize(inline.always(quickHashOfHead(head)) >> shift) << 4;
     if (load<u64>(slot, HASH_TABLE) !== head) break;
-    if (load<usize>(slot, HASH_TABLE + LENGTH) !== length) break;
-    store<i32>(at, load<i32>(slot, HASH_TABLE + CODE) - 1, CODES);
+    const code = load<i32>(slot, HASH_TABLE + CODE) - 1;
+    if (load<usize>(slot, HASH_TABLE + LENGTH) !== length || code < 0) break;
+    store<i32>(at, code, CODES);
   }
   return i32(at >> 2);
 }
 
-function encodeKnownLong(first: i32, rows: i32, origin: usize): i32 {
+/** Cells of up to `reach` bytes. */
+function encodeKnown(first: i32, rows: i32, origin: usize, reach: usize): i32 {
   const shift = u64(64 - slotBits);
+  const last = (usize(16) << slotBits) - 1;
   let at: usize = first << 2;
   for (const end: usize = rows << 2; at < end; at += 4) {
-    const start = load<usize>(at, ROWS);
-    const length = load<usize>(at, ROWS + 4) - start;
-    if (length <= 8) break;
-    const code = load<i32>(inline.always(findSlot(origin + start, length, shift)), CODE) - 1;
+    const cell = origin + load<usize>(at, ROWS);
+    const length = load<usize>(at, ROWS + 4) - load<usize>(at, ROWS);
+    if (length > reach) break;
+    let slot = usize(inline.always(quickHash(cell, length, reach)) >> shift) << 4;
+    let code = load<i32>(slot, HASH_TABLE + CODE) - 1;
+    while (code >= 0) {
+      const entry = inline.always(entryAt(code));
+      let differing = i32x4.splat(i32(load<usize>(slot, HASH_TABLE + LENGTH) ^ length));
+      for (let done: usize = 0; done < reach; done += 16) {
+        const bits = v128.xor(v128.load(cell + done), v128.load(entry + done));
+        differing = v128.or(differing, v128.and(bits, inline.always(maskOf(length, done))));
+      }
+      if (!v128.any_true(differing)) break;
+      slot = (slot + 16) & last;
+      code = load<i32>(slot, HASH_TABLE + CODE) - 1;
+    }
     if (code < 0) break;
     store<i32>(at, code, CODES);
   }
   return i32(at >> 2);
 }
 
+function longestCell(rows: i32): usize {
+  // The last four may reach past the end, where the cells then have no bytes.
+  v128.store((rows + 1) << 2, v128.load32_splat(rows << 2, ROWS), ROWS);
+  let most = i32x4.splat(0);
+  for (let at: usize = 0, end: usize = rows << 2; at < end; at += 16)
+    most = i32x4.max_s(most, i32x4.sub(v128.load(at, ROWS + 4), v128.load(at, ROWS)));
+  most = i32x4.max_s(most, v128.shuffle<i32>(most, most, 2, 3, 0, 1));
+  return max(i32x4.extract_lane(most, 0), i32x4.extract_lane(most, 1));
+}
+
 /** The slot that has the cell, or else the empty one where it belongs. */
 function findSlot(cell: usize, length: usize, shift: u64): usize {
-  const head = inline.always(headOf(cell, length));
+  const head = inline.always(headOf(cell, min<usize>(length, 8)));
+  const hash = length <= MAX_MASKED ? inline.always(quickHash(cell, length, length)) : thoroughHash(cell, length);
   const last = usize(u64.MAX_VALUE >> shift);
   let slot: usize = 0;
-  for (let position = usize(inline.always(hashOf(cell, length)) >> shift); ; position = (position + 1) & last) {
+  for (let position = usize(hash >> shift); ; position = (position + 1) & last) {
     slot = HASH_TABLE + (position << 4);
     const code = load<i32>(slot, CODE);
     if (code === 0) break;
@@ -96,6 +122,13 @@ function findSlot(cell: usize, length: usize, shift: u64): usize {
     if (length <= 8 || inline.always(haveSameRest(cell, inline.always(entryAt(code - 1)), length))) break;
   }
   return slot;
+}
+
+/** For cells of more than 8 bytes. */
+function haveSameRest(a: usize, b: usize, length: usize): bool {
+  let differing = load<u64>(a + length - 8) ^ load<u64>(b + length - 8);
+  for (let at: usize = 8; at < length - 8; at += 8) differing |= load<u64>(a + at) ^ load<u64>(b + at);
+  return differing === 0;
 }
 
 function entryAt(code: i32): usize {
@@ -113,7 +146,7 @@ function add(slot: usize, cell: usize, length: i32): bool {
 }
 
 function fillSlot(slot: usize, cell: usize, length: i32, code: i32): void {
-  store<u64>(slot, headOf(cell, length));
+  store<u64>(slot, headOf(cell, min(length, 8)));
   store<i32>(slot, length, LENGTH);
   store<i32>(slot, code + 1, CODE);
 }

@@ -7,8 +7,11 @@ export { hashCells } from "./hashes";
 export { compressBytes, compressNeighbours, compressRepeats, decompress } from "./lz4";
 export { CODES, DICTIONARY_BYTES, DICTIONARY_OFFSETS, INPUT, OUTPUT, ROWS, SUMMARY, VALIDITY } from "./memory";
 export { dropNulls } from "./nulls";
-export { ascends, narrowOffsets, shiftOffsets, widenOffsets } from "./offsets";
+export { ascends, narrowOffsets, shiftOffsets } from "./offsets";
 export { packBlocks } from "./pack";
+export { endsOfRuns, greatestDoubleOfRuns, greatestIntegerOfRuns } from "./runs";
 export { markDoubles, markIntegers, pickTrue } from "./select";
 export { addDoubles, addHalves } from "./sums";
 export { unpackBlocks } from "./unpack";
+
+export { widenFloats, widenIntegers } from "./widen";

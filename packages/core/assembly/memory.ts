@@ -27,9 +27,10 @@ export const BLOCK_SCRATCH: usize = SUMMARY + 0x40;
 export const MAX_ENTRIES: i32 = 0x20000;
 export const MAX_ENTRY_BYTES: i32 = 0x10000;
 export const MAX_DICTIONARY_BYTES: i32 = 0x800000;
+/** These two have room for more than a dictionary: for a column of 2^20 rows and 16 MiB, whose rows are to be picked. */
 export const DICTIONARY_OFFSETS: usize = BLOCK_SCRATCH + SPARE;
-export const DICTIONARY_BYTES: usize = DICTIONARY_OFFSETS + 4 * MAX_ENTRIES + SPARE;
-export const HASH_TABLE: usize = DICTIONARY_BYTES + MAX_DICTIONARY_BYTES + SPARE;
+export const DICTIONARY_BYTES: usize = DICTIONARY_OFFSETS + 0x400000 + SPARE;
+export const HASH_TABLE: usize = DICTIONARY_BYTES + 0x1000000 + SPARE;
 
 export function isValid(row: i32): bool {
   return ((load<u8>(row >> 3, VALIDITY) >> u8(row & 7)) & 1) !== 0;

@@ -23,14 +23,6 @@ export function narrowOffsets(count: i32, first: i64): bool {
   return !v128.any_true(i64x2.shr_u(bits, 31));
 }
 
-/** From 4 bytes to 8. */
-export function widenOffsets(count: i32): void {
-  for (let at: usize = 0, end: usize = count << 2; at < end; at += 16) {
-    v128.store(at << 1, v128.load32x2_u(at, INPUT), OUTPUT);
-    v128.store(at << 1, v128.load32x2_u(at, INPUT + 8), OUTPUT + 16);
-  }
-}
-
 /** Whether none of `count` signed numbers, of 4 or 8 bytes, is less than the one before it. */
 export function ascends(count: i32, size: i32): bool {
   const end: usize = count * size;

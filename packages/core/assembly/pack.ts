@@ -17,6 +17,7 @@ import { startSummary, summarise, summariseOne } from "./bounds";
 import { INPUT, isValid, OUTPUT, VALIDITY } from "./memory";
 import { packDecimals, scale } from "./pack-decimals";
 import { least, most, packIntegers } from "./pack-integers";
+import { widen } from "./widen";
 
 /**
  * Packs `rows` values of `size` bytes from `INPUT` into `OUTPUT`, and gives the number of bytes. It overwrites the input.
@@ -28,7 +29,8 @@ export function packBlocks(rows: i32, size: i32, isSigned: bool, isFloat: bool, 
   startSummary();
   for (let first = 0; first < rows; first += BLOCK_ROWS) {
     const count = min(BLOCK_ROWS, rows - first);
-    const values = widen(INPUT + first * size, count, size, isSigned);
+    const values = size === 8 ? INPUT + first * size : WIDENED;
+    if (size < 8) widen(values, INPUT + first * size, count, size, isSigned);
     memory.fill(block, 0, HEADER_BYTES);
     store<u8>(block, NO_EXPONENT, EXPONENT);
     let codes = block + HEADER_BYTES;
@@ -59,22 +61,6 @@ export function packBlocks(rows: i32, size: i32, isSigned: bool, isFloat: bool, 
     block = end;
   }
   return i32(block - OUTPUT);
-}
-
-function widen(from: usize, count: i32, size: i32, isSigned: bool): usize {
-  if (size === 8) return from;
-  if (size === 4) {
-    const kept = i64x2.splat(isSigned ? -1 : 0xffffffff);
-    for (let at: usize = 0, end: usize = count << 2; at < end; at += 8)
-      v128.store(at << 1, v128.and(v128.load32x2_s(from + at), kept), WIDENED);
-    return WIDENED;
-  }
-  const unused = i64(64 - 8 * size);
-  for (let row = 0; row < count; row++) {
-    const top = load<i64>(from + row * size) << unused;
-    store<i64>(row << 3, select<i64>(top >> unused, top >>> unused, isSigned), WIDENED);
-  }
-  return WIDENED;
 }
 
 function countValid(first: i32, count: i32): i32 {

@@ -24,7 +24,7 @@ describe("with more distinct values than a segment numbers by itself", () => {
   const dice = new Dice(1);
   const rows = upTo(ROWS).map((n) => ({
     ts: n * 1000,
-    user: n % 997 === 0 ? null : `https://example.org/u/${n < SEGMENT && n % 20 ? n : dice.below(SEGMENT)}`,
+    user: n % 997 === 0 ? null : `https://example.org/u/${n < SEGMENT && n % 20 ? n : 29 * dice.below(5000)}`,
     kind: `k${dice.below(3)}`,
     size: dice.chance(0.1) ? null : dice.below(1000),
     note: dice.chance(0.3) ? null : `n${dice.below(500)}`,

@@ -3,7 +3,7 @@
 // Their memory is scratch space that all work on the thread shares: nothing in it outlasts an `await`.
 
 import { FirnError } from "../errors.ts";
-import { COMPILED } from "./compiled.ts";
+import { KERNELS } from "./compiled.ts";
 
 /** The most bytes that a kernel takes or gives at once. */
 export const WINDOW_BYTES = 2 ** 20;
@@ -36,7 +36,8 @@ interface Functions {
   boundIntegers(count: number): void;
   shiftOffsets(count: number, first: number): void;
   narrowOffsets(count: number, first: bigint): number;
-  widenOffsets(count: number): void;
+  widenIntegers(rows: number, size: number, isSigned: boolean): void;
+  widenFloats(rows: number): void;
   ascends(count: number, size: number): number;
   markIntegers(rows: number, low: bigint, high: bigint): void;
   markDoubles(rows: number, low: number, high: number): void;
@@ -44,6 +45,9 @@ interface Functions {
   reaches(rows: number, limit: number): number;
   multiply(rows: number): void;
   toDoubles(rows: number): void;
+  endsOfRuns(rows: number, isLast: boolean): number;
+  greatestDoubleOfRuns(rows: number, direction: number): number;
+  greatestIntegerOfRuns(rows: number, flipped: bigint): number;
   addDoubles(rows: number): void;
   addHalves(rows: number): void;
 }
@@ -58,9 +62,17 @@ export interface Kernels extends Readonly<Regions>, Functions {
 let instance: Kernels | undefined;
 
 export function loadKernels(): Kernels {
+  instance ??= instantiate();
+  return instance;
+}
+
+const modules = new Map<string, WebAssembly.Module>();
+
+/** What a new instance of one of the compiled modules exports. */
+export function newInstance(base64: string): unknown {
   try {
-    instance ??= instantiate();
-    return instance;
+    if (!modules.has(base64)) modules.set(base64, new WebAssembly.Module(Buffer.from(base64, "base64")));
+    return new WebAssembly.Instance(modules.get(base64)!).exports;
   } catch (cause) {
     const advice = "Start Node without --jitless, and without a limit on its address space.";
     throw new FirnError("E_UNSUPPORTED_STORE", `Firn needs WebAssembly, which this process cannot run. ${advice}`, {
@@ -69,7 +81,10 @@ export function loadKernels(): Kernels {
   }
 }
 
-type Numbers = Int32Array | Float64Array | BigInt64Array;
+interface Numbers extends ArrayBufferView {
+  readonly length: number;
+  subarray(start: number, end: number): Numbers;
+}
 
 /** Takes `from` through a kernel that reads `INPUT` and writes `OUTPUT`, a stripe at a time. `to` is as long as `from`. */
 export function convert(from: Numbers, to: Numbers, kernel: (rows: number, start: number) => void): void {
@@ -83,8 +98,7 @@ export function convert(from: Numbers, to: Numbers, kernel: (rows: number, start
 }
 
 function instantiate(): Kernels {
-  const module = new WebAssembly.Module(Buffer.from(COMPILED, "base64"));
-  const exports = new WebAssembly.Instance(module).exports as Record<string, { readonly value?: number }>;
+  const exports = newInstance(KERNELS) as Record<string, { readonly value?: number }>;
   const memory = new Uint8Array((exports.memory as WebAssembly.Memory).buffer);
   const members = Object.fromEntries(Object.entries(exports).map(([name, member]) => [name, member.value ?? member]));
   return {

@@ -1,6 +1,7 @@
 // A column of any type as cells of bytes, which can be hashed and compared without knowing the type.
 import { DataType } from "apache-arrow";
 import { loadKernels, STRIPE_ROWS, WINDOW_BYTES } from "../../base/kernels/kernels.ts";
+import type { Allocate } from "../../base/memory.ts";
 import { bitmapBytes, getBit, sliceBits } from "./bits.ts";
 import { decodeDictionary } from "./cast.ts";
 import { cellKeys } from "./cell-key.ts";
@@ -13,6 +14,7 @@ export interface Cells extends Pick<Column, "length" | "values" | "offsets" | "v
 }
 
 const HALF_NAN = 0x7e00;
+const ORDERED_BITS = 11;
 
 /** Their bytes are equal exactly if the values' are. */
 export function cellsOf(column: Column): Cells {
@@ -75,6 +77,18 @@ export function hashesOf(cells: Cells): Int32Array {
     start += Math.max(rows, 1);
   }
   return hashes ?? new Int32Array(0);
+}
+
+/** The rows by the high bits of their hashes, which is the order of their slots in an interner. Equal cells keep their order. */
+export function orderOfHashes(column: Column, allocate: Allocate): Int32Array {
+  const hashes = hashesOf(cellsOf(column));
+  const places = new Int32Array(2 ** ORDERED_BITS + 1);
+  const shift = 32 - ORDERED_BITS;
+  for (let row = 0; row < hashes.length; row++) places[(hashes[row]! >>> shift) + 1]!++;
+  for (let at = 1; at < places.length; at++) places[at]! += places[at - 1]!;
+  const order = viewAs(Int32Array, allocate(4 * hashes.length));
+  for (let row = 0; row < hashes.length; row++) order[places[hashes[row]! >>> shift]!++] = row;
+  return order;
 }
 
 /** Floats that are equal, or that are both NaN, may have other bytes. In the result they have not. */

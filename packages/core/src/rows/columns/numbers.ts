@@ -1,5 +1,8 @@
 // A fixed-width column's bytes, seen as numbers.
 import { DataType } from "apache-arrow";
+import { convert, loadKernels } from "../../base/kernels/kernels.ts";
+import type { Allocate } from "../../base/memory.ts";
+import { fresh } from "../../base/memory.ts";
 import { type ArrayClass, type Column, viewAs } from "./column.ts";
 import { widthOf } from "./types.ts";
 
@@ -31,15 +34,15 @@ export function isBig(integers: SmallInts | BigInts): integers is BigInts {
 }
 
 /** Integers of any width as 64-bit ones: each is two words, the low one first. */
-export function wordsOf(column: Column): Int32Array {
+export function wordsOf(column: Column, allocate: Allocate = fresh): Int32Array {
   const integers = integersOf(column);
   if (isBig(integers)) return viewAs(Int32Array, column.values);
-  const words = new Int32Array(integers.length * 2);
-  for (let row = 0; row < integers.length; row++) {
-    words[row * 2] = integers[row]!;
-    words[row * 2 + 1] = integers[row]! < 0 ? -1 : 0;
-  }
-  return words;
+  const bytes = allocate(8 * integers.length);
+  const isSigned = !isUnsigned(column.type);
+  convert(integers, viewAs(BigInt64Array, bytes), (rows) =>
+    loadKernels().widenIntegers(rows, integers.BYTES_PER_ELEMENT, isSigned),
+  );
+  return viewAs(Int32Array, bytes);
 }
 
 /** A dictionary's indices. Those of null rows mean nothing. */

@@ -24,7 +24,7 @@ export function narrowed(large: BigInt64Array, allocate: Allocate): Int32Array |
 export function widened(offsets: Int32Array, allocate: Allocate): BigInt64Array {
   const { buffer, byteOffset } = allocate(8 * offsets.length);
   const large = new BigInt64Array(buffer, byteOffset, offsets.length);
-  convert(offsets, large, loadKernels().widenOffsets);
+  convert(offsets, large, (rows) => loadKernels().widenIntegers(rows, 4, false));
   return large;
 }
 

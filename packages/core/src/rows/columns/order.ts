@@ -25,7 +25,7 @@ export function unscaledOf({ type, values }: Column): (row: number) => bigint {
 /** Each value's nearest double, which never falls as the value rises. The result may share the column's memory. */
 export function nearestDoubles(column: Column, allocate: Allocate): Float64Array {
   const { type, length } = column;
-  if (DataType.isFloat(type)) return doublesOf(column);
+  if (DataType.isFloat(type)) return doublesOf(column, allocate);
   const doubles = viewAs(Float64Array, allocate(8 * length));
   if (DataType.isDecimal(type)) {
     const unscaled = unscaledOf(column);

@@ -16,15 +16,18 @@ interface Items {
   readonly words: Uint32Array;
 }
 
-/** The rows of a column whose type has an order, in that order, with nulls last. Its NaN must be `canonical`. */
-export async function orderOfValues(column: Column, pace: Pace): Promise<Int32Array> {
+/**
+ * The rows of a column whose type has an order, in that order, with nulls last. Equal values keep their order, and NaN must
+ * be `canonical`. With `roughness`, it may leave stretches of that many rows unsorted within themselves.
+ */
+export async function orderOfValues(column: Column, pace: Pace, roughness = 1): Promise<Int32Array> {
   const { length } = column;
   const cells = await inByteOrder(column, pace);
   const view = dataViewOf(cells.values);
   const [items, spare] = [newItems(length), newItems(length)];
-  let [valid, nulls] = [0, length];
+  let [valid, nulls] = [0, length - column.nullCount];
   await pace.inParts(length, COST.key, (start, end) => {
-    for (let row = start; row < end; row++) items.rows[isValid(column, row) ? valid++ : --nulls] = row;
+    for (let row = start; row < end; row++) items.rows[isValid(column, row) ? valid++ : nulls++] = row;
   });
 
   const counts = new Int32Array(4 * 256);
@@ -43,7 +46,7 @@ export async function orderOfValues(column: Column, pace: Pace): Promise<Int32Ar
     let depth = open.pop()!;
     const end = open.pop()!;
     const start = open.pop()!;
-    if (end - start < 2) continue;
+    if (end - start <= roughness) continue;
 
     let shared = lengthOf(cells, items.rows[start]!);
     for (let at = start; at < end && shared > depth; at += PART) {
@@ -80,7 +83,7 @@ export async function orderOfValues(column: Column, pace: Pace): Promise<Int32Ar
         items.words.set(spare.words.subarray(start, end), start);
       }
     }
-    if (longest > depth) pushTies(items.words, start, end, depth + 4, open);
+    if (longest > depth) pushTies(items.words, start, end, depth + 4, open, roughness);
   }
   return items.rows;
 }
@@ -209,10 +212,17 @@ function scatter(from: Items, to: Items, start: number, end: number, places: Int
   }
 }
 
-function pushTies(words: Uint32Array, start: number, end: number, depth: number, open: number[]): void {
+function pushTies(
+  words: Uint32Array,
+  start: number,
+  end: number,
+  depth: number,
+  open: number[],
+  roughness: number,
+): void {
   for (let first = start, at = start + 1; at <= end; at++) {
     if (at < end && words[at] === words[first]) continue;
-    if (at - first > 1) open.push(first, at, depth);
+    if (at - first > roughness) open.push(first, at, depth);
     first = at;
   }
 }

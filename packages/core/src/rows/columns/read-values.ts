@@ -1,5 +1,8 @@
 // Cells as JavaScript values, with nothing lost. `buildColumn` takes each of them back.
 import { DataType, IntervalUnit, Type, util } from "apache-arrow";
+import { convert, loadKernels } from "../../base/kernels/kernels.ts";
+import type { Allocate } from "../../base/memory.ts";
+import { fresh } from "../../base/memory.ts";
 import { isInstant, NS_PER_MS, nsPerTick } from "../../base/time/iso.ts";
 import { getBit } from "./bits.ts";
 import { starts } from "./cell-key.ts";
@@ -66,9 +69,12 @@ export function floatsOf({ type, values }: Column): Float32Array | Float64Array 
   return widthOf(type) === 4 ? viewAs(Float32Array, values) : viewAs(Float64Array, values);
 }
 
-export function doublesOf(column: Column): Float64Array {
+export function doublesOf(column: Column, allocate: Allocate = fresh): Float64Array {
   const floats = floatsOf(column);
-  return floats instanceof Float64Array ? floats : new Float64Array(floats);
+  if (floats instanceof Float64Array) return floats;
+  const doubles = viewAs(Float64Array, allocate(8 * floats.length));
+  convert(floats, doubles, loadKernels().widenFloats);
+  return doubles;
 }
 
 function validReader(column: Column, override: ReaderOverride | undefined): CellReader {

@@ -2,6 +2,7 @@
 import type { Allocate } from "../../base/memory.ts";
 import { encodeCells } from "./codes.ts";
 import type { Column } from "./column.ts";
+import { sliceColumn } from "./column.ts";
 import { takeAt } from "./rows.ts";
 
 /** For fewer rows, a sample saves little. */
@@ -14,9 +15,23 @@ const SAMPLE_FACTOR = 7;
 
 /** Whether more than half of the cells are all but certain to be distinct. The same column gives the same answer. */
 export function lacksRepeats(column: Column, allocate: Allocate): boolean {
+  return hasFewRepeats(column, () => 0, allocate);
+}
+
+/** Whether the cells seem to be drawn from more than `values` different ones. The same column gives the same answer. */
+export function hasMoreValuesThan(values: number, column: Column, allocate: Allocate): boolean {
+  return hasFewRepeats(column, (rows) => rows ** 2 / 2 / values, allocate);
+}
+
+/** `most` gives the repeats that a sample of some size may have. */
+function hasFewRepeats(column: Column, most: (rows: number) => number, allocate: Allocate): boolean {
   if (column.length < MIN_ROWS) return false;
-  const sample = takeAt(column, scatteredRows(column.length), allocate);
-  return encodeCells(sample, sample.length - 1, allocate) === undefined;
+  const hasFew = (sample: Column): boolean =>
+    encodeCells(sample, sample.length - sample.nullCount - 1 - most(sample.length), allocate) === undefined;
+  // The first rows lie together, so they are far quicker to look at, and they settle most columns of names.
+  const first = sliceColumn(column, 0, MIN_ROWS);
+  if (encodeCells(first, (first.length - first.nullCount) / 2, allocate)) return false;
+  return hasFew(takeAt(column, scatteredRows(column.length), allocate));
 }
 
 /** Uneven steps, since even ones would miss the repeats of sorted values, and of values that come round in turn. */

@@ -5,8 +5,8 @@ import { firstWhere } from "../../base/lists.ts";
 import type { Allocate } from "../../base/memory.ts";
 import { bitmapBytes, sliceBits } from "./bits.ts";
 import { type Column, makeColumn, sliceColumn, viewAs } from "./column.ts";
-import { gather, Overflow } from "./gather.ts";
-import { dataViewOf } from "./numbers.ts";
+import { gather } from "./gather.ts";
+import { pickCells } from "./pick-cells.ts";
 import { Selection } from "./selection.ts";
 import { layoutOf, widthOf } from "./types.ts";
 
@@ -21,9 +21,6 @@ export interface Rows {
 export interface Stripe extends Rows {
   readonly at: number;
 }
-
-/** Below this many bytes, a loop is quicker than making a view to copy from. */
-const SHORT_CELL = 48;
 
 export function countOf({ start, end, picks }: Rows): number {
   return picks?.length ?? end - start;
@@ -110,42 +107,21 @@ function pickFixed(
   }
   const source = viewAs(Int32Array, values);
   const target = viewAs(Int32Array, picked);
-  const words = width >> 2;
-  for (let word = 0; word < words; word++)
-    for (let at = 0; at < positions.length; at++)
-      target[at * words + word] = source[(positions[at]! - first) * words + word]!;
+  if (width === 8) pickPairs(source, positions, first, target);
+  else if (width === 4) for (let at = 0; at < positions.length; at++) target[at] = source[positions[at]! - first]!;
+  else
+    for (let at = 0, words = width >> 2; at < positions.length; at++)
+      for (let word = 0; word < words; word++)
+        target[at * words + word] = source[(positions[at]! - first) * words + word]!;
   return picked;
 }
 
-function pickCells(
-  column: Column,
-  positions: Int32Array,
-  first: number,
-  allocate: Allocate,
-): { offsets: Int32Array; values: Uint8Array } {
-  const { offsets: starts, values: source } = column;
-  const offsets = viewAs(Int32Array, allocate(4 * (positions.length + 1)));
-  offsets[0] = 0;
-  let size = 0;
+function pickPairs(source: Int32Array, positions: Int32Array, first: number, target: Int32Array): void {
   for (let at = 0; at < positions.length; at++) {
-    const row = positions[at]! - first;
-    size += starts[row + 1]! - starts[row]!;
-    offsets[at + 1] = size;
+    const from = (positions[at]! - first) << 1;
+    target[at << 1] = source[from]!;
+    target[(at << 1) + 1] = source[from + 1]!;
   }
-  if (size !== offsets[positions.length]) throw new Overflow();
-  const values = allocate(size);
-  const [words, target] = [dataViewOf(source), dataViewOf(values)];
-  for (let at = 0; at < positions.length; at++) {
-    let from = starts[positions[at]! - first]!;
-    let to = offsets[at]!;
-    const end = offsets[at + 1]!;
-    if (end - to > SHORT_CELL) values.set(source.subarray(from, from + end - to), to);
-    else {
-      for (; to + 4 <= end; to += 4, from += 4) target.setInt32(to, words.getInt32(from, true), true);
-      while (to < end) values[to++] = source[from++]!;
-    }
-  }
-  return { offsets, values };
 }
 
 /** The numbers from 0 on. */

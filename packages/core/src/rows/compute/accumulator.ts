@@ -27,7 +27,7 @@ export interface Accumulator<State> {
   merge(state: State, groups: Int32Array, groupCount: number, pace: Pace): void | Promise<void>;
   /** Takes in later rows themselves, between states. By default `add` does. */
   mergeRows?: Add;
-  /** Makes room for a stripe of rows, where that may take long. */
+  /** Makes room for the rows that `mergeRows` is about to get, where that may take long. */
   reserve?(rows: Column, pace: Pace): Promise<void>;
   /** For each row behind a state, if the state grows with the rows. */
   readonly mergeCost?: number;
@@ -36,6 +36,9 @@ export interface Accumulator<State> {
   /** The results of these groups, some of which may have had no row. Its tallies have room for them. */
   finish(groups: Int32Array): Column;
 }
+
+export type Picking = "first" | "last" | "min" | "max";
+export type Picker = Pick<Accumulator<never>, "tallies" | "add" | "finish">;
 
 /** Some numbers for each group. */
 export class Tally<T extends Numbers = Float64Array> {

@@ -65,16 +65,16 @@ export function distinctCounter(type: DataType): Accumulator<Distinct> {
     }
   }
 
-  async function reserve(rows: number, bytes: number, pace: Pace): Promise<void> {
-    await values.reserve(rows, bytes, pace);
+  async function reserve(rows: number, pace: Pace): Promise<void> {
+    await values.reserve(rows, pace);
     await owners.reserve(values.size + rows, pace);
-    await pairs.reserve(rows, 8 * rows, pace);
+    await pairs.reserve(pairs.size > 0 ? rows : 0, pace);
   }
 
   return {
     tallies: [counts],
     add: (column, groups, groupCount) => count(idsOf(column), groups, groupCount),
-    reserve: (rows, pace) => reserve(rows.length, rows.values.length, pace),
+    reserve: (rows, pace) => reserve(rows.length, pace),
     state: () => ({
       values: values.values(type),
       owners: owners.roomFor(values.size).subarray(0, values.size),
@@ -85,7 +85,7 @@ export function distinctCounter(type: DataType): Accumulator<Distinct> {
       const total = ids.length + other.pairs.length / 2;
       for (let start = 0; start < total; start += STRIPE_ROWS) {
         const rows = Math.min(STRIPE_ROWS, total - start);
-        await reserve(rows, 0, pace);
+        await reserve(rows, pace);
         await pace.before(rows * 2 * COST.row);
         const [ownIds, ownGroups] = [new Int32Array(rows), new Int32Array(rows)];
         for (let row = 0; row < rows; row++) {

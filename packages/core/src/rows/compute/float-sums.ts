@@ -55,7 +55,7 @@ export function floatSum(fn: "sum" | "mean"): Accumulator<SumState> {
     ratio(sums.of(group), { value: fn === "mean" ? sums.usual.cells[3 * group]! : 1, isShrunk: false });
   return {
     tallies: [sums.usual],
-    add: (column, groups, groupCount) => sums.add(doublesOf(column), groups, groupCount),
+    add: (column, groups, groupCount, { allocate }) => sums.add(doublesOf(column, allocate), groups, groupCount),
     state: (groupCount) => sums.state(groupCount),
     merge: (state, groups, groupCount) => sums.merge(state, groups, groupCount),
     finish: (groups) => doublesColumn(groups, sums.usual.reaching(groups, 1), result),

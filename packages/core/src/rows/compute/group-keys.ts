@@ -49,7 +49,7 @@ export class GroupKeys {
     let ids = countingUp(size);
     let series: Int32Array | undefined;
     for (const pairs of this.#pairs.toReversed()) {
-      const words = viewAs(Int32Array, pairs.values(new Int64()).values);
+      const words = viewAs(Int32Array, (await pairs.valuesInSteps(new Int64(), pace)).values);
       const [own, parents] = [ids, new Int32Array(size)];
       await pace.inParts(size, 2 * COST.key, (start, end) => {
         for (let group = start; group < end; group++) {
@@ -62,7 +62,9 @@ export class GroupKeys {
       series ??= parents.slice();
     }
     codes.unshift(ids);
-    const parts = this.#types.map((type, at) => ({ values: this.#values[at]!.values(type), codes: codes[at]! }));
+    const parts: CodedPart[] = [];
+    for (const [at, type] of this.#types.entries())
+      parts.push({ values: await this.#values[at]!.valuesInSteps(type, pace), codes: codes[at]! });
     return { parts, series: series ?? new Int32Array(size) };
   }
 }

@@ -1,20 +1,17 @@
 // The aggregates that pick one of a group's values. Of equal values, the earliest is picked.
-import { DataType, Int64, Type } from "apache-arrow";
+import { DataType, Int64 } from "apache-arrow";
+import { loadKernels, MIN_KERNEL_ROWS, STRIPE_ROWS } from "../../base/kernels/kernels.ts";
+import type { Allocate } from "../../base/memory.ts";
 import { fresh } from "../../base/memory.ts";
-import { bytesOf, type Column, copyColumn, isValid, makeColumn, nullColumn } from "../columns/column.ts";
-import { concatColumns, gather } from "../columns/gather.ts";
+import { bytesOf, type Column, isValid, makeColumn, viewAs } from "../columns/column.ts";
 import { holdsIntegers, isUnsigned, wordsOf } from "../columns/numbers.ts";
-import { comparatorOf } from "../columns/order.ts";
 import { doublesOf } from "../columns/read-values.ts";
 import { countingUp, lookUp, takeAt } from "../columns/rows.ts";
-import { Selection } from "../columns/selection.ts";
-import { containsType, widthOf } from "../columns/types.ts";
-import type { Accumulator } from "./accumulator.ts";
+import { widthOf } from "../columns/types.ts";
+import type { Accumulator, Picker, Picking } from "./accumulator.ts";
 import { Tally } from "./accumulator.ts";
 import { pickDoubles, pickEnds, pickIntegers } from "./loops.ts";
-
-type Picking = "first" | "last" | "min" | "max";
-type Picker = Pick<Accumulator<never>, "tallies" | "add" | "finish">;
+import { rowPicker } from "./row-picker.ts";
 
 const WORDS = new Int64();
 
@@ -81,11 +78,14 @@ function numberPicker(type: DataType, fn: Picking): Picker {
   const comparesFloats = DataType.isFloat(type) && (fn === "min" || fn === "max");
   return {
     tallies: comparesFloats ? [picked, isSet, best] : [picked, isSet],
-    add(column, groups, groupCount) {
+    add(given, ofRows, groupCount, { allocate }) {
+      const rows = bestOfRuns(given, ofRows, fn, allocate);
+      const [column, groups] = rows ? [takeAt(given, rows, allocate), lookUp(ofRows, rows)] : [given, ofRows];
       const picks = { words: picked.roomFor(groupCount), isSet: isSet.roomFor(groupCount) };
-      const words = wordsOf(column);
+      const words = wordsOf(column, allocate);
       const direction = fn === "min" ? -1 : 1;
-      if (comparesFloats) pickDoubles(picks, best.roomFor(groupCount), groups, words, doublesOf(column), direction);
+      if (comparesFloats)
+        pickDoubles(picks, best.roomFor(groupCount), groups, words, doublesOf(column, allocate), direction);
       else if (fn === "first" || fn === "last") pickEnds(picks, groups, words, fn === "last");
       else pickIntegers(picks, groups, words, isUnsigned(type), direction);
     },
@@ -100,102 +100,21 @@ function numberPicker(type: DataType, fn: Picking): Picker {
   };
 }
 
-/** Rows that were picked together, each for one of `groups`. `standing` counts those that no later one has replaced. */
-interface Piece {
-  readonly column: Column;
-  readonly groups: Int32Array;
-  standing: number;
-}
-
-/** Keeps each group's row in one of many small pieces, so that no step works on all the groups. */
-function rowPicker(type: DataType, fn: Picking): Picker {
-  const pieces = new Map<number, Piece>([[0, { column: nullColumn(type, 1), groups: Int32Array.of(), standing: 0 }]]);
-  let nextPiece = 1;
-  /** For each group, its piece and its row there. Piece 0 has the null of a group without a row. */
-  const places = new Tally(Int32Array, 2);
-  /** For each group, its best row in the column at hand, plus one. It is all zero between calls. */
-  const rivals = new Tally(Int32Array);
-
-  function rowsOf(groups: Int32Array): Column {
-    const sources = new Map([[0, 0]]);
-    const rows = new Selection();
-    for (const group of groups) {
-      const piece = places.cells[2 * group]!;
-      if (!sources.has(piece)) sources.set(piece, sources.size);
-      rows.add(sources.get(piece)!, places.cells[2 * group + 1]!);
-    }
-    return gather(
-      Array.from(sources.keys(), (piece) => pieces.get(piece)!.column),
-      rows,
-    );
-  }
-
-  /** The groups that occur, and the best row of each. */
-  function bestOf(column: Column, groups: Int32Array): { column: Column; groups: Int32Array } {
-    const beats = rivalryIn(column, fn);
-    const best = rivals.cells;
-    const seen: number[] = [];
-    for (let row = 0; row < groups.length; row++) {
-      const group = groups[row]!;
-      if (best[group] === 0) seen.push(group);
-      else if (!beats(row, best[group]! - 1)) continue;
-      best[group] = row + 1;
-    }
-    const rows = Int32Array.from(seen, (group) => best[group]! - 1);
-    for (const group of seen) best[group] = 0;
-    return { column: takeAt(column, rows, fresh), groups: Int32Array.from(seen) };
-  }
-
-  /** It gives the pieces that had these groups' rows. */
-  function keep(column: Column, groups: Int32Array): Set<number> {
-    const replaced = new Set<number>();
-    for (const [row, group] of groups.entries()) {
-      replaced.add(places.cells[2 * group]!);
-      pieces.get(places.cells[2 * group]!)!.standing--;
-      places.cells[2 * group] = nextPiece;
-      places.cells[2 * group + 1] = row;
-    }
-    pieces.set(nextPiece++, { column: withOwnDictionaries(column), groups, standing: groups.length });
-    replaced.delete(0);
-    return replaced;
-  }
-
-  function dropIfSparse(number: number): void {
-    const piece = pieces.get(number)!;
-    if (2 * piece.standing > piece.groups.length) return;
-    const groups = piece.groups.filter((group) => places.cells[2 * group] === number);
-    if (groups.length > 0) keep(rowsOf(groups), groups);
-    pieces.delete(number);
-  }
-
-  return {
-    tallies: [places, rivals],
-    add(given, ofRows, groupCount) {
-      const isKnown = (group: number): boolean => places.cells[2 * group] !== 0;
-      for (const tally of [places, rivals]) tally.roomFor(groupCount);
-      let { column, groups } = bestOf(given, ofRows);
-      const known = groups.filter(isKnown);
-      if (fn === "first" && known.length === groups.length) return;
-      if (fn !== "last" && known.length > 0) {
-        const both = new Int32Array(known.length + groups.length);
-        both.set(known);
-        both.set(groups, known.length);
-        ({ column, groups } = bestOf(concatColumns([rowsOf(known), column]), both));
-      }
-      for (const piece of keep(column, groups)) dropIfSparse(piece);
-    },
-    finish: rowsOf,
-  };
-}
-
-/** Whether a row is picked before an earlier one. */
-function rivalryIn(column: Column, fn: Picking): (row: number, earlier: number) => boolean {
-  if (fn === "first" || fn === "last") return () => fn === "last";
-  const compare = comparatorOf(column);
-  return fn === "min" ? (row, earlier) => compare(row, earlier) < 0 : (row, earlier) => compare(row, earlier) > 0;
-}
-
-/** Gathered rows still share the dictionaries inside them, whose memory is only on loan. */
-function withOwnDictionaries(column: Column): Column {
-  return containsType(column.type, Type.Dictionary) ? copyColumn(column) : column;
+/** A time bar's rows follow one another. Where rows seem to, a kernel first leaves only the best of each run. */
+function bestOfRuns(column: Column, groups: Int32Array, fn: Picking, allocate: Allocate): Int32Array | undefined {
+  const rows = groups.length;
+  if (rows < MIN_KERNEL_ROWS || rows > STRIPE_ROWS) return undefined;
+  if (groups[0] !== groups[1] && groups[rows >> 1] !== groups[(rows >> 1) + 1]) return undefined;
+  const kernels = loadKernels();
+  const isFloat = DataType.isFloat(column.type);
+  const isEnd = fn === "first" || fn === "last";
+  if (!isEnd) kernels.put(kernels.INPUT, isFloat ? doublesOf(column, allocate) : wordsOf(column, allocate));
+  kernels.put(kernels.CODES, groups);
+  const flipped = (isUnsigned(column.type) ? -(2n ** 63n) : 0n) ^ (fn === "min" ? -1n : 0n);
+  const runs = isEnd
+    ? kernels.endsOfRuns(rows, fn === "last")
+    : isFloat
+      ? kernels.greatestDoubleOfRuns(rows, fn === "min" ? -1 : 1)
+      : kernels.greatestIntegerOfRuns(rows, flipped);
+  return viewAs(Int32Array, kernels.get(kernels.ROWS, 4 * runs)).slice();
 }

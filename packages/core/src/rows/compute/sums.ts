@@ -56,7 +56,7 @@ export function exactSum(name: string, type: DataType, fn: "sum" | "mean"): Accu
   };
   return {
     tallies: [tally],
-    add(column, groups, groupCount) {
+    add(column, groups, groupCount, { allocate }) {
       const cells = tally.roomFor(groupCount);
       if (DataType.isDecimal(type)) {
         const unscaled = unscaledOf(column);
@@ -66,7 +66,7 @@ export function exactSum(name: string, type: DataType, fn: "sum" | "mean"): Accu
         }
         return;
       }
-      const words = wordsOf(column);
+      const words = wordsOf(column, allocate);
       addHalves(cells, groups, words);
       // Its high half was taken as signed.
       for (let row = 0; isUint64 && row < groups.length; row++)

@@ -90,11 +90,11 @@ export class Totals {
   ): Promise<void> {
     const { allocate } = this.#arena;
     for (const reducer of reducers.map((at) => this.#reducers[at]!)) {
+      await reducer.reserve?.(columns[names.indexOf(reducer.inputs[0]!)]!, pace);
       for (const { start, end } of stripesOf({ start: 0, end: rows })) {
         const slices = new Map(
           reducer.inputs.map((name) => [name, sliceColumn(columns[names.indexOf(name)]!, start, end)]),
         );
-        await reducer.reserve?.(slices.get(reducer.inputs[0]!)!, pace);
         await pace.before((end - start) * (reducer.cost + COST.row));
         this.#arena.reset();
         const ofRows = groupOfRow ? lookUp(groups, groupOfRow.subarray(start, end)) : groups.subarray(start, end);

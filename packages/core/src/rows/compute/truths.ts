@@ -1,8 +1,11 @@
 // What a filter says of some rows, as one byte for each.
 
 import { loadKernels, STRIPE_ROWS } from "../../base/kernels/kernels.ts";
+import type { Column } from "../columns/column.ts";
 import { viewAs } from "../columns/column.ts";
-import type { BigInts } from "../columns/numbers.ts";
+import type { BigInts, SmallInts } from "../columns/numbers.ts";
+import { integersOf, isUnsigned } from "../columns/numbers.ts";
+import { widthOf } from "../columns/types.ts";
 
 /** In this order, `and` is the least of its parts, `or` the greatest, and `not` a reflection. */
 export const FALSE = 0;
@@ -13,13 +16,16 @@ export function markWhere(truths: Uint8Array, passes: (row: number) => boolean):
   for (let row = 0; row < truths.length; row++) if (passes(row)) truths[row] = TRUE;
 }
 
-export function markDoubles(values: Float64Array, low: number, high: number, truths: Uint8Array): void {
-  markBy(values, truths, (rows) => loadKernels().markDoubles(rows, low, high));
+export function markDoubles(floats: Float32Array | Float64Array, low: number, high: number, truths: Uint8Array): void {
+  const kernels = loadKernels();
+  markBy(floats, truths, kernels.widenFloats, (rows) => kernels.markDoubles(rows, low, high));
 }
 
 /** `low` is no greater than `high`, and both fit the values' type. */
-export function markIntegers(values: BigInts, low: bigint, high: bigint, truths: Uint8Array): void {
-  markBy(values, truths, (rows) => loadKernels().markIntegers(rows, low, high));
+export function markIntegers(column: Column, low: bigint, high: bigint, truths: Uint8Array): void {
+  const kernels = loadKernels();
+  const widen = (rows: number): void => kernels.widenIntegers(rows, widthOf(column.type), !isUnsigned(column.type));
+  markBy(integersOf(column), truths, widen, (rows) => kernels.markIntegers(rows, low, high));
 }
 
 /** Puts the numbers of the true rows, counted from `firstRow`, into `picks`, and gives how many they are. */
@@ -36,11 +42,21 @@ export function pickTrue(truths: Uint8Array, firstRow: number, picks: Int32Array
   return count;
 }
 
-function markBy(values: Float64Array | BigInts, truths: Uint8Array, kernel: (rows: number) => void): void {
+/** `widen` makes values of 8 bytes from narrower ones. */
+function markBy(
+  values: Float32Array | Float64Array | BigInts | SmallInts,
+  truths: Uint8Array,
+  widen: (rows: number) => void,
+  kernel: (rows: number) => void,
+): void {
   const kernels = loadKernels();
   for (let start = 0; start < truths.length; start += STRIPE_ROWS) {
     const stripe = truths.subarray(start, start + STRIPE_ROWS);
     kernels.put(kernels.INPUT, values.subarray(start, start + stripe.length));
+    if (values.BYTES_PER_ELEMENT < 8) {
+      widen(stripe.length);
+      kernels.memory.copyWithin(kernels.INPUT, kernels.OUTPUT, kernels.OUTPUT + 8 * stripe.length);
+    }
     kernels.put(kernels.CODES, stripe);
     kernel(stripe.length);
     stripe.set(kernels.get(kernels.CODES, stripe.length));

@@ -1,8 +1,9 @@
 // A comparison, for one type. Each comes down to an interval of that type's own values, so no row is ever rounded.
 import { isUint8Array } from "node:util/types";
-import { Binary, DataType, Float64 } from "apache-arrow";
+import { Binary, DataType, Float64, Int32 } from "apache-arrow";
 import { FirnError, messageOf } from "../../base/errors.ts";
 import { compare, firstWhere } from "../../base/lists.ts";
+import { withRoom } from "../../base/memory.ts";
 import { ceilDiv, floorDiv, isInstant, nsPerTick } from "../../base/time/iso.ts";
 import { show } from "../../base/wording.ts";
 import { getBit } from "../columns/bits.ts";
@@ -11,9 +12,9 @@ import { starts } from "../columns/cell-key.ts";
 import { asBuffer, bytesOf, type Column, makeColumn } from "../columns/column.ts";
 import { parseDecimal } from "../columns/decimals.ts";
 import { Interner } from "../columns/interner.ts";
-import { dataViewOf, holdsIntegers, integerRange, integersOf, isBig, writeWide } from "../columns/numbers.ts";
+import { dataViewOf, holdsIntegers, integerRange, integersOf, writeWide } from "../columns/numbers.ts";
 import { compareBytes, unscaledOf } from "../columns/order.ts";
-import { doublesOf } from "../columns/read-values.ts";
+import { doublesOf, floatsOf } from "../columns/read-values.ts";
 import { isText, layoutOf, widthOf } from "../columns/types.ts";
 import { extentOf } from "../table/range.ts";
 import { bytesOrderKey } from "../table/statistics.ts";
@@ -40,7 +41,7 @@ interface Comparing extends Required<Pick<ValueTest, "mark" | "keys">> {
 type Cell = number | bigint | string;
 
 const NOTHING: Comparing = { mark() {}, keys: [] };
-const DOUBLE = new Float64();
+const [DOUBLE, ID] = [new Float64(), new Int32()];
 /** A longer list is looked up in, and not gone through. */
 const MAX_LISTED = 4;
 
@@ -94,11 +95,13 @@ export function setTest(label: string, type: DataType, values: readonly Literal[
         passing.map(([cell]) => cell),
       ),
     );
+    let ids = new Int32Array(0);
     const mark: ValueTest["mark"] = (column, truths) => {
-      const doubles =
-        DataType.isFloat(type) && makeColumn(DOUBLE, column.length, { values: bytesOf(doublesOf(column)) });
-      const ids = members.find(doubles || { ...column, validity: undefined });
-      for (let row = 0; row < ids.length; row++) truths[row]! |= ~(ids[row]! >> 31) & TRUE;
+      const { length } = column;
+      const doubles = DataType.isFloat(type) && makeColumn(DOUBLE, length, { values: bytesOf(doublesOf(column)) });
+      ids = withRoom(ids, length);
+      const found = members.find(doubles || { ...column, validity: undefined }, ids.subarray(0, length));
+      markIntegers(makeColumn(ID, length, { values: bytesOf(found) }), 0n, BigInt(members.size), truths);
     };
     return { mark, keys };
   }
@@ -164,9 +167,7 @@ function integerTest(type: DataType, least: bigint, most: bigint): Comparing {
       const unscaled = unscaledOf(column);
       return markWhere(truths, (row) => unscaled(row) >= low && unscaled(row) <= high);
     }
-    const integers = integersOf(column);
-    if (isBig(integers)) markIntegers(integers, low, high, truths);
-    else markDoubles(new Float64Array(integers), Number(low), Number(high), truths);
+    markIntegers(column, low, high, truths);
   };
   return { mark, keys: [[Number(least), Number(most)]], passing: [low, high] };
 }
@@ -192,7 +193,7 @@ function floatTest(kind: Comparison, value: number | bigint): Comparing {
     ge: [ceiling, Infinity],
   };
   const [low, high] = ends[kind] as [number, number];
-  const mark: ValueTest["mark"] = (column, truths) => markDoubles(doublesOf(column), low, high, truths);
+  const mark: ValueTest["mark"] = (column, truths) => markDoubles(floatsOf(column), low, high, truths);
   return low <= high ? { mark, keys: [[low, high]], passing: [low, high] } : NOTHING;
 }
 

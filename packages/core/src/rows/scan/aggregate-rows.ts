@@ -3,9 +3,11 @@ import { Dictionary, Int32 } from "apache-arrow";
 import { sum } from "../../base/lists.ts";
 import { fresh, type Workspace } from "../../base/memory.ts";
 import { COST, type Pace } from "../../base/pace.ts";
+import { canonical, orderOfHashes } from "../columns/cells.ts";
 import { asDictionary } from "../columns/codes.ts";
 import { type Batch, type Column, viewAs } from "../columns/column.ts";
-import { countOf, type Rows, type Stripe, takeAt } from "../columns/rows.ts";
+import { orderOfValues } from "../columns/radix-sort.ts";
+import { countOf, lookUp, type Rows, type Stripe, takeAt } from "../columns/rows.ts";
 import type { Aggregation, KeyPart, PartialAggregate, Unreduced } from "../compute/aggregation.ts";
 import { Grouper, ownCodes } from "../compute/grouper.ts";
 import type { Inputs } from "../compute/term.ts";
@@ -14,6 +16,9 @@ import { decodedReader, inputsOf, type OpenColumn, openAll, sortedKeys } from ".
 import { eachStripe } from "./each-stripe.ts";
 import type { KeyCodes } from "./key-codes.ts";
 import { barCodes, columnCodes } from "./key-codes.ts";
+
+/** So many rows stay in the processor's cache, and need no order among themselves. */
+const CACHED_ROWS = 1024;
 
 /** Every row has the bar of `onlyKey`, if that is given. Only a result with unreduced rows shares memory with the columns. */
 export async function aggregateRows(
@@ -46,22 +51,35 @@ export async function aggregateRows(
     return !parts.every(isCoded) || (fn === "countDistinct" && !isCoded(coded.get(column)!));
   };
   const left = [...all.keys()].filter(isLeft);
-  const unreducedWith = async (groupOfRow: Int32Array | undefined): Promise<Unreduced> => {
+  // A table of very many values is far larger than the processor's cache, and a jump within it takes longer than all the
+  // other work on a row. So rows are passed on in an order in which the merge runs through its memory.
+  const inOrder = async (column: Column, order: Int32Array): Promise<Column> => {
+    await pace.before(count * COST.row);
+    return takeAt(column, order, allocate);
+  };
+  const unreducedIn = async (order: Int32Array, groupOfRow: Int32Array | undefined): Promise<Unreduced> => {
     const names = [...new Set(left.flatMap((at) => all[at]!.inputs))];
     const columns: Column[] = [];
     for (const name of names) {
       const known = coded.get(name);
-      await pace.before(count * COST.key);
-      columns.push(known && !isCoded(known) ? known : readers.get(name)!.read(rows, allocate));
+      columns.push(await inOrder(known && !isCoded(known) ? known : readers.get(name)!.read(rows, allocate), order));
     }
-    return { reducers: left, names, columns, groupOfRow };
+    return {
+      reducers: left,
+      names,
+      columns,
+      groupOfRow: groupOfRow && (parts.length > 0 ? lookUp(groupOfRow, order) : groupOfRow),
+    };
   };
   if (!parts.every(isCoded)) {
-    const whole = { ...rows, at: 0 };
-    const key = parts.map((part) =>
-      isCoded(part) ? { values: part.values, codes: part.codes(whole, fresh).slice() } : { values: part },
-    );
-    return { rows: count, groups: count, key, states: [], unreduced: await unreducedWith(undefined) };
+    // That of the key, which also serves the final sort.
+    const order = await orderOfValues(canonical(parts.find((part) => !isCoded(part)) as Column), pace, CACHED_ROWS);
+    const key: KeyPart[] = [];
+    for (const part of parts) {
+      const codes = isCoded(part) && lookUp(part.codes({ ...rows, at: 0 }, allocate), order);
+      key.push(codes ? { values: part.values, codes } : { values: await inOrder(part as Column, order) });
+    }
+    return { rows: count, groups: count, key, states: [], unreduced: await unreducedIn(order, undefined) };
   }
 
   const reducers = all.filter((_, at) => !isLeft(at));
@@ -91,7 +109,9 @@ export async function aggregateRows(
     groups: grouper.size,
     key,
     states: all.map((reducer, at) => (isLeft(at) ? undefined : reducer.state(grouper.size))),
-    unreduced: groupOfRow && (await unreducedWith(groupOfRow)),
+    unreduced:
+      groupOfRow &&
+      (await unreducedIn(orderOfHashes(coded.get(all[left[0]!]!.inputs[0]!) as Column, allocate), groupOfRow)),
   };
 }
 

@@ -7,6 +7,7 @@ import { codesOf, encodeCells } from "../columns/codes.ts";
 import { type Column, nullColumn, viewAs } from "../columns/column.ts";
 import { concatColumns } from "../columns/gather.ts";
 import { Interner } from "../columns/interner.ts";
+import { hasMoreValuesThan } from "../columns/repeats.ts";
 import { countBefore, countOf, lookUp, type Rows, type Stripe } from "../columns/rows.ts";
 import { layoutOf, valueType } from "../columns/types.ts";
 import type { Bars } from "../compute/bars/bars.ts";
@@ -22,6 +23,8 @@ export interface KeyCodes {
   codes(stripe: Stripe, allocate: Allocate): Int32Array;
 }
 
+/** As many as the kernels' dictionary takes. */
+const MAX_CODES = 2 ** 17;
 const MOST_KEY = 2n ** 63n - 1n;
 
 /** The index is sorted, so a long bar's end is searched for, and the rows in between are never looked at. */
@@ -89,6 +92,7 @@ export async function columnCodes(reader: ColumnReader, rows: Rows, workspace: W
   await pace.before(countOf(rows) * 2 * COST.key);
   const column = reader.readAsStored(rows, allocate);
   const isHashed = ["bytes", "fixed"].includes(layoutOf(column.type));
+  if (isHashed && hasMoreValuesThan(MAX_CODES, column, allocate)) return column;
   const coded = isHashed ? encodeCells(column, Infinity, allocate) : codesOf(column, allocate);
   if (!coded) return column;
   const { codes, dictionary } = coded;
@@ -98,7 +102,7 @@ export async function columnCodes(reader: ColumnReader, rows: Rows, workspace: W
   if (isDictionary || DataType.isFloat(column.type)) {
     const interner = new Interner();
     const ids = await interner.internInSteps(values, pace);
-    values = interner.values(valueType(column.type));
+    values = await interner.valuesInSteps(valueType(column.type), pace);
     if (interner.size < ids.length) lookUp(ids, codes, codes);
   }
   return {

@@ -26,8 +26,7 @@ export class Timeline {
   /** `log` is the whole of it. */
   constructor(log: readonly Entry[]) {
     this.live = liveVersions(log);
-    const start = log.findLastIndex(({ repeated }, at) => repeated && !log[at - 1]?.repeated);
-    this.#entries = withRepeatsApplied(log.slice(Math.max(start, 0)));
+    this.#entries = withRepeatsApplied(sinceRepeat(log));
     this.stays = staysOf(this.#entries);
   }
 
@@ -71,4 +70,10 @@ export class Timeline {
   stayAfter({ id }: Move): Stay | undefined {
     return this.stays.findLast(({ carried, own }) => [...carried, ...own].some(({ movedFrom }) => movedFrom === id));
   }
+}
+
+/** The entries that the copy of a library has sent again take the place of all before them. */
+export function sinceRepeat(log: readonly Entry[]): readonly Entry[] {
+  const start = log.findLastIndex(({ repeated }, at) => repeated && !log[at - 1]?.repeated);
+  return log.slice(Math.max(start, 0));
 }

@@ -9,6 +9,7 @@ import { restarting } from "../../../storage/restart.ts";
 import { type Entry, isOwnChange } from "../../../versions/version-map/log.ts";
 import type { Ref } from "../../../versions/version-map/ref.ts";
 import { type Base, decodeRef, NEVER_WRITTEN } from "../../../versions/version-map/ref.ts";
+import { sinceRepeat } from "../../../versions/version-map/timeline.ts";
 import { VersionMap } from "../../../versions/version-map/version-map.ts";
 import type { LibraryCall, SymbolCall } from "../../library-call.ts";
 import { versionInfo } from "../../read/inspect.ts";
@@ -188,15 +189,6 @@ function placeOfVersion(symbol: string, log: readonly Entry[], version: number):
 
 function isEvent(entry: Entry): boolean {
   return isOwnChange({ ...entry, repeated: false });
-}
-
-function sinceRepeat(log: readonly Entry[]): readonly Entry[] {
-  return log.slice(
-    Math.max(
-      log.findLastIndex(({ repeated }, at) => repeated && !log[at - 1]?.repeated),
-      0,
-    ),
-  );
 }
 
 function putBack(symbol: string): FirnError {

@@ -1,11 +1,12 @@
 // Reads any rows of a packed column. It trusts none of the bytes: false ones give `Malformed`.
 import { DataType } from "apache-arrow";
-import { loadKernels, STRIPE_ROWS, WINDOW_BYTES } from "../../../base/kernels/kernels.ts";
+import { loadKernels, STRIPE_ROWS } from "../../../base/kernels/kernels.ts";
 import type { Allocate } from "../../../base/memory.ts";
 import { bitmapBytes } from "../../columns/bits.ts";
 import { expect, padded } from "../../columns/buffers.ts";
 import { bytesOf, type Column, makeColumn, viewAs } from "../../columns/column.ts";
 import { dataViewOf, integersOf, isBig, isUnsigned } from "../../columns/numbers.ts";
+import { expandCodes } from "../../columns/pick-cells.ts";
 import { countOf, type Rows, stripesOf, takeBits } from "../../columns/rows.ts";
 import { valueType, widthOf } from "../../columns/types.ts";
 import * as layout from "./layout.ts";
@@ -180,24 +181,11 @@ function cellsOfCodes(
   codes: Int32Array,
   allocate: Allocate,
 ): { offsets: Int32Array; values: Uint8Array } {
-  const kernels = loadKernels();
-  kernels.put(kernels.DICTIONARY_BYTES, column.values);
-  kernels.put(kernels.DICTIONARY_OFFSETS, column.offsets);
-  kernels.put(kernels.DICTIONARY_OFFSETS + column.offsets.byteLength, column.offsets.subarray(-1));
-  const offsets = allocate(4 * (codes.length + 1)).fill(0, 0, 4);
+  const offsets = viewAs(Int32Array, allocate(4 * (codes.length + 1)));
   const values = allocate(Math.min(textBytes, codes.length * longest));
-  const rowsAtOnce = Math.min(STRIPE_ROWS, Math.floor(WINDOW_BYTES / longest));
-  let end = 0;
-  for (let start = 0; start < codes.length; start += rowsAtOnce) {
-    const part = codes.subarray(start, start + rowsAtOnce);
-    kernels.put(kernels.CODES, part);
-    const length = kernels.expandCodes(part.length, end);
-    expect(end + length <= values.length, "a packed column has more text than it states");
-    values.set(kernels.get(kernels.OUTPUT, length), end);
-    offsets.set(kernels.get(kernels.ROWS, part.byteLength), 4 * (start + 1));
-    end += length;
-  }
-  return { offsets: viewAs(Int32Array, offsets), values: values.subarray(0, end) };
+  const end = expandCodes(column, longest, codes, { offsets, values });
+  expect(end >= 0, "a packed column has more text than it states");
+  return { offsets, values: values.subarray(0, end) };
 }
 
 /** The codes in the width of a dictionary type's own indices. */
