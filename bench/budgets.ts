@@ -5,7 +5,7 @@ import { col, open } from "firndb";
 import { s3Url } from "../test/support/minio.ts";
 import { answerOf, race, startChild } from "./children.ts";
 import { chosen, markdown, median, rounded, timed, withFolder, withMinio } from "./measure.ts";
-import { ticks, wide } from "./tables.ts";
+import { orders, ticks, wide } from "./tables.ts";
 
 const INDEX = { index: "ts" };
 
@@ -99,12 +99,16 @@ const PARTS = {
     inLibrary(url, async (library) => {
       const [long, broad, correction] = [ticks(5_000_000), wide(20_000, 1000), ticks(1_000_000, 2_000_000)];
       const values = { close: ["close", "mean"] };
+      await library.write("orders", orders(2_000_000), INDEX);
+      const ofOrders = { spent: ["amount", "sum"], last: ["product", "last"] };
       const CALLS = {
         write: () => library.write("ticks", long, INDEX),
         read: () => library.read("ticks"),
         filter: () => library.read("ticks", { where: col("size").gt(500) }),
         "group by": () => library.aggregate("ticks", { by: ["ticker"], values }),
         resample: () => library.aggregate("ticks", { every: "1m", values }),
+        "a million groups": () => library.aggregate("orders", { by: ["user"], values: ofOrders }),
+        "a million distinct": () => library.aggregate("orders", { values: { users: ["user", "countDistinct"] } }),
         update: () => library.update("ticks", correction),
         "wide write": () => library.write("wide", broad, INDEX),
         "wide read": () => library.read("wide"),

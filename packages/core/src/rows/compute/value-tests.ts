@@ -169,7 +169,12 @@ function integerTest(type: DataType, least: bigint, most: bigint): Comparing {
     }
     markIntegers(column, low, high, truths);
   };
-  return { mark, keys: [[Number(least), Number(most)]], passing: [low, high] };
+  // Half a step further, so that a value at an end lies strictly within, wherever doubles are fine enough for that.
+  return { mark, keys: [[widened(least, -0.5), widened(most, 0.5)]], passing: [low, high] };
+}
+
+function widened(end: bigint, step: number): number {
+  return Math.abs(Number(end)) < 2 ** 51 ? Number(end) + step : Number(end);
 }
 
 /** As SQL does, so that 20.1 finds the row that is shown as 20.1. */
