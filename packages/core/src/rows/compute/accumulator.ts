@@ -29,6 +29,8 @@ export interface Accumulator<State> {
   mergeRows?: Add;
   /** Makes room for the rows that `mergeRows` is about to get, where that may take long. */
   reserve?(rows: Column, pace: Pace): Promise<void>;
+  /** For each row that `mergeRows` gets, if it keeps something of most of them. */
+  readonly keepCost?: number;
   /** For each row behind a state, if the state grows with the rows. */
   readonly mergeCost?: number;
   /** Long work that comes after the last merge, and before `finish`. */

@@ -74,6 +74,7 @@ export function distinctCounter(type: DataType): Accumulator<Distinct> {
   return {
     tallies: [counts],
     add: (column, groups, groupCount) => count(idsOf(column), groups, groupCount),
+    keepCost: 5 * COST.row,
     reserve: (rows, pace) => reserve(rows.length, pace),
     state: () => ({
       values: values.values(type),

@@ -95,7 +95,7 @@ export class Totals {
         const slices = new Map(
           reducer.inputs.map((name) => [name, sliceColumn(columns[names.indexOf(name)]!, start, end)]),
         );
-        await pace.before((end - start) * (reducer.cost + COST.row));
+        await pace.before((end - start) * (reducer.cost + (reducer.keepCost ?? 0) + COST.row));
         this.#arena.reset();
         const ofRows = groupOfRow ? lookUp(groups, groupOfRow.subarray(start, end)) : groups.subarray(start, end);
         reducer.mergeRows(
