@@ -2,7 +2,8 @@
 import * as arrow from "apache-arrow";
 import { backend, col, toRows } from "firndb";
 import { sql } from "firndb/sql";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { Feed } from "../../packages/sql/src/feed.ts";
 import { Dice } from "../support/dice.ts";
 import { counting, INDEX, libraryOn, upTo } from "../support/helpers.ts";
 import { sized } from "../support/places.ts";
@@ -70,6 +71,7 @@ const TEXTS = [
   { text: "a" },
   { text: "' or 1 = 1 --" },
 ];
+const AGGREGATES = ["count(", "count(distinct ", "min(", "max(", "min(", "max(", "sum(", "avg("];
 const SUBJECTS = {
   ts: TIMES,
   "ts::date": TIMES,
@@ -132,6 +134,11 @@ function queryOf(dice) {
   const [one, both] = [() => condition([""]), () => condition(["x.", "y."])];
   const other = dice.pick(["a", "b"]);
   const side = () => dice.pick(["", "left", "right", "full"]);
+  const asOfSide = dice.pick(["", "", "left", "left", "right", "full"]);
+  const key = dice.pick(["k", "n", "d", "day", "f", "id % 3", "upper(k)", "day::timestamp", "k is null"]);
+  const aggregate = () =>
+    dice.chance(0.2) ? "count(*)" : `${dice.pick(AGGREGATES)}${dice.pick(["id", "n", "n", "d", "f", "g", "k", "ts"])})`;
+  const aggregates = () => `${aggregate()}, ${aggregate()}`;
   const query = dice.pick([
     () => `select id from a where ${one()}`,
     () => `select id from a where ${one()}`,
@@ -154,6 +161,18 @@ function queryOf(dice) {
     () => `select id from (select id, -f as f, n from a) where f > ${constant(NUMBERS)}`,
     () => `select f from a x(ts, f, id) where f > ${constant(NUMBERS)}`,
     () => `select id from a where ${one()} union all select id from query_table('a')`,
+    () => `select * from a where ${one()} ${dice.pick(["", "limit 3", "limit 2 offset 1", "offset 4"])}`,
+    () => `select k, ts as t, day, g, d, a.id from a where ${one()} and ${one()}`,
+    () => `select ${aggregates()} from a where ${one()}`,
+    () =>
+      `select ${key}, ${aggregates()} from a ${dice.pick(["", `where ${one()}`])} group by ${dice.pick(["1", "all", `rollup (${key})`])}`,
+    () =>
+      `select ${key}, sum(n) as n from a where ${one()} group by 1 having count(*) > 1 or min(id) < 4 order by n, 1 limit 2`,
+    () => `select distinct ${key} from a where ${one()}`,
+    () =>
+      `select x.id, y.id from a x asof ${asOfSide} join b y using (${dice.pick(["", "k,", "n, k,"])} ts) where ${condition(["x."])}`,
+    () =>
+      `select x.id, y.id from a x asof ${asOfSide} join b y on ${dice.pick(["", "x.k = y.k and", "y.id = x.n and"])} ${dice.pick(["x.ts >= y.ts", "x.ts < y.ts", "y.ts >= x.ts", "y.ts < x.ts"])} where x.id between ${dice.between(0, 5)} and ${dice.between(4, 9)}`,
   ])();
   return { query, params };
 }
@@ -168,9 +187,9 @@ async function comparing(dice, index = dice.pick(INDEXES)) {
     const calls = await during(() =>
       sql(library, query, { params, tables }).then(
         (table) => {
-          rows = toRows(table)
-            .map((row) => Object.values(row).join())
-            .sort();
+          const cells = toRows(table).map((row) => Object.values(row).join());
+          // DuckDB numbers repeated names in another way in a subquery.
+          rows = [table.schema.fields.join().replace(/:(\d)/g, "_$1"), ...cells.sort()];
         },
         (error) => expect(error.code, error.message).toBe("E_INVALID_ARGUMENT"),
       ),
@@ -190,7 +209,7 @@ async function comparing(dice, index = dice.pick(INDEXES)) {
 
 test("a query gives the same rows as it does on tables that have been fetched whole", async () => {
   const tally = { spared: 0, answered: 0, refused: 0 };
-  for (const seed of upTo(sized(1, 150))) {
+  for (const seed of upTo(sized(10, 300))) {
     const dice = new Dice(seed);
     const compare = await comparing(dice);
     for (const _ of upTo(12)) tally[await compare(queryOf(dice))]++;
@@ -219,6 +238,55 @@ test("so does one for each case in which a condition must not decide, or must be
     "select max(id) from a limit 1",
   ])
     expect(await compare({ query }), query).not.toBe("refused");
+});
+
+test("Firn answers a plain filter, a count and a group-by without handing DuckDB the rows", async () => {
+  const library = await libraryOn(undefined, { rowsPerSegment: 5000 });
+  const rows = upTo(15_000);
+  const data = { ...counting(0, 15_000), key: rows.map((n) => `k${n % 3}`), n: Int32Array.from(rows) };
+  await library.write("s", data, INDEX);
+  const takes = vi.spyOn(Feed.prototype, "take");
+  const handed = async (query) => {
+    takes.mockClear();
+    const answer = toRows(await sql(library, query)).slice(0, 1);
+    return [...answer, takes.mock.results.reduce((sum, { value }) => sum + (value?.rows ?? 0), 0)];
+  };
+  expect(await handed("select count(*) from s")).toEqual([{ "count_star()": 15_000n }, 1]);
+  expect(await handed("select n from s where key <> 'k0' and v > 7000.5")).toEqual([{ n: 7001 }, 0]);
+  expect(await handed("select key, sum(n) as n, max(v) from s where n < 7 group by all order by n desc")).toEqual([
+    { key: "k0", n: "9", "max(v)": 6 },
+    3,
+  ]);
+  expect(await handed("select count(*) as n from s where key like '%1'")).toEqual([{ n: 5000n }, 3]);
+  // A sum of floats depends on its order.
+  expect(await handed("select sum(v) as v from s")).toEqual([{ v: 112_492_500 }, 15_000]);
+  takes.mockRestore();
+});
+
+test("an ASOF join fetches the right side's rows for the left side's times, and each key's last before them", async () => {
+  const { backend: recorded, during } = recording(backend("memory:"));
+  const library = await libraryOn(recorded, { rowsPerSegment: 100 });
+  const quotes = upTo(4000).map((n) => ({ ts: BigInt(n), key: n === 1950 ? "rare" : "usual", bid: n }));
+  await library.write("quotes", quotes, INDEX);
+  await library.write(
+    "trades",
+    [2550n, 2560n].map((ts, at) => ({ ts, key: at ? "rare" : "usual" })),
+    INDEX,
+  );
+  const joined = async (query) => {
+    let table;
+    const calls = await during(async () => {
+      table = await sql(library, `select bid from trades t asof join quotes q ${query} order by t.ts`);
+    });
+    return [
+      ...table.getChild("bid"),
+      new Set(calls.filter(({ key }) => /data\/quotes/.test(key)).map(({ key }) => key)).size,
+    ];
+  };
+  expect(await joined("using (ts)")).toEqual([2550, 2560, 1]);
+  expect(await joined("on t.ts < q.ts")).toEqual([2551, 2561, 1]);
+  expect(await joined("using (key, ts)")).toEqual([2550, 1950, expect.toSatisfy((segments) => segments < 15)]);
+  expect(await joined("using (key, ts) where t.ts < 2555")).toEqual([2550, 1]);
 });
 
 test("simple conditions and a LIMIT decide which segments are fetched", async () => {
@@ -250,7 +318,7 @@ test("simple conditions and a LIMIT decide which segments are fetched", async ()
     ["select count(v) from p where symbol = 'p/b' and v > 47000", [], 999n, 1],
     ["select min(v) from late", [], 43_200, 1],
     ["select v from s limit 5", [], 0, 1],
-    ["select v from s limit 1 offset ?", [4800], 4800, 2],
+    ["select v from s limit 1 offset ?", [4800], 4800, 1],
     ["select v + 1 from s where v % 2 = 1 limit 5", [], 2, 1],
     ["select v from p limit 5", [], 0, [1, 2]],
     ["select v from s order by v desc limit 1", [], 47_999, 10],

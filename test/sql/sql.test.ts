@@ -330,3 +330,83 @@ test("a table's range and filter take each symbol's own day", async () => {
       { symbol: "ny" },
     ]);
 });
+
+test("a query sees no table or setting of another, before it or beside it", async () => {
+  const [first, second] = [await libraryOn(), await libraryOn()];
+  await first.write("s", [{ v: 1 }]);
+  await second.write("s", [{ v: 2 }]);
+  const views = "(select list(view_name) from duckdb_views() where not internal)";
+  const answers = await Promise.all(
+    upTo(8).map((n) => ask(n % 2 ? second : first, `select v, ${views} as views from s`)),
+  );
+  expect(answers).toEqual(upTo(8).map((n) => [{ v: 1 + (n % 2), views: ["s"] }]));
+  expect(await ask(first, `select ${views} as views`)).toEqual([{ views: null }]);
+  await fails(sql(first, "from query_table('s')"), "E_INVALID_ARGUMENT", "does not exist");
+  await fails(sql(first, "from firn_rows(0)"), "E_INVALID_ARGUMENT", "no such table");
+  await fails(sql(first, "from enable_logging()"), "E_INVALID_ARGUMENT", "locked");
+  const drawn = async () => {
+    await sql(first, "select setseed(0.5)");
+    return (await ask(first, "select random() as r"))[0].r;
+  };
+  expect(await drawn()).not.toBe(await drawn());
+});
+
+test("while rows are awaited, DuckDB has no second thread that could spin", async () => {
+  const library = await libraryOn();
+  await library.write("s", counting(0, 100_000), INDEX);
+  const threads = "select current_setting('threads') as threads, sum(v) as v from s";
+  for (const _ of upTo(2)) expect(await ask(library, threads)).toEqual([{ threads: 1n, v: 4_999_950_000 }]);
+});
+
+test("in a transaction it sees that one's changes, and what it has read makes the transaction run again", async () => {
+  const library = await libraryOn();
+  await library.write("s", series("d1:1"), INDEX);
+  await library.write("other", series("d1:10"), INDEX);
+  const totals = [];
+  let ended;
+  await library.transaction(async (tx) => {
+    await tx.append("s", series("d2:2"));
+    totals.push((await ask(tx, "select sum(v) as v from (from s union all from other)"))[0].v);
+    if (totals.length === 1) await library.append("other", series("d2:20"));
+    ended = tx;
+  });
+  expect(totals).toEqual([13, 33]);
+  await fails(sql(ended, "from s"), "E_INVALID_ARGUMENT", "has ended");
+});
+
+test.for([arrow.TimeUnit.NANOSECOND, arrow.TimeUnit.MILLISECOND])("a time keeps its zone (unit %i)", async (unit) => {
+  const library = await libraryOn(undefined, { rowsPerSegment: 1 });
+  for (const [symbol, zone] of Object.entries({ ny: "America/New_York", tokyo: "Asia/Tokyo" })) {
+    const fields = [
+      new arrow.Field("ts", new arrow.Timestamp(unit, zone)),
+      new arrow.Field("wall", new arrow.Timestamp(unit)),
+    ];
+    await library.write(
+      symbol,
+      [1, 2].map((n) => ({ ts: day(n), wall: day(n) })),
+      { ...INDEX, schema: new arrow.Schema(fields) },
+    );
+  }
+  const zonesOf = async (query) =>
+    (await sql(library, query)).schema.fields.map(({ type }) => type.timezone ?? "none").join(" ");
+  expect(await zonesOf("from ny")).toBe("America/New_York none");
+  expect(await zonesOf("select max(ts), max(wall) from tokyo")).toBe("Asia/Tokyo none");
+  expect(await zonesOf("with t as (from ny) select date_trunc('hour', ts), ts::timestamp, wall as ts from t")).toBe(
+    "America/New_York none none",
+  );
+  expect(await zonesOf("select a.ts, b.ts as other, greatest(a.ts, b.ts) from ny a, tokyo b")).toBe(
+    "America/New_York Asia/Tokyo UTC",
+  );
+  expect((await sql(library, "select min(ts) from (from ny)")).getChildAt(0).get(0)).toBe(day(1).getTime());
+});
+
+test("a refused query is told why", async () => {
+  const library = await libraryOn();
+  await library.write("s", [{ k: "a;", v: 1 }]);
+  for (const query of ["pivot s on k using sum(v);", "/* ; */ from (pivot s on k in (select 'a;') using sum(v))"])
+    await fails(sql(library, query), "E_INVALID_ARGUMENT", "PIVOT needs a list");
+  expect(await ask(library, "pivot s on k in ('a;') using sum(v)")).toEqual([{ "a;": 1 }]);
+  await fails(sql(library, "from s; delete from s"), "E_INVALID_ARGUMENT", "exactly one");
+  for (const query of ["delete from s", "with t as (from s) insert into s from t"])
+    await fails(sql(library, query), "E_INVALID_ARGUMENT", "must be a SELECT");
+});

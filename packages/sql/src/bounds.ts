@@ -8,7 +8,8 @@ import { DataType } from "apache-arrow";
 import { type Constant, type Constants, isWrittenOut } from "./constants.ts";
 import { mappingOf } from "./from-duck.ts";
 import type { SyntaxNode } from "./syntax.ts";
-import { type Dialect, duckTypeOf, NEVER } from "./to-duck.ts";
+import { type Dialect, duckTypeOf } from "./to-duck.ts";
+import { NEVER } from "./vectors/plain-form.ts";
 
 /** Both ends are included. */
 export interface Bounds {
@@ -38,7 +39,7 @@ export async function boundersOf(
   const texts = operands.flatMap((operand) => constants.textOf(operand) ?? []);
   // Text takes the type of whatever else is there.
   if (texts.length > 0 && texts.length < operands.length) return undefined;
-  if (isInstant(type)) return timeBounders(compared, texts.length > 0, constants, dialect);
+  if (isInstant(type)) return (await timeBounders(compared, texts.length > 0, constants, dialect))?.bounders;
   if (cast) return undefined;
   if (isText(type)) return texts.length > 0 ? texts.map((text) => (kind) => sides(kind, text, text)) : undefined;
   const isNumber = [DataType.isInt, DataType.isFloat, DataType.isDecimal].some((is) => is(type));
@@ -65,12 +66,13 @@ export function numberOf({ value }: Constant): number {
   return typeof value === "object" && value !== null && "scale" in value ? Number(String(value)) : Number.NaN;
 }
 
-async function timeBounders(
+/** They are exact if just the values within them pass. */
+export async function timeBounders(
   { type, cast, operands }: Compared,
   areText: boolean,
   constants: Constants,
   dialect: Dialect,
-): Promise<Bounders | undefined> {
+): Promise<{ bounders: Bounders; areExact: boolean } | undefined> {
   const { duck } = dialect;
   const own = duckTypeOf(dialect, type)!;
   const seen = cast ? await constants.targetOf(cast) : own;
@@ -86,13 +88,14 @@ async function timeBounders(
   const hasNanos = ({ typeId }: DuckDBType): boolean => duck.DuckDBTypeId[typeId]!.endsWith("_NS");
   const types = [own, seen!, ...values!.map((constant) => constant.type)];
   const slack = types.some(hasNanos) && types.some(({ typeId }) => typeId !== own.typeId) ? 1000n : 0n;
-  return times.map((ns) => (kind) => {
+  const bounders: Bounders = times.map((ns) => (kind) => {
     const least = ceilDiv(ns - slack + BigInt(kind === "gt"), step) * step - slack;
     const most = (floorDiv(ns + slack - BigInt(kind === "lt"), step) + 1n) * step - 1n + slack;
     const [first, last] = [ceilDiv(least, tick), floorDiv(most, tick)];
     // A stored "never" lies beyond any time that a query can name.
     return sides(kind, lesser(first, NEVER), greater(last, -NEVER));
   });
+  return { bounders, areExact: slack === 0n };
 }
 
 function nanosecondsOf({ type, value }: Constant, { duck }: Dialect): bigint | undefined {

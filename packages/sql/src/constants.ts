@@ -2,7 +2,7 @@
 import type { DuckDBType, DuckDBValue } from "@duckdb/node-api";
 import type { Engine } from "./engine.ts";
 import { type Parameters, runWith } from "./parameters.ts";
-import { deserialized, serialized } from "./parse.ts";
+import { queryOf, treeOf } from "./parse.ts";
 import { argumentsOf, type SyntaxNode, textOf } from "./syntax.ts";
 
 export interface Constant {
@@ -16,7 +16,7 @@ const STEADY = /^([+-]|trunc|to_(years|quarters|months|weeks|days|hours|minutes|
 export class Constants {
   readonly #engine: Engine;
   readonly #parameters: Parameters;
-  #template: Promise<string> | undefined;
+  #template: Promise<SyntaxNode> | undefined;
 
   constructor(engine: Engine, parameters: Parameters) {
     this.#engine = engine;
@@ -33,7 +33,11 @@ export class Constants {
   async valuesOf(nodes: readonly SyntaxNode[], type?: DuckDBType): Promise<Constant[] | undefined> {
     if (!nodes.every(isConstant)) return undefined;
     try {
-      const { query, parameters } = await this.#select(nodes);
+      const select = {
+        ...(await this.#selectNull()),
+        select_list: nodes.map((node, at) => ({ ...node, alias: `c${at}` })),
+      };
+      const { query, parameters } = await queryOf(this.#engine, select, this.#parameters);
       const cast = type ? `SELECT CAST(COLUMNS(*) AS ${type}) FROM (${query})` : query;
       const result = await runWith(this.#engine, cast, parameters);
       const [values] = await result.getRows();
@@ -46,27 +50,13 @@ export class Constants {
 
   /** The type that a cast gives. */
   async targetOf(cast: SyntaxNode): Promise<DuckDBType | undefined> {
-    const [nothing] = (await this.#statement()).statements[0]!.node.select_list;
+    const [nothing] = (await this.#selectNull()).select_list!;
     return (await this.valuesOf([{ ...cast, child: nothing! }]))?.[0]?.type;
   }
 
-  async #statement(): Promise<{ statements: { node: { select_list: readonly SyntaxNode[] } }[] }> {
-    this.#template ??= serialized(this.#engine, "SELECT NULL");
-    return JSON.parse(await this.#template);
-  }
-
-  async #select(nodes: readonly SyntaxNode[]): Promise<{ query: string; parameters: Parameters }> {
-    const tree = await this.#statement();
-    tree.statements[0]!.node.select_list = nodes.map((node, at) => ({ ...node, alias: `c${at}` }));
-    const parameters = new Map<string, unknown>();
-    const query = await deserialized(this.#engine, tree, (key, value) => {
-      if (key !== "identifier") return value;
-      // Numbered parameters may have no gaps, and named ones may.
-      const name = `p${parameters.size}`;
-      parameters.set(name, this.#parameters.get(value as string));
-      return name;
-    });
-    return { query, parameters };
+  #selectNull(): Promise<SyntaxNode> {
+    this.#template ??= treeOf(this.#engine, "SELECT NULL");
+    return this.#template;
   }
 }
 

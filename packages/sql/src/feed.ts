@@ -1,7 +1,7 @@
 // DuckDB asks for rows synchronously. A feed fetches them in the background, and hands over those that have come.
 import { type Batch, batchBytes, sliceBatch } from "@firn/core/columns";
+import { VECTOR_ROWS } from "./vectors/slots.ts";
 
-const CHUNK_ROWS = 2048;
 const AHEAD_ROWS = 2 ** 16;
 
 export class Feed {
@@ -28,11 +28,20 @@ export class Feed {
     else [this.#waiting, this.isComplete] = [[...rows], true];
   }
 
+  get rows(): number {
+    return this.#rows.come;
+  }
+
+  /** Whether no more than a few chunks are left to hand over. */
+  get isNearItsEnd(): boolean {
+    return this.isComplete && this.#rows.come - this.#rows.taken < AHEAD_ROWS;
+  }
+
   /** As many rows as DuckDB takes at once, or fewer. `undefined` if none has come, whether or not more will. */
   take(): Batch | undefined {
     const { batch: at, row } = this.#next;
     const batch = this.#waiting[at];
-    const part = batch && sliceBatch(batch, row, Math.min(row + CHUNK_ROWS, batch.rows));
+    const part = batch && sliceBatch(batch, row, Math.min(row + VECTOR_ROWS, batch.rows));
     if (part) {
       this.#rows.taken += part.rows;
       this.#next = row + part.rows < batch.rows ? { batch: at, row: row + part.rows } : { batch: at + 1, row: 0 };

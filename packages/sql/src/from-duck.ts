@@ -4,7 +4,7 @@ import { Ticks } from "@firn/core/columns";
 import { isInstant } from "@firn/core/time";
 import * as arrow from "apache-arrow";
 import { type DataType, Field } from "apache-arrow";
-import type { Duck } from "./engine.ts";
+import type { Duck } from "./duck.ts";
 
 /** An Arrow type, and how a value that is not null becomes one that `buildColumn` takes. */
 export interface Mapping {

@@ -1,49 +1,80 @@
-import type { Library } from "@firn/core";
-import { all, messageOf, throwIfAborted } from "@firn/core/base";
-import { aString, handleOf, type LibraryCall, startingOver } from "@firn/core/calls";
+import type { Library, Transaction } from "@firn/core";
+import { sum } from "@firn/core/base";
+import { aString, type LibraryCall, reachOf, startingOver } from "@firn/core/calls";
+import type { Batch } from "@firn/core/columns";
+import { toTable } from "@firn/core/columns";
 import type { Table } from "apache-arrow";
+import { withAsOfBounds } from "./as-of.ts";
+import { Constants } from "./constants.ts";
 import { type Engine, queryError, withEngine } from "./engine.ts";
 import { SQL_OPTIONS, type SqlOptions } from "./options.ts";
-import { parametersOf, runWith } from "./parameters.ts";
-import { parse } from "./parse.ts";
-import { resultOf } from "./result.ts";
+import { ownAnswer } from "./own-answer/own-answer.ts";
+import { parametersOf } from "./parameters.ts";
+import { parse, usesZones } from "./parse.ts";
 import { refuseRoundedText } from "./rounded-text.ts";
-import { openTables } from "./tables.ts";
-import { queryThreads } from "./thread-pool.ts";
+import type { Statement } from "./statement.ts";
+import { Refusal, run } from "./statement.ts";
+import type { NamedTable } from "./tables.ts";
+import { batchesOf, findTables, rowCountOf } from "./tables.ts";
+import { View } from "./view.ts";
+import { withZones } from "./zones.ts";
 
 export type { SqlOptions, SqlTable } from "./options.ts";
 
+/** Starting threads would take longer than they save on fewer rows. */
+const MIN_THREADED_ROWS = 20_000;
+
 /**
  * Runs one SELECT in DuckDB, which must be installed: `npm install @duckdb/node-api`. Symbols are tables, by their exact
- * names, and each is pinned to one version. Together they show all of a transaction or none of it.
+ * names, and each is pinned to one version. Together they show all of a transaction or none of it. Given the
+ * `tx` of one, it sees that one's own changes.
  * Rows stream into the engine, and the query's columns, simple conditions and plain LIMIT decide which are fetched.
  * The engine can reach neither files nor the network. A query that DuckDB refuses is `E_INVALID_ARGUMENT`.
  */
-export async function sql(library: Library, query: string, options: SqlOptions = {}): Promise<Table> {
-  const spec = { verb: "run the query", caches: true, options: SQL_OPTIONS };
-  return handleOf(library).run(spec, options, (call, taken) => {
+export async function sql(source: Library | Transaction, query: string, options: SqlOptions = {}): Promise<Table> {
+  const { handle, scope } = reachOf(source);
+  const spec = { verb: "run the query", caches: true, options: SQL_OPTIONS, scope };
+  return handle.run(spec, options, (call, taken) => {
     aString(query, "query");
     return startingOver(() => withEngine(call.signal, (engine) => answer(call, engine, query, taken)));
   });
 }
 
-async function answer(call: LibraryCall, engine: Engine, query: string, options: SqlOptions): Promise<Table> {
-  const parsed = await parse(engine, query);
+async function answer(call: LibraryCall, plain: Engine, query: string, options: SqlOptions): Promise<Table> {
+  const parsed = await parse(plain, query);
   const parameters = parametersOf(parsed.parameters, options.params);
-  const { views, explanations } = await openTables(call, engine, parsed, { ...options, parameters });
-  await refuseRoundedText(engine, { query, parsed, parameters }, views);
-  for (;;) {
-    throwIfAborted(call.signal);
-    const running = queryThreads.holding(1, call.signal, async () => runWith(engine, query, parameters));
-    const [outcome] = await Promise.allSettled([running]);
-    await all(views.map((view) => view.close()));
-    throwIfAborted(call.signal);
-    for (const { failure } of views) if (failure) throw failure.error;
-    if (views.some((view) => view.isStarved)) await all(views.map((view) => view.holdStarved()));
-    else if (outcome.status === "fulfilled") return resultOf(outcome.value, engine.duck, call.pace);
-    else {
-      const message = messageOf(outcome.reason);
-      throw explanations.map((explain) => explain(message)).find(Boolean) ?? queryError(outcome.reason);
-    }
+  const engine = { ...plain, usesZones: usesZones(parsed, parameters) };
+  const statement = { call, engine, query, parameters, parsed, constants: new Constants(engine, parameters) };
+  const { tables: found, explanations } = await findTables(statement, options);
+  const tables = await withAsOfBounds(statement, found);
+  const views = viewsOf(statement, tables);
+  await refuseRoundedText(engine, statement, views);
+  try {
+    const result = (await ownAnswer(statement, tables)) ?? (await run(statement, views));
+    const { schema, batches } = await withZones(statement, result, tables, views);
+    return toTable(schema.toArrow(), batches);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    throw explanations.map((explain) => explain(error.message)).find(Boolean) ?? queryError(error.cause);
   }
+}
+
+function viewsOf({ engine, parsed }: Statement, tables: readonly NamedTable[]): View[] {
+  const mayStopEarly = parsed.nodes.some(({ type }) => type === "LIMIT_MODIFIER");
+  let [scansLeft, rows] = [sum(tables, ({ references }) => references.length), 0];
+  const onScanned = (count: number): void => {
+    rows += count;
+    if (--scansLeft <= 0 && rows >= MIN_THREADED_ROWS) engine.useAllThreads();
+  };
+  if (tables.length === 0) engine.useAllThreads();
+  return tables.map(({ name, panel, query }) => {
+    const scan = (columns: readonly string[]): AsyncGenerator<Batch> =>
+      batchesOf(panel, { ...query, mayStopEarly, keepsCodes: true }, columns);
+    return new View(
+      engine,
+      name,
+      { schema: panel.schema, count: rowCountOf(panel), mayStopEarly, batchesOf: scan },
+      onScanned,
+    );
+  });
 }

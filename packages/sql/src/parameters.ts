@@ -1,8 +1,9 @@
 // A query's parameters as DuckDB's values.
 import { isDate } from "node:util/types";
-import type { DuckDBResult, DuckDBType, DuckDBValue } from "@duckdb/node-api";
+import type { DuckDBMaterializedResult, DuckDBType, DuckDBValue } from "@duckdb/node-api";
 import { invalid, option, quoteAll, say } from "@firn/core/base";
-import type { Duck, Engine } from "./engine.ts";
+import type { Duck } from "./duck.ts";
+import type { Engine } from "./engine.ts";
 import type { SqlOptions } from "./options.ts";
 
 export type Parameters = ReadonlyMap<string, unknown>;
@@ -22,7 +23,11 @@ export function parametersOf(used: readonly string[], given: SqlOptions["params"
   return parameters;
 }
 
-export function runWith({ duck, connection }: Engine, query: string, parameters: Parameters): Promise<DuckDBResult> {
+export function runWith(
+  { duck, connection }: Engine,
+  query: string,
+  parameters: Parameters,
+): Promise<DuckDBMaterializedResult> {
   if (parameters.size === 0) return connection.run(query);
   const each = <T>(of: (value: unknown) => T): Record<string, T> =>
     Object.fromEntries([...parameters].map(([name, value]) => [name, of(value)]));

@@ -4,6 +4,7 @@ import { type Engine, queryError } from "./engine.ts";
 import { argumentsOf, type SyntaxNode, textOf } from "./syntax.ts";
 
 export interface Parsed {
+  readonly root: SyntaxNode;
   /** Every node of the tree. */
   readonly nodes: readonly SyntaxNode[];
   /** The names that it uses as tables. */
@@ -22,13 +23,52 @@ export async function parse(engine: Engine, query: string): Promise<Parsed> {
   const tree = JSON.parse(await serialized(engine, query), (_, node: SyntaxNode | null) => {
     if (typeof node?.type === "string") nodes.push(node);
     return node;
-  }) as { error: boolean; error_message?: string; statements?: unknown[] };
-  if (tree.error) throw queryError(tree.error_message!.replace(/^Only SELECT statements.*/s, "It must be a SELECT."));
+  }) as { error: boolean; error_message?: string; statements?: { node: SyntaxNode }[] };
+  if (tree.error_message?.startsWith("Only SELECT")) throw invalid(whyNoSelect(query));
+  if (tree.error) throw queryError(tree.error_message!);
   if (tree.statements?.length !== 1) throw invalid("It must be exactly one SELECT.");
   const namesOf = (type: string, key: "table_name" | "identifier"): string[] => [
     ...new Set(nodes.flatMap((node) => (node.type === type ? node[key]! : []))),
   ];
-  return { nodes, tables: namesOf("BASE_TABLE", "table_name"), parameters: namesOf("VALUE_PARAMETER", "identifier") };
+  return {
+    root: tree.statements[0]!.node,
+    nodes,
+    tables: namesOf("BASE_TABLE", "table_name"),
+    parameters: namesOf("VALUE_PARAMETER", "identifier"),
+  };
+}
+
+/** For each column of a PIVOT that has no list, DuckDB puts a statement before the query that creates a type. */
+function whyNoSelect(query: string): string {
+  const words = query.replace(/'[^']*'|"[^"]*"|--[^\n]*|\/\*.*?\*\//gs, " ");
+  const written = words.split(";").filter((part) => part.trim() !== "").length;
+  if (written > 1) return "It must be exactly one SELECT.";
+  return /^[\s(]*(select|with|from|pivot)/i.test(words) &&
+    /\bpivot/i.test(words) &&
+    !/\b(insert|update|delete)\b/i.test(words)
+    ? "A PIVOT needs a list of the values that become columns, as in: ON venue IN ('A', 'B'). A subquery is no such list."
+    : "It must be a SELECT.";
+}
+
+/** A tree whose parameters may have gaps in their numbers, as a query with parameters of its own. */
+export async function queryOf(
+  engine: Engine,
+  node: unknown,
+  given: ReadonlyMap<string, unknown>,
+): Promise<{ query: string; parameters: Map<string, unknown> }> {
+  const parameters = new Map<string, unknown>();
+  const query = await deserialized(engine, { statements: [{ node }] }, (key, value) => {
+    if (key !== "identifier") return value;
+    // Numbered parameters may have no gaps, and named ones may. One that is used twice must stay one.
+    parameters.set(`p${value}`, given.get(value as string));
+    return `p${value}`;
+  });
+  return { query, parameters };
+}
+
+/** The tree of a SELECT that Firn has written. */
+export async function treeOf(engine: Engine, query: string): Promise<SyntaxNode> {
+  return JSON.parse(await serialized(engine, query)).statements[0].node;
 }
 
 export async function serialized({ connection }: Engine, query: string): Promise<string> {

@@ -22,7 +22,7 @@ export interface Target {
   readonly dialect: Dialect;
 }
 
-const COMPARISONS: Record<string, readonly [columnFirst: Comparison, columnSecond: Comparison] | undefined> = {
+export const COMPARISONS: Record<string, readonly [columnFirst: Comparison, columnSecond: Comparison] | undefined> = {
   COMPARE_EQUAL: ["eq", "eq"],
   COMPARE_LESSTHAN: ["lt", "gt"],
   COMPARE_LESSTHANOREQUALTO: ["le", "ge"],
@@ -93,7 +93,7 @@ async function neededFor(condition: SyntaxNode, reference: Reference, target: Ta
 }
 
 /** The column of this table that a node names, if DuckDB can hold it. */
-function columnOf(
+export function columnOf(
   { column_names: path }: SyntaxNode,
   reference: Reference,
   { schema, dialect }: Target,

@@ -34,14 +34,19 @@ const NULLED_SIDES: Record<string, readonly ("left" | "right")[] | undefined> = 
   OUTER: ["left", "right"],
 };
 
-export function referencesIn({ nodes }: Parsed): Reference[] {
-  const places = new Map<SyntaxNode, Place>();
-  const seesAll = nodes.every(
+/** Whether the tree shows every use of a table. */
+export function seesAllTables({ nodes }: Parsed): boolean {
+  return nodes.every(
     ({ type, function: called }) =>
       type !== "SHOW_REF" &&
       (type !== "TABLE_FUNCTION" || PLAIN_FUNCTIONS.includes(folded(called!.function_name ?? ""))),
   );
-  for (const select of seesAll ? nodes : []) {
+}
+
+export function referencesIn(parsed: Parsed): Reference[] {
+  const { nodes } = parsed;
+  const places = new Map<SyntaxNode, Place>();
+  for (const select of seesAllTables(parsed) ? nodes : []) {
     if (select.type !== "SELECT_NODE" || select.sample) continue;
     // A merged column wins over one of the same name in any other table of the SELECT, and no ambiguity is reported.
     const joins = joinsIn(select.from_table!);

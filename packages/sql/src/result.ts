@@ -1,21 +1,85 @@
-import type { DuckDBResult } from "@duckdb/node-api";
-import { COST, groupsOf, type Pace } from "@firn/core/base";
-import { type Batch, buildColumn, concatBatches, inColumn, TableSchema, toTable } from "@firn/core/columns";
-import { Field, type Table } from "apache-arrow";
-import type { Duck } from "./engine.ts";
+// A query's result, as Arrow.
+import type { DuckDBDataChunk, DuckDBMaterializedResult, DuckDBType } from "@duckdb/node-api";
+import { COST, FirnError, groupsOf, type Pace, quote, sum } from "@firn/core/base";
+import {
+  type Batch,
+  buildColumn,
+  type Column,
+  concatColumns,
+  type Frame,
+  inColumn,
+  TableSchema,
+  viewAs,
+} from "@firn/core/columns";
+import { DataType, Field } from "apache-arrow";
+import type { Modules } from "./duck.ts";
 import { converted, mappingOf } from "./from-duck.ts";
+import { isFlat } from "./vectors/plain-form.ts";
+import { takeColumn } from "./vectors/take.ts";
 
-export async function resultOf(result: DuckDBResult, duck: Duck, pace: Pace): Promise<Table> {
-  const names = result.deduplicatedColumnNames();
-  const mappings = result.columnTypes().map((type) => mappingOf(duck, type));
-  const batches: Batch[] = [];
-  for (let chunk = await result.fetchChunk(); chunk?.rowCount; chunk = await result.fetchChunk()) {
-    await pace.before(chunk.rowCount * names.length * COST.value);
-    const values = chunk.getColumns();
-    const cellsAt = (at: number): unknown[] => values[at]!.map((value) => converted(mappings[at]!, value));
-    const columns = mappings.map(({ type }, at) => inColumn(names[at]!, () => buildColumn(type, cellsAt(at))));
-    batches.push({ rows: chunk.rowCount, columns });
+const CHUNKS_EACH = 32;
+
+export async function resultOf(result: DuckDBMaterializedResult, modules: Modules, pace: Pace): Promise<Frame> {
+  const [names, types] = [result.deduplicatedColumnNames(), result.columnTypes()];
+  const fields = types.map((type, at) => new Field(names[at]!, mappingOf(modules.duck, type).type, true));
+
+  /** One batch, unless its text is too much for that. */
+  async function batchesOf(chunks: readonly DuckDBDataChunk[]): Promise<Batch[]> {
+    const rows = sum(chunks, ({ rowCount }) => rowCount);
+    const columns: Column[] = [];
+    for (const [at, field] of fields.entries()) {
+      await pace.before(rows * COST.row);
+      const column = await columnOf(modules, { chunks, at, field, type: types[at]! }, pace);
+      if (column) columns.push(column);
+      else if (chunks.length === 1) throw new FirnError("E_LIMIT", `The text in ${quote(field.name)} is too long.`);
+      else return [...(await batchesOf(chunks.slice(0, 1))), ...(await batchesOf(chunks.slice(1)))];
+    }
+    return [{ rows, columns }];
   }
-  const schema = new TableSchema({ fields: mappings.map(({ type }, at) => new Field(names[at]!, type, true)) });
-  return toTable(schema.toArrow(), groupsOf(batches, 32).flatMap(concatBatches));
+
+  const batches: Batch[] = [];
+  const positions = Array.from({ length: result.chunkCount }, (_, at) => at);
+  for (const some of groupsOf(positions, CHUNKS_EACH))
+    batches.push(...(await batchesOf(some.map((at) => result.getChunk(at)))));
+  return { schema: new TableSchema({ fields }), batches };
+}
+
+interface ResultColumn {
+  readonly chunks: readonly DuckDBDataChunk[];
+  readonly at: number;
+  readonly field: Field;
+  readonly type: DuckDBType;
+}
+
+/** Whole vectors where Arrow has the same values, and otherwise one value at a time. */
+async function columnOf(
+  { duck, bindings }: Modules,
+  { chunks, at, field, type }: ResultColumn,
+  pace: Pace,
+): Promise<Column | undefined> {
+  const Id = duck.DuckDBTypeId;
+  const isSpelledOut = DataType.isUtf8(field.type) && type.typeId !== Id.VARCHAR;
+  if (isFlat(field.type) && !isSpelledOut && type.typeId !== Id.UHUGEINT) {
+    const parts = chunks.map(({ chunk, rowCount }) => ({
+      vector: bindings.data_chunk_get_vector(chunk, at),
+      rows: rowCount,
+    }));
+    const column = takeColumn(bindings, parts, field.type);
+    if (!column || type.typeId !== Id.HUGEINT || hasFewDigits(column)) return column;
+  }
+  const mapping = mappingOf(duck, type);
+  const parts: Column[] = [];
+  for (const chunk of chunks) {
+    await pace.before(chunk.rowCount * COST.value);
+    const values = chunk.getColumnValues(at).map((value) => converted(mapping, value));
+    parts.push(inColumn(field.name, () => buildColumn(field.type, values)));
+  }
+  return concatColumns(parts);
+}
+
+/** Whether 128-bit integers lie within 2^126 of zero, and so have at most 38 digits. */
+function hasFewDigits({ values }: Column): boolean {
+  const words = viewAs(Int32Array, values);
+  for (let at = 3; at < words.length; at += 4) if (Math.abs(words[at]!) >= 2 ** 30) return false;
+  return true;
 }

@@ -56,7 +56,6 @@ export async function refuseRoundedText(
 async function planOf({ connection }: Engine, query: string, views: readonly View[]): Promise<string> {
   for (const view of views) await view.show("outline");
   const result = await connection.runAndReadAll("SELECT json_serialize_plan($1::VARCHAR, optimize := false)", [query]);
-  for (const view of views) await view.show("rows");
   return String(result.getRows()[0]![0]);
 }
 

@@ -1,4 +1,4 @@
-// DuckDB's syntax tree, as far as Firn reads it. Its shape differs a little between versions.
+// DuckDB's syntax tree, as far as Firn reads it.
 
 export interface SyntaxNode {
   readonly type?: unknown;
@@ -15,12 +15,16 @@ export interface SyntaxNode {
   readonly having?: SyntaxNode | null;
   readonly qualify?: SyntaxNode | null;
   readonly modifiers?: readonly SyntaxNode[];
+  readonly cte_map?: { readonly map: readonly { readonly key: string }[] };
+  readonly orders?: readonly { readonly expression: SyntaxNode }[];
   readonly limit?: SyntaxNode | null;
   readonly offset?: SyntaxNode | null;
   readonly limit_type?: string;
 
   readonly table_name?: string;
   readonly column_name_alias?: readonly string[];
+  readonly at_clause?: unknown;
+  readonly condition?: SyntaxNode | null;
   readonly function?: SyntaxNode;
   readonly join_type?: string;
   readonly ref_type?: string;
@@ -28,6 +32,10 @@ export interface SyntaxNode {
 
   readonly column_names?: readonly string[];
   readonly replace_list?: readonly unknown[];
+  readonly distinct?: boolean;
+  readonly filter?: SyntaxNode | null;
+  readonly order_bys?: SyntaxNode;
+  readonly export_state?: boolean;
   readonly identifier?: string;
   readonly function_name?: string;
   readonly left?: SyntaxNode;
@@ -36,10 +44,8 @@ export interface SyntaxNode {
   readonly lower?: SyntaxNode;
   readonly upper?: SyntaxNode;
   readonly child?: SyntaxNode;
-  /** A constant has one of these two, by the version of DuckDB. */
   readonly literal?: { readonly kind: string; readonly text: string };
-  readonly value?: { readonly type?: { readonly id: string }; readonly value?: unknown };
-  /** A function has one of these two. */
+  /** A function has the first of these, and an operator the second. */
   readonly arguments?: readonly { readonly expression: SyntaxNode }[];
   readonly children?: readonly SyntaxNode[];
 }
@@ -48,11 +54,22 @@ export function argumentsOf(node: SyntaxNode): readonly SyntaxNode[] {
   return node.arguments?.map(({ expression }) => expression) ?? node.children ?? [];
 }
 
+/** Every node under a part of a tree. It does not look into those that `stopsAt` picks. */
+export function nodesIn(tree: unknown, stopsAt = (_: SyntaxNode): boolean => false): SyntaxNode[] {
+  if (typeof tree !== "object" || tree === null) return [];
+  const own = typeof (tree as SyntaxNode).type === "string" ? [tree as SyntaxNode] : [];
+  return own.some(stopsAt) ? own : [...own, ...Object.values(tree).flatMap((part) => nodesIn(part, stopsAt))];
+}
+
+/** The conditions that AND joins. */
+export function conjunctsOf(condition: SyntaxNode | null | undefined): readonly SyntaxNode[] {
+  if (!condition) return [];
+  return condition.type === "CONJUNCTION_AND" ? condition.children!.flatMap(conjunctsOf) : [condition];
+}
+
 /** Set if the node is text in quotes. */
-export function textOf({ class: kind, literal, value }: SyntaxNode): string | undefined {
-  if (kind !== "CONSTANT") return undefined;
-  if (literal) return literal.kind === "STRING" ? literal.text : undefined;
-  return value?.type?.id === "VARCHAR" ? (value.value as string | undefined) : undefined;
+export function textOf({ class: kind, literal }: SyntaxNode): string | undefined {
+  return kind === "CONSTANT" && literal?.kind === "STRING" ? literal.text : undefined;
 }
 
 /** DuckDB takes names to be the same if they differ only in the case of ASCII letters. */

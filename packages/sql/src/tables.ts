@@ -1,22 +1,45 @@
-// Finds the version behind each name that a query uses as a table, and makes it a view.
+// Finds the version behind each name that a query uses as a table, and the rows of it that the query can need.
 import type { PanelChoice } from "@firn/core";
-import { all, FirnError, groupBy, hasCode, invalid, quote, say } from "@firn/core/base";
-import { findMembers, type LibraryCall, nodeOf, Panel, type Query, SYMBOL_COLUMN, withViews } from "@firn/core/calls";
-import { Constants } from "./constants.ts";
-import type { Engine } from "./engine.ts";
+import { all, FirnError, groupBy, hasCode, invalid, quote, say, sum } from "@firn/core/base";
+import type { GroupingSpec } from "@firn/core/calls";
+import {
+  findMembers,
+  groupRows,
+  type LibraryCall,
+  nodeOf,
+  Panel,
+  type Query,
+  SYMBOL_COLUMN,
+  withViews,
+} from "@firn/core/calls";
+import type { Batch, Frame } from "@firn/core/columns";
 import type { SqlOptions, SqlTable } from "./options.ts";
-import type { Parameters } from "./parameters.ts";
-import { type Parsed, usesZones } from "./parse.ts";
+import type { Target } from "./pushdown.ts";
 import { pushdown } from "./pushdown.ts";
+import type { Reference } from "./references.ts";
 import { referencesIn } from "./references.ts";
+import type { Statement } from "./statement.ts";
 import { folded } from "./syntax.ts";
-import { View } from "./view.ts";
+
+/** A panel, or one version of a symbol, under the name that the query uses for it. */
+export interface NamedTable {
+  readonly name: string;
+  readonly panel: Panel;
+  readonly references: readonly Reference[];
+  /** The range and the filter that the option `tables` gives it. */
+  readonly own: SqlTable;
+  /** It gives at least the rows that the query needs. */
+  readonly query: Query;
+}
 
 export interface Tables {
-  readonly views: readonly View[];
+  readonly tables: readonly NamedTable[];
   /** Each gives a better error for some of DuckDB's messages. */
   readonly explanations: readonly Explanation[];
 }
+
+const MAX_SMALL_ROWS = 20_000;
+const MAX_GROUPS = 100_000;
 
 type Explanation = (message: string) => FirnError | false;
 
@@ -28,23 +51,16 @@ interface Wanted {
   readonly isNamed: boolean;
 }
 
-export async function openTables(
-  call: LibraryCall,
-  engine: Engine,
-  parsed: Parsed,
-  options: SqlOptions & { readonly parameters: Parameters },
-): Promise<Tables> {
+export async function findTables(statement: Statement, options: SqlOptions): Promise<Tables> {
+  const { call, parsed } = statement;
   const wanted = wantedTables(parsed.tables, options);
   const outcomes = await withViews(
     call,
     wanted.map(({ choice }) => choice),
     (seeing) => all(wanted.map((each) => panelOf(seeing, each))),
   );
-  const dialect = { ...engine, usesZones: usesZones(parsed, options.parameters) };
-  const constants = new Constants(engine, options.parameters);
-  const references = groupBy(referencesIn(parsed), ({ table }) => folded(table));
-  const mayStopEarly = parsed.nodes.some(({ type }) => type === "LIMIT_MODIFIER");
-  const tables = { views: [] as View[], explanations: [] as Explanation[] };
+  const byTable = groupBy(referencesIn(parsed), ({ table }) => folded(table));
+  const tables = { tables: [] as NamedTable[], explanations: [] as Explanation[] };
   for (const [at, { name, table }] of wanted.entries()) {
     const panel = outcomes[at]!;
     if (!(panel instanceof Panel)) {
@@ -58,13 +74,47 @@ export async function openTables(
       );
     if (panel.members.length === 0)
       tables.explanations.push((message) => /^Binder.*column/is.test(message) && noSymbols(name));
-    const { schema, index } = panel;
-    const pushed = await pushdown(references.get(folded(name))!, { schema, index, constants, dialect });
-    const view = new View(dialect, panel, { ...narrowed(pushed, table), mayStopEarly });
-    await view.register(name);
-    tables.views.push(view);
+    const references = byTable.get(folded(name))!;
+    const pushed = await pushdown(references, targetOf(statement, panel));
+    tables.tables.push({ name, panel, references, own: table, query: narrowed(pushed, table) });
   }
   return tables;
+}
+
+export function targetOf({ constants, engine }: Statement, { schema, index }: Panel): Target {
+  return { schema, index, constants, dialect: engine };
+}
+
+export function rowCountOf({ members }: Panel): number {
+  return sum(members, ({ found }) => found.version.rows);
+}
+
+/** Whether it is large enough that some more work before the query runs may pay. */
+export function isLarge(panel: Panel): boolean {
+  return rowCountOf(panel) > MAX_SMALL_ROWS || panel.members.some(({ found }) => found.root.children.length > 1);
+}
+
+/** The columns come in the order that is asked for. */
+export async function* batchesOf(panel: Panel, query: Query, columns: readonly string[]): AsyncGenerator<Batch> {
+  const { schema, batches } = await panel.select({ ...query, columns: [...new Set(columns)], needsIndex: false });
+  const positions = columns.map((name) => schema.position(name));
+  for await (const { rows, columns: all } of batches) yield { rows, columns: positions.map((at) => all[at]!) };
+}
+
+/** `undefined` if there are very many groups, or a sum is too large for Firn. */
+export async function groupsIn(
+  call: LibraryCall,
+  panel: Panel,
+  query: Query,
+  grouping: GroupingSpec,
+): Promise<Frame | undefined> {
+  const columns = [...new Set([...grouping.by, ...grouping.values.map(({ column }) => column)])];
+  try {
+    return await groupRows(call, await panel.select({ ...query, columns, needsIndex: false }), grouping, MAX_GROUPS);
+  } catch (error) {
+    if (hasCode(error, "E_LIMIT")) return undefined;
+    throw error;
+  }
 }
 
 function noSymbols(table: string): FirnError {
@@ -99,7 +149,7 @@ async function panelOf(call: LibraryCall, { name, table, choice, isNamed }: Want
 }
 
 /** The table's own range and filter apply first, so a window counts the rows that pass them. */
-function narrowed(pushed: Query, { range, where }: SqlTable): Query {
+export function narrowed(pushed: Query, { range, where }: SqlTable): Query {
   const parts = [where && nodeOf(where), pushed.where].filter((part) => part !== undefined);
   return { windows: pushed.windows, range: range ?? pushed.range, where: parts[0] && { kind: "and", parts } };
 }

@@ -14,13 +14,9 @@ import {
   valueType,
   widthOf,
 } from "@firn/core/columns";
-import { floorDiv, nsPerTick } from "@firn/core/time";
-import { DataType, TimeUnit } from "apache-arrow";
-import type { Duck } from "./engine.ts";
-
-/** The ends of int64 often stand for "never". To DuckDB, the ends of a time's range are the infinities. */
-export const NEVER = 2n ** 63n - 1n;
-const DAY_NS = 86_400_000_000_000n;
+import { DataType, DateDay, TimeMicrosecond, TimeUnit } from "apache-arrow";
+import type { Duck } from "./duck.ts";
+import { ticksIn } from "./vectors/plain-form.ts";
 
 export interface Dialect {
   readonly duck: Duck;
@@ -65,6 +61,7 @@ export function duckTypeOf(dialect: Dialect, arrowType: DataType): DuckDBType | 
     : duck.LIST(children[0]!);
 }
 
+/** For the nested types, whose values cross one at a time. */
 export function duckReader(dialect: Dialect, column: Column): (row: number) => DuckDBValue {
   const override = (part: Column): CellReader | undefined =>
     ownReader(dialect, part, override) as CellReader | undefined;
@@ -77,29 +74,23 @@ function ownReader(
   override: (part: Column) => CellReader | undefined,
 ): ((row: number) => DuckDBValue) | undefined {
   const { type } = column;
-  const inUnits = (unitNs: bigint, make: (count: bigint) => DuckDBValue): ((row: number) => DuckDBValue) => {
+  const inUnits = (unit: DataType, make: (count: bigint) => DuckDBValue): ((row: number) => DuckDBValue) => {
     const ticks = integersOf(column);
-    const tick = nsPerTick(type);
-    const most = DataType.isDate(type) ? 2n ** 31n - 1n : NEVER;
-    return (row) => {
-      const own = BigInt(ticks[row]!);
-      if (own >= NEVER || own <= -NEVER) return make(own < 0n ? -most : most);
-      const count = floorDiv(own * tick, unitNs);
-      if (count > most || count < -most) throw new RangeError(`the time ${own} lies outside DuckDB's range`);
-      return make(count);
-    };
+    return (row) => make(ticksIn(unit, type, BigInt(ticks[row]!)));
   };
   const wrapped = <T extends Value>(wrap: (value: T) => DuckDBValue): ((row: number) => DuckDBValue) => {
     const read = cellReader(column, (part) => (part === column ? undefined : override(part)));
     return (row) => wrap(read(row) as T);
   };
-  if (DataType.isDate(type)) return inUnits(DAY_NS, (days) => duck.dateValue(Number(days)));
+  if (DataType.isDate(type)) return inUnits(new DateDay(), (days) => duck.dateValue(Number(days)));
   if (DataType.isTime(type))
-    return type.unit === TimeUnit.NANOSECOND ? inUnits(1n, duck.timeNSValue) : inUnits(1000n, duck.timeValue);
+    return type.unit === TimeUnit.NANOSECOND
+      ? inUnits(type, duck.timeNSValue)
+      : inUnits(new TimeMicrosecond(), duck.timeValue);
   if (DataType.isTimestamp(type)) {
     return type.unit === TimeUnit.NANOSECOND
-      ? inUnits(1n, type.timezone && usesZones ? duck.timestampTZNanosValue : duck.timestampNanosValue)
-      : inUnits(1000n, type.timezone ? duck.timestampTZValue : duck.timestampValue);
+      ? inUnits(type, type.timezone && usesZones ? duck.timestampTZNanosValue : duck.timestampNanosValue)
+      : inUnits(new TimeMicrosecond(), type.timezone ? duck.timestampTZValue : duck.timestampValue);
   }
   if (DataType.isDecimal(type)) {
     const unscaled = unscaledOf(column);

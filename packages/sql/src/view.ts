@@ -1,45 +1,80 @@
-// A panel, or one version of a symbol, as a table of DuckDB's.
+// Rows of Firn's, as a table of DuckDB's.
 //
 // A scan cannot wait, and a chunk of no rows would end it. So while its rows are on their way it gives a row that is
 // marked in a hidden column, and the view drops that row after a short sleep on DuckDB's own thread.
 import { randomUUID } from "node:crypto";
-import type { DuckDBDataChunk, DuckDBTableFunctionInfo, DuckDBTableFunctionInitInfo } from "@duckdb/node-api";
-import { all, collect, FirnError, messageOf, printable, quote, sum } from "@firn/core/base";
-import type { Panel, Query } from "@firn/core/calls";
-import { type Batch, typeName } from "@firn/core/columns";
-import type { Field } from "apache-arrow";
-import { type Engine, identifier } from "./engine.ts";
+import type {
+  DuckDBDataChunk,
+  DuckDBTableFunctionBindInfo,
+  DuckDBTableFunctionInitInfo,
+  DuckDBType,
+} from "@duckdb/node-api";
+import { all, collect, FirnError, messageOf, printable, quote } from "@firn/core/base";
+import type { Column } from "@firn/core/columns";
+import { type Batch, type TableSchema, typeName, valueType } from "@firn/core/columns";
+import { DataType, type Field } from "apache-arrow";
+import type { Fill, Source } from "./engine.ts";
+import { type Engine, identifier, SOURCE } from "./engine.ts";
 import { Feed } from "./feed.ts";
+import { mappingOf } from "./from-duck.ts";
 import { folded } from "./syntax.ts";
 import { isStarved } from "./thread-pool.ts";
 import { type Dialect, duckReader, duckTypeOf } from "./to-duck.ts";
+import { isFlat } from "./vectors/plain-form.ts";
+import { putColumn } from "./vectors/put.ts";
+import { VECTOR_ROWS } from "./vectors/slots.ts";
 
 /** A recursive query scans a table again at each step, so rows of up to this size are fetched only once. */
 const KEPT_BYTES = 32 * 2 ** 20;
 
-interface Scan {
-  /** For each column that DuckDB has asked for, its name; none for the hidden one. */
-  readonly names: readonly (string | undefined)[];
-  readonly feed: Feed;
+const ALL_FALSE = new ArrayBuffer(VECTOR_ROWS);
+
+type Writer = (chunk: DuckDBDataChunk, at: number, column: Column) => void;
+
+/** Columns, and a way to get any of them. */
+export interface Rows {
+  readonly schema: TableSchema;
+  /** A guess, for DuckDB's plan. */
+  readonly count: number;
+  readonly mayStopEarly: boolean;
+  batchesOf(columns: readonly string[]): AsyncIterable<Batch> | readonly Batch[];
 }
 
-export class View {
+/** Called when a scan has nearly ended. */
+export type OnScanned = (rows: number) => void;
+
+export class View implements Source {
   /** What stopped a scan, if Firn is the cause. */
   failure: { readonly error: unknown } | undefined;
   readonly #engine: Engine & Dialect;
-  readonly #panel: Panel;
-  readonly #query: Query;
+  readonly #name: string;
+  readonly #rows: Rows;
+  readonly #onScanned: OnScanned;
+  /** The name of the hidden column, and the query that leaves it out. */
+  readonly #own = `firn_${randomUUID().replaceAll("-", "")}`;
+  readonly #select: string;
   /** By the names of their columns, as JSON. */
   readonly #latest = new Map<string, Feed>();
   readonly #held = new Map<string, readonly Batch[]>();
   readonly #starved = new Set<string>();
   readonly #feeds = new Set<Feed>();
-  #registered: { readonly name: string; readonly rows: string } | undefined;
 
-  constructor(engine: Engine & Dialect, panel: Panel, query: Query) {
+  /** The query sees it once it has been shown. */
+  constructor(engine: Engine & Dialect, name: string, rows: Rows, onScanned: OnScanned = () => {}) {
+    const seen = new Set<string>();
+    const { names } = rows.schema;
+    const clash = names.find((each) => each === "" || each.includes("\0") || seen.size === seen.add(folded(each)).size);
+    if (clash !== undefined)
+      throw new FirnError(
+        "E_SCHEMA",
+        `SQL cannot tell the column ${quote(clash)} of ${quote(name)} apart by its name.`,
+      );
     this.#engine = engine;
-    this.#panel = panel;
-    this.#query = query;
+    this.#name = name;
+    this.#rows = rows;
+    this.#onScanned = onScanned;
+    const waits = `CASE WHEN ${this.#own} THEN sleep_ms(1) IS NOT NULL ELSE true END`;
+    this.#select = `SELECT * EXCLUDE (${this.#own}) FROM ${SOURCE}(${engine.sources.push(this) - 1}) WHERE ${waits}`;
   }
 
   /** Whether a scan has stopped because its rows could not be fetched while the query ran. */
@@ -47,45 +82,55 @@ export class View {
     return this.#starved.size > 0;
   }
 
-  async register(name: string): Promise<void> {
-    const { duck, connection } = this.#engine;
-    const { fields, names } = this.#panel.schema;
-    const seen = new Set<string>();
-    const clash = names.find((each) => each === "" || each.includes("\0") || seen.size === seen.add(folded(each)).size);
-    if (clash !== undefined)
-      throw new FirnError(
-        "E_SCHEMA",
-        `SQL cannot tell the column ${quote(clash)} of ${quote(name)} apart by its name.`,
-      );
-    const own = `firn_${randomUUID().replaceAll("-", "")}`;
-    const rows = sum(this.#panel.members, ({ found }) => found.version.rows);
-    connection.registerTableFunction(
-      duck.DuckDBTableFunction.create({
-        name: own,
-        supportsProjectionPushdown: true,
-        bindFunction: (info) => {
-          // A column that DuckDB cannot hold is in the way only of a query that uses it.
-          for (const field of fields)
-            info.addResultColumn(field.name, duckTypeOf(this.#engine, field.type) ?? duck.BLOB);
-          info.addResultColumn(own, duck.BOOLEAN);
-          info.setCardinality(rows, false);
-        },
-        initFunction: (info) => this.#startScan(info),
-        mainFunction: (info, chunk) => this.#fill(info, chunk),
-      }),
-    );
-    const waits = `CASE WHEN ${own} THEN sleep_ms(1) IS NOT NULL ELSE true END`;
-    this.#registered = { name, rows: `SELECT * EXCLUDE (${own}) FROM ${own}() WHERE ${waits}` };
-    await this.show("rows");
+  /**
+   * Its outline has only the names and types of its columns, and one row of nulls. Unlike a scan, DuckDB can write that
+   * out in a plan. In a zoned outline, every time that has a zone is a TIMESTAMPTZ.
+   */
+  async show(part: "rows" | "outline" | "zoned outline"): Promise<void> {
+    const typeOf = (type: DataType): DuckDBType | string =>
+      part === "zoned outline" && zoneOf(type) ? "TIMESTAMPTZ" : (duckTypeOf(this.#engine, type) ?? "BLOB");
+    const nullOf = ({ name, type }: Field): string => `CAST(NULL AS ${typeOf(type)}) AS ${identifier(name)}`;
+    const select =
+      part === "rows" ? this.#select : `SELECT ${this.#rows.schema.fields.map(nullOf).join(", ") || "NULL"}`;
+    await this.#engine.connection.run(`CREATE OR REPLACE TEMP VIEW ${identifier(this.#name)} AS ${select}`);
   }
 
-  /** Its outline has only the names and types of its columns. Unlike a scan, DuckDB can write that out in a plan. */
-  async show(part: "rows" | "outline"): Promise<void> {
-    const { name, rows } = this.#registered!;
-    const nullOf = (field: Field): string =>
-      `CAST(NULL AS ${duckTypeOf(this.#engine, field.type) ?? "BLOB"}) AS ${identifier(field.name)}`;
-    const select = part === "rows" ? rows : `SELECT ${this.#panel.schema.fields.map(nullOf).join(", ") || "NULL"}`;
-    await this.#engine.connection.run(`CREATE OR REPLACE VIEW ${identifier(name)} AS ${select}`);
+  bind(info: DuckDBTableFunctionBindInfo): void {
+    const { duck } = this.#engine;
+    // A column that DuckDB cannot hold is in the way only of a query that uses it.
+    for (const { name, type } of this.#rows.schema.fields)
+      info.addResultColumn(name, duckTypeOf(this.#engine, type) ?? duck.BLOB);
+    info.addResultColumn(this.#own, duck.BOOLEAN);
+    info.setCardinality(this.#rows.count, false);
+  }
+
+  start(info: DuckDBTableFunctionInitInfo): Fill {
+    const fields = info.getColumnIndexes().map((position) => this.#rows.schema.fields[position]);
+    const columns = fields.flatMap((field) => field?.name ?? []);
+    const key = JSON.stringify(columns);
+    const latest = this.#latest.get(key);
+    if (latest?.isComplete && latest.kept) this.#held.set(key, latest.kept);
+    const held = this.#held.get(key);
+    const feed = new Feed(held ?? this.#batchesOf(columns), { ...this.#rows, keptBytes: KEPT_BYTES });
+    if (!held) {
+      this.#latest.set(key, feed);
+      this.#feeds.add(feed);
+    }
+    info.setMaxThreads(1);
+    const writers = fields.map((field) => field && this.#writerOf(field));
+    let isReported = false;
+    return (info, chunk) => {
+      const batch = feed.take();
+      if (!isReported && feed.isNearItsEnd) this.#onScanned(feed.rows);
+      isReported = feed.isNearItsEnd;
+      if (batch) return this.#fill(chunk, batch, writers);
+      if (feed.isComplete) chunk.rowCount = 0;
+      else if (feed.failure || isStarved()) {
+        if (feed.failure) this.failure ??= feed.failure;
+        else this.#starved.add(key);
+        info.setError("Its rows could not be fetched.");
+      } else chunk.setRows([fields.map((field) => (field ? null : true))]);
+    };
   }
 
   /** Ends the scans of one run of the query. */
@@ -102,58 +147,52 @@ export class View {
 
   async *#batchesOf(columns: readonly string[]): AsyncGenerator<Batch> {
     for (const name of columns) {
-      const { type } = this.#panel.schema.field(name)!;
+      const { type } = this.#rows.schema.field(name)!;
       if (!duckTypeOf(this.#engine, type))
         throw new FirnError(
           "E_SCHEMA",
           `Column ${quote(name)} is ${printable(typeName(type))}, which SQL cannot hold.`,
         );
     }
-    const { schema, batches } = await this.#panel.select({ ...this.#query, columns, needsIndex: false });
-    const positions = columns.map((name) => schema.position(name));
-    for await (const { rows, columns: all } of batches) yield { rows, columns: positions.map((at) => all[at]!) };
+    yield* this.#rows.batchesOf(columns);
   }
 
-  #startScan(info: DuckDBTableFunctionInitInfo): void {
-    const names = info.getColumnIndexes().map((position) => this.#panel.schema.names[position]);
-    const columns = names.filter((name) => name !== undefined);
-    const key = JSON.stringify(columns);
-    const latest = this.#latest.get(key);
-    if (latest?.isComplete && latest.kept) this.#held.set(key, latest.kept);
-    const held = this.#held.get(key);
-    const feed = new Feed(held ?? this.#batchesOf(columns), { ...this.#query, keptBytes: KEPT_BYTES });
-    if (!held) {
-      this.#latest.set(key, feed);
-      this.#feeds.add(feed);
-    }
-    info.setMaxThreads(1);
-    info.setInitData({ names, feed } satisfies Scan);
-  }
-
-  #fill(info: DuckDBTableFunctionInfo, chunk: DuckDBDataChunk): void {
-    const { names, feed } = info.getInitData() as Scan;
-    const batch = feed.take();
-    if (!batch && !feed.isComplete && (feed.failure || isStarved())) {
-      if (feed.failure) this.failure ??= feed.failure;
-      else this.#starved.add(JSON.stringify(names.filter((name) => name !== undefined)));
-      info.setError("Its rows could not be fetched.");
-      return;
-    }
-    const rows = batch?.rows ?? Number(!feed.isComplete);
-    chunk.rowCount = rows;
-    const columns = [...(batch?.columns ?? [])];
-    for (const [position, name] of rows > 0 ? names.entries() : []) {
-      const values = new Array(rows).fill(name === undefined ? !batch : null);
-      const read = batch && name !== undefined ? duckReader(this.#engine, columns.shift()!) : undefined;
+  #writerOf({ name, type }: Field): Writer {
+    const { duck, bindings } = this.#engine;
+    const plain = mappingOf(duck, duckTypeOf(this.#engine, type) ?? duck.BLOB).type;
+    return (chunk, at, column) => {
       try {
-        for (let row = 0; read && row < rows; row++) values[row] = read(row);
-        chunk.setColumnValues(position, values);
+        if (isFlat(plain)) return putColumn(bindings, bindings.data_chunk_get_vector(chunk.chunk, at), column, plain);
+        const read = duckReader(this.#engine, column);
+        chunk.setColumnValues(
+          at,
+          Array.from({ length: column.length }, (_, row) => read(row)),
+        );
       } catch (error) {
-        this.failure ??= {
-          error: new FirnError("E_SCHEMA", `SQL cannot hold column ${quote(name!)}: ${messageOf(error)}.`),
-        };
+        this.failure ??= { error: cannotHold(name, error) };
         throw error;
       }
+    };
+  }
+
+  /** The hidden column has no writer. */
+  #fill(chunk: DuckDBDataChunk, { rows, columns }: Batch, writers: readonly (Writer | undefined)[]): void {
+    const { bindings } = this.#engine;
+    chunk.rowCount = rows;
+    let next = 0;
+    for (const [at, write] of writers.entries()) {
+      if (write) write(chunk, at, columns[next++]!);
+      else bindings.copy_data_to_vector(bindings.data_chunk_get_vector(chunk.chunk, at), 0, ALL_FALSE, 0, rows);
     }
   }
+}
+
+export function cannotHold(name: string, error: unknown): FirnError {
+  return new FirnError("E_SCHEMA", `SQL cannot hold column ${quote(name)}: ${messageOf(error)}.`);
+}
+
+/** Set for a timestamp that has one. */
+export function zoneOf(type: DataType): string | undefined {
+  const own = valueType(type);
+  return (DataType.isTimestamp(own) && own.timezone) || undefined;
 }

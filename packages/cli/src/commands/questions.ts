@@ -24,6 +24,8 @@ import type { Commands, Target } from "./commands.ts";
 import { addVersionFlags, momentIn, type VersionFlags } from "./moment-flags.ts";
 import { addOutputFlags, type OutputFlags, outputOf } from "./output-flags.ts";
 import { addRangeFlags, type RangeFlags, rangeIn, versionIn } from "./row-flags.ts";
+import type { TableFlags } from "./table-flags.ts";
+import { addTableFlags, tablesIn } from "./table-flags.ts";
 
 type DiffFlags = RangeFlags & OutputFlags & { readonly on?: string[]; readonly old?: Side; readonly new?: Side };
 
@@ -44,7 +46,7 @@ export function addQuestionCommands(commands: Commands): void {
   querying
     .option("--param <text>", "text for the next ? in the query, which is never read as SQL", adding(String))
     .option("--number <n>", "a number for the next ?", adding(numberIn));
-  addOutputFlags(addVersionFlags(querying));
+  addOutputFlags(addVersionFlags(addTableFlags(querying)));
 
   const compares = "Show the rows that differ between two versions, or without a symbol, the symbols that differ";
   const comparing = commands
@@ -70,10 +72,15 @@ export function addQuestionCommands(commands: Commands): void {
 async function query(
   context: Context,
   [text]: string[],
-  flags: VersionFlags & OutputFlags & { param?: unknown[]; number?: unknown[] },
+  flags: VersionFlags & OutputFlags & TableFlags & { param?: unknown[]; number?: unknown[] },
 ): Promise<void> {
   const { print } = outputOf(context, flags);
-  const options = { asOf: momentIn(flags), params: flags.param ?? flags.number, ...context.callOptions };
+  const options = {
+    asOf: momentIn(flags),
+    tables: tablesIn(context, flags),
+    params: flags.param ?? flags.number,
+    ...context.callOptions,
+  };
   await print(await sql(await context.library(), text!, options));
 }
 

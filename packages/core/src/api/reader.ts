@@ -1,4 +1,6 @@
 import type { RecordBatch, Table } from "apache-arrow";
+import { invalid } from "../base/errors.ts";
+import { show } from "../base/wording.ts";
 import { diff } from "../calls/history/diff/diff.ts";
 import { revisions } from "../calls/history/diff/revisions.ts";
 import type { SymbolCall, Views } from "../calls/library-call.ts";
@@ -18,6 +20,15 @@ import * as check from "./options.ts";
 import type { ReadResultOf, Staged, WithStaged } from "./staged-types.ts";
 import type * as T from "./types.ts";
 
+const reaches = new WeakMap<Reader, { readonly handle: LibraryHandle; readonly scope: Scope | undefined }>();
+
+/** How the packages above this one run a read of their own, on a library or in a transaction. */
+export function reachOf(reader: Reader): { readonly handle: LibraryHandle; readonly scope: Scope | undefined } {
+  const reach = reaches.get(reader);
+  if (!reach) throw invalid(`Expected a library from store.library(), or a transaction, but got ${show(reader)}.`);
+  return reach;
+}
+
 /** The calls that read symbols, which a library and a transaction both have. */
 export class Reader {
   readonly #handle: LibraryHandle;
@@ -27,6 +38,7 @@ export class Reader {
   constructor(handle: LibraryHandle, scope?: Scope) {
     this.#handle = handle;
     this.#scope = scope;
+    reaches.set(this, { handle, scope });
   }
 
   /** Reads one version. Fails with `E_NO_SUCH_SYMBOL`, or with `E_NO_SUCH_VERSION` rather than give a neighbour. */

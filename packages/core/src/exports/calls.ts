@@ -2,10 +2,12 @@
 export { LibraryHandle } from "../api/handle.ts";
 export { handleOf, lookUp, lookUpPanel } from "../api/library.ts";
 export * from "../api/options.ts";
+export { reachOf } from "../api/reader.ts";
 export { createStore, takeOpenOptions } from "../api/store.ts";
 export { type LibraryCall, onSymbol, type SymbolCall } from "../calls/library-call.ts";
 export { findMembers, withViews } from "../calls/panel/members.ts";
 export { Panel, SYMBOL_COLUMN } from "../calls/panel/panel.ts";
+export { groupRows } from "../calls/read/aggregate.ts";
 export {
   type Found,
   noSuchSymbol,
@@ -14,6 +16,7 @@ export {
 } from "../calls/read/find-version.ts";
 export { withRef } from "../calls/read/view.ts";
 export { chosen } from "../calls/symbol-choice.ts";
+export type { GroupingSpec } from "../rows/compute/aggregation.ts";
 export { nodeOf } from "../rows/compute/filter.ts";
 export type { Query } from "../rows/compute/query.ts";
 export type { Comparison, FilterNode, Literal } from "../rows/compute/syntax.ts";

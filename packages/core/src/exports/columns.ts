@@ -7,27 +7,31 @@ export { checksum } from "../rows/codec/checksum.ts";
 export { explainingIpc, type Frame, IpcDecoder, readIpc, schemaIn, schemaInFooter } from "../rows/codec/ipc-reader.ts";
 export { isFile, readFooter, readMessage } from "../rows/codec/messages.ts";
 export { TableSchema } from "../rows/codec/table-schema.ts";
+export { bitmapBytes, copyBits, getBit, setBit } from "../rows/columns/bits.ts";
 export { expect } from "../rows/columns/buffers.ts";
 export { buildColumn, inColumn, Unfit } from "../rows/columns/build.ts";
-export { castColumn } from "../rows/columns/cast.ts";
+export { castColumn, decodeDictionary } from "../rows/columns/cast.ts";
 export {
   asBuffer,
   type Batch,
   batchBytes,
+  bytesOf,
   type Column,
   columnBytes,
   isValid,
   makeColumn,
   nullColumn,
   sliceBatch,
+  viewAs,
 } from "../rows/columns/column.ts";
 export { leavesOf, withChildren, withLeaves } from "../rows/columns/copy-type.ts";
 export { parseDecimal } from "../rows/columns/decimals.ts";
-export { concatBatches, reversed } from "../rows/columns/gather.ts";
-export { holdsIntegers, integersOf } from "../rows/columns/numbers.ts";
+export { concatBatches, concatColumns, reversed } from "../rows/columns/gather.ts";
+export { dataViewOf, holdsIntegers, indicesOf, integersOf } from "../rows/columns/numbers.ts";
 export { unscaledOf } from "../rows/columns/order.ts";
 export { type CellReader, cellReader, floatsOf, type Value } from "../rows/columns/read-values.ts";
 export { readableCells } from "../rows/columns/readable-values.ts";
+export { rowsWithBit } from "../rows/columns/rows.ts";
 export { toRecordBatch, toTable } from "../rows/columns/to-arrow.ts";
 export * from "../rows/columns/types.ts";
 export { uniteTypes } from "../rows/columns/unite.ts";

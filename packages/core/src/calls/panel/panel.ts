@@ -161,8 +161,10 @@ export class Panel {
       const { schema } = found.root;
       const shape = this.#ownShapes.get(schema) ?? inOwnZones(this.#shape, schema);
       this.#ownShapes.set(schema, shape);
+      // Rows in a shape of their own are cast to the panel's.
+      const keepsCodes = query.keepsCodes && shape === this.#shape;
       try {
-        return { member, found, shape, selected: await select(counting, found.root, own, shape) };
+        return { member, found, shape, selected: await select(counting, found.root, { ...own, keepsCodes }, shape) };
       } catch (error) {
         await relocate({ member, found }, error);
       }

@@ -1,6 +1,8 @@
 import type { Table } from "apache-arrow";
+import type { Frame } from "../../rows/codec/ipc-reader.ts";
 import { buffersUnder } from "../../rows/columns/held-memory.ts";
 import { toTable } from "../../rows/columns/to-arrow.ts";
+import type { GroupingSpec } from "../../rows/compute/aggregation.ts";
 import { Aggregation, columnsOf, pooledColumnsOf, specOf } from "../../rows/compute/aggregation.ts";
 import type { Query, Selected } from "../../rows/compute/query.ts";
 import { Totals } from "../../rows/compute/totals.ts";
@@ -22,7 +24,7 @@ export function aggregate(call: SymbolCall, options: AggregateOptions): Promise<
 
 /** With `orderedBy`, the rows come in runs that each ascend in that column, which `first` and `last` then go by. */
 export async function aggregateTable<S extends Selected>(
-  { pace, pool }: LibraryCall,
+  call: LibraryCall,
   options: AggregateOptions,
   select: (query: Query) => Promise<S>,
   orderedBy: string | null = null,
@@ -38,13 +40,24 @@ export async function aggregateTable<S extends Selected>(
   const others = options.columns?.filter((name) => !asked.values.some((value) => value.name === name)) ?? [];
   const columns = [...columnsOf(grouping), ...others];
   const selected = await select({ ...queryOf(options), columns, needsIndex: grouping.every !== undefined });
+  const { schema, batches } = (await groupRows(call, selected, grouping))!;
+  return { selected, table: toTable(schema.toArrow(), batches) };
+}
+
+/** With `maxGroups`, it gives up as soon as there are more. */
+export async function groupRows(
+  { pace, pool }: LibraryCall,
+  selected: Selected,
+  grouping: GroupingSpec,
+  maxGroups = Infinity,
+): Promise<Frame | undefined> {
   const aggregation = new Aggregation(selected, grouping);
   const totals = new Totals(aggregation);
   for await (const partial of selected.partials?.(grouping) ??
     partialsOfBatches(aggregation, selected, selected.batches, pace)) {
+    if (Math.max(partial.groups, totals.groups) > maxGroups) return undefined;
     await totals.merge(partial, pace);
     pool.reclaim(buffersUnder(pooledColumnsOf(partial)).keys());
   }
-  const { schema, batches } = await totals.finish(pace);
-  return { selected, table: toTable(schema.toArrow(), batches) };
+  return totals.finish(pace);
 }

@@ -1,12 +1,14 @@
 // Changes a column's type, exactly or not at all.
 import { DataType, List, Type } from "apache-arrow";
 import { firstWhere } from "../../base/lists.ts";
+import { fresh } from "../../base/memory.ts";
 import { formatIso, hasUnit, isInstant, nsPerTick } from "../../base/time/iso.ts";
 import { buildColumn, encodeDictionary, inParent, Unfit } from "./build.ts";
 import { type Column, isValid, nullColumn } from "./column.ts";
 import { gather } from "./gather.ts";
 import { indicesOf, integersOf } from "./numbers.ts";
 import { cellReader } from "./read-values.ts";
+import { takeAt } from "./rows.ts";
 import { Selection } from "./selection.ts";
 import { childFields, childTypes, isText, layoutOf, listSizeOf, sameType } from "./types.ts";
 import { Ticks } from "./write-fixed.ts";
@@ -57,6 +59,7 @@ export function decodeDictionary(column: Column): Column {
   if (!DataType.isDictionary(column.type)) return column;
   const dictionary = column.children[0]!;
   const indices = indicesOf(column);
+  if (column.nullCount === 0) return takeAt(dictionary, new Int32Array(indices), fresh);
   const rows = new Selection();
   for (let row = 0; row < column.length; row++) {
     if (isValid(column, row)) rows.add(0, indices[row]!);

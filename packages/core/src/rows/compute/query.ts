@@ -20,6 +20,8 @@ export interface Query {
   readonly needsIndex?: boolean;
   readonly windows: readonly RowWindow[];
   readonly columns?: readonly string[] | undefined;
+  /** Lets packed text come as a dictionary column, whatever the schema says. */
+  readonly keepsCodes?: boolean | undefined;
   /** Says that the consumer may stop soon, so that little is fetched ahead of it at first. */
   readonly mayStopEarly?: boolean | undefined;
 }

@@ -33,6 +33,10 @@ export class Totals {
     this.#keys = new GroupKeys([...aggregation.by.map(({ type }) => type), ...(aggregation.bars ? [START] : [])]);
   }
 
+  get groups(): number {
+    return this.#keys.size;
+  }
+
   /** Partials come in the order of their rows. So a sum of floats is the same, whichever threads made them. */
   async merge(partial: PartialAggregate, pace: Pace): Promise<void> {
     const { unreduced } = partial;

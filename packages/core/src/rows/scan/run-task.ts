@@ -63,7 +63,7 @@ async function run(input: TaskInput, workspace: Workspace): Promise<TaskOutput> 
   }
   if (countOf(rows) === 0) return {};
   if (steps === "match") return { matched: { rows, fetched } };
-  if (!aggregation) return { batch: await takeColumns(scan.columns, open, rows, workspace) };
+  if (!aggregation) return { batch: await takeColumns(scan, open, rows, workspace) };
   const onlyKey = liesInOneBar(scan, segment) ? segment.first : undefined;
   return { partial: await aggregateRows(aggregation, open, rows, workspace, onlyKey) };
 }
@@ -88,7 +88,7 @@ async function matching(predicate: Predicate, open: OpenColumn, rows: Rows, work
 }
 
 async function takeColumns(
-  names: readonly string[],
+  { columns: names, keepsCodes }: Scan,
   open: OpenColumn,
   rows: Rows,
   { allocate, pace }: Workspace,
@@ -97,7 +97,7 @@ async function takeColumns(
   for (let first = 0; first < names.length; first += COLUMNS_AT_ONCE) {
     for (const reader of await all(names.slice(first, first + COLUMNS_AT_ONCE).map((name) => open(name, rows)))) {
       if (reader.packed || rows.picks) await pace.before(countOf(rows) * COST.key);
-      columns.push(reader.read(rows, allocate));
+      columns.push(reader[keepsCodes ? "readAsStored" : "read"](rows, allocate));
     }
   }
   return { rows: countOf(rows), columns: withOwnMemory(columns, allocate) };

@@ -14,6 +14,7 @@ export interface Scan extends TableShape {
   readonly where?: FilterNode | undefined;
   /** The columns to give, unless there is a grouping. */
   readonly columns: readonly string[];
+  readonly keepsCodes?: boolean | undefined;
   readonly grouping?: GroupingSpec | undefined;
 }
 

@@ -38,6 +38,7 @@ export async function select(
     compute,
     where,
     columns: shape.schema.names,
+    keepsCodes: query.keepsCodes,
   });
   // A filter that does not fit the table fails here, before anything is fetched.
   bind(scan);
