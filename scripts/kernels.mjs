@@ -8,6 +8,7 @@ const MODULES = {
   // 448 pages hold all the regions of memory.ts.
   KERNELS: "index.ts --initialMemory 448 --maximumMemory 448",
   INTERNER: "interner.ts --initialMemory 4",
+  SPELLER: "speller.ts --initialMemory 64",
 };
 
 async function compiled(args) {

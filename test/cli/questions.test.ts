@@ -103,13 +103,16 @@ test("sql names panels and old versions", async () => {
   const { ok, refused } = await withTrades();
   await ok("snapshot create before");
   await ok("write px/a -", "price\n7\n");
-  const rowsOf = async (table, ...flags) => Number((await ok(["sql", `select count(*) from ${table}`, ...flags])).split("\n")[1]);
+  const rowsOf = async (table, ...flags) =>
+    Number((await ok(["sql", `select count(*) from ${table}`, ...flags])).split("\n")[1]);
   const [was, others] = [await rowsOf('"px/a"', "--as-of", "0"), await rowsOf('"px/b"')];
   expect(await rowsOf("a", "--table", "a=px/a")).toBe(1);
   expect(await rowsOf('"px/a"', "--table-as-of", "px/a=0")).toBe(was);
   expect(await rowsOf("px", "--panel", "px=px/", "--table-as-of", "px=snapshot:before")).toBe(was + others);
   expect(await rowsOf("a, b", "--table", "a=px/a", "--table", "b=px/b", "--table-as-of", "a=0")).toBe(was * others);
-  expect(await refused(["sql", "from a", "--table", "a=px/a", "--panel", "a=px/"], undefined, 2)).toMatch("defined twice");
+  expect(await refused(["sql", "from a", "--table", "a=px/a", "--panel", "a=px/"], undefined, 2)).toMatch(
+    "defined twice",
+  );
   expect(await refused(["sql", "from a", "--table", "px/a"], undefined, 2)).toMatch("then =");
 });
 

@@ -11,7 +11,8 @@ export async function read(content, options = {}) {
   const file = await openFile(bytes(content), options);
   try {
     let text = `${file.schema.fields.map(({ type }) => typeName(type)).join(" ")}\n`;
-    for await (const chunk of render("csv", { schema: file.schema, batches: file }, { exactText: true })) text += chunk;
+    for await (const chunk of render("csv", { schema: file.schema, batches: file }, { exactText: true }))
+      text += Buffer.from(chunk);
     return text;
   } finally {
     await file.close();

@@ -36,6 +36,7 @@ const PYTHON_PACKAGES = {
 };
 const HAS_PACKAGES = `import importlib.util as u; assert all(map(u.find_spec, ${JSON.stringify(Object.values(PYTHON_PACKAGES))}))`;
 export const findPython = () => findOrInstall("python3", ["-c", HAS_PACKAGES], "python", Object.keys(PYTHON_PACKAGES));
+export const findPolars = () => findOrInstall("python3", ["-c", "import polars"], "polars", ["polars"]);
 export const findSeaweed = () => findOrInstall("weed", ["version"], "seaweedfs", ["seaweedfs"]);
 export const findGarage = () => findOrInstall("garage", ["--version"], "garage", ["garage"]);
 

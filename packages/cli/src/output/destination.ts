@@ -10,6 +10,9 @@ import type { Context } from "../context.ts";
 
 type Chunks = AsyncIterable<string | Uint8Array> | Iterable<string>;
 
+/** The next chunks are made while these are written. */
+const AHEAD_BYTES = 8 * 2 ** 20;
+
 export async function toStandardOutput(chunks: Chunks, { progress, signal }: Context): Promise<void> {
   for await (const chunk of chunks) {
     throwIfAborted(signal);
@@ -27,7 +30,12 @@ export async function toFile(path: string, chunks: Chunks, signal: AbortSignal):
   try {
     // A device or a pipe must not be replaced.
     if (existing && !existing.isFile()) return await pipeline(chunks, createWriteStream(target), { signal });
-    const file = createWriteStream(temporary, { flags: "wx", flush: true, ...(existing && { mode: existing.mode }) });
+    const file = createWriteStream(temporary, {
+      flags: "wx",
+      flush: true,
+      highWaterMark: AHEAD_BYTES,
+      ...(existing && { mode: existing.mode }),
+    });
     await pipeline(chunks, file, { signal });
     await rename(temporary, target);
   } catch (error) {

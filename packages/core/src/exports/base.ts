@@ -2,7 +2,7 @@
 export { abortable } from "../base/async/abortable.ts";
 export { backOff } from "../base/async/back-off.ts";
 export { ByteBudget } from "../base/async/byte-budget.ts";
-export { all, collect, mapLimited, prefetch } from "../base/async/fan-out.ts";
+export { all, awaitedLater, collect, mapLimited, prefetch } from "../base/async/fan-out.ts";
 export type { Cache, CacheKey, CacheOptions } from "../base/cache.ts";
 export * from "../base/errors.ts";
 export { type Hint, option, say, see, type Text } from "../base/hints.ts";

@@ -5,6 +5,7 @@ import { DAY_MS, instantsAt, isRealOffset, parseOffset, startOfDay, type Zone, z
 export const NS_PER_MS = 1_000_000n;
 export const NS_PER_DAY = BigInt(DAY_MS) * NS_PER_MS;
 const NS_PER_SECOND = 1_000_000_000n;
+const NS_BY_UNIT = [NS_PER_SECOND, NS_PER_MS, 1000n, 1n];
 
 const ISO =
   /^(\d{4}|[+-]\d{6})(?:-(\d\d)(?:-(\d\d)(?:[Tt ](\d\d)(?::(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?)? ?([Zz]|[+-]\d\d(?::?\d\d)?)?)?)?)?$/;
@@ -64,7 +65,7 @@ export function hasUnit(type: DataType): boolean {
 export function nsPerTick(type: DataType): bigint {
   if (DataType.isDate(type)) return type.unit === DateUnit.DAY ? NS_PER_DAY : NS_PER_MS;
   const isScaled = DataType.isTimestamp(type) || DataType.isTime(type) || DataType.isDuration(type);
-  return isScaled ? NS_PER_SECOND / 1000n ** BigInt(type.unit) : 1n;
+  return isScaled ? NS_BY_UNIT[type.unit]! : 1n;
 }
 
 export function zoneNameOf(type: DataType): string | undefined {
@@ -79,6 +80,15 @@ export function ceilDiv(a: bigint, b: bigint): bigint {
   return -floorDiv(-a, b);
 }
 
+/** ISO 8601 has no seconds in an offset, and local mean times do. Those times are given in UTC. */
+export function isoOffsetMs(zone: Zone, instantMs: number): number {
+  const offsetMs = zone(instantMs);
+  return offsetMs % 60_000 === 0 ? offsetMs : 0;
+}
+
+/** Times that follow each other tend to be of one day, and spelling a date is slow. */
+let lastDay = { days: Number.NaN, text: "" };
+
 /** A timestamp or a date as text that reads back to the same value: in its zone, with the offset, if it has one. */
 export function formatIso(ticks: bigint, type: DataType): string {
   const ns = ticks * nsPerTick(type);
@@ -86,13 +96,28 @@ export function formatIso(ticks: bigint, type: DataType): string {
   const instantMs = Number(seconds) * 1000;
   if (Math.abs(instantMs) > 8.64e15 - DAY_MS) return String(ticks);
   const zoneName = zoneNameOf(type);
-  let offsetMs = zoneNamed(zoneName)(instantMs);
-  // ISO 8601 has no seconds in an offset, and local mean times do.
-  if (offsetMs % 60_000 !== 0) offsetMs = 0;
-  const wall = new Date(instantMs + offsetMs).toISOString().slice(0, -5);
-  if (DataType.isDate(type) && ns % NS_PER_DAY === 0n) return wall.slice(0, -9);
-  const fraction = `.${String(ns - seconds * NS_PER_SECOND).padStart(9, "0")}`.replace(/\.?(000)+$/, "");
-  if (!zoneName) return wall + fraction;
-  const offset = new Date(Math.abs(offsetMs)).toISOString().slice(11, 16);
-  return wall + fraction + (offsetMs === 0 ? "Z" : offsetMs < 0 ? `-${offset}` : `+${offset}`);
+  const offsetMs = isoOffsetMs(zoneNamed(zoneName), instantMs);
+  const days = Math.floor((instantMs + offsetMs) / DAY_MS);
+  if (days !== lastDay.days) lastDay = { days, text: new Date(days * DAY_MS).toISOString().slice(0, -14) };
+  if (DataType.isDate(type) && ns % NS_PER_DAY === 0n) return lastDay.text;
+  const ofDay = (instantMs + offsetMs - days * DAY_MS) / 1000;
+  const clock = `${hoursAndMinutes(Math.floor(ofDay / 60))}:${padded(ofDay % 60, 2)}`;
+  const wall = `${lastDay.text}T${clock}${fractionOf(Number(ns - seconds * NS_PER_SECOND))}`;
+  if (!zoneName) return wall;
+  return offsetMs === 0
+    ? `${wall}Z`
+    : `${wall}${offsetMs < 0 ? "-" : "+"}${hoursAndMinutes(Math.abs(offsetMs) / 60_000)}`;
+}
+
+function padded(value: number, digits: number): string {
+  return String(value).padStart(digits, "0");
+}
+
+function hoursAndMinutes(minutes: number): string {
+  return `${padded(Math.floor(minutes / 60), 2)}:${padded(minutes % 60, 2)}`;
+}
+
+function fractionOf(ns: number): string {
+  if (ns === 0) return "";
+  return `.${ns % 1000 ? padded(ns, 9) : ns % 1e6 ? padded(ns / 1000, 6) : padded(ns / 1e6, 3)}`;
 }

@@ -40,7 +40,7 @@ function asJson(value: Value): Value {
 
 /** The double with the fewest digits that rounds to this Float32. */
 function shortestSingle(value: number): number {
-  for (let digits = 1; digits < 9 && Number.isFinite(value) && value !== 0; digits++) {
+  for (let digits = 1; digits <= 9 && Number.isFinite(value) && value !== 0; digits++) {
     if (Math.fround(Number(value.toPrecision(digits))) === value) return Number(value.toPrecision(digits));
   }
   return value;
