@@ -1,8 +1,9 @@
-// Bundles the private packages into dist/, as JavaScript and as types. Third-party packages stay outside.
+// Bundles the private packages into dist/, as JavaScript and as types. Third-party packages stay outside the
+// library.
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { chmodSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
 import { build } from "esbuild";
 import { rollup } from "rollup";
 import { dts } from "rollup-plugin-dts";
@@ -25,12 +26,7 @@ for (const file of coreFiles.sort()) core.update(readFileSync(join("packages/cor
 
 rmSync("dist", { recursive: true, force: true });
 
-await build({
-  entryPoints: {
-    ...libraries,
-    firn: "packages/cli/src/main.ts",
-    "firn-worker": "packages/core/src/rows/scan/worker.ts",
-  },
+const options = {
   outdir: "dist",
   bundle: true,
   // The entries must share one FirnError, and the S3 backend must load only when it is used.
@@ -38,10 +34,26 @@ await build({
   format: "esm",
   platform: "node",
   target: "node20",
-  external,
   define: { FIRN_VERSION: JSON.stringify(manifest.version), FIRN_CORE_HASH: JSON.stringify(core.digest("hex")) },
   logLevel: "warning",
+};
+await build({ ...options, entryPoints: libraries, external });
+
+// The command and the workers start often, and share no object with a user's program. So they hold the packages that
+// every start needs, which as some 150 files would take as long to load as all the rest.
+const BUNDLED = ["apache-arrow", "flatbuffers", "p-limit", "tinyqueue"];
+const { metafile } = await build({
+  ...options,
+  entryPoints: { firn: "packages/cli/src/main.ts", "firn-worker": "packages/core/src/rows/scan/worker.ts" },
+  chunkNames: "firn-[name]-[hash]",
+  external: external.filter((name) => !BUNDLED.includes(name)),
+  mainFields: ["module", "main"],
+  metafile: true,
 });
+for (const folder of new Set(Object.keys(metafile.inputs).map((path) => /.*node_modules\/[^/]+/.exec(path)?.[0]))) {
+  for (const file of folder ? readdirSync(folder).filter((name) => /^(licen[cs]e|notice)/i.test(name)) : [])
+    cpSync(join(folder, file), join("dist/licenses", basename(folder), file));
+}
 chmodSync("dist/firn.js", 0o755);
 
 // Given the source, the plugin would compile each package many times over, so one run of the compiler goes first.

@@ -3,7 +3,7 @@ import { open } from "node:fs/promises";
 import { pipeline, Readable } from "node:stream";
 import { isUint8Array } from "node:util/types";
 import { createGunzip } from "node:zlib";
-import { abortable, FirnError, invalid, messageOf, show, throwIfAborted } from "@firn/core/base";
+import { abortable, FirnError, invalid, messageOf, prefetch, show, throwIfAborted } from "@firn/core/base";
 import { asBuffer } from "@firn/core/columns";
 import { type RandomAccess, readAt, Spool } from "./random-access.ts";
 import type { Reading } from "./reading.ts";
@@ -108,8 +108,10 @@ export async function bytesOf(source: FileSource, reading: Reading): Promise<Byt
   }
 }
 
-async function* inOrder({ read, size }: RandomAccess): AsyncGenerator<Uint8Array> {
-  for (let at = 0; at < size; at += READ_BYTES) yield await read(at, Math.min(READ_BYTES, size - at));
+function inOrder({ read, size }: RandomAccess): AsyncGenerator<Uint8Array> {
+  const starts = Array.from({ length: Math.ceil(size / READ_BYTES) }, (_, at) => at * READ_BYTES);
+  const lengthAt = (start: number): number => Math.min(READ_BYTES, size - start);
+  return prefetch(starts, 2 * READ_BYTES, lengthAt, (start) => read(start, lengthAt(start)));
 }
 
 const CAUSES: Record<string, string> = {

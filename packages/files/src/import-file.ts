@@ -29,9 +29,7 @@ import { Descent } from "./descent.ts";
 import { openFileFor } from "./open-file.ts";
 import { FILE_OPTIONS, fileOptionsIn } from "./options.ts";
 import { fold, type Target, withValue } from "./reading.ts";
-import type { DataFile, FileOptions, FileSource, Guess } from "./types.ts";
-
-export const MODES = ["write", "append", "update", "upsert"] as const;
+import { type DataFile, type FileOptions, type FileSource, type Guess, MODES } from "./types.ts";
 
 export interface ImportOptions extends FileOptions, UpdateOptions, UpsertOptions {
   /** The call that takes the rows. By default `"write"`. */

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { type FileHandle, open, unlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { FirnError, invalid, messageOf } from "@firn/core/base";
+import { awaitedLater, FirnError, invalid, messageOf } from "@firn/core/base";
 import type { Reading } from "./reading.ts";
 
 export interface RandomAccess {
@@ -22,11 +22,16 @@ export async function readAt(file: FileHandle, offset: number, length: number): 
 }
 
 const MEMORY_BYTES = 16 * 2 ** 20;
+/** Past that, it writes this many at a time, while the next are made. */
+const WRITE_BYTES = 2 ** 21;
 
 /** Keeps bytes to be read again: in memory while they are few, and then in a temporary file. */
 export class Spool implements RandomAccess {
   size = 0;
   #held: Buffer[] = [];
+  #sizeWritten = 0;
+  /** The file, once all that was handed to it is written. */
+  #written: Promise<FileHandle> | undefined;
   #file: FileHandle | undefined;
 
   constructor(reading: Reading) {
@@ -35,13 +40,32 @@ export class Spool implements RandomAccess {
 
   async close(): Promise<void> {
     this.#held = [];
+    await Promise.allSettled([this.#written]);
     await this.#file?.close();
   }
 
   async append(bytes: Buffer): Promise<void> {
     this.#held.push(bytes);
     this.size += bytes.length;
-    if (this.size <= MEMORY_BYTES) return;
+    if (this.size <= MEMORY_BYTES || this.size - this.#sizeWritten < WRITE_BYTES) return;
+    await this.#written;
+    this.#startWriting();
+  }
+
+  async read(offset: number, length: number): Promise<Buffer> {
+    if (this.#written && this.#held.length > 0) this.#startWriting();
+    if (this.#written) return readAt(await this.#written, offset, length);
+    if (this.#held.length !== 1) this.#held = [Buffer.concat(this.#held)];
+    return this.#held[0]!.subarray(offset, offset + length);
+  }
+
+  #startWriting(): void {
+    this.#sizeWritten = this.size;
+    this.#written = awaitedLater(this.#write(this.#written, Buffer.concat(this.#held.splice(0))));
+  }
+
+  async #write(earlier: Promise<FileHandle> | undefined, bytes: Buffer): Promise<FileHandle> {
+    await earlier;
     try {
       if (!this.#file) {
         const path = join(tmpdir(), `firn-${randomUUID()}`);
@@ -49,17 +73,12 @@ export class Spool implements RandomAccess {
         // It now goes when it is closed, however the process ends.
         await unlink(path);
       }
-      for (const each of this.#held.splice(0)) await this.#file.appendFile(each);
+      for (let done = 0; done < bytes.length; ) done += (await this.#file.write(bytes, done)).bytesWritten;
+      return this.#file;
     } catch (cause) {
       const problem = messageOf(cause).split(",")[0];
       const message = `A temporary file cannot be written (${problem}). Free some space, or set TMPDIR.`;
       throw new FirnError("E_STORAGE", message, { cause });
     }
-  }
-
-  async read(offset: number, length: number): Promise<Buffer> {
-    if (this.#file) return readAt(this.#file, offset, length);
-    if (this.#held.length !== 1) this.#held = [Buffer.concat(this.#held)];
-    return this.#held[0]!.subarray(offset, offset + length);
   }
 }

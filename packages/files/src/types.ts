@@ -2,6 +2,7 @@ import type { LongCallOptions } from "@firn/core";
 import type { Batch, TableSchema } from "@firn/core/columns";
 import type { RecordBatch, Schema } from "apache-arrow";
 
+export const MODES = ["write", "append", "update", "upsert"] as const;
 export const FILE_FORMATS = ["csv", "json", "jsonl", "parquet", "arrow", "xlsx"] as const;
 /** Times that are written as a count. */
 export const COUNT_WORDS = ["epoch-s", "epoch-ms", "epoch-us", "epoch-ns", "excel-date"] as const;

@@ -1,6 +1,6 @@
 // The flags that override what is worked out from a file. Each is the option of the same name.
 
-import { DATE_ORDERS, FILE_FORMATS, REPEATED_HOURS, TYPE_WORDS } from "@firn/files";
+import { DATE_ORDERS, FILE_FORMATS, REPEATED_HOURS, TYPE_WORDS } from "@firn/files/words";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { count, gathering, itemsIn, names } from "../flags.ts";
 

@@ -1,15 +1,16 @@
 // The commands that take a file.
 
 import { printable } from "@firn/core/base";
-import { readArrow } from "@firn/core/columns";
-import { type Load, MODES } from "@firn/files";
+import { LineWriter, readArrow } from "@firn/core/columns";
+import type { Load } from "@firn/files";
+import { MODES } from "@firn/files/words";
 import type { Table } from "apache-arrow";
 import { Option } from "commander";
 import type { Context } from "../context.ts";
 import { names } from "../flags.ts";
 import { columnLines, columnsOf } from "../output/description.ts";
 import { toStandardOutput } from "../output/destination.ts";
-import { jsonLine } from "../output/formats.ts";
+import { jsonLines } from "../output/line-formats.ts";
 import { aligned, counted, jsonText, print } from "../output/print.ts";
 import { tableLines } from "../output/table.ts";
 import type { Commands } from "./commands.ts";
@@ -115,9 +116,9 @@ async function rehearse(context: Context, loading: Load): Promise<void> {
 }
 
 function jsonReport(summary: object, first: Table): string {
-  const rows = readArrow(first)!.batches.flatMap((batch) =>
-    Array.from({ length: batch.rows }, (_, row) => jsonLine(batch, first.schema.names as string[])(row)),
-  );
+  const writer = new LineWriter(jsonLines(first.schema.names as string[]));
+  const chunks = readArrow(first)!.batches.flatMap((batch) => [...writer.chunksOf(batch)]);
+  const rows = Buffer.concat(chunks).toString().split("\n").slice(0, -1);
   // The rows are spliced in as text, since their integers may not fit a double.
   return `${jsonText(summary, 2).slice(0, -2)},\n  "firstRows": [${rows.map((row) => `\n    ${row}`).join()}\n  ]\n}`;
 }

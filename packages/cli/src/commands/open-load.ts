@@ -1,16 +1,8 @@
 // From a loading command's flags to a file that is ready to be stored.
 import { hasCode } from "@firn/core/base";
 import { lookUp } from "@firn/core/calls";
-import {
-  type FileOptions,
-  type FileSource,
-  fileOptionsIn,
-  type Guess,
-  type ImportOptions,
-  Load,
-  type MODES,
-  typed,
-} from "@firn/files";
+import type { FileOptions, FileSource, Guess, ImportOptions, Load, MODES } from "@firn/files";
+import { typed } from "@firn/files/words";
 import type { Library } from "@firn/firndb";
 import type { Context } from "../context.ts";
 import { flagFor } from "../terms.ts";
@@ -52,6 +44,7 @@ export async function openLoad(
   source: FileSource,
   flags: LoadFlags,
 ): Promise<Load> {
+  const files = await import("@firn/files");
   const { sort, on, partial, create, allowEmpty } = flags;
   const index = flags.index === false ? null : flags.index;
   // Of a folder's files, the progress line counts how many are done.
@@ -60,7 +53,7 @@ export async function openLoad(
     ? await context.withSymbol(symbol, (opened) => lookUp(opened, symbol, callOptions))
     : undefined;
   const options: ImportOptions = {
-    ...fileOptionsIn({ ...flags, index }),
+    ...files.fileOptionsIn({ ...flags, index }),
     index,
     sort,
     on,
@@ -72,7 +65,7 @@ export async function openLoad(
     mode: operation === "stage" ? "append" : operation,
     ...callOptions,
   };
-  const loading = await Load.open(library, symbol, source, options);
+  const loading = await files.Load.open(library, symbol, source, options);
   if (!sort || typeof (index === undefined ? loading.stored?.index : index) === "string") return loading;
   await loading.file.close();
   return context.refuse("--sort needs --index");

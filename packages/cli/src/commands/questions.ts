@@ -14,7 +14,6 @@ import {
 } from "@firn/core/columns";
 import { parseTime } from "@firn/core/time";
 import type { Diff, Difference, Side } from "@firn/firndb";
-import { sql } from "@firn/sql";
 import { Field, Schema, Utf8 } from "apache-arrow";
 import { InvalidArgumentError } from "commander";
 import type { Context } from "../context.ts";
@@ -81,6 +80,7 @@ async function query(
     params: flags.param ?? flags.number,
     ...context.callOptions,
   };
+  const { sql } = await import("@firn/sql");
   await print(await sql(await context.library(), text!, options));
 }
 

@@ -2,10 +2,10 @@
 import { greatest, printable, quote } from "@firn/core/base";
 import { type Frame, readableCells } from "@firn/core/columns";
 import type { ColumnDifference } from "@firn/firndb";
-import stringWidth from "string-width";
 import { cellText, isNumeric } from "./cells.ts";
 import { type Colour, paint } from "./colour.ts";
 import { counted, padded } from "./print.ts";
+import { stringWidth } from "./width.ts";
 
 type Cells = readonly (string | null)[];
 

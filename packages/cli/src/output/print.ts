@@ -1,6 +1,6 @@
 // Reports on standard output.
 import { greatest, printable } from "@firn/core/base";
-import stringWidth from "string-width";
+import { stringWidth } from "./width.ts";
 
 export function print(line: string): void {
   process.stdout.write(`${line}\n`);
@@ -32,8 +32,8 @@ export function aligned(rows: readonly (readonly string[])[], rightAligned: read
   );
 }
 
-export function padded(text: string, width: number, toRight: boolean): string {
-  const space = " ".repeat(Math.max(width - stringWidth(text), 0));
+export function padded(text: string, width: number, toRight: boolean, own = stringWidth(text)): string {
+  const space = " ".repeat(Math.max(width - own, 0));
   return toRight ? space + text : text + space;
 }
 

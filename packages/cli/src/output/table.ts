@@ -1,10 +1,10 @@
 // Rows as an aligned table.
-import { printable } from "@firn/core/base";
+import { greatest, printable } from "@firn/core/base";
 import { readArrow, readableCells } from "@firn/core/columns";
-import stringWidth from "string-width";
 import { cellText, isNumeric, type Rows } from "./cells.ts";
 import { paint } from "./colour.ts";
 import { counted, cutTo, padded } from "./print.ts";
+import { stringWidth } from "./width.ts";
 
 /** A table that is cut to fit a screen. */
 export interface Preview {
@@ -57,7 +57,7 @@ class Grid {
   readonly #isNumeric: boolean[];
   readonly #isStyled: boolean;
   readonly #screen: number | undefined;
-  readonly #widths: number[];
+  #widths: number[];
   /** The most characters from a number's point to its end. */
   readonly #fractions: number[];
   #hasHeader = false;
@@ -74,20 +74,32 @@ class Grid {
   /** An empty row stands for those that are left out. */
   lines(rows: readonly (readonly string[])[]): string {
     const fraction = (cell: string): number => (cell.includes(".") ? cell.length - cell.indexOf(".") : 0);
-    for (const row of rows)
-      for (const [at, cell] of row.entries())
-        if (this.#isNumeric[at]) this.#fractions[at] = Math.max(this.#fractions[at]!, fraction(cell));
+    for (const at of this.#names.keys())
+      for (const row of this.#isNumeric[at] ? rows : [])
+        this.#fractions[at] = Math.max(this.#fractions[at]!, fraction(row[at] ?? ""));
     const cells = [this.#names, ...rows].map((row, position) =>
       row.map((cell, at) =>
         this.#isNumeric[at] && position > 0 ? cell + " ".repeat(this.#fractions[at]! - fraction(cell)) : cell,
       ),
     );
-    for (const row of cells)
-      for (const [at, cell] of row.entries()) this.#widths[at] = Math.max(this.#widths[at]!, stringWidth(cell));
+    const measured = cells.map((row) => row.map(stringWidth));
+    this.#widths = this.#widths.map((width, at) =>
+      Math.max(
+        width,
+        greatest(measured, (row) => row[at] ?? 0),
+      ),
+    );
     const widths = this.#fitted();
-    const [header, ...lines] = cells.map((row) => {
-      const parts = widths.map((width, at) => padded(cutTo(row[at] ?? "·", width), width, this.#isNumeric[at]!));
-      return [...parts, ...(this.shown < this.#names.length ? [CUT] : [])].join(GAP).trimEnd();
+    const more = this.shown < this.#names.length ? GAP + CUT : "";
+    const [header, ...lines] = cells.map((row, position) => {
+      const parts = widths.map((width, at) => {
+        const own = measured[position]![at] ?? Number.POSITIVE_INFINITY;
+        const toRight = this.#isNumeric[at]!;
+        return own <= width
+          ? padded(row[at]!, width, toRight, own)
+          : padded(cutTo(row[at] ?? "·", width), width, toRight);
+      });
+      return (parts.join(GAP) + more).trimEnd();
     });
     if (!this.#hasHeader) lines.unshift(this.#isStyled ? paint("bold", header!) : header!);
     this.#hasHeader = true;

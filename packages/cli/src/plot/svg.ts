@@ -1,5 +1,5 @@
 import { printable } from "@firn/core/base";
-import stringWidth from "string-width";
+import { stringWidth } from "../output/width.ts";
 import { heightOf, indexTicks, valueTicks } from "./axes.ts";
 import type { Chart } from "./chart.ts";
 

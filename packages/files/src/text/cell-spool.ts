@@ -3,17 +3,16 @@ import { firstWhere, prefetch } from "@firn/core/base";
 import { Spool } from "../random-access.ts";
 import type { Reading } from "../reading.ts";
 import type { Cell } from "./cells.ts";
-import type { PlainNumbers } from "./plain-numbers.ts";
+import { type JoinedCells, joined, separated } from "./joined-cells.ts";
+import { type PlainNumbers, spelledOut } from "./plain-numbers.ts";
 
-export type Spooled = readonly Cell[] | PlainNumbers;
+export type Spooled = readonly Cell[] | JoinedCells | PlainNumbers;
 
 export interface SpooledChunk {
   readonly columns: readonly Spooled[];
   readonly firstRow: number;
   readonly rows: number;
 }
-
-const JOINT = "`";
 
 /** The cells of a text file, by chunk and column, and the line of each row. */
 export class CellSpool {
@@ -27,13 +26,13 @@ export class CellSpool {
     this.#spool = new Spool(reading);
   }
 
-  async add(columns: readonly Spooled[], lines: readonly number[]): Promise<void> {
+  async add(columns: readonly (readonly Cell[] | PlainNumbers)[], lines: readonly number[]): Promise<void> {
     for (let at = 0; at < lines.length; at++) {
       if (at > 0 && lines[at] === lines[at - 1]! + 1) continue;
       this.#jumps[0].push(this.rows + at);
       this.#jumps[1].push(lines[at]!);
     }
-    const bytes = serialize(columns.map(packed));
+    const bytes = serialize(columns.map((cells) => ("scales" in cells ? cells : joined(cells))));
     this.#chunks.push({ offset: this.#spool.size, length: bytes.length, firstRow: this.rows, rows: lines.length });
     this.rows += lines.length;
     await this.#spool.append(bytes);
@@ -52,20 +51,10 @@ export class CellSpool {
       bytes: await this.#spool.read(chunk.offset, chunk.length),
     });
     for await (const { bytes, firstRow, rows } of prefetch(chunks, 2 ** 20, ({ length }) => length, read))
-      yield { columns: deserialize(bytes).map(unpacked), firstRow, rows };
+      yield { columns: deserialize(bytes), firstRow, rows };
   }
 }
 
-/** One long string is written and read several times quicker than many short ones. */
-function packed(cells: Spooled): string | Spooled {
-  if ("scales" in cells || cells.length === 0 || cells.some((cell) => cell === "" || cell?.includes(JOINT)))
-    return cells;
-  return cells.join(JOINT);
-}
-
-function unpacked(column: string | Spooled): Spooled {
-  if (typeof column !== "string") return column;
-  const cells: Cell[] = column.split(JOINT);
-  for (let row = 0; row < cells.length; row++) if (cells[row] === "") cells[row] = null;
-  return cells;
+export function cellsOf(column: Spooled): readonly Cell[] {
+  return "scales" in column ? spelledOut(column) : "offsets" in column ? separated(column) : column;
 }

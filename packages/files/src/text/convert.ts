@@ -20,9 +20,11 @@ import { JsonNumber, type JsonValue, parseJson } from "../json/values.ts";
 import { epochNs, serialAsIso } from "../times/counts.ts";
 import { exactly, InstantParser } from "../times/instants.ts";
 import type { CountWord, DateOrder, DecimalMark, FileOptions } from "../types.ts";
-import { BOOLEAN, type Cell, type Dialect, fail, nullTest, Problem, refusal } from "./cells.ts";
+import { cellsOf, type Spooled } from "./cell-spool.ts";
+import { BOOLEAN, type Dialect, fail, nullTest, Problem, refusal } from "./cells.ts";
+import { asciiColumn, type JoinedCells } from "./joined-cells.ts";
 import { fitsDouble, parseNumeral, splitScaled } from "./numbers.ts";
-import { cellsOf, NULL_WORD, type PlainNumbers } from "./plain-numbers.ts";
+import { NULL_WORD, type PlainNumbers } from "./plain-numbers.ts";
 
 export interface Conversion extends Dialect {
   readonly type: DataType;
@@ -66,8 +68,11 @@ export class Converter {
   }
 
   /** Fails with the line of the first cell that the type cannot hold. */
-  convert(given: readonly Cell[] | PlainNumbers, { firstRow, rows, lineOf }: Place): Column {
-    const direct = "scales" in given && given.scales.length === rows && this.#directly(given);
+  convert(given: Spooled, { firstRow, rows, lineOf }: Place): Column {
+    const direct =
+      "scales" in given
+        ? given.scales.length === rows && this.#directly(given)
+        : "offsets" in given && given.offsets.length === rows + 1 && this.#asWritten(given);
     if (direct) return direct;
     const { type, isGuarded } = this.#conversion;
     const keepsText = isText(valueType(type));
@@ -76,8 +81,7 @@ export class Converter {
     const hasGuards = keepsText && isGuarded && written.some((cell) => cell?.charCodeAt(0) === 39);
     const cells = hasGuards ? written.map((cell) => cell && unguarded(cell)) : written;
     const nulls = new Set(this.#options.nulls);
-    if (keepsText && nulls.size === 0 && cells.length === rows)
-      return asciiColumn(type, cells) ?? buildColumn(type, cells);
+    if (keepsText && nulls.size === 0 && cells.length === rows) return buildColumn(type, cells);
     const values = new Array<unknown>(rows);
     let row = 0;
     try {
@@ -107,6 +111,14 @@ export class Converter {
     return this.instants ? new Ticks(this.#parse(text, row) as bigint) : this.#parse(text, row);
   }
 
+  #asWritten(cells: JoinedCells): Column | undefined {
+    const { type, isGuarded } = this.#conversion;
+    if (!DataType.isUtf8(type) || this.#options.nulls?.length) return undefined;
+    const { text, offsets } = cells;
+    const mayHaveGuards = isGuarded && text.includes("'") && offsets.some((start) => text[start] === "'");
+    return mayHaveGuards ? undefined : asciiColumn(type, cells);
+  }
+
   #directly({ values, scales, mark }: PlainNumbers): Column | undefined {
     const { type, mark: own = "." } = this.#conversion;
     const isDouble = DataType.isFloat(type) && (mark === "" || mark === own);
@@ -119,21 +131,6 @@ export class Converter {
     }
     return makeColumn(type, scales.length, { values: new Uint8Array(stored.buffer), validity });
   }
-}
-
-/** In ASCII, a text's length is that of its bytes, so all the cells can be written at once. */
-function asciiColumn(type: DataType, cells: readonly Cell[]): Column | undefined {
-  if (!DataType.isUtf8(type)) return undefined;
-  const joined = cells.join("");
-  const values = new TextEncoder().encode(joined);
-  if (values.length !== joined.length) return undefined;
-  const offsets = new Int32Array(cells.length + 1);
-  const validity = new Uint8Array((cells.length + 7) >> 3);
-  for (let row = 0; row < cells.length; row++) {
-    offsets[row + 1] = offsets[row]! + (cells[row]?.length ?? 0);
-    if (cells[row] !== null) validity[row >> 3]! |= 1 << (row & 7);
-  }
-  return makeColumn(type, cells.length, { values, offsets, validity });
 }
 
 function parserFor(conversion: Conversion, options: FileOptions, instants?: InstantParser): Parser {

@@ -76,9 +76,7 @@ export function plainNumbersIn(
   };
 }
 
-export function cellsOf(column: readonly Cell[] | PlainNumbers): readonly Cell[] {
-  if (!("scales" in column)) return column;
-  const { values, scales, mark, nullWord } = column;
+export function spelledOut({ values, scales, mark, nullWord }: PlainNumbers): readonly Cell[] {
   return Array.from(values, (value, row) => {
     if (scales[row] === NULL) return null;
     if (scales[row] === NULL_WORD) return nullWord!;

@@ -117,12 +117,13 @@ class Moments extends Kind {
   digits = 0;
   withOffset: Spot | undefined;
   withoutOffset: Spot | undefined;
-  #last = "";
-  #clockAt = 0;
+  /** The last value of each length that has a clock. */
+  readonly #last = new Map<number, { readonly text: string; readonly clockAt: number }>();
 
-  /** A time that differs from the last one only in the digits of its clock shows nothing new. */
+  /** A time that differs from an earlier one only in the digits of its clock shows nothing new. */
   addAlike(text: string): boolean {
-    const isNothingNew = this.#clockAt > 0 && isAlike(text, this.#last, this.#clockAt, text.length);
+    const last = this.#last.get(text.length);
+    const isNothingNew = last !== undefined && isAlike(text, last.text, last.clockAt, text.length);
     if (isNothingNew) this.count++;
     return isNothingNew;
   }
@@ -139,7 +140,8 @@ class Moments extends Kind {
         if (!this.misfit[order] && Number.isNaN(wallMsOf(moment, order, 2000))) this.misfit[order] = { line, text };
       if (orders ? parts[0] !== parts[2] : parts[0] !== parts[1] || hasShortYear) this.twofold ??= { line, text };
     }
-    [this.#last, this.#clockAt] = [text, text.indexOf(":")];
+    const clockAt = text.indexOf(":");
+    if (clockAt > 0) this.#last.set(text.length, { text, clockAt });
     if (hasShortYear) this.shortYear ??= { line, text };
     if (clock) this.hasClock = true;
     if (clock && clock.fraction.length > this.digits) this.digits = clock.fraction.length;

@@ -37,7 +37,8 @@ export class InstantParser {
   readonly #zone: (instantMs: number) => number;
   /** By offset. One zone has one name for each. */
   readonly #abbreviations = new Map<number, string>();
-  #hour: Hour | undefined;
+  /** By the length of their text, since some programs drop the zeros at the end of a fraction. */
+  readonly #hours = new Map<number, Hour | undefined>();
 
   constructor(type: DataType, options: FileOptions, order = options.dateOrder) {
     this.#order = order;
@@ -72,7 +73,7 @@ export class InstantParser {
   }
 
   #withinHour(text: string): bigint | undefined {
-    const hour = this.#hour;
+    const hour = this.#hours.get(text.length);
     if (!hour || !isAlike(text, hour.text, hour.from, hour.to)) return undefined;
     const ticks = nsAfterTheHour(text, hour) / Number(this.#unit);
     return Number.isInteger(ticks) ? hour.ticks + BigInt(ticks) : undefined;
@@ -105,7 +106,7 @@ export class InstantParser {
     if ((this.#isDate && ms % DAY_MS !== 0) || /[1-9]/.test(fraction.slice(this.#isDate ? 0 : 9))) fail();
     const ns = BigInt(ms) * NS_PER_MS + (fraction ? BigInt(fraction.slice(0, 9).padEnd(9, "0")) : 0n);
     const ticks = exactly(ns, this.#unit);
-    this.#hour = clock && !this.#isDate && clock.seconds < 86_400 ? this.#hourOf(text, ms, ns) : undefined;
+    if (clock && !this.#isDate && clock.seconds < 86_400) this.#hours.set(text.length, this.#hourOf(text, ms, ns));
     return ticks;
   }
 

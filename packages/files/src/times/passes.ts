@@ -1,7 +1,7 @@
 // Settles a repeated hour by the order of a file's rows, where that order can mean nothing else.
 import type { CellSpool } from "../text/cell-spool.ts";
+import { cellsOf } from "../text/cell-spool.ts";
 import type { Cell } from "../text/cells.ts";
-import { cellsOf } from "../text/plain-numbers.ts";
 import type { InstantParser } from "./instants.ts";
 import { type Passes, type Turn, TurnFinder } from "./repeated-hour.ts";
 
