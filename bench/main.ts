@@ -1,5 +1,17 @@
 // `npm run bench` runs every benchmark against the build in dist/; `npm run bench -- NAME` runs one.
-const BENCHMARKS = ["peer", "budgets", "cache", "feed", "groups", "growth", "import", "seal", "sweep", "transactions"];
+const BENCHMARKS = [
+  "peer",
+  "budgets",
+  "cache",
+  "feed",
+  "groups",
+  "growth",
+  "import",
+  "seal",
+  "sweep",
+  "transactions",
+  "ways-in",
+];
 
 const [name, ...args] = process.argv.slice(2);
 if (name !== undefined && !BENCHMARKS.includes(name)) throw new Error(`The benchmarks are ${BENCHMARKS.join(", ")}.`);

@@ -3,13 +3,13 @@ import { isMap, isTypedArray, isUint8Array } from "node:util/types";
 import { DataType, type Field, Type } from "apache-arrow";
 import { FirnError } from "../../base/errors.ts";
 import { atRow, say } from "../../base/hints.ts";
-import { checkLimit } from "../../base/limits.ts";
 import { isInstant } from "../../base/time/iso.ts";
 import { printable, quote, show } from "../../base/wording.ts";
 import { bitmapBytes, setBit } from "./bits.ts";
 import { cellKeys } from "./cell-key.ts";
-import { asBuffer, type Column, isValid, makeColumn, nullColumn } from "./column.ts";
+import { type Column, isValid, makeColumn, nullColumn } from "./column.ts";
 import { gather } from "./gather.ts";
+import { joinCells } from "./join-cells.ts";
 import { integerRange } from "./numbers.ts";
 import { Selection } from "./selection.ts";
 import { childFields, isDense, isText, layoutOf, listSizeOf, typeName, widthOf } from "./types.ts";
@@ -166,23 +166,6 @@ export function encodeDictionary(type: DataType, plain: Column): Column {
     type,
     children: [gather([plain], kept)],
   };
-}
-
-function joinCells(cells: ArrayLike<string | Uint8Array | null>): { offsets: Int32Array; values: Uint8Array } {
-  const offsets = new Int32Array(cells.length + 1);
-  for (let row = 0, total = 0; row < cells.length; row++) {
-    total += Buffer.byteLength(cells[row] ?? "");
-    checkLimit("columnBytes", total, "or more bytes in one column", "Stream the rows in smaller batches.");
-    offsets[row + 1] = total;
-  }
-  const values = new Uint8Array(offsets[cells.length]!);
-  const target = asBuffer(values);
-  for (let row = 0; row < cells.length; row++) {
-    const cell = cells[row];
-    if (typeof cell === "string") target.write(cell, offsets[row]!);
-    else if (cell) target.set(cell, offsets[row]);
-  }
-  return { offsets, values };
 }
 
 function buildItems(
