@@ -13,7 +13,7 @@ import { argumentsOf, folded, nodesIn, type SyntaxNode } from "../syntax.ts";
 import { groupsIn, type NamedTable } from "../tables.ts";
 import { duckTypeOf } from "../to-duck.ts";
 import { View } from "../view.ts";
-import type { Answer, OneTable } from "./own-answer.ts";
+import type { Answer, OneTable } from "./one-table.ts";
 
 type Value = GroupingSpec["values"][number];
 

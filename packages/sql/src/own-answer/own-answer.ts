@@ -1,28 +1,15 @@
 // Firn's engine filters and groups rows far sooner than it can hand them to DuckDB. So it does that part of a SELECT on
 // one table, wherever the answer is exactly DuckDB's.
 import { all } from "@firn/core/base";
-import type { FilterNode, Query } from "@firn/core/calls";
-import type { Frame, TableSchema } from "@firn/core/columns";
-import type { Reference } from "../references.ts";
+import type { FilterNode } from "@firn/core/calls";
+import type { Frame } from "@firn/core/columns";
 import { run, type Statement } from "../statement.ts";
-import { conjunctsOf, type SyntaxNode } from "../syntax.ts";
+import { conjunctsOf } from "../syntax.ts";
 import { isLarge, type NamedTable, targetOf } from "../tables.ts";
 import { View } from "../view.ts";
 import { exactFilter } from "./exact-filter.ts";
 import { groupedAnswer } from "./grouped.ts";
 import { pickedAnswer } from "./picked.ts";
-
-/** A SELECT on one table, whose WHERE has been split. */
-export interface OneTable {
-  readonly statement: Statement;
-  readonly table: NamedTable;
-  readonly reference: Reference;
-  /** It gives just the rows that pass the conditions which are not `left`. */
-  readonly query: Query;
-  readonly left: readonly SyntaxNode[];
-  /** The names and types of the result. DuckDB finds them on no rows, and refuses there what it would refuse. */
-  resultSchema(): Promise<TableSchema>;
-}
 
 /** `undefined` if the query is left to DuckDB. */
 export async function ownAnswer(statement: Statement, tables: readonly NamedTable[]): Promise<Frame | undefined> {
@@ -49,5 +36,3 @@ export async function ownAnswer(statement: Statement, tables: readonly NamedTabl
     resultSchema: async () => (await run(statement, [new View(statement.engine, name, noRows)])).schema,
   });
 }
-
-export type Answer = (select: OneTable) => Promise<Frame | undefined>;

@@ -8,7 +8,7 @@ import { batchesOf, type NamedTable } from "../tables.ts";
 import { duckTypeOf } from "../to-duck.ts";
 import { isFlat, plainForm } from "../vectors/plain-form.ts";
 import { cannotHold } from "../view.ts";
-import type { Answer } from "./own-answer.ts";
+import type { Answer } from "./one-table.ts";
 
 /** Those of a star that is not simply all the columns. */
 const STAR_OPTIONS = ["exclude_list", "replace_list", "qualified_exclude_list", "rename_list"];
