@@ -216,6 +216,18 @@ importers:
         specifier: workspace:*
         version: link:../core
 
+  packages/service:
+    dependencies:
+      '@firn/core':
+        specifier: workspace:*
+        version: link:../core
+      '@firn/firndb':
+        specifier: workspace:*
+        version: link:../firndb
+      '@firn/sql':
+        specifier: workspace:*
+        version: link:../sql
+
   packages/sql:
     dependencies:
       '@firn/core':

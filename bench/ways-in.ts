@@ -5,7 +5,7 @@ import { open } from "firndb";
 import { importFile } from "firndb/files";
 import { sql } from "firndb/sql";
 import { start } from "../test/support/processes.ts";
-import { findPolars, ROOT } from "../test/support/tools.ts";
+import { findNextPython, ROOT } from "../test/support/tools.ts";
 import { chosen, markdown, median, needs, rounded, timed, withFolder } from "./measure.ts";
 
 const pick = (salt, count) => `(hash(n, ${salt}) % ${count})::bigint`;
@@ -93,7 +93,7 @@ async function compareCommand({ folder, duck }, name) {
   const firn = (...args) =>
     succeeded(process.execPath, [join(ROOT, "dist/firn.js"), ...args, "--store", "store"], folder);
   const python = ["-c", `import polars as pl; parquet, out = 'orders.parquet', 'theirs'; ${program}`];
-  const polars = needs(findPolars(), "Polars");
+  const polars = needs(findNextPython(), "Polars");
   const digest = async (file) =>
     String((await duck.runAndReadAll(`${DIGEST} ${reader ?? "read_parquet"}('${join(folder, file)}')`)).getRows());
   return compare(

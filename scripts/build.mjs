@@ -1,12 +1,13 @@
 // Bundles the private packages into dist/, as JavaScript and as types. Third-party packages stay outside the
-// library.
+// library. It also builds the engine of the Python package.
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { chmodSync, cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { build } from "esbuild";
 import { rollup } from "rollup";
 import { dts } from "rollup-plugin-dts";
+import { NATIVE_PACKAGES } from "./native-packages.mjs";
 
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 const external = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
@@ -39,22 +40,46 @@ const options = {
 };
 await build({ ...options, entryPoints: libraries, external });
 
+/** Builds a program that holds all its packages but the `external` ones, with their licences. */
+async function buildProgram(outdir, entries, more) {
+  const { metafile } = await build({
+    ...options,
+    outdir,
+    entryPoints: { ...entries, "firn-worker": "packages/core/src/rows/scan/worker.ts" },
+    chunkNames: "firn-[name]-[hash]",
+    mainFields: ["module", "main"],
+    metafile: true,
+    ...more,
+  });
+  const folderOf = (path) => /.*node_modules\/((@[^/]+\/)?[^/]+)/.exec(path)?.slice(0, 2) ?? [];
+  for (const [folder, name] of new Map(Object.keys(metafile.inputs).map(folderOf))) {
+    for (const file of folder ? readdirSync(folder).filter((each) => /^(licen[cs]e|notice)/i.test(each)) : [])
+      cpSync(join(folder, file), join(outdir, "licenses", name, file));
+  }
+}
+
 // The command and the workers start often, and share no object with a user's program. So they hold the packages that
 // every start needs, which as some 150 files would take as long to load as all the rest.
 const BUNDLED = ["apache-arrow", "flatbuffers", "p-limit", "tinyqueue"];
-const { metafile } = await build({
-  ...options,
-  entryPoints: { firn: "packages/cli/src/main.ts", "firn-worker": "packages/core/src/rows/scan/worker.ts" },
-  chunkNames: "firn-[name]-[hash]",
-  external: external.filter((name) => !BUNDLED.includes(name)),
-  mainFields: ["module", "main"],
-  metafile: true,
-});
-for (const folder of new Set(Object.keys(metafile.inputs).map((path) => /.*node_modules\/[^/]+/.exec(path)?.[0]))) {
-  for (const file of folder ? readdirSync(folder).filter((name) => /^(licen[cs]e|notice)/i.test(name)) : [])
-    cpSync(join(folder, file), join("dist/licenses", basename(folder), file));
-}
+await buildProgram(
+  "dist",
+  { firn: "packages/cli/src/main.ts" },
+  { external: external.filter((name) => !BUNDLED.includes(name)) },
+);
 chmodSync("dist/firn.js", 0o755);
+
+// Python's engine holds every package but those with native code, which the wheel carries beside it.
+const ENGINE = "python/src/firndb/engine";
+rmSync(ENGINE, { recursive: true, force: true });
+await buildProgram(
+  ENGINE,
+  { service: "packages/service/src/child.ts" },
+  {
+    external: NATIVE_PACKAGES,
+    banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+  },
+);
+writeFileSync(join(ENGINE, "package.json"), '{ "type": "module" }\n');
 
 // Given the source, the plugin would compile each package many times over, so one run of the compiler goes first.
 const DECLARATIONS = "dist/.declarations";

@@ -6,6 +6,7 @@ import ts from "typescript";
 /** Those in one row may not import each other. */
 const PACKAGES = [
   ["cli"],
+  ["service"],
   ["firndb"],
   ["files", "sql", "audit", "maintenance", "cache"],
   ["storage-s3", "storage-azure", "storage-fs", "storage-memory"],

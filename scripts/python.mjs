@@ -2,9 +2,10 @@
 import { spawnSync } from "node:child_process";
 import { findPython, ROOT } from "../test/support/tools.ts";
 
+const FOLDERS = ". ../examples ../test/python";
 const STEPS = {
-  lint: ["ruff check . ../examples", "ruff format --check . ../examples"],
-  format: ["ruff check --fix-only . ../examples", "ruff format . ../examples"],
+  lint: [`ruff check ${FOLDERS}`, `ruff format --check ${FOLDERS}`],
+  format: [`ruff check --fix-only ${FOLDERS}`, `ruff format ${FOLDERS}`],
   typecheck: ["mypy"],
 };
 

@@ -36,6 +36,6 @@ const sources = packages
 unlessCurrent("node_modules/.installed", manifests, () =>
   run("npx", ["--yes", "pnpm@10", "install", "--frozen-lockfile", "--ignore-scripts", "--prod=false"]),
 );
-unlessCurrent("dist/.built", [...manifests, "scripts/build.mjs", ...sources], () =>
+unlessCurrent("dist/.built", [...manifests, "scripts/build.mjs", "scripts/native-packages.mjs", ...sources], () =>
   run(process.execPath, ["scripts/build.mjs"]),
 );

@@ -8,9 +8,9 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from conftest import fails, firn, long
+from firndb.storage import Storage
 
 import firndb
-from firndb.storage import Storage
 
 
 def ticks(rows):

@@ -29,7 +29,7 @@ export class Driver {
     Object.assign(this, { backend: backend(url), settings });
     const clock = {
       now: () => this.#nowMs,
-      sleep: async () => this.onSleep(),
+      sleep: (...args) => this.sleep(...args),
       waitPast: async () => void this.#nowMs++,
     };
     this.#runtime = { ...DEFAULT_RUNTIME, clock, random, tuning: { ...DEFAULT_RUNTIME.tuning, ...settings.tuning } };
@@ -43,12 +43,16 @@ export class Driver {
     this.#nowMs = Math.max(this.#nowMs, timeOf(at).getTime());
   }
 
+  async sleep() {
+    this.onSleep();
+  }
+
+  newStore(author) {
+    return createStore(this.backend, { author, cache: this.#cache }, { runtime: this.#runtime, openCache });
+  }
+
   store(author) {
-    if (!this.#stores.has(author))
-      this.#stores.set(
-        author,
-        createStore(this.backend, { author, cache: this.#cache }, { runtime: this.#runtime, openCache }),
-      );
+    if (!this.#stores.has(author)) this.#stores.set(author, this.newStore(author));
     return this.#stores.get(author);
   }
 

@@ -26,7 +26,7 @@ const NOTES = [
 ];
 
 /** `urlsFor(seed)` gives an empty place for each set of settings that the sequence runs under. */
-export function modelSuite(urlsFor) {
+export function modelSuite(urlsFor, Way = Driver) {
   return {
     name: "model",
     regressions: "test/model/regressions",
@@ -35,7 +35,7 @@ export function modelSuite(urlsFor) {
     async run(script, tally) {
       const dice = new Dice(~script.seed);
       const cases = casesOf(script, tally);
-      for (const url of urlsFor(script.seed)) await runUnder(dice.fork(), url, script, cases, tally);
+      for (const url of urlsFor(script.seed)) await runUnder(dice.fork(), Way, url, script, cases, tally);
     },
   };
 }
@@ -61,9 +61,9 @@ function casesOf({ dynamic, steps }, tally) {
   return [...cases, ...closing.flatMap(caseOf)];
 }
 
-async function runUnder(dice, url, { dynamic }, cases, tally) {
+async function runUnder(dice, Way, url, { dynamic }, cases, tally) {
   const settings = settingsOf(dice);
-  const [driver, upkeepSeed] = [new Driver(url, settings, dice), dice.below(2 ** 30)];
+  const [driver, upkeepSeed] = [new Way(url, settings, dice), dice.below(2 ** 30)];
 
   async function check(step, answers) {
     const answer = await answerOf(async () => POOL[step.op].run(step, await driver.library(step), driver));

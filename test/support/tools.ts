@@ -36,7 +36,23 @@ const PYTHON_PACKAGES = {
 };
 const HAS_PACKAGES = `import importlib.util as u; assert all(map(u.find_spec, ${JSON.stringify(Object.values(PYTHON_PACKAGES))}))`;
 export const findPython = () => findOrInstall("python3", ["-c", HAS_PACKAGES], "python", Object.keys(PYTHON_PACKAGES));
-export const findPolars = () => findOrInstall("python3", ["-c", "import polars"], "polars", ["polars"]);
+/** ArcticDB holds the first Python to pandas 2, so pandas 3 has one of its own. */
+export const findNextPython = () =>
+  findOrInstall(
+    "python3",
+    ["-c", "import dask, pandas, polars, pyarrow, pytest; assert pandas.__version__ >= '3'"],
+    "python-next",
+    ["pandas>=3", "pyarrow", "polars", "dask-core", "pytest"],
+  );
+export const findSpark = () =>
+  findOrInstall("python3", ["-c", "import pyspark, pytest"], "spark", [
+    "pyspark>=4.1",
+    "openjdk=17",
+    "pyarrow",
+    "pandas<3",
+    "grpcio",
+    "pytest",
+  ]);
 export const findSeaweed = () => findOrInstall("weed", ["version"], "seaweedfs", ["seaweedfs"]);
 export const findGarage = () => findOrInstall("garage", ["--version"], "garage", ["garage"]);
 

@@ -1,3 +1,4 @@
+import { resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { invalid, type ObjectStore } from "@firn/core/storage";
 import { AzureStore } from "@firn/storage-azure";
@@ -12,11 +13,7 @@ import { parseAzureUrl, parseS3Url } from "./urls.ts";
  * for callers who wrap it. Each `"memory:"` is a new, empty store. It sends no request, and throws `E_INVALID_ARGUMENT` for a URL that it cannot use.
  */
 export function backend(url: string): ObjectStore {
-  if (typeof url !== "string" || url.trim() === "")
-    throw invalid('A store is a folder\'s path, "memory:", "s3://bucket/prefix" or "az://container/prefix".');
-  checkEnds(url);
-  // One letter is a Windows drive.
-  const scheme = /^([a-z][a-z0-9+.-]+):/i.exec(url)?.[1]?.toLowerCase();
+  const scheme = schemeOf(url);
   if (url === "memory:") return new MemoryStore();
   if (scheme === "s3") return lazyS3(parseS3Url(url));
   if (scheme === "az") return new AzureStore(parseAzureUrl(url));
@@ -25,6 +22,19 @@ export function backend(url: string): ObjectStore {
   throw invalid(
     `That "${scheme}:" URL is no store. Use a folder's path (./ before one with a colon), "memory:", "s3://bucket/prefix?endpoint=…" or "az://container/prefix".`,
   );
+}
+
+/** The same store's address, for a process that works in another directory than `cwd`. */
+export function located(url: string, cwd: string): string {
+  return schemeOf(url) === undefined ? resolve(cwd, checkedPath(url)) + sep : url;
+}
+
+function schemeOf(url: string): string | undefined {
+  if (typeof url !== "string" || url.trim() === "")
+    throw invalid('A store is a folder\'s path, "memory:", "s3://bucket/prefix" or "az://container/prefix".');
+  checkEnds(url);
+  // One letter is a Windows drive.
+  return /^([a-z][a-z0-9+.-]+):/i.exec(url)?.[1]?.toLowerCase();
 }
 
 /** A shell, an `.env` file or a paste can leave these, and the data would then go to a place that nobody meant. */

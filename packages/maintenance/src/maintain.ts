@@ -1,5 +1,5 @@
 import type { Library, ObjectStore, PruneResult, Store } from "@firn/core";
-import { FirnError, inContext, invalid, quote } from "@firn/core/base";
+import { FirnError, inContext, invalid, option, quote, say } from "@firn/core/base";
 import { aBoolean, aString, createStore, OPEN_OPTIONS, RETENTION, takeOptions } from "@firn/core/calls";
 import { compact } from "./compact.ts";
 import type { MaintainOptions, MaintainReport, Report } from "./reports.ts";
@@ -102,9 +102,9 @@ function takeScope(given: MaintainOptions): MaintainOptions {
     if (library !== undefined && application === undefined)
       throw invalid("A library needs its application: several may have one of that name.");
     if (application === undefined && !allApplications)
-      throw invalid("No scope is given. Name an application, or ask for `allApplications`.");
+      throw invalid(say`No scope is given. Name an application, or ask for ${option("allApplications")}.`);
     if (application !== undefined && allApplications)
-      throw invalid("Name an application or ask for `allApplications`, but not both.");
+      throw invalid(say`Name an application or ask for ${option("allApplications")}, but not both.`);
     return options;
   } catch (error) {
     throw inContext("maintain the store", error);

@@ -8,7 +8,7 @@ import * as check from "@firn/core/calls";
 export interface SqlTable extends PanelChoice {
   readonly symbol?: string | undefined;
   readonly range?: Range | undefined;
-  readonly where?: Filter | undefined;
+  readonly where?: Filter | string | undefined;
 }
 
 export interface SqlOptions extends VersionOptions {
@@ -42,7 +42,9 @@ const aTable: check.Check = (value, name) => {
   if ([symbol, symbols, prefix].filter((given) => given !== undefined).length !== 1)
     throw invalid(say`${option(name)} needs exactly one of \`symbol\`, \`symbols\` and \`prefix\`.`);
   if (symbol !== undefined && (symbolColumn ?? missing) !== undefined)
-    throw invalid(say`${option(name)} is one symbol, so it takes neither \`symbolColumn\` nor \`missing\`.`);
+    throw invalid(
+      say`${option(name)} is one symbol, so it takes neither ${option("symbolColumn")} nor ${option("missing")}.`,
+    );
   return table;
 };
 

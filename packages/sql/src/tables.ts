@@ -150,6 +150,6 @@ async function panelOf(call: LibraryCall, { name, table, choice, isNamed }: Want
 
 /** The table's own range and filter apply first, so a window counts the rows that pass them. */
 export function narrowed(pushed: Query, { range, where }: SqlTable): Query {
-  const parts = [where && nodeOf(where), pushed.where].filter((part) => part !== undefined);
+  const parts = [where === undefined ? undefined : nodeOf(where), pushed.where].filter((part) => part !== undefined);
   return { windows: pushed.windows, range: range ?? pushed.range, where: parts[0] && { kind: "and", parts } };
 }

@@ -1,3 +1,9 @@
+"""Failures, in Python's words."""
+
+import re
+from typing import NotRequired, TypedDict
+
+
 class FirnError(Exception):
     """Every failure of Firn's own. `code` is the one that the TypeScript library gives, such as "E_NO_SUCH_SYMBOL"."""
 
@@ -10,17 +16,55 @@ class FirnError(Exception):
         return f"{self.message} ({self.code})"
 
 
-class MissingObjectError(FirnError):
-    """It is damage only if the ref or the snapshot that led to the object is still the same."""
-
-
 def invalid(message: str) -> FirnError:
     return FirnError("E_INVALID_ARGUMENT", message)
 
 
-def damaged(key: str, problem: str) -> FirnError:
-    return FirnError("E_CORRUPT", f"The object {key} {problem}. Run `firn verify`.")
+def misfit(message: str) -> FirnError:
+    return FirnError("E_SCHEMA", message)
 
 
-def missing(key: str) -> MissingObjectError:
-    return MissingObjectError("E_CORRUPT", f"The object {key} is missing. Run `firn verify`.")
+class Hint(TypedDict):
+    kind: str
+    name: NotRequired[str]
+
+
+class Part(TypedDict):
+    text: str
+    hint: NotRequired[Hint]
+
+
+class Failure(TypedDict):
+    code: str
+    parts: list[Part]
+    isClients: bool
+
+
+#: The options and calls whose words here are not just their names in snake case.
+TERMS = {
+    "range.from": "`start`",
+    "range.to": "`end`",
+    "range.before": "`before`",
+    "from": "`start`",
+    "to": "`end`",
+    "asOf.knownAt": "`known_at`",
+    "asOf.snapshot": "`snapshot`",
+    "packed": "`packed=True`",
+    "mapped": "`mapped=True`",
+    "toPlain": 'For files that they can read, pass encoding="plain" to create_library or set_library_options, '
+    "and to compact, which converts the latest versions.",
+    "upgrade": "Have someone who may write its config call upgrade.",
+}
+
+
+def snake_case(name: str) -> str:
+    return re.sub("[A-Z]", lambda letter: f"_{letter[0].lower()}", name)
+
+
+def error_of(failure: Failure) -> FirnError:
+    return FirnError(failure["code"], "".join(map(_worded, failure["parts"])))
+
+
+def _worded(part: Part) -> str:
+    name = part["hint"].get("name") if "hint" in part else None
+    return part["text"] if name is None else TERMS.get(name) or part["text"].replace(name, snake_case(name))

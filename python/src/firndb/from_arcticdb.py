@@ -2,7 +2,6 @@
 
 import math
 import re
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -12,11 +11,12 @@ import pandas as pd
 import pyarrow as pa
 from arcticdb.version_store.library import Library as Source
 
-from . import command, intake
-from .command import Commit, CommitOptions
+from .client.wire import Json
 from .errors import FirnError
+from .frames.to_arrow import IndexName, converted
 from .library import Library
-from .table import Json
+from .options import Commit as CommitOptions
+from .results import Commit
 
 ROUNDING = timedelta(milliseconds=1)
 MESSAGE = "ArcticDB version "
@@ -48,9 +48,10 @@ class Import:
     def run(self) -> Iterator[str]:
         """Gives a line for each symbol and each snapshot, once it is there."""
         present = self.target.list_snapshots()
-        for name in present:
-            for symbol, pin in self.target._line.pinned(name).items():
-                self._note(symbol, pin.message, pin.version)
+        for symbol, originals in self.originals.items():
+            # Only a snapshot has a version that has been deleted.
+            for name in {name for each in originals if each.is_deleted for name in each.snapshots if name in present}:
+                self._note_pin(symbol, name)
         for symbol in self.originals:
             self._bring_versions(symbol)
             if self.numbers[symbol]:
@@ -64,13 +65,26 @@ class Import:
         # Last, since a snapshot can pin only a version that is still live.
         for symbol, originals in self.originals.items():
             doomed = {self.numbers[symbol].get(each.number) for each in originals if each.is_deleted}
-            live = (
-                [str(each.version) for each in self.target.list_versions(symbol) if each.version in doomed]
-                if doomed
-                else []
-            )
+            live = [
+                each.version for each in (self.target.list_versions(symbol) if doomed else []) if each.version in doomed
+            ]
             if live:
-                command.run(self.target._line, "rm", [symbol], {"versions": ",".join(live), "yes": True})
+                self.target.delete_versions(symbol, live)
+
+    def _note_pin(self, symbol: str, snapshot: str) -> None:
+        try:
+            pin = self.target.describe(symbol, snapshot=snapshot)
+            self._note(symbol, pin.message, pin.version)
+        except FirnError as error:
+            if error.code != "E_NO_SUCH_SYMBOL":
+                raise
+
+    def _pins(self, snapshot: str) -> dict[str, object]:
+        symbols = self.target.list_symbols(snapshot=snapshot)
+        found = self.target._batch(symbols, {"snapshot": snapshot, "rows": range(0), "columns": []})
+        for failure in [each for each in found if isinstance(each, FirnError)]:
+            raise failure
+        return {str(each["symbol"]): each["version"] for each in found if not isinstance(each, FirnError)}
 
     def _note_leftovers(self, snapshots: list[str]) -> None:
         """What ArcticDB has deleted since an earlier run may exist nowhere else now, so it is only reported."""
@@ -151,10 +165,8 @@ class Import:
             if not pins:
                 raise FirnError("E_SCHEMA", "it pins nothing that has come over")
             if not is_present:
-                flags = {"metadata": command.json_text(self._json(metadata, subject))}
-                pairs = [f"{symbol}={version}" for symbol, version in pins.items()]
-                command.run(self.target._line, "snapshot create", [name, *pins], {**flags, "pin": pairs})
-            elif {symbol: pin.version for symbol, pin in self.target._line.pinned(name).items()} != pins:
+                self.target.create_snapshot(name, symbols=pins, versions=pins, metadata=self._json(metadata, subject))
+            elif self._pins(name) != pins:
                 raise FirnError("E_SCHEMA", "Firn has another of that name")
         except FirnError as error:
             if error.code not in REFUSALS:
@@ -181,23 +193,19 @@ class Import:
         return value.isoformat() if isinstance(value, date) else str(value)
 
 
-def _table_of(frame: pd.DataFrame) -> tuple[pa.Table, intake.Index, list[str]]:
+def _table_of(frame: pd.DataFrame) -> tuple[pa.Table, IndexName, list[str]]:
     """With what has changed. An index that is not sorted stays a plain column, which pandas still gets as its index."""
     first = frame.index.get_level_values(0)
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UserWarning)
-        table, index = intake.to_table(frame, None if first.is_monotonic_increasing and not first.hasnans else False)
-    changes = ["the labels of its columns have become text"] * any(
-        "stored as text" in str(each.message) for each in caught
-    )
+    rows = converted(frame, None if first.is_monotonic_increasing and not first.hasnans else False, None)
+    changes = []
     for name, values in frame.items():
         if values.dtype == object and any(each is not None for each in values[values.isna()]):
             changes.append(f"NaN in the text of {name!r} has become None")
-    return table, index or False, changes
+    return rows.rows, rows.index or False, changes
 
 
 def _store(
-    target: Library, symbol: str, old: pa.Table | None, new: pa.Table, index: intake.Index, options: CommitOptions
+    target: Library, symbol: str, old: pa.Table | None, new: pa.Table, index: IndexName, options: CommitOptions
 ) -> Commit:
     """Stores only the rows in which the two tables differ, where an append or an update can."""
     if old is None or not old.schema.equals(new.schema, check_metadata=True) or _stored_index(target, symbol) != index:
@@ -218,9 +226,8 @@ def _store(
     return commit if commit.applied else target.write(symbol, new, index=index, **options)
 
 
-def _stored_index(target: Library, symbol: str) -> intake.Index:
-    shape = target._shape(symbol)
-    return (shape and shape.index) or False
+def _stored_index(target: Library, symbol: str) -> IndexName:
+    return target.describe(symbol).index or False
 
 
 def _common_rows(one: pa.Table, other: pa.Table, *, at_end: bool) -> int:

@@ -1,178 +1,101 @@
-from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Literal, Unpack, cast
 
-import pandas as pd
 import pyarrow as pa
 
-from . import command, frames, history
-from .command import Commit, CommitOptions, Flags
+from . import options as o
+from .arguments import moment, sent
+from .client.request import call, warn
+from .client.targets import Address, Held
+from .client.wire import Callback
+from .editor import Editor, needed_moment, types_of
 from .errors import FirnError, invalid
-from .intake import Data, Index, Shape, to_table
-from .line import Line
-from .table import Json, Question, StoredTable
-from .times import Bound, Time, as_text
+from .frames.to_arrow import Data
+from .loads import Batch, Load, Verb, load_of, loads_of
+from .reader import Reply
+from .results import (
+    BranchInfo,
+    Commit,
+    CopyLibraryResult,
+    Difference,
+    LibraryOptions,
+    Listing,
+    LogEntry,
+    PruneResult,
+    Published,
+    SnapshotInfo,
+    TransactionResult,
+    built,
+    html_table,
+)
+from .transaction import Transaction
+from .upkeep import Upkeep
+from .watch import Watch
+from .writer import Writer
 
 if TYPE_CHECKING:
     import dask.dataframe as dd
+    import polars as pl
+
+    from .symbol import Symbol
+
+#: Of an atomic batch, these belong to the whole.
+OF_THE_WHOLE = ("message", "known_at", "once", "on_progress")
 
 
-@dataclass(frozen=True)
-class VersionInfo:
-    version: int
-    committed_at: datetime
-    known_at: datetime
-    operation: str
-    rows: int
-    message: str | None
-    author: str | None
+class Library(Editor[Commit], Upkeep):
+    """A set of symbols, each with its history, or a branch of one. `Store.library` opens it.
 
+    Threads may share it, and it can be pickled.
+    """
 
-class Which(TypedDict, total=False):
-    """At most one of these chooses a version. Without any, it is the latest."""
-
-    as_of: int | Time | None
-    known_at: Time | None
-    snapshot: str | None
-
-
-class Library:
-    """A library, or a branch of one. `Store.library` opens it."""
-
-    def __init__(self, line: Line) -> None:
-        self._line = line
-        self.name = line.library
+    def __init__(self, address: Address) -> None:
+        super().__init__(address)
+        self._address = address
+        parts = cast(dict[str, dict[str, str]], address.within)
+        self.name = parts["library"]["name"]
+        self.application = str(address.place.options["application"])
+        #: None on the main line.
+        self.branch_name = parts["branch"]["name"] if "branch" in parts else None
 
     def __repr__(self) -> str:
-        return f"<firndb.Library {self.name!r}{f', branch {self._line.branch!r}' if self._line.branch else ''}>"
+        return f"<firndb.Library {self.name!r}{f', branch {self.branch_name!r}' if self.branch_name else ''}>"
 
-    def branch(self, name: str) -> "Library":
-        return Library(self._line.on_branch(name))
+    def _repr_html_(self) -> str:
+        place = {"store": self._address.place.url.parts["path"], "application": self.application}
+        return html_table({**place, "branch": self.branch_name or "the main line"}.items(), ["Library", self.name])
 
-    def list_symbols(self, *, snapshot: str | None = None) -> list[str]:
-        line = self._line
-        if snapshot is not None:
-            return sorted(line.pinned(snapshot))
-        states = line.states("ref", lambda symbol: history.load(line, symbol).ref.latest is not None)
-        return sorted(name for name, is_live in (dict.fromkeys(line.pins, True) | states).items() if is_live)
+    @property
+    def options(self) -> LibraryOptions:
+        """As they were last seen."""
+        return built(LibraryOptions, call(self._on, "options"))
 
-    def list_snapshots(self) -> list[str]:
-        states = self._line.states("snapshot", lambda name: self._line.snapshot(name) is not None)
-        return sorted(name for name, is_complete in states.items() if is_complete)
+    @property
+    def format(self) -> int:
+        return cast(int, call(self._on, "format"))
 
-    def list_versions(self, symbol: str) -> list[VersionInfo]:
-        """The live ones, newest first."""
-        found = history.restarting(self._line, lambda: history.load(self._line, symbol), lambda log: log.versions)
-        return [
-            VersionInfo(
-                v.version, _time(v.committed_at_ms), _time(v.known_at_ms), v.operation, v.rows, v.message, v.author
-            )
-            for v in reversed(found.values())
-        ]
+    def symbol(
+        self, name: str, columns: "pa.Schema | Mapping[str, pa.DataType]", *, index: str | None = None
+    ) -> "Symbol":
+        """A symbol that must have these columns. Its calls convert data to them, and refuse a table with others."""
+        from .symbol import Symbol
 
-    def read_metadata(self, symbol: str, **which: Unpack[Which]) -> Json:
-        return self._ask(symbol, which).answer(lambda table: table.metadata)
+        declared = [name, types_of(columns), {} if index is None else {"index": index}]
+        return Symbol(Address(self._address.place, {**self._address.within, "symbol": declared}), name, index)
 
-    def read(
-        self,
-        symbol: str,
-        *,
-        columns: Sequence[str] | None = None,
-        start: Bound | None = None,
-        end: Bound | None = None,
-        rows: range | None = None,
-        **which: Unpack[Which],
-    ) -> pa.Table:
-        """The rows whose index lies from `start` to `end`, both included, or else those at the positions in `rows`."""
-        return self._ask(symbol, which).answer(
-            lambda table: table.read(table.project(columns), table.between(start, end, rows))
-        )
+    def scan_polars(self, symbol: str, **options: Unpack[o.Subset]) -> "pl.LazyFrame":
+        """The version is chosen now. The query's columns, simple filters and limit decide what is fetched later."""
+        from .parts import Version
+        from .polars_source import scan
 
-    def read_pandas(
-        self,
-        symbol: str,
-        *,
-        columns: Sequence[str] | None = None,
-        start: Bound | None = None,
-        end: Bound | None = None,
-        **which: Unpack[Which],
-    ) -> pd.DataFrame:
-        """As `read`, with the symbol's index as the frame's."""
+        return scan(Version.of(self._address, symbol, options))
 
-        def frame_of(table: StoredTable) -> pd.DataFrame:
-            levels = frames.index_columns(table.schema)
-            if table.index is not None and table.index not in levels:
-                levels = [table.index]
-            rows = table.read(table.project([*levels, *table.project(columns).names]), table.between(start, end))
-            return frames.to_frame(rows, levels, [name for name in rows.column_names if rows[name].null_count])
-
-        return self._ask(symbol, which).answer(frame_of)
-
-    def to_dask(
-        self,
-        symbol: str,
-        *,
-        columns: Sequence[str] | None = None,
-        start: Bound | None = None,
-        end: Bound | None = None,
-        partition_rows: int = 1_000_000,
-        **which: Unpack[Which],
-    ) -> "dd.DataFrame":
+    def to_dask(self, symbol: str, *, partition_rows: int = 1_000_000, **options: Unpack[o.Subset]) -> "dd.DataFrame":
         """As `read_pandas`, in partitions of whole segments. The version is chosen now, and the rows are read later."""
         from .partitions import to_dask
+        from .parts import Version
 
-        question = self._ask(symbol, which)
-        return question.answer(
-            lambda table: to_dask(question, table, columns, table.between(start, end), partition_rows)
-        )
-
-    def write(
-        self, symbol: str, data: Data, *, index: Index = None, sort: bool = False, **options: Unpack[CommitOptions]
-    ) -> Commit:
-        """Makes a version that holds exactly these rows."""
-        return self._load("write", symbol, data, index, {"sort": sort}, options)
-
-    def append(
-        self, symbol: str, data: Data, *, index: Index = None, sort: bool = False, **options: Unpack[CommitOptions]
-    ) -> Commit:
-        """Adds rows at the end. It makes the symbol if that is missing."""
-        return self._load("append", symbol, data, index, {"sort": sort}, options)
-
-    def update(
-        self,
-        symbol: str,
-        data: Data,
-        *,
-        index: Index = None,
-        sort: bool = False,
-        start: Bound | None = None,
-        end: Bound | None = None,
-        create: bool = False,
-        **options: Unpack[CommitOptions],
-    ) -> Commit:
-        """Replaces the rows from `start` to `end`, which by default are the data's first and last index values."""
-        bounds = {flag: as_text(bound) for flag, bound in [("from", start), ("to", end)] if bound is not None}
-        return self._load("update", symbol, data, index, {"sort": sort, "create": create, **bounds}, options)
-
-    def upsert(
-        self,
-        symbol: str,
-        data: Data,
-        *,
-        index: Index = None,
-        sort: bool = False,
-        on: Sequence[str] = (),
-        partial: bool = False,
-        create: bool = False,
-        **options: Unpack[CommitOptions],
-    ) -> Commit:
-        """Replaces the rows that have the same index and the same values of `on`, and inserts the others."""
-        names = [on] if isinstance(on, str) else on
-        if any("," in name for name in names):
-            raise invalid("The `firn` command cannot take a column with a comma in its name for `on`.")
-        flags: Flags = {"sort": sort, "on": ",".join(names) or None, "partial": partial, "create": create}
-        return self._load("upsert", symbol, data, index, flags, options)
+        return to_dask(Version.of(self._address, symbol, options), partition_rows)
 
     def write_dask(
         self,
@@ -182,42 +105,172 @@ class Library:
         mode: Literal["write", "append"] = "write",
         index: str | None = None,
         sort: bool = False,
-        **options: Unpack[CommitOptions],
+        **options: Unpack[o.Commit],
     ) -> Commit:
         """Makes one version of all the partitions, which the workers store side by side."""
         from .partitions import write_dask
 
         if mode not in ("write", "append"):
             raise invalid(f'mode must be "write" or "append", but it is {mode!r}.')
-        stored = self._shape(symbol) if mode == "append" else None
-        return write_dask(
-            self._line, symbol, frame, index, stored, {"mode": mode, "sort": sort, **command.commit_flags(options)}
-        )
+        finalizing = {"mode": mode, "sort": sort, **sent(options, o.Commit)}
+        return self._made(write_dask(self._address, symbol, frame, index, finalizing))
 
-    def _ask(self, symbol: str, which: Which) -> Question:
-        for name in which.keys() - Which.__annotations__.keys():
-            raise invalid(f"There is no option {name!r}. A version is chosen by as_of, known_at or snapshot.")
-        return Question(self._line, symbol, **which)
+    def write_batch(self, batch: Batch, *, atomic: bool = False, **shared: Unpack[o.Write]) -> list[Commit | FirnError]:
+        """Each write is its own commit, and one that fails has its error in its place, unless the batch is `atomic`."""
+        return self._load_each("write", batch, atomic, shared)
 
-    def _shape(self, symbol: str) -> Shape | None:
-        try:
-            return Question(self._line, symbol).answer(
-                lambda table: Shape(table.schema, table.index, table.orders(table.schema))
+    def append_batch(
+        self, batch: Batch, *, atomic: bool = False, **shared: Unpack[o.Write]
+    ) -> list[Commit | FirnError]:
+        return self._load_each("append", batch, atomic, shared)
+
+    def update_batch(
+        self, batch: Batch, *, atomic: bool = False, **shared: Unpack[o.Update]
+    ) -> list[Commit | FirnError]:
+        return self._load_each("update", batch, atomic, shared)
+
+    def upsert_batch(
+        self, batch: Batch, *, atomic: bool = False, **shared: Unpack[o.Upsert]
+    ) -> list[Commit | FirnError]:
+        return self._load_each("upsert", batch, atomic, shared)
+
+    def transaction(
+        self, function: Callable[[Transaction], object], **options: Unpack[o.Transaction]
+    ) -> TransactionResult:
+        """Commits all the changes that `function` makes through its argument, or none.
+
+        If another writer has changed a symbol that it has read, it runs again. If it raises, nothing is published.
+        """
+        values: list[object] = [None]
+
+        def run(args: list[object]) -> None:
+            values[0], transaction = None, Transaction(cast(Held, args[0]), self._on)
+            value = function(transaction)
+            if transaction._failure:
+                raise transaction._failure
+            values[0] = value
+
+        if not callable(function):
+            raise invalid(
+                "A transaction takes a function, as in lib.transaction(lambda tx: …), since it may run again."
             )
-        except FirnError as error:
-            if error.code != "E_NO_SUCH_SYMBOL":
-                raise
-            return None
+        reply = self._call("transaction", [Callback(run)], options, o.Transaction, changes=True)
+        return built(TransactionResult, {**cast(Reply, reply), "value": values[0]})
 
-    def _load(self, verb: str, symbol: str, data: Data, index: Index, flags: Flags, options: CommitOptions) -> Commit:
-        # The command would make a deleted library again.
-        self._line.confirm()
-        table, index = to_table(data, index, None if verb == "write" else self._shape(symbol))
-        chosen = {"index": index, "no-index": index is False and verb == "write"}
-        return command.commit_in(
-            command.run(self._line, verb, [symbol], {**chosen, **flags, **command.commit_flags(options)}, table)
-        )
+    def writer(self, **options: Unpack[o.Writer]) -> Writer:
+        """For feeds: it gathers small appends to any symbols, and commits them together."""
+        return Writer(self._on, options)
+
+    def watch(self, symbol: str, **options: Unpack[o.Watch]) -> Watch:
+        """Follows a symbol's commits from now on, or from `after`."""
+        return Watch(self._call("watch", [symbol], options, o.Watch))
+
+    def watch_many(self, **options: Unpack[o.WatchMany]) -> Watch:
+        """With `prefix`, it also follows the symbols that are made later."""
+        return Watch(self._call("watchMany", [], options, o.WatchMany))
+
+    def stage(self, symbol: str, data: Data, **options: Unpack[o.Stage]) -> str:
+        """Stores a chunk for a later `finalize`, and gives its id."""
+        load = load_of("stage", symbol, data, options, None)
+        return str(cast(Reply, self._change("stage", symbol, [load.data], load.options))["id"])
+
+    def staged_symbols(self) -> list[str]:
+        return cast(list[str], call(self._on, "stagedSymbols"))
+
+    def log(self, **options: Unpack[o.Log]) -> list[LogEntry]:
+        """Who changed what, newest first. A transaction is one entry."""
+        return built(list[LogEntry], self._call("log", [], options, o.Log))
+
+    def compare(self, old: o.Moment, new: o.Moment = "latest", **options: Unpack[o.EachSymbol]) -> list[Difference]:
+        """The symbols that differ between two states. A state is a moment, {"branch": name} or "latest"."""
+        return built(list[Difference], self._call("compare", [moment(old), moment(new)], options, o.EachSymbol))
+
+    def prune(self, **options: Unpack[o.Prune]) -> PruneResult:
+        """Deletes old versions of many symbols. The latest always stays."""
+        return built(PruneResult, self._call("prune", [], options, o.Prune, changes=True))
+
+    def undelete(self, symbol: str, **options: Unpack[o.Message]) -> Commit:
+        """Brings back the versions that the last `delete_symbol` took, until a sweep has passed it."""
+        return self._commit("undelete", symbol, [], sent(options, o.Message))
+
+    def restore_all(self, as_of: o.Moment | None = None, **options: Unpack[o.RestoreAll]) -> Published:
+        """Gives each symbol a version with what it held then, and deletes those that did not exist."""
+        then = needed_moment(as_of, options.pop("snapshot", None))
+        return built(Published, self._call("restoreAll", [then], options, o.RestoreAll, changes=True))
+
+    def rename_symbol(self, symbol: str, new: str, **options: Unpack[o.Message]) -> Commit:
+        """Moves a symbol with its live versions and their times."""
+        return self._commit("renameSymbol", symbol, [new], sent(options, o.Message))
+
+    def copy_symbol(self, symbol: str, new: str, **options: Unpack[o.CopySymbol]) -> Commit:
+        return self._commit("copySymbol", symbol, [new], sent(options, o.CopySymbol))
+
+    def create_snapshot(self, name: str, **options: Unpack[o.Snapshot]) -> SnapshotInfo:
+        """Pins each symbol's latest version, or an earlier one, through later deletes and sweeps."""
+        return built(SnapshotInfo, self._call("createSnapshot", [name], options, o.Snapshot, changes=True))
+
+    def delete_snapshot(self, name: str) -> None:
+        call(self._on, "deleteSnapshot", [name], changes=True)
+
+    def list_snapshots(self) -> list[str]:
+        return [each.name for each in self.describe_snapshots()]
+
+    def describe_snapshots(self) -> list[SnapshotInfo]:
+        """With their times and their metadata."""
+        return built(list[SnapshotInfo], call(self._on, "listSnapshots"))
+
+    def create_branch(self, name: str, **which: Unpack[o.Which]) -> "Library":
+        """Starts a branch from the latest versions, or from those of a moment. It copies no data."""
+        return opened(self._address, self._call("createBranch", [name], which, o.Which, changes=True))
+
+    def branch(self, name: str) -> "Library":
+        return opened(self._address, call(self._on, "branch", [name]))
+
+    def list_branches(self) -> list[str]:
+        return [each.name for each in self.describe_branches()]
+
+    def describe_branches(self) -> list[BranchInfo]:
+        return built(list[BranchInfo], call(self._on, "listBranches"))
+
+    def delete_branch(self, name: str) -> None:
+        """Removes a branch and all that was written on it, for good. What has been merged stays."""
+        call(self._on, "deleteBranch", [name], changes=True)
+
+    def merge(self, name: str, **options: Unpack[o.Merge]) -> Published:
+        """Publishes a branch's changes in one transaction, and leaves the branch as it is."""
+        return built(Published, self._call("merge", [name], options, o.Merge, changes=True))
+
+    def _made(self, reply: object) -> Commit:
+        return built(Commit, reply)
+
+    def _load_each(
+        self, verb: Verb, batch: Batch, atomic: bool, given: Mapping[str, object]
+    ) -> list[Commit | FirnError]:
+        whole = {name: given.get(name) for name in (OF_THE_WHOLE if atomic else ["on_progress"])}
+        loads = loads_of(verb, batch, {name: given[name] for name in given.keys() - whole.keys()}, self._shaped_by)
+        for refusal in [each for each in loads if atomic and isinstance(each, FirnError)]:
+            raise refusal
+        requests = [
+            {"symbol": each.symbol, "data": each.data, **each.options} for each in loads if isinstance(each, Load)
+        ]
+        options = {**sent(whole, o.Once), "atomic": atomic}
+        replies = iter(cast(list[Reply], call(self._on, f"{verb}Batch", [requests], options, changes=True)))
+        results = Listing(self._settled(next(replies)) if isinstance(each, Load) else each for each in loads)
+        if failures := [each for each in results if isinstance(each, FirnError)]:
+            warn(f"{len(failures)} of {len(results)} in the batch failed. The first: {failures[0]}")
+        return results
+
+    def _settled(self, reply: Reply) -> Commit | FirnError:
+        return cast(FirnError, reply["reason"]) if "reason" in reply else self._made(reply["value"])
 
 
-def _time(ms: int) -> datetime:
-    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=ms)
+def opened(address: Address, identity: object) -> Library:
+    return Library(Address(address.place, cast(Reply, identity)))
+
+
+def copy_library(source: Library, target: Library, **options: Unpack[o.CopyLibrary]) -> CopyLibraryResult:
+    """Brings `target` up to date with `source`, in any store, beside running writers. It sends only what is new."""
+    if not isinstance(target, Library) or not isinstance(source, Library):
+        raise invalid("copy_library takes two libraries, from store.library().")
+    reply = source._call("copyLibrary", [target._address.json()], options, o.CopyLibrary, changes=True)
+    return built(CopyLibraryResult, reply)

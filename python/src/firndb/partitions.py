@@ -1,10 +1,9 @@
 """A version as a Dask frame, and a Dask frame as a version."""
 
 import uuid
-import warnings
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
+from typing import cast
 
 import dask
 import dask.dataframe as dd
@@ -12,56 +11,66 @@ import pandas as pd
 import pyarrow as pa
 from dask.dataframe.utils import clear_known_categories
 
-from . import command, frames
-from .errors import FirnError, MissingObjectError, invalid
-from .intake import Shape, has_row_numbers, to_table
-from .line import Line
-from .records import Version
-from .segments import Placed
-from .table import Part, Question, StoredTable
+from .client.request import call, warn
+from .client.targets import Address
+from .client.wire import Tagged
+from .errors import FirnError, invalid, misfit
+from .frames.fit import Shape, fitted
+from .frames.from_arrow import assembled, is_text, to_index, to_series
+from .frames.notes import notes_of
+from .frames.to_arrow import converted, has_row_numbers
+from .loads import ask_shape, orders_of
+from .parts import Version, grouped
+
+
+@dataclass(frozen=True)
+class Part:
+    """From `first` up to `end`, which is left out. They are values of the index, or else positions."""
+
+    first: int
+    end: int
 
 
 @dataclass(frozen=True)
 class Reader:
     """What every task of one frame shares."""
 
-    question: Question
     version: Version
-    nullable: set[str]
+    nullable: list[str]
     orders: dict[str, pa.Array]
 
     def read(self, part: Part, columns: list[str]) -> pd.DataFrame:
-        def frame_of(table: StoredTable) -> pd.DataFrame:
-            return self.frame_of(table, part, columns)
+        version = self.version
+        if version.index is not None:
+            first, last = (Tagged("integer", text=str(key)) for key in (part.first, part.end - 1))
+            return self.frame_of(version.read(columns, {"range": {"from": first, "to": last}}))
+        # A table without columns has no length.
+        rows = version.read(columns or version.schema.names[:1], {"stored": {"start": part.first, "end": part.end}})
+        return self.frame_of(rows)[columns].set_axis(range(part.first, part.first + len(rows)))
 
-        try:
-            return frame_of(StoredTable(self.question.line, self.question.symbol, self.version))
-        except MissingObjectError:
-            # A compaction may have given the version other files.
-            return self.question.answer(lambda table: frame_of(self._same(table)))
+    def frame_of(self, rows: pa.Table) -> pd.DataFrame:
+        notes, index = notes_of(rows.schema), self.version.index
+        columns = {name: self._series(name, rows[name], notes[name].dtype) for name in rows.column_names}
+        levels = [] if index is None else [to_index(columns.pop(index), notes[index].label)]
+        return assembled(list(columns.values()), levels, len(rows)).set_axis(list(columns), axis=1)
 
-    def _same(self, table: StoredTable) -> StoredTable:
-        if table.version.version != self.version.version:
-            raise FirnError("E_NO_SUCH_VERSION", f"The snapshot no longer pins version {self.version.version}.")
-        return table
-
-    def frame_of(self, table: StoredTable, part: Part, names: list[str]) -> pd.DataFrame:
-        rows = table.read(table.project(names), part)
-        # Dask would turn every column of Python objects into text.
-        frame = frames.to_frame(rows, [] if table.index is None else [table.index], self.nullable, has_objects=False)
-        frame.columns = [name for name in rows.column_names if name != table.index]
-        for name in self.orders.keys() & set(frame.columns):
-            order = self.orders[name].to_pandas()
-            if len(frame) > 0 and frame[name].cat.categories.tolist() not in ([], order.tolist()):
-                raise FirnError(
-                    "E_SCHEMA", f"The ordered column {name!r} does not have the same categories throughout."
-                )
-            frame[name] = frame[name].cat.set_categories(order)
-        return (
-            frame
-            if table.index is not None
-            else frame.reindex(range(part.rows[1] - part.rows[0])).set_axis(range(*part.rows))
-        )
+    def _series(self, name: str, column: pa.ChunkedArray, dtype: str | None) -> pd.Series:
+        """Dask would turn every column of Python objects into text."""
+        kind = column.type
+        has_dtype = pa.types.is_primitive(kind) and not (pa.types.is_time(kind) or pa.types.is_null(kind))
+        if is_text(kind):
+            dtype = "string[pyarrow]"
+        elif has_dtype or pa.types.is_dictionary(kind) or isinstance(kind, pa.BaseExtensionType):
+            dtype = None if dtype == "object" else dtype
+        elif not (pa.types.is_null(kind) and dtype):
+            dtype = "arrow"
+        series = to_series(column, dtype, name in self.nullable)
+        if name not in self.orders:
+            return series
+        order = self.orders[name].to_pandas()
+        if len(series) > 0 and series.cat.categories.tolist() not in ([], order.tolist()):
+            raise misfit(f"The ordered column {name!r} does not have the same categories throughout.")
+        return series.cat.set_categories(order)
 
 
 def _read(part: Part, reader: Reader, columns: list[str]) -> pd.DataFrame:
@@ -69,75 +78,54 @@ def _read(part: Part, reader: Reader, columns: list[str]) -> pd.DataFrame:
     return reader.read(part, columns)
 
 
-def to_dask(
-    question: Question, table: StoredTable, columns: Sequence[str] | None, whole: Part, rows: int
-) -> dd.DataFrame:
+def to_dask(version: Version, rows: int) -> dd.DataFrame:
     if not isinstance(rows, int) or rows < 1:
         raise invalid(f"partition_rows must be a whole number above 0, but it is {rows!r}.")
-    schema = table.project(columns)
-    segments = table.segments(schema, whole)
-    nullable = {name for at, name in enumerate(schema.names) if any(_has_nulls(each, at) for each in segments)}
-    fixed = question if question.snapshot is not None else Question(table.line, table.symbol, table.version.version)
-    reader = Reader(fixed, table.version, nullable, table.orders(schema))
-    empty = reader.frame_of(table, Part(rows=(0, 0)), schema.names)
+    segments, nullable = version.layout()
+    orders = orders_of(version.address, version.symbol, version.schema, {"asOf": version.options["asOf"]})
+    reader = Reader(version, nullable, orders)
+    empty = reader.frame_of(version.schema.empty_table())
     if not segments:
         return dd.from_pandas(empty, npartitions=1)
-    firsts = segments[:1]
-    for segment in segments:
-        if segment.first_row - firsts[-1].first_row >= rows:
-            firsts.append(segment)
-    if table.index is None:
-        starts = [each.first_row for each in firsts]
-        parts = [Part(rows=ends) for ends in pairwise([*starts, table.version.rows])]
-        divisions = [*starts, table.version.rows - 1]
+    firsts, last = grouped(segments, rows), segments[-1]
+    if version.index is None:
+        starts, end = [each.first_row for each in firsts], last.first_row + last.rows
+        divisions: list[int] = [*starts, end - 1]
     else:
         # Dask wants all the rows of one index value in one partition, so a task may also read a neighbouring segment.
-        starts = sorted({max(each.child.first, whole.keys[0]) for each in firsts})
-        last = min(segments[-1].child.last, whole.keys[1])
-        parts = [replace(whole, keys=(low, high - 1)) for low, high in pairwise([*starts, last + 1])]
-        divisions = _labels([*starts, last], schema.field(table.index))
-    unordered = [name for name, kind in empty.dtypes.items() if kind == "category" and name not in reader.orders]
+        starts, end = sorted({each.first for each in firsts}), last.last + 1
+        keys = pa.array([*starts, last.last], version.schema.field(version.index).type)
+        divisions = list(pd.Index(keys.to_pandas(date_as_object=False)))
+    parts = [Part(*ends) for ends in pairwise([*starts, end])]
+    unordered = [name for name, kind in empty.dtypes.items() if kind == "category" and name not in orders]
     meta = clear_known_categories(empty, unordered)
     return dd.from_map(_read, parts, reader=reader, meta=meta, divisions=tuple(divisions), enforce_metadata=False)
 
 
-def _has_nulls(placed: Placed, column: int) -> bool:
-    position = placed.positions[column]
-    return position is None or placed.segment.nulls[position] > 0
-
-
-def _labels(keys: list[int], field: pa.Field) -> list[int]:
-    return list(pd.Index(pa.array(keys, field.type).to_pandas(date_as_object=False)))
-
-
 def write_dask(
-    line: Line,
-    symbol: str,
-    frame: dd.DataFrame,
-    index: str | None,
-    stored: Shape | None,
-    flags: command.Flags,
-) -> command.Commit:
+    address: Address, symbol: str, frame: dd.DataFrame, index: str | None, options: dict[str, object]
+) -> object:
     """A task that runs twice stages its rows twice, but only the id that Dask hands back is finalized."""
-    line.confirm()
     job = uuid.uuid4().hex
-
+    stored = ask_shape(address, symbol)() if options["mode"] == "append" else None
     # Numbers that start again in each partition, or that only count the rows, are no index.
-    is_counted = has_row_numbers(frame._meta) and (
-        not frame.known_divisions or isinstance(frame._meta.index, pd.RangeIndex)
-    )
+    meta = frame._meta
+    is_counted = has_row_numbers(meta) and (not frame.known_divisions or isinstance(meta.index, pd.RangeIndex))
+    # A partition's types may differ from the frame's, as when only one has a gap in its integers.
+    numbers = meta.select_dtypes(["integer", "floating"]) if isinstance(meta, pd.DataFrame) else meta.to_frame()
+    declared = pa.Schema.from_pandas(numbers.rename(columns=str), preserve_index=False)
 
     def stage(partition: pd.DataFrame) -> str:
-        rows = partition.reset_index(drop=True) if is_counted else partition
-        table, chosen = to_table(rows, index, stored, is_whole=False)
-        staging = {"index": chosen, "sort": flags["sort"], "job": job}
-        return str(command.run(line, "stage", [symbol], staging, table)["id"])
+        rows = converted(partition.reset_index(drop=True) if is_counted else partition, index, stored, is_whole=False)
+        table = rows.rows if stored else fitted(rows.rows, Shape(declared, None))
+        staging = {"sort": options["sort"], "job": job, **({"index": rows.index} if rows.index else {})}
+        return str(cast(dict[str, object], call(address, "stage", [symbol, table], staging, changes=True))["id"])
 
     try:
         ids = dask.compute(*map(dask.delayed(stage, pure=False), frame.to_delayed()))
-        return command.commit_in(command.run(line, "finalize", [symbol], {**flags, "ids": ",".join(ids)}))
+        return call(address, "finalize", [symbol], {**options, "ids": ids}, changes=True)
     finally:
         try:
-            command.run(line, "rm", [symbol], {"staged": True, "job": job})
+            call(address, "deleteStaged", [symbol], {"job": job}, changes=True)
         except FirnError as error:
-            warnings.warn(f"Chunks of the job {job} may still be staged: {error}", stacklevel=3)
+            warn(f"Chunks of the job {job} may still be staged: {error}")

@@ -1,48 +1,82 @@
 import os
-from typing import Literal
+from typing import Self, Unpack, cast
 
-from . import command
-from .errors import FirnError
-from .library import Library
-from .line import Line
-from .storage import Storage
+from . import options as o
+from .arguments import sent
+from .client.request import call
+from .client.targets import Address, Place, path_here
+from .library import Library, opened
+from .reports import ClearedCache, MaintainReport
+from .results import built, html_table
+
+Path = str | os.PathLike[str]
 
 
 class Store:
     """The libraries of one application."""
 
-    def __init__(self, url: str | os.PathLike[str], application: str = "default") -> None:
-        self._storage = Storage(os.fspath(url))
+    def __init__(self, url: Path, application: str = "default", **options: Unpack[o.Open]) -> None:
+        options["author"] = options.get("author") or os.getenv("FIRN_AUTHOR") or None
         self.application = application
+        self._address = Address(Place(path_here("store", url), {"application": application, **sent(options, o.Open)}))
+        call(self._address, "open")
 
-    def library(self, name: str = "default", *, create: bool = False) -> Library:
-        for make in (self._open, self.create_library) if create else ():
-            try:
-                return make(name)
-            except FirnError as error:
-                if error.code not in ("E_NO_SUCH_LIBRARY", "E_ALREADY_EXISTS"):
-                    raise
-        return self._open(name)
+    def __repr__(self) -> str:
+        return f"<firndb.Store {self._address.place.url.parts['path']!r}, application {self.application!r}>"
 
-    def create_library(
-        self,
-        name: str,
-        *,
-        encoding: Literal["packed", "plain"] | None = None,
-        dynamic_schema: bool = False,
-        dedup: bool = False,
-        rows_per_segment: int | None = None,
-    ) -> Library:
+    def _repr_html_(self) -> str:
+        return html_table([("application", self.application)], ["Store", self._address.place.url.parts["path"]])
+
+    def library(self, name: str = "default", *, create: bool = False, **settings: Unpack[o.LibrarySettings]) -> Library:
+        """The settings apply only if it is created."""
+        options = {**sent(settings, o.LibrarySettings), "create": create}
+        return opened(self._address, call(self._address, "library", [name], options))
+
+    def create_library(self, name: str, **settings: Unpack[o.LibrarySettings]) -> Library:
         """The encoding is "packed" by default. Other engines can read the files of "plain"."""
-        line = Line(self._storage, self.application, name)
-        shape = {"dynamic-schema": dynamic_schema, "dedup": dedup, "rows-per-segment": rows_per_segment}
-        command.run(line, "library create", [name], {"encoding": encoding, **shape})
-        return self._open(name)
+        identity = call(self._address, "createLibrary", [name], sent(settings, o.LibrarySettings), changes=True)
+        return opened(self._address, identity)
 
-    def _open(self, name: str) -> Library:
-        return Library(Line(self._storage, self.application, name).opened())
+    def set_library_options(self, name: str, **settings: Unpack[o.LibrarySettings]) -> None:
+        """For what is written from now on, by every client."""
+        call(self._address, "setLibraryOptions", [name], sent(settings, o.LibrarySettings), changes=True)
+
+    def delete_library(self, name: str) -> None:
+        """Removes a library and all its data for good, if there is one."""
+        call(self._address, "deleteLibrary", [name], changes=True)
+
+    def has_library(self, name: str) -> bool:
+        return bool(call(self._address, "hasLibrary", [name]))
+
+    def list_libraries(self) -> list[str]:
+        return cast(list[str], call(self._address, "listLibraries"))
+
+    def list_applications(self) -> list[str]:
+        return cast(list[str], call(self._address, "listApplications"))
+
+    def close(self) -> None:
+        """Waits for running calls, flushes writers, ends watches, and refuses further calls. It is optional."""
+        if not self._address.place.is_closed:
+            call(self._address, "close")
+            self._address.place.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
 
-def open(url: str | os.PathLike[str], application: str = "default") -> Store:
-    """Opens a folder, or "s3://bucket/prefix?endpoint=…". It sends no request and creates nothing."""
-    return Store(url, application)
+def open(url: Path, application: str = "default", **options: Unpack[o.Open]) -> Store:
+    """Opens a folder, "memory:", "s3://bucket/prefix" or "az://container/prefix". It sends no request to storage."""
+    return Store(url, application, **options)
+
+
+def maintain(url: Path, **options: Unpack[o.Maintain]) -> MaintainReport:
+    """Prunes if asked to, compacts and sweeps one library, one application, or all of them."""
+    reply = call(None, "maintain", [path_here("store", url)], sent(options, o.Maintain), changes=True)
+    return built(MaintainReport, reply)
+
+
+def clear_cache(directory: Path) -> ClearedCache:
+    return built(ClearedCache, call(None, "clearCache", [path_here("directory", directory)]))

@@ -1,7 +1,7 @@
 // Copies of the library, by `copyLibrary` and file by file.
 import { deepStrictEqual } from "node:assert";
-import { copyLibrary } from "firndb";
 import { isCopy, LIBRARY } from "../driver.ts";
+import { copyLibrary } from "../functions.ts";
 import { leaveOut } from "../left-out.ts";
 import { Either, need } from "../outcomes.ts";
 import { versionNumbered } from "../state/versions.ts";

@@ -1,6 +1,6 @@
 // The questions about the rows of several symbols, and SQL.
 import { col } from "firndb";
-import { sql } from "firndb/sql";
+import { sql } from "../functions.ts";
 import { leaveOut } from "../left-out.ts";
 import { need, sideBySide } from "../outcomes.ts";
 import { checkBranchPast, heldAmong, versionRead } from "../state/past.ts";

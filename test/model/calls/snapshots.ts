@@ -1,6 +1,7 @@
 // Snapshots and their seals.
-import { audit, seal } from "firndb";
+
 import { SNAPSHOTS } from "../draws.ts";
+import { audit, seal } from "../functions.ts";
 import { need } from "../outcomes.ts";
 import { versionsAt } from "../state/past.ts";
 import { alone } from "../state/versions.ts";

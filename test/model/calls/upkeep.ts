@@ -1,6 +1,7 @@
 // Upkeep finds no problem. It changes no answer, except that a sweep makes deletes final.
-import { compact, maintain, open, repair, sweep, upgrade, usage, verify } from "firndb";
+import { maintain, open } from "firndb";
 import { LIBRARY } from "../driver.ts";
+import { compact, repair, sweep, upgrade, usage, verify } from "../functions.ts";
 import { need } from "../outcomes.ts";
 import { STEP_MS } from "../terms.ts";
 

@@ -1,15 +1,15 @@
 // The flags that choose a version, and rows of it.
 
-import { invalid, quote } from "@firn/core/base";
-import { lookUp } from "@firn/core/calls";
+import { type FirnError, invalid, quote } from "@firn/core/base";
+import { aFilter, lookUp } from "@firn/core/calls";
 import type { Bound, Description, Library, Moment, Range, ReadOptions } from "@firn/firndb";
 import { DataType } from "apache-arrow";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Context } from "../context.ts";
 import { names, versionOrTime } from "../flags.ts";
 import { indexTypeOf } from "../output/description.ts";
+import { inCommandTerms } from "../terms.ts";
 import { addVersionFlags, momentIn, type VersionFlags } from "./moment-flags.ts";
-import { parseWhere } from "./where.ts";
 
 /** A version that is an argument. */
 export function versionIn(context: Context, text: string): Moment | number {
@@ -79,9 +79,17 @@ export function selectionIn(
   flags: RangeFlags,
   description: Shape,
 ): Pick<ReadOptions, "range" | "where"> {
-  const refuse = (problem: string): never => context.refuse(`in --where, ${problem}`);
   return {
     range: rangeIn(flags, description),
-    where: flags.where === undefined ? undefined : parseWhere(flags.where, description.schema, refuse),
+    where: flags.where === undefined ? undefined : filterIn(context, flags.where),
   };
+}
+
+/** Bad grammar is a wrong call, and not a failure. */
+function filterIn(context: Context, text: string): string {
+  try {
+    return aFilter(text, "where");
+  } catch (error) {
+    return context.refuse(String((error as FirnError).phrase.reworded(inCommandTerms)));
+  }
 }

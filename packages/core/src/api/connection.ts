@@ -5,6 +5,7 @@ import { followSignal } from "../base/async/follow-signal.ts";
 import { KeyedQueue } from "../base/async/keyed-queue.ts";
 import type { Cache } from "../base/cache.ts";
 import { FirnError, inContext, invalid, throwIfAborted } from "../base/errors.ts";
+import { option, say } from "../base/hints.ts";
 import { BufferPool } from "../base/memory.ts";
 import type { Runtime } from "../base/runtime.ts";
 import { Conditions } from "../calls/catalog/conditions.ts";
@@ -100,7 +101,8 @@ export class Connection {
   }
 
   checkWritable(): void {
-    if (this.options.readOnly) throw new FirnError("E_PERMISSION", "The store was opened with `readOnly`.");
+    if (this.options.readOnly)
+      throw new FirnError("E_PERMISSION", say`The store was opened with ${option("readOnly")}.`);
   }
 
   close(): Promise<void> {

@@ -16,7 +16,7 @@ import * as check from "./options.ts";
 
 export const EDIT_CALLS = {
   write: { verb: "write", options: check.DATA_OPTIONS },
-  append: { verb: "append to", options: check.DATA_OPTIONS },
+  append: { verb: "append to", options: { ...check.DATA_OPTIONS, mayDropIndex: check.aBoolean } },
   update: { verb: "update", options: { ...check.DATA_OPTIONS, range: check.aRange, create: check.aBoolean } },
   upsert: {
     verb: "upsert into",

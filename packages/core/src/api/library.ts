@@ -16,6 +16,7 @@ import { undelete } from "../calls/history/undelete.ts";
 import { openPanel } from "../calls/panel/panel-reads.ts";
 import * as inspect from "../calls/read/inspect.ts";
 import { listSymbols } from "../calls/read/list-symbols.ts";
+import { type Parts, parts } from "../calls/read/parts.ts";
 import * as staging from "../calls/staging/stage.ts";
 import type { TableShape } from "../rows/table/row-index.ts";
 import { checkName } from "../storage/names.ts";
@@ -308,6 +309,16 @@ export async function copyLibrary(
 export function lookUp(library: Library, symbol: string, options: T.VersionOptions): Promise<T.Description> {
   const spec = { verb: "read", caches: true, options: check.VERSION_OPTIONS };
   return handleOf(library).runOn(symbol, spec, options, inspect.describe);
+}
+
+/** Likewise, a version's segments, for an engine that reads them in tasks of its own. */
+export function lookUpParts(
+  library: Library,
+  symbol: string,
+  options: Pick<T.ReadOptions, "asOf" | "range" | "signal">,
+): Promise<Parts> {
+  const spec = { verb: "read", caches: true, options: { ...check.VERSION_OPTIONS, range: check.aRange } };
+  return handleOf(library).runOn(symbol, spec, options, parts);
 }
 
 /** Likewise, the columns and the index of a panel. */

@@ -93,12 +93,16 @@ export function anObject(checks: OptionChecks, required: readonly string[] = [])
 
 export const aRange = anObject({ from: aBound, to: aBound, before: aBound });
 
-/** It turns a string into a `Date`. */
-const aTime: Check = (value, name) => {
-  const time = isString(value) ? parseTime(value, "end") : value;
-  must('a valid Date, or an ISO 8601 time such as "2024-03-01T09:30Z"', () => isTime(time))(value, name);
-  return aDate(time, name) as typeof value;
-};
+/** It turns a string into a `Date`. A day, a month or a year stands for one of its ends. */
+function timeAt(end: "start" | "end"): Check {
+  return (value, name) => {
+    const time = isString(value) ? parseTime(value, end) : value;
+    must('a valid Date, or an ISO 8601 time such as "2024-03-01T09:30Z"', () => isTime(time))(value, name);
+    return aDate(time, name) as typeof value;
+  };
+}
+
+const aTime = timeAt("end");
 
 /** A time, or an object with exactly one of some properties. */
 function timeOr(checks: OptionChecks, others: string): Check {
@@ -193,8 +197,8 @@ export const DELETE_OPTIONS: OptionChecks = { message };
 export const BATCH_OPTIONS: OptionChecks = { atomic: aBoolean, message, knownAt, once };
 export const TRANSACTION_OPTIONS: OptionChecks = { message, knownAt, once, retries: aCount };
 export const LOG_OPTIONS: OptionChecks = {
-  since: aDate,
-  until: aDate,
+  since: timeAt("start"),
+  until: aTime,
   prefix: aString,
   author: aString,
   limit: aCount,
@@ -246,7 +250,7 @@ const ROW_OPTIONS: OptionChecks = {
   where: aFilter,
 };
 
-export const READ_OPTIONS: OptionChecks = { ...ROW_OPTIONS, includeStaged: aBoolean };
+export const READ_OPTIONS: OptionChecks = { ...ROW_OPTIONS, includeStaged: aBoolean, stored: ROW_OPTIONS.rows! };
 
 /** For each function that has one, the check of its third item. */
 const ARGUMENTS: OptionChecks = {

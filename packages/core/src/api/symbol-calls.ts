@@ -47,7 +47,7 @@ export class SymbolCalls extends Reader {
   }
 
   /** Makes a version without the rows that pass a filter, if there are any. It keeps the metadata. */
-  deleteWhere(symbol: string, filter: Filter, options: T.CommitOptions = {}): Promise<T.Commit> {
+  deleteWhere(symbol: string, filter: Filter | string, options: T.CommitOptions = {}): Promise<T.Commit> {
     return this.#handle.commit(symbol, "deleteWhere", filter, options);
   }
 

@@ -43,7 +43,7 @@ export class Transaction extends Reader {
     return this.#session.edit(symbol, "deleteRange", range, options);
   }
 
-  deleteWhere(symbol: string, filter: Filter, options?: T.CommitOptions): Promise<void> {
+  deleteWhere(symbol: string, filter: Filter | string, options?: T.CommitOptions): Promise<void> {
     return this.#session.edit(symbol, "deleteWhere", filter, options);
   }
 

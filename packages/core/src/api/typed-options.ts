@@ -32,7 +32,7 @@ export type Naming<Options, Key extends string, Names> = Omit<Options, Key> & {
 /** Without `in out`, the compiler runs out of stack as it works that out. */
 interface Asking<in out C extends Types, in out X extends Typed.Computing, in out F> {
   readonly compute?: (X & Typed.CheckedComputing<Typed.CellsOf<C>, X>) | undefined;
-  readonly where?: (F & Typed.CheckedFilter<F, Cells<C, X>>) | undefined;
+  readonly where?: (F & Typed.CheckedFilter<F, Cells<C, X>>) | string | undefined;
 }
 
 export type Reading<C extends Types, X extends Typed.Computing, F, N, S extends Staged = Staged> = Omit<

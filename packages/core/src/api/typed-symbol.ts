@@ -61,7 +61,7 @@ export class TypedSymbol<C extends ColumnTypes = ColumnTypes, Index extends stri
   }
 
   deleteWhere<F extends Filter>(
-    filter: F & CheckedFilter<F, O.Cells<C, O.NoneComputed>>,
+    filter: (F & CheckedFilter<F, O.Cells<C, O.NoneComputed>>) | string,
     options?: T.CommitOptions,
   ): Promise<T.Commit> {
     return this.#library.deleteWhere(this.name, filter, options);

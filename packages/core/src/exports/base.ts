@@ -8,7 +8,7 @@ export * from "../base/errors.ts";
 export { type Hint, option, say, see, type Text } from "../base/hints.ts";
 export { checkLimit, LIMITS } from "../base/limits.ts";
 export { compare, firstWhere, greatest, groupBy, groupsOf, sum } from "../base/lists.ts";
-export { type Allocate, fresh } from "../base/memory.ts";
+export { type Allocate, BufferPool, fresh } from "../base/memory.ts";
 export { COST, Pace } from "../base/pace.ts";
 export type { Runtime } from "../base/runtime.ts";
 export { printable, quote, quoteAll, show, suggest } from "../base/wording.ts";

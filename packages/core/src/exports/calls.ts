@@ -1,6 +1,6 @@
 // What a package needs to add a call to a library: its handle, the checks of options, and the finding of a version.
 export { LibraryHandle } from "../api/handle.ts";
-export { handleOf, lookUp, lookUpPanel } from "../api/library.ts";
+export { handleOf, lookUp, lookUpPanel, lookUpParts } from "../api/library.ts";
 export * from "../api/options.ts";
 export { reachOf } from "../api/reader.ts";
 export { createStore, takeOpenOptions } from "../api/store.ts";

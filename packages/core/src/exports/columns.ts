@@ -4,6 +4,7 @@ export { unitedVersions } from "../calls/history/diff/compare-rows.ts";
 export { isSchemaLike, readArrow } from "../calls/input/arrow-objects.ts";
 export { chooseIndex } from "../calls/input/intake.ts";
 export { checksum } from "../rows/codec/checksum.ts";
+export { streamPieces } from "../rows/codec/file-writer.ts";
 export { explainingIpc, type Frame, IpcDecoder, readIpc, schemaIn, schemaInFooter } from "../rows/codec/ipc-reader.ts";
 export { isFile, readFooter, readMessage } from "../rows/codec/messages.ts";
 export { TableSchema } from "../rows/codec/table-schema.ts";

@@ -26,7 +26,8 @@ interface Wanted {
 }
 
 export async function libraryLog(call: LibraryCall, options: LogOptions): Promise<LogEntry[]> {
-  const { since, until, prefix, author, limit = Infinity } = options;
+  const { prefix, author, limit = Infinity } = options;
+  const [since, until] = [options.since, options.until].map((time) => (time === undefined ? time : new Date(time)));
   const matches = (entry: Entry): boolean =>
     isOwnChange(entry) &&
     entry.timeMs <= (until?.getTime() ?? Infinity) &&

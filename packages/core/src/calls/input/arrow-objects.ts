@@ -33,10 +33,10 @@ export function isArrow(value: unknown): value is { schema: SchemaLike } {
 }
 
 /** Shares the memory of `value`. `undefined` if it is neither a table nor a record batch. */
-export function readArrow(value: unknown): Frame | undefined {
+export function readArrow(value: unknown, check: Taking["check"] = validate): Frame | undefined {
   if (!isArrow(value)) return undefined;
   const schema = new TableSchema(value.schema);
-  const taking = { seen: new WeakMap(), check: validate };
+  const taking = { seen: new WeakMap(), check };
   const batches = dataOf(value).map((data) => ({
     rows: data.length,
     columns: schema.fields.map((_, position) => columnOf(schema, data, position, taking)),

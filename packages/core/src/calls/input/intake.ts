@@ -1,7 +1,7 @@
 // Brings a call's data to a symbol's shape, checks its order, and uploads it. It outlives the attempts of a commit,
 // so that one after a lost race keeps whatever still fits.
 
-import type { DataType } from "apache-arrow";
+import { type DataType, Type } from "apache-arrow";
 import { collect } from "../../base/async/fan-out.ts";
 import { FirnError, invalid, MissingObject } from "../../base/errors.ts";
 import { sum } from "../../base/lists.ts";
@@ -50,7 +50,7 @@ export interface IntakeOptions {
 /** `extend` adds rows to the stored table. `replace` only takes its index, and its types where the values fit them. */
 export interface Target {
   readonly mode: "extend" | "replace";
-  readonly stored: TableShape | undefined;
+  readonly stored: (TableShape & Partial<Pick<Root, "children">>) | undefined;
 }
 
 /** Sorted rows with the schema of the new version. */
@@ -161,9 +161,11 @@ export class Intake {
     const { pace } = this.#call;
     const dynamic = this.#call.config.dynamicSchema;
     const { partial, sort, unordered } = this.#options;
-    // A table without columns says nothing about what may follow it.
-    const extended = mode === "extend" && stored?.schema.fields.length ? stored : undefined;
-    const source = await this.#openSource(stored, Boolean(extended) && !dynamic);
+    const source = await this.#openSource(
+      stored,
+      mode === "extend" && Boolean(stored?.schema.fields.length) && !dynamic,
+    );
+    const extended = extendedBy({ mode, stored }, source.schema, this.#options.index);
     const index = chooseIndex(this.#options.index, source.schema, stored, Boolean(extended));
     const sample = source.first ?? (Array.isArray(source.batches) ? source.batches : []);
     const schema = extended
@@ -226,6 +228,23 @@ export class Intake {
   }
 }
 
+/**
+ * The stored table, if it binds the rows that follow it. One without columns does not. Nor does one with neither rows nor
+ * an index, once rows bring all its columns, if it has no types yet or lacks the one of their index.
+ */
+export function extendedBy(
+  { mode, stored }: Target,
+  incoming: TableSchema,
+  index: string | null | undefined,
+): Target["stored"] {
+  if (mode !== "extend" || !stored?.schema.fields.length) return undefined;
+  const { names } = stored.schema;
+  if (stored.index !== null || stored.children?.length !== 0 || !names.every((name) => incoming.field(name)))
+    return stored;
+  const isUntyped = (name: string): boolean => (stored.schema.field(name)?.type.typeId ?? Type.Null) === Type.Null;
+  return (typeof index === "string" ? isUntyped(index) : names.every(isUntyped)) ? undefined : stored;
+}
+
 /** The index of a table that is extended cannot change. One that is replaced keeps it while the column is there. */
 export function chooseIndex(
   asked: string | null | undefined,
@@ -245,7 +264,7 @@ export function chooseIndex(
   );
 }
 
-function indexNear1970(stored: TableShape & Partial<Pick<Root, "children">>): string | undefined {
+function indexNear1970(stored: NonNullable<Target["stored"]>): string | undefined {
   const first = stored.index === null ? undefined : stored.children?.[0]?.first;
   return first !== undefined && isInstant(indexType(stored)) && isNear1970(first, indexType(stored))
     ? stored.index!

@@ -28,10 +28,10 @@ export async function openPanel(call: LibraryCall, options: ReadManyOptions): Pr
 export function readMany(call: LibraryCall, options: ReadManyOptions): Promise<ReadManyResult> {
   return startingOver(async () => {
     const panel = await openPanel(call, options);
-    const { schema, batches } = await panel.select(queryOf(options));
+    const { schema, index, batches } = await panel.select(queryOf(options));
     const memory = new ResultMemory(call.pool);
     const table = await memory.toTable(schema.toArrow(), await collect(batches), call.pace);
-    return memory.releasing({ table, versions: panel.versions });
+    return memory.releasing({ table, index, versions: panel.versions });
   });
 }
 

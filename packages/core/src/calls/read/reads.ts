@@ -2,6 +2,7 @@
 import type { RecordBatch } from "apache-arrow";
 import { collect } from "../../base/async/fan-out.ts";
 import { FirnError, invalid, throwIfAborted } from "../../base/errors.ts";
+import { option, say } from "../../base/hints.ts";
 import { toTable } from "../../rows/columns/to-arrow.ts";
 import { expressionNodeOf } from "../../rows/compute/expression.ts";
 import { nodeOf } from "../../rows/compute/filter.ts";
@@ -17,12 +18,13 @@ import { isSnapshot, loadAnchor, type RowSource } from "./find-version.ts";
 import { ResultMemory } from "./result-memory.ts";
 import type { ReadOptions, ScanOptions, StagedReadResult } from "./types.ts";
 
-export function queryOf({ range, where, compute, rows, columns }: ReadOptions, ...windows: RowWindow[]): Query {
+export function queryOf({ range, where, compute, rows, columns, stored }: ReadOptions, ...windows: RowWindow[]): Query {
   return {
     range,
     columns,
     compute: Object.entries(compute ?? {}).map(([name, each]) => ({ name, expression: expressionNodeOf(each) })),
-    where: where && nodeOf(where),
+    where: where === undefined ? undefined : nodeOf(where),
+    stored,
     windows: rows ? [rows, ...windows] : windows,
   };
 }
@@ -34,7 +36,9 @@ export async function loadRows(
 ): Promise<RowSource> {
   if (includeStaged) {
     if (asOf !== undefined)
-      throw invalid("Staged rows follow the latest version, so `includeStaged` does not go with `asOf`.");
+      throw invalid(
+        say`Staged rows follow the latest version, so ${option("includeStaged")} does not go with ${option("asOf")}.`,
+      );
     return loadStaged(call);
   }
   const anchor = await loadAnchor(call, asOf, afresh);
@@ -52,13 +56,14 @@ export function read(call: SymbolCall, options: ReadOptions, ...windows: RowWind
   return restarting(
     (afresh) => loadRows(call, options, afresh),
     async (source) => {
-      const { found, schema, batches } = await source.select(queryOf(options, ...windows));
+      const { found, schema, index, batches } = await source.select(queryOf(options, ...windows));
       const memory = new ResultMemory(call.pool);
       return memory.releasing({
         symbol: call.symbol,
         version: found?.version.version ?? null,
         committedAt: found ? new Date(found.version.committedAtMs) : null,
         metadata: JSON.parse(found?.root.metadata ?? "null") as Json,
+        index,
         table: await memory.toTable(schema.toArrow(), await collect(batches), call.pace),
       });
     },

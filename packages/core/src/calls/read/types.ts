@@ -3,6 +3,7 @@ import type { Schema, Table } from "apache-arrow";
 import type { Grouping } from "../../rows/compute/aggregation.ts";
 import type { Expression } from "../../rows/compute/expression.ts";
 import type { Filter } from "../../rows/compute/filter.ts";
+import type { Query } from "../../rows/compute/query.ts";
 import type { RowWindow } from "../../rows/compute/row-window.ts";
 import type { Range } from "../../rows/table/range.ts";
 import type { CallOptions, Json, LongCallOptions } from "../../storage/call.ts";
@@ -31,14 +32,16 @@ export interface ReadOptions extends VersionOptions {
   readonly range?: Range | undefined;
   /** Further columns, such as `{ notional: col("price").mul(col("size")) }`. The other options may name them. */
   readonly compute?: Readonly<Record<string, Expression>> | undefined;
-  /** Such as `col("price").gt(100)`. */
-  readonly where?: Filter | undefined;
+  /** Such as `col("price").gt(100)`, or its text, `"price > 100"`. */
+  readonly where?: Filter | string | undefined;
   /** As `Array.slice`, among the rows that the other options select. */
   readonly rows?: RowWindow | undefined;
   /** The index comes first whether it is named or not. */
   readonly columns?: readonly string[] | undefined;
   /** Adds the rows of chunks that are staged and not yet finalized. */
   readonly includeStaged?: boolean | undefined;
+  /** @internal Only the rows at these positions of the version, before any filter. A task of a cluster reads its part so. */
+  readonly stored?: Query["stored"];
 }
 
 export interface ScanOptions extends ReadOptions {
@@ -61,6 +64,8 @@ export interface MetadataResult {
 }
 
 export interface ReadResult extends MetadataResult {
+  /** The name of the table's index column, if it has one. */
+  readonly index: string | null;
   readonly table: Table;
   /** Says that you are done with the table, so that later reads can use its memory. Its arrays may then become empty. */
   release(): void;
@@ -162,7 +167,7 @@ export interface PanelResult {
   readonly versions: Record<string, number>;
 }
 
-export interface ReadManyResult extends PanelResult, Pick<ReadResult, "release"> {}
+export interface ReadManyResult extends PanelResult, Pick<ReadResult, "index" | "release"> {}
 
 export interface RevisionsOptions extends LongCallOptions {
   /** Changes in other columns do not count. */
@@ -235,8 +240,8 @@ export type WatchEvent = {
 
 export interface LogOptions extends CallOptions {
   /** Both ends are included. */
-  readonly since?: Date | undefined;
-  readonly until?: Date | undefined;
+  readonly since?: Time | undefined;
+  readonly until?: Time | undefined;
   /** Only the changes to symbols whose names start with it. */
   readonly prefix?: string | undefined;
   readonly author?: string | undefined;

@@ -21,7 +21,7 @@ import {
   type TableShape,
 } from "../../rows/table/row-index.ts";
 import type { SegmentFile } from "../../rows/table/segment-file.ts";
-import { chooseIndex, type Target } from "../input/intake.ts";
+import { chooseIndex, extendedBy, type Target } from "../input/intake.ts";
 import type { SymbolCall } from "../library-call.ts";
 import type { Chunk } from "./chunk.ts";
 
@@ -45,12 +45,12 @@ export interface Stretch {
 /** The schema and index that the chunks have together, on top of the stored table or in its place. */
 export function shapeOf(call: SymbolCall, all: readonly Chunk[], { mode, stored }: Target): TableShape {
   const chunks = all.filter(({ schema }) => schema.fields.length > 0);
-  const extended = mode === "extend" && stored?.schema.fields.length ? stored : undefined;
   // Types that a caller chose come before types that were inferred.
   const model = chunks.find(({ inferred }) => !inferred) ?? chunks[0] ?? all[0]!;
   const declared = [...new Set(chunks.flatMap(({ index }) => index ?? []))];
   if (declared.length > 1)
     throw new FirnError("E_SCHEMA", `Its chunks have different indexes: ${declared.map(quote).join(" and ")}.`);
+  const extended = extendedBy({ mode, stored }, model.schema, declared[0]);
   const index = chooseIndex(declared[0], model.schema, stored, Boolean(extended));
   let schema = extended?.schema ?? model.schema;
   for (const chunk of chunks) {

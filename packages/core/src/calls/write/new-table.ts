@@ -1,5 +1,5 @@
 // What each call that makes a version does to the table. It uploads new segments, and publishes nothing.
-import { invalid } from "../../base/errors.ts";
+import { hasCode, invalid } from "../../base/errors.ts";
 import { option, say } from "../../base/hints.ts";
 import type { FilterNode } from "../../rows/compute/syntax.ts";
 import { type Alteration, altered } from "../../rows/splice/alter.ts";
@@ -8,11 +8,12 @@ import { KeyedUpsert } from "../../rows/splice/keyed-upsert.ts";
 import { confirmWidening } from "../../rows/splice/reconcile.ts";
 import { matchingOf } from "../../rows/splice/row-keys.ts";
 import { appendRows, checkFollows, extentOfRows, type NewRows, replaceRange } from "../../rows/splice/splice.ts";
+import { readSegments, TableWriter } from "../../rows/splice/table-writer.ts";
 import { Upsert } from "../../rows/splice/upsert.ts";
 import type { Node, Root } from "../../rows/table/nodes.ts";
 import { covers, isBounded, type KeyRange, type Range, resolveRange } from "../../rows/table/range.ts";
 import { showKey, type TableShape } from "../../rows/table/row-index.ts";
-import { countRows } from "../../rows/table/tree.ts";
+import { allSegments, countRows } from "../../rows/table/tree.ts";
 import type { Gathered } from "../feed/writer/gathered.ts";
 import type { Intake } from "../input/intake.ts";
 import type { SymbolCall } from "../library-call.ts";
@@ -24,7 +25,10 @@ import { type NewTable, offerForReuse, type StartingPoint } from "./starting-poi
 import type { FinalizeOptions, UpdateOptions, UpsertOptions } from "./types.ts";
 
 /** Each kind of edit has only some of these. */
-export type EditOptions = UpdateOptions & UpsertOptions & FinalizeOptions;
+export interface EditOptions extends UpdateOptions, UpsertOptions, FinalizeOptions {
+  /** For an index that is only the numbers which pandas has left on filtered rows. */
+  readonly mayDropIndex?: boolean | undefined;
+}
 
 /** A public call that makes a version, as a value. The kind is also the `operation` of that version. */
 export type TableEdit = { readonly options: EditOptions } & (
@@ -49,7 +53,8 @@ async function edited(call: SymbolCall, start: StartingPoint, edit: TableEdit): 
     case "write":
       return write(call, start, edit.intake);
     case "append":
-      return "gathered" in edit ? edit.gathered.appendTo(call, start) : append(call, start, edit.intake);
+      if ("gathered" in edit) return edit.gathered.appendTo(call, start);
+      return (edit.options.mayDropIndex ? appendInAnyOrder : append)(call, start, edit.intake);
     case "update":
       return update(call, start, edit.intake, edit.options);
     case "upsert":
@@ -89,6 +94,23 @@ async function append(call: SymbolCall, { stored, sink }: StartingPoint, intake:
   return tableOf(rows, await appendRows(call, sink, nodes, rows));
 }
 
+/** Rows that are out of order cost the table its index. Its rows are then written again, since segments record their keys. */
+async function appendInAnyOrder(call: SymbolCall, start: StartingPoint, intake: Intake): Promise<NewTable> {
+  const { stored, sink, uploads } = start;
+  try {
+    return await append(call, start, intake);
+  } catch (error) {
+    if (!stored || !hasCode(error, "E_UNSORTED")) throw error;
+  }
+  uploads.markWaste();
+  const shape = { schema: stored.schema, index: null };
+  const writer = new TableWriter(call, sink, shape, "even");
+  await writer.addAll(readSegments(call, await allSegments(call, stored.children), shape));
+  const children = await writer.finish();
+  await sink.durable();
+  return append(call, { ...start, stored: { ...stored, ...shape, children } }, intake);
+}
+
 async function update(
   call: SymbolCall,
   { stored, sink }: StartingPoint,
@@ -110,7 +132,7 @@ async function upsert(
 ): Promise<NewTable | undefined> {
   const { stored, sink } = start;
   if (!stored && !create) throw noSuchSymbol();
-  if (stored) requireKey(stored, on);
+  if (stored?.children.length) requireKey(stored, on);
   const { schema, index, batches } = await intake.read({ mode: "extend", stored }, sink);
   // A stream is uploaded only to be read back.
   if (intake.isReadOnce) start.uploads.markWaste();

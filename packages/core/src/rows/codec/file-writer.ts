@@ -1,4 +1,4 @@
-// Writes an Arrow IPC file of one record batch. apache-arrow's own writer gets the length of a compressed buffer wrong,
+// Writes an Arrow IPC file of one record batch, or a stream. apache-arrow's own writer gets the length of a compressed buffer wrong,
 // truncates columns that overlap in memory, and compresses on the event loop.
 import { DataType } from "apache-arrow";
 import { all } from "../../base/async/fan-out.ts";
@@ -28,6 +28,8 @@ interface Body {
   /** The compressed form of the buffers that have one. */
   readonly compressed: Map<number, Uint8Array>;
   codec?: Codec;
+  /** Of a dictionary. */
+  entries?: Column;
 }
 
 /** A batch taken apart into buffers, still sharing their memory. */
@@ -69,7 +71,7 @@ export function takeApart({ rows, columns }: Batch, allocate: Allocate = fresh):
     if (isView(column.type)) body.variadicCounts.push(buffers.length - 2);
     const own = DataType.isDictionary(column.type) ? newBody(column.children[0]!.length) : body;
     for (const child of column.children) add(own, child);
-    if (own !== body) dictionaries.push(own);
+    if (own !== body) dictionaries.push({ ...own, entries: column.children[0]! });
   };
   const batch = newBody(rows);
   const columnEnds = columns.map((column) => {
@@ -156,6 +158,28 @@ export function writeFile(
     pieceEnds: [schemaEnd, ...dictionaryEnds, batchStart + headerBytes, ...columnEnds, out.bytes.length],
     bufferLengths: lengths,
   };
+}
+
+/** An IPC stream, in pieces that share the batches' memory. A dictionary is sent again only where it changes. */
+export function streamPieces(schema: Uint8Array, batches: readonly Batch[]): Uint8Array[] {
+  const withPadding = (bytes: Uint8Array): Uint8Array[] => [bytes, PADDINGS[bytes.length % 8]!];
+  const framed = (message: Uint8Array): Uint8Array[] => [
+    bytesOf(Int32Array.of(-1, padded(message.length))),
+    ...withPadding(message),
+  ];
+  const pieces = [framed(schema)];
+  const sent: Column[] = [];
+  const add = (body: Body, id?: number): void =>
+    void pieces.push(framed(headerOf(body, placeBuffers(body), id)), body.buffers.flatMap(withPadding));
+  for (const each of batches) {
+    const { batch, dictionaries } = takeApart(each);
+    for (const [id, body] of dictionaries.entries()) {
+      if (sent[id] !== body.entries) add(body, id);
+      sent[id] = body.entries!;
+    }
+    add(batch);
+  }
+  return [...pieces.flat(), ...framed(new Uint8Array(0))].filter(({ length }) => length > 0);
 }
 
 function int64(value: number): Uint8Array {

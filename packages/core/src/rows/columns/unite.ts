@@ -1,5 +1,5 @@
 // Which type a stored column has once it takes in values of another.
-import { DataType, type Field, Float64, Int, Timestamp, Type } from "apache-arrow";
+import { DataType, Decimal, type Field, Float64, Int, Timestamp, Type } from "apache-arrow";
 import { hasUnit, nsPerTick, zoneNameOf } from "../../base/time/iso.ts";
 import { withChildren } from "./copy-type.ts";
 import { childFields, isText, layoutOf, listSizeOf, sameType, valueType, widthOf } from "./types.ts";
@@ -27,6 +27,12 @@ export function uniteTypes(stored: DataType, incoming: DataType, mode: Uniting):
     // One is unsigned. Where even Int64 is too narrow for it, its values are checked.
     const bits = Math.min(64, Math.max(...[a, b].map((type) => type.bitWidth * (type.isSigned ? 1 : 2))));
     return new Int(true, bits as 64);
+  }
+  if (DataType.isDecimal(a) && DataType.isDecimal(b)) {
+    // Where the widest that the bits allow is too narrow for both, the values are checked.
+    const [scale, bits] = [Math.max(a.scale, b.scale), Math.max(a.bitWidth, b.bitWidth, 128)];
+    const digits = Math.max(a.precision - a.scale, b.precision - b.scale) + scale;
+    return new Decimal(scale, Math.min(digits, bits === 128 ? 38 : 76), bits);
   }
   return [a, b].every((type) => DataType.isInt(type) || DataType.isFloat(type)) ? new Float64() : undefined;
 }

@@ -1,11 +1,12 @@
 // How callers write expressions and start filters.
-import { isDate, isRegExp, isUint8Array } from "node:util/types";
+import { isDate, isUint8Array } from "node:util/types";
 import { invalid } from "../../base/errors.ts";
+import { say, see } from "../../base/hints.ts";
 import { checkLimit } from "../../base/limits.ts";
 import { sum } from "../../base/lists.ts";
 import { show } from "../../base/wording.ts";
 import { Filter } from "./filter.ts";
-import type { Comparison, ExpressionNode, Literal, Operator } from "./syntax.ts";
+import { type Comparison, type ExpressionNode, isSpan, type Literal, type Operator, patternOf } from "./syntax.ts";
 
 /** For the compiler alone: what an expression is made of. It is a column's name, or arithmetic on some columns. */
 export type Origin = string | { readonly arithmetic: string | Marks };
@@ -132,19 +133,11 @@ function listOf(values: Iterable<Literal | null>): (Literal | null)[] {
 
 function copyOf(value: unknown): Literal {
   if (isUint8Array(value)) return new Uint8Array(value);
+  if (isSpan(value)) return { ...value } as never;
   if (isDate(value) && !Number.isNaN(value.getTime())) return new Date(value);
   if (["number", "bigint", "boolean"].includes(typeof value) || (typeof value === "string" && value.isWellFormed()))
     return value as Literal;
-  throw invalid(`A filter cannot compare with ${show(value)}.${value === null ? " Use isNull()." : ""}`);
-}
-
-function patternOf(pattern: RegExp | string): RegExp {
-  if (typeof pattern !== "string" && !isRegExp(pattern))
-    throw invalid(`matches takes a regular expression, but got ${show(pattern)}.`);
-  try {
-    // These two flags make a pattern remember where it last matched.
-    return new RegExp(pattern, typeof pattern === "string" ? "" : pattern.flags.replace(/[gy]/g, ""));
-  } catch (error) {
-    throw invalid(`${show(pattern)} is not a regular expression.`, error);
-  }
+  throw invalid(
+    say`A filter cannot compare with ${show(value)}.${value === null ? see("isNull", " Use isNull().") : ""}`,
+  );
 }

@@ -2,6 +2,7 @@ import { invalid } from "../../base/errors.ts";
 import { checkLimit } from "../../base/limits.ts";
 import { greatest } from "../../base/lists.ts";
 import { show } from "../../base/wording.ts";
+import { parseFilter } from "./filter-text.ts";
 import type { FilterNode } from "./syntax.ts";
 
 const nodes = new WeakMap<object, { node: FilterNode; depth: number }>();
@@ -22,11 +23,11 @@ export class Filter<Tests = never> {
     nodes.set(Object.freeze(this), { node, depth });
   }
 
-  and<Others extends Filter[]>(...others: Others): Filter<Tests | TestsOf<Others[number]>> {
+  and<Others extends (Filter | string)[]>(...others: Others): Filter<Tests | TestsOf<Others[number]>> {
     return joined("and", [this, ...others]);
   }
 
-  or<Others extends Filter[]>(...others: Others): Filter<Tests | TestsOf<Others[number]>> {
+  or<Others extends (Filter | string)[]>(...others: Others): Filter<Tests | TestsOf<Others[number]>> {
     return joined("or", [this, ...others]);
   }
 
@@ -35,14 +36,18 @@ export class Filter<Tests = never> {
   }
 }
 
+/** It also takes a filter's text. */
 export function nodeOf(filter: unknown): FilterNode {
+  if (typeof filter === "string") return parseFilter(filter);
   const found = nodes.get(filter as object);
-  if (!found) throw invalid(`Expected a filter such as col("price").gt(100), but got ${show(filter)}.`);
+  if (!found)
+    throw invalid(`Expected a filter such as col("price").gt(100) or "price > 100", but got ${show(filter)}.`);
   return found.node;
 }
 
 /** A chain of one operator stays flat, so that a long one is not a deep one. */
-function joined(kind: "and" | "or", filters: readonly Filter[]): Filter {
+function joined(kind: "and" | "or", given: readonly (Filter | string)[]): Filter {
+  const filters = given.map((each) => (typeof each === "string" ? new Filter(nodeOf(each)) : each));
   const parts = filters.map(nodeOf).flatMap((node) => (node.kind === kind ? node.parts : [node]));
   const depth = greatest(filters, (filter) => nodes.get(filter)!.depth + Number(nodeOf(filter).kind !== kind));
   return new Filter({ kind, parts }, depth);

@@ -14,6 +14,8 @@ const FIRST_AHEAD_BYTES = 2 ** 16;
 /** Which rows and columns of a version to read. The range and the filter apply first, then each window in turn. */
 export interface Query {
   readonly range?: Range | undefined;
+  /** Positions among all the version's rows. Like the range, they apply before the filter. */
+  readonly stored?: RowWindow | undefined;
   readonly compute?: readonly Computed[] | undefined;
   readonly where?: FilterNode | undefined;
   /** With `columns`, false leaves out the index unless it is named. */

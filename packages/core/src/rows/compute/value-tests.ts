@@ -4,7 +4,7 @@ import { Binary, DataType, Float64, Int32 } from "apache-arrow";
 import { FirnError, messageOf } from "../../base/errors.ts";
 import { compare, firstWhere } from "../../base/lists.ts";
 import { withRoom } from "../../base/memory.ts";
-import { ceilDiv, floorDiv, isInstant, nsPerTick } from "../../base/time/iso.ts";
+import { ceilDiv, floorDiv, hasUnit, isInstant, nsPerTick } from "../../base/time/iso.ts";
 import { show } from "../../base/wording.ts";
 import { getBit } from "../columns/bits.ts";
 import { buildColumn } from "../columns/build.ts";
@@ -18,8 +18,9 @@ import { doublesOf, floatsOf } from "../columns/read-values.ts";
 import { isText, layoutOf, widthOf } from "../columns/types.ts";
 import { extentOf } from "../table/range.ts";
 import { bytesOrderKey } from "../table/statistics.ts";
+import { literalOf } from "./filter-text.ts";
 import { BEYOND, exactly } from "./numeric.ts";
-import type { Comparison, Literal } from "./syntax.ts";
+import { type Comparand, type Comparison, isSpan, isWord, type Literal } from "./syntax.ts";
 import { wrongType } from "./term.ts";
 import { markDoubles, markIntegers, markWhere, TRUE } from "./truths.ts";
 
@@ -46,9 +47,15 @@ const [DOUBLE, ID] = [new Float64(), new Int32()];
 const MAX_LISTED = 4;
 
 /** `label` names the column in a message. */
-export function valueTest(label: string, type: DataType, kind: Comparison, value: Literal): Comparing {
+export function valueTest(label: string, type: DataType, kind: Comparison, given: Comparand): Comparing {
+  const value = isWord(given) ? literalOf(given, type) : given;
   const isNumber = typeof value === "number" || typeof value === "bigint";
   if (DataType.isNull(type)) return NOTHING;
+  if (isSpan(value)) {
+    if (!hasUnit(type) || isInstant(type)) throw wrongType({ label, type }, "does not compare with a length of time");
+    const { nanoseconds } = value;
+    return integerTest(type, ...interval(kind, { earliest: nanoseconds, latest: nanoseconds }, nsPerTick(type)));
+  }
   if (isInstant(type)) return integerTest(type, ...interval(kind, timeExtent(label, type, value), nsPerTick(type)));
   if (DataType.isFloat(type) && isNumber) return floatTest(kind, widthOf(type) < 8 ? asFloat32(value) : value);
   if (
@@ -75,7 +82,7 @@ export function valueTest(label: string, type: DataType, kind: Comparison, value
 }
 
 /** Whether a value is one of many. */
-export function setTest(label: string, type: DataType, values: readonly Literal[]): ValueTest {
+export function setTest(label: string, type: DataType, values: readonly Comparand[]): ValueTest {
   const tests = [...new Set(values)]
     .map((value) => valueTest(label, type, "eq", value))
     .filter((test) => test !== NOTHING);

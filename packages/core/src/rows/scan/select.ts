@@ -46,7 +46,7 @@ export async function select(
   const scale = root.index === null ? 1n : nsPerTick(indexType(root)) / nsPerTick(indexType(table));
   const ownRange = range && { min: ceilDiv(range.min, scale), max: floorDiv(range.max, scale) };
   // Under a filter, windows count the rows that pass, so they apply to the result.
-  const [from, to] = await rowsInWindows(call, root, ownRange, where ? [] : query.windows);
+  const [from, to] = await rowsInWindows(call, root, ownRange, query.stored ?? {}, where ? [] : query.windows);
   const wanted = (node: Node, firstRow: number): boolean =>
     from < to && firstRow < to && firstRow + node.rows > from && (!ownRange || overlaps(node, ownRange));
   const segments = withScaledEnds(await findSegments(call, root.children, wanted), scale);
@@ -107,13 +107,14 @@ async function rowsInWindows(
   call: TableContext,
   root: Root,
   range: KeyRange | undefined,
+  stored: RowWindow,
   windows: readonly RowWindow[],
 ): Promise<[number, number]> {
-  const rows: [number, number] =
-    range && windows.length > 0
-      ? await all([rowsBelow(call, root, range.min), rowsBelow(call, root, range.max + 1n)])
-      : [0, countRows(root.children)];
-  return windows.reduce(narrow, rows);
+  const [from, to] = narrow([0, countRows(root.children)], stored);
+  if (!range || windows.length === 0) return windows.reduce(narrow, [from, to]);
+  const [first, end] = await all([rowsBelow(call, root, range.min), rowsBelow(call, root, range.max + 1n)]);
+  const within = (row: number): number => Math.min(Math.max(row, from), to);
+  return windows.reduce(narrow, [within(first), within(end)]);
 }
 
 /** Reads the index column of at most one segment. */

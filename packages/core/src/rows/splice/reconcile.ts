@@ -23,6 +23,9 @@ import { allSegments } from "../table/tree.ts";
 
 const NOT_DYNAMIC = say`Only a library with ${option("dynamicSchema")} takes other columns.`;
 
+/** In a field's metadata, it says that the type is only as wide as its values happened to be, so that others may widen it. */
+const INFERRED = "firn.inferred";
+
 export interface Rules {
   readonly dynamic: boolean;
   /** The incoming rows may lack columns. */
@@ -39,7 +42,11 @@ export function reconcile({ schema: stored, index }: TableShape, incoming: Table
   const fields = stored.fields.map((field) => {
     const other = incoming.field(field.name);
     if (!other) return field;
-    const type = uniteField(field, other.type, rules, field.name === index);
+    const mayWiden = [field, other].every(({ metadata }) => metadata.has(INFERRED));
+    const type = uniteField(field, other.type, mayWiden ? { ...rules, dynamic: true } : rules, field.name === index);
+    // What the values mean, such as an extension type, arrives with the first of them.
+    if (DataType.isNull(field.type) && !DataType.isNull(type))
+      return field.clone({ type, metadata: new Map([...field.metadata, ...other.metadata]) });
     // A nested type may differ in nullability alone.
     return type === field.type || (sameType(type, field.type) && sameNullability(type, field.type))
       ? field
