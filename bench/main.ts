@@ -7,6 +7,7 @@ const BENCHMARKS = [
   "groups",
   "growth",
   "import",
+  "python",
   "seal",
   "sweep",
   "transactions",

@@ -1,6 +1,13 @@
-"""Packed columns. The blocks' headers are read one by one, and then all their rows at once."""
+"""Prints a segment's file that has packed columns. It follows docs/format.md, and uses nothing of Firn.
 
+    python unpack.py SEGMENT
+
+`firn plan SYMBOL --packed` lists a version's files.
+"""
+
+import base64
 import struct
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +35,23 @@ class Block(NamedTuple):
     low_at: int
     high_at: int
     exceptions_at: int
+
+
+def read_segment(path: str) -> pa.Table:
+    stored = pa.ipc.open_file(path).read_all()
+    return pa.table(list(map(_column, stored.schema, stored.columns)), stored.column_names)
+
+
+def _column(field: pa.Field, stored: pa.ChunkedArray) -> pa.ChunkedArray:
+    metadata = field.metadata or {}
+    if metadata.get(b"ARROW:extension:name") != b"firn.packed":
+        return stored
+    schema = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(metadata[b"ARROW:extension:metadata"])))
+    # A column of an extension type, such as pandas' periods, is packed as the type that stores it.
+    kind = getattr(schema.types[0], "storage_type", schema.types[0])
+    return pa.chunked_array(
+        [unpack(memoryview(chunk.values[0].as_buffer()), len(chunk), kind) for chunk in stored.chunks], kind
+    )
 
 
 def unpack(data: memoryview, rows: int, kind: pa.DataType) -> pa.Array:
@@ -101,6 +125,7 @@ def _integers(data: memoryview, blocks: list[Block]) -> NDArray[np.uint64]:
 
 
 def _fixed(data: memoryview, rows: int, kind: pa.DataType) -> pa.Array:
+    """The blocks' headers are read one by one, and then all their rows at once."""
     blocks, size = _blocks(data, rows), kind.byte_width
     integers = _integers(data, blocks)
     values = integers.astype(f"<u{size}", copy=False)
@@ -118,3 +143,7 @@ def _fixed(data: memoryview, rows: int, kind: pa.DataType) -> pa.Array:
             valid[at, :length] = np.frombuffer(data, np.uint8, length, block.bitmap_at) if block.nulls == 1 else 0
     bitmap = pa.py_buffer(valid) if any(block.nulls for block in blocks) else None
     return pa.Array.from_buffers(kind, rows, [bitmap, pa.py_buffer(values)])
+
+
+if __name__ == "__main__":
+    print(read_segment(sys.argv[1]))

@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { findPython, ROOT } from "../test/support/tools.ts";
 
-const FOLDERS = ". ../examples ../test/python";
+const FOLDERS = ". ../examples ../test/python ../bench/python";
 const STEPS = {
   lint: [`ruff check ${FOLDERS}`, `ruff format --check ${FOLDERS}`],
   format: [`ruff check --fix-only ${FOLDERS}`, `ruff format ${FOLDERS}`],

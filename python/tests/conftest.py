@@ -1,8 +1,6 @@
-"""`npm test` runs these. Alone, they need the `firn` command, and FIRN_TEST_S3 with a store's URL for those on S3."""
+"""`npm test` runs these on the installed wheel. Those on S3 need FIRN_TEST_S3, with a store's URL."""
 
 import os
-import shlex
-import subprocess
 import uuid
 from contextlib import contextmanager
 
@@ -10,12 +8,8 @@ import pytest
 
 import firndb
 
-long = pytest.mark.skipif(os.getenv("FIRN_TEST_LONG") != "1", reason="in the long form")
-
-
-def firn(store, *words, text=None):
-    command = [*shlex.split(os.getenv("FIRN_COMMAND", "firn")), "--store", str(store), *words]
-    return subprocess.run(command, input=text, check=True, capture_output=True, text=True).stdout
+IS_LONG = os.getenv("FIRN_TEST_LONG") == "1"
+long = pytest.mark.skipif(not IS_LONG, reason="in the long form")
 
 
 @contextmanager

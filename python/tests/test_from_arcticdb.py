@@ -1,4 +1,3 @@
-import json
 import os
 import re
 import signal
@@ -10,7 +9,7 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 from arcticdb import Arctic
-from conftest import firn, long
+from conftest import long
 from pandas.testing import assert_frame_equal
 
 import firndb
@@ -72,7 +71,7 @@ def test_every_version_arrives_equal_though_the_first_run_is_killed(tmp_path):
     assert re.findall(r"'(\w+)', version 0 is left out", report) == ["array", "model"]
     assert "that JSON cannot hold has become text" in report and "'late' lacks 'model'" in report
     assert lib.list_symbols() == ["a=b, c", "levels", "ticks", "zeros"]
-    assert json.loads(firn(store, "library", "set", "default", "--json"))["encoding"] == "packed"
+    assert lib.options.encoding == "packed"
     assert np.signbit(lib.read_pandas("zeros").v[0]) and "NaN in the text" in report
     for symbol in lib.list_symbols()[:-1]:
         originals = {key.version: info for key, info in source.list_versions(symbol).items() if not info.deleted}
@@ -87,11 +86,11 @@ def test_every_version_arrives_equal_though_the_first_run_is_killed(tmp_path):
         assert_frame_equal(
             lib.read_pandas(symbol, snapshot=snapshot), source.read(symbol, as_of=snapshot).data, check_freq=False
         )
-    assert json.loads(firn(store, "snapshot", "ls", "--json"))[0]["metadata"] == {"by": "desk"}
+    assert lib.describe_snapshots()[0].metadata == {"by": "desk"}
 
-    firn(store, "sweep", "--grace", "0", "--full")
+    lib.sweep(grace_ms=0, full=True)
     stored = sum(path.stat().st_size for path in store.glob("*/*/*/data/ticks/*"))
-    assert stored < 1.05 * json.loads(firn(store, "describe", "ticks", "--json"))["bytes"]
+    assert stored < 1.05 * lib.describe("ticks").bytes
 
     source.append("ticks", ticks(400_000, 1))
     source.delete("levels")

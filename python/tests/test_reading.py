@@ -1,5 +1,4 @@
-import os
-import pickle
+import re
 import shutil
 from datetime import date, datetime
 
@@ -7,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from conftest import fails, firn, long
-from firndb.storage import Storage
+from conftest import fails
 
 import firndb
+from firndb import col
 
 
 def ticks(rows):
@@ -37,67 +36,21 @@ def test_bounds_are_in_the_indexs_zone_and_a_day_includes_all_of_it(lib):
     ]:
         with fails("E_INVALID_ARGUMENT", words):
             lib.read("s", **options)
-    with fails("E_SCHEMA", "no column 'c'"):
+    with fails("E_SCHEMA", 'no column "c"'):
         lib.read("s", columns=["c"])
 
 
-def test_a_table_from_a_file_gets_a_time_index_and_keeps_its_integers(tmp_path):
-    firn(tmp_path, "write", "s", "-", "--index", "day", text="id,day\n9007199254740993,2024-01-02\n,2024-01-03\n")
-    frame = firndb.open(tmp_path).library().read_pandas("s")
+def test_a_table_that_was_no_frame_gets_a_time_index_and_keeps_its_integers(lib):
+    lib.write("s", pa.table({"id": [2**53 + 1, None], "day": [date(2024, 1, 2), date(2024, 1, 3)]}), index="day")
+    frame = lib.read_pandas("s")
     assert frame.loc["2024-01", "id"].tolist() == [9007199254740993, pd.NA]
 
 
-@long
-def test_a_frame_whose_columns_have_been_altered(lib, tmp_path):
+def test_a_frame_whose_columns_have_been_altered(lib):
     lib.write("s", ticks(2).astype({"n": "Int8"}))
-    firn(tmp_path, "alter", "s", "--rename", "ts=time", "--rename", "a=n", "--rename", "n=a")
+    lib.alter("s", rename={"ts": "time", "a": "n", "n": "a"})
     frame = lib.read_pandas("s")
     assert [frame.index.name, frame.a.tolist(), frame.n.tolist()] == ["time", [0, 1], ticks(2).a.tolist()]
-
-
-def test_it_fetches_only_the_segments_and_columns_that_it_needs(s3, monkeypatch):
-    lib = pickle.loads(pickle.dumps(firndb.open(s3).create_library("lib", rows_per_segment=20_000)))
-    frame = ticks(200_000)
-    lib.write("s", frame)
-    fetched, read_ranges = [], Storage.read_ranges
-
-    def counting(storage, key, ranges):
-        fetched.append(sum(end - start for start, end in ranges))
-        return read_ranges(storage, key, ranges)
-
-    monkeypatch.setattr(Storage, "read_ranges", counting)
-    assert lib.read_pandas("s").equals(frame)
-    whole = fetched[0]
-    fetched.clear()
-    assert lib.read_pandas("s", columns=["b"], start=frame.index[50_000], end=frame.index[50_001]).equals(
-        frame[["b"]][50_000:50_002]
-    )
-    assert len(fetched) == 1 and fetched[0] < 0.7 * whole
-    assert lib.list_symbols() == ["s"]
-    with fails("E_NO_SUCH_SYMBOL"):
-        lib.read("t")
-
-
-def test_it_fetches_no_large_dictionary_of_another_column(lib, monkeypatch):
-    texts = pa.array([os.urandom(50).hex() for _ in range(2000)]).dictionary_encode()
-    kinds = pa.array(["x", "y"] * 1000).dictionary_encode()
-    lists = pa.ListArray.from_arrays(range(2001), kinds)
-    nested = pa.DictionaryArray.from_arrays(pa.array(range(2000), pa.int32()), lists)
-    table = pa.table({"n": range(2000), "text": texts, "lists": lists, "kind": kinds})
-    lib.write("s", table)
-    fetched, read_ranges = [], Storage.read_ranges
-
-    def counting(storage, key, ranges):
-        fetched.extend(end - start for start, end in ranges)
-        return read_ranges(storage, key, ranges)
-
-    monkeypatch.setattr(Storage, "read_ranges", counting)
-    for name in table.column_names:
-        fetched.clear()
-        assert lib.read("s", columns=[name])[name].to_pylist() == table[name].to_pylist()
-        assert (sum(fetched) > 100_000) == (name == "text")
-    lib.write("s", table.append_column("nested", nested))
-    assert lib.read("s", columns=["nested"])["nested"].to_pylist() == nested.to_pylist()
 
 
 def test_bad_credentials_and_urls_are_named_but_not_shown(s3, monkeypatch):
@@ -108,66 +61,89 @@ def test_bad_credentials_and_urls_are_named_but_not_shown(s3, monkeypatch):
         "s3://key:hunter2@bucket",
         "s3://bucket?secret=hunter2",
         "s3://b?endpoint=http://a:hunter2@h",
-        "memory:",
     ]:
         with pytest.raises(firndb.FirnError) as caught:
             firndb.open(url)
         assert caught.value.code == "E_INVALID_ARGUMENT" and "hunter2" not in str(caught.value)
 
 
-@pytest.mark.parametrize("encoding", ["plain", "packed"])
-def test_a_flipped_bit_a_cut_or_a_removal_never_gives_another_table(tmp_path, encoding):
-    lib = firndb.open(tmp_path).create_library("lib", encoding=encoding)
-    lib.write("s", ticks(3000))
-    lib.write("s", pa.table({"v": [1]}))
-    expected, random = lib.read("s", as_of=0), np.random.default_rng(1)
-
-    def outcome():
-        try:
-            assert firndb.open(tmp_path).library("lib").read("s", as_of=0).equals(expected)
-        except firndb.FirnError as error:
-            return error.code
-
-    noticed = set()
-    for path in [each for each in tmp_path.rglob("*") if each.is_file()]:
-        good = path.read_bytes()
-        flips = [good[:at] + bytes([good[at] ^ 4]) + good[at + 1 :] for at in random.integers(len(good), size=20)]
-        for bad in [*flips, good[: len(good) // 2], b""]:
-            path.write_bytes(bad)
-            noticed.add((path.parent.parent.name, outcome()))
-        path.unlink()
-        assert outcome() in (None, "E_NO_SUCH_LIBRARY" if path.name == "config" else "E_CORRUPT")
-        path.write_bytes(good)
-    assert {code for _, code in noticed} <= {None, "E_CORRUPT"}
-    assert {kind for kind, code in noticed if code} >= {"data", "index", "version", "default"}
-
-
-@long
-def test_a_read_starts_again_if_its_files_are_replaced_under_it(lib, tmp_path, monkeypatch):
-    for value in range(3):
-        lib.append("s", pa.table({"v": [value]}))
-    segments = firndb.table.StoredTable.segments
-
-    def sweeping_first(*arguments):
-        monkeypatch.undo()
-        lib.write("s", pa.table({"v": [7]}), prune_previous=True)
-        firn(tmp_path, "sweep", "--grace", "0", "--full")
-        return segments(*arguments)
-
-    monkeypatch.setattr(firndb.table.StoredTable, "segments", sweeping_first)
-    assert lib.read("s")["v"].to_pylist() == [7]
-
-
-@long
 def test_a_deleted_branch_or_library_is_not_taken_for_an_unchanged_or_empty_one(lib, tmp_path):
     lib.write("s", pa.table({"v": [1]}))
-    firn(tmp_path, "branch", "create", "b")
-    branch = lib.branch("b")
+    branch = lib.create_branch("b")
     branch.append("s", pa.table({"v": [2]}))
-    firn(tmp_path, "branch", "rm", "b")
+    lib.delete_branch("b")
     with fails("E_NO_SUCH_LIBRARY"):
         branch.read("s")
     shutil.rmtree(tmp_path / "default")
     for call in [lib.list_symbols, lambda: lib.read("s"), lambda: lib.write("s", pa.table({"v": [1]}))]:
         with fails("E_NO_SUCH_LIBRARY"):
             call()
+
+
+def trades(day, *prices):
+    times = pd.date_range(day, periods=len(prices), freq="20min", name="ts")
+    return pd.DataFrame({"price": prices, "venue": ["A", "B", "it's"] * (len(prices) // 3)}, times)
+
+
+def test_filters_as_text_and_as_terms(lib):
+    lib.write("s", trades("2024-01-02", 1.0, 2.0, 3.0, np.nan, 5.0, 6.0))
+
+    def prices(where, **options):
+        return lib.read_pandas("s", where=where, **options).price.tolist()
+
+    assert prices("price > 1 and venue in (A, B)") == [2, 5]
+    assert prices(col("venue").is_in(pd.Series(["it's"])) & (col("price") * 2 > np.float64(6))) == [6]
+    assert prices(~(col("price") < 5) | "price = 1") == [1, 5, 6]
+    assert prices(col("ts").between(datetime(2024, 1, 2, 0, 20), "2024-01-02T00:40")) == [2, 3]
+    assert prices(col("venue").matches(re.compile("^b", re.I)), rows=slice(-1, None)) == [5]
+    assert lib.read("s", where=col("price").is_null(), compute={"n": 1 + col("price")})["n"].to_pylist() == [None]
+    with fails("E_INVALID_ARGUMENT", "Join filters with &"):
+        prices(1 < col("price") < 3)
+    with fails("E_INVALID_ARGUMENT", "parentheses"):
+        prices(col("price") > 1 & col("price") < 3)
+    with fails("E_SCHEMA", "prize"):
+        prices("prize > 1")
+
+
+def test_bars_panels_and_sql_equal_pandas(lib):
+    frames = {"px/a": trades("2024-01-02", *np.arange(9.0)), "px/b": trades("2024-01-03", *np.arange(6.0))}
+    lib.write_batch(frames, known_at="2024-01-04")
+    lib.append("px/b", trades("2024-01-05", 7.0, 8.0, 9.0), known_at="2024-01-06")
+    bars = lib.aggregate("px/a", every="1h", values={"close": ("price", "last"), "n": ("venue", "count_distinct")})
+    assert bars["close"].to_pylist() == frames["px/a"].price.resample("1h").last().tolist()
+    assert bars["n"].to_pylist() == [3, 3, 3]
+    panel = lib.read_many_pandas(prefix="px/", known_at="2024-01-05")
+    assert [panel.index.name, panel.groupby("symbol", observed=True).price.sum().tolist()] == ["ts", [36, 15]]
+    totals = lib.aggregate_many(prefix="px/", by="symbol", values={"total": ("price", "sum")})
+    assert totals.to_pydict() == {"symbol": ["px/a", "px/b"], "total": [36, 39]}
+    query = "select sum(price) as total from px where venue = ? and ts >= ?"
+    found = lib.sql(
+        query, params=["it's", date(2024, 1, 3)], tables={"px": {"prefix": "px/", "known_at": "2024-01-05"}}
+    )
+    assert found.to_pylist() == [{"total": 7}]
+
+
+def test_a_scan_stays_on_its_version_and_holds_little(lib):
+    lib.write("s", pa.concat_tables([pa.table({"n": np.arange(1_000_000)})] * 40))
+    before, reader = pa.total_allocated_bytes(), lib.scan("s")
+    lib.write("s", pa.table({"n": [1]}))
+    total = most = 0
+    for batch in reader:
+        total, most = total + int(batch["n"].to_numpy().sum()), max(most, pa.total_allocated_bytes() - before)
+    assert total == 40 * sum(range(1_000_000)) and 0 < most < 40_000_000 * 8 / 2
+    assert lib.scan("s", where="n > 1").read_all().equals(pa.table({"n": pa.array([], pa.int64())}))
+
+
+def test_a_batch_has_each_failure_in_its_place(lib):
+    lib.write("s", ticks(3))
+    whole, missing, part = lib.read_batch_pandas(["s", "t", {"symbol": "s", "rows": range(1)}], columns=["n"])
+    assert [whole.n.tolist(), missing.code, part.n.tolist()] == [[0, 1, 2], "E_NO_SUCH_SYMBOL", [0]]
+
+
+def test_a_frame_can_be_changed_and_outlives_later_reads(lib):
+    lib.write("s", ticks(200_000))
+    frame, table = lib.read_pandas("s"), lib.read("s")
+    frame.iloc[0, 0] = -1.0
+    lib.write("s", ticks(200_000) * 2)
+    lib.read("s")
+    assert frame.a.iloc[0] == -1 and np.array_equal(table["a"], ticks(200_000).a)

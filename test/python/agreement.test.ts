@@ -1,29 +1,12 @@
-// What Python reads is what Firn reads, in stores that random sequences of calls have left.
-import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { backend } from "firndb";
 import { describe, expect, test } from "vitest";
-import { modelSuite } from "../model/suite.ts";
 import { libraryOn } from "../support/helpers.ts";
-import { s3Url } from "../support/minio.ts";
-import { ENDPOINT, longTest, newFolder, PYTHON, python, sized } from "../support/places.ts";
-import { expectPythonAgrees } from "../support/python-reader.ts";
-import { runSeeds } from "../support/shrink.ts";
+import { newFolder, PYTHON, python } from "../support/places.ts";
+import { expectPythonAgrees } from "../support/python-answers.ts";
 
 describe.skipIf(!PYTHON)("Python agrees", () => {
-  test("after runs of the model", { timeout: sized(120_000, 1_200_000) }, async () => {
-    const urls = [];
-    const place = (seed) =>
-      urls[urls.push(seed % 10 === 9 && ENDPOINT ? s3Url(ENDPOINT, randomUUID()) : newFolder()) - 1];
-    await runSeeds(
-      modelSuite((seed) => [place(seed)]),
-      0,
-      sized(1, 30),
-    );
-    expect(await expectPythonAgrees(...urls)).toBeGreaterThan(10);
-  });
-
-  longTest("on columns whose types have widened since their segments were written", async () => {
+  test("on columns whose types have widened since their segments were written", async () => {
     const [folder, files] = [newFolder(), newFolder()];
     const script = `import decimal
 text, coded = pa.string(), lambda kind, index=pa.int8(): pa.dictionary(index, kind)

@@ -3,7 +3,7 @@ import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startMinio, useTestCredentials } from "./minio.ts";
-import { findMinio, findPython, ROOT } from "./tools.ts";
+import { findMinio, findNextPython, findPython, ROOT } from "./tools.ts";
 
 function missing(what, how) {
   const advice = `${what} was not found. ${how}, or install micromamba, mamba or conda and the tests will fetch it.`;
@@ -16,15 +16,17 @@ export default async function setup() {
   const [program, python] = [findMinio(), findPython()];
   if (!program) missing("MinIO", "Put `minio` on the PATH");
   if (!python) missing("Python", "Run `pip install -e 'python[test]'`");
+  const nextPython = python && findNextPython();
+  if (python && !nextPython) missing("pandas 3 and Polars", "Install them for the `python3` on the PATH");
   const minio = program && (await startMinio(program));
   const scratch = mkdtempSync(join(tmpdir(), "firn-test-"));
   Object.assign(process.env, {
     FIRN_TEST_MINIO: program ?? "",
     FIRN_TEST_ENDPOINT: minio?.endpoint ?? "",
     FIRN_TEST_PYTHON: python ?? "",
+    FIRN_TEST_NEXT_PYTHON: nextPython ?? "",
     FIRN_TEST_SCRATCH: scratch,
     PYTHONPATH: join(ROOT, "python/src"),
-    FIRN_COMMAND: [process.execPath, join(ROOT, "dist/firn.js")].map((word) => JSON.stringify(word)).join(" "),
   });
   return async () => {
     // Vitest gives its last worker ten seconds to end, by a timer in this process. Deleting the tests' many files

@@ -54,6 +54,8 @@ const input = readMessages(0, () => {
     },
   };
 });
+// The pipes carry only messages. Node would open them again for a module that so much as imports `node:process`.
+Object.defineProperties(process, { stdin: { value: input }, stdout: { value: process.stderr } });
 input.on("end", end).on("error", end);
 output.on("error", end);
 // Ctrl-C is the parent's to handle.

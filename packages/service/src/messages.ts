@@ -25,7 +25,7 @@ export interface Request {
   readonly id: number;
   readonly call: string;
   /** A number is a transaction, a writer or a stream that this service has given out. */
-  readonly on?: Address | number;
+  readonly on: Address | number | null;
   readonly args: readonly Json[];
   readonly options: Json;
   readonly wantsProgress?: boolean;

@@ -76,7 +76,7 @@ export class Service {
   async #run(request: Request, sender: Sender, signal: AbortSignal): Promise<unknown> {
     const { id, call, on } = request;
     if (request.confirms) await this.#send({ id, begun: true });
-    const target = typeof on === "number" ? this.#objectOf(on) : on && (await this.#targetOf(on, sender));
+    const target = typeof on === "number" ? this.#objectOf(on) : on ? await this.#targetOf(on, sender) : undefined;
     const args = decode(request.args, sender) as unknown[];
     if (call === "copyLibrary") args[0] = await this.#places.find(request.args[0] as unknown as Address);
     const progress = request.wantsProgress ? this.#reporter(id) : undefined;
@@ -88,7 +88,7 @@ export class Service {
       onProgress: progress?.report,
     };
     // A typed symbol has a library's calls, without their first argument.
-    const isTyped = typeof on === "object" && on.symbol !== undefined;
+    const isTyped = typeof on === "object" && on?.symbol !== undefined;
     const name = isTyped && call === "hasSymbol" ? "exists" : call;
     const result = await invoke(name, target, [...args.slice(Number(isTyped)), options]);
     progress?.end();

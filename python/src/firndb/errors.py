@@ -49,10 +49,13 @@ TERMS = {
     "to": "`end`",
     "asOf.knownAt": "`known_at`",
     "asOf.snapshot": "`snapshot`",
+    "numberBound": "Give a number.",
+    "timeBound": 'That is no time: give a datetime, a date, or ISO 8601 text such as "2024-03-01T09:30".',
     "packed": "`packed=True`",
     "mapped": "`mapped=True`",
     "toPlain": 'For files that they can read, pass encoding="plain" to create_library or set_library_options, '
     "and to compact, which converts the latest versions.",
+    "createLibrary": "Pass create=True to make it.",
     "upgrade": "Have someone who may write its config call upgrade.",
 }
 

@@ -72,6 +72,5 @@ def _is_alike(column: pa.DataType, value: object) -> bool:
 
 def _is_whole(value: datetime, unit: str) -> bool:
     """An engine may round a finer time to the column's unit."""
-    return (value.microsecond * 1000 + getattr(value, "nanosecond", 0)) % 10 ** {"s": 9, "ms": 6, "us": 3, "ns": 0}[
-        unit
-    ] == 0
+    nanoseconds: int = value.microsecond * 1000 + getattr(value, "nanosecond", 0)
+    return nanoseconds % {"s": 10**9, "ms": 10**6, "us": 1000, "ns": 1}[unit] == 0

@@ -139,12 +139,12 @@ class Reader:
         tables = Stream(call(self._on, name, args, {**sent(options, kind), "reuse": True}))
         first: pa.Table = next(tables)
 
-        def batches() -> Iterator[pa.RecordBatch]:
-            yield from first.to_batches()
-            for table in tables:
-                yield from cast(pa.Table, table).to_batches()
+        def batches(table: pa.Table | None) -> Iterator[pa.RecordBatch]:
+            while table is not None:
+                yield from table.to_batches()
+                table = next(tables, None)
 
-        return pa.RecordBatchReader.from_batches(first.schema, batches())
+        return pa.RecordBatchReader.from_batches(first.schema, batches(first))
 
     def _batch(self, requests: Iterable[str | Mapping[str, object]], shared: o.Read) -> list[Reply | FirnError]:
         common = {name: value for name, value in shared.items() if name != "on_progress"}

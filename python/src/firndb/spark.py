@@ -17,7 +17,7 @@ from .pushdown import OPPOSITES, Comparison
 from .store import Store
 
 TASK_ROWS = 1_000_000
-PLACE = ("path", "store", "application", "library", "branch")
+SOURCE = ("path", "store", "application", "library", "branch", "push_filters")
 CHOICE = ("as_of", "known_at", "snapshot", "start", "end", "before", "where", "columns")
 COMPARISONS: dict[type, Comparison] = {
     source.EqualTo: "eq",
@@ -56,7 +56,10 @@ class FirnSource(source.DataSource):  # type: ignore[misc]
         return from_arrow_schema(pa.schema(fields), prefer_timestamp_ntz=True)
 
     def reader(self, schema: StructType) -> "FirnReader":
-        return FirnReader(self._pinned(), to_arrow_schema(schema))
+        pushes = self.options.get("push_filters", "false").lower()
+        if pushes not in ("true", "false"):
+            raise invalid(f"push_filters is true or false, but it is {pushes!r}.")
+        return (PushingReader if pushes == "true" else FirnReader)(self._pinned(), to_arrow_schema(schema))
 
     def _pinned(self) -> Version:
         """Spark keeps this object, so every action on a frame reads one version."""
@@ -65,8 +68,8 @@ class FirnSource(source.DataSource):  # type: ignore[misc]
 
 
 def _version_of(options: Mapping[str, str]) -> Version:
-    for name in options.keys() - {*PLACE, *CHOICE}:
-        raise invalid(f"There is no option {name!r}. The source takes {', '.join([*PLACE[1:], *CHOICE])}.")
+    for name in options.keys() - {*SOURCE, *CHOICE}:
+        raise invalid(f"There is no option {name!r}. The source takes {', '.join([*SOURCE[1:], *CHOICE])}.")
     if "store" not in options or "path" not in options:
         raise invalid('Name the store and the symbol, as in .option("store", url).load("AAPL").')
     library = Store(options["store"], options.get("application", "default")).library(options.get("library", "default"))
@@ -98,11 +101,6 @@ class FirnReader(source.DataSourceReader):  # type: ignore[misc]
         self.version, self.schema = version, schema
         self.filters: list[Filter] = []
 
-    def pushFilters(self, filters: list[source.Filter]) -> list[source.Filter]:
-        """Spark applies them all again."""
-        self.filters = [found for each in filters if (found := filter_of(each, self.version.schema)) is not None]
-        return filters
-
     def partitions(self) -> Sequence[source.InputPartition]:
         segments, _ = self.version.layout()
         ends = [segments[-1].first_row + segments[-1].rows] if segments else [0, 0]
@@ -118,6 +116,18 @@ class FirnReader(source.DataSourceReader):  # type: ignore[misc]
                 raise misfit(
                     f"Spark's types cannot hold a value: {error}. Leave its column out with `columns`."
                 ) from None
+
+
+class PushingReader(FirnReader):
+    """It is not the default, since Spark keeps the last filtered reader of a loaded frame for all its other scans.
+
+    After `frame.where(…).count()`, `frame.count()` would give the same number. A source cannot notice that.
+    """
+
+    def pushFilters(self, filters: list[source.Filter]) -> list[source.Filter]:
+        """Spark applies them all again."""
+        self.filters = [found for each in filters if (found := filter_of(each, self.version.schema)) is not None]
+        return filters
 
 
 def filter_of(condition: source.Filter, schema: pa.Schema, *, is_negated: bool = False) -> Filter | None:

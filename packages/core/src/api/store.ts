@@ -1,5 +1,6 @@
 import type { Cache, CacheOptions } from "../base/cache.ts";
 import { FirnError, hasCode, inContext, throwIfAborted } from "../base/errors.ts";
+import { say, see } from "../base/hints.ts";
 import { loadKernels } from "../base/kernels/kernels.ts";
 import { DEFAULT_RUNTIME, type Logger, type Runtime } from "../base/runtime.ts";
 import { quote, show } from "../base/wording.ts";
@@ -51,7 +52,7 @@ export class Store {
               .catch(() => throwIfAborted(call.signal));
           return this.#library(name, found.config);
         }
-        const problem = `The application ${quote(this.application)} has no such library. Create it first.`;
+        const problem = say`The application ${quote(this.application)} has no such library. ${see("createLibrary", "Create it first.")}`;
         if (!options.create) throw new FirnError("E_NO_SUCH_LIBRARY", problem);
         try {
           return await this.#create(call, name, options);

@@ -22,7 +22,8 @@ class Place:
     def __init__(self, url: Tagged, options: dict[str, object], key: str | None = None) -> None:
         self.url, self.options, self.key = url, options, key or uuid.uuid4().hex
         self.is_closed = False
-        weakref.finalize(self, child.release, self.key)
+        # At exit, a writer that was left open still needs its store.
+        weakref.finalize(self, child.release, self.key).atexit = False
 
     def close(self) -> None:
         self.is_closed = True
@@ -68,6 +69,7 @@ class Held:
         # Its store must stay open.
         self._owner = owner
         self.release = weakref.finalize(self, engine.tell, {"release": number})
+        self.release.atexit = False
 
     def __reduce__(self) -> tuple[object, ...]:
         raise invalid("A transaction, a writer or a stream cannot be pickled. Pass the library instead.")

@@ -126,31 +126,30 @@ def _batches_of(reader: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
 
 
 def decode(json: Json, attachments: list[pa.Buffer], hold: Callable[[int], object]) -> object:
-    """`hold` makes the client's side of a transaction, a writer or a stream."""
+    """`hold` makes the client's side of a transaction, a writer or a stream.
 
-    def value_of(item: Json) -> object:
-        if isinstance(item, list):
-            return [value_of(each) for each in item]
-        if not isinstance(item, dict):
-            return item
-        match item:
-            case {"$": "time", "ms": int(ms)}:
-                return _time_at(ms)
-            case {"$": "integer", "text": str(text)}:
-                return int(text)
-            case {"$": "table", "at": int(at)}:
-                return pa.ipc.open_stream(attachments[at]).read_all()
-            case {"$": "schema", "at": int(at)}:
-                return pa.ipc.open_stream(attachments[at]).schema
-            case {"$": "object", "number": int(number)}:
-                return hold(number)
-            case {"$": "failure"}:
-                return error_of(cast(Failure, item))
-            case {"$": "entries"}:
-                item = dict(cast(list[tuple[str, Json]], item["of"]))
-        return {key: value_of(each) for key, each in item.items()}
-
-    return value_of(json)
+    An inner function that called itself would make a cycle, and keep the attachments until Python's next collection.
+    """
+    if isinstance(json, list):
+        return [decode(each, attachments, hold) for each in json]
+    if not isinstance(json, dict):
+        return json
+    match json:
+        case {"$": "time", "ms": int(ms)}:
+            return _time_at(ms)
+        case {"$": "integer", "text": str(text)}:
+            return int(text)
+        case {"$": "table", "at": int(at)}:
+            return pa.ipc.open_stream(attachments[at]).read_all()
+        case {"$": "schema", "at": int(at)}:
+            return pa.ipc.open_stream(attachments[at]).schema
+        case {"$": "object", "number": int(number)}:
+            return hold(number)
+        case {"$": "failure"}:
+            return error_of(cast(Failure, json))
+        case {"$": "entries"}:
+            json = dict(cast(list[tuple[str, Json]], json["of"]))
+    return {key: decode(each, attachments, hold) for key, each in json.items()}
 
 
 def _time_at(ms: int) -> object:

@@ -51,7 +51,7 @@ test("the log has each commit, a transaction as one entry, and no upkeep", async
   expect(shown(await library.log({ prefix: "r" }))).toEqual([ALL[0], "ann|load|tx|write rates 0"]);
   expect(shown(await library.log({ since: log[4].committedAt, until: log[2].committedAt }))).toEqual(ALL.slice(2, 5));
   for (const limit of upTo(8)) expect(shown(await library.log({ limit }))).toEqual(ALL.slice(0, limit));
-  await fails(library.log({ since: "2024" }), "E_INVALID_ARGUMENT", "since");
+  await fails(library.log({ since: "last week" }), "E_INVALID_ARGUMENT", "since");
 });
 
 test("after a sweep it still has the commits of live versions", async () => {
@@ -94,4 +94,11 @@ test.for([
   const keysRead = async (options) =>
     (await during(() => library.log(options))).filter(({ verb, kind }) => verb === "get" && kind === "version").length;
   expect([await keysRead({ limit: 3 }), await keysRead({ since: committedAt })]).toEqual(keys);
+});
+
+test("a day as text includes all of it, at either end", async () => {
+  const library = await libraryOn();
+  const today = (await library.write("s", [{ v: 1 }])).committedAt.toISOString().slice(0, 10);
+  expect(await library.log({ since: today, until: today })).toHaveLength(1);
+  expect(await library.log({ until: "2000" })).toEqual([]);
 });

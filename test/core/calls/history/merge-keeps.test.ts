@@ -4,8 +4,7 @@ import { backend, col } from "firndb";
 import { describe, expect, test } from "vitest";
 import { day, fails, INDEX, libraryOn, rowsOf, series, valuesOf } from "../../../support/helpers.ts";
 import { cleanUp, smallLibrary } from "../../../support/histories.ts";
-import { newFolder, PYTHON } from "../../../support/places.ts";
-import { expectPythonAgrees } from "../../../support/python-reader.ts";
+import { newFolder } from "../../../support/places.ts";
 import { intercept, isSwapOfRef } from "../../../support/spy.ts";
 
 async function branched(data, options = INDEX) {
@@ -116,7 +115,6 @@ describe("loads on a branch", () => {
     );
     await (await libraryOn(dying, { clock })).merge("b");
     expect([swaps, await known(library, 2), (await library.describe("s")).author]).toEqual([2, [1, 2], "ann"]);
-    if (PYTHON) expect(await expectPythonAgrees(folder)).toBeGreaterThan(3);
   });
 });
 

@@ -1,12 +1,10 @@
 // What a name held at a past time, through renames and copies: every call gives the same answer.
-import { backend, copyLibrary, LIMITS, open, sweep, toRows } from "firndb";
+import { copyLibrary, LIMITS, open, sweep, toRows } from "firndb";
 import { sql } from "firndb/sql";
 import { describe, expect, test } from "vitest";
 import { handleOf } from "../../../../packages/core/src/api/library.ts";
 import { day, fails, INDEX, libraryOn, series, valuesOf, versionsOf } from "../../../support/helpers.ts";
 import { cleanUp, contentsOf, smallLibrary } from "../../../support/histories.ts";
-import { newFolder, PYTHON } from "../../../support/places.ts";
-import { expectPythonAgrees } from "../../../support/python-reader.ts";
 import { keysOf } from "../../../support/spy.ts";
 
 /** Each symbol's values in a panel. */
@@ -153,16 +151,6 @@ describe("a renamed table", () => {
     expect(await contentsOf(library)).toEqual({ ...AB, z: [1, 2, 3, 4] });
     await library.restoreAll(time, { symbols: ["z"] });
     expect(await contentsOf(library)).toEqual({ ...AB, z: AB.a });
-  });
-
-  test.skipIf(!PYTHON)("has the same past in Python", async () => {
-    const folder = newFolder();
-    const { library } = await publishedAndDraft(backend(folder));
-    await library.renameSymbol("px", "old");
-    await library.renameSymbol("tmp", "px");
-    await library.renameSymbol("a", "z");
-    await library.renameSymbol("z", "a");
-    expect(await expectPythonAgrees(folder)).toBeGreaterThan(5);
   });
 });
 

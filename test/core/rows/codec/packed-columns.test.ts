@@ -1,15 +1,15 @@
 // The packed encoding: every value comes back bit for bit, and only those who ask for packed files get them.
 import { join } from "node:path";
-import { Int32, makeData, Utf8, vectorFromArray } from "apache-arrow";
+import { Int32, makeData, tableFromIPC, Utf8, vectorFromArray } from "apache-arrow";
 import { backend, col, compact, sweep, toRows, verify } from "firndb";
 import { describe, expect, test } from "vitest";
 import { Dice } from "../../../support/dice.ts";
 import { counting, fails, INDEX, libraryOn, rowsOf, upTo, versionsOf } from "../../../support/helpers.ts";
 import { cellsOf, EDGE_LENGTHS, PACKABLE_TYPES, packableColumn, tableOfData } from "../../../support/packable.ts";
 import { newFolder, PYTHON, python, sized } from "../../../support/places.ts";
-import { askPython } from "../../../support/python-reader.ts";
 import { ALWAYS_PACKED, packedNames, segmentsOf } from "../../../support/segments.ts";
 import { before, isSwapOfRef, keysOf } from "../../../support/spy.ts";
+import { ROOT } from "../../../support/tools.ts";
 
 const packedLibrary = (target, options) => libraryOn(target, { encoding: "packed", ...options });
 
@@ -74,12 +74,18 @@ test.skipIf(!PYTHON)("pyarrow opens packed files, and a decoder that follows the
     await library.write("s", tableOfData(Object.fromEntries(columns.map(({ data }, at) => [`c${at}`, data]))));
     expected.push(columns.map(({ cells }) => cells.join()));
   }
-  const script = `stored = pa.ipc.open_file(input).read_all()
-stored.validate(full=True)
-print(json.dumps([max((field.metadata or {}).get(b"ARROW:extension:name", b"").decode() for field in stored.schema), len(stored)]))`;
-  const [{ key }] = (await library.plan("s", { packed: true })).segments;
-  expect(python(script, join(folder, key))).toEqual(["firn.packed", 2500]);
-  const tables = askPython(expected.map((_, as_of) => [folder, "lib", null, "read", ["s"], { as_of }]));
+  const plans = await Promise.all(expected.map((_, asOf) => library.plan("s", { asOf, packed: true })));
+  const script = `sys.path.append(${JSON.stringify(join(ROOT, "examples"))})
+import unpack
+def stream(path):
+    pa.ipc.open_file(path).read_all().validate(full=True)
+    table, sink = unpack.read_segment(path), pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer: writer.write_table(table)
+    return sink.getvalue().to_pybytes().hex()
+print(json.dumps([stream(path) for path in input]))`;
+  const paths = plans.map(({ segments }) => join(folder, segments[0].key));
+  const tables = python(script, paths).map((hex) => tableFromIPC(Buffer.from(hex, "hex")));
+  expect((await packedNames(library, "s"))[0].length).toBeGreaterThan(PACKABLE_TYPES.length / 2);
   for (const [version, table] of tables.entries()) {
     for (const [at, type] of PACKABLE_TYPES.entries())
       expect(cellsOf(table.getChildAt(at)).join(), `${type} in version ${version}`).toBe(expected[version][at]);

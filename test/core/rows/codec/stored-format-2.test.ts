@@ -7,7 +7,7 @@ import { expect, test } from "vitest";
 import { day, fakeClock, libraryOn, rowsOf, series, upTo, valuesOf } from "../../../support/helpers.ts";
 import { cellsOf } from "../../../support/packable.ts";
 import { newFolder, PYTHON } from "../../../support/places.ts";
-import { expectPythonAgrees } from "../../../support/python-reader.ts";
+import { expectPythonAgrees } from "../../../support/python-answers.ts";
 import { packedNames } from "../../../support/segments.ts";
 import { keysOf } from "../../../support/spy.ts";
 import { ROOT } from "../../../support/tools.ts";
@@ -87,6 +87,6 @@ test("packed columns of many types come back bit for bit, and an upgraded librar
   expect([await valuesOf(upgraded, "s"), await valuesOf(upgraded, "untouched")]).toEqual([[1, 2], [1]]);
 });
 
-test.skipIf(!PYTHON)("the Python reader agrees on every version", async () => {
+test.skipIf(!PYTHON)("Python agrees on every version", async () => {
   expect(await expectPythonAgrees((await opened()).folder)).toBeGreaterThan(100);
 });

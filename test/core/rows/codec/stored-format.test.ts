@@ -6,7 +6,7 @@ import { describe, expect, test } from "vitest";
 import { forge } from "../../../support/forge.ts";
 import { counting, day, fails, rowsOf, upTo, valuesOf, versionsOf } from "../../../support/helpers.ts";
 import { newFolder, PYTHON } from "../../../support/places.ts";
-import { expectPythonAgrees } from "../../../support/python-reader.ts";
+import { expectPythonAgrees } from "../../../support/python-answers.ts";
 import { keysOf } from "../../../support/spy.ts";
 import { ROOT } from "../../../support/tools.ts";
 
@@ -89,7 +89,7 @@ describe("format 1", () => {
     ]);
   });
 
-  test.skipIf(!PYTHON)("the Python reader agrees on every version, old and new", async () => {
+  test.skipIf(!PYTHON)("Python agrees on every version, old and new", async () => {
     const { folder, library } = await opened("history");
     await library.update("deep", counting(3, 2));
     await library.write("con", [{ v: 1 }], { prunePrevious: true });

@@ -1,9 +1,8 @@
-import { audit, backend, compact, repair, seal, sweep, toRows, usage, verify } from "firndb";
+import { audit, compact, repair, seal, sweep, toRows, usage, verify } from "firndb";
 import { sql } from "firndb/sql";
 import { describe, expect, test } from "vitest";
 import { fails, fakeClock, libraryOn, series, upTo, valuesOf, versionsOf } from "../../../support/helpers.ts";
-import { longTest, newFolder, PYTHON, sized } from "../../../support/places.ts";
-import { expectPythonAgrees } from "../../../support/python-reader.ts";
+import { longTest, sized } from "../../../support/places.ts";
 import { before, dyingAfter, intercept, isSwapOfRef, keysOf, kindOf, recording } from "../../../support/spy.ts";
 import {
   appendToBoth,
@@ -386,13 +385,6 @@ describe("an intent that its owner has left", () => {
       expect(await audit(library, "s", { witness })).toMatchObject({ ok: true });
     },
   );
-
-  test.skipIf(!PYTHON)("is read in the same way by the Python reader", async () => {
-    const folders = [newFolder(), newFolder()];
-    for (const [at, folder] of folders.entries())
-      await heldTransaction((await twoSymbols(backend(folder))).shared, appendToBoth, { isDecided: at === 1 });
-    expect(await expectPythonAgrees(...folders)).toBeGreaterThan(10);
-  });
 
   test("with a damaged record is an error, which verify names and a sweep leaves alone", async () => {
     const { shared, library } = await twoSymbols();

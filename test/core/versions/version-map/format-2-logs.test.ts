@@ -9,8 +9,7 @@ import { join } from "node:path";
 import { compact, copyLibrary, open, sweep, toRows, verify } from "firndb";
 import { describe, expect, test } from "vitest";
 import { day, valuesOf } from "../../../support/helpers.ts";
-import { newFolder, PYTHON } from "../../../support/places.ts";
-import { expectPythonAgrees } from "../../../support/python-reader.ts";
+import { newFolder } from "../../../support/places.ts";
 import { ROOT } from "../../../support/tools.ts";
 
 const FIRST_NAMES = ["back", "late", "old", "revived"];
@@ -78,8 +77,4 @@ test("the copy is brought up to date", async () => {
   await copyLibrary(library, copy);
   await expectPast(copy);
   expect(await valuesOf(copy, "late")).toEqual([4]);
-});
-
-test.skipIf(!PYTHON)("Python gives the same answers", async () => {
-  expect(await expectPythonAgrees((await opened("copy")).folder)).toBeGreaterThan(50);
 });

@@ -2,7 +2,7 @@
 import { isDate } from "node:util/types";
 import { DataType } from "apache-arrow";
 import { invalid } from "../../base/errors.ts";
-import { option, say } from "../../base/hints.ts";
+import { option, say, type Text } from "../../base/hints.ts";
 import { ceilDiv, floorDiv, isInstant, NS_PER_MS, nsPerTick, parseIso, zoneNameOf } from "../../base/time/iso.ts";
 import { zoneNamed } from "../../base/time/zones.ts";
 import { printable, show } from "../../base/wording.ts";
@@ -42,11 +42,11 @@ export function resolveRange(shape: TableShape, range: Range): KeyRange {
       say`It has no index, so a range has nothing to select by. Use ${option("rows")}, or write it with ${option("index")}.`,
     );
   if (range.to !== undefined && range.before !== undefined)
-    throw invalid("A range takes `to` or `before`, but not both.");
+    throw invalid(say`A range takes ${option("to")} or ${option("before")}, but not both.`);
   const type = indexType(shape);
   if (DataType.isNull(type)) return ALL_KEYS;
   const [from, to, before] = (["from", "to", "before"] as const).map((end) =>
-    range[end] === undefined ? undefined : extentOf(range[end], type, `\`${end}\``),
+    range[end] === undefined ? undefined : extentOf(range[end], type, option(end)),
   );
   const end = to?.latest ?? before?.earliest;
   if (from && end !== undefined && from.earliest > end) {
@@ -62,28 +62,30 @@ export function resolveRange(shape: TableShape, range: Range): KeyRange {
 }
 
 /** The first and last moment that a bound can mean: in nanoseconds, or for an integer type in halves. */
-export function extentOf(bound: unknown, type: DataType, subject: string): { earliest: bigint; latest: bigint } {
+export function extentOf(bound: unknown, type: DataType, subject: Text): { earliest: bigint; latest: bigint } {
   const point = (value: bigint): { earliest: bigint; latest: bigint } => ({ earliest: value, latest: value });
   if (!isInstant(type)) {
     if (typeof bound === "bigint") return point(bound * 2n);
     if (typeof bound === "number" && Number.isFinite(bound))
       return point(BigInt(Math.floor(bound)) + BigInt(Math.ceil(bound)));
-    throw invalid(`${subject} is ${show(bound)}, but the column is ${typeName(type)}. Give a number or a bigint.`);
+    const advice = option("numberBound", "Give a number or a bigint.");
+    throw invalid(say`${subject} is ${show(bound)}, but the column is ${typeName(type)}. ${advice}`);
   }
   if (typeof bound === "bigint") return point(bound * nsPerTick(type));
   if (isDate(bound) && !Number.isNaN(bound.getTime())) return point(BigInt(bound.getTime()) * NS_PER_MS);
   const parsed = typeof bound === "string" ? parseIso(bound, zoneNamed(zoneNameOf(type))) : undefined;
   if (!parsed) {
-    throw invalid(
-      `${subject} is ${show(bound)}, but the column is ${printable(typeName(type))}. ` +
-        'Give a Date, an ISO 8601 string such as "2024-03-01T09:30", or a bigint in the column\'s unit.',
+    const advice = option(
+      "timeBound",
+      'Give a Date, an ISO 8601 string such as "2024-03-01T09:30", or a bigint in the column\'s unit.',
     );
+    throw invalid(say`${subject} is ${show(bound)}, but the column is ${printable(typeName(type))}. ${advice}`);
   }
   if (parsed.kind === "period") return { earliest: parsed.start, latest: parsed.endExclusive - 1n };
   if (parsed.instants.length === 1) return point(parsed.instants[0]!);
   const what = parsed.instants.length === 0 ? "skip" : "show twice";
   throw invalid(
-    `${subject} is ${show(bound)}, which the clocks of ${printable(zoneNameOf(type)!)} ${what}. Add an offset.`,
+    say`${subject} is ${show(bound)}, which the clocks of ${printable(zoneNameOf(type)!)} ${what}. Add an offset.`,
   );
 }
 

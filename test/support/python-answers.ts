@@ -4,10 +4,11 @@ import { open, toRows } from "firndb";
 import { expect } from "vitest";
 import { python } from "./places.ts";
 
-const SCRIPT = `import firndb
+const SCRIPT = `import firndb, functools
+opened = functools.cache(lambda url, name: firndb.open(url).library(name))
 def answer(url, name, branch, call, arguments, options):
     try:
-        library = firndb.open(url).library(name)
+        library = opened(url, name)
         found = getattr(library.branch(branch) if branch else library, call)(*arguments, **options)
     except firndb.FirnError as error:
         return {"error": error.code}
@@ -22,7 +23,7 @@ def answer(url, name, branch, call, arguments, options):
 print(json.dumps([answer(*question) for question in input]))`;
 
 /** A question is `[url, library, branch, method, arguments, options]`. A failure comes back as `{ error }`. */
-export const askPython = (questions) =>
+const askPython = (questions) =>
   python(SCRIPT, questions).map((answer) => (answer?.table ? tableFromIPC(Buffer.from(answer.table, "hex")) : answer));
 
 const shown = (table) => ({ fields: table.schema.fields.join(), rows: toRows(table, { json: true }) });
