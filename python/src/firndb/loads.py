@@ -11,9 +11,9 @@ from . import options
 from .arguments import check_names, sent
 from .client.request import Request, Target, call
 from .errors import FirnError, invalid, misfit
+from .frames.categories import noted_categories
 from .frames.fit import Shape
-from .frames.notes import levels_of
-from .frames.to_arrow import UNNAMED, Converted, Data, IndexName, converted, is_default
+from .frames.to_arrow import Converted, Data, IndexName, converted, is_default, numbers_of
 
 Verb: TypeAlias = Literal["write", "append", "update", "upsert", "stage"]
 #: Data by its symbol, or requests, each a dict with `symbol`, `data` and options of its own.
@@ -53,20 +53,21 @@ def ask_shape(on: Target, symbol: str) -> Callable[[], Shape | None]:
                 raise
             return None
         schema: pa.Schema = found["schema"]
-        orders = orders_of(on, symbol, schema, {}) if found["rows"] else {}
+        orders = orders_of(on, symbol, schema, {})
         return Shape(schema, cast(str | None, found["index"]), not found["rows"], orders)
 
     return answer
 
 
 def orders_of(on: Target, symbol: str, schema: pa.Schema, which: Mapping[str, object]) -> dict[str, pa.Array]:
-    """The categories of each ordered column, as the last row has them."""
+    """The categories of each ordered column, as the last row has them, or else as they were noted."""
     names = [field.name for field in schema if getattr(field.type, "ordered", False)]
     if not names:
         return {}
     last = cast(dict[str, pa.Table], call(on, "tail", [symbol, 1], {**which, "columns": names}))["table"]
     found = {name: last[name].chunk(0).dictionary for name in names if len(last) > 0}
-    return {name: categories for name, categories in found.items() if len(categories) > 0}
+    orders = {name: found.get(name) or noted_categories(schema.field(name)) for name in names}
+    return {name: categories for name, categories in orders.items() if categories}
 
 
 def load_of(verb: Verb, symbol: str, data: Data, given: Mapping[str, object], stored: Shape | None) -> Load:
@@ -79,21 +80,27 @@ def load_of(verb: Verb, symbol: str, data: Data, given: Mapping[str, object], st
     else:
         wanted.pop("index", None)
     if stored and rows.is_numbered:
-        wanted |= _for_row_numbers(verb, cast(pd.DataFrame, data), stored)
+        wanted |= _for_row_numbers(verb, cast(pd.DataFrame, data), stored, bool(wanted.get("on")))
     if verb == "upsert" and (key := _key_of(rows, stored, cast(list[str], wanted.get("on", [])))):
         wanted["on"] = key
     return Load(symbol, rows.rows, wanted)
 
 
-def _for_row_numbers(verb: Verb, frame: pd.DataFrame, stored: Shape) -> dict[str, object]:
+def _for_row_numbers(verb: Verb, frame: pd.DataFrame, stored: Shape, has_key: bool) -> dict[str, object]:
     """The numbers of filtered frames start again in each. They can be appended, but are no key."""
-    is_numbered = pa.types.is_integer(stored.schema.field(UNNAMED).type) and stored.notes[UNNAMED].label is None
+    name = cast(str, numbers_of(stored))
+    is_numbered = pa.types.is_integer(stored.schema.field(name).type) and stored.notes[name].label is None
     if verb == "append" and is_numbered:
-        return {"mayDropIndex": True} if stored.index == UNNAMED else {}
+        return {"mayDropIndex": True} if stored.index == name else {}
     if is_default(frame.index):
         raise misfit(
-            "The symbol has stored a frame's index as its column 'index', but this frame has only pandas' default one. "
-            "Give it an index, or write the symbol again after reset_index(drop=True)."
+            f"The symbol has stored a frame's index as its column {name!r}, but this frame has only pandas' default "
+            "one. Give it an index, or write the symbol again after reset_index(drop=True)."
+        )
+    if has_key and is_numbered and stored.index == name:
+        raise misfit(
+            "The symbol's index is a frame's row numbers, so they would be part of the key beside `on`. Write the "
+            "symbol again after reset_index(drop=True), with index=False, or name the index if it identifies rows."
         )
     return {}
 
@@ -101,10 +108,10 @@ def _for_row_numbers(verb: Verb, frame: pd.DataFrame, stored: Shape) -> dict[str
 def _key_of(rows: Converted, stored: Shape | None, on: list[str]) -> list[str]:
     """Every level of the index identifies a row. Mere row numbers do so only if nothing else does."""
     index = rows.index or (stored.index if stored else None)
-    levels = levels_of(stored.notes, stored.index) if stored else []
+    levels = stored.levels if stored else []
     if not levels or not any(stored and stored.notes[name].level is not None for name in levels):
         levels = [*levels, *rows.levels]
-    if on and (rows.is_numbered or (levels == [UNNAMED] and not rows.levels)):
+    if on and (rows.is_numbered or (stored and levels == [numbers_of(stored)] and not rows.levels)):
         levels = []
     return [name for name in dict.fromkeys([*levels, *on]) if name != index] or on
 

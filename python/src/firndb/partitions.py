@@ -1,7 +1,7 @@
 """A version as a Dask frame, and a Dask frame as a version."""
 
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import cast
 
@@ -9,14 +9,16 @@ import dask
 import dask.dataframe as dd
 import pandas as pd
 import pyarrow as pa
-from dask.dataframe.utils import clear_known_categories
+from dask.dataframe.utils import clear_known_categories, has_known_categories
 
 from .client.request import call, warn
 from .client.targets import Address
 from .client.wire import Tagged
 from .errors import FirnError, invalid, misfit
+from .frames.columns import to_array
 from .frames.fit import Shape, fitted
 from .frames.from_arrow import assembled, is_text, to_index, to_series
+from .frames.labels import name_of
 from .frames.notes import notes_of
 from .frames.to_arrow import converted, has_row_numbers
 from .loads import ask_shape, orders_of
@@ -102,6 +104,28 @@ def to_dask(version: Version, rows: int) -> dd.DataFrame:
     return dd.from_map(_read, parts, reader=reader, meta=meta, divisions=tuple(divisions), enforce_metadata=False)
 
 
+def _declared(meta: pd.DataFrame) -> Shape:
+    """A partition's types may differ from the frame's, as when only one has a gap in its integers."""
+    fields: list[pa.Field] = []
+    orders: dict[str, pa.Array] = {}
+    for label, values in meta.items():
+        dtype, name = values.dtype, name_of(label)
+        is_ordered = isinstance(dtype, pd.CategoricalDtype) and dtype.ordered and has_known_categories(values)
+        if is_ordered or dtype.kind in "iuf" or isinstance(dtype, pd.PeriodDtype | pd.IntervalDtype):
+            array, _ = to_array(name, values, may_be_untyped=False)
+            fields.append(pa.field(name, array.type))
+            orders |= {name: array.dictionary} if is_ordered and len(array.dictionary) > 0 else {}
+    return Shape(pa.schema(fields), None, orders=orders)
+
+
+def _as_declared(rows: pa.Table, declared: Shape) -> pa.Table:
+    """Dask may have guessed floats from a partition of NaN alone, which must leave the type to the others."""
+    untyped = {field.name for field in rows.schema if pa.types.is_null(field.type)}
+    return fitted(
+        rows, replace(declared, schema=pa.schema(each for each in declared.schema if each.name not in untyped))
+    )
+
+
 def write_dask(
     address: Address, symbol: str, frame: dd.DataFrame, index: str | None, options: dict[str, object]
 ) -> object:
@@ -111,13 +135,11 @@ def write_dask(
     # Numbers that start again in each partition, or that only count the rows, are no index.
     meta = frame._meta
     is_counted = has_row_numbers(meta) and (not frame.known_divisions or isinstance(meta.index, pd.RangeIndex))
-    # A partition's types may differ from the frame's, as when only one has a gap in its integers.
-    numbers = meta.select_dtypes(["integer", "floating"]) if isinstance(meta, pd.DataFrame) else meta.to_frame()
-    declared = pa.Schema.from_pandas(numbers.rename(columns=str), preserve_index=False)
+    declared = _declared(meta if isinstance(meta, pd.DataFrame) else meta.to_frame())
 
     def stage(partition: pd.DataFrame) -> str:
         rows = converted(partition.reset_index(drop=True) if is_counted else partition, index, stored, is_whole=False)
-        table = rows.rows if stored else fitted(rows.rows, Shape(declared, None))
+        table = rows.rows if stored else _as_declared(rows.rows, declared)
         staging = {"sort": options["sort"], "job": job, **({"index": rows.index} if rows.index else {})}
         return str(cast(dict[str, object], call(address, "stage", [symbol, table], staging, changes=True))["id"])
 

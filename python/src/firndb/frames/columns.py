@@ -1,5 +1,7 @@
 """One column of a frame as an Arrow array."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime, time
 from numbers import Real
 
@@ -14,7 +16,7 @@ from .notes import MASKED
 #: What pandas calls the objects of a column that Arrow keeps exactly, if they are all of that kind.
 EXACT_KINDS = {"boolean", "bytes", "decimal", "empty", "floating", "integer"}
 DECIMAL_DIGITS = 38
-CONVERSION_ERRORS = (pa.ArrowException, TypeError, ValueError, OverflowError)
+CONVERSION_ERRORS = (pa.ArrowException, TypeError, ValueError, OverflowError, RecursionError)
 
 
 def to_array(name: str, values: "pd.Series | pd.Index", *, may_be_untyped: bool) -> tuple[pa.Array, str | None]:
@@ -48,19 +50,28 @@ def _categorical(name: str, values: pd.Categorical) -> tuple[pa.Array, str | Non
         raise misfit(f"Arrow cannot give back the categories of {name!r}, which are {inner}. {advice}")
     entries, dtype = to_array(name, values.categories, may_be_untyped=False)
     entries = entries.combine_chunks() if isinstance(entries, pa.ChunkedArray) else entries
+    if entries.type.num_fields or isinstance(entries.type, pa.BaseExtensionType):
+        raise misfit(
+            f"Arrow cannot give back the categories of {name!r}. Make them text with .cat.rename_categories(str)."
+        )
     codes = pa.array(values.codes, mask=values.codes < 0)
     array = pa.DictionaryArray.from_arrays(codes, entries, ordered=bool(values.ordered), safe=False)
-    return array, None if dtype == "arrow" else dtype
+    return array, "arrow categories" if dtype == "arrow" else dtype
 
 
 def _objects(name: str, values: pd.Series) -> pa.Array:
+    # Arrow takes the type from the first text, and fails on what does not fit.
+    inferred = "string" if len(values) > 0 and isinstance(values[0], str) else pd.api.types.infer_dtype(values)
+    if inferred != "string" and inferred not in EXACT_KINDS:
+        _check_numpy_times(name, values)
     array = pa.array(values, from_pandas=True)
     kind = array.type
     if is_text(kind):
         return array
     if pa.types.is_decimal128(kind):
         array = array.cast(pa.decimal128(DECIMAL_DIGITS, kind.scale))
-    if pd.api.types.infer_dtype(values, skipna=True) in EXACT_KINDS or _are_arrays_alike(values):
+    is_long = inferred == "floating" and np.longdouble in set(map(type, values))
+    if (inferred in EXACT_KINDS and not is_long) or _are_arrays_alike(values):
         return array
     if pa.types.is_timestamp(kind) and any(getattr(each, "nanosecond", 0) > 0 for each in values if each is not pd.NaT):
         array = pa.array(values, pa.timestamp("ns", kind.tz), from_pandas=True)
@@ -75,9 +86,30 @@ def _objects(name: str, values: pd.Series) -> pa.Array:
     return array
 
 
+def _check_numpy_times(name: str, values: Iterable[object]) -> None:
+    """pyarrow crashes the process if NumPy's times share a place with others of NumPy's values."""
+    kinds: set[str] = set()
+    items: list[object] = []
+    fields: defaultdict[object, list[object]] = defaultdict(list)
+    for each in values:
+        if isinstance(each, np.generic):
+            kinds.add(each.dtype.kind)
+        elif isinstance(each, np.ndarray) and each.dtype != object:
+            items.append(np.zeros((), each.dtype)[()])
+        elif isinstance(each, list | tuple | set | np.ndarray):
+            items.extend(each)
+        elif isinstance(each, dict):
+            for key, item in each.items():
+                fields[key].append(item)
+    if "M" in kinds and len(kinds) > 1:
+        raise misfit(f"{name!r} mixes values that no one type holds: NumPy's times, and others.")
+    for inner in filter(None, [items, *fields.values()]):
+        _check_numpy_times(name, inner)
+
+
 def _are_arrays_alike(values: pd.Series) -> bool:
     """As embeddings are, whose many numbers would take long to compare."""
-    kinds = {each.dtype if isinstance(each, np.ndarray) else None for each in values if each is not None}
+    kinds = {each.dtype if type(each) is np.ndarray else None for each in values if each is not None}
     return len(kinds) == 1 and all(kind is not None and kind.kind in "biuf" for kind in kinds)
 
 

@@ -6,8 +6,9 @@ from functools import cached_property
 import pyarrow as pa
 
 from ..errors import misfit
+from .categories import nulls_among
 from .columns import CONVERSION_ERRORS
-from .notes import Note, notes_of
+from .notes import Note, levels_of, notes_of
 
 #: The engine widens a column if both its stored and its new field have this in their metadata.
 INFERRED = b"firn.inferred"
@@ -27,6 +28,10 @@ class Shape:
     def notes(self) -> dict[str, Note]:
         return notes_of(self.schema)
 
+    @cached_property
+    def levels(self) -> list[str]:
+        return levels_of(self.notes, self.index)
+
 
 def inferred(own: pa.Field) -> pa.Field:
     return own.with_metadata({**(own.metadata or {}), INFERRED: b"true"})
@@ -40,8 +45,13 @@ def fitted(table: pa.Table, stored: Shape) -> pa.Table:
         other = known.get(own.name)
         if other is None:
             continue
+        order = stored.orders.get(own.name)
         if given.null_count < len(given):
-            _check_meaning(other, given, stored.orders.get(own.name))
+            _check_meaning(other, given, order)
+        elif order is not None:
+            # Categories of its own would change the stored order.
+            fields[at], columns[at] = own.with_type(other.type), nulls_among(order, other.type, len(given))
+            continue
         if own.type != other.type and (exact := _cast_exactly(given, other.type)) is not None:
             fields[at], columns[at] = own.with_type(other.type), exact
         if _kind_of(own.type) == "number" and (pa.types.is_null(other.type) or INFERRED in (other.metadata or {})):

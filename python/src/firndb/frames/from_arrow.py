@@ -1,11 +1,13 @@
 """Arrow tables as frames."""
 
 from collections.abc import Collection, Hashable
+from typing import cast
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from .categories import restored
 from .notes import MASKED, axis_of, levels_of, notes_of
 
 #: pandas warns of a frame whose columns lie in more arrays than this.
@@ -19,8 +21,8 @@ def to_frame(table: pa.Table, index: str | None) -> pd.DataFrame:
     """`index` is the symbol's."""
     notes = notes_of(table.schema)
     columns = {
-        name: to_series(column, notes[name].dtype, column.null_count > 0)
-        for name, column in zip(table.column_names, table.columns, strict=True)
+        field.name: to_series(restored(field, column), notes[field.name].dtype, column.null_count > 0)
+        for field, column in zip(table.schema, table.columns, strict=True)
     }
     levels = [to_index(columns.pop(name), notes[name].label) for name in levels_of(notes, index)]
     frame = assembled(list(columns.values()), levels, len(table))
@@ -44,12 +46,27 @@ def to_index(values: pd.Series, label: Hashable) -> pd.Index:
 
 def _labelled(labels: list[Hashable], axis: list[Hashable]) -> pd.Index:
     if len(axis) == 1:
-        return pd.Index(labels, tupleize_cols=False).set_names(axis)
+        return _flat(labels).set_names(axis)
     # As pandas does when a column with a plain name joins columns of several levels.
     whole = [each if isinstance(each, tuple) else (each,) for each in labels]
     depth = max(map(len, [axis, *whole]))
     names = [*axis, *[None] * (depth - len(axis))]
-    return pd.MultiIndex.from_tuples([each + ("",) * (depth - len(each)) for each in whole], names=names)
+    levels = [_flat([each[at] if at < len(each) else "" for each in whole]) for at in range(depth)]
+    return pd.MultiIndex.from_arrays(levels, names=names)
+
+
+def _flat(labels: list[Hashable]) -> pd.Index:
+    """Left to itself, pandas would round integers that are among floats, and change the unit of times."""
+    if len(set(map(type, labels))) > 1:
+        return pd.Index(labels, object, tupleize_cols=False)
+    first = labels[0] if labels else None
+    if isinstance(first, pd.Timestamp | pd.Timedelta):
+        kinds = {(type(each), getattr(each, "unit", None), str(getattr(each, "tz", None))) for each in labels}
+        if len(kinds) > 1:
+            return pd.Index(labels, object)
+        times = pd.Index(np.array([each.asm8 for each in cast(list[pd.Timestamp], labels)]))
+        return times.tz_localize("UTC").tz_convert(first.tz) if getattr(first, "tz", None) else times
+    return pd.Index(labels, tupleize_cols=False)
 
 
 def is_text(kind: pa.DataType) -> bool:
@@ -71,8 +88,16 @@ def to_series(column: pa.ChunkedArray, dtype: str | None, is_nullable: bool) -> 
         return pd.Series(_objects(column), dtype=object, copy=False)
     if str(kind) in MASKED and (dtype == "masked" or (is_nullable and not pa.types.is_floating(kind))):
         return pd.Series(pd.api.types.pandas_dtype(MASKED[str(kind)]).__from_arrow__(column), copy=False)
+    if is_nullable and getattr(kind, "extension_name", "") == "pandas.interval" and pa.types.is_integer(kind.subtype):
+        # pandas' intervals of integers cannot be missing.
+        ends = column.combine_chunks().storage.flatten()
+        left, right = (end.to_numpy(zero_copy_only=False).astype(float) for end in ends)
+        return pd.Series(pd.arrays.IntervalArray.from_arrays(left, right, kind.closed))
     # pandas can select by a date only if it is a time.
     series = column.to_pandas(date_as_object=False, integer_object_nulls=True).rename(None)
+    if pa.types.is_timestamp(kind) and kind.tz:
+        # pyarrow would choose another class of zone than pandas does.
+        series = series.dt.tz_convert(kind.tz)
     # One chunk may be converted to a view, which could not be written to.
     return series.copy() if column.num_chunks <= 1 else series
 
@@ -84,7 +109,8 @@ def _categorical(column: pa.ChunkedArray, dtype: str | None) -> pd.Series:
     whole = column.combine_chunks()
     if whole.dictionary.null_count or len(whole.dictionary.unique()) < len(whole.dictionary):
         whole = whole.dictionary_decode().dictionary_encode()
-    categories = to_index(to_series(pa.chunked_array([whole.dictionary]), dtype, False), None)
+    inner = "arrow" if dtype == "arrow categories" else dtype
+    categories = to_index(to_series(pa.chunked_array([whole.dictionary]), inner, False), None)
     codes = whole.indices.cast(pa.int64()).fill_null(-1).to_numpy()
     kind = pd.CategoricalDtype(categories, column.type.ordered)
     return pd.Series(pd.Categorical.from_codes(codes.copy(), dtype=kind, validate=False), copy=False)

@@ -23,7 +23,8 @@ class Note:
     #: Its place among the levels of the frame's index.
     level: int | None = None
     #: "masked", "arrow", "object", "string[python]" or "string[pyarrow]", which hold when a type widens. Of a
-    #: categorical, it is that of the categories. Of a column of the null type, it may be a NumPy type.
+    #: categorical, it is that of the categories, with "arrow categories" for "arrow".
+    #: Of a column of the null type, it may be a NumPy type.
     dtype: str | None = None
 
 
@@ -84,7 +85,13 @@ def _notes_of_pyarrow(schema: pa.Schema) -> dict[str, Note]:
     for each in described:
         name, dtype = each["field_name"], str(each["numpy_type"])
         is_date = each["pandas_type"] == "date"
-        kind = "masked" if dtype in MASKED.values() else "string[python]" if dtype == "string" else None
+        kind = (
+            "masked"
+            if dtype in MASKED.values()
+            else f"string[{pd.StringDtype().storage}]"
+            if dtype == "string"
+            else None
+        )
         kind = "arrow" if dtype.endswith("[pyarrow]") else "object" if is_date else kind
         notes[name] = Note(each["name"], levels.index(name), kind) if name in levels else Note(name, None, kind)
     names = [name for name, note in notes.items() if note.level is None]

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ..errors import invalid, misfit
+from .categories import with_categories
 from .columns import to_array
 from .fit import Shape, fitted, inferred
 from .labels import name_of
@@ -78,7 +79,10 @@ def _array_of(name: str, values: object) -> pa.Array:
 def _of_frame(frame: pd.DataFrame, index: IndexName, stored: Shape | None, is_whole: bool) -> Converted:
     if not _keeps_index(frame, index, stored, is_whole):
         return Converted(_table(frame, []), index)
-    levels = _level_names(frame, (stored and stored.index) or UNNAMED)
+    levels = _level_names(frame, stored.levels[0] if stored and stored.levels else UNNAMED)
+    if stored and not stored.is_empty and len(frame) > 0 and (new := set(levels) - set(stored.schema.names)):
+        advice = f"The symbol's is {stored.levels}." if stored.levels else "Leave it out with reset_index(drop=True)."
+        raise misfit(f"The frame's index has {sorted(new)}, which the stored rows lack. {advice}")
     table, is_numbered = _table(frame, levels), has_row_numbers(frame)
     kind = table.schema.types[0]
     is_ordered = pa.types.is_timestamp(kind) or pa.types.is_date(kind) or pa.types.is_integer(kind)
@@ -99,11 +103,18 @@ def is_default(index: pd.Index) -> bool:
     return isinstance(index, pd.RangeIndex) and bool(index.equals(pd.RangeIndex(len(index))))
 
 
+def numbers_of(stored: Shape) -> str | None:
+    """The column in which an index without a name was stored."""
+    names = [name for name, note in stored.notes.items() if note.level is not None or name == stored.index]
+    return next((name for name in (UNNAMED, "__index_level_0__") if name in names), None)
+
+
 def _keeps_index(frame: pd.DataFrame, index: IndexName, stored: Shape | None, is_whole: bool) -> bool:
     if not has_row_numbers(frame):
         return True
     if stored:
-        return UNNAMED in stored.schema.names and UNNAMED not in frame.columns and len(frame) > 0
+        name = numbers_of(stored)
+        return name is not None and name not in frame.columns and len(frame) > 0
     return not (index or is_default(frame.index) or (is_whole and frame.index.equals(pd.RangeIndex(len(frame)))))
 
 
@@ -135,6 +146,8 @@ def _table(frame: pd.DataFrame, levels: list[str]) -> pa.Table:
     for name, (label, level, values) in zip(names, parts, strict=True):
         # A frame that has an index and no rows is there for its types.
         array, dtype = to_array(name, values, may_be_untyped=level is None and (len(frame) > 0 or not levels))
+        if level is not None and dtype == "object" and array.type.num_fields:
+            raise misfit(f"The index {name!r} holds tuples or the like. Give it levels with pd.MultiIndex.from_tuples.")
         arrays.append(array)
         notes.append(Note(label, level, dtype))
     fields = list(map(_field, names, arrays, notes))
@@ -143,5 +156,5 @@ def _table(frame: pd.DataFrame, levels: list[str]) -> pa.Table:
 
 def _field(name: str, array: pa.Array, note: Note) -> pa.Field:
     """Python's decimals have no scale but that of their values."""
-    field = field_of(name, array.type, note)
+    field = with_categories(field_of(name, array.type, note), array)
     return inferred(field) if pa.types.is_decimal(array.type) and note.dtype != "arrow" else field
