@@ -240,7 +240,7 @@ def index_kind(rng):
     levels = [level_kind(rng) for _ in range(1 if shape == "plain" else rng.randint(2, 3))]
     usual = rng.random() < 0.8
     names = rng.sample(
-        ["ts", "key", "Day", None, None] if usual else ["index", "a", 0, "", ("t", 1), None], len(levels)
+        ["ts", "key", "Day", None, None] if usual else ["index", "a", 0, 1, "", ("t", 1), None], len(levels)
     )
     if names == [None] and pd.api.types.is_integer_dtype(levels[0].make([0])):
         names = ["n"]

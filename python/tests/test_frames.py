@@ -372,7 +372,7 @@ def test_categories_that_arrow_cannot_give_back_are_refused(lib, values):
 
 def test_integers_beside_a_null_in_a_list_are_not_rounded(lib):
     lib.write("s", column([None, 2**60 + 1]))
-    assert lib.read_pandas("s").v[0][1] == 2**60 + 1
+    assert int(lib.read_pandas("s").v[0][1]) == 2**60 + 1
 
 
 def test_dask_partitions_that_mean_different_things_are_refused(lib):
@@ -412,3 +412,9 @@ def test_another_index_does_not_become_a_further_level(dynamic):
 def test_an_index_of_tuples_is_refused(lib):
     with fails("E_SCHEMA", "from_tuples"):
         lib.write("s", column(1).set_axis(pd.Index([(1, 2)], tupleize_cols=False)))
+
+
+def test_levels_that_are_named_by_numbers_keep_their_own_values(lib):
+    frame = column(1).set_axis(pd.MultiIndex.from_tuples([("a", "b")], names=[1, 0]))
+    lib.write("s", frame)
+    assert [lib.read_pandas("s").index.tolist(), lib.read_pandas("s").index.names] == [[("a", "b")], [1, 0]]

@@ -43,7 +43,8 @@ def plain(value, is_loose):
 
 
 def columns_of(frame, has_index):
-    levels = [frame.index.get_level_values(at) for at in range(frame.index.nlevels if has_index else 0)]
+    unnamed = frame.index.set_names([None] * frame.index.nlevels)
+    levels = [unnamed.get_level_values(at) for at in range(frame.index.nlevels if has_index else 0)]
     return [*levels, *(column for _, column in frame.items())]
 
 
@@ -60,6 +61,11 @@ def types_of(frame, has_index):
         return str(dtype) if isinstance(dtype, pd.DatetimeTZDtype) else dtype
 
     return [described(each.dtype) for each in columns_of(frame, has_index)]
+
+
+def is_blank(frame):
+    """An unnamed index of no objects is how pandas begins an empty frame, and is not stored."""
+    return len(frame) == 0 and frame.index.names == [None] and frame.index.dtype == object
 
 
 class Case:
@@ -96,7 +102,7 @@ class Case:
         kinds = [self.other_than(kind) if verb != "write" and rng.random() < 0.2 else kind for kind in self.kinds]
         keys = list(range(first, first + rng.choice([0, 1, 1, 2, 3, 5, 8])))
         if verb == "upsert":
-            keys = sorted(rng.sample(self.keys, min(len(self.keys), 2))) + keys[:2] or [first]
+            keys = sorted(rng.sample(self.keys, min(len(self.keys), 2))) + keys[:2]
         frame, is_same = self.frame(keys, kinds), kinds == self.kinds
         shuffled = frame if not self.keys else frame.iloc[:, rng.sample(range(len(kinds)), len(kinds))]
         self.story += [verb, [each.name for each in kinds], frame.to_numpy(object).tolist(), keys]
@@ -112,6 +118,7 @@ class Case:
                 assert self.symbol not in self.lib.list_symbols()
             return False
         self.is_loose |= not is_same
+        self.is_ordinary &= not (verb == "write" and is_blank(frame))
         start = sum(map(len, self.frames))
         places = dict(zip(self.keys, self.places, strict=True)) | {key: start + at for at, key in enumerate(keys)}
         self.frames, self.keys, self.places = [*self.frames, frame], list(places), list(places.values())
@@ -128,11 +135,13 @@ class Case:
         assert rows_of(back, has_index, is_loose) == [given[at] for at in self.places], "values"
         if not has_index:
             assert list(back.index) == list(range(len(back))), "numbers"
-        # An unnamed index of no objects is how pandas begins an empty frame, and is not stored.
-        is_typed = has_index and not (len(first) == 0 and first.index.names == [None] and first.index.dtype == object)
+        # A dynamic library stores no column of nulls, so categories go with the last value that an upsert replaces.
+        if self.lib.name == "dynamic" and len(back) < sum(map(len, self.frames)) and back.isna().all().any():
+            return
         if not self.is_loose:
+            is_typed = has_index and not is_blank(first)
             assert types_of(back, is_typed) == types_of(first, is_typed), "types"
-        if self.is_ordinary and not self.is_loose and is_typed == has_index:
+        if self.is_ordinary and not self.is_loose:
             self.check_against_pandas(back, has_index)
 
     def check_against_pandas(self, back, has_index):
@@ -148,7 +157,7 @@ class Case:
             return
         self.check()
         for _ in range(self.rng.randint(0, 3)):
-            if self.change(self.rng.choice(["append", "upsert"]) if self.index else "append"):
+            if self.change(self.rng.choice(["append", "upsert"]) if self.index and self.keys else "append"):
                 self.check()
 
 

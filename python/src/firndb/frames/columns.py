@@ -127,4 +127,7 @@ def _same(given: object, stored: object) -> bool:
         return isinstance(stored, datetime | time) and given.utcoffset() == stored.utcoffset() and given == stored
     is_flag = [isinstance(each, bool | np.bool_) for each in (given, stored)]
     is_number = [isinstance(each, Real) and not isinstance(each, np.timedelta64) for each in (given, stored)]
+    if all(is_number):
+        # NumPy would round an integer to compare it with a float.
+        given, stored = (each.item() if isinstance(each, np.generic) else each for each in (given, stored))
     return is_flag[0] == is_flag[1] and (is_flag[0] or is_number[0] == is_number[1]) and bool(given == stored)

@@ -138,8 +138,10 @@ def _table(frame: pd.DataFrame, levels: list[str]) -> pa.Table:
         raise misfit(f"The frame has several columns whose label is {Counter(names).most_common(1)[0][0]!r} as text.")
     if not names and len(frame) > 0:
         raise misfit("The frame has rows, but neither a column nor an index to hold them.")
+    # pandas takes a number for a level's name before it takes it for a position.
+    unnamed = frame.index.set_names([None] * frame.index.nlevels)
     parts = [
-        *((frame.index.names[at], at, frame.index.get_level_values(at)) for at in range(len(levels))),
+        *((frame.index.names[at], at, unnamed.get_level_values(at)) for at in range(len(levels))),
         *((label, None, values) for label, values in frame.items()),
     ]
     arrays, notes = [], []
