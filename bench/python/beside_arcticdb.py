@@ -43,7 +43,7 @@ def trades(rows, first=0):
 def appending():
     pieces = [trades(100, 100 * n) for n in range(101)]
     sides = [lambda lib=lib, each=iter(pieces): lib.append("feed", next(each)) for lib in (theirs, ours)]  # noqa: B008
-    return 100, *sides, lambda *_: theirs.read("feed").data.equals(ours.read_pandas("feed"))
+    return 100, *sides, lambda *_: ours.read_pandas("feed").equals(theirs.read("feed").data)
 
 
 def batch():
@@ -57,7 +57,7 @@ def batch():
         5,
         lambda: theirs.write_batch([WritePayload(*each) for each in named(0).items()]),
         lambda: ours.write_batch(named(1)),
-        lambda *_: theirs.read("0/199").data.equals(ours.read_pandas("0/199")),
+        lambda *_: ours.read_pandas("0/199").equals(theirs.read("0/199").data),
     )
 
 

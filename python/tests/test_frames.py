@@ -418,3 +418,34 @@ def test_levels_that_are_named_by_numbers_keep_their_own_values(lib):
     frame = column(1).set_axis(pd.MultiIndex.from_tuples([("a", "b")], names=[1, 0]))
     lib.write("s", frame)
     assert [lib.read_pandas("s").index.tolist(), lib.read_pandas("s").index.names] == [[("a", "b")], [1, 0]]
+
+
+def test_periods_of_two_frequencies_do_not_meet_in_a_finalize_or_a_writer(lib):
+    months, days = (pd.DataFrame({"v": [pd.Period(text)]}) for text in ("2024-01", "2024-01-05"))
+    lib.stage("staged", months)
+    lib.stage("staged", days)
+    with fails("E_SCHEMA", "pandas.period"):
+        lib.finalize("staged")
+    with fails("E_SCHEMA", "period"), lib.writer(flush_ms=600_000) as writer:
+        writer.append("fed", months)
+        writer.append("fed", days)
+    assert lib.read_pandas("fed").equals(months)
+
+
+def test_a_frame_without_rows_or_columns_makes_no_version(lib):
+    lib.write("s", pd.DataFrame({"v": [1]}, pd.to_datetime(["2024-01-01"])))
+    assert not lib.append("s", pd.DataFrame()).applied and not lib.update("s", pd.DataFrame()).applied
+    assert lib.update("s", pd.DataFrame(), start="2024").rows == 0
+
+
+def test_shuffled_row_numbers_replace_sorted_ones(lib):
+    frame = pd.DataFrame({"v": range(4)})
+    lib.write("s", frame[1:])
+    lib.write("s", frame[::-1])
+    assert_frame_equal(lib.read_pandas("s"), frame[::-1], check_index_type=False)
+
+
+def test_dask_reads_a_store_in_memory():
+    lib = firndb.open("memory:").library(create=True)
+    lib.write("s", {"v": [1, 2]})
+    assert lib.to_dask("s").v.sum().compute() == 3

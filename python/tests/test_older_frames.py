@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from conftest import fails
 from pandas.testing import assert_frame_equal
 
 import firndb
@@ -104,10 +103,7 @@ def test_labels_read_equal_and_find_their_columns(labels):
     check(pd.DataFrame(np.arange(8).reshape(4, 2), columns=labels))
 
 
-def test_decimals_keep_the_width_of_their_first_frame_until_they_are_written_again():
+def test_decimals_outgrow_the_width_of_their_first_frame():
     lib = check(pd.DataFrame({"v": [Decimal(text) for text in ("9.75", "1.25", "0.5", "3")]}))
-    wider = pd.DataFrame({"v": [Decimal("10.25")]})
-    with fails("E_SCHEMA", "replace the table with write"):
-        lib.append("s", wider)
-    lib.write("s", lib.read_pandas("s"))
-    assert lib.append("s", wider).rows == 5
+    lib.append("s", pd.DataFrame({"v": [Decimal("10.125")]}))
+    assert lib.read_pandas("s").v.tolist()[-2:] == [3, Decimal("10.125")]

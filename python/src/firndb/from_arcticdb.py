@@ -195,7 +195,7 @@ class Import:
 
 def _table_of(frame: pd.DataFrame) -> tuple[pa.Table, IndexName, list[str]]:
     """With what has changed. An index that is not sorted stays a plain column, which pandas still gets as its index."""
-    first = frame.index.get_level_values(0)
+    first = frame.index.set_names([None] * frame.index.nlevels).get_level_values(0)
     rows = converted(frame, None if first.is_monotonic_increasing and not first.hasnans else False, None)
     changes = []
     for name, values in frame.items():

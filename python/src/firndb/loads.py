@@ -81,6 +81,8 @@ def load_of(verb: Verb, symbol: str, data: Data, given: Mapping[str, object], st
         wanted.pop("index", None)
     if stored and rows.is_numbered:
         wanted |= _for_row_numbers(verb, cast(pd.DataFrame, data), stored, bool(wanted.get("on")))
+    if verb in ("append", "update") and isinstance(rows.rows, list):
+        wanted["skipsEmpty"] = True
     if verb == "upsert" and (key := _key_of(rows, stored, cast(list[str], wanted.get("on", [])))):
         wanted["on"] = key
     return Load(symbol, rows.rows, wanted)

@@ -1,7 +1,7 @@
 """A version as a Dask frame, and a Dask frame as a version."""
 
 import uuid
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import cast
 
@@ -40,6 +40,11 @@ class Reader:
     version: Version
     nullable: list[str]
     orders: dict[str, pa.Array]
+    #: Dask would otherwise name its tasks by a pickle, which a store in memory has not.
+    token: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    def __dask_tokenize__(self) -> str:
+        return self.token
 
     def read(self, part: Part, columns: list[str]) -> pd.DataFrame:
         version = self.version

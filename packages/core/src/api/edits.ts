@@ -16,8 +16,14 @@ import * as check from "./options.ts";
 
 export const EDIT_CALLS = {
   write: { verb: "write", options: check.DATA_OPTIONS },
-  append: { verb: "append to", options: { ...check.DATA_OPTIONS, mayDropIndex: check.aBoolean } },
-  update: { verb: "update", options: { ...check.DATA_OPTIONS, range: check.aRange, create: check.aBoolean } },
+  append: {
+    verb: "append to",
+    options: { ...check.DATA_OPTIONS, mayDropIndex: check.aBoolean, skipsEmpty: check.aBoolean },
+  },
+  update: {
+    verb: "update",
+    options: { ...check.DATA_OPTIONS, range: check.aRange, create: check.aBoolean, skipsEmpty: check.aBoolean },
+  },
   upsert: {
     verb: "upsert into",
     options: { ...check.DATA_OPTIONS, on: check.strings, partial: check.aBoolean, create: check.aBoolean },

@@ -23,7 +23,7 @@ class Place:
         self.url, self.options, self.key = url, options, key or uuid.uuid4().hex
         self.is_closed = False
         # At exit, a writer that was left open still needs its store.
-        weakref.finalize(self, child.release, self.key).atexit = False
+        weakref.finalize(self, child.release, self.key).atexit = False  # type: ignore[misc]
 
     def close(self) -> None:
         self.is_closed = True
@@ -69,7 +69,7 @@ class Held:
         # Its store must stay open.
         self._owner = owner
         self.release = weakref.finalize(self, engine.tell, {"release": number})
-        self.release.atexit = False
+        self.release.atexit = False  # type: ignore[misc]
 
     def __reduce__(self) -> tuple[object, ...]:
         raise invalid("A transaction, a writer or a stream cannot be pickled. Pass the library instead.")

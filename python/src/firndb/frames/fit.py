@@ -29,12 +29,20 @@ class Shape:
         return notes_of(self.schema)
 
     @cached_property
+    def guessed_decimals(self) -> set[str]:
+        """The columns of Python's decimals in a frame that pyarrow has converted, which it gives the least width."""
+        columns = (self.schema.pandas_metadata or {}).get("columns", [])
+        return {
+            each["field_name"] for each in columns if (each["pandas_type"], each["numpy_type"]) == ("decimal", "object")
+        }
+
+    @cached_property
     def levels(self) -> list[str]:
         return levels_of(self.notes, self.index)
 
 
-def inferred(own: pa.Field) -> pa.Field:
-    return own.with_metadata({**(own.metadata or {}), INFERRED: b"true"})
+def inferred(own: pa.Field, which: bytes = b"true") -> pa.Field:
+    return own.with_metadata({**(own.metadata or {}), INFERRED: which})
 
 
 def fitted(table: pa.Table, stored: Shape) -> pa.Table:
@@ -56,6 +64,8 @@ def fitted(table: pa.Table, stored: Shape) -> pa.Table:
             fields[at], columns[at] = own.with_type(other.type), exact
         if _kind_of(own.type) == "number" and (pa.types.is_null(other.type) or INFERRED in (other.metadata or {})):
             fields[at] = inferred(fields[at])
+        elif pa.types.is_decimal(own.type) and own.name in stored.guessed_decimals:
+            fields[at] = inferred(fields[at], b"both")
     return pa.Table.from_arrays(columns, schema=pa.schema(fields, table.schema.metadata))
 
 

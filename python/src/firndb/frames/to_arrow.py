@@ -88,6 +88,8 @@ def _of_frame(frame: pd.DataFrame, index: IndexName, stored: Shape | None, is_wh
     is_ordered = pa.types.is_timestamp(kind) or pa.types.is_date(kind) or pa.types.is_integer(kind)
     is_shuffled = is_whole and is_numbered and not frame.index.is_monotonic_increasing
     is_chosen = index is None and is_ordered and not is_shuffled and _takes_index(stored, levels[0])
+    if is_shuffled and index is None and not stored:
+        index = False
     return Converted(table, levels[0] if is_chosen else index, levels, is_numbered)
 
 

@@ -28,6 +28,8 @@ import type { FinalizeOptions, UpdateOptions, UpsertOptions } from "./types.ts";
 export interface EditOptions extends UpdateOptions, UpsertOptions, FinalizeOptions {
   /** For an index that is only the numbers which pandas has left on filtered rows. */
   readonly mayDropIndex?: boolean | undefined;
+  /** For a frame without rows or columns: a call that changes neither rows nor metadata makes no version. */
+  readonly skipsEmpty?: boolean | undefined;
 }
 
 /** A public call that makes a version, as a value. The kind is also the `operation` of that version. */
@@ -45,7 +47,9 @@ export type TableEdit = { readonly options: EditOptions } & (
 export async function newTable(call: SymbolCall, start: StartingPoint, edit: TableEdit): Promise<NewTable | undefined> {
   const table = await edited(call, start, edit);
   if ("intake" in edit) edit.intake.confirmUnchanged();
-  return table;
+  const { stored } = start;
+  const isSame = stored && table && countRows(table.children) === countRows(stored.children);
+  return edit.options.skipsEmpty && isSame && keepsMetadata(start, stored) ? undefined : table;
 }
 
 async function edited(call: SymbolCall, start: StartingPoint, edit: TableEdit): Promise<NewTable | undefined> {

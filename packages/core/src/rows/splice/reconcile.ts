@@ -23,7 +23,10 @@ import { allSegments } from "../table/tree.ts";
 
 const NOT_DYNAMIC = say`Only a library with ${option("dynamicSchema")} takes other columns.`;
 
-/** In a field's metadata, it says that the type is only as wide as its values happened to be, so that others may widen it. */
+/**
+ * In a field's metadata, it says that the type is only as wide as its values happened to be, so that others may widen it.
+ * With the value "both", new rows say that of the stored field too.
+ */
 const INFERRED = "firn.inferred";
 
 export interface Rules {
@@ -42,7 +45,9 @@ export function reconcile({ schema: stored, index }: TableShape, incoming: Table
   const fields = stored.fields.map((field) => {
     const other = incoming.field(field.name);
     if (!other) return field;
-    const mayWiden = [field, other].every(({ metadata }) => metadata.has(INFERRED));
+    checkSameMeaning(field, other);
+    const mark = other.metadata.get(INFERRED);
+    const mayWiden = mark === "both" || (mark !== undefined && field.metadata.has(INFERRED));
     const type = uniteField(field, other.type, mayWiden ? { ...rules, dynamic: true } : rules, field.name === index);
     // What the values mean, such as an extension type, arrives with the first of them.
     if (DataType.isNull(field.type) && !DataType.isNull(type))
@@ -155,6 +160,17 @@ export async function confirmWidening(call: TableContext, root: Root, schema: Ta
       );
     },
   );
+}
+
+/** Two extension types may store their values alike and mean other things by them, as periods of months and of days do. */
+function checkSameMeaning(stored: Field, incoming: Field): void {
+  const [own, other] = [stored, incoming].map(({ metadata }) => {
+    const name = metadata.get("ARROW:extension:name");
+    return name && `${name} ${metadata.get("ARROW:extension:metadata") ?? ""}`.trim();
+  });
+  if (!own || !other || own === other) return;
+  const problem = `Column ${quote(stored.name)} is ${printable(own)}, but the data has ${printable(other)}.`;
+  throw new FirnError("E_SCHEMA", `${problem} Convert the data, or replace the table with write.`);
 }
 
 function uniteField(
