@@ -449,3 +449,34 @@ def test_dask_reads_a_store_in_memory():
     lib = firndb.open("memory:").library(create=True)
     lib.write("s", {"v": [1, 2]})
     assert lib.to_dask("s").v.sum().compute() == 3
+
+
+@pytest.mark.parametrize("dtype", [object, "string"])
+def test_a_long_frame_of_text_comes_back_equal_however_its_segments_hold_it(lib, dtype):
+    n = np.arange(600_000)
+    names = np.array([None, *map(str, range(300_000))], object)
+    columns = {
+        "few": names[1 + n % 7],
+        "few, then many": names[np.where(n < 530_000, (n + 1) % 9, n % 300_000)],
+        "many, then few": names[np.where(n < 530_000, 1 + n % 300_000, n % 9)],
+        "then none": names[np.where(n < 5, 1, 0)],
+    }
+    frame = pd.DataFrame(columns, dtype=dtype).assign(raw=np.array([b"a", None], object)[n % 2])
+    lib.write("s", frame)
+    lib.append("s", frame)
+    assert lib.read_pandas("s").equals(pd.concat([frame, frame], ignore_index=True))
+    with fails("E_SCHEMA", "few"):
+        lib.write("s", frame.assign(few=np.where(n < 2**19, frame.few.astype(object), 1)))
+    assert lib.describe("s").version == 1
+
+
+def test_rows_are_fitted_to_the_table_as_it_is_now_and_its_shape_is_not_asked_for_each_time(tmp_path, monkeypatch):
+    lib = firndb.open(tmp_path).create_library("lib", dynamic_schema=True)
+    asked, ask = [], firndb.editor.ask_shape
+    monkeypatch.setattr(firndb.editor, "ask_shape", lambda *args: asked.append(1) or ask(*args))
+    for _ in range(5):
+        lib.append("s", pd.DataFrame({"v": [1.0], "t": pd.to_datetime(["2024-01-01"], utc=True), "text": "é"}))
+    assert len(asked) == 2
+    firndb.open(tmp_path).library("lib").write("s", pd.DataFrame({"v": [1]}))
+    lib.append("s", pd.DataFrame({"v": [2.0]}))
+    assert lib.read_pandas("s").v.dtype == "int64"

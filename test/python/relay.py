@@ -32,8 +32,8 @@ class GaveUp(Exception):
 def spying(method):
     """Python's reads give only the table. The model also wants to know which version that was."""
 
-    def spy(*args):
-        replies[:] = [method(*args)]
+    def spy(*args, **options):
+        replies[:] = [method(*args, **options)]
         return replies[0]
 
     return spy

@@ -11,6 +11,7 @@ from .client.request import Target, call
 from .client.wire import Types
 from .errors import invalid
 from .filters import Filter
+from .frames.fit import Shape
 from .frames.labels import name_of
 from .frames.to_arrow import Data
 from .loads import OPTIONS, Verb, ask_shape, load_of, needs_shape
@@ -93,8 +94,8 @@ class Editor(Reader, Generic[Made]):
 
     def _load(self, verb: Verb, symbol: str, data: Data, options: Mapping[str, object]) -> Made:
         check_names(options, OPTIONS[verb])
-        stored = ask_shape(self._shaped_by(symbol), symbol)() if needs_shape(verb, data, options) else None
-        load = load_of(verb, symbol, data, options, stored)
+        stored = self._shape_of(symbol) if needs_shape(verb, data, options) else None
+        load = load_of(verb, symbol, data, options, stored, may_stream=True)
         return self._commit(verb, symbol, [load.data], load.options)
 
     def _commit(self, name: str, symbol: str, args: Sequence[object], options: Mapping[str, object]) -> Made:
@@ -102,6 +103,9 @@ class Editor(Reader, Generic[Made]):
 
     def _change(self, name: str, symbol: str, args: Sequence[object], options: Mapping[str, object]) -> object:
         return call(self._on, name, [symbol, *args], options, changes=True)
+
+    def _shape_of(self, symbol: str) -> Shape | None:
+        return ask_shape(self._shaped_by(symbol), symbol)()
 
     def _shaped_by(self, symbol: str) -> Target:
         """Where to ask which columns a symbol has."""

@@ -1,6 +1,7 @@
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Literal, Unpack, cast
 
+import pandas as pd
 import pyarrow as pa
 
 from . import options as o
@@ -10,8 +11,10 @@ from .client.targets import Address, Held
 from .client.wire import Callback
 from .editor import Editor, needed_moment, types_of
 from .errors import FirnError, invalid
+from .frames.fit import Shape
+from .frames.long_texts import MIN_ROWS
 from .frames.to_arrow import Data
-from .loads import Batch, Load, Verb, load_of, loads_of
+from .loads import Batch, Load, Verb, load_of, loads_of, needs_shape
 from .reader import Reply
 from .results import (
     BranchInfo,
@@ -41,6 +44,7 @@ if TYPE_CHECKING:
 
 #: Of an atomic batch, these belong to the whole.
 OF_THE_WHOLE = ("message", "known_at", "once", "on_progress")
+MAX_SHAPES = 10_000
 
 
 class Library(Editor[Commit], Upkeep):
@@ -52,6 +56,7 @@ class Library(Editor[Commit], Upkeep):
     def __init__(self, address: Address) -> None:
         super().__init__(address)
         self._address = address
+        self._shapes: dict[str, Shape | None] = {}
         parts = cast(dict[str, dict[str, str]], address.within)
         self.name = parts["library"]["name"]
         self.application = str(address.place.options["application"])
@@ -239,6 +244,30 @@ class Library(Editor[Commit], Upkeep):
     def merge(self, name: str, **options: Unpack[o.Merge]) -> Published:
         """Publishes a branch's changes in one transaction, and leaves the branch as it is."""
         return built(Published, self._call("merge", [name], options, o.Merge, changes=True))
+
+    def _load(self, verb: Verb, symbol: str, data: Data, options: Mapping[str, object]) -> Commit:
+        """It first tries the shape that the symbol last had, which saves a request. The engine refuses any other."""
+        known = self._shapes.get(str(symbol))
+        if known and isinstance(data, pd.DataFrame) and len(data) < MIN_ROWS and needs_shape(verb, data, options):
+            try:
+                load = load_of(verb, symbol, data, options, known)
+                guard = {"ifShape": {"schema": known.schema, "index": known.index}}
+                return self._commit(verb, symbol, [load.data], load.options | guard)
+            except FirnError as error:
+                if error.code not in ("E_SCHEMA", "E_INVALID_ARGUMENT"):
+                    raise
+        return super()._load(verb, symbol, data, options)
+
+    def _shape_of(self, symbol: str) -> Shape | None:
+        shape = super()._shape_of(symbol)
+        if len(self._shapes) >= MAX_SHAPES:
+            self._shapes.clear()
+        # The order of categories lies in the rows, so the engine could not tell that it has changed.
+        self._shapes[str(symbol)] = None if not shape or shape.is_empty or shape.has_order else shape
+        return shape
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_shapes": {}}
 
     def _made(self, reply: object) -> Commit:
         return built(Commit, reply)

@@ -13,7 +13,7 @@ from .client.request import Request, Target, call
 from .errors import FirnError, invalid, misfit
 from .frames.categories import noted_categories
 from .frames.fit import Shape
-from .frames.to_arrow import Converted, Data, IndexName, converted, is_default, numbers_of
+from .frames.to_arrow import Converted, Data, IndexName, converted, is_default, numbers_of, streamed
 
 Verb: TypeAlias = Literal["write", "append", "update", "upsert", "stage"]
 #: Data by its symbol, or requests, each a dict with `symbol`, `data` and options of its own.
@@ -70,10 +70,12 @@ def orders_of(on: Target, symbol: str, schema: pa.Schema, which: Mapping[str, ob
     return {name: categories for name, categories in orders.items() if categories}
 
 
-def load_of(verb: Verb, symbol: str, data: Data, given: Mapping[str, object], stored: Shape | None) -> Load:
+def load_of(
+    verb: Verb, symbol: str, data: Data, given: Mapping[str, object], stored: Shape | None, *, may_stream: bool = False
+) -> Load:
     wanted = sent(given, OPTIONS[verb])
     asked = cast(IndexName, False if given.get("index") is False else wanted.get("index"))
-    rows = converted(data, asked, stored)
+    rows = (streamed if may_stream and verb != "upsert" else converted)(data, asked, stored)
     # Only a write can take the index away.
     if rows.index or (rows.index is False and (not stored or stored.index is None)):
         wanted["index"] = rows.index or None

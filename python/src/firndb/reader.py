@@ -12,7 +12,7 @@ from .client.request import Target, call
 from .client.stream import Stream
 from .client.wire import Json
 from .errors import FirnError, invalid
-from .frames.from_arrow import to_frame
+from .frames.from_arrow import TEXT_IS_OBJECTS, to_frame
 from .frames.notes import levels_of, notes_of
 from .results import Description, Diff, ReadPlan, VersionInfo, built
 
@@ -32,7 +32,12 @@ class Reader:
 
     def read_pandas(self, symbol: str, **options: Unpack[o.Read]) -> pd.DataFrame:
         """As `read`, with the symbol's index as the frame's."""
-        return _frame_in(self._ask("read", [symbol], self._with_levels(symbol, options), o.Read))
+        wanted = self._with_levels(symbol, options)
+        return _frame_in(
+            self._ask(
+                "read", [symbol], wanted, o.Read, keepsCodes=TEXT_IS_OBJECTS and not options.get("include_staged")
+            )
+        )
 
     def read_polars(self, symbol: str, **options: Unpack[o.Read]) -> "pl.DataFrame":
         from .polars_source import to_polars
@@ -121,8 +126,11 @@ class Reader:
     ) -> object:
         return call(self._on, name, args, sent(options, kind), changes=changes and not options.get("dry_run"))
 
-    def _ask(self, name: str, args: Sequence[object], options: Mapping[str, object], kind: type) -> Reply:
-        return cast(Reply, self._call(name, args, options, kind))
+    def _ask(
+        self, name: str, args: Sequence[object], options: Mapping[str, object], kind: type, **own: object
+    ) -> Reply:
+        """`own` are options of the engine's that are no user's."""
+        return cast(Reply, call(self._on, name, args, sent(options, kind) | own))
 
     def _with_levels(self, symbol: str, options: o.Read) -> Mapping[str, object]:
         """Every level of a frame's index comes along, as the symbol's index does."""

@@ -14,19 +14,28 @@ import { isBounded, type Range } from "../rows/table/range.ts";
 import type { Metadata } from "../storage/call.ts";
 import * as check from "./options.ts";
 
+const { index, schema } = check.INPUT_OPTIONS as Record<"index" | "schema", check.Check>;
+/** With the options that only Python's client uses. */
+const JOINING = {
+  ...check.DATA_OPTIONS,
+  mayDropIndex: check.aBoolean,
+  skipsEmpty: check.aBoolean,
+  ifShape: check.anObject({ index, schema }),
+};
+
 export const EDIT_CALLS = {
   write: { verb: "write", options: check.DATA_OPTIONS },
   append: {
     verb: "append to",
-    options: { ...check.DATA_OPTIONS, mayDropIndex: check.aBoolean, skipsEmpty: check.aBoolean },
+    options: { ...JOINING },
   },
   update: {
     verb: "update",
-    options: { ...check.DATA_OPTIONS, range: check.aRange, create: check.aBoolean, skipsEmpty: check.aBoolean },
+    options: { ...JOINING, range: check.aRange, create: check.aBoolean },
   },
   upsert: {
     verb: "upsert into",
-    options: { ...check.DATA_OPTIONS, on: check.strings, partial: check.aBoolean, create: check.aBoolean },
+    options: { ...JOINING, on: check.strings, partial: check.aBoolean, create: check.aBoolean },
   },
   alter: { verb: "alter", options: check.COMMIT_OPTIONS },
   deleteWhere: { verb: "delete rows of", options: check.COMMIT_OPTIONS },

@@ -250,7 +250,12 @@ const ROW_OPTIONS: OptionChecks = {
   where: aFilter,
 };
 
-export const READ_OPTIONS: OptionChecks = { ...ROW_OPTIONS, includeStaged: aBoolean, stored: ROW_OPTIONS.rows! };
+export const READ_OPTIONS: OptionChecks = {
+  ...ROW_OPTIONS,
+  includeStaged: aBoolean,
+  stored: ROW_OPTIONS.rows!,
+  keepsCodes: aBoolean,
+};
 
 /** For each function that has one, the check of its third item. */
 const ARGUMENTS: OptionChecks = {

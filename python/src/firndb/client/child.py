@@ -111,6 +111,7 @@ class Child:
     def wait(self) -> None:
         for thread in self._threads:
             thread.join(5)
+        self._log.close()
 
     def disown(self) -> None:
         """In a fork. Its copy of the pipe would keep the engine alive after the parent's death."""

@@ -24,6 +24,10 @@ class Shape:
     #: The categories of each ordered column.
     orders: dict[str, pa.Array] = field(default_factory=dict)
 
+    @property
+    def has_order(self) -> bool:
+        return any(getattr(kind, "ordered", False) for kind in self.schema.types)
+
     @cached_property
     def notes(self) -> dict[str, Note]:
         return notes_of(self.schema)

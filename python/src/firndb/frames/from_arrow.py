@@ -13,6 +13,8 @@ from .notes import MASKED, axis_of, levels_of, notes_of
 #: pandas warns of a frame whose columns lie in more arrays than this.
 MAX_BLOCKS = 100
 SAMPLE_ROWS = 10_000
+#: The engine marks a column of text or bytes that it has sent as a dictionary.
+CODED = b"firn.coded"
 #: pandas 3 has a type of its own for text.
 TEXT_IS_OBJECTS = pd.Series([""]).dtype == object
 
@@ -21,7 +23,7 @@ def to_frame(table: pa.Table, index: str | None) -> pd.DataFrame:
     """`index` is the symbol's."""
     notes = notes_of(table.schema)
     columns = {
-        field.name: to_series(restored(field, column), notes[field.name].dtype, column.null_count > 0)
+        field.name: _column_of(field, column, notes[field.name].dtype)
         for field, column in zip(table.schema, table.columns, strict=True)
     }
     levels = [to_index(columns.pop(name), notes[name].label) for name in levels_of(notes, index)]
@@ -31,6 +33,27 @@ def to_frame(table: pa.Table, index: str | None) -> pd.DataFrame:
     frame.columns = _labelled(labels, axis_of(table.schema))
     frame.attrs = (table.schema.pandas_metadata or {}).get("attributes") or {}
     return frame
+
+
+def _column_of(field: pa.Field, column: pa.ChunkedArray, dtype: str | None) -> pd.Series:
+    if CODED in (field.metadata or {}):
+        if dtype in (None, "object"):
+            return pd.Series(_decoded(column), dtype=object, copy=False)
+        column = column.cast(field.type.value_type)
+    return to_series(restored(field, column), dtype, column.null_count > 0)
+
+
+def _decoded(column: pa.ChunkedArray) -> Collection[object]:
+    """Each entry of a dictionary becomes one object."""
+    objects, start, dictionary = np.empty(len(column), object), 0, None
+    for chunk in column.chunks:
+        if dictionary is None or not chunk.dictionary.equals(dictionary):
+            dictionary = chunk.dictionary
+            entries = np.append(dictionary.to_numpy(zero_copy_only=False), np.array([None]))
+        codes = chunk.indices.fill_null(len(dictionary)).to_numpy()
+        entries.take(codes, out=objects[start : start + len(chunk)], mode="clip")
+        start += len(chunk)
+    return objects
 
 
 def assembled(columns: list[pd.Series], levels: list[pd.Index], rows: int) -> pd.DataFrame:
@@ -129,13 +152,9 @@ def _objects(column: pa.ChunkedArray) -> Collection[object]:
 def _texts(column: pa.ChunkedArray) -> Collection[object]:
     """Text that repeats is made into one object, which takes less time and memory."""
     sample = column[:SAMPLE_ROWS]
-    texts: Collection[object]
     if len(sample.unique()) > 0.9 * len(sample):
-        texts = column.to_numpy()
-    else:
-        coded = column.dictionary_encode(null_encoding="encode").combine_chunks()
-        texts = coded.dictionary.to_numpy(zero_copy_only=False).take(coded.indices.to_numpy())
-    return texts
+        return cast(Collection[object], column.to_numpy())
+    return _decoded(column.dictionary_encode())
 
 
 def _holds_times(kind: pa.DataType) -> bool:

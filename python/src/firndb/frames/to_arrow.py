@@ -1,7 +1,7 @@
 """Users' data as the Arrow table that is to be stored, and the column that is to be its index."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
@@ -13,6 +13,7 @@ from .categories import with_categories
 from .columns import to_array
 from .fit import Shape, fitted, inferred
 from .labels import name_of
+from .long_texts import MIN_ROWS, filled_in, is_text_objects
 from .notes import Note, field_of, metadata_of
 
 Data: TypeAlias = (
@@ -41,13 +42,30 @@ def has_row_numbers(frame: pd.DataFrame) -> bool:
     return bool(frame.index.names == [None] and is_numbers)
 
 
-def converted(data: Data, index: IndexName, stored: Shape | None, *, is_whole: bool = True) -> Converted:
-    """A partition of a larger frame is not whole, and its numbers may count from 0 by chance."""
+def streamed(data: Data, index: IndexName, stored: Shape | None) -> Converted:
+    """As `converted`, but a long frame with text gives a stream."""
+    if not isinstance(data, pd.DataFrame) or len(data) < MIN_ROWS:
+        return converted(data, index, stored)
+    known = dict(zip(stored.schema.names, stored.schema.types, strict=True)) if stored else {}
+    long = {name_of(label): values for label, values in data.items() if is_text_objects(values)}
+    texts = {name: values.to_numpy() for name, values in long.items() if known.get(name, pa.string()) == pa.string()}
+    result = converted(data, index, stored, left_out=texts.keys())
+    return replace(result, rows=filled_in(result.rows, texts)) if texts else result
+
+
+def converted(
+    data: Data, index: IndexName, stored: Shape | None, *, is_whole: bool = True, left_out: Container[str] = ()
+) -> Converted:
+    """The columns that are `left_out` are text, and come as nulls.
+
+    A partition of a larger frame is not whole, and its numbers may count from 0 by chance.
+    """
     if isinstance(data, pa.RecordBatchReader) or (isinstance(data, list) and not data):
         return Converted(data, index)
     if isinstance(data, pd.Series):
         data = data.to_frame()
-    result = _of_frame(data, index, stored, is_whole) if isinstance(data, pd.DataFrame) else Converted(_of(data), index)
+    is_frame = isinstance(data, pd.DataFrame)
+    result = _of_frame(data, index, stored, is_whole, left_out) if is_frame else Converted(_of(data), index)
     table: pa.Table = result.rows
     if not stored:
         return result
@@ -76,14 +94,16 @@ def _array_of(name: str, values: object) -> pa.Array:
     return to_array(name, pd.Series(values, dtype=None if hasattr(values, "dtype") else object), may_be_untyped=True)[0]
 
 
-def _of_frame(frame: pd.DataFrame, index: IndexName, stored: Shape | None, is_whole: bool) -> Converted:
+def _of_frame(
+    frame: pd.DataFrame, index: IndexName, stored: Shape | None, is_whole: bool, left_out: Container[str]
+) -> Converted:
     if not _keeps_index(frame, index, stored, is_whole):
-        return Converted(_table(frame, []), index)
+        return Converted(_table(frame, [], left_out), index)
     levels = _level_names(frame, stored.levels[0] if stored and stored.levels else UNNAMED)
     if stored and not stored.is_empty and len(frame) > 0 and (new := set(levels) - set(stored.schema.names)):
         advice = f"The symbol's is {stored.levels}." if stored.levels else "Leave it out with reset_index(drop=True)."
         raise misfit(f"The frame's index has {sorted(new)}, which the stored rows lack. {advice}")
-    table, is_numbered = _table(frame, levels), has_row_numbers(frame)
+    table, is_numbered = _table(frame, levels, left_out), has_row_numbers(frame)
     kind = table.schema.types[0]
     is_ordered = pa.types.is_timestamp(kind) or pa.types.is_date(kind) or pa.types.is_integer(kind)
     is_shuffled = is_whole and is_numbered and not frame.index.is_monotonic_increasing
@@ -134,7 +154,7 @@ def _level_names(frame: pd.DataFrame, free_name: str) -> list[str]:
     return names
 
 
-def _table(frame: pd.DataFrame, levels: list[str]) -> pa.Table:
+def _table(frame: pd.DataFrame, levels: list[str], left_out: Container[str]) -> pa.Table:
     names = [*levels, *map(name_of, frame.columns)]
     if len(set(names)) < len(names):
         raise misfit(f"The frame has several columns whose label is {Counter(names).most_common(1)[0][0]!r} as text.")
@@ -149,7 +169,10 @@ def _table(frame: pd.DataFrame, levels: list[str]) -> pa.Table:
     arrays, notes = [], []
     for name, (label, level, values) in zip(names, parts, strict=True):
         # A frame that has an index and no rows is there for its types.
-        array, dtype = to_array(name, values, may_be_untyped=level is None and (len(frame) > 0 or not levels))
+        may_be_untyped = level is None and (len(frame) > 0 or not levels)
+        array, dtype = to_array(name, values.iloc[:1] if name in left_out else values, may_be_untyped=may_be_untyped)
+        if name in left_out:
+            array = pa.nulls(len(frame), array.type)
         if level is not None and dtype == "object" and array.type.num_fields:
             raise misfit(f"The index {name!r} holds tuples or the like. Give it levels with pd.MultiIndex.from_tuples.")
         arrays.append(array)

@@ -14,6 +14,7 @@ import type { Json } from "../../storage/call.ts";
 import { anchorAfter, restarting } from "../../storage/restart.ts";
 import type { SymbolCall } from "../library-call.ts";
 import { loadStaged } from "../staging/include-staged.ts";
+import { withCodedTexts } from "./coded-texts.ts";
 import { isSnapshot, loadAnchor, type RowSource } from "./find-version.ts";
 import { ResultMemory } from "./result-memory.ts";
 import type { ReadOptions, ScanOptions, StagedReadResult } from "./types.ts";
@@ -56,7 +57,10 @@ export function read(call: SymbolCall, options: ReadOptions, ...windows: RowWind
   return restarting(
     (afresh) => loadRows(call, options, afresh),
     async (source) => {
-      const { found, schema, index, batches } = await source.select(queryOf(options, ...windows));
+      const { keepsCodes } = options;
+      const { found, index, ...rows } = await source.select({ ...queryOf(options, ...windows), keepsCodes });
+      const plain = { schema: rows.schema, batches: await collect(rows.batches) };
+      const { schema, batches } = keepsCodes ? await withCodedTexts(plain.schema, plain.batches, call.pace) : plain;
       const memory = new ResultMemory(call.pool);
       return memory.releasing({
         symbol: call.symbol,
@@ -64,7 +68,7 @@ export function read(call: SymbolCall, options: ReadOptions, ...windows: RowWind
         committedAt: found ? new Date(found.version.committedAtMs) : null,
         metadata: JSON.parse(found?.root.metadata ?? "null") as Json,
         index,
-        table: await memory.toTable(schema.toArrow(), await collect(batches), call.pace),
+        table: await memory.toTable(schema.toArrow(), batches, call.pace, !keepsCodes),
       });
     },
   );

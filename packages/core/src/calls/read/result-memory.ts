@@ -14,10 +14,10 @@ export class ResultMemory {
     this.#pool = pool;
   }
 
-  async toTable(schema: Schema, batches: readonly Batch[], pace: Pace): Promise<Table> {
+  async toTable(schema: Schema, batches: readonly Batch[], pace: Pace, sharesDictionaries = true): Promise<Table> {
     const vectors = new Map<Column, Vector>();
     const converted: RecordBatch[] = [];
-    for (const batch of tableBatches(schema, batches)) {
+    for (const batch of sharesDictionaries || batches.length === 0 ? tableBatches(schema, batches) : batches) {
       await pace.before(batch.rows * COST.key + batch.columns.length * 4 * COST.value);
       converted.push(this.toRecordBatch(schema, batch, vectors));
     }

@@ -42,6 +42,8 @@ export interface ReadOptions extends VersionOptions {
   readonly includeStaged?: boolean | undefined;
   /** @internal Only the rows at these positions of the version, before any filter. A task of a cluster reads its part so. */
   readonly stored?: Query["stored"];
+  /** @internal Lets `read` give text that repeats as a dictionary: see `withCodedTexts`. */
+  readonly keepsCodes?: boolean | undefined;
 }
 
 export interface ScanOptions extends ReadOptions {

@@ -1,6 +1,8 @@
 // What each call that makes a version does to the table. It uploads new segments, and publishes nothing.
-import { hasCode, invalid } from "../../base/errors.ts";
+import type { Schema } from "apache-arrow";
+import { FirnError, hasCode, invalid } from "../../base/errors.ts";
 import { option, say } from "../../base/hints.ts";
+import { TableSchema } from "../../rows/codec/table-schema.ts";
 import type { FilterNode } from "../../rows/compute/syntax.ts";
 import { type Alteration, altered } from "../../rows/splice/alter.ts";
 import { deleteWhere } from "../../rows/splice/delete-where.ts";
@@ -30,6 +32,8 @@ export interface EditOptions extends UpdateOptions, UpsertOptions, FinalizeOptio
   readonly mayDropIndex?: boolean | undefined;
   /** For a frame without rows or columns: a call that changes neither rows nor metadata makes no version. */
   readonly skipsEmpty?: boolean | undefined;
+  /** For rows that a client has fitted to the table as it remembers it. Unless that has rows and this shape, it is `E_SCHEMA`. */
+  readonly ifShape?: { readonly schema: Schema; readonly index: string | null } | undefined;
 }
 
 /** A public call that makes a version, as a value. The kind is also the `operation` of that version. */
@@ -45,6 +49,7 @@ export type TableEdit = { readonly options: EditOptions } & (
 
 /** `undefined` means that nothing would change. */
 export async function newTable(call: SymbolCall, start: StartingPoint, edit: TableEdit): Promise<NewTable | undefined> {
+  checkIfShape(edit.options.ifShape, start.stored);
   const table = await edited(call, start, edit);
   if ("intake" in edit) edit.intake.confirmUnchanged();
   const { stored } = start;
@@ -170,6 +175,16 @@ async function deleteRange(call: SymbolCall, start: StartingPoint, range: Range)
   const nothing = { ...stored, segments: [], rest: [] };
   const children = await replaceRange(call, start.sink, stored.children, resolveRange(stored, range), nothing);
   return { ...tableOf(nothing, children), defaultMetadata: stored.metadata };
+}
+
+function checkIfShape(expected: EditOptions["ifShape"], stored: Root | undefined): void {
+  if (!expected) return;
+  if (
+    !stored?.children.length ||
+    stored.index !== expected.index ||
+    !stored.schema.equals(new TableSchema(expected.schema))
+  )
+    throw new FirnError("E_SCHEMA", "Its columns have changed.");
 }
 
 function tableOf({ schema, index, segments, rest }: NewRows, children: readonly Node[]): NewTable {
