@@ -1,12 +1,10 @@
 // The commands that change things, and what a user sees at a terminal.
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Field, Float32, Int64, Schema, Utf8 } from "apache-arrow";
 import { open } from "firndb";
 import { describe, expect, test } from "vitest";
-import { parseWhere } from "../../packages/cli/src/commands/where.ts";
 import { buildProgram } from "../../packages/cli/src/program.ts";
-import { counting, INDEX, libraryOn, rowsOf, upTo } from "../support/helpers.ts";
+import { counting, INDEX, upTo } from "../support/helpers.ts";
 import { longTest, PYTHON, python } from "../support/places.ts";
 import { start } from "../support/processes.ts";
 import { PRICES, shell } from "../support/shell.ts";
@@ -69,46 +67,6 @@ test("removing everything needs --yes, and looking creates nothing", async () =>
   expect(await ok("restore s --snapshot kept")).toBe("s: version 1, 3 rows\n");
   await ok("library rm default --yes");
   expect(await ok("library ls")).toBe("");
-});
-
-describe("--where", () => {
-  const schema = new Schema([
-    new Field("n", new Int64()),
-    new Field("zip code", new Utf8(), true),
-    new Field("f", new Float32()),
-  ]);
-  const parse = (text) =>
-    parseWhere(text, schema, (problem) => {
-      throw new Error(problem);
-    });
-
-  test.for([
-    ["n>1", [2, 3]],
-    ["n != 2 AND not n = 1", [3]],
-    ["n = 1 or n = 2 and n = 3", [1]],
-    ["(n = 1 or n = 2) and n between 2 and 3", [2]],
-    ["zip code = 01234", [1]],
-    [`"zip code" in ('it''s and', x)`, [2]],
-    ["zip code is null", [3]],
-    ["zip code ~ ^0", [1]],
-    ["n not in (1, 2)", [3]],
-    ["f = 0.1", [1]],
-  ])("%s", async ([text, expected]) => {
-    const library = await libraryOn();
-    await library.write(
-      "s",
-      { n: [1, 2, 3], "zip code": ["01234", "it's and", null], f: Float32Array.of(0.1, 0, 0) },
-      { schema },
-    );
-    expect((await rowsOf(library, "s", { where: parse(text) })).map(({ n }) => Number(n))).toEqual(expected);
-  });
-
-  test.for(["", "n", "n >", "n = 1 )", "(n = 1", "n = 'x", "n = null", "m = 1", "(".repeat(9999)])(
-    "%j is refused",
-    (text) => {
-      expect(() => parse(text)).toThrow(/expected|cannot read|is null|Did you mean|nested/);
-    },
-  );
 });
 
 test("diff shows the cells that changed", async () => {

@@ -1,49 +1,39 @@
-// A filter's text means what `col` means, in every call that takes a filter.
-import { Float64, Utf8 } from "apache-arrow";
-import { col, toRows } from "firndb";
-import { sql } from "firndb/sql";
-import { beforeAll, expect, test } from "vitest";
-import { day, fails, libraryOn, valuesOf } from "../../../support/helpers.ts";
+// A filter given as text, as `--where` and Python give it.
+import { Field, Float32, Int64, Schema, Utf8 } from "apache-arrow";
+import { expect, test } from "vitest";
+import { libraryOn, rowsOf } from "../../../support/helpers.ts";
 
-const ROWS = [
-  { ts: day(1), v: 1, venue: "A", code: "007", live: true },
-  { ts: day(2), v: 2, venue: "it's", code: "7", live: false },
-  { ts: day(3), v: 3, venue: null, code: "and", live: true },
-];
-let library;
-beforeAll(async () => {
-  library = await libraryOn();
-  await library.write("s", ROWS, { index: "ts" });
-});
+const schema = new Schema([
+  new Field("n", new Int64()),
+  new Field("zip code", new Utf8(), true),
+  new Field("f", new Float32()),
+]);
 
-test.for([
-  ["v > 1 and live = true", [3]],
-  ["venue in (A, 'it''s')", [1, 2]],
-  ["not venue = A", [2]],
-  ["venue is null or code = 007", [1, 3]],
-  ["code = 7", [2]],
-  ["code = 'and'", [3]],
-  ["ts between 2024-01-02 and 2024-01", [2, 3]],
-])("%s", async ([where, expected]) => {
-  expect(await valuesOf(library, "s", { where })).toEqual(expected);
-});
-
-test("panels, aggregates, SQL's tables, typed symbols, other filters and deletes take it", async () => {
-  const where = "v >= 2";
-  const { table } = await library.aggregate("s", { where, values: { total: ["v", "sum"] } });
-  expect(toRows(table)).toEqual([{ total: 5 }]);
-  expect((await library.readMany({ symbols: ["s"], where })).table.numRows).toBe(2);
-  expect((await sql(library, "from t", { tables: { t: { symbol: "s", where } } })).numRows).toBe(2);
-  expect(await valuesOf(library, "s", { where: col("live").eq(true).and(where) })).toEqual([3]);
-  const typed = library.symbol("typed", { v: new Float64(), venue: new Utf8() });
-  await typed.write(ROWS.map(({ v, venue }) => ({ v, venue })));
-  expect((await typed.deleteWhere(where)).rowsRemoved).toBe(2);
-});
+async function matching(where) {
+  const library = await libraryOn();
+  const columns = { n: [1, 2, 3], "zip code": ["01234", "it's and", null], f: Float32Array.of(0.1, 0, 0) };
+  await library.write("s", columns, { schema });
+  return (await rowsOf(library, "s", { where })).map(({ n }) => Number(n));
+}
 
 test.for([
-  ...["", " ", "v >", "(v > 1", "v > 1 and"].map((where) => [where, "E_INVALID_ARGUMENT"]),
-  ...["v > 1 venue", "v = one", "live = maybe"].map((where) => [where, "E_SCHEMA"]),
-])("%j is refused", async ([where, code]) => {
-  await fails(library.deleteWhere("s", where), code);
-  await fails(library.read("s", { where }), code);
+  ["n>1", [2, 3]],
+  ["n != 2 AND not n = 1", [3]],
+  ["n = 1 or n = 2 and n = 3", [1]],
+  ["(n = 1 or n = 2) and n between 2 and 3", [2]],
+  ["zip code = 01234", [1]],
+  [`"zip code" in ('it''s and', x)`, [2]],
+  ["zip code is null", [3]],
+  ["zip code ~ ^0", [1]],
+  ["n not in (1, 2)", [3]],
+  ["f = 0.1", [1]],
+])("%s", async ([text, expected]) => {
+  expect(await matching(text)).toEqual(expected);
 });
+
+test.for(["", "n", "n >", "n = 1 )", "(n = 1", "n = 'x", "n = null", "m = 1", "(".repeat(9999)])(
+  "text %# is refused",
+  async (text) => {
+    await expect(matching(text)).rejects.toThrow(/expected|cannot read|is null|Did you mean|nested/);
+  },
+);

@@ -198,7 +198,7 @@ test("a filter never changes, and a wrong one fails before any row is fetched", 
       col("v").matches(/1/),
     ])
       await fails(library.read("s", { where: wrong }), "E_SCHEMA");
-    await fails(library.read("s", { where: "v > 1" }), "E_INVALID_ARGUMENT", "col(");
+    await fails(library.read("s", { where: (row) => row.v > 1 }), "E_INVALID_ARGUMENT", "col(");
     await fails(library.aggregate("s", { values: { x: ["Name", "sum"] } }), "E_SCHEMA", "no sum");
     await fails(library.aggregate("s", { values: { x: ["v", "average"] } }), "E_INVALID_ARGUMENT", '"mean"');
     await fails(library.aggregate("s", { every: "1 day", values: {} }), "E_INVALID_ARGUMENT", "every");
