@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import type { Json } from "@firn/core";
 import { awaitedLater, invalid, Pace, show } from "@firn/core/base";
-import { aCacheDirectory } from "@firn/core/calls";
+import { aCacheDirectory, handOver } from "@firn/core/calls";
 import { readIpc, readMessage, schemaIn, TableSchema, toTable } from "@firn/core/columns";
 import { located } from "@firn/firndb/backend";
 import type { Schema, Table } from "apache-arrow";
@@ -64,7 +64,7 @@ function untagged(value: Tagged, sender: Sender): unknown {
       // An argument that is a signal stays here.
       return (first: unknown) => sender.ask!(value.number, [first]);
     case "stream":
-      return tablesOf(() => sender.ask!(value.number, []));
+      return handOver(tablesOf(() => sender.ask!(value.number, [])));
     case "store":
       return located(value.path, value.cwd);
     case "directory":

@@ -4,6 +4,7 @@ export { handleOf, lookUp, lookUpPanel, lookUpParts } from "../api/library.ts";
 export * from "../api/options.ts";
 export { reachOf } from "../api/reader.ts";
 export { createStore, takeOpenOptions } from "../api/store.ts";
+export { handOver } from "../calls/input/source.ts";
 export { type LibraryCall, onSymbol, type SymbolCall } from "../calls/library-call.ts";
 export { findMembers, withViews } from "../calls/panel/members.ts";
 export { Panel, SYMBOL_COLUMN } from "../calls/panel/panel.ts";

@@ -22,6 +22,9 @@ from ..errors import FirnError
 from .wire import Attachment, Json
 
 ENGINE = Path(__file__).parents[1] / "engine" / "service.js"
+#: With V8's own small first limit, a large call spends a fifth of its time in full collections. The heap still grows
+#: only as it is used.
+NODE_FLAGS = ["--expose-gc", "--initial-old-space-size=128"]
 HOW_TO_GET = (
     "Firn needs Node 20.19 or later as `node` on the PATH. Install it from https://nodejs.org, "
     "or with `conda install -c conda-forge nodejs`."
@@ -49,7 +52,7 @@ class Child:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         # In a session of its own, it does not get the terminal's Ctrl-C. It ends when its input is closed.
         self._process = subprocess.Popen(
-            [node, "--expose-gc", ENGINE],
+            [node, *NODE_FLAGS, ENGINE],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,

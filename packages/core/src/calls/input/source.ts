@@ -103,6 +103,14 @@ function requireKeyColumns(on: readonly string[], names: readonly string[]): voi
   );
 }
 
+const handedOver = new WeakSet<object>();
+
+/** Says that nothing will change the memory of the stream's items, which then need no copy. */
+export function handOver<T extends AsyncIterable<unknown>>(stream: T): T {
+  handedOver.add(stream);
+  return stream;
+}
+
 /** The first item that has columns sets the schema. */
 async function openStream(stream: AsyncIterable<unknown> | Iterable<unknown>, options: SourceOptions): Promise<Input> {
   const iterator = Symbol.asyncIterator in stream ? stream[Symbol.asyncIterator]() : stream[Symbol.iterator]();
@@ -121,7 +129,9 @@ async function openStream(stream: AsyncIterable<unknown> | Iterable<unknown>, op
       throw invalid("The stream yields bytes. Pass record batches, as from RecordBatchReader.from(stream).");
     const frame = await readWhole(item.value, { ...options, hints }, seen, rows);
     // A producer may reuse its memory for the next item.
-    return Array.isArray(stream) ? frame : { ...frame, batches: copyBatches(frame.batches, copies) };
+    return Array.isArray(stream) || handedOver.has(stream)
+      ? frame
+      : { ...frame, batches: copyBatches(frame.batches, copies) };
   };
 
   try {
