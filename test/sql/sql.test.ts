@@ -5,6 +5,7 @@ import * as arrow from "apache-arrow";
 import { backend, col, toRows } from "firndb";
 import { sql } from "firndb/sql";
 import { expect, test } from "vitest";
+import { Dice } from "../support/dice.ts";
 import { counting, day, fails, INDEX, libraryOn, series, upTo } from "../support/helpers.ts";
 import { longTest, newFolder, PYTHON, publicData, python } from "../support/places.ts";
 import { start } from "../support/processes.ts";
@@ -97,6 +98,29 @@ test("the engine reaches no file, and runs one SELECT", async () => {
     }),
     "E_ABORTED",
   );
+});
+
+test.for(["right", "full"])("an ASOF %s join is the left one with the other side's unmatched rows", async (side) => {
+  const library = await libraryOn();
+  const dice = new Dice(1);
+  const sorted = (rows) => rows.map(({ x, y }) => `${x} ${y}`).sort();
+  const rowsAt = (days) => days.map((n, id) => ({ ts: day(n + 1), id, k: dice.pick([0, 1, 2, 3, null]) }));
+  const schema = new arrow.Schema([
+    new arrow.Field("ts", new arrow.TimestampMillisecond("UTC")),
+    new arrow.Field("id", new arrow.Int32()),
+    new arrow.Field("k", new arrow.Int32(), true),
+  ]);
+  await library.write("b", rowsAt(upTo(10)), { ...INDEX, schema });
+  for (const is of [">=", ">", "<=", "<", ">=", ">="]) {
+    await library.write("a", rowsAt([dice.below(5), 5 + dice.below(5)]), { ...INDEX, schema });
+    const joined = (how) =>
+      ask(library, `select x.id x, y.id y from a x asof ${how} join b y on x.k = y.k and x.ts ${is} y.ts`);
+    const matched = await joined(side === "full" ? "left" : "");
+    const others = upTo(10).filter((id) => !matched.some(({ y }) => y === id));
+    expect(sorted(await joined(side))).toEqual(sorted([...matched, ...others.map((y) => ({ x: null, y }))]));
+  }
+  await fails(sql(library, `from a asof ${side} join b using (id)`), "E_INVALID_ARGUMENT", "times or floats");
+  expect(await ask(library, "select count(*) n from a asof left join b using (id)")).toEqual([{ n: 2n }]);
 });
 
 test.skipIf(!PYTHON)("an ASOF join of WTI and Brent is pandas' merge_asof", async (context) => {

@@ -31,6 +31,16 @@ interface Mention {
 /** Beyond this, a time may stand for "never", or be out of DuckDB's range. */
 const MOST_TICKS = 2n ** 63n - 2n;
 
+/**
+ * DuckDB 2.0's ASOF operator can deadlock, past any interrupt, when it must give right rows whose keys the left lacks.
+ * Such a query gets DuckDB's other plan for these joins, which is a window and a range join.
+ */
+export async function avoidAsOfDeadlock({ engine, parsed }: Statement): Promise<void> {
+  const keepsRight = ({ ref_type, join_type }: SyntaxNode): boolean =>
+    ref_type === "ASOF" && !["INNER", "LEFT", "SEMI", "ANTI"].includes(join_type!);
+  if (parsed.nodes.some(keepsRight)) await engine.connection.run("SET SESSION debug_asof_iejoin = true");
+}
+
 /** The same tables, with those narrowed that stand only on the right of an ASOF join. */
 export async function withAsOfBounds(statement: Statement, tables: readonly NamedTable[]): Promise<NamedTable[]> {
   const { nodes } = statement.parsed;

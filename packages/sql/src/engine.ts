@@ -40,7 +40,7 @@ export const SOURCE = "firn_rows";
 const SETTINGS = [
   "SET temp_directory = ''",
   "SET GLOBAL TimeZone = 'UTC'",
-  "SET allowed_configs = ['threads']",
+  "SET allowed_configs = ['threads', 'debug_asof_iejoin']",
   "SET enable_external_access = false",
   "SET lock_configuration = true",
 ];
@@ -49,6 +49,10 @@ const IDLE_MS = 30_000;
 
 const HINTS: readonly (readonly [RegExp, string])[] = [
   [/TIMESTAMPTZ_NS/, "Cast a zoned column of nanoseconds first: ts::timestamptz."],
+  [
+    /Infinity requires numeric type/,
+    "A query with an ASOF right or full join must compare times or floats. Cast first.",
+  ],
   [/syntax error at or near "[/-]"/, 'A name with such a sign needs double quotes, as in "fx/eur".'],
 ];
 

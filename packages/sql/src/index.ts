@@ -4,7 +4,7 @@ import { aString, type LibraryCall, reachOf, startingOver } from "@firn/core/cal
 import type { Batch } from "@firn/core/columns";
 import { toTable } from "@firn/core/columns";
 import type { Table } from "apache-arrow";
-import { withAsOfBounds } from "./as-of.ts";
+import { avoidAsOfDeadlock, withAsOfBounds } from "./as-of.ts";
 import { Constants } from "./constants.ts";
 import { type Engine, queryError, withEngine } from "./engine.ts";
 import { SQL_OPTIONS, type SqlOptions } from "./options.ts";
@@ -47,6 +47,7 @@ async function answer(call: LibraryCall, plain: Engine, query: string, options: 
   const statement = { call, engine, query, parameters, parsed, constants: new Constants(engine, parameters) };
   const { tables: found, explanations } = await findTables(statement, options);
   const tables = await withAsOfBounds(statement, found);
+  await avoidAsOfDeadlock(statement);
   const views = viewsOf(statement, tables);
   await refuseRoundedText(engine, statement, views);
   try {
