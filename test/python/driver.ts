@@ -103,7 +103,8 @@ export class PythonDriver extends Driver {
     const reply = new Promise((resolve) =>
       this.#waiting.set(id, async (reply) => {
         if (!reply.transaction) return resolve(reply);
-        const [{ value, reason }] = await Promise.allSettled([callback(reply.transaction)]);
+        const tx = this.#proxy(reply.transaction.number, { symbol: undefined });
+        const [{ value, reason }] = await Promise.allSettled([callback(tx)]);
         thrown = reason;
         this.#send({ ends: reason ? "badly" : "well", value });
       }),
@@ -115,7 +116,7 @@ export class PythonDriver extends Driver {
     return value ?? undefined;
   }
 
-  #proxy(number) {
+  #proxy(number, overrides) {
     const later = (call, args) => this.#proxy(this.#ask(number, call, args).then((made) => made.number));
     const iterating =
       (call) =>
@@ -139,6 +140,7 @@ export class PythonDriver extends Driver {
       writer: (options) => later("writer", [{ ...options, flushMs: NEVER_MS }]),
       symbol: (...args) => later("symbol", args),
       transaction: (callback, options) => this.#ask(number, "transaction", [options], callback),
+      ...overrides,
     };
     return new Proxy(own, { get: (_, call) => (call in own ? own[call] : (...args) => this.#ask(number, call, args)) });
   }
