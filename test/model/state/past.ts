@@ -23,7 +23,14 @@ function answerOf(symbol, time) {
   const present = symbol.eras.at(-1);
   const left = symbol.eras.find(({ states }) => states.includes(own))?.left;
   if (own?.number === undefined || present.moves.includes(left?.id)) return { state: stateIn(symbol, present, time) };
-  return { state: own, left };
+  const twin = !left && hasComeBack(symbol, own) && stateIn(symbol, present, time);
+  return twin && versionNumbered(symbol, twin.number) ? { state: twin } : { state: own, left };
+}
+
+/** Whether the table left after this state and is the present one again, though an undelete has taken that rename back. */
+function hasComeBack({ eras, deletes }, state) {
+  const move = deletes.find(({ at }) => at > state.at)?.move;
+  return !eras.at(-1).states.includes(state) && eras.at(-1).moves.includes(move?.id);
 }
 
 /** `version` is set if it is live, and `usable` also if it went with its whole symbol, and no sweep has passed that. */
