@@ -162,13 +162,9 @@ export class Draft {
   /** With `movedTo`, it is the old name's part in a rename. */
   async withoutSymbol(movedTo?: Omit<Move, "through">): Promise<Draft> {
     const { latest } = this.base.ref;
-    const { tombstones, tombstoneAll, clears } = this.changes;
-    if (!latest || clears) return this.#withoutOwn();
-    // Versions that the draft has pruned are named one by one, so that an undelete leaves them deleted.
-    const pruned = tombstoneAll === null ? [] : await this.tools.log.versions(this.base, 0, tombstoneAll);
-    return this.#withoutOwn().#with({
+    if (!latest || this.changes.clears) return this.#withoutOwn();
+    return (await this.#withPrunedNamed()).#withoutOwn().#with({
       kept: null,
-      tombstones: [...new Set([...tombstones, ...pruned.map(({ version }) => version)])],
       tombstoneAll: latest.version,
       clears: true,
       movedTo: movedTo ? { ...movedTo, through: latest.version } : null,
@@ -274,7 +270,16 @@ export class Draft {
       kept: await log.latestWithout(this.base, tombstones, this.changes.tombstoneAll ?? -1),
     });
     const left = versions.includes(nextVersion) ? next.#withoutOwn() : next;
-    return left.#latest === this.#latest ? left : left.backAt(left.#latest ?? -1);
+    if (left.#latest === this.#latest) return left;
+    return (left.#latest === null ? await left.#withPrunedNamed() : left).backAt(left.#latest ?? -1);
+  }
+
+  /** Where no version is left, `tombstoneAll` stands for a delete of the symbol, which an undelete takes back. */
+  async #withPrunedNamed(): Promise<Draft> {
+    const { tombstones, tombstoneAll, clears } = this.changes;
+    if (tombstoneAll === null || clears) return this;
+    const pruned = (await this.tools.log.versions(this.base, 0, tombstoneAll)).map(({ version }) => version);
+    return this.#with({ tombstones: [...new Set([...tombstones, ...pruned])], tombstoneAll: null });
   }
 
   async #pruned(): Promise<Draft> {
