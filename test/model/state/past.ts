@@ -23,14 +23,19 @@ function answerOf(symbol, time) {
   const present = symbol.eras.at(-1);
   const left = symbol.eras.find(({ states }) => states.includes(own))?.left;
   if (own?.number === undefined || present.moves.includes(left?.id)) return { state: stateIn(symbol, present, time) };
-  const twin = !left && hasComeBack(symbol, own) && stateIn(symbol, present, time);
+  const twin =
+    !left && !versionNumbered(symbol, own.number) && hasComeBack(symbol, own) && stateIn(symbol, present, time);
   return twin && versionNumbered(symbol, twin.number) ? { state: twin } : { state: own, left };
 }
 
-/** Whether the table left after this state and is the present one again, though an undelete has taken that rename back. */
+/** Whether the table left after this state and has come back, or a copy of it has, though an undelete has taken that rename back. */
 function hasComeBack({ eras, deletes }, state) {
-  const move = deletes.find(({ at }) => at > state.at)?.move;
-  return !eras.at(-1).states.includes(state) && eras.at(-1).moves.includes(move?.id);
+  const later = eras.flatMap(({ states }) => states).filter(({ at, isOwn }) => isOwn && at > state.at);
+  const departure = deletes.find(({ at }) => at === later.find(({ number }) => number === undefined)?.at);
+  const { states } = eras.at(-1);
+  const isArrival = ({ at, isOwn, makes, number }) =>
+    !isOwn && at === departure.at && makes === undefined && number !== undefined;
+  return departure?.move && !states.includes(state) && states.some(isArrival);
 }
 
 /** `version` is set if it is live, and `usable` also if it went with its whole symbol, and no sweep has passed that. */

@@ -53,11 +53,20 @@ export class Timeline {
       return { entry, wasElsewhere: entry?.commitId === CARRIED && cameUnrecorded(current) };
     }
     if (stay.movedTo && this.stayAfter(stay.movedTo) === current) return { entry: this.within(current, instant) };
-    if (!stay.movedTo && stay !== current && hasReturnedUnrecorded(own!, stay, current)) {
+    if (!stay.movedTo && stay !== current && !this.#isLive(own) && hasReturnedUnrecorded(own!, stay, current)) {
       const entry = this.within(current, instant);
-      if (this.live.some(({ version }) => version === entry?.latest)) return { entry };
+      // One transaction may have deleted this table and renamed the other.
+      const [was, is] = [own, entry].map((each) =>
+        this.#entries.find(({ issued }) => issued?.version === each?.latest),
+      );
+      const isSame = !was?.issued || was.issued.committedAtMs === is?.issued?.committedAtMs;
+      if (isSame && this.#isLive(entry)) return { entry };
     }
     return { entry: own, ...(stay.movedTo && { movedTo: stay.movedTo }) };
+  }
+
+  #isLive(entry: Entry | undefined): boolean {
+    return this.live.some(({ version }) => version === entry?.latest);
   }
 
   /** The answer of one stay's table, whatever else the name held then. */
