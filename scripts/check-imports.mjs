@@ -17,7 +17,7 @@ const PACKAGES = [
 const LAYERS = {
   "": [["exports"], ["api"], ["calls"], ["versions"], ["rows"], ["storage"], ["base"]],
   versions: [["commit", "pins"], ["version-map"]],
-  rows: [["splice"], ["scan"], ["compute"], ["table"], ["codec"], ["columns"]],
+  rows: [["rules", "erase"], ["splice"], ["scan"], ["compute"], ["table"], ["codec"], ["columns"]],
 };
 /** The code for versions knows no rows. Of their room it may import only how records are stored, and what uploads must offer. */
 const KNOWN_TO_VERSIONS = /^rows\/(codec\/(record\/|checksum)|table\/context)/;

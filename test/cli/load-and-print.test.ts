@@ -163,7 +163,7 @@ test("diff, revisions and sql", async () => {
   expect(await ok("diff wti")).toBe("change,Date,Price\nremoved,2020-04-21,8.91\nadded,2020-04-21,9.5\n");
   expect(await ok("diff wti 0 1 --to 2020-04-20")).toBe("change,Date,Price\n");
   expect(await ok("revisions wti --from 2020-04-21")).toMatch(
-    /^Date,Price,version,committedAt,knownAt\n2020-04-21,8.91,0,.*,2020-05-01T23:59:59.999Z\n2020-04-21,9.5,1,/,
+    /^Date,Price,version,committedAt,knownAt,author,message\n2020-04-21,8.91,0,.*,2020-05-01T23:59:59.999Z,,\n2020-04-21,9.5,1,/,
   );
   expect(
     await ok(["sql", "select max(Price) as most from wti where Date > '2020-04-17'", "--as-of", "0", "--json"]),

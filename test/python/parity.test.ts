@@ -10,7 +10,7 @@ const snake = (name) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCas
 const SCRIPT = `import dataclasses, inspect, typing, firndb
 from firndb import reports, results
 def words(function):
-    if not callable(function): return []
+    if not callable(function) or typing.is_typeddict(function): return []
     found = []
     for each in inspect.signature(function).parameters.values():
         found += typing.get_args(each.annotation)[0].__annotations__ if each.kind == each.VAR_KEYWORD else [each.name]

@@ -86,6 +86,8 @@ def to_json(value):
         return {"$": "schema" if is_schema else "table", "bytes": base64.b64encode(sink.getvalue()).decode()}
     if dataclasses.is_dataclass(value):
         fields = {camel_case(name): each for name, each in vars(value).items()}
+        if fields.get("rules"):
+            fields["rules"] = {camel_case(name): each for name, each in value.rules.items()}
         return (
             fields | {"range": dict(zip(["from", "to"], value.range, strict=True))} if fields.get("range") else fields
         )
@@ -108,6 +110,7 @@ def keywords(options):
     result |= {name: False for name in ("index", "if_version") if name in result and result[name] is None}
     conversions = {
         "as_of": moment,
+        "rules": lambda rules: moment(rules) or {},
         "rows": lambda rows: slice(rows.get("start"), rows.get("end")),
         "once": lambda once: (once["writer"], once["sequence"]),
         "tables": lambda tables: {name: keywords(table) for name, table in tables.items()},
@@ -143,6 +146,10 @@ def perform(number, on, call, args):
             return {"done": True}
         case "alter", [symbol, changes, options]:
             return on.alter(symbol, **changes, **keywords(options))
+        case "setRules", [symbol, rules, options]:
+            return on.set_rules(symbol, moment(rules), **keywords(options))
+        case "revert", [target, options]:
+            return on.revert(**target, **keywords(options))
         case "deleteRange" | "revisions", [symbol, ends, *options]:
             return getattr(on, snake_case(call))(symbol, **keywords({"range": ends, **dict(*options)}))
         case "symbol", [name, columns, options]:

@@ -37,7 +37,7 @@ describe.skipIf(!PYTHON)("the installed wheel", { timeout: sized(400_000, 1_800_
   });
 
   test.skipIf(!NEXT_PYTHON)("passes those of frames under pandas 3, and those of Polars", async () => {
-    const files = ["frames", "random_frames", "writing", "reading", "dask", "polars"].map(
+    const files = ["frames", "random_frames", "writing", "reading", "rules", "dask", "polars"].map(
       (name) => `tests/test_${name}.py`,
     );
     expect(await passed(NEXT_PYTHON, ...files)).toBeGreaterThan(30);

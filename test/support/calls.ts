@@ -53,12 +53,17 @@ export const CALLS = {
   deleteWhere: [
     (lib, ...args) => lib.deleteWhere("k", ...args),
     () => [col("v").gt(7), commit()],
-    (lib) => lib.write("k", counting(0, 10)),
+    (lib) => lib.write("k", counting(0, 10), { rules: null }),
   ],
   alter: [
     (lib, ...args) => lib.alter("k", ...args),
     () => [{ rename: { ts: "time" }, drop: ["v"] }, commit()],
-    (lib) => lib.write("k", counting(0, 10)),
+    (lib) => lib.write("k", counting(0, 10), { rules: null }),
+  ],
+  setRules: [
+    (lib, ...args) => lib.setRules("k", ...args).then(() => lib.describe("k")),
+    () => [{ key: ["ts"], notNull: ["v"], checks: { small: "v < 99" } }, commit()],
+    (lib) => lib.write("k", counting(0, 10), { rules: null }),
   ],
   writer: [
     async (lib, rows, options) => {
@@ -113,6 +118,7 @@ export const CALLS = {
     () => [{ snapshot: "snap" }, { knownAt: new Date(2200, 0) }, { range: { to: 8 }, columns: ["v"] }],
   ],
   revisions: [(lib, ...args) => lib.revisions("s", ...args), () => [{ from: 2, to: 3 }, { columns: ["v"] }]],
+  blame: [(lib, ...args) => lib.blame("s", ...args), () => [{ range: { to: 3 }, columns: ["v"], where: "v < 3" }]],
   watch: [
     (lib, ...args) => first(lib.watch("s", ...args)),
     ({ ready }) => [{ after: ready.version - 1 }],
@@ -187,6 +193,16 @@ export const CALLS = {
     (lib, ...args) => lib.restoreAll(...args),
     () => [{ snapshot: "snap" }, { symbols: ["s"] }],
     (lib) => lib.writeMetadata("s", 1),
+  ],
+  revert: [
+    (lib, ...args) => lib.revert(...args),
+    ({ ready }) => [{ symbol: "s", version: ready.version }, { message: "m" }],
+    (lib) => lib.deleteRange("s", { from: 1, to: 1 }),
+  ],
+  erase: [
+    (lib, ...args) => lib.erase("e", ...args),
+    () => [col("v").eq(7), { message: "m" }],
+    (lib) => lib.write("e", counting(0, 10)),
   ],
   undelete: [(lib, ...args) => lib.undelete("s", ...args), () => [{ message: "m" }], (lib) => lib.deleteSymbol("s")],
   renameSymbol: [

@@ -85,16 +85,16 @@ export function before(inner, matches, action) {
   });
 }
 
-/** Acts like a process that dies after `calls` storage calls: the last one takes effect, and nothing is heard again. */
-export function dyingAfter(inner, calls) {
+/** Acts like a process that dies after `calls` storage calls of those that count: the last one takes effect, and nothing is heard again. */
+export function dyingAfter(inner, calls, counts = () => true) {
   let left = Number.POSITIVE_INFINITY;
   let onDeath;
   const death = new Promise((resolve) => {
     onDeath = resolve;
   });
-  const backend = intercept(inner, async (_, proceed) => {
+  const backend = intercept(inner, async (call, proceed) => {
     if (left <= 0) return new Promise(() => {});
-    const fatal = --left === 0;
+    const fatal = counts(call) && --left === 0;
     const result = await proceed();
     if (!fatal) return result;
     onDeath("died");

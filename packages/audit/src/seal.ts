@@ -56,5 +56,8 @@ export async function seal(library: Library, snapshot: string, options: SealOpti
 
 async function confirmStanding(call: LibraryCall, { name, snapshot }: StoredSnapshot): Promise<void> {
   if ((await requireSnapshot(call, name)).snapshot.id !== snapshot.id)
-    throw new FirnError("E_CONFLICT", "It was deleted and made again while it was being sealed. Seal it again.");
+    throw new FirnError(
+      "E_CONFLICT",
+      "It was made again, or rows were erased from it, while it was being sealed. Seal it again.",
+    );
 }

@@ -16,6 +16,11 @@ const TERMS: Record<string, string> = {
   deleteStaged: "Or discard them with `firn rm --staged --ids`.",
   toPlain:
     "For files that they can read, pass --encoding plain to `firn library create` or `firn library set`, and to `firn compact`, which converts the latest versions.",
+  setRules: "Change the rules with `firn rules` first.",
+  rules: "the command",
+  log: "See `firn log`.",
+  restore: "Revert the later commits first, or go back with `firn restore`.",
+  restoreAll: "Rename it back, or use `firn restore-all`.",
   deleteSymbol: "To delete everything, use `firn rm`.",
 };
 

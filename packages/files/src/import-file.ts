@@ -12,11 +12,22 @@ import {
   show,
   type Text,
 } from "@firn/core/base";
-import { aBoolean, aRange, DATA_OPTIONS, handleOf, lookUp, oneOf, strings, takeOptions } from "@firn/core/calls";
+import {
+  aBoolean,
+  aRange,
+  DATA_OPTIONS,
+  handleOf,
+  lookUp,
+  oneOf,
+  strings,
+  takeOptions,
+  withVersion,
+} from "@firn/core/calls";
 import {
   type Batch,
   checkIndexColumn,
   chooseIndex,
+  conform,
   OrderCheck,
   readArrow,
   reconcile,
@@ -24,6 +35,7 @@ import {
   TableSchema,
   toTable,
 } from "@firn/core/columns";
+import { RowCheck, rulesAfter, takeRules } from "@firn/core/table";
 import { DataType, type RecordBatch, type Table } from "apache-arrow";
 import { Descent } from "./descent.ts";
 import { openFileFor } from "./open-file.ts";
@@ -62,6 +74,7 @@ export async function importFile(
       create: aBoolean,
       on: strings,
       partial: aBoolean,
+      deleteMissing: aBoolean,
     };
     taken = takeOptions(options, { ...DATA_OPTIONS, ...FILE_OPTIONS, ...own });
   } catch (error) {
@@ -81,7 +94,7 @@ export class Load {
   readonly stored: Description | undefined;
   readonly #symbol: string;
   readonly #options: ImportOptions;
-  readonly #isDynamic: boolean;
+  readonly #library: Library | undefined;
   readonly #descent = new Descent();
 
   private constructor(
@@ -89,9 +102,9 @@ export class Load {
     stored: Description | undefined,
     symbol: string,
     options: ImportOptions,
-    isDynamic: boolean,
+    library: Library | undefined,
   ) {
-    this.#isDynamic = isDynamic;
+    this.#library = library;
     this.file = file;
     this.stored = stored;
     this.#symbol = symbol;
@@ -126,7 +139,7 @@ export class Load {
     const index = options.index === undefined ? (stored?.index ?? undefined) : options.index;
     const file = await openFileFor(source, { ...fileOptionsIn(options), index, signal, onProgress }, target);
     const spelled = typeof options.index === "string" ? { index: spelledAs(file, options.index) } : {};
-    return new Load(file, stored, symbol, { ...options, ...spelled }, rule === "prefer");
+    return new Load(file, stored, symbol, { ...options, ...spelled }, library);
   }
 
   commit(library: Library): Promise<Commit> {
@@ -146,7 +159,7 @@ export class Load {
     return this.#store((data, options) => library.stage(this.#symbol, data, { index, ...options, job }));
   }
 
-  /** Converts every row, and checks the columns and their order as a commit would, but stores nothing. */
+  /** Converts every row, and checks the columns, their order and the rules as a commit would, but stores nothing. */
   async rehearse(kept: number): Promise<{ rows: number; first: Table }> {
     const { file, stored } = this;
     const { mode = "write", sort, partial } = this.#options;
@@ -157,21 +170,39 @@ export class Load {
     let rows = 0;
     try {
       const index = chooseIndex(this.#options.index, own, before, mode !== "write" && before !== undefined);
-      if (before && mode !== "write") reconcile(before, own, { dynamic: this.#isDynamic, partial });
+      const dynamic = this.#library?.options.dynamicSchema ?? false;
+      const shape = { schema: before && mode !== "write" ? reconcile(before, own, { dynamic, partial }) : own, index };
       if (index !== null) checkIndexColumn(own, index);
       const order = new OrderCheck({ schema: own, index: sort ? null : index }, pace);
+      const ruled = before && { ...before, rules: takeRules(stored.rules, before) };
+      const rules = rulesAfter(ruled, shape, this.#options.rules, mode === "write" ? "replace" : "extend").filter(
+        ({ columns }) => !partial || columns.every((name) => own.field(name)),
+      );
+      const check = new RowCheck(pace, { ...shape, rules }, { isSorted: !sort, isInput: true });
       for await (const recordBatch of this.#watched()) {
         for (const batch of readArrow(recordBatch)!.batches) {
           await order.check(batch);
+          if (rules.length > 0) await check.take(conform(batch, own, shape.schema, rows));
           if (rows < kept) first.push(sliceBatch(batch, 0, Math.min(batch.rows, kept - rows)));
           rows += batch.rows;
         }
       }
+      check.finish();
+      if (mode === "append" && stored && rules.length > 0) await this.#confirmNewKeys(check, stored.version);
     } catch (error) {
       throw this.#explained(error);
     }
     this.#refuseEmptyDrop(rows);
     return { rows, first: toTable(file.schema, first) };
+  }
+
+  #confirmNewKeys(check: RowCheck, version: number): Promise<void> {
+    return handleOf(this.#library!).runOn(
+      this.#symbol,
+      { verb: "append to" },
+      { signal: this.#options.signal },
+      (call) => withVersion(call, version, ({ root }) => check.confirmNewTo(call, root.children)),
+    );
   }
 
   get #index(): string | null {

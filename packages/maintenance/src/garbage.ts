@@ -1,7 +1,8 @@
 // Decides what a sweep may delete of one symbol. Nothing here does I/O.
+
 import { greatest } from "@firn/core/base";
 import type { ListedObject } from "@firn/core/stored";
-import { type Entry, keptAtFence, type Note, type Ref } from "@firn/core/versions";
+import { type Entry, keptAtFence, type Note, type Ref, rewritesOf } from "@firn/core/versions";
 import type { Timing } from "./queue/queue.ts";
 import type { Inventory } from "./reach.ts";
 
@@ -29,13 +30,13 @@ export function fenceFor(
 export function rootsAbove(entries: readonly Entry[], fence: number): string[] {
   const since = entries
     .filter(({ sequence }) => sequence > fence)
-    .flatMap(({ issued, rewrite }) => issued ?? rewrite ?? []);
+    .flatMap((entry) => [...(entry.issued ? [entry.issued] : []), ...rewritesOf(entry)]);
   return [...keptAtFence(entries, fence), ...since].map(({ rootPage }) => rootPage);
 }
 
 /** Whether the commit took a version, or its index, out of use. */
-export function frees({ tombstones, tombstoneAll, rewrite }: Entry): boolean {
-  return tombstones.length > 0 || tombstoneAll !== null || rewrite !== null;
+export function frees(entry: Entry): boolean {
+  return entry.tombstones.length > 0 || entry.tombstoneAll !== null || rewritesOf(entry).length > 0;
 }
 
 export interface Needed {

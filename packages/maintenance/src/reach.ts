@@ -165,8 +165,10 @@ export function pinsOf(holders: readonly Holder[]): Pins {
   return groupBy(pins, ({ symbol }) => symbol);
 }
 
-export function pinnedRoots(pins: Pins, symbol: string): string[] {
-  return (pins.get(symbol) ?? []).map(({ version }) => version.rootPage);
+/** With those that an erase is about to put in their place. */
+export function pinnedRoots(pins: Pins, symbol: string, { holds }: Ref): string[] {
+  const pinned = new Set((pins.get(symbol) ?? []).map(({ version }) => version.rootPage));
+  return [...pinned, ...holds.flatMap(({ from, rootPage }) => (pinned.has(from) ? rootPage : []))];
 }
 
 /** The root page of the version that the ref's intent would bring in as the latest. */

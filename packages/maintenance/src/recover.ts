@@ -15,6 +15,7 @@ import {
   LogReader,
   liveVersions,
   type RefState,
+  rewritesOf,
   VERSION_KEY,
   type Version,
 } from "@firn/core/versions";
@@ -68,6 +69,7 @@ export async function recoverRef(call: SymbolCall, dryRun: boolean): Promise<Rec
           (entries.at(-1)?.issued?.version ?? -1) + 1,
         ) + unread,
       fence: unread > 0 ? stamps[0]! + 1 : most(({ fence }) => fence),
+      erasures: most(({ erasures }) => erasures) + unread,
       forgottenThrough: most(({ forgottenThrough }) => forgottenThrough),
       deletedThrough: certain.reduce(deletedThroughAfter, -1),
       latest: null,
@@ -227,11 +229,23 @@ async function settle(
       );
   }
   const isComplete = async (index: string): Promise<boolean> => (await checker.root(index)).length === 0;
-  const named = found.flatMap(({ issued, rewrite }) => issued ?? rewrite ?? []);
+  const named = found.flatMap((entry) =>
+    [...(entry.issued ? [entry.issued] : []), ...rewritesOf(entry)].map((page) => ({
+      ...page,
+      isErasure: entry.erasure !== null,
+    })),
+  );
   const pages = groupBy(named, ({ version }) => version);
   for (const { version } of liveVersions(found).filter((live) => live.version > state.deletedThrough)) {
-    const indexes = pages
-      .get(version)!
+    const own = pages.get(version)!;
+    // No version goes back to an index from before an erasure.
+    const indexes = own
+      .slice(
+        Math.max(
+          own.findLastIndex(({ isErasure }) => isErasure),
+          0,
+        ),
+      )
       .map(({ rootPage }) => rootPage)
       .reverse();
     if (lost.length === 0 && indexes.length === 1) continue;

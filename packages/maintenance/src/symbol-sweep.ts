@@ -82,7 +82,7 @@ export class SymbolSweep {
     const fence = Math.max(fenceFor(seen.ref, seen.entries, this.#notes, timing), seen.ref.fence);
     const reach = await new Reach(call, this.#floor).add([
       ...rootsAbove(seen.entries, fence),
-      ...pinnedRoots(pins, call.symbol),
+      ...pinnedRoots(pins, call.symbol, seen.ref),
       ...proposedRoots(seen.ref),
     ]);
     const judge = (spans: readonly Span[]): ReturnType<typeof unneeded> =>
@@ -118,7 +118,7 @@ export class SymbolSweep {
     const call = this.#call;
     const raised = this.#raised!;
     const { ref, entries } = raised;
-    const roots = [...rootsAbove(entries, ref.fence), ...pinnedRoots(pins, call.symbol)];
+    const roots = [...rootsAbove(entries, ref.fence), ...pinnedRoots(pins, call.symbol, ref)];
     // The first look can be built on, unless it reached versions that have died since.
     const stillRoots = new Set(roots);
     const reach = this.#reach!.roots.every((root) => stillRoots.has(root))

@@ -45,7 +45,10 @@ async function usageOf(call: SymbolCall, pins: Pins): Promise<SymbolUsage> {
     const live = new Set(
       stamped.filter((each) => (each.folder === "version" ? spans.has(each.name) : reach.keys.has(each.key))),
     );
-    await reach.add([...(await log.versions(base)).map(({ rootPage }) => rootPage), ...pinnedRoots(pins, symbol)]);
+    await reach.add([
+      ...(await log.versions(base)).map(({ rootPage }) => rootPage),
+      ...pinnedRoots(pins, symbol, base.ref),
+    ]);
     const others = stamped.filter((object) => !live.has(object));
     const historical = measure(others.filter(({ key }) => reach.keys.has(key))).bytes;
     await reach.add(proposedRoots(base.ref));

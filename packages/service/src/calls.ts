@@ -10,11 +10,11 @@ const words = (text: string): string[] => text.trim().split(/\s+/);
 const METHODS = new Set(
   words(`
     setLibraryOptions deleteLibrary hasLibrary listLibraries listApplications close
-    read head tail scan aggregate readMany scanMany aggregateMany diff revisions readMetadata describe plan
+    read head tail scan aggregate readMany scanMany aggregateMany diff revisions blame readMetadata describe plan
     hasSymbol exists listVersions listSymbols readBatch log compare watch watchMany
-    write append update upsert deleteRange deleteWhere alter writeMetadata restore
+    write append update upsert deleteRange deleteWhere alter setRules writeMetadata restore
     writeBatch appendBatch updateBatch upsertBatch transaction writer ready flush
-    deleteSymbol deleteVersions prunePrevious prune undelete restoreAll renameSymbol copySymbol
+    deleteSymbol deleteVersions prunePrevious prune undelete restoreAll revert erase renameSymbol copySymbol
     stage finalize deleteStaged stagedSymbols
     createSnapshot deleteSnapshot listSnapshots listBranches deleteBranch merge
     next

@@ -6,7 +6,7 @@ from types import ModuleType
 from .errors import FirnError
 from .filters import Expression, Filter, col, lit
 from .library import Library, copy_library
-from .results import Commit, Description, Diff, Progress, Published, TransactionResult, VersionInfo, WatchEvent
+from .results import Commit, Description, Diff, Progress, Published, Rules, TransactionResult, VersionInfo, WatchEvent
 from .store import Store, clear_cache, maintain, open
 from .symbol import Symbol
 from .transaction import Transaction
@@ -23,6 +23,7 @@ __all__ = [
     "Library",
     "Progress",
     "Published",
+    "Rules",
     "Store",
     "Symbol",
     "Transaction",

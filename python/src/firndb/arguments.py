@@ -16,7 +16,7 @@ from .client.targets import path_here
 from .client.wire import MAX_EXACT_INTEGER, Json
 from .errors import invalid
 from .frames.labels import name_of
-from .results import Progress, WatchEvent, built, camel_case
+from .results import Progress, Rules, WatchEvent, built, camel_case
 from .times import bound, literal, parameter, plain
 
 RANGE_ENDS = {"start": "from", "end": "to", "before": "before"}
@@ -135,9 +135,18 @@ def _tables(tables: object) -> object:
     return {name: sent(table, options.SqlTable) for name, table in tables.items()}
 
 
+def rules_of(rules: object) -> dict[str, object]:
+    if not isinstance(rules, Mapping):
+        raise invalid('`rules` must be a dict such as {"key": ["ticker"], "checks": {"positive": "price > 0"}}.')
+    check_names(rules, Rules)
+    given = {name: value for name, value in rules.items() if value is not None}
+    return {camel_case(name): value if name == "checks" else _converted("on", value) for name, value in given.items()}
+
+
 CONVERSIONS: dict[str, Callable[[object], object]] = {
     "rows": _window,
     "once": _once,
+    "rules": rules_of,
     "values": _values,
     "after": _after,
     "params": _params,

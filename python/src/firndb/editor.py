@@ -6,7 +6,7 @@ from typing import Generic, TypeVar, Unpack
 import pyarrow as pa
 
 from . import options as o
-from .arguments import as_json, check_names, listed, moment_among, sent
+from .arguments import as_json, check_names, listed, moment_among, rules_of, sent
 from .client.request import Target, call
 from .client.wire import Types
 from .errors import invalid
@@ -14,8 +14,9 @@ from .filters import Filter
 from .frames.fit import Shape
 from .frames.labels import name_of
 from .frames.to_arrow import Data
-from .loads import OPTIONS, Verb, ask_shape, load_of, needs_shape
+from .loads import OPTIONS, Verb, ask_shape, key_beside_row_numbers, load_of, needs_shape
 from .reader import Reader
+from .results import Rules
 
 #: A `Commit`, or in a transaction None.
 Made = TypeVar("Made")
@@ -35,7 +36,7 @@ class Editor(Reader, Generic[Made]):
         return self._load("update", symbol, data, options)
 
     def upsert(self, symbol: str, data: Data, **options: Unpack[o.Upsert]) -> Made:
-        """Replaces the rows that match on every level of the index and on `on`, and inserts the others."""
+        """Replaces the rows that match on the key, or else on the whole index and `on`, and inserts the others."""
         return self._load("upsert", symbol, data, options)
 
     def delete_range(self, symbol: str, **options: Unpack[o.DeleteRange]) -> Made:
@@ -54,15 +55,24 @@ class Editor(Reader, Generic[Made]):
         add: "Mapping[str, pa.DataType | str] | None" = None,
         rename: Mapping[Hashable, str] | None = None,
         drop: Iterable[Hashable] = (),
+        widen: "Mapping[str, pa.DataType | str] | None" = None,
         **options: Unpack[o.Commit],
     ) -> Made:
-        """Makes a version with other columns. It reads and writes no rows."""
+        """Makes a version with other columns. It writes no rows."""
         changes = {
             "add": types_of(add or {}),
             "rename": {name_of(old): new for old, new in (rename or {}).items()},
             "drop": [name_of(label) for label in listed("drop", drop)],
+            "widen": types_of(widen or {}),
         }
         return self._commit("alter", symbol, [changes], sent(options, o.Commit))
+
+    def set_rules(self, symbol: str, rules: Rules | None, **options: Unpack[o.Commit]) -> Made:
+        """Makes a version with these rules in the place of its own. It checks the stored rows."""
+        wanted = None if rules is None else rules_of(rules)
+        if wanted and wanted.get("key") and (stored := self._shape_of(symbol)) and stored.has_row_numbers:
+            raise key_beside_row_numbers()
+        return self._commit("setRules", symbol, [wanted], sent(options, o.Commit))
 
     def write_metadata(self, symbol: str, metadata: object, **options: Unpack[o.Conditions]) -> Made:
         """Makes a version with the same rows and this metadata."""

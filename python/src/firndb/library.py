@@ -11,6 +11,7 @@ from .client.targets import Address, Held
 from .client.wire import Callback
 from .editor import Editor, needed_moment, types_of
 from .errors import FirnError, invalid
+from .filters import Filter
 from .frames.fit import Shape
 from .frames.long_texts import MIN_ROWS
 from .frames.to_arrow import Data
@@ -21,6 +22,7 @@ from .results import (
     Commit,
     CopyLibraryResult,
     Difference,
+    EraseResult,
     LibraryOptions,
     Listing,
     LogEntry,
@@ -202,6 +204,18 @@ class Library(Editor[Commit], Upkeep):
         """Gives each symbol a version with what it held then, and deletes those that did not exist."""
         then = needed_moment(as_of, options.pop("snapshot", None))
         return built(Published, self._call("restoreAll", [then], options, o.RestoreAll, changes=True))
+
+    def revert(self, symbol: str | None = None, version: int | None = None, **options: Unpack[o.Revert]) -> Published:
+        """Undoes one version, or with `transaction` a whole one of those, and keeps what came later."""
+        given = {"symbol": symbol, "version": version, "transaction": options.pop("transaction", None)}
+        target = {name: value for name, value in given.items() if value is not None}
+        if list(target) not in (["symbol", "version"], ["transaction"]):
+            raise invalid("Give a symbol and a version, or else `transaction`.")
+        return built(Published, self._call("revert", [target], options, o.Revert, changes=True))
+
+    def erase(self, symbol: str, where: Filter | str, **options: Unpack[o.Erase]) -> EraseResult:
+        """Takes the rows that pass a filter out of every version, snapshot and staged chunk, for good."""
+        return built(EraseResult, self._call("erase", [symbol, where], options, o.Erase, changes=True))
 
     def rename_symbol(self, symbol: str, new: str, **options: Unpack[o.Message]) -> Commit:
         """Moves a symbol with its live versions and their times."""

@@ -54,7 +54,8 @@ def ask_shape(on: Target, symbol: str) -> Callable[[], Shape | None]:
             return None
         schema: pa.Schema = found["schema"]
         orders = orders_of(on, symbol, schema, {})
-        return Shape(schema, cast(str | None, found["index"]), not found["rows"], orders)
+        has_key = "key" in cast(dict[str, object], found["rules"] or {})
+        return Shape(schema, cast(str | None, found["index"]), not found["rows"], orders, has_key)
 
     return answer
 
@@ -81,13 +82,24 @@ def load_of(
         wanted["index"] = rows.index or None
     else:
         wanted.pop("index", None)
+    key = cast(dict[str, object], wanted.get("rules", {})).get("key")
+    if key and rows.is_numbered and rows.index:
+        raise key_beside_row_numbers()
     if stored and rows.is_numbered:
         wanted |= _for_row_numbers(verb, cast(pd.DataFrame, data), stored, bool(wanted.get("on")))
     if verb in ("append", "update") and isinstance(rows.rows, list):
         wanted["skipsEmpty"] = True
-    if verb == "upsert" and (key := _key_of(rows, stored, cast(list[str], wanted.get("on", [])))):
-        wanted["on"] = key
+    goes_by_key = "on" not in wanted and (key is not None or (stored is not None and stored.has_key))
+    if verb == "upsert" and not goes_by_key and (on := _key_of(rows, stored, cast(list[str], wanted.get("on", [])))):
+        wanted["on"] = on
     return Load(symbol, rows.rows, wanted)
+
+
+def key_beside_row_numbers() -> FirnError:
+    return misfit(
+        "The index is a frame's row numbers, which would be part of the key, and let any value repeat. Write the "
+        "symbol after reset_index(drop=True), with index=False, or name the index if it identifies rows."
+    )
 
 
 def _for_row_numbers(verb: Verb, frame: pd.DataFrame, stored: Shape, has_key: bool) -> dict[str, object]:

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias, TypedDict
 import pyarrow as pa
 
 from .filters import Expression, Filter
-from .results import Progress, WatchEvent
+from .results import Progress, Rules, WatchEvent
 from .times import Bound, Time
 
 #: A time, {"known_at": time} or {"snapshot": name}.
@@ -104,7 +104,7 @@ class Grouping(TypedDict, total=False):
     offset: str | None
     label: Literal["start", "end"] | None
     closed: Literal["start", "end"] | None
-    empty: Literal["skip", "keep"] | None
+    empty: Literal["skip", "keep", "previous"] | None
 
 
 class Aggregate(Read, Grouping, total=False):
@@ -126,6 +126,14 @@ class Sql(Which, Long, total=False):
 
 
 class Changes(Between, Columns, Long, total=False):
+    pass
+
+
+class Revisions(Changes, Where, total=False):
+    removed: bool
+
+
+class Blame(Subset, Long, total=False):
     pass
 
 
@@ -187,7 +195,8 @@ class Input(TypedDict, total=False):
 
 
 class Write(Commit, Input, total=False):
-    pass
+    #: Those of a write replace the symbol's, and `{}` drops them. Any other call adds to them.
+    rules: Rules | None
 
 
 class Update(Write, Between, total=False):
@@ -197,6 +206,7 @@ class Update(Write, Between, total=False):
 class Upsert(Write, total=False):
     on: Iterable[Hashable] | None
     partial: bool
+    delete_missing: bool
     create: bool
 
 
@@ -251,6 +261,15 @@ class Prune(Message, Symbols, Retention, DryRun, total=False):
 
 class RestoreAll(Known, Symbols, DryRun, total=False):
     snapshot: str | None
+
+
+class Revert(Known, DryRun, total=False):
+    #: In place of a symbol and a version, the id that `log` gives.
+    transaction: str | None
+
+
+class Erase(Message, DryRun, total=False):
+    pass
 
 
 class Merge(Known, DryRun, total=False):

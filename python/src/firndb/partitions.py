@@ -52,7 +52,7 @@ class Reader:
             first, last = (Tagged("integer", text=str(key)) for key in (part.first, part.end - 1))
             return self.frame_of(version.read(columns, {"range": {"from": first, "to": last}}))
         # A table without columns has no length.
-        rows = version.read(columns or version.schema.names[:1], {"stored": {"start": part.first, "end": part.end}})
+        rows = version.read(columns or version.schema.names[:1], version.between(part.first, part.end))
         return self.frame_of(rows)[columns].set_axis(range(part.first, part.first + len(rows)))
 
     def frame_of(self, rows: pa.Table) -> pd.DataFrame:

@@ -38,6 +38,8 @@ class Version:
     #: Of the columns that the user has chosen.
     schema: pa.Schema
     index: str | None
+    #: Of the whole version. An erase changes that, and with it the position of every later row.
+    rows: int
 
     @classmethod
     def of(cls, address: Address, symbol: str, given: Mapping[str, object]) -> Self:
@@ -48,7 +50,13 @@ class Version:
         if "snapshot" not in (as_of if isinstance(as_of := options.get("asOf"), dict) else {}):
             options["asOf"] = found["version"]
         schema = cast(pa.Table, found["table"]).schema
-        return cls(address, symbol, cast(int, found["version"]), options, schema, cast(str | None, found["index"]))
+        whole = cast(dict[str, int], call(address, "describe", [symbol], {"asOf": options["asOf"]}))
+        index = cast(str | None, found["index"])
+        return cls(address, symbol, cast(int, found["version"]), options, schema, index, whole["rows"])
+
+    def between(self, start: int, end: int) -> dict[str, object]:
+        """The part that has the rows at these positions."""
+        return {"stored": {"start": start, "end": end, "of": self.rows}}
 
     def layout(self) -> tuple[list[Segment], list[str]]:
         """The segments in the user's range, and the columns that have a null in them."""

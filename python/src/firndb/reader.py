@@ -11,7 +11,7 @@ from .arguments import check_names, listed, moment, sent
 from .client.request import Target, call
 from .client.stream import Stream
 from .client.wire import Json
-from .errors import FirnError, invalid
+from .errors import FirnError, invalid, snake_case
 from .frames.from_arrow import TEXT_IS_OBJECTS, to_frame
 from .frames.notes import levels_of, notes_of
 from .results import Description, Diff, ReadPlan, VersionInfo, built
@@ -91,9 +91,13 @@ class Reader:
         """The rows that were added and removed between two versions."""
         return built(Diff, self._call("diff", [symbol, moment(old), moment(new)], options, o.Changes))
 
-    def revisions(self, symbol: str, **options: Unpack[o.Changes]) -> pa.Table:
-        """Each value that the rows from `start` to `end` have had, with `version`, `committedAt` and `knownAt`."""
-        wanted = sent(options, o.Changes)
+    def blame(self, symbol: str, **options: Unpack[o.Blame]) -> pa.Table:
+        """A version's rows, each with the `version`, `committedAt`, `author` and `message` of its last change."""
+        return self._call("blame", [symbol], options, o.Blame)
+
+    def revisions(self, symbol: str, **options: Unpack[o.Revisions]) -> pa.Table:
+        """Each value that the rows from `start` to `end` have had, with its version, times, author and message."""
+        wanted = sent(options, o.Revisions)
         return call(self._on, "revisions", [symbol, wanted.pop("range", {})], wanted)
 
     def read_metadata(self, symbol: str, **which: Unpack[o.Which]) -> Json:
@@ -105,6 +109,8 @@ class Reader:
         if ends := cast(Reply | None, found["range"]):
             kind = cast(pa.Schema, found["schema"]).field(found["index"]).type
             found["range"] = (_index_value(ends["from"], kind), _index_value(ends["to"], kind))
+        if rules := cast(Reply | None, found["rules"]):
+            found["rules"] = {snake_case(name): value for name, value in rules.items()}
         return built(Description, found)
 
     def plan(self, symbol: str, **options: Unpack[o.Plan]) -> ReadPlan:

@@ -2,11 +2,11 @@
 
 import html
 import re
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from datetime import datetime
 from functools import cache
-from typing import Literal, TypeVar, cast, get_args, get_origin, get_type_hints
+from typing import Literal, TypedDict, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import pandas as pd
 import pyarrow as pa
@@ -142,11 +142,22 @@ class VersionInfo(Result):
     merged: list[MergedCommit]
 
 
+class Rules(TypedDict, total=False):
+    """What every row must keep. It is a plain dict, so what `describe` gives can be changed and passed on."""
+
+    #: Together with the index, these columns identify a row. `[]` is the index alone.
+    key: Sequence[Hashable]
+    not_null: Sequence[Hashable]
+    #: A name, and a filter's text that no row may make false.
+    checks: Mapping[str, str]
+
+
 @dataclass(frozen=True)
 class Description(VersionInfo):
     symbol: str
     schema: pa.Schema = field(repr=False)
     index: str | None
+    rules: Rules | None
     #: The first and the last value of the index.
     range: tuple[object, object] | None
     segments: int
@@ -178,6 +189,7 @@ class WatchEvent(Result):
     versions: list[int]
     through: int | None
     latest: int | None
+    rows_erased: int | None
 
 
 @dataclass(frozen=True)
@@ -199,6 +211,7 @@ class Diff(Result):
     to: int
     added: pa.Table
     removed: pa.Table
+    key: list[str] | None
     columns: list[ColumnDifference]
 
 
@@ -231,6 +244,7 @@ class LogChange(Result):
     symbol: str
     operation: str
     version: int | None
+    rows_erased: int | None
     author: str | None
     message: str | None
 
@@ -286,3 +300,10 @@ class CopyLibraryResult(Result):
     deleted: list[str]
     versions: int
     bytes: int
+
+
+@dataclass(frozen=True)
+class EraseResult(Result):
+    rows: int
+    versions: list[int]
+    snapshots: list[str]

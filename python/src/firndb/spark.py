@@ -108,7 +108,7 @@ class FirnReader(source.DataSourceReader):  # type: ignore[misc]
         return [source.InputPartition({"start": start, "end": end}) for start, end in pairwise([*starts, *ends])]
 
     def read(self, rows: source.InputPartition) -> Iterator[pa.RecordBatch]:
-        part = {"stored": rows.value}
+        part = self.version.between(**rows.value)
         for table in self.version.scan(self.schema.names, self.filters, part):
             try:
                 yield from table.cast(self.schema).to_batches()

@@ -33,7 +33,7 @@ export function addAggregateCommand(commands: Commands): void {
     .option("--offset <time>", "when a day starts, such as 6h or 9h30m")
     .addOption(new Option("--label <end>", "the end that names a bar (default: start)").choices(["start", "end"]))
     .addOption(new Option("--closed <end>", "the end that a bar includes (default: start)").choices(["start", "end"]))
-    .addOption(new Option("--empty <what>", "bars without rows (default: skip)").choices(["skip", "keep"]));
+    .addOption(new Option("--empty <what>", "bars without rows (default: skip)").choices(["skip", "keep", "previous"]));
   addOutputFlags(addPanelFlags(addWhereFlag(addBoundFlags(addVersionFlags(command), "to take"))));
 }
 

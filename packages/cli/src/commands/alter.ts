@@ -17,20 +17,21 @@ const SIMPLE: Record<string, () => DataType> = {
 const UNITS = ["s", "ms", "us", "ns"];
 
 export function addAlterCommand(commands: Commands): void {
-  const description = "Add, rename or drop columns, without rewriting any rows";
+  const description = "Add, rename, drop or widen columns, without rewriting any rows";
   const command = commands
     .addOnSymbol("alter <symbol>", description, "firn alter wti --rename Price=usd --add source=text", alter)
     .option("--add <name=type,…>", `new columns, null in the stored rows: ${TYPES}`, gathering(added))
     .option("--rename <old=new,…>", "new names, for the index too", gathering(renamed))
-    .option("--drop <a,b>", "columns to drop; older versions keep them", gathering(dropped));
+    .option("--drop <a,b>", "columns to drop; older versions keep them", gathering(dropped))
+    .option("--widen <name=type,…>", "wider types, which hold all the stored values", gathering(added));
   addCommitFlags(command);
 }
 
 async function alter({ context, library, symbol }: Target, flags: CommitFlags & ColumnChanges): Promise<void> {
-  const { add, rename, drop } = flags;
-  if (!add && !rename && !drop) context.refuse("give --add, --rename or --drop");
+  const { add, rename, drop, widen } = flags;
+  if (!add && !rename && !drop && !widen) context.refuse("give --add, --rename, --drop or --widen");
   const options = { ...commitOptionsIn(flags), ...context.callOptions };
-  reportCommit(context, await library.alter(symbol, { add, rename, drop }, options), flags);
+  reportCommit(context, await library.alter(symbol, { add, rename, drop, widen }, options), flags);
 }
 
 function added(text: string, earlier: Record<string, DataType> = {}): Record<string, DataType> {

@@ -6,6 +6,7 @@ import { addListCommand } from "./ls.ts";
 import { addVersionFlags, type VersionFlags } from "./moment-flags.ts";
 import { addPlanCommand } from "./plan.ts";
 import { pinned } from "./row-flags.ts";
+import { ruleLines } from "./rules.ts";
 
 export function addInspectCommands(commands: Commands): void {
   addListCommand(commands);
@@ -38,5 +39,6 @@ async function describe({ context, library, symbol }: Target, flags: VersionFlag
     ...aligned(Object.entries(facts).flatMap(([name, value]) => (value ? [[name, value]] : []))),
     "",
     ...columnLines(schema),
+    ...(description.rules ? ["", ...ruleLines(description)] : []),
   ]);
 }

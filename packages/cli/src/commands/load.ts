@@ -19,6 +19,7 @@ import { addFileFlags } from "./file-flags.ts";
 import { loadFolder } from "./load-folder.ts";
 import { flagOf, type LoadFlags, libraryIfAny, type Operation, openLoad, warnOfGuesses } from "./open-load.ts";
 import { addBoundFlags } from "./row-flags.ts";
+import { addRuleFlags } from "./rules.ts";
 
 const OPERATIONS = {
   write: ["Make a version that holds exactly a file's rows", 'wti prices.csv --index Date -m "first load"'],
@@ -49,7 +50,8 @@ export function addLoadCommands(commands: Commands): void {
     if (operation === "update") addBoundFlags(command, "to replace");
     if (operation === "upsert") {
       command
-        .option("--on <a,b>", "the columns that identify a row, together with the index if there is one", names)
+        .option("--on <a,b>", "the columns that identify a row, together with the index (default: the key)", names)
+        .option("--delete-missing", "delete the rows that the file lacks, so that the table becomes the file")
         .option("--partial", "leave the columns that the file lacks as they are");
     }
     if (operation === "update" || operation === "upsert")
@@ -61,7 +63,7 @@ export function addLoadCommands(commands: Commands): void {
         .option("--json", "print the chunk's id as JSON");
     } else {
       const help = "in place of a symbol and a file: load each file into the symbol of its name, in one transaction";
-      addCommitFlags(command).addOption(new Option("--dir <folder>", help).conflicts("ifVersion"));
+      addCommitFlags(addRuleFlags(command)).addOption(new Option("--dir <folder>", help).conflicts("ifVersion"));
     }
     command
       .option("--allow-empty", "take a file without rows for a symbol that has some")

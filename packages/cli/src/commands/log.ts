@@ -78,10 +78,10 @@ function versionRow({ version, committedAt, operation, rows, message }: VersionI
 }
 
 function entryLines({ transaction, author, committedAt, message, changes }: LogEntry): string[] {
-  const rows = changes.map(({ symbol, operation, version }) => [
+  const rows = changes.map(({ symbol, operation, version, rowsErased }) => [
     symbol,
     operation,
-    version === null ? "" : `version ${version}`,
+    version !== null ? `version ${version}` : rowsErased ? counted(rowsErased, "row") : "",
   ]);
   return [
     paint("yellow", transaction === null ? "commit" : `transaction ${transaction}`),

@@ -1,4 +1,5 @@
 // From a loading command's flags to a file that is ready to be stored.
+
 import { hasCode } from "@firn/core/base";
 import { lookUp } from "@firn/core/calls";
 import type { FileOptions, FileSource, Guess, ImportOptions, Load, MODES } from "@firn/files";
@@ -8,15 +9,18 @@ import type { Context } from "../context.ts";
 import { flagFor } from "../terms.ts";
 import { type CommitFlags, commitOptionsIn } from "./commit-flags.ts";
 import { type RangeFlags, rangeIn } from "./row-flags.ts";
+import type { RuleFlags } from "./rules.ts";
+import { rulesIn } from "./rules.ts";
 
 export type Operation = (typeof MODES)[number] | "stage";
 
-export interface LoadFlags extends CommitFlags, RangeFlags, Omit<FileOptions, "index"> {
+export interface LoadFlags extends CommitFlags, RangeFlags, RuleFlags, Omit<FileOptions, "index"> {
   readonly index?: string | false;
   readonly job?: string;
   readonly sort?: boolean;
   readonly on?: string[];
   readonly partial?: boolean;
+  readonly deleteMissing?: boolean;
   readonly create?: boolean;
   readonly allowEmpty?: boolean;
   readonly dryRun?: boolean;
@@ -45,7 +49,7 @@ export async function openLoad(
   flags: LoadFlags,
 ): Promise<Load> {
   const files = await import("@firn/files");
-  const { sort, on, partial, create, allowEmpty } = flags;
+  const { sort, on, partial, deleteMissing, create, allowEmpty } = flags;
   const index = flags.index === false ? null : flags.index;
   // Of a folder's files, the progress line counts how many are done.
   const callOptions = flags.dir === undefined ? context.callOptions : { signal: context.signal };
@@ -58,6 +62,8 @@ export async function openLoad(
     sort,
     on,
     partial,
+    deleteMissing,
+    rules: rulesIn(flags),
     create,
     allowEmpty,
     ...(operation !== "stage" && commitOptionsIn(flags)),

@@ -22,7 +22,7 @@ import { changeLines, columnLine } from "../output/changes.ts";
 import type { Commands, Target } from "./commands.ts";
 import { addVersionFlags, momentIn, type VersionFlags } from "./moment-flags.ts";
 import { addOutputFlags, type OutputFlags, outputOf } from "./output-flags.ts";
-import { addRangeFlags, type RangeFlags, rangeIn, versionIn } from "./row-flags.ts";
+import { addRangeFlags, addWhereFlag, type RangeFlags, rangeIn, selectionIn, versionIn } from "./row-flags.ts";
 import type { TableFlags } from "./table-flags.ts";
 import { addTableFlags, tablesIn } from "./table-flags.ts";
 
@@ -60,12 +60,13 @@ export function addQuestionCommands(commands: Commands): void {
     )
     .option("--old <state>", "without a symbol: a time, snapshot:NAME, branch:NAME or latest", sideIn)
     .option("--new <state>", "the same (default: latest)", sideIn);
-  const pairs = "in a table, the columns that with the index pair an old row with a new one";
+  const pairs = "in a table, the columns that with the index pair an old row with a new one (default: the key)";
   addOutputFlags(addRangeFlags(comparing).option("--on <a,b>", pairs, names));
 
-  const lists = "Print each value that some rows have had, with its version and times";
+  const lists = "Print each value that some rows have had, with its version, times, author and message";
   const example = "firn revisions co2 --from 2014-12 --to 2014-12";
-  addOutputFlags(addRangeFlags(commands.addOnSymbol("revisions <symbol>", lists, example, revisions)));
+  const listing = addWhereFlag(addRangeFlags(commands.addOnSymbol("revisions <symbol>", lists, example, revisions)));
+  addOutputFlags(listing.option("--removed", "also print each row that a version took away"));
 }
 
 async function query(
@@ -145,16 +146,20 @@ async function diff(target: Target, flags: DiffFlags): Promise<void> {
     for (const line of columnLines) context.logger.warn(line);
     return print(toTable(rows.schema.toArrow(), rows.batches));
   }
-  const keys = [...(to.index === null ? [] : [to.index]), ...(flags.on ?? [])];
+  const keys = (!flags.on && changes.key) || [...(to.index === null ? [] : [to.index]), ...(flags.on ?? [])];
   const heading = `${printable(symbol)}, version ${from.version} → ${to.version}`;
   const lines = changeLines(rows, keys, heading, flags.output === undefined);
   await send([...lines, ...columnLines.map((line) => `${line}\n`)]);
 }
 
-async function revisions({ context, library, symbol }: Target, flags: RangeFlags & OutputFlags): Promise<void> {
+async function revisions(
+  { context, library, symbol }: Target,
+  flags: RangeFlags & OutputFlags & { removed?: boolean },
+): Promise<void> {
   const { print } = outputOf(context, flags);
-  const range = rangeIn(flags, await lookUp(library, symbol, { signal: context.signal }));
-  await print(await library.revisions(symbol, range, { columns: flags.columns, ...context.callOptions }));
+  const { columns, removed } = flags;
+  const { range, where } = selectionIn(context, flags, await lookUp(library, symbol, { signal: context.signal }));
+  await print(await library.revisions(symbol, range!, { columns, where, removed, ...context.callOptions }));
 }
 
 /** One table with a first column `change`, in which a changed row is removed and then added. Columns have their later names. */

@@ -86,7 +86,7 @@ export function selectionIn(
 }
 
 /** Bad grammar is a wrong call, and not a failure. */
-function filterIn(context: Context, text: string): string {
+export function filterIn(context: Context, text: string): string {
   try {
     return aFilter(text, "where");
   } catch (error) {

@@ -65,6 +65,7 @@ function lineOf(event: WatchEvent, withSymbol: boolean): string {
 
 function changeOf(event: WatchEvent): string {
   if (event.kind === "version") return `version ${event.version}  ${event.operation}, ${counted(event.rows, "row")}`;
+  if (event.rowsErased) return `erased ${counted(event.rowsErased, "row")}`;
   if (event.latest === null) return "deleted";
   const gone = [event.through === null ? [] : `up to ${event.through}`, event.versions].flat();
   return `deleted versions ${gone.join(", ")}`;

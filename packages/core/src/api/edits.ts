@@ -1,4 +1,5 @@
 // The public calls that change a symbol: how each is checked, and the edit that its arguments become.
+import type { DataType } from "apache-arrow";
 import { Field } from "apache-arrow";
 import { invalid } from "../base/errors.ts";
 import { say, see } from "../base/hints.ts";
@@ -9,6 +10,7 @@ import type { EditOptions, TableEdit } from "../calls/write/new-table.ts";
 import type { ColumnChanges, StagedChoice } from "../calls/write/types.ts";
 import { TableSchema } from "../rows/codec/table-schema.ts";
 import { nodeOf } from "../rows/compute/filter.ts";
+import type { Rules } from "../rows/rules/rules.ts";
 import type { Alteration } from "../rows/splice/alter.ts";
 import { isBounded, type Range } from "../rows/table/range.ts";
 import type { Metadata } from "../storage/call.ts";
@@ -35,9 +37,16 @@ export const EDIT_CALLS = {
   },
   upsert: {
     verb: "upsert into",
-    options: { ...JOINING, on: check.strings, partial: check.aBoolean, create: check.aBoolean },
+    options: {
+      ...JOINING,
+      on: check.strings,
+      partial: check.aBoolean,
+      deleteMissing: check.aBoolean,
+      create: check.aBoolean,
+    },
   },
   alter: { verb: "alter", options: check.COMMIT_OPTIONS },
+  setRules: { verb: "set the rules of", options: check.COMMIT_OPTIONS },
   deleteWhere: { verb: "delete rows of", options: check.COMMIT_OPTIONS },
   deleteRange: { verb: "delete rows of", options: check.COMMIT_OPTIONS },
   writeMetadata: { verb: "write the metadata of", options: check.COMMIT_OPTIONS },
@@ -76,6 +85,8 @@ export function editOf(
       return { kind, options, intake: intakeOf(argument) };
     case "alter":
       return { kind, options, alteration: alterationOf(argument as ColumnChanges) };
+    case "setRules":
+      return { kind, options, rules: check.someRules(argument as Rules | null, "rules") };
     case "deleteWhere":
       return { kind, options, where: nodeOf(argument) };
     case "deleteRange": {
@@ -97,10 +108,16 @@ export function editOf(
 }
 
 function alterationOf(given: ColumnChanges): Alteration {
-  const { add = {}, rename = {}, drop = [] } = check.columnChanges(given, "changes");
-  const added = new TableSchema({ fields: Object.entries(add).map(([name, type]) => new Field(name, type, true)) });
-  checkZones(added, undefined);
+  const { add = {}, rename = {}, drop = [], widen = {} } = check.columnChanges(given, "changes");
   const renamed = new Map(Object.entries(rename));
-  if (added.fields.length + renamed.size + drop.length === 0) throw invalid("Name a column to add, rename or drop.");
-  return { add: added, rename: renamed, drop };
+  const alteration = { add: schemaOf(add), rename: renamed, drop, widen: schemaOf(widen) };
+  if (alteration.add.fields.length + renamed.size + drop.length + alteration.widen.fields.length === 0)
+    throw invalid("Name a column to add, rename, drop or widen.");
+  return alteration;
+}
+
+function schemaOf(types: Readonly<Record<string, DataType>>): TableSchema {
+  const schema = new TableSchema({ fields: Object.entries(types).map(([name, type]) => new Field(name, type, true)) });
+  checkZones(schema, undefined);
+  return schema;
 }

@@ -7,17 +7,21 @@ import { watchMany } from "../calls/feed/watch/watch-many.ts";
 import { Writer } from "../calls/feed/writer/writer.ts";
 import * as copying from "../calls/history/copy/copy-library.ts";
 import { compare } from "../calls/history/diff/compare.ts";
+import { erase } from "../calls/history/erase/erase.ts";
 import { libraryLog } from "../calls/history/library-log.ts";
 import { merge } from "../calls/history/merge/merge.ts";
 import { prune } from "../calls/history/prune.ts";
 import { copySymbol, renameSymbol } from "../calls/history/rename.ts";
 import { restoreAll } from "../calls/history/restore-all.ts";
+import { revert } from "../calls/history/revert/revert.ts";
 import { undelete } from "../calls/history/undelete.ts";
 import { openPanel } from "../calls/panel/panel-reads.ts";
 import * as inspect from "../calls/read/inspect.ts";
 import { listSymbols } from "../calls/read/list-symbols.ts";
 import { type Parts, parts } from "../calls/read/parts.ts";
 import * as staging from "../calls/staging/stage.ts";
+import type { Filter } from "../rows/compute/filter.ts";
+import { nodeOf } from "../rows/compute/filter.ts";
 import type { TableShape } from "../rows/table/row-index.ts";
 import { checkName } from "../storage/names.ts";
 import { type BatchKind, runBatch, takeChanges } from "./batches.ts";
@@ -134,6 +138,25 @@ export class Library extends SymbolCalls {
   restoreAll(asOf: T.Moment, options?: T.RestoreAllOptions): Promise<T.Published> {
     const spec = { verb: "restore the symbols", writes: !options?.dryRun, options: check.RESTORE_ALL_OPTIONS };
     return this.#handle.run(spec, options, (call, taken) => restoreAll(call, check.aMoment(asOf, "asOf"), taken));
+  }
+
+  /**
+   * Undoes one version or one transaction, in a new commit that keeps what came later. Fails with `E_CONFLICT` where a later
+   * commit has changed the same rows, and with `E_NO_SUCH_VERSION` if the version before it is gone.
+   */
+  revert(target: T.RevertTarget, options?: T.RevertOptions): Promise<T.Published> {
+    const spec = { verb: "revert the commit", writes: !options?.dryRun, options: check.REVERT_OPTIONS };
+    return this.#handle.run(spec, options, (call, taken) => revert(call, check.aRevertTarget(target, "target"), taken));
+  }
+
+  /**
+   * Takes the rows that pass a filter out of every version, snapshot and staged chunk of a symbol, for good. Versions keep
+   * their numbers and times. Fails with `E_CONFLICT` while a branch or a sealed snapshot has such a row. If it is cut
+   * short, run it again. The next sweep past the grace period removes the bytes.
+   */
+  erase(symbol: string, where: Filter | string, options?: T.EraseOptions): Promise<T.EraseResult> {
+    const spec = { verb: "erase rows of", writes: !options?.dryRun, options: check.ERASE_OPTIONS };
+    return this.#handle.runOn(symbol, spec, options, (call, taken) => erase(call, nodeOf(where), taken));
   }
 
   /** Moves a symbol with its live versions and their times, in one transaction. It copies their data. Fails with `E_ALREADY_EXISTS`. */

@@ -1,5 +1,6 @@
 // Checks callers' options, and copies them, since the caller may change them as soon as the call has returned its promise.
 // A misspelt one is an error: ignoring `asof` would answer another question than was asked.
+
 import { isDate } from "node:util/types";
 import { invalid } from "../base/errors.ts";
 import { option, say } from "../base/hints.ts";
@@ -12,7 +13,10 @@ import { metadataText } from "../calls/input/metadata.ts";
 import { isRecord } from "../rows/columns/build.ts";
 import { expressionNodeOf } from "../rows/compute/expression.ts";
 import { nodeOf } from "../rows/compute/filter.ts";
+import { parseFilter } from "../rows/compute/filter-text.ts";
 import { FUNCTIONS } from "../rows/compute/reducers.ts";
+import { inCheck } from "../rows/rules/checks.ts";
+import type { Rules } from "../rows/rules/rules.ts";
 import { checkName, type NameKind } from "../storage/names.ts";
 
 /** Throws if the value will not do. It gives the value, or a copy of one that could change. */
@@ -211,7 +215,26 @@ export const INPUT_OPTIONS: OptionChecks = {
   sort: aBoolean,
 };
 
-export const DATA_OPTIONS: OptionChecks = { ...COMMIT_OPTIONS, ...INPUT_OPTIONS };
+const RULES = anObject({
+  key: strings,
+  notNull: strings,
+  checks: namedItems('{ positive: "price > 0" }', must('the text of a filter, such as "price > 0"', isString)),
+});
+
+export const someRules: Check = (value, name) => {
+  if (value === null) return value;
+  const rules = RULES(value, name);
+  const { notNull = [], checks = {} } = rules as Rules;
+  checkLimit("rules", notNull.length + Object.keys(checks).length, "rules");
+  for (const [label, condition] of Object.entries(checks)) {
+    checkName("check", label);
+    checkLimit("checkBytes", Buffer.byteLength(condition), `bytes in the check ${quote(label)}`);
+    inCheck(label, () => parseFilter(condition));
+  }
+  return rules;
+};
+
+export const DATA_OPTIONS: OptionChecks = { ...COMMIT_OPTIONS, ...INPUT_OPTIONS, rules: someRules };
 export const FINALIZE_OPTIONS = { ...COMMIT_OPTIONS, mode: oneOf("append", "write"), sort: aBoolean, ids: strings };
 export const VERSION_OPTIONS: OptionChecks = { asOf: anAsOf };
 
@@ -239,6 +262,7 @@ export const columnChanges = anObject({
   add: columnTypes,
   rename: namedItems('{ px: "price" }', aString),
   drop: strings,
+  widen: columnTypes,
 });
 
 const ROW_OPTIONS: OptionChecks = {
@@ -253,9 +277,11 @@ const ROW_OPTIONS: OptionChecks = {
 export const READ_OPTIONS: OptionChecks = {
   ...ROW_OPTIONS,
   includeStaged: aBoolean,
-  stored: ROW_OPTIONS.rows!,
+  stored: anObject({ start: anInteger, end: anInteger, of: aCount }),
   keepsCodes: aBoolean,
 };
+
+export const BLAME_OPTIONS: OptionChecks = { ...VERSION_OPTIONS, range: aRange, columns: strings, where: aFilter };
 
 /** For each function that has one, the check of its third item. */
 const ARGUMENTS: OptionChecks = {
@@ -282,7 +308,7 @@ const GROUPING: OptionChecks = {
   offset: aString,
   label: oneOf("start", "end"),
   closed: oneOf("start", "end"),
-  empty: oneOf("skip", "keep"),
+  empty: oneOf("skip", "keep", "previous"),
   values: aggregateValues,
 };
 
@@ -351,3 +377,13 @@ export const COPY_SYMBOL_OPTIONS: OptionChecks = { ...VERSION_OPTIONS, message, 
 export const COPY_LIBRARY_OPTIONS: OptionChecks = { ...SYMBOL_CHOICE, history: aBoolean };
 export const RETENTION: OptionChecks = { keepMs: aDuration, keepVersions: aPositiveCount };
 export const PRUNE_OPTIONS: OptionChecks = { ...SYMBOL_CHOICE, ...RETENTION, message, dryRun: aBoolean };
+
+export const REVERT_OPTIONS: OptionChecks = { message, knownAt, dryRun: aBoolean };
+export const ERASE_OPTIONS: OptionChecks = { message, dryRun: aBoolean };
+
+export const aRevertTarget: Check = (value, name) => {
+  must("{ symbol, version } or { transaction }", isRecord)(value, name);
+  return (value as { transaction?: unknown }).transaction === undefined
+    ? anObject({ symbol: nameOf("symbol"), version: anInteger }, ["symbol", "version"])(value, name)
+    : anObject({ transaction: aString })(value, name);
+};

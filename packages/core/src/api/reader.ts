@@ -1,6 +1,7 @@
 import type { RecordBatch, Table } from "apache-arrow";
 import { invalid } from "../base/errors.ts";
 import { show } from "../base/wording.ts";
+import { blame } from "../calls/history/diff/blame.ts";
 import { diff } from "../calls/history/diff/diff.ts";
 import { revisions } from "../calls/history/diff/revisions.ts";
 import type { SymbolCall, Views } from "../calls/library-call.ts";
@@ -122,11 +123,19 @@ export class Reader {
 
   /**
    * Each value that the rows in a range have had in a live version, in the order of the index and then of time,
-   * with the columns `version`, `committedAt` and `knownAt`.
+   * with the columns `version`, `committedAt`, `knownAt`, `author` and `message`.
    */
   revisions(symbol: string, range: Range, options: T.RevisionsOptions = {}): Promise<Table> {
-    const spec = { verb: "list the revisions of", options: { columns: check.strings } };
+    const spec = {
+      verb: "list the revisions of",
+      options: { columns: check.strings, where: check.aFilter, removed: check.aBoolean },
+    };
     return this.#runOn(symbol, spec, options, (call, taken) => revisions(call, check.aRange(range, "range"), taken));
+  }
+
+  /** A version's rows, each with the `version`, `committedAt`, `author` and `message` of the commit that last changed it. */
+  blame(symbol: string, options: T.BlameOptions = {}): Promise<Table> {
+    return this.#runOn(symbol, { verb: "blame", options: check.BLAME_OPTIONS }, options, blame);
   }
 
   /** A version's metadata, or null, without its rows. */

@@ -34,7 +34,7 @@ export class SymbolCalls extends Reader {
   }
 
   /**
-   * Replaces the rows that match on the index and `on`, and inserts the rest. With `on`, the table needs no index.
+   * Replaces the rows that match on the index and `on`, and inserts the rest. With `on` or a key, the table needs no index.
    * If nothing changes, it makes no version. Two new rows with one key are `E_INVALID_ARGUMENT`.
    */
   upsert(symbol: string, data: T.Data, options: T.UpsertOptions = {}): Promise<T.Commit> {
@@ -51,7 +51,12 @@ export class SymbolCalls extends Reader {
     return this.#handle.commit(symbol, "deleteWhere", filter, options);
   }
 
-  /** Makes a version with other columns. It reads and writes no rows, and keeps the metadata. */
+  /** Makes a version with these rules in the place of its own, or with none. Fails with `E_RULE` if a stored row breaks one. */
+  setRules(symbol: string, rules: T.Rules | null, options: T.CommitOptions = {}): Promise<T.Commit> {
+    return this.#handle.commit(symbol, "setRules", rules, options);
+  }
+
+  /** Makes a version with other columns. It writes no rows, and keeps the metadata. */
   alter(symbol: string, changes: T.ColumnChanges, options: T.CommitOptions = {}): Promise<T.Commit> {
     return this.#handle.commit(symbol, "alter", changes, options);
   }

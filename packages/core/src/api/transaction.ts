@@ -47,6 +47,10 @@ export class Transaction extends Reader {
     return this.#session.edit(symbol, "deleteWhere", filter, options);
   }
 
+  setRules(symbol: string, rules: T.Rules | null, options?: T.CommitOptions): Promise<void> {
+    return this.#session.edit(symbol, "setRules", rules, options);
+  }
+
   alter(symbol: string, changes: T.ColumnChanges, options?: T.CommitOptions): Promise<void> {
     return this.#session.edit(symbol, "alter", changes, options);
   }

@@ -67,6 +67,13 @@ export class TypedSymbol<C extends ColumnTypes = ColumnTypes, Index extends stri
     return this.#library.deleteWhere(this.name, filter, options);
   }
 
+  setRules(
+    rules: O.Naming<T.Rules, "key" | "notNull", O.Name<C>> | null,
+    options?: T.CommitOptions,
+  ): Promise<T.Commit> {
+    return this.#library.setRules(this.name, rules, options);
+  }
+
   writeMetadata(metadata: T.Metadata, options?: Omit<T.CommitOptions, "metadata">): Promise<T.Commit> {
     return this.#library.writeMetadata(this.name, metadata, options);
   }
@@ -152,6 +159,10 @@ export class TypedSymbol<C extends ColumnTypes = ColumnTypes, Index extends stri
 
   revisions(range: Range, options?: O.Naming<T.RevisionsOptions, "columns", O.Name<C>>): Promise<Table> {
     return this.#library.revisions(this.name, range, options);
+  }
+
+  blame(options?: O.Naming<T.BlameOptions, "columns", O.Name<C>>): Promise<Table> {
+    return this.#library.blame(this.name, options);
   }
 
   readMetadata(options?: T.VersionOptions): Promise<T.MetadataResult> {

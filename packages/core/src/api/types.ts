@@ -8,6 +8,7 @@ export type * from "../calls/catalog/types.ts";
 export type * from "../calls/history/types.ts";
 export type * from "../calls/read/types.ts";
 export type * from "../calls/write/types.ts";
+export type { Rules } from "../rows/rules/rules.ts";
 export type { CallOptions, Json, LongCallOptions, Metadata, Progress } from "../storage/call.ts";
 
 export interface OpenOptions extends CallOptions {

@@ -1,4 +1,5 @@
 import { type Hint, type Phrase, say, type Text } from "./hints.ts";
+import { quote } from "./wording.ts";
 
 /** What went wrong, in terms of what a caller can do about it. The list may grow. */
 export type ErrorCode =
@@ -11,6 +12,7 @@ export type ErrorCode =
   | "E_ALREADY_EXISTS"
   | "E_UNSORTED"
   | "E_SCHEMA"
+  | "E_RULE"
   | "E_INVALID_ARGUMENT"
   | "E_LIMIT"
   | "E_CONFLICT"
@@ -74,6 +76,15 @@ export class MissingObject extends DamagedObject {
   }
 }
 
+export async function unlessDamaged<T>(reading: Promise<T>): Promise<T | undefined> {
+  try {
+    return await reading;
+  } catch (error) {
+    if (error instanceof DamagedObject) return undefined;
+    throw error;
+  }
+}
+
 /** The failure of a conditional write that the service has turned away, so that it can never land. */
 export class NotWritten extends FirnError {
   constructor({ code, message, cause }: FirnError) {
@@ -104,6 +115,11 @@ export function abortError(signal: AbortSignal): FirnError {
 
 export function throwIfAborted(signal: AbortSignal | undefined): void {
   if (signal?.aborted) throw abortError(signal);
+}
+
+/** In a call on many symbols, says whose rule or column it was that failed. */
+export function inSymbol(symbol: string, error: unknown): unknown {
+  return hasCode(error, "E_RULE", "E_SCHEMA") ? error.withMessage(say`In ${quote(symbol)}: ${error.phrase}`) : error;
 }
 
 /** Prefixes a failure with what was being done, such as `append to "AAPL"`, and makes it a `FirnError`. */

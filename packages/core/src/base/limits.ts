@@ -20,6 +20,12 @@ export const LIMITS = Object.freeze({
   emptyBars: 10_000_000,
   /** Rows in one upsert into a table without an index. */
   keyedRows: 5_000_000,
+  /** The checks, and the columns that may not be null, that one call gives. */
+  rules: 50_000,
+  /** The condition of one check, in UTF-8. */
+  checkBytes: 64 * 2 ** 10,
+  /** Rows whose keys one call must hold together: those of one index value or, without an index, all new ones. */
+  heldKeys: 100_000_000,
   /** Chunks that one `finalize` or one read with `includeStaged` takes. */
   stagedChunks: 100_000,
   /** Distinct `once` writers of one symbol. */

@@ -1,5 +1,7 @@
 // A table's segments and index pages, and how they are read and written.
 
+export { RowCheck } from "../rows/rules/row-check.ts";
+export { rulesAfter, takeRules } from "../rows/rules/rules.ts";
 export { readSegment } from "../rows/scan/read-segment.ts";
 export { SegmentSink } from "../rows/splice/segment-sink.ts";
 export { readSegments, TableWriter } from "../rows/splice/table-writer.ts";

@@ -13,6 +13,7 @@ export {
   deletedThroughAfter,
   type Entry,
   liveVersions,
+  rewritesOf,
   type Version,
 } from "../versions/version-map/log.ts";
 export { LogReader } from "../versions/version-map/log-reader.ts";

@@ -9,7 +9,7 @@ const DENSE = "~~";
 const CONTINUED = ".more/";
 const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)$/;
 
-export type NameKind = "symbol" | "snapshot" | "branch" | "writer" | "author" | "library" | "application";
+export type NameKind = "symbol" | "snapshot" | "branch" | "writer" | "author" | "check" | "library" | "application";
 
 export function checkName(kind: NameKind, name: unknown): asserts name is string {
   if (typeof name !== "string" || name === "")

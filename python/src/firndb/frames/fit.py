@@ -23,6 +23,15 @@ class Shape:
     is_empty: bool = False
     #: The categories of each ordered column.
     orders: dict[str, pa.Array] = field(default_factory=dict)
+    has_key: bool = False
+
+    @property
+    def has_row_numbers(self) -> bool:
+        """Whether its index is only the numbers that pandas had left on a frame's rows."""
+        if self.index is None or not pa.types.is_integer(self.schema.field(self.index).type):
+            return False
+        note = self.notes[self.index]
+        return note.level is not None and note.label is None
 
     @property
     def has_order(self) -> bool:

@@ -96,7 +96,7 @@ test("revisions gives each value once, with its version and times, through a com
   const rows = toRows(await library.revisions("s", { to: day(2) }));
   expect(rows.map(({ v, version }) => `${v}@${version}`)).toEqual(["1@0", "9@2", "1@3", "2@0"]);
   expect([rows[0], rows[1].knownAt]).toEqual([
-    { ts: day(1), v: 1, version: 0, committedAt: first.committedAt, knownAt: day(5) },
+    { ts: day(1), v: 1, version: 0, committedAt: first.committedAt, knownAt: day(5), author: null, message: null },
     third.committedAt,
   ]);
 });

@@ -54,7 +54,16 @@ onBackends((newUrl) => {
 test("tx has every call of the library that reads or changes a symbol", async () => {
   const library = await libraryOn();
   const { value } = await library.transaction(methodsOf);
-  const onWholeHistories = ["compare", "copySymbol", "prune", "renameSymbol", "restoreAll", "undelete"];
+  const onWholeHistories = [
+    "compare",
+    "copySymbol",
+    "erase",
+    "prune",
+    "renameSymbol",
+    "restoreAll",
+    "revert",
+    "undelete",
+  ];
   const onBranches = ["branch", "createBranch", "deleteBranch", "listBranches", "merge"];
   const onSnapshots = ["createSnapshot", "deleteSnapshot", "listSnapshots"];
   const others = [

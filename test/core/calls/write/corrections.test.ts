@@ -60,7 +60,7 @@ describe("upsert", () => {
       library.upsert("s", [...series("d2:2 d2:3 d2:2")], { on: ["v"] }),
       "E_INVALID_ARGUMENT",
       "2024-01-02",
-      '"v" 2',
+      '"v" = 2',
     );
     await fails(library.upsert("s", streamOf(series("d1:1 d5:2"), series("d5:3"))), "E_INVALID_ARGUMENT", "2024-01-05");
     await fails(library.upsert("s", series("d1:2"), { on: ["V"] }), "E_SCHEMA", 'Did you mean "v"');

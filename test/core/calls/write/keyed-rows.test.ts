@@ -80,7 +80,7 @@ describe("an upsert without an index", () => {
     const library = await libraryOn();
     await fails(library.upsert("s", ROWS, ON), "E_NO_SUCH_SYMBOL");
     await fails(library.upsert("s", ROWS, { create: true }), "E_INVALID_ARGUMENT", "`on`");
-    await fails(library.upsert("s", [...ROWS, ROWS[0]], { ...ON, create: true }), "E_INVALID_ARGUMENT", '"id" "b"');
+    await fails(library.upsert("s", [...ROWS, ROWS[0]], { ...ON, create: true }), "E_INVALID_ARGUMENT", '"id" = "b"');
     await library.upsert("s", ROWS, { ...ON, create: true });
     await fails(library.upsert("s", ROWS, { on: ["ID"] }), "E_SCHEMA", '"ID"');
     expect(await rowsOf(library, "s")).toEqual(ROWS);
@@ -122,7 +122,7 @@ describe("an upsert whose key does not single out a row", () => {
     const table = tableOf({ name: [types.name, ["Nobody"]], lot: [types.lot, [0]] });
     for (const options of [ON, PARTIAL, { ...ON, schema }]) {
       for (const data of [[keyless], table, streamOf([ROWS[0]], [keyless])])
-        await fails(library.upsert("s", data, options), "E_SCHEMA", 'lacks "id"', "`on`", "update");
+        await fails(library.upsert("s", data, options), "E_SCHEMA", 'lacks "id"', "finds rows", "update");
       await fails(library.upsert("s", [ROWS[0], keyless], options), "E_INVALID_ARGUMENT", "Row 1", "`on`");
     }
     expect(await rowsOf(library, "s")).toEqual(ROWS);

@@ -151,6 +151,28 @@ test("an empty bar has a count of 0, and null for every other function", async (
   expect(Object.values(rows[1])).toEqual([day(2), 0n, 0n, ...Array(9).fill(null)]);
 });
 
+test('with "previous", an empty bar repeats the last values of its own group, and has counted and summed nothing', async () => {
+  const library = await libraryOn();
+  const rows = [
+    [1, "a", 5],
+    [1, "b", 7],
+    [2, "b", null],
+    [3, "a", 6],
+    [4, "b", 8],
+  ];
+  await library.write(
+    "s",
+    rows.map(([n, k, v]) => ({ ts: day(n), k, v })),
+    INDEX,
+  );
+  const values = { last: ["v", "last"], mean: ["v", "mean"], sum: ["v", "sum"], n: ["v", "count"] };
+  const bars = await answer(library, { every: "1d", by: ["k"], empty: "previous", values });
+  expect(bars.map(({ ts, ...rest }) => [ts.getUTCDate(), ...Object.values(rest)].map(String).join(" "))).toEqual([
+    ...["1 a 5 5 5 1", "1 b 7 7 7 1", "2 a 5 5 0 0", "2 b null null null 0"],
+    ...["3 a 6 6 6 1", "3 b null null 0 0", "4 b 8 8 8 1"],
+  ]);
+});
+
 test("options that do not fit are refused by name", async () => {
   const library = await libraryOn();
   await library.write("s", [{ ts: day(1), v: 1, text: "a" }], INDEX);

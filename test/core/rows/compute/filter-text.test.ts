@@ -27,11 +27,15 @@ test.for([
   ["zip code ~ ^0", [1]],
   ["n not in (1, 2)", [3]],
   ["f = 0.1", [1]],
+  ["f < n and n > `f`", [1, 2, 3]],
+  ["n = f", []],
+  ["zip code != n", [1, 2]],
+  ["zip code = `zip code`", [1, 2]],
 ])("%s", async ([text, expected]) => {
   expect(await matching(text)).toEqual(expected);
 });
 
-test.for(["", "n", "n >", "n = 1 )", "(n = 1", "n = 'x", "n = null", "m = 1", "(".repeat(9999)])(
+test.for(["", "n", "n >", "n = 1 )", "(n = 1", "n = 'x", "n = null", "m = 1", "n = `m`", "(".repeat(9999)])(
   "text %# is refused",
   async (text) => {
     await expect(matching(text)).rejects.toThrow(/expected|cannot read|is null|Did you mean|nested/);

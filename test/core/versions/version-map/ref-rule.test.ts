@@ -134,6 +134,7 @@ describe("the library", () => {
     deleteRange: (library) => library.deleteRange("s", { to: day(2) }, prune),
     deleteWhere: (library) => library.deleteWhere("s", col("v").ge(0), prune),
     alter: (library) => library.alter("s", { rename: { v: "w" } }, prune),
+    setRules: (library) => library.setRules("s", { key: [] }, prune),
     writeMetadata: (library) => library.writeMetadata("s", 1, prune),
     restore: (library) => library.restore("s", 2, prune),
     finalize: (library) => library.finalize("s", prune),
@@ -156,6 +157,7 @@ describe("the library", () => {
   const TRANSACTIONS = {
     merge: [(library) => library.merge("branch"), 1],
     restoreAll: [(library) => library.restoreAll({ snapshot: "first" }), 1],
+    revert: [(library) => library.revert({ symbol: "s", version: 3 }), 1],
     renameSymbol: [(library) => library.renameSymbol("s", "t"), 2],
   };
   const OTHER_WRITES = {
@@ -188,6 +190,7 @@ describe("the library", () => {
     symbol: (library) => library.symbol("s", {}).describe(),
     diff: (library) => library.diff("s", 0, 6),
     revisions: (library) => library.revisions("s", {}),
+    blame: (library) => library.blame("s"),
     watch: (library) => library.watch("s", { after: 0 }).next(),
     watchMany: (library) => library.watchMany({ prefix: "s", after: {} }).next(),
     readBatch: (library) => library.readBatch(["s"]),
@@ -202,6 +205,7 @@ describe("the library", () => {
     expect(methodsOf(await libraryOn())).toEqual(
       [
         "transaction",
+        "erase",
         ...Object.keys({ ...COMMITS, ...COMMITS_ALONE, ...TRANSACTIONS, ...OTHER_WRITES, ...READS }),
       ].sort(),
     );
@@ -255,6 +259,11 @@ describe("the library", () => {
   test.for(Object.entries(TRANSACTIONS))("%s is such a transaction", async ([, [invoke, symbols]]) => {
     const { library, during } = await furnished();
     expectTransaction(await during(() => invoke(library)), symbols);
+  });
+
+  test("erase of rows that only versions have is one commit", async () => {
+    const { library, during } = await seasoned();
+    expectTransaction(await during(() => library.erase("s", "v = 3")), 1);
   });
 
   test("a reader between any two storage calls of a write-and-prune sees the old version or the new", async () => {

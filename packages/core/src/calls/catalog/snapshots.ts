@@ -8,7 +8,15 @@ import { quote } from "../../base/wording.ts";
 import type { Json } from "../../storage/call.ts";
 import { checkName } from "../../storage/names.ts";
 import { type Pin, pinOf, pinUnderName, recheckRefs } from "../../versions/pins/pinning.ts";
-import { readAll, requireSnapshot, retire, SNAPSHOTS, type Snapshot } from "../../versions/pins/snapshot.ts";
+import {
+  firstIdOf,
+  readAll,
+  readSnapshot,
+  requireSnapshot,
+  retire,
+  SNAPSHOTS,
+  type Snapshot,
+} from "../../versions/pins/snapshot.ts";
 import { metadataText } from "../input/metadata.ts";
 import type { LibraryCall } from "../library-call.ts";
 import { mapCut } from "../read/cut.ts";
@@ -45,9 +53,13 @@ export async function createSnapshot(call: LibraryCall, name: string, options: S
 }
 
 export async function deleteSnapshot(call: LibraryCall, name: string): Promise<void> {
-  const [, stored] = await all([call.confirmWritable(), requireSnapshot(call, name)]);
-  // A complete snapshot changes only by being deleted, so losing this race is as good as winning it.
-  await retire(call, SNAPSHOTS, stored);
+  const [, first] = await all([call.confirmWritable(), requireSnapshot(call, name)]);
+  // Losing the race to another delete is as good as winning it. After an erase, it is still there.
+  for (let stored = first; !(await retire(call, SNAPSHOTS, stored)); ) {
+    const now = await readSnapshot(call, name);
+    if (now?.snapshot.state !== "complete" || firstIdOf(now.snapshot) !== firstIdOf(first.snapshot)) return;
+    stored = now;
+  }
 }
 
 export async function listSnapshots(call: LibraryCall): Promise<SnapshotInfo[]> {

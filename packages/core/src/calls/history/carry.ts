@@ -134,5 +134,5 @@ export function withoutChunks(entry: Entry): Entry {
 
 /** Compactions, sweeps and intents are no changes. */
 export function hasChangedSince({ ref: before }: Base, { ref }: Base): boolean {
-  return before.timeMs !== ref.timeMs || !isDeepStrictEqual(before.once, ref.once);
+  return before.timeMs !== ref.timeMs || before.erasures !== ref.erasures || !isDeepStrictEqual(before.once, ref.once);
 }

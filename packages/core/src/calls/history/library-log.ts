@@ -114,6 +114,7 @@ function logEntryOf(commit: readonly SymbolEntry[]): LogEntry {
       symbol,
       operation: operationOf(entry),
       version: entry.issued?.version ?? null,
+      ...(entry.erasure && !entry.issued && { rowsErased: entry.erasure.rows }),
       ...(load?.author && load.author !== author && { author: load.author }),
       ...(load?.message && load.message !== message && { message: load.message }),
     };
@@ -133,5 +134,6 @@ function authorOf({ author, issued, operation }: Entry): string | null {
 
 function operationOf(entry: Entry): string {
   if (entry.issued) return entry.operation ?? entry.issued.operation;
+  if (entry.erasure) return "erase";
   return deletesSymbol(entry) ? "deleteSymbol" : entry.tombstones.length > 0 ? "deleteVersions" : "prunePrevious";
 }

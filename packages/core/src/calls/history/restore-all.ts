@@ -1,11 +1,15 @@
 // Brings many symbols back to an earlier state, in one transaction. Tables that have been renamed since go back to their names.
 
 import { all, mapLimited } from "../../base/async/fan-out.ts";
-import { FirnError } from "../../base/errors.ts";
+import { FirnError, inSymbol, unlessDamaged } from "../../base/errors.ts";
 import { option, say, see } from "../../base/hints.ts";
 import { quote } from "../../base/wording.ts";
+import { confirmRules } from "../../rows/rules/confirm.ts";
+import { ruledLike, underRulesOf } from "../../rows/rules/rules.ts";
+import type { Root } from "../../rows/table/nodes.ts";
 import { overtakenOn } from "../../storage/restart.ts";
-import { requireSnapshot } from "../../versions/pins/snapshot.ts";
+import type { Snapshot } from "../../versions/pins/snapshot.ts";
+import { readSnapshot, requireSnapshot } from "../../versions/pins/snapshot.ts";
 import type { Version } from "../../versions/version-map/log.ts";
 import { isSameVersion } from "../../versions/version-map/log.ts";
 import type { Base } from "../../versions/version-map/ref.ts";
@@ -28,7 +32,7 @@ import type { Draft } from "../write/draft.ts";
 import { checkKnownAt, knownAtMsOf } from "../write/preconditions/known-at.ts";
 import { arriving, hasChangedSince, numbersAfterMove } from "./carry.ts";
 import type { StoredTable } from "./diff/same-table.ts";
-import { sameTable } from "./diff/same-table.ts";
+import { sameContent } from "./diff/same-table.ts";
 import type { Published, RestoreAllOptions } from "./types.ts";
 
 const WIDTH = 64;
@@ -64,7 +68,8 @@ export function restoreAll(call: LibraryCall, asOf: Moment, options: RestoreAllO
   const knownAtMs = knownAtMsOf(call, options.knownAt);
   return Publisher.run(call, async (publisher) => {
     if (!isSnapshot(asOf)) await checkBranchPast(call, asOf, options);
-    const target = isSnapshot(asOf) ? await snapshotTarget(call, asOf.snapshot, has) : timeTarget(asOf, has);
+    const stored = isSnapshot(asOf) ? await requireSnapshot(call, asOf.snapshot) : undefined;
+    const target = stored ? snapshotTarget(stored.snapshot, has) : timeTarget(asOf as PastTime, has);
     const listings = new Listings(call);
     const listed = symbols ? [] : [...(await listings.of(prefix ?? ""))];
     const states = await mapCut(call, { symbols, prefix, forRows: false, withOnce: true }, async (each, base, log) => {
@@ -72,12 +77,16 @@ export function restoreAll(call: LibraryCall, asOf: Moment, options: RestoreAllO
         throw new FirnError("E_NO_SUCH_SYMBOL", say`There is no symbol ${quote(base.symbol)}. ${see("listSymbols")}`);
       return { base, wanted: await target(each, base, log) };
     });
+    // INVARIANT: the snapshot is read again after the refs, whose counts of erasures tell of any later change to it.
+    if (stored && (await readSnapshot(call, stored.name))?.tag !== stored.tag) throw overtakenOn(quote(stored.name));
     const returns = states.flatMap(({ base, wanted: { from } }) =>
       from ? { id: call.random.id(), from, to: base.symbol } : [],
     );
     const restores = states.map(({ base }) => new SymbolRestore(onSymbol(call, base.symbol), base, target, returns));
     const effects = (
-      await mapLimited([...restores.entries()], WIDTH, ([at, each]) => each.predict(states[at]!.wanted, knownAtMs))
+      await mapLimited([...restores.entries()], WIDTH, ([at, each]) =>
+        each.predict(states[at]!.wanted, knownAtMs, options.dryRun),
+      )
     ).flat();
 
     // A symbol that needs no change takes part too, or another transaction could change it and be undone by half.
@@ -113,8 +122,7 @@ function timeTarget(time: PastTime, has: Chosen["has"]): Target {
   };
 }
 
-async function snapshotTarget(library: LibraryCall, name: string, has: Chosen["has"]): Promise<Target> {
-  const { pins, whole, prefix, createdAtMs } = (await requireSnapshot(library, name)).snapshot;
+function snapshotTarget({ pins, whole, prefix, createdAtMs }: Snapshot, has: Chosen["has"]): Target {
   const pinned = new Map(pins.map(({ symbol, version }) => [symbol, version]));
   return async (call, base, log) => {
     const pin = pinned.get(base.symbol);
@@ -154,10 +162,11 @@ class SymbolRestore implements Planner {
   }
 
   /** None if the symbol needs no change. */
-  async predict(wanted: Wanted, knownAtMs: number | undefined): Promise<Effect[]> {
+  async predict(wanted: Wanted, knownAtMs: number | undefined, isDryRun = false): Promise<Effect[]> {
     const base = this.#seen;
     const { now, source, isDue } = await this.#judge(base, wanted);
     if (isDue && source) checkKnownAt(knownAtMs, now?.version ?? null);
+    if (isDue && source && isDryRun) await restoredTable(now, source);
     const from = this.#arriving?.from;
     if (!from) return isDue || this.#leaving ? [replacing(base, source?.version.rows ?? null)] : [];
     const carried = await new VersionMap(from.call).versions(from.base);
@@ -168,6 +177,7 @@ class SymbolRestore implements Planner {
 
   /** A move is planned on what the cut has shown of both its names. */
   check(base: Base): void {
+    if (base.ref.erasures !== this.#seen.ref.erasures) throw overtakenOn(quote(base.symbol));
     if ((this.#leaving || this.#arriving) && hasChangedSince(this.#seen, base)) throw overtakenOn(quote(base.symbol));
   }
 
@@ -176,8 +186,7 @@ class SymbolRestore implements Planner {
     const { base, tools } = start;
     const wanted = await this.#target(call, base, tools.log);
     if (wanted.from?.call.symbol !== this.#arriving?.from.call.symbol) throw overtakenOn(quote(base.symbol));
-    const { source, isDue } = await this.#judge(base, wanted);
-
+    const { now, source, isDue } = await this.#judge(base, wanted);
     let draft = start;
     let restored = source?.call.symbol === call.symbol ? source.version.version : undefined;
     if (this.#leaving) draft = await draft.withoutSymbol({ id: this.#leaving.id, symbol: this.#leaving.to });
@@ -199,7 +208,7 @@ class SymbolRestore implements Planner {
     }
     if (!isDue || !source) return draft;
 
-    const root = await rootOf(source.call, source.base, source.version);
+    const root = await restoredTable(now, source);
     const isKept = source.call.symbol === call.symbol && !wanted.isPinOnly;
     const copier = copierFrom(source.call);
     if (!isKept && base.ref.latest) await copier.offer((await rootOf(call, base, base.ref.latest)).children);
@@ -229,9 +238,22 @@ class SymbolRestore implements Planner {
 async function differ(a: Located | null, b: Located | null): Promise<boolean> {
   if (isSameVersion(a?.version, b?.version)) return false;
   if (!a || !b || a.version.rows !== b.version.rows) return true;
-  const tableOf = async ({ call, base, version }: Located): Promise<StoredTable> => ({
-    call,
-    root: await rootOf(call, base, version),
-  });
-  return !(await sameTable(...(await all([tableOf(a), tableOf(b)]))));
+  return !(await sameContent(...(await all([tableOf(a), tableOf(b)]))));
+}
+
+async function tableOf({ call, base, version }: Located): Promise<StoredTable> {
+  return { call, root: await rootOf(call, base, version) };
+}
+
+/** The table of `source`, under the rules of the one that it replaces. Throws `E_RULE`. */
+async function restoredTable(now: Located | null, source: Located): Promise<Root> {
+  const [old, latest] = await all([tableOf(source), now && unlessDamaged(tableOf(now))]);
+  if (!latest) return old.root;
+  try {
+    const table = underRulesOf(latest.root, old.root);
+    await confirmRules(old.call, table, [old, { ...latest, root: ruledLike(table, latest.root) }]);
+    return table;
+  } catch (error) {
+    throw inSymbol(source.call.symbol, error);
+  }
 }

@@ -43,6 +43,28 @@ export interface RestoreAllOptions extends MessageOptions, Pick<CommitOptions, "
   readonly dryRun?: boolean | undefined;
 }
 
+/** One version of a symbol, or a whole transaction by the id that the log gives. */
+export type RevertTarget = { readonly symbol: string; readonly version: number } | { readonly transaction: string };
+
+export interface RevertOptions extends MessageOptions, Pick<CommitOptions, "knownAt"> {
+  /** Gives what it would do now, or fails as it would, and changes nothing. */
+  readonly dryRun?: boolean | undefined;
+}
+
+export interface EraseOptions extends MessageOptions {
+  /** Gives what it would erase now, or fails as it would, and changes nothing. */
+  readonly dryRun?: boolean | undefined;
+}
+
+export interface EraseResult {
+  /** A row counts once for each time that a commit or a staged chunk brought it, however many versions then had it. */
+  readonly rows: number;
+  /** The symbol's versions that had such a row, deleted ones too, in ascending order. */
+  readonly versions: number[];
+  /** The snapshots that had one, sorted. */
+  readonly snapshots: string[];
+}
+
 export interface CopySymbolOptions extends MessageOptions {
   readonly asOf?: Moment | number | undefined;
   /** Also copies the earlier live versions, with their numbers and times. */

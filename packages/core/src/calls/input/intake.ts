@@ -1,6 +1,7 @@
 // Brings a call's data to a symbol's shape, checks its order, and uploads it. It outlives the attempts of a commit,
 // so that one after a lost race keeps whatever still fits.
 
+import { isDeepStrictEqual } from "node:util";
 import { type DataType, Type } from "apache-arrow";
 import { collect } from "../../base/async/fan-out.ts";
 import { FirnError, invalid, MissingObject } from "../../base/errors.ts";
@@ -14,13 +15,16 @@ import { TableSchema } from "../../rows/codec/table-schema.ts";
 import { type Batch, batchBytes, copyBatches } from "../../rows/columns/column.ts";
 import { childTypes, valueType } from "../../rows/columns/types.ts";
 import { isNear1970 } from "../../rows/columns/write-fixed.ts";
+import { RowCheck } from "../../rows/rules/row-check.ts";
+import type { Rules } from "../../rows/rules/rules.ts";
+import { keyOf, rulesAfter } from "../../rows/rules/rules.ts";
 import { conformAll, reconcile, withRoomFor } from "../../rows/splice/reconcile.ts";
 import type { SegmentSink } from "../../rows/splice/segment-sink.ts";
 import { sortBatches } from "../../rows/splice/sort.ts";
 import type { NewRows } from "../../rows/splice/splice.ts";
 import { readSegments, TableWriter } from "../../rows/splice/table-writer.ts";
 import type { TableContext } from "../../rows/table/context.ts";
-import type { Root, Segment } from "../../rows/table/nodes.ts";
+import type { Root, Rule, Segment } from "../../rows/table/nodes.ts";
 import { changedMeanwhile } from "../../rows/table/own-copy.ts";
 import {
   checkIndexColumn,
@@ -41,8 +45,9 @@ export interface IntakeOptions {
   readonly sort?: boolean | undefined;
   /** The data may lack columns of the table that it extends. They are null in the rows that this gives. */
   readonly partial?: boolean | undefined;
-  /** The columns of an upsert's key. */
+  /** The columns by which an upsert finds rows. */
   readonly on?: readonly string[] | undefined;
+  readonly rules?: Rules | null | undefined;
   /** Leaves the rows in their order, for the caller to check. */
   readonly unordered?: boolean | undefined;
 }
@@ -50,13 +55,23 @@ export interface IntakeOptions {
 /** `extend` adds rows to the stored table. `replace` only takes its index, and its types where the values fit them. */
 export interface Target {
   readonly mode: "extend" | "replace";
-  readonly stored: (TableShape & Partial<Pick<Root, "children">>) | undefined;
+  readonly stored: (TableShape & Partial<Pick<Root, "children" | "rules">>) | undefined;
+  /** Set for an upsert, whose data must have the columns that it finds rows by. */
+  readonly isKeyed?: boolean;
+}
+
+/** What is known of the rows, besides their values. */
+interface Findings {
+  readonly inferred: boolean;
+  /** Those of the new version. */
+  readonly rules: readonly Rule[];
+  /** It has held the rows against each other, and against those rules whose columns the data has. */
+  readonly check: RowCheck;
 }
 
 /** Sorted rows with the schema of the new version. */
-export interface Incoming extends TableShape {
+export interface Incoming extends TableShape, Findings {
   readonly batches: readonly Batch[] | AsyncIterable<Batch>;
-  readonly inferred: boolean;
 }
 
 export class Intake {
@@ -70,7 +85,7 @@ export class Intake {
   #data: unknown;
   #isOpened = false;
   #source: Input | undefined;
-  #last: { target: Target; rows: NewRows & { inferred: boolean } } | undefined;
+  #last: { target: Target; rows: NewRows & Findings } | undefined;
 
   /**
    * It takes rows and plain columns as they are now. With `room`, it lets go of the data once it has read it,
@@ -97,28 +112,25 @@ export class Intake {
   }
 
   /** Uploads the rows that fill whole segments. `check` may refuse rows that are in memory before any upload. */
-  async store(
-    target: Target,
-    sink: SegmentSink,
-    check?: (rows: NewRows) => void,
-  ): Promise<NewRows & { inferred: boolean }> {
+  async store(target: Target, sink: SegmentSink, check?: (rows: NewRows) => void): Promise<NewRows & Findings> {
     sink.isBorrowing = this.#isBorrowed;
     const last = this.#last;
     if (
       last?.target.mode === target.mode &&
       sameShape(last.target.stored, target.stored) &&
+      isDeepStrictEqual(last.target.stored?.rules, target.stored?.rules) &&
       last.rows.segments.every((segment) => sink.isSafe(segment))
     ) {
       return last.rows;
     }
-    const { batches, inferred, ...shape } = await this.#open(target);
+    const { batches, ...shape } = await this.#open(target);
     if (Array.isArray(batches)) check?.({ ...shape, segments: [], rest: batches });
     const writer = new TableWriter(this.#call, sink, shape, "full");
     await writer.addAll(batches);
     const rest = await this.#restOf(writer);
     const segments = (await writer.finish()) as Segment[];
     if (this.isReadOnce) this.confirmUnchanged();
-    this.#last = { target, rows: { ...shape, inferred, rest, segments } };
+    this.#last = { target, rows: { ...shape, rest, segments } };
     if (this.isReadOnce) [this.#data, this.#source] = [undefined, { ...this.#source!, batches: [] }];
     return this.#last.rows;
   }
@@ -157,13 +169,18 @@ export class Intake {
     return [];
   }
 
-  async #open({ mode, stored }: Target): Promise<Incoming> {
+  async #open({ mode, stored, isKeyed }: Target): Promise<Incoming> {
     const { pace } = this.#call;
     const dynamic = this.#call.config.dynamicSchema;
     const { partial, sort, unordered } = this.#options;
     const source = await this.#openSource(
       stored,
       mode === "extend" && Boolean(stored?.schema.fields.length) && !dynamic,
+      isKeyed
+        ? (this.#options.on ??
+            this.#options.rules?.key ??
+            (stored?.rules && keyOf({ rules: stored.rules, index: null })))
+        : undefined,
     );
     const extended = extendedBy({ mode, stored }, source.schema, this.#options.index);
     const index = chooseIndex(this.#options.index, source.schema, stored, Boolean(extended));
@@ -176,8 +193,13 @@ export class Intake {
     const shape = { schema, index };
     const order = new OrderCheck(shape, pace);
     const sorts = sort && index !== null;
+    const rules = rulesAfter(stored?.rules && { ...stored, rules: stored.rules }, shape, this.#options.rules, mode);
+    const isGiven = ({ columns }: Rule): boolean => !partial || columns.every((name) => source.schema.field(name));
+    const passing = { isSorted: !sorts && !unordered, isInput: true, isLent: this.#room !== undefined };
+    const check = new RowCheck(pace, { ...shape, rules: rules.filter(isGiven) }, passing);
+    const found = { ...shape, inferred: source.inferred, rules, check };
     if (!Array.isArray(source.batches) && !sorts)
-      return { ...shape, inferred: source.inferred, batches: checked(source, schema, order, pace) };
+      return { ...found, batches: check.through(checked(source, schema, order, pace)) };
     const given = Array.isArray(source.batches)
       ? source.batches
       : await collect(source.batches as AsyncIterable<Batch>);
@@ -189,13 +211,16 @@ export class Intake {
         firstRow += rows;
       }
     }
+    if (!sorts && !unordered) for (const batch of batches) await order.check(batch);
+    // Before the rows are sorted, so that a failure can give a row's number.
+    for (const batch of batches) await check.take(batch);
+    check.finish();
     if (sorts && countRows(batches) > 0) batches = await sortBatches(shape, batches, pace);
     this.#call.advance({ totalRows: countRows(batches) });
-    if (!unordered) for (const batch of batches) await order.check(batch);
-    return { ...shape, inferred: source.inferred, batches: batches.filter(({ rows }) => rows > 0) };
+    return { ...found, batches: batches.filter(({ rows }) => rows > 0) };
   }
 
-  async #openSource(stored: TableShape | undefined, binding: boolean): Promise<Input> {
+  async #openSource(stored: TableShape | undefined, binding: boolean, on: readonly string[] = []): Promise<Input> {
     if (this.#source && this.#last && this.isReadOnce) {
       // The stream is spent, but its uploads hold the same rows.
       const { rows } = this.#last;
@@ -208,7 +233,7 @@ export class Intake {
     this.#isOpened = true;
     const hints = stored && { schema: stored.schema, binding, near1970: indexNear1970(stored) };
     const { signal, pace } = this.#call;
-    const { partial, on = [] } = this.#options;
+    const { partial } = this.#options;
     this.#source = await openSource(this.#data, { declared: this.#declared, hints, partial, on, signal, pace });
     return this.#source;
   }

@@ -3,7 +3,7 @@ import { isUint8Array } from "node:util/types";
 import { abortable } from "../../base/async/abortable.ts";
 import { collect } from "../../base/async/fan-out.ts";
 import { FirnError, invalid, messageOf } from "../../base/errors.ts";
-import { option, say } from "../../base/hints.ts";
+import { say } from "../../base/hints.ts";
 import type { Pace } from "../../base/pace.ts";
 import { printable, quote, show, suggest } from "../../base/wording.ts";
 import { type Frame, readIpc } from "../../rows/codec/ipc-reader.ts";
@@ -99,7 +99,7 @@ function requireKeyColumns(on: readonly string[], names: readonly string[]): voi
   if (absent === undefined) return;
   throw new FirnError(
     "E_SCHEMA",
-    say`The data lacks ${quote(absent)}, which ${option("on")} names.${suggest(absent, names)} To replace all the rows in a range of the index, use update.`,
+    say`The data lacks ${quote(absent)}, by which the upsert finds rows.${suggest(absent, names)} To replace all the rows in a range of the index, use update.`,
   );
 }
 

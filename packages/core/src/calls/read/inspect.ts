@@ -4,6 +4,7 @@ import { invalid } from "../../base/errors.ts";
 import { option, say, see } from "../../base/hints.ts";
 import { sum } from "../../base/lists.ts";
 import { integerValue } from "../../rows/columns/read-values.ts";
+import { publicRules } from "../../rows/rules/rules.ts";
 import { positionIn } from "../../rows/table/mapping.ts";
 import { hasPackedColumn, type Segment, segmentCount } from "../../rows/table/nodes.ts";
 import { indexType } from "../../rows/table/row-index.ts";
@@ -49,6 +50,7 @@ export function describe(call: SymbolCall, { asOf }: VersionOptions): Promise<De
       ...versionInfo(version),
       schema: root.schema.toArrow(),
       index: root.index,
+      rules: publicRules(root.rules),
       range: bounded ? { from: integerValue(first, indexType(root)), to: integerValue(last, indexType(root)) } : null,
       segments: sum(root.children, segmentCount),
       bytes: sum(root.children, ({ bytes }) => bytes),

@@ -4,7 +4,7 @@ import { all, mapLimited } from "../../base/async/fan-out.ts";
 import { FirnError } from "../../base/errors.ts";
 import { quote } from "../../base/wording.ts";
 import type { Entry, Move, Version } from "../../versions/version-map/log.ts";
-import { deletesSymbol, holdsTable, liveVersions } from "../../versions/version-map/log.ts";
+import { applyRewrites, deletesSymbol, holdsTable, liveVersions } from "../../versions/version-map/log.ts";
 import type { Base } from "../../versions/version-map/ref.ts";
 import type { Instant } from "../../versions/version-map/timeline.ts";
 import { Timeline } from "../../versions/version-map/timeline.ts";
@@ -148,12 +148,15 @@ export function untold(symbol: string, time: PastTime, reason: string): FirnErro
 
 /** The versions that a delete of the symbol took, if it lies above the fence. A sweep may have freed those of any other. */
 export function recoverable({ ref }: Base, entries: readonly Entry[], deletion: Entry): Version[] {
-  if (deletion.sequence <= ref.fence) return [];
-  const before = liveVersions([
-    ...entries.slice(0, entries.indexOf(deletion)),
-    { ...deletion, issued: null, tombstoneAll: null },
-  ]);
-  return before.filter(({ version }) => version <= deletion.tombstoneAll!);
+  const at = entries.indexOf(deletion);
+  const since = entries.slice(at);
+  if (deletion.sequence <= ref.fence || since.some(({ erasure }) => erasure?.bars)) return [];
+  const before = liveVersions([...entries.slice(0, at), { ...deletion, issued: null, tombstoneAll: null }]);
+  const taken = new Map(
+    before.flatMap((each) => (each.version <= deletion.tombstoneAll! ? [[each.version, each]] : [])),
+  );
+  for (const entry of since) applyRewrites(taken, entry);
+  return [...taken.values()];
 }
 
 /** A branch knows only the symbols that it started with. So it cannot tell what all symbols were, before one of them went. */

@@ -1,10 +1,12 @@
 // The options and results of the calls that read.
+
 import type { Schema, Table } from "apache-arrow";
 import type { Grouping } from "../../rows/compute/aggregation.ts";
 import type { Expression } from "../../rows/compute/expression.ts";
 import type { Filter } from "../../rows/compute/filter.ts";
 import type { Query } from "../../rows/compute/query.ts";
 import type { RowWindow } from "../../rows/compute/row-window.ts";
+import type { Rules } from "../../rows/rules/rules.ts";
 import type { Range } from "../../rows/table/range.ts";
 import type { CallOptions, Json, LongCallOptions } from "../../storage/call.ts";
 
@@ -40,7 +42,7 @@ export interface ReadOptions extends VersionOptions {
   readonly columns?: readonly string[] | undefined;
   /** Adds the rows of chunks that are staged and not yet finalized. */
   readonly includeStaged?: boolean | undefined;
-  /** @internal Only the rows at these positions of the version, before any filter. A task of a cluster reads its part so. */
+  /** @internal Only the rows at these positions of the version, before any filter, if it still has `of` rows. A task of a cluster reads its part so. */
   readonly stored?: Query["stored"];
   /** @internal Lets `read` give text that repeats as a dictionary: see `withCodedTexts`. */
   readonly keepsCodes?: boolean | undefined;
@@ -97,6 +99,8 @@ export interface Description extends VersionInfo {
   readonly symbol: string;
   readonly schema: Schema;
   readonly index: string | null;
+  /** Null if it has none. */
+  readonly rules: Rules | null;
   /** The first and last index value, as `toRows` gives them. Null without an index or without rows. */
   readonly range: { readonly from: Date | bigint | number; readonly to: Date | bigint | number } | null;
   readonly segments: number;
@@ -171,12 +175,19 @@ export interface PanelResult {
 
 export interface ReadManyResult extends PanelResult, Pick<ReadResult, "index" | "release"> {}
 
-export interface RevisionsOptions extends LongCallOptions {
-  /** Changes in other columns do not count. */
+interface ChangeOptions extends LongCallOptions {
+  /** Changes in other columns do not count. The index and the key are there whether they are named or not. */
   readonly columns?: readonly string[] | undefined;
 }
 
-export interface DiffOptions extends RevisionsOptions {
+export interface RevisionsOptions extends ChangeOptions, Pick<ReadOptions, "where"> {
+  /** Also gives each row that a version took away, and a column `change`, which is `"added"` or `"removed"`. */
+  readonly removed?: boolean | undefined;
+}
+
+export interface BlameOptions extends ChangeOptions, Pick<ReadOptions, "asOf" | "range" | "where"> {}
+
+export interface DiffOptions extends ChangeOptions {
   readonly range?: Range | undefined;
 }
 
@@ -187,6 +198,8 @@ export interface Diff {
   /** A changed row is in both. Each table has the schema of its own version. */
   readonly added: Table;
   readonly removed: Table;
+  /** If the later version has a key, its columns, with the index. A removed and an added row that agree in them are one changed row. */
+  readonly key: string[] | null;
   /** The columns that were added, dropped, renamed or given another type. */
   readonly columns: ColumnDifference[];
 }
@@ -235,6 +248,8 @@ export type WatchEvent = {
       readonly through: number | null;
       /** The latest version afterwards. */
       readonly latest: number | null;
+      /** Present for `erase`, which deletes no version, but takes rows out of any of them. */
+      readonly rowsErased?: number;
       readonly author?: string;
       readonly message?: string;
     }
@@ -265,8 +280,10 @@ export interface LogChange {
   readonly symbol: string;
   /** The call that made the change, such as `"append"` or `"deleteSymbol"`. */
   readonly operation: string;
-  /** The version that it made. Null for a delete. */
+  /** The version that it made. Null for a delete, and for `erase`. */
   readonly version: number | null;
+  /** Present for `erase`. */
+  readonly rowsErased?: number;
   /** Present where a load that a merge has brought has other ones than the merge. */
   readonly author?: string;
   readonly message?: string;

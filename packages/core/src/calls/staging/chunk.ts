@@ -1,21 +1,33 @@
 // Append-data: a staged chunk is a head, `append/<symbol>/<id>`, which makes it visible, and parts `<id>.<n>` beside it.
+
 import { mapLimited } from "../../base/async/fan-out.ts";
-import { messageOf } from "../../base/errors.ts";
+import { MissingObject, messageOf } from "../../base/errors.ts";
 import { option, say } from "../../base/hints.ts";
 import { checkLimit } from "../../base/limits.ts";
+import type { Random } from "../../base/runtime.ts";
 import { decoding, RecordKind } from "../../rows/codec/record/record.ts";
-import { binary, flag, nullable, struct, text } from "../../rows/codec/record/shapes.ts";
+import { binary, flag, int, nullable, since, struct, text } from "../../rows/codec/record/shapes.ts";
 import { expect } from "../../rows/columns/buffers.ts";
 import { isSegment, type Segment } from "../../rows/table/nodes.ts";
 import { LAYOUTS, NODE_LIST, packNodes, unpackNodes } from "../../rows/table/page.ts";
 import type { TableShape } from "../../rows/table/row-index.ts";
 import { fileAt, type SegmentFile } from "../../rows/table/segment-file.ts";
+import type { SwappedKey } from "../../storage/keys.ts";
 import { splitSymbolKey, symbolKey, symbolPrefix } from "../../storage/keys.ts";
 import type { ListedObject } from "../../storage/object-store.ts";
+import type { Objects } from "../../storage/objects.ts";
+import { swapKey } from "../../storage/swap.ts";
 import type { SymbolCall } from "../library-call.ts";
 
-/** `inline` holds the only segment of a small chunk, which then has no parts. */
-const FIELDS = { ...NODE_LIST, index: nullable(text), inferred: flag, inline: nullable(binary), ...LAYOUTS };
+/** `inline` holds the only segment of a small chunk, which then has no parts. `generation` counts how often `erase` has replaced the head. */
+const FIELDS = {
+  ...NODE_LIST,
+  index: nullable(text),
+  inferred: flag,
+  inline: nullable(binary),
+  ...LAYOUTS,
+  generation: since(3, int, 0),
+};
 const HEAD = new RecordKind("chunk", struct(FIELDS));
 
 const MARK = new RecordKind("suspect", struct({ id: text }));
@@ -28,6 +40,10 @@ export interface ChunkHead extends TableShape {
 
 export interface Chunk extends ChunkHead {
   readonly id: string;
+  /** Those of its head. */
+  readonly tag: string;
+  readonly generation: number;
+  readonly isInline: boolean;
   fileOf(segment: Segment): SegmentFile;
 }
 
@@ -43,7 +59,8 @@ export interface ListedChunk {
 export function groupChunks(listed: readonly ListedObject[]): ListedChunk[] {
   const chunks = new Map<string, { id: string; hasHead: boolean; isSuspect: boolean; objects: ListedObject[] }>();
   for (const object of listed) {
-    const [, id, part] = /^(\d{15}-[0-9a-f]{16})(\.\d+|\.suspect)?$/.exec(splitSymbolKey(object.key).name) ?? [];
+    const [, id, part] =
+      /^(\d{15}-[0-9a-f]{16})(\.\d+(?:-[0-9a-f]{16})?|\.suspect)?$/.exec(splitSymbolKey(object.key).name) ?? [];
     if (id === undefined) continue;
     const chunk = chunks.get(id) ?? { id, hasHead: false, isSuspect: false, objects: [] };
     chunk.hasHead ||= part === undefined;
@@ -66,15 +83,45 @@ export function writeHead(
   inline: Uint8Array | null,
 ): Promise<void> {
   const key = symbolKey("append", symbol, id);
-  return objects.create(
-    key,
-    HEAD.encode(objects, key, {
-      ...packNodes(head.segments, head.schema),
-      index: head.index,
-      inferred: head.inferred,
-      inline,
-    }),
-  );
+  return objects.create(key, encodeHead(objects, key, head, inline, 0));
+}
+
+/** For `erase`. Gives whether the head was still as it had been read. */
+export async function replaceHead(
+  call: SymbolCall,
+  old: Chunk,
+  segments: readonly Segment[],
+  inline: Uint8Array | null,
+): Promise<boolean> {
+  const key: string = symbolKey("append", call.symbol, old.id);
+  const bytes = encodeHead(call.objects, key, { ...old, segments }, inline, old.generation + 1);
+  return (await swapKey(call, key as SwappedKey, bytes, old.tag)) !== undefined;
+}
+
+/** The name of a part for the head that is to replace this one. */
+export function nextPartName({ id, generation }: Chunk, random: Random): string {
+  return `${id}.${generation + 1}-${random.id()}`;
+}
+
+/** The parts that no head will name again: those of this generation or an earlier one, which this head does not name. */
+export function spentParts({ id, generation, segments }: Chunk, { objects }: ListedChunk): string[] {
+  const named = new Set(segments.map(({ name }) => name));
+  return objects.flatMap(({ key }) => {
+    const { name } = splitSymbolKey(key);
+    const [, number, random] = /^\.(\d+)(-.*)?$/.exec(name.slice(id.length)) ?? [];
+    return number !== undefined && (!random || Number(number) <= generation) && !named.has(name) ? key : [];
+  });
+}
+
+function encodeHead(
+  objects: Objects,
+  key: string,
+  head: ChunkHead,
+  inline: Uint8Array | null,
+  generation: number,
+): Uint8Array {
+  const { segments, schema, index, inferred } = head;
+  return HEAD.encode(objects, key, { ...packNodes(segments, schema), index, inferred, inline, generation });
 }
 
 /** The mark lies beside the chunk, and goes with it. It takes no commit, so it leaves an older library in its format. */
@@ -89,8 +136,13 @@ export async function readChunks(call: SymbolCall, ids: readonly string[]): Prom
   let room = call.tuning.bytesInFlight / 2;
   return mapLimited(ids, 32, async (id) => {
     const key = symbolKey("append", call.symbol, id);
-    const fetchHead = async () => HEAD.decode(call.objects, key, await call.objects.require(key));
+    const fetchHead = async (expected?: string) => {
+      const found = await call.objects.get(key);
+      if (!found || found.tag !== (expected ?? found.tag)) throw new MissingObject(key);
+      return { ...HEAD.decode(call.objects, key, found.bytes), tag: found.tag };
+    };
     const head = await fetchHead();
+    const { tag, generation } = head;
     const { schemas, nodes } = decoding(key, () => {
       const unpacked = unpackNodes(head, call.schemas);
       expect(unpacked.schemas[0] && unpacked.nodes.every(isSegment), "it does not list segments");
@@ -102,12 +154,15 @@ export async function readChunks(call: SymbolCall, ids: readonly string[]): Prom
     const inlineFile: SegmentFile = {
       key,
       read: async ({ offset, length }) =>
-        (kept ?? (await fetchHead()).inline ?? new Uint8Array(0)).subarray(offset, offset + length),
+        (kept ?? (await fetchHead(tag)).inline ?? new Uint8Array(0)).subarray(offset, offset + length),
     };
     const fileOf = (segment: Segment): SegmentFile =>
       isInline ? inlineFile : fileAt(call.files, symbolKey("append", call.symbol, segment.name));
     return {
       id,
+      tag,
+      generation,
+      isInline,
       schema: schemas[0]!,
       index: head.index,
       inferred: head.inferred,

@@ -5,6 +5,8 @@ import { option, say, see } from "../../base/hints.ts";
 import { compare, greatest, sum } from "../../base/lists.ts";
 import { quote, quoteAll } from "../../base/wording.ts";
 import type { Batch } from "../../rows/columns/column.ts";
+import { RowCheck } from "../../rows/rules/row-check.ts";
+import { rulesAfter } from "../../rows/rules/rules.ts";
 import { mergeRuns } from "../../rows/splice/merge-runs.ts";
 import { confirmWidening } from "../../rows/splice/reconcile.ts";
 import { checkFollows } from "../../rows/splice/splice.ts";
@@ -33,6 +35,8 @@ export async function finalize(call: SymbolCall, start: StartingPoint, options: 
 
   const chunks = await readChunks(call, ids);
   const shape = shapeOf(call, chunks, { mode: replaces ? "replace" : "extend", stored });
+  const rules = rulesAfter(stored, shape, undefined, "replace");
+  const check = new RowCheck(call.pace, { ...shape, rules }, { isSorted: true });
   const stretches = await stretchesOf(call, shape, chunks);
   const kept = replaces ? [] : (stored?.children ?? []);
   const ordered = byIndex(stretches);
@@ -46,10 +50,12 @@ export async function finalize(call: SymbolCall, start: StartingPoint, options: 
   call.advance({ totalRows: rowsAdded });
   const writer = new TableWriter(call, sink, shape, "full");
   await writer.keep(kept);
-  await writer.addAll(
-    disorder ? await sorted(call, start, shape, stretches) : rowsOf(call, shape, ordered, call.tuning.bytesInFlight),
-  );
-  return { ...shape, children: await writer.finish(), rowsAdded, consumed: ids, spentChunks };
+  const rows = disorder
+    ? await sorted(call, start, shape, stretches)
+    : rowsOf(call, shape, ordered, call.tuning.bytesInFlight);
+  await writer.addAll(check.through(rows));
+  await check.confirmNewTo(call, kept);
+  return { ...shape, rules, upheld: rules, children: await writer.finish(), rowsAdded, consumed: ids, spentChunks };
 }
 
 async function chooseChunks(

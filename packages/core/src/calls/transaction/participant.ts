@@ -174,10 +174,14 @@ export class Participant implements Part {
   }
 
   /** Compactions, sweeps and the intents of other transactions move the ref, and change nothing that a read gives. */
-  #checkUnchanged({ timeMs, nextVersion, latest }: Ref): void {
+  #checkUnchanged({ timeMs, nextVersion, latest, erasures }: Ref): void {
     const read = this.#read?.ref;
     const isAsRead =
-      !read || (read.timeMs === timeMs && read.nextVersion === nextVersion && read.latest?.version === latest?.version);
+      !read ||
+      (read.timeMs === timeMs &&
+        read.erasures === erasures &&
+        read.nextVersion === nextVersion &&
+        read.latest?.version === latest?.version);
     if (!isAsRead || this.listedAsLive === (latest === null)) throw changedError(this.#run, this.symbol);
   }
 

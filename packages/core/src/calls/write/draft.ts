@@ -1,19 +1,24 @@
 // What some changes make of one symbol: the one place for the rules of a commit, whether it is of one symbol or part of
 // a transaction. Each step gives a new draft, and publishes nothing.
 
+import { all } from "../../base/async/fan-out.ts";
+import { FirnError, unlessDamaged } from "../../base/errors.ts";
+import { say } from "../../base/hints.ts";
+import { CHANGE_THEM, ruledLike, sameRules } from "../../rows/rules/rules.ts";
 import type { Root } from "../../rows/table/nodes.ts";
 import { countRows, writeTree } from "../../rows/table/tree.ts";
 import type { Tools } from "../../versions/commit/change.ts";
-import type { NewHistory, Plan, Proposed } from "../../versions/version-map/intent.ts";
+import type { Hold, NewHistory, Plan, Proposed } from "../../versions/version-map/intent.ts";
 import { noChange, type Proposal, type Source } from "../../versions/version-map/intent.ts";
-import type { Move, Version } from "../../versions/version-map/log.ts";
+import type { Erasure, Move, Version } from "../../versions/version-map/log.ts";
+import { rewritten } from "../../versions/version-map/log.ts";
 import { applying, entriesOf, viewAfter } from "../../versions/version-map/next-ref.ts";
 import type { Ledger, Once, Spent } from "../../versions/version-map/once.ts";
 import { goingBack, overlaid, recording } from "../../versions/version-map/once.ts";
 import type { Base } from "../../versions/version-map/ref.ts";
 import type { Labels } from "../../versions/version-map/version-map.ts";
 import type { SymbolCall } from "../library-call.ts";
-import { noSuchSymbol } from "../read/find-version.ts";
+import { noSuchSymbol, rootOf } from "../read/find-version.ts";
 import type { ListedChunk } from "../staging/chunk.ts";
 import { chunksToDelete } from "../staging/stage.ts";
 import type { Editor } from "./editor.ts";
@@ -155,6 +160,13 @@ export class Draft {
     return this.#with({ history, root, revivedFrom, movedFrom, tombstones, kept: latest });
   }
 
+  /** `root` is the root page that it gives the latest version, if that is among those which it rewrites. */
+  withErasure(erasure: Erasure, holds: readonly Hold[] | null, root?: Uint8Array): Draft {
+    const { kept } = this.changes;
+    const rewrite = erasure.rewrites.find(({ version }) => version === kept?.version);
+    return this.#with({ erasure, holds, ...(rewrite && { kept: rewritten(kept!, rewrite), root }) });
+  }
+
   withSources(sources: readonly Source[]): Draft {
     return this.#with({ sources });
   }
@@ -271,7 +283,22 @@ export class Draft {
     });
     const left = versions.includes(nextVersion) ? next.#withoutOwn() : next;
     if (left.#latest === this.#latest) return left;
+    if (left.#latest !== null) await this.#confirmSameRules(left.changes.kept!);
     return (left.#latest === null ? await left.#withPrunedNamed() : left).backAt(left.#latest ?? -1);
+  }
+
+  /** Deleting the latest version must be no way around `setRules`. One that is damaged has no rules left to keep. */
+  async #confirmSameRules(exposed: Version): Promise<void> {
+    const { version, kept } = this.changes;
+    const [latest, root] = await all([
+      version?.root ?? unlessDamaged(rootOf(this.#call, this.base, kept!)),
+      unlessDamaged(rootOf(this.#call, this.base, exposed)),
+    ]);
+    if (!latest || !root || sameRules(ruledLike(root, latest), root)) return;
+    throw new FirnError(
+      "E_RULE",
+      say`Version ${exposed.version} would become the latest, and has other rules. Restore it instead, which keeps these. ${CHANGE_THEM}`,
+    );
   }
 
   /** Where no version is left, `tombstoneAll` stands for a delete of the symbol, which an undelete takes back. */

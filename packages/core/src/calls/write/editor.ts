@@ -1,4 +1,6 @@
-import { DamagedObject } from "../../base/errors.ts";
+import { unlessDamaged } from "../../base/errors.ts";
+import { confirmRules } from "../../rows/rules/confirm.ts";
+import { rulesKeptBy } from "../../rows/rules/rules.ts";
 import { allowNullsOf } from "../../rows/splice/reconcile.ts";
 import { SegmentSink } from "../../rows/splice/segment-sink.ts";
 import { checkDeclared } from "../../rows/table/declared-shape.ts";
@@ -28,12 +30,9 @@ export class Editor {
 
   /** The table that the edit builds on. */
   async tableOf(base: Base, version: Version | null): Promise<Root | undefined> {
-    try {
-      return version ? await rootOf(this.#call, base, version) : undefined;
-    } catch (error) {
-      if (error instanceof DamagedObject && toleratesDamagedBase(this.edit)) return undefined;
-      throw error;
-    }
+    if (!version) return undefined;
+    const reading = rootOf(this.#call, base, version);
+    return toleratesDamagedBase(this.edit) ? unlessDamaged(reading) : reading;
   }
 
   /** It uploads new segments, and no page. `undefined` means that nothing would change. */
@@ -49,6 +48,27 @@ export class Editor {
     if (this.#sink.isBorrowing && index !== null) checkOrder(children);
     const metadata = this.#metadata ?? table.defaultMetadata ?? "null";
     const lineage = table.lineage ?? lineageAfter(start.stored, table.schema);
-    return { ...table, root: { schema: allowNullsOf(table.schema, children), index, children, metadata, lineage } };
+    const rules = table.rules ?? start.stored?.rules ?? [];
+    const root = { schema: allowNullsOf(table.schema, children), index, children, metadata, lineage, rules };
+    await this.#confirmRules(root, table, start.stored);
+    return { ...table, root };
+  }
+
+  /** INVARIANT: every edit passes here, so no version breaks its own rules. */
+  async #confirmRules(root: Root, { upheld = [], vouchers }: NewTable, stored: Root | undefined): Promise<void> {
+    if (root.rules.length === 0) return;
+    const call = this.#call;
+    const earlier = vouchers ?? (stored ? [stored] : []);
+    const keepsRows = this.edit.kind !== "write" && this.edit.options.mode !== "write" && earlier[0]?.children.length;
+    const sure = new Set(keepsRows ? rulesKeptBy(earlier[0]!, root) : root.rules);
+    const isUpheld = new Set(upheld);
+    const rules = root.rules.filter((rule) => !sure.has(rule) || !isUpheld.has(rule));
+    if (rules.length === 0) return;
+    await this.#sink!.durable();
+    await confirmRules(
+      call,
+      { ...root, rules },
+      earlier.map((each) => ({ call, root: each })),
+    );
   }
 }

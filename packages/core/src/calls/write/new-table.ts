@@ -1,20 +1,20 @@
 // What each call that makes a version does to the table. It uploads new segments, and publishes nothing.
+
 import type { Schema } from "apache-arrow";
 import { FirnError, hasCode, invalid } from "../../base/errors.ts";
 import { option, say } from "../../base/hints.ts";
 import { TableSchema } from "../../rows/codec/table-schema.ts";
 import type { FilterNode } from "../../rows/compute/syntax.ts";
-import { type Alteration, altered } from "../../rows/splice/alter.ts";
+import type { Ruled, Rules } from "../../rows/rules/rules.ts";
+import { renamedRules, requireFit, takeRules } from "../../rows/rules/rules.ts";
+import { type Alteration, altered, widened } from "../../rows/splice/alter.ts";
 import { deleteWhere } from "../../rows/splice/delete-where.ts";
-import { KeyedUpsert } from "../../rows/splice/keyed-upsert.ts";
 import { confirmWidening } from "../../rows/splice/reconcile.ts";
-import { matchingOf } from "../../rows/splice/row-keys.ts";
 import { appendRows, checkFollows, extentOfRows, type NewRows, replaceRange } from "../../rows/splice/splice.ts";
 import { readSegments, TableWriter } from "../../rows/splice/table-writer.ts";
-import { Upsert } from "../../rows/splice/upsert.ts";
 import type { Node, Root } from "../../rows/table/nodes.ts";
 import { covers, isBounded, type KeyRange, type Range, resolveRange } from "../../rows/table/range.ts";
-import { showKey, type TableShape } from "../../rows/table/row-index.ts";
+import { showKey } from "../../rows/table/row-index.ts";
 import { allSegments, countRows } from "../../rows/table/tree.ts";
 import type { Gathered } from "../feed/writer/gathered.ts";
 import type { Intake } from "../input/intake.ts";
@@ -23,8 +23,9 @@ import { noSuchSymbol } from "../read/find-version.ts";
 import type { Moment } from "../read/types.ts";
 import { finalize } from "../staging/finalize.ts";
 import { restore } from "./restore.ts";
-import { type NewTable, offerForReuse, type StartingPoint } from "./starting-point.ts";
+import { keepsMetadata, type NewTable, offerForReuse, type StartingPoint } from "./starting-point.ts";
 import type { FinalizeOptions, UpdateOptions, UpsertOptions } from "./types.ts";
+import { upsert } from "./upsert.ts";
 
 /** Each kind of edit has only some of these. */
 export interface EditOptions extends UpdateOptions, UpsertOptions, FinalizeOptions {
@@ -41,6 +42,7 @@ export type TableEdit = { readonly options: EditOptions } & (
   | { readonly kind: "write" | "append" | "update" | "upsert"; readonly intake: Intake }
   | { readonly kind: "append"; readonly gathered: Gathered }
   | { readonly kind: "alter"; readonly alteration: Alteration }
+  | { readonly kind: "setRules"; readonly rules: Rules | null }
   | { readonly kind: "deleteWhere"; readonly where: FilterNode }
   | { readonly kind: "deleteRange"; readonly range: Range }
   | { readonly kind: "restore"; readonly asOf: Moment | number }
@@ -54,7 +56,12 @@ export async function newTable(call: SymbolCall, start: StartingPoint, edit: Tab
   if ("intake" in edit) edit.intake.confirmUnchanged();
   const { stored } = start;
   const isSame = stored && table && countRows(table.children) === countRows(stored.children);
-  return edit.options.skipsEmpty && isSame && keepsMetadata(start, stored) ? undefined : table;
+  return edit.options.skipsEmpty &&
+    isSame &&
+    keepsMetadata(start, stored) &&
+    table.rules?.length === stored.rules.length
+    ? undefined
+    : table;
 }
 
 async function edited(call: SymbolCall, start: StartingPoint, edit: TableEdit): Promise<NewTable | undefined> {
@@ -69,13 +76,15 @@ async function edited(call: SymbolCall, start: StartingPoint, edit: TableEdit): 
     case "upsert":
       return upsert(call, start, edit.intake, edit.options);
     case "alter":
-      return alter(start, edit.alteration);
+      return alter(call, start, edit.alteration);
+    case "setRules":
+      return setRules(start, edit.rules);
     case "deleteWhere":
       return deleteMatches(call, start, edit.where);
     case "deleteRange":
       return deleteRange(call, start, edit.range);
     case "writeMetadata":
-      return { ...existing(start), rowsAdded: 0 };
+      return withoutNewRows(existing(start));
     case "restore":
       return restore(call, start, edit.asOf);
     case "finalize":
@@ -100,6 +109,7 @@ async function append(call: SymbolCall, { stored, sink }: StartingPoint, intake:
     checkFollows(all, nodes, extentOfRows(all)?.first),
   );
   if (stored) await confirmWidening(call, stored, rows.schema);
+  await rows.check.confirmNewTo(call, nodes);
   return tableOf(rows, await appendRows(call, sink, nodes, rows));
 }
 
@@ -113,6 +123,7 @@ async function appendInAnyOrder(call: SymbolCall, start: StartingPoint, intake: 
   }
   uploads.markWaste();
   const shape = { schema: stored.schema, index: null };
+  requireFit(stored, shape);
   const writer = new TableWriter(call, sink, shape, "even");
   await writer.addAll(readSegments(call, await allSegments(call, stored.children), shape));
   const children = await writer.finish();
@@ -133,41 +144,29 @@ async function update(
   return tableOf(rows, await replaceRange(call, sink, stored?.children ?? [], range, rows));
 }
 
-async function upsert(
-  call: SymbolCall,
-  start: StartingPoint,
-  intake: Intake,
-  { on = [], partial, create }: UpsertOptions,
-): Promise<NewTable | undefined> {
-  const { stored, sink } = start;
-  if (!stored && !create) throw noSuchSymbol();
-  if (stored?.children.length) requireKey(stored, on);
-  const { schema, index, batches } = await intake.read({ mode: "extend", stored }, sink);
-  // A stream is uploaded only to be read back.
-  if (intake.isReadOnce) start.uploads.markWaste();
-  const shape = { schema, index };
-  requireKey(shape, on);
-  if (stored) await confirmWidening(call, stored, schema);
-  const matching = matchingOf(shape, on, partial ? intake.given : undefined);
-  const nodes = stored?.children ?? [];
-  const merged = await (index === null
-    ? (await KeyedUpsert.of(call, schema, matching, batches)).run(sink, nodes)
-    : new Upsert(call, sink, shape, matching, nodes).run(batches));
-  if (merged) return { ...shape, ...merged };
-  const isSame = stored && keepsMetadata(start, stored) && schema.equals(stored.schema);
-  return isSame ? undefined : { ...shape, children: nodes, rowsAdded: 0 };
+async function alter(call: SymbolCall, start: StartingPoint, alteration: Alteration): Promise<NewTable> {
+  const stored = existing(start);
+  const dropped = new Set(alteration.drop);
+  requireFit(stored, {
+    ...stored,
+    schema: stored.schema.withFields(stored.schema.fields.filter(({ name }) => !dropped.has(name))),
+  });
+  const renamed = { ...altered(stored, alteration), rules: renamedRules(stored, alteration.rename) };
+  const schema = widened(renamed, alteration);
+  await confirmWidening(call, renamed, schema);
+  return { ...withoutNewRows(renamed), schema, vouchers: [renamed], defaultMetadata: stored.metadata };
 }
 
-function alter(start: StartingPoint, alteration: Alteration): NewTable {
+function setRules(start: StartingPoint, given: Rules | null): NewTable {
   const stored = existing(start);
-  return { ...altered(stored, alteration), rowsAdded: 0, defaultMetadata: stored.metadata };
+  return { ...stored, rules: takeRules(given, stored), rowsAdded: 0, defaultMetadata: stored.metadata };
 }
 
 async function deleteMatches(call: SymbolCall, start: StartingPoint, where: FilterNode): Promise<NewTable | undefined> {
   const stored = existing(start);
   const children = await deleteWhere(call, start.sink, stored, where);
   if (!children && keepsMetadata(start, stored)) return undefined;
-  return { ...stored, children: children ?? stored.children, rowsAdded: 0, defaultMetadata: stored.metadata };
+  return { ...withoutNewRows(stored), children: children ?? stored.children, defaultMetadata: stored.metadata };
 }
 
 async function deleteRange(call: SymbolCall, start: StartingPoint, range: Range): Promise<NewTable> {
@@ -187,24 +186,18 @@ function checkIfShape(expected: EditOptions["ifShape"], stored: Root | undefined
     throw new FirnError("E_SCHEMA", "Its columns have changed.");
 }
 
-function tableOf({ schema, index, segments, rest }: NewRows, children: readonly Node[]): NewTable {
-  return { schema, index, children, rowsAdded: countRows(segments) + countRows(rest) };
+function tableOf({ schema, index, rules, segments, rest }: NewRows & Ruled, children: readonly Node[]): NewTable {
+  return { schema, index, rules, upheld: rules, children, rowsAdded: countRows(segments) + countRows(rest) };
+}
+
+/** For a change that brings no row, and so can break no rule. */
+function withoutNewRows(root: Root): NewTable {
+  return { ...root, upheld: root.rules, rowsAdded: 0 };
 }
 
 function existing({ stored }: StartingPoint): Root {
   if (!stored) throw noSuchSymbol();
   return stored;
-}
-
-function keepsMetadata({ metadata }: StartingPoint, stored: Root): boolean {
-  return (metadata ?? stored.metadata) === stored.metadata;
-}
-
-function requireKey({ index }: TableShape, on: readonly string[]): void {
-  if (index === null && on.length === 0)
-    throw invalid(
-      say`It has no index, by which upsert could find rows. Name its key in ${option("on")}, or write it with ${option("index")}.`,
-    );
 }
 
 function replacedRange(rows: NewRows, asked: Range | undefined): KeyRange {

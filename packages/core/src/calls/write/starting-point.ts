@@ -1,7 +1,7 @@
 // What a change to a table starts from, and what it gives.
 
 import type { SegmentSink } from "../../rows/splice/segment-sink.ts";
-import type { Lineage, Node, Root } from "../../rows/table/nodes.ts";
+import type { Lineage, Node, Root, Rule } from "../../rows/table/nodes.ts";
 import type { TableShape } from "../../rows/table/row-index.ts";
 import { allSegments } from "../../rows/table/tree.ts";
 import type { Tools } from "../../versions/commit/change.ts";
@@ -26,6 +26,15 @@ export interface StartingPoint extends Tools {
 export interface NewTable extends TableShape {
   readonly children: readonly Node[];
   readonly rowsAdded: number;
+  /** By default, the stored table's. */
+  readonly rules?: readonly Rule[];
+  /**
+   * Set if the edit has seen to it that the table keeps these of its rules, as long as the stored rows do. Every other rule
+   * is checked afterwards, on the segments for which the stored table does not vouch.
+   */
+  readonly upheld?: readonly Rule[];
+  /** The stored table with the names that its columns now have, and any other table whose segments it shares. */
+  readonly vouchers?: readonly Root[];
   /** By default, each column is the stored table's of the same name. */
   readonly lineage?: Lineage | undefined;
   /** The number of the version that it brings back. */
@@ -43,4 +52,8 @@ export interface NewTable extends TableShape {
 /** In a library that deduplicates, lets a table that replaces the stored one share its segments. */
 export async function offerForReuse(call: SymbolCall, { stored, sink }: StartingPoint): Promise<void> {
   if (call.config.dedup) sink.reuse(await allSegments(call, stored?.children ?? []));
+}
+
+export function keepsMetadata({ metadata }: StartingPoint, stored: Root): boolean {
+  return (metadata ?? stored.metadata) === stored.metadata;
 }

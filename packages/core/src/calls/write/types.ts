@@ -1,5 +1,7 @@
 // The options and results of the calls that change a symbol.
+
 import type { DataType, RecordBatch, Schema, Table } from "apache-arrow";
+import type { Rules } from "../../rows/rules/rules.ts";
 import type { Range } from "../../rows/table/range.ts";
 import type { CallOptions, LongCallOptions, Metadata } from "../../storage/call.ts";
 import type { Time } from "../read/types.ts";
@@ -50,7 +52,10 @@ export interface InputOptions extends LongCallOptions {
   readonly sort?: boolean | undefined;
 }
 
-export interface DataOptions extends CommitOptions, InputOptions {}
+export interface DataOptions extends CommitOptions, InputOptions {
+  /** By default the symbol's. Those given to `write` replace them, and any other call adds to them. */
+  readonly rules?: Rules | null | undefined;
+}
 
 export interface UpdateOptions extends DataOptions {
   /** The rows to replace: by default, from the data's first index value to its last. */
@@ -60,21 +65,25 @@ export interface UpdateOptions extends DataOptions {
 }
 
 export interface UpsertOptions extends DataOptions {
-  /** The columns that identify a row, together with the index if there is one. */
+  /** The columns that identify a row, together with the index if there is one. By default those of the table's key. */
   readonly on?: readonly string[] | undefined;
+  /** Also deletes the stored rows that the data lacks, so that the table becomes the data. */
+  readonly deleteMissing?: boolean | undefined;
   /** Lets the data lack columns. A stored row keeps its values in those, and a new row has nulls. */
   readonly partial?: boolean | undefined;
   /** Makes a missing symbol. */
   readonly create?: boolean | undefined;
 }
 
-/** `rename` and `drop` name the columns as they are before the call. */
+/** `rename`, `drop` and `widen` name the columns as they are before the call. */
 export interface ColumnChanges {
   /** New columns at the end, which are null in all stored rows. */
   readonly add?: Readonly<Record<string, DataType>> | undefined;
   /** The new name for each old one. */
   readonly rename?: Readonly<Record<string, string>> | undefined;
   readonly drop?: readonly string[] | undefined;
+  /** For each column, a type that holds all the values of its own. */
+  readonly widen?: Readonly<Record<string, DataType>> | undefined;
 }
 
 export interface WriterOptions extends CallOptions, Pick<InputOptions, "index" | "schema"> {

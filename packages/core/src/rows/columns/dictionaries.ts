@@ -48,7 +48,7 @@ function share(chunks: Column[]): Column[] {
   }
 }
 
-function sameBytes(a: Column, b: Column): boolean {
+export function sameBytes(a: Column, b: Column): boolean {
   const same = (x: ArrayBufferView | undefined, y: ArrayBufferView | undefined): boolean =>
     x && y ? Buffer.compare(bytesOf(x), bytesOf(y)) === 0 : x === y;
   if (a === b) return true;

@@ -90,7 +90,7 @@ export class Aggregation {
   readonly bars: Bars | undefined;
   readonly by: readonly { readonly name: string; readonly type: DataType }[];
   readonly values: GroupingSpec["values"];
-  readonly keepsEmpty: boolean;
+  readonly empty: NonNullable<BarOptions["empty"]>;
   /** Those that it reads, besides the index. */
   readonly columns: readonly string[];
   readonly #grouping: GroupingSpec;
@@ -110,7 +110,7 @@ export class Aggregation {
     this.#grouping = grouping;
     this.bars =
       every === undefined ? undefined : barsOf(every, index === null ? undefined : indexType(shape), grouping);
-    this.keepsEmpty = grouping.empty === "keep";
+    this.empty = grouping.empty ?? "skip";
     this.by = by.map((name) => {
       const type = this.#typeOf(name);
       if (!hasOrder(type)) throw wrongType({ label: quote(name), type }, "cannot be grouped by");

@@ -1,14 +1,16 @@
-// The text form of a filter: comparisons of a column with a value, joined by and, or, not and parentheses.
+// The text form of a filter: comparisons of a column with a value or with another column, joined by and, or, not and parentheses.
+
 import { DataType } from "apache-arrow";
 import { invalid } from "../../base/errors.ts";
 import { option, say } from "../../base/hints.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { isInstant } from "../../base/time/iso.ts";
 import { quote } from "../../base/wording.ts";
-import { isText } from "../columns/types.ts";
+import type { TableSchema } from "../codec/table-schema.ts";
+import { isText, valueType } from "../columns/types.ts";
 import { type Comparison, type FilterNode, type Literal, patternOf, type Word } from "./syntax.ts";
 
-const TOKEN = /\s*(?:("(?:[^"]|"")*"|'(?:[^']|'')*'|`[^`]*`)|(<=|>=|<>|!=|==|[=<>~(),])|([^\s=<>!~(),"'`]+))/gy;
+const TOKEN = /\s*(?:("(?:[^"]|"")*"|'(?:[^']|'')*'|`(?:[^`]|``)*`)|(<=|>=|<>|!=|==|[=<>~(),])|([^\s=<>!~(),"'`]+))/gy;
 const COMPARISONS: Record<string, Comparison | "ne"> = {
   "=": "eq",
   "==": "eq",
@@ -21,9 +23,23 @@ const COMPARISONS: Record<string, Comparison | "ne"> = {
 };
 const KEYWORD = /^(and|or|not|in|is|between)$/i;
 
-interface Token {
-  readonly kind: "quoted" | "mark" | "word";
+/** A part of a filter's text, without its quotes. */
+export interface Spelled {
   readonly text: string;
+  /** The character that it was quoted with, if any. */
+  readonly quotes: string | undefined;
+  readonly start: number;
+  readonly end: number;
+}
+
+interface Token extends Spelled {
+  readonly kind: "quoted" | "mark" | "word";
+}
+
+/** Where a condition names its column, and what it compares that with. */
+export interface Mention {
+  readonly column: Spelled;
+  readonly operands: Spelled[];
 }
 
 const not = (part: FilterNode): FilterNode => ({ kind: "not", parts: [part] });
@@ -37,14 +53,16 @@ function tokensOf(text: string): Token[] {
   const matches = [...text.matchAll(TOKEN)];
   const rest = text.slice(matches.map(([whole]) => whole).join("").length).trim();
   if (rest) refuse(`cannot read ${quote(rest)}`);
-  return matches.map(([, quoted, mark, word]): Token => {
-    if (!quoted) return { kind: mark ? "mark" : "word", text: (mark ?? word)! };
-    return { kind: "quoted", text: quoted.slice(1, -1).replaceAll(quoted[0]!.repeat(2), quoted[0]!) };
+  return matches.map(({ 0: whole, 1: quoted, 2: mark, 3: word, index }): Token => {
+    const place = { start: index + whole.length - (quoted ?? mark ?? word)!.length, end: index + whole.length };
+    if (!quoted) return { ...place, kind: mark ? "mark" : "word", text: (mark ?? word)!, quotes: undefined };
+    const quotes = quoted[0]!;
+    return { ...place, kind: "quoted", text: quoted.slice(1, -1).replaceAll(quotes.repeat(2), quotes), quotes };
   });
 }
 
-/** It needs no schema: each value stays a word until the filter meets a table. */
-export function parseFilter(text: string): FilterNode {
+/** It needs no schema: each value stays a word until the filter meets a table. It adds each condition to `mentions`. */
+export function parseFilter(text: string, mentions: Mention[] = []): FilterNode {
   const tokens = tokensOf(text);
   let at = 0;
   const expected = (what: string): never =>
@@ -53,18 +71,27 @@ export function parseFilter(text: string): FilterNode {
     tokens[at]?.kind !== "quoted" && tokens[at]?.text.toLowerCase() === word && ++at > 0;
   const needs = (word: string): true => takes(word) || expected(quote(word));
   /** Words in a row need no quotes. */
-  function phrase(what: string): string {
-    if (tokens[at]?.kind === "quoted") return tokens[at++]!.text;
-    const words: string[] = [];
-    while (tokens[at]?.kind === "word" && !KEYWORD.test(tokens[at]!.text)) words.push(tokens[at++]!.text);
-    return words.join(" ") || expected(what);
+  function phrase(what: string): Spelled {
+    if (tokens[at]?.kind === "quoted") return tokens[at++]!;
+    const words: Token[] = [];
+    while (tokens[at]?.kind === "word" && !KEYWORD.test(tokens[at]!.text)) words.push(tokens[at++]!);
+    if (words.length === 0) return expected(what);
+    return { ...words[0]!, text: words.map((word) => word.text).join(" "), end: words.at(-1)!.end };
   }
-  const value = (): Word => (takes("null") ? refuse('compare with null by "is null"') : { word: phrase("a value") });
+  const operand = (): Spelled => (takes("null") ? refuse('compare with null by "is null"') : phrase("a value"));
+  const value = (): Word => ({ word: operand().text });
 
   function condition(): FilterNode {
-    const subject = { kind: "column", name: phrase("a column") } as const;
-    const compared = (kind: Comparison): FilterNode => ({ kind, subject, value: value() });
-    if (takes("~")) return { kind: "matches", subject, pattern: patternOf(phrase("a pattern")) };
+    const mention: Mention = { column: phrase("a column"), operands: [] };
+    mentions.push(mention);
+    const subject = { kind: "column", name: mention.column.text } as const;
+    function compared(kind: Comparison): FilterNode {
+      const other = operand();
+      mention.operands.push(other);
+      if (other.quotes !== "`") return { kind, subject, value: { word: other.text } };
+      return { kind: "pair", subject, is: kind, other: { kind: "column", name: other.text } };
+    }
+    if (takes("~")) return { kind: "matches", subject, pattern: patternOf(phrase("a pattern").text) };
     const isNullTest = takes("is");
     const isNegated = takes("not");
     const signed = (node: FilterNode): FilterNode => (isNegated ? not(node) : node);
@@ -97,6 +124,15 @@ export function parseFilter(text: string): FilterNode {
 
   const filter = joined("or", 0);
   return at === tokens.length ? filter : expected('"and" or "or"');
+}
+
+/** Whether a word that is compared with a column of this type is another column. It is only if it can be no value. */
+export function namesColumn(word: string, type: DataType, schema: TableSchema): boolean {
+  return (
+    !isText(valueType(type)) &&
+    !/^([+-]?\.?\d+(?!\p{L}{2})|(true|false)$)/iu.test(word) &&
+    schema.field(word) !== undefined
+  );
 }
 
 /** A word takes the type of its column, so `zip = 01234` compares text. One that does not suit it stays text, to be refused by name. */

@@ -1,4 +1,5 @@
 // A filter, bound to a schema: what it says of each row, and what a segment's statistics say of it.
+
 import { DataType } from "apache-arrow";
 import { sum } from "../../base/lists.ts";
 import { fresh } from "../../base/memory.ts";
@@ -12,8 +13,10 @@ import { isText, valueType } from "../columns/types.ts";
 import { positionIn } from "../table/mapping.ts";
 import type { Segment } from "../table/nodes.ts";
 import { hasExactNullCount, hasSameOrderKeys } from "../table/statistics.ts";
+import { namesColumn } from "./filter-text.ts";
 import { pairOrder } from "./pair-tests.ts";
 import type { Comparison, FilterNode } from "./syntax.ts";
+import { isWord } from "./syntax.ts";
 import { type Inputs, type Term, wrongType } from "./term.ts";
 import type { Terms } from "./terms.ts";
 import { FALSE, markWhere, pickTrue, TRUE, UNKNOWN } from "./truths.ts";
@@ -47,7 +50,7 @@ export class Predicate {
   /** Throws `E_SCHEMA` for an unknown column or a value of the wrong type. */
   constructor(filter: FilterNode, terms: Terms) {
     const sources = new Set<string>();
-    this.#condition = conditionOf(filter, (node) => {
+    this.#condition = conditionOf(withPairs(filter, terms), (node) => {
       const term = terms.bind(node);
       for (const name of term.sources) sources.add(name);
       return term;
@@ -71,6 +74,15 @@ export class Predicate {
   pick(inputs: Inputs, firstRow: number, picks: Int32Array): number {
     return pickTrue(this.#condition.truths(inputs), firstRow, picks);
   }
+}
+
+/** In a filter's text, as in `high >= low`, only the table can tell a column from a value. */
+function withPairs(node: FilterNode, terms: Terms): FilterNode {
+  if ("parts" in node) return { ...node, parts: node.parts.map((part) => withPairs(part, terms)) } as FilterNode;
+  if (!("value" in node) || !isWord(node.value)) return node;
+  const { kind, subject, value } = node;
+  if (!namesColumn(value.word, terms.bind(subject).type, terms.schema)) return node;
+  return { kind: "pair", subject, is: kind, other: { kind: "column", name: value.word } };
 }
 
 function conditionOf(node: FilterNode, termOf: Terms["bind"]): Condition {

@@ -15,7 +15,7 @@ const FIRST_AHEAD_BYTES = 2 ** 16;
 export interface Query {
   readonly range?: Range | undefined;
   /** Positions among all the version's rows. Like the range, they apply before the filter. */
-  readonly stored?: RowWindow | undefined;
+  readonly stored?: (RowWindow & { readonly of?: number | undefined }) | undefined;
   readonly compute?: readonly Computed[] | undefined;
   readonly where?: FilterNode | undefined;
   /** With `columns`, false leaves out the index unless it is named. */

@@ -1,19 +1,23 @@
 // Merges partial aggregates. It keeps each group once, with what its aggregates need.
-import { Field, Int64 } from "apache-arrow";
+
+import { DataType, Field, Int64 } from "apache-arrow";
 import { firstWhere } from "../../base/lists.ts";
 import { Arena, fresh } from "../../base/memory.ts";
 import { COST, type Pace } from "../../base/pace.ts";
 import type { Frame } from "../codec/ipc-reader.ts";
 import { TableSchema } from "../codec/table-schema.ts";
 import { inColumn } from "../columns/build.ts";
-import { type Batch, type Column, sliceColumn } from "../columns/column.ts";
+import { type Batch, type Column, makeColumn, sliceColumn } from "../columns/column.ts";
+import { gather } from "../columns/gather.ts";
 import { lookUp, stripesOf, takeAt } from "../columns/rows.ts";
+import { Selection } from "../columns/selection.ts";
+import { widthOf } from "../columns/types.ts";
 import type { Aggregation, PartialAggregate, Unreduced } from "./aggregation.ts";
 import type { Bars } from "./bars/bars.ts";
 import { emptyBars } from "./bars/empty-bars.ts";
 import { labelsOf } from "./bars/labels.ts";
 import { type CodedPart, GroupKeys, orderOfGroups } from "./group-keys.ts";
-import type { Reducer } from "./reducers.ts";
+import type { Reducer, ValueSpec } from "./reducers.ts";
 
 /** The result comes in batches of this many groups, each of which is built in one step. */
 const BATCH_ROWS = 32_768;
@@ -53,8 +57,9 @@ export class Totals {
 
   /** Sorted by bar, and then by each column of `by`, with nulls last. */
   async finish(pace: Pace): Promise<Frame> {
-    const { index, bars, by, values, keepsEmpty } = this.#aggregation;
-    if (bars && keepsEmpty) await this.#addEmptyBars(pace);
+    const { index, bars, by, values, empty } = this.#aggregation;
+    const full = this.#keys.size;
+    const previous = bars && empty !== "skip" ? await this.#addEmptyBars(pace) : [];
     await this.#reserve(pace);
     for (const reducer of this.#reducers) await reducer.afterMerges?.(this.#keys.size, pace);
     const { parts } = await this.#keys.parts(pace);
@@ -66,7 +71,10 @@ export class Totals {
     const makers = [
       ...(bars ? [{ name: index!, make: labels }] : []),
       ...by.map(({ name }, at) => ({ name, make: (groups: Int32Array) => valuesOf(parts[at]!, groups) })),
-      ...values.map(({ name }, at) => ({ name, make: this.#reducers[at]!.finish })),
+      ...values.map(({ name, fn }, at) => {
+        const { finish } = this.#reducers[at]!;
+        return { name, make: empty === "previous" ? carrying(fn, finish, full, previous) : finish };
+      }),
     ];
     const batches: Batch[] = [];
     for (let start = 0; start < Math.max(order.length, 1); start += BATCH_ROWS) {
@@ -111,16 +119,20 @@ export class Totals {
     }
   }
 
-  /** An empty bar is a group that has had no row, with the `by` values of another. */
-  async #addEmptyBars(pace: Pace): Promise<void> {
+  /** An empty bar is a group that has had no row, with the `by` values of another. It gives that other one for each. */
+  async #addEmptyBars(pace: Pace): Promise<number[]> {
+    const previous: number[] = [];
     const { parts, series } = await this.#keys.parts(pace);
     const starts = parts.pop()!;
     const barsOf = (group: number): Bars => this.#barsOf(group);
     for await (const empty of emptyBars(starts, series, barsOf, pace)) {
       this.#noteBars(empty.bars);
       const key = [...parts.map((part) => ({ values: valuesOf(part, empty.after) })), { values: empty.starts }];
-      await this.#keys.numbersOf(key, empty.after.length, pace);
+      const first = this.#keys.size - previous.length;
+      const groups = await this.#keys.numbersOf(key, empty.after.length, pace);
+      for (const [at, group] of groups.entries()) if (group >= first) previous[group - first] = empty.after[at]!;
     }
+    return previous;
   }
 
   #noteBars(bars: Bars): void {
@@ -135,4 +147,20 @@ export class Totals {
 
 function valuesOf({ values, codes }: CodedPart, groups: Int32Array): Column {
   return takeAt(values, lookUp(codes, groups), fresh);
+}
+
+type Finish = (groups: Int32Array) => Column;
+
+/** The groups from `full` on are empty bars. Each repeats the values of its `previous` one, but has counted and added up nothing. */
+function carrying(fn: ValueSpec["fn"], finish: Finish, full: number, previous: readonly number[]): Finish {
+  if (fn === "count" || fn === "countDistinct") return finish;
+  if (fn !== "sum") return (groups) => finish(groups.map((group) => (group < full ? group : previous[group - full]!)));
+  return (groups) => {
+    const sums = finish(groups);
+    if (DataType.isNull(sums.type)) return sums;
+    const zero = makeColumn(sums.type, 1, { values: new Uint8Array(widthOf(sums.type)) });
+    const rows = new Selection();
+    for (const [at, group] of groups.entries()) rows.add(Number(group >= full), group < full ? at : 0);
+    return gather([sums, zero], rows);
+  };
 }

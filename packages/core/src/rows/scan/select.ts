@@ -1,5 +1,7 @@
 // Reads a query's rows from one version, fetching only the pages, segments and columns that hold them.
+
 import { type Ahead, all } from "../../base/async/fan-out.ts";
+import { FirnError } from "../../base/errors.ts";
 import { sum } from "../../base/lists.ts";
 import { ceilDiv, floorDiv, nsPerTick } from "../../base/time/iso.ts";
 import type { Batch } from "../columns/column.ts";
@@ -27,7 +29,9 @@ export async function select(
   query: Query,
   table: TableShape = root,
 ): Promise<Selected> {
-  const { where, compute } = query;
+  const { where, compute, stored } = query;
+  if (stored?.of !== undefined && stored.of !== countRows(root.children))
+    throw new FirnError("E_EXPIRED", "Rows of this version have been erased since it was cut into parts. Start again.");
   const index = query.needsIndex === false ? null : table.index;
   const shape = { schema: project({ schema: new Terms(table.schema, compute).schema, index }, query.columns), index };
   const range = isBounded(query.range) ? resolveRange(table, query.range) : undefined;
@@ -46,7 +50,7 @@ export async function select(
   const scale = root.index === null ? 1n : nsPerTick(indexType(root)) / nsPerTick(indexType(table));
   const ownRange = range && { min: ceilDiv(range.min, scale), max: floorDiv(range.max, scale) };
   // Under a filter, windows count the rows that pass, so they apply to the result.
-  const [from, to] = await rowsInWindows(call, root, ownRange, query.stored ?? {}, where ? [] : query.windows);
+  const [from, to] = await rowsInWindows(call, root, ownRange, stored ?? {}, where ? [] : query.windows);
   const wanted = (node: Node, firstRow: number): boolean =>
     from < to && firstRow < to && firstRow + node.rows > from && (!ownRange || overlaps(node, ownRange));
   const segments = withScaledEnds(await findSegments(call, root.children, wanted), scale);

@@ -1,4 +1,5 @@
 // Merges rows by key into a table without an index. A replaced row keeps its place, and new rows go to the end.
+
 import { prefetch } from "../../base/async/fan-out.ts";
 import { checkLimit } from "../../base/limits.ts";
 import { firstWhere } from "../../base/lists.ts";
@@ -16,7 +17,7 @@ import { MergedRows } from "./merged-rows.ts";
 import { type Rewritten, rewrite } from "./rewrite.ts";
 import { ambiguousKey, type Matching, repeatedKey, type Upserted } from "./row-keys.ts";
 import type { SegmentSink } from "./segment-sink.ts";
-import { mayHoldAny } from "./sought-values.ts";
+import { mayHoldKeys } from "./sought-values.ts";
 import { TableWriter } from "./table-writer.ts";
 
 export class KeyedUpsert {
@@ -60,7 +61,7 @@ export class KeyedUpsert {
   /** `undefined` if every row was there already. */
   async run(sink: SegmentSink, stored: readonly Node[]): Promise<Upserted | undefined> {
     const writer = new TableWriter(this.#call, sink, { schema: this.#schema, index: null }, "even");
-    await rewrite(this.#call, writer, stored, this.#replacements(await this.#suspects(stored)));
+    const isRewritten = await rewrite(this.#call, writer, stored, this.#replacements(stored));
     const unmatched = new MergedRows(this.#incoming);
     for (const [source, { rows }] of this.#incoming.entries()) {
       await this.#eachRow(rows, COST.row, (row) => {
@@ -68,7 +69,7 @@ export class KeyedUpsert {
       });
     }
     const rowsAdded = this.#rowsAdded + unmatched.rowsAdded;
-    if (rowsAdded === 0) return undefined;
+    if (rowsAdded === 0 && !isRewritten) return undefined;
     await writer.addAll(
       unmatched.rowsAdded === this.#isMatched.length ? this.#incoming : await unmatched.batches(this.#call.pace),
     );
@@ -88,25 +89,24 @@ export class KeyedUpsert {
     }
   }
 
-  /** The segments whose statistics allow one of the keys. */
-  async #suspects(stored: readonly Node[]): Promise<PlacedSegment[]> {
-    const tests: ((segment: Segment) => boolean)[] = [];
-    for (const at of this.#matching.on) {
-      const columns = this.#incoming.map((batch) => batch.columns[at]!);
-      tests.push(await mayHoldAny(this.#schema.fields[at]!, columns, this.#call.pace));
-    }
-    const segments = await findSegments(this.#call, stored, () => true);
-    return segments.filter(({ segment }) => tests.every((test) => test(segment)));
-  }
-
-  async *#replacements(suspects: readonly PlacedSegment[]): AsyncGenerator<Rewritten> {
+  async *#replacements(stored: readonly Node[]): AsyncGenerator<Rewritten> {
     const call = this.#call;
+    const { on, deletesMissing } = this.#matching;
+    const keys = this.#incoming.map(({ rows, columns }) => ({ rows, columns: on.map((at) => columns[at]!) }));
+    const mayHold = await mayHoldKeys(
+      on.map((at) => this.#schema.fields[at]!),
+      keys,
+      call.pace,
+    );
     const load = async ({ segment, firstRow }: PlacedSegment): Promise<[number, Batch | undefined]> => {
-      const isWorthReading = segment.bytes <= WHOLE_READ_BYTES || (await this.#hasMatch(segment));
+      const isWorthReading =
+        mayHold(segment) && (deletesMissing || segment.bytes <= WHOLE_READ_BYTES || (await this.#hasMatch(segment)));
       return [firstRow, isWorthReading ? await readSegment(call, segment, this.#schema) : undefined];
     };
-    const loaded = prefetch(suspects, call.tuning.bytesInFlight, ({ segment }) => segment.rawBytes, load);
+    const segments = await findSegments(call, stored, () => true);
+    const loaded = prefetch(segments, call.tuning.bytesInFlight, ({ segment }) => segment.rawBytes, load);
     for await (const [firstRow, batch] of loaded) {
+      if (!batch && deletesMissing) yield { firstRow, batches: [] };
       const merged = batch && (await this.#merge(batch));
       if (!merged?.isChanged) continue;
       this.#rowsAdded += merged.rowsAdded;
@@ -132,6 +132,7 @@ export class KeyedUpsert {
     const keyOf = this.#keysOf(stored);
     await this.#eachRow(stored.rows, COST.value + stored.columns.length * COST.cell, (row) => {
       const number = this.#rowsByKey.get(keyOf(row));
+      if (this.#matching.deletesMissing && (number === undefined || isMatched[number])) return merged.drop();
       if (number === undefined) return merged.keep(starts.length, row);
       const source = firstWhere(starts.length, (at) => starts[at]! > number) - 1;
       if (isMatched[number]) throw ambiguousKey({ schema: this.#schema, index: null }, this.#matching.on, stored, row);

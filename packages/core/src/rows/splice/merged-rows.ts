@@ -9,6 +9,7 @@ import { Selection } from "../columns/selection.ts";
 export class MergedRows {
   /** A replaced row counts as one added, unless it is the same. */
   rowsAdded = 0;
+  #hasDropped = false;
   readonly #sources: readonly Batch[];
   readonly #kept: ReadonlySet<number>;
   /** The rows for the columns that the new data has, and those for the kept ones. */
@@ -24,12 +25,17 @@ export class MergedRows {
 
   /** Whether the stretch differs from the stored rows that went into it. */
   get isChanged(): boolean {
-    return this.rowsAdded > 0;
+    return this.rowsAdded > 0 || this.#hasDropped;
   }
 
   keep(source: number, row: number): void {
     this.#forGiven.add(source, row);
     if (this.#kept.size > 0) this.#forKept.add(source, row);
+  }
+
+  /** Notes that a stored row is left out. */
+  drop(): void {
+    this.#hasDropped = true;
   }
 
   insert(source: number, row: number): void {

@@ -29,7 +29,7 @@ const NOT_DYNAMIC = say`Only a library with ${option("dynamicSchema")} takes oth
  */
 const INFERRED = "firn.inferred";
 
-export interface Rules {
+export interface Fitting {
   readonly dynamic: boolean;
   /** The incoming rows may lack columns. */
   readonly partial?: boolean | undefined;
@@ -38,7 +38,7 @@ export interface Rules {
 }
 
 /** The stored columns keep their order, and the index keeps its type. Throws `E_SCHEMA`. */
-export function reconcile({ schema: stored, index }: TableShape, incoming: TableSchema, rules: Rules): TableSchema {
+export function reconcile({ schema: stored, index }: TableShape, incoming: TableSchema, rules: Fitting): TableSchema {
   if (stored === incoming) return stored;
   if (!rules.dynamic) checkSameNames(stored.names, incoming.names, NOT_DYNAMIC, rules.partial);
   if (index !== null) incoming.position(index);
@@ -156,7 +156,7 @@ export async function confirmWidening(call: TableContext, root: Root, schema: Ta
       if (!hasCode(error, "E_SCHEMA")) throw error;
       throw new FirnError(
         "E_SCHEMA",
-        `The data would widen a column, but a stored value does not survive that. ${error.message}`,
+        `A column would widen, but a stored value does not survive that. ${error.message}`,
       );
     },
   );
@@ -176,7 +176,7 @@ function checkSameMeaning(stored: Field, incoming: Field): void {
 function uniteField(
   { name, type: stored }: Field,
   incoming: DataType,
-  { dynamic, inferred }: Rules,
+  { dynamic, inferred }: Fitting,
   isIndex: boolean,
 ): DataType {
   const united = uniteTypes(stored, incoming, dynamic ? "dynamic" : inferred ? "by-value" : "static");
@@ -198,4 +198,9 @@ function sameNullability(a: DataType, b: DataType): boolean {
     const other = childFields(b)[at]!;
     return field.nullable === other.nullable && sameNullability(field.type, other.type);
   });
+}
+
+/** `schema`, followed by the columns that only `other` has. */
+export function withColumnsOf(other: TableSchema, schema: TableSchema): TableSchema {
+  return schema.withFields([...schema.fields, ...other.fields.filter(({ name }) => !schema.field(name))]);
 }

@@ -1,13 +1,31 @@
 import type { Field } from "apache-arrow";
 import { firstWhere } from "../../base/lists.ts";
 import { COST, type Pace } from "../../base/pace.ts";
+import type { Batch } from "../columns/column.ts";
 import { type Column, sliceColumn } from "../columns/column.ts";
 import { positionIn } from "../table/mapping.ts";
 import type { Segment } from "../table/nodes.ts";
 import { countNulls, hasSameOrderKeys, orderKeysOf } from "../table/statistics.ts";
 
-/** A test of whether a segment's statistics allow any of some values of one column. */
-export async function mayHoldAny(
+/** A test of whether a segment's statistics allow any of some rows, whose columns are these fields. */
+export async function mayHoldKeys(
+  fields: readonly Field[],
+  keys: readonly Batch[],
+  pace: Pace,
+): Promise<(segment: Segment) => boolean> {
+  const tests: ((segment: Segment) => boolean)[] = [];
+  for (const [at, field] of fields.entries())
+    tests.push(
+      await mayHoldAny(
+        field,
+        keys.map(({ columns }) => columns[at]!),
+        pace,
+      ),
+    );
+  return (segment) => tests.every((test) => test(segment));
+}
+
+async function mayHoldAny(
   field: Field,
   columns: readonly Column[],
   pace: Pace,

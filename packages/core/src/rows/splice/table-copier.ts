@@ -1,11 +1,10 @@
 import { createHash } from "node:crypto";
 import { all, awaitedLater, prefetch } from "../../base/async/fan-out.ts";
 import { idOf } from "../../storage/keys.ts";
-import type { TableSchema } from "../codec/table-schema.ts";
 import type { Batch } from "../columns/column.ts";
 import { readSegment } from "../scan/read-segment.ts";
 import type { TableContext, TableUploads } from "../table/context.ts";
-import { droppedIn, hasDroppedColumn, unmapped } from "../table/mapping.ts";
+import { hasDroppedColumn, keptIn, unmapped } from "../table/mapping.ts";
 import { encodingOf, isSegment, type Node, type Segment } from "../table/nodes.ts";
 import { readPage } from "../table/page.ts";
 import { dataFile, readSegmentFile } from "../table/segment-file.ts";
@@ -133,12 +132,6 @@ export class TableCopier {
     const children = await this.#copyAsStored(await readPage(this.#from, unmapped(link)));
     return this.#pages.get(signatureOf(children)) ?? writePage(this.#to, this.#uploads, children, link.height).name;
   }
-}
-
-/** The schema of a segment's file, without the columns that the table has dropped. */
-function keptIn(segment: Segment): TableSchema {
-  const dropped = new Set(droppedIn(segment));
-  return segment.schema.withFields(segment.schema.fields.filter(({ name }) => !dropped.has(name)));
 }
 
 function signatureOf(nodes: readonly Node[]): string {

@@ -1,4 +1,5 @@
 // Merges sorted rows into a table by key. It walks both from left to right, and reads only segments that could match.
+
 import { assert } from "../../base/errors.ts";
 import { COST, type Pace } from "../../base/pace.ts";
 import { rowKeys } from "../columns/cell-key.ts";
@@ -10,11 +11,11 @@ import { readPage } from "../table/page.ts";
 import { countBelow, keysOf, type TableShape } from "../table/row-index.ts";
 import { findSegments } from "../table/tree.ts";
 import { MergedRows } from "./merged-rows.ts";
-import { ambiguousKey, type Matching, repeatedKey, type Upserted } from "./row-keys.ts";
+import { ambiguousKey, type Matching, type Upserted, withoutRepeats } from "./row-keys.ts";
 import type { SegmentSink } from "./segment-sink.ts";
 import { readSegments, TableWriter } from "./table-writer.ts";
 
-/** As many new rows as can be checked for repeats without holding up the event loop. */
+/** As many new rows as can be merged without holding up the event loop. */
 const MERGED_AT_ONCE = 16_384;
 
 /** Rows in memory, with their index values. */
@@ -60,7 +61,8 @@ export class Upsert {
   async run(batches: Iterable<Batch> | AsyncIterable<Batch>): Promise<Upserted | undefined> {
     // Rows of one index value must be merged together, so the last value of each batch waits for the next.
     let held: Keyed[] = [];
-    for await (const batch of this.#inParts(batches)) {
+    const checked = this.#matching ? withoutRepeats(this.#call.pace, this.#shape, this.#matching, batches) : batches;
+    for await (const batch of this.#inParts(checked)) {
       const rows = this.#keyed(batch);
       const [settled, waiting] = splitAt([...held, rows], rows.keys.at(-1)!);
       await this.#mergeAll(settled);
@@ -83,7 +85,6 @@ export class Upsert {
   }
 
   async #mergeAll(rows: readonly Keyed[]): Promise<void> {
-    if (this.#matching) this.#refuseRepeats(rows, this.#matching.on);
     const segments = await this.#segmentsAround(rows);
     const batches = readSegments(this.#call, segments, this.#shape);
     this.#fetching = { segments: segments.toReversed(), batches };
@@ -163,21 +164,6 @@ export class Upsert {
     const [done, open] = splitAt(keyed, rows.at(-1)!.keys.at(-1)! + 1n);
     await this.#writer.addAll(done.map(({ batch }) => batch));
     this.#ahead.push(...open.map(({ batch }) => this.#loaded(batch)).reverse());
-  }
-
-  #refuseRepeats(rows: readonly Keyed[], on: readonly number[]): void {
-    const seen = new Set<string>();
-    let previous: bigint | undefined;
-    for (const { batch, keys } of rows) {
-      const keyOf = rowKeys(on.map((position) => batch.columns[position]!));
-      for (let row = 0; row < batch.rows; row++) {
-        if (keys[row] !== previous) seen.clear();
-        previous = keys[row]!;
-        // A row whose neighbours have other index values cannot repeat.
-        if (seen.size === 0 && row + 1 < batch.rows && keys[row + 1] !== previous) continue;
-        if (seen.size === seen.add(keyOf(row)).size) throw repeatedKey(this.#shape, on, batch, row);
-      }
-    }
   }
 
   #keyed(batch: Batch): Keyed {

@@ -1,5 +1,8 @@
 // `alter` rewrites no file. Instead, a node says what has become of the column names that are used below it.
+
 import { compare } from "../../base/lists.ts";
+import { idOf } from "../../storage/keys.ts";
+import type { TableSchema } from "../codec/table-schema.ts";
 import type { Mapping, Node, Segment } from "./nodes.ts";
 
 type Mapped = Pick<Segment, "schema" | "mapping">;
@@ -46,6 +49,12 @@ export function droppedIn({ mapping = [] }: Mapped): string[] {
   return mapping.flatMap(({ from, to }) => (to === null ? from : []));
 }
 
+/** The schema of a segment's file, without the columns that the table has dropped. */
+export function keptIn(segment: Mapped): TableSchema {
+  const dropped = new Set(droppedIn(segment));
+  return segment.schema.withFields(segment.schema.fields.filter(({ name }) => !dropped.has(name)));
+}
+
 export function hasDroppedColumn(segment: Mapped): boolean {
   return droppedIn(segment).length > 0;
 }
@@ -57,6 +66,11 @@ export function unmapped<N extends Node>(node: N): N {
 /** Two nodes hold the same rows if this is equal. `name` may be one that copies of the file share. */
 export function identityOf(node: Node, name = node.name): string {
   return node.mapping?.length ? name + JSON.stringify(node.mapping) : name;
+}
+
+/** Equal for a segment and its copies, unless their columns have been altered differently. */
+export function contentOf(segment: Segment): string {
+  return identityOf(segment, idOf(segment.name));
 }
 
 function sorted(targets: ReadonlyMap<string, string | null>): Mapping {

@@ -65,11 +65,23 @@ export interface PageLink extends Extent {
 
 export type Node = Segment | PageLink;
 
+/** What no row of a table may break. */
+export interface Rule {
+  readonly kind: "key" | "notNull" | "check";
+  /** Those that it reads. A key also has the index, whether it names it or not. */
+  readonly columns: readonly string[];
+  /** These two are empty unless it is a check. */
+  readonly name: string;
+  readonly condition: string;
+}
+
 /** The top page of a version's index. Its children may have any heights. */
 export interface Root extends TableShape {
   /** As JSON. */
   readonly metadata: string;
   readonly lineage?: Lineage | undefined;
+  /** INVARIANT: every row below the page keeps them. */
+  readonly rules: readonly Rule[];
   readonly children: readonly Node[];
 }
 

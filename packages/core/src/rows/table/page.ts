@@ -75,10 +75,13 @@ export const LAYOUTS = {
 type NodeColumns = typeof NODE_LIST & typeof LAYOUTS;
 type NodeList = { [K in keyof NodeColumns]: Shaped<NodeColumns[K]> };
 
+const RULE = struct({ kind: oneOf("key", "notNull", "check"), columns: list(text), name: text, condition: text });
+
 const ROOT = struct({
   index: nullable(text),
   metadata: text,
   lineage: since(2, list(struct({ name: text, origin: text })), []),
+  rules: since(3, list(RULE), []),
 });
 
 /** Each mapping once, with the positions of the children that have it. */

@@ -2,6 +2,7 @@
 //
 // A sweep raises a fence and then reads the pins. So once the pending pins are stored, a version is safe if it is still
 // live, or if no sweep has begun on its symbol since it was; any later sweep will see the pin.
+
 import { backOff } from "../../base/async/back-off.ts";
 import { mapLimited } from "../../base/async/fan-out.ts";
 import { FirnError, MissingObject } from "../../base/errors.ts";
@@ -12,7 +13,7 @@ import { isSameVersion } from "../version-map/log.ts";
 import { ledgersAt } from "../version-map/once.ts";
 import type { Base } from "../version-map/ref.ts";
 import { type MapCall, VersionMap } from "../version-map/version-map.ts";
-import { noteUnpinned, type Shelf, type Snapshot, type StoredPin, type StoredSnapshot } from "./snapshot.ts";
+import { firstIdOf, noteUnpinned, type Shelf, type Snapshot, type StoredPin, type StoredSnapshot } from "./snapshot.ts";
 
 const MAX_ROUNDS = 100;
 const WIDTH = 32;
@@ -21,6 +22,7 @@ export interface Pin extends StoredPin {
   /** Of the ref that it was taken from. */
   readonly fence: number;
   readonly sequence: number;
+  readonly erasures: number;
   readonly tag: string | undefined;
   /** Set once it has been checked while the pending pins stood. No sweep can miss it after that. */
   readonly safe?: boolean;
@@ -51,14 +53,15 @@ export async function pinUnderName(call: Call, pinning: Pinning): Promise<{ id: 
     const current: StoredSnapshot | undefined = written ?? (await shelf.read(call, name));
     written = undefined;
     const isReplaced = round === 0 && current?.snapshot.state === "complete" && pinning.replaces?.(current.snapshot);
-    const ours = current?.snapshot.id === id && round > 0 ? current.snapshot : undefined;
+    const ours =
+      current && firstIdOf(current.snapshot) === firstIdOf({ id }) && round > 0 ? current.snapshot : undefined;
     // It is complete, or it was and has been deleted already.
     if (ours && (ours.state === "complete" || ours.sequence > completeSequence)) return { id, pins };
     if (current?.snapshot.state === "complete" && !isReplaced)
       throw new FirnError("E_ALREADY_EXISTS", "There is one of that name. Delete it, or choose another.");
     if (round > 0 && ours?.state !== "pending") id = pinning.newId?.() ?? id;
 
-    if (ours?.state === "pending" && isSame(ours.pins, pins)) {
+    if (ours?.state === "pending" && ours.id === id && isSame(ours.pins, pins)) {
       pins = (await pinning.recheck(pins)) ?? (await pinning.choose());
       if (isSame(ours.pins, pins) && pins.every(({ safe }) => safe)) {
         completeSequence = ours.sequence + 1;
@@ -100,6 +103,7 @@ export function pinOf({ symbol, ref, tag }: Base, version: Version): Pin {
     once: isSameVersion(ref.latest, version) ? ref.once : ledgersAt(ref.once, version.version),
     fence: ref.fence,
     sequence: ref.sequence,
+    erasures: ref.erasures,
     tag,
   };
 }
@@ -123,7 +127,9 @@ export async function recheckRefs(call: MapCall, pins: readonly Pin[], areLatest
     if (pin.safe) return pin;
     if (pin.tag && pin.tag === tags.get(pin.symbol)) return { ...pin, safe: true };
     const view = await map.view(pin.symbol);
-    if (view.ref.fence === pin.fence || (await stillLive(view, pin.version))) return { ...pin, safe: true };
+    // An erase may have listed the pins before these were stored.
+    const isUntouched = view.ref.fence === pin.fence && view.ref.erasures === pin.erasures;
+    if (isUntouched || (await stillLive(view, pin.version))) return { ...pin, safe: true };
     const { latest, lastApplied } = view.ref;
     return areLatest && latest && lastApplied <= pin.sequence ? pinOf(view, latest) : undefined;
   });

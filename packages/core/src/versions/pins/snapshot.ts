@@ -1,12 +1,14 @@
 // A snapshot as it is stored. Its key is never removed: deleting swaps it to a state that says so.
+
 import { mapLimited } from "../../base/async/fan-out.ts";
 import { FirnError, messageOf } from "../../base/errors.ts";
 import { say, see } from "../../base/hints.ts";
+import type { Random } from "../../base/runtime.ts";
 import { quote } from "../../base/wording.ts";
 import { LENGTH_MODULUS, RecordKind } from "../../rows/codec/record/record.ts";
 import { flag, int, list, nullable, oneOf, type Shaped, since, struct, text } from "../../rows/codec/record/shapes.ts";
 import type { Call } from "../../storage/call.ts";
-import { nameInKey, snapshotKey } from "../../storage/keys.ts";
+import { nameInKey, sealPrefix, snapshotKey } from "../../storage/keys.ts";
 import { checkName } from "../../storage/names.ts";
 import type { ListedObject } from "../../storage/object-store.ts";
 import { swapKey } from "../../storage/swap.ts";
@@ -64,6 +66,20 @@ export interface StoredSnapshot {
 
 const RECORD = new RecordKind("snapshot", SNAPSHOT);
 export const LENGTHS = { complete: 70, deleted: 158, pending: 214 };
+
+/** `erase` gives a snapshot that it changes a new id, so that no seal, copy or branch takes it for what it was. */
+export function nextIdOf(snapshot: Snapshot, random: Random): string {
+  return `${firstIdOf(snapshot)}_${random.id()}`;
+}
+
+/** The id that it was made with. */
+export function firstIdOf({ id }: Pick<Snapshot, "id">): string {
+  return id.replace(/_[0-9a-f]{16}$/, "");
+}
+
+export async function isSealed({ objects }: Call, { id }: Snapshot): Promise<boolean> {
+  return (await objects.get(`${sealPrefix(id)}manifest`, { offset: 0, length: 1 })) !== undefined;
+}
 
 export async function readSnapshot({ objects }: Call, name: string): Promise<StoredSnapshot | undefined> {
   const found = await objects.get(snapshotKey(name));

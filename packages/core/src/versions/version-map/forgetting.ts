@@ -35,13 +35,18 @@ export function condense(
     const ofVersion = issued && { issued, tombstoneAll: pruned, author, message, operation };
     // An entry that stays must still say which transaction it applied, since that one's owner may look here.
     // The record of a move stays for good, since it is all that leads from the old name's past to the table.
-    const entry = { ...whole, ...NO_EFFECTS, ...ofVersion, latest, transaction, movedTo, movedFrom };
+    // So does the record that rows were erased. What that did to the versions is in `live`.
+    const erased = whole.erasure?.rows
+      ? { erasure: { ...whole.erasure, rewrites: [], bars: false }, author, message }
+      : null;
+    const entry = { ...whole, ...NO_EFFECTS, ...ofVersion, ...erased, latest, transaction, movedTo, movedFrom };
     const previous = kept.at(-1);
     if (tellsNothingNew(whole, entries[at - 1])) entry.knownAtMs = Math.max(entry.knownAtMs, previous!.entry.knownAtMs);
     const bytes = entryBytes(whole) - entryBytes({ ...whole, consumed: [] });
     if (
       previous &&
       !issued &&
+      !erased &&
       !movedTo &&
       !movedFrom &&
       answersAlike(previous.entry, entry) &&

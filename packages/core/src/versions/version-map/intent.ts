@@ -1,8 +1,9 @@
 // An intent: one symbol's part in a transaction, which its ref holds until the transaction has been decided.
 // Nothing here does I/O.
+
 import { isDeepStrictEqual } from "node:util";
 import { int, list, nullable, type Shaped, type Struct, since, struct, text } from "../../rows/codec/record/shapes.ts";
-import { type Entry, LATER_EFFECTS, MERGED, VERSION, type Version } from "./log.ts";
+import { type Entry, ERASED_TABLE, LATER_EFFECTS, MERGED, VERSION, type Version } from "./log.ts";
 import { LEDGER } from "./once.ts";
 import { SPAN } from "./span.ts";
 
@@ -18,8 +19,14 @@ export const SOURCE = struct({
   into: nullable(int),
   /** After a copy, the `timeMs` of this ref. Any change of the symbol's own raises that. */
   timeMs: nullable(int),
+  /** After a copy, the source's count of erasures. */
+  erasures: since(3, int, 0),
 });
 export type Source = Shaped<typeof SOURCE>;
+
+/** The table that a snapshot is to pin in place of the root page `from`. A sweep keeps it for as long as that is pinned. */
+export const HOLD = struct({ from: text, ...ERASED_TABLE });
+export type Hold = Shaped<typeof HOLD>;
 
 /** Entries that come from another log, and what the ref's fields must at least be afterwards. */
 const HISTORY = struct({
@@ -67,6 +74,8 @@ const PROPOSAL = {
   ...LATER_EFFECTS,
   /** Versions that go before `issued`, at the same time. */
   earlier: since(3, list(PROPOSED), []),
+  /** Replaces the ref's. */
+  holds: since(3, nullable(list(HOLD)), null),
 };
 
 /** What a commit would do to a symbol. For one that a transaction has only read, that is nothing. */
@@ -115,6 +124,8 @@ export function noChange(latest: Version | null): Proposal {
     clears: false,
     movedTo: null,
     movedFrom: null,
+    erasure: null,
     earlier: [],
+    holds: null,
   };
 }

@@ -1,4 +1,5 @@
 // The writing half of the version map's private methods: all of a commit but its last step.
+
 import { all } from "../../base/async/fan-out.ts";
 import { assert } from "../../base/errors.ts";
 import { checkLimit } from "../../base/limits.ts";
@@ -7,6 +8,7 @@ import { stampedName, symbolKey } from "../../storage/keys.ts";
 import type { ImmutableObjects } from "../../storage/objects.ts";
 import type { History, NewHistory } from "./intent.ts";
 import type { Entry } from "./log.ts";
+import { rewritesOf } from "./log.ts";
 import type { LogReader } from "./log-reader.ts";
 import { afterForgetting, fullSpans, keptByAppend, type LogLayout, splitIntoKeys } from "./merging.ts";
 import { entriesOf, type NextEntry, refAfter } from "./next-ref.ts";
@@ -84,7 +86,7 @@ export class LogWriter {
     const log = { kept: [...ref.spans.slice(0, keep), ...brought], entries };
     const deletes = change.tombstones?.length || typeof change.tombstoneAll === "number";
     const freesVersions =
-      change.rewrite ||
+      rewritesOf(change).length > 0 ||
       deletes ||
       brought.some(({ amended }) => amended) ||
       typeof change.history?.deletedThrough === "number";

@@ -34,6 +34,19 @@ export function isSameVersion(a: Version | null | undefined, b: Version | null |
 const MOVE = struct({ id: text, symbol: text, through: int });
 export type Move = Shaped<typeof MOVE>;
 
+/** A table that has taken the place of one with rows that are now erased. */
+export const ERASED_TABLE = { rootPage: text, rows: int };
+
+const ERASURE = struct({
+  /** How many it reports. If none, the entry is no event of the log. */
+  rows: int,
+  /** Live versions, and deleted ones that could come back. */
+  rewrites: list(struct({ version: int, ...ERASED_TABLE })),
+  /** No delete up to this entry can be undone any more. */
+  bars: flag,
+});
+export type Erasure = Shaped<typeof ERASURE>;
+
 /** The effects that format 3 has added, to an entry and to an intent alike. */
 export const LATER_EFFECTS = {
   /** Its `tombstoneAll` deletes the symbol, though a version follows in the same commit. */
@@ -41,6 +54,7 @@ export const LATER_EFFECTS = {
   movedTo: since(3, nullable(MOVE), null),
   /** The id of the move that has brought the history before this entry, or that an undelete takes back. */
   movedFrom: since(3, nullable(text), null),
+  erasure: since(3, nullable(ERASURE), null),
 };
 
 export const ENTRY = struct({
@@ -102,6 +116,7 @@ export const NO_EFFECTS: Effects = {
   clears: false,
   movedTo: null,
   movedFrom: null,
+  erasure: null,
 };
 
 /** An entry that does nothing, but for its place in the log. */
@@ -111,8 +126,29 @@ export function changesVersions({
   issued,
   tombstones,
   tombstoneAll,
-}: Pick<Effects, "issued" | "tombstones" | "tombstoneAll">): boolean {
-  return issued !== null || tombstones.length > 0 || tombstoneAll !== null;
+  erasure,
+}: Pick<Effects, "issued" | "tombstones" | "tombstoneAll" | "erasure">): boolean {
+  return issued !== null || tombstones.length > 0 || tombstoneAll !== null || Boolean(erasure?.rows);
+}
+
+/** The versions that a compaction or an erasure gives another root page. */
+export function rewritesOf({ rewrite, erasure }: Partial<Effects>): readonly Rewrite[] {
+  return rewrite ? [rewrite] : (erasure?.rewrites ?? []);
+}
+
+type Rewrite = Pick<Version, "version" | "rootPage"> & { readonly rows?: number };
+
+/** It keeps its number, its times and its id, which in older data follows from its rows. */
+export function rewritten(version: Version, { rootPage, rows = version.rows }: Omit<Rewrite, "version">): Version {
+  return { ...version, rootPage, rows, id: rows === version.rows ? version.id : versionId(version) };
+}
+
+/** Changes `versions`, which are by their numbers. */
+export function applyRewrites(versions: Map<number, Version>, entry: Entry): void {
+  for (const rewrite of rewritesOf(entry)) {
+    const version = versions.get(rewrite.version);
+    if (version) versions.set(rewrite.version, rewritten(version, rewrite));
+  }
 }
 
 /**
@@ -123,10 +159,9 @@ export function liveVersions(entries: readonly Entry[]): Version[] {
   const live = new Map<number, Version>();
   let deletedThrough = -1;
   for (const entry of entries) {
-    const { issued, knownAtMs, rewrite, tombstones } = entry;
+    const { issued, knownAtMs, tombstones } = entry;
     if (issued) live.set(issued.version, issued.knownAtMs > knownAtMs ? { ...issued, knownAtMs } : issued);
-    const rewritten = rewrite && live.get(rewrite.version);
-    if (rewritten) live.set(rewrite.version, { ...rewritten, rootPage: rewrite.rootPage });
+    applyRewrites(live, entry);
     for (const version of tombstones) live.delete(version);
     deletedThrough = deletedThroughAfter(deletedThrough, entry);
   }
@@ -164,10 +199,12 @@ export function tellsNothingNew({ issued, latest, absent }: Entry, previous: Ent
 }
 
 /** Roughly what an entry adds to a version key. */
-export function entryBytes({ issued, message, tombstones, consumed }: Entry): number {
+export function entryBytes({ issued, message, tombstones, consumed, erasure }: Entry): number {
   const messages =
     (issued?.message?.length ?? 0) +
     (message?.length ?? 0) +
     sum(issued?.merged ?? [], (each) => 40 + (each.message?.length ?? 0));
-  return 200 + messages + 8 * tombstones.length + sum(consumed, (id) => id.length + 4);
+  return (
+    200 + messages + 8 * tombstones.length + 50 * (erasure?.rewrites.length ?? 0) + sum(consumed, (id) => id.length + 4)
+  );
 }

@@ -2,7 +2,7 @@
 
 import { idOf } from "../../storage/keys.ts";
 import type { Decision } from "./decision.ts";
-import type { History, Intent, Proposal, Source } from "./intent.ts";
+import type { History, Hold, Intent, Proposal, Source } from "./intent.ts";
 import {
   BLANK,
   changesVersions,
@@ -30,6 +30,7 @@ export interface NextEntry extends Partial<Effects> {
   /** Versions that the same commit issues first, each with the time at which it is known before it inherits any. */
   readonly earlier?: readonly { readonly issued: Version; readonly knownAtMs: number }[];
   readonly sources?: readonly Source[] | null;
+  readonly holds?: readonly Hold[] | null;
   readonly history?: History | null;
   readonly intent?: Intent | null;
   readonly intentRoot?: Uint8Array | null | undefined;
@@ -48,7 +49,7 @@ export function entriesOf(old: Ref, change: NextEntry, commitId: string, timeMs:
 
 /** All of the next ref but its lists of commits, version keys and recent entries, which stay those of `old`. */
 export function refAfter(old: Ref, entry: Entry, change: NextEntry): Ref {
-  const { latest, root, once = [], sources, history, intent, intentRoot } = change;
+  const { latest, root, once = [], sources, holds, history, intent, intentRoot } = change;
   return {
     ...old,
     sequence: entry.sequence,
@@ -61,6 +62,8 @@ export function refAfter(old: Ref, entry: Entry, change: NextEntry): Ref {
     lastApplied: entry.transaction === null ? old.lastApplied : entry.sequence,
     intent: intent ?? null,
     sources: sources ?? old.sources,
+    erasures: old.erasures + Number(entry.erasure !== null),
+    holds: holds ?? old.holds,
     root: ifSmall(root ?? (latest && latest.rootPage === old.latest?.rootPage ? old.root : null)),
     intentRoot: ifSmall(intentRoot),
   };
@@ -76,9 +79,10 @@ export function applying(
   root: Uint8Array | null | undefined,
   { timeMs, knownAtMs, author, message }: Signature,
 ): NextEntry {
-  const { tombstones, tombstoneAll, consumed, once, sources, revivedFrom, clears, movedTo, movedFrom } = rest;
-  const effects = { tombstones, tombstoneAll, consumed, revivedFrom, clears, movedTo, movedFrom };
-  const change = { ...effects, transaction, once, sources, history, root };
+  const { tombstones, tombstoneAll, consumed, once, sources, revivedFrom, clears, movedTo, movedFrom, erasure, holds } =
+    rest;
+  const effects = { tombstones, tombstoneAll, consumed, revivedFrom, clears, movedTo, movedFrom, erasure };
+  const change = { ...effects, transaction, once, sources, holds, history, root };
   let inherited = kept?.knownAtMs ?? -Infinity;
   const made = [...before, ...(proposed ? [proposed] : [])].map(({ load, ...fields }) => {
     const own = load ?? { author, knownAtMs };

@@ -157,3 +157,15 @@ function expand(runs: readonly number[]): number[] {
   }
   return numbers;
 }
+
+/** The ledgers that change when what lies between two versions is undone, and all later changes stay. */
+export function reverting(ledgers: readonly Ledger[], before: number, after: number, next: number): Ledger[] {
+  const isIn = (each: Spent, version: number): boolean =>
+    each.version <= version && !gapAt(each, version) && (each.undoneAt < 0 || each.undoneAt > version);
+  const changed = ledgers.flatMap(spentIn).flatMap((each) => {
+    if (each.version < 0 || isIn(each, before) === isIn(each, after)) return [];
+    if (isIn(each, after)) return each.undoneAt < 0 ? { ...each, undoneAt: next } : [];
+    return each.undoneAt < 0 ? [] : resumed(each, next);
+  });
+  return recording(ledgers, changed);
+}

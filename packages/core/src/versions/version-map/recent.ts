@@ -1,5 +1,5 @@
 // The ref's copy of the last changes in its log, which answers for the recent past without a version key. Nothing here does I/O.
-import { changesVersions, type Entry, entryBytes, isOwnChange } from "./log.ts";
+import { changesVersions, type Entry, entryBytes, isOwnChange, rewritesOf } from "./log.ts";
 
 /** Every reader of the ref pays for the copy, and every commit writes it again. */
 const MAX_ENTRIES = 8;
@@ -29,6 +29,7 @@ export function firstMadeIn(recent: readonly Entry[]): number {
 
 /** Such as the entry of a sweep, or of the commit that puts an intent into the ref. */
 function isIdle(entry: Entry, previous: Entry | undefined): boolean {
-  const hasEffect = changesVersions(entry) || entry.rewrite || entry.revivedFrom !== null || entry.movedTo;
+  const hasEffect =
+    changesVersions(entry) || rewritesOf(entry).length > 0 || entry.revivedFrom !== null || entry.movedTo;
   return !hasEffect && entry.latest === previous?.latest && entry.absent === previous.absent;
 }

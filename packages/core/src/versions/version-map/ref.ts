@@ -3,7 +3,7 @@
 import { LENGTH_MODULUS, type Places, RecordKind } from "../../rows/codec/record/record.ts";
 import { binary, int, list, nullable, type Shaped, since, struct, text } from "../../rows/codec/record/shapes.ts";
 import { refKey } from "../../storage/keys.ts";
-import { INTENT, SOURCE } from "./intent.ts";
+import { HOLD, INTENT, SOURCE } from "./intent.ts";
 import { ENTRY, VERSION } from "./log.ts";
 import { LEDGER } from "./once.ts";
 import { SPAN, type Span } from "./span.ts";
@@ -31,6 +31,9 @@ const STATE = {
   /** It counts only if its transaction commits. The other fields are the ref's _settled_ state. */
   intent: since(2, nullable(INTENT), null),
   sources: since(2, list(SOURCE), []),
+  /** Counts the commits of `erase`. Whatever has read rows under a lower count must read them again before it keeps them. */
+  erasures: since(3, int, 0),
+  holds: since(3, list(HOLD), []),
 };
 
 const REF_STATE = struct(STATE);
@@ -65,6 +68,8 @@ export const NEVER_WRITTEN: Ref = {
   lastApplied: 0,
   intent: null,
   sources: [],
+  erasures: 0,
+  holds: [],
   root: null,
   intentRoot: null,
   recent: [],

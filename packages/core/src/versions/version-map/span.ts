@@ -1,7 +1,8 @@
 // What a ref says about each of its version keys, so that a reader knows which ones to fetch.
+
 import { compare, sum } from "../../base/lists.ts";
 import { int, nullable, type Shape, type Shaped, struct, text } from "../../rows/codec/record/shapes.ts";
-import { type Entry, entryBytes } from "./log.ts";
+import { type Entry, entryBytes, rewritesOf } from "./log.ts";
 
 export interface Bounds<T> {
   readonly min: T;
@@ -38,10 +39,10 @@ export function spanOf(name: string, entries: readonly Entry[]): Span {
     leastKnownAtMs: boundsOf(entries.map(({ knownAtMs }) => knownAtMs))!.min,
     issued: boundsOf(entries.flatMap(({ issued }) => (issued ? [issued.version] : []))),
     amended: boundsOf(
-      entries.flatMap(({ tombstones, rewrite, revivedFrom, latest }) => [
-        ...tombstones,
-        ...(rewrite ? [rewrite.version] : []),
-        ...(revivedFrom === null ? [] : [revivedFrom, latest!]),
+      entries.flatMap((entry) => [
+        ...entry.tombstones,
+        ...rewritesOf(entry).map(({ version }) => version),
+        ...(entry.revivedFrom === null ? [] : [entry.revivedFrom, entry.latest!]),
       ]),
     ),
     consumed: boundsOf(entries.flatMap(({ consumed }) => consumed)),

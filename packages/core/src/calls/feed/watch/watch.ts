@@ -221,6 +221,7 @@ function eventOf(symbol: string, entry: Entry): WatchEvent {
     versions: [...tombstones],
     through: tombstoneAll,
     latest,
+    ...(entry.erasure && { rowsErased: entry.erasure.rows }),
     ...(author !== null && { author }),
     ...(message !== null && { message }),
   };

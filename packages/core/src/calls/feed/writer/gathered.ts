@@ -1,13 +1,17 @@
 // Many small appends to one symbol, which make one version. Each is judged as if it came alone, after those before it.
+
 import { FirnError, hasCode } from "../../../base/errors.ts";
 import { option, say } from "../../../base/hints.ts";
 import { COST } from "../../../base/pace.ts";
 import { isRecord } from "../../../rows/columns/build.ts";
 import type { Batch } from "../../../rows/columns/column.ts";
+import { keyOf } from "../../../rows/rules/rules.ts";
+import { TakenKeys } from "../../../rows/rules/taken-keys.ts";
 import { confirmWidening, conformAll } from "../../../rows/splice/reconcile.ts";
 import { sortBatches } from "../../../rows/splice/sort.ts";
 import { appendRows } from "../../../rows/splice/splice.ts";
 import { Upsert } from "../../../rows/splice/upsert.ts";
+import type { Root } from "../../../rows/table/nodes.ts";
 import { keysOf, showKey, type TableShape } from "../../../rows/table/row-index.ts";
 import { countRows } from "../../../rows/table/tree.ts";
 import type { Once } from "../../../versions/version-map/once.ts";
@@ -46,16 +50,18 @@ export class Gathered {
     if (!shape || (rowsAdded === 0 && start.stored?.schema.equals(shape.schema))) return undefined;
 
     const nodes = start.stored?.children ?? [];
+    const upheld = start.stored?.rules ?? [];
     const merges = this.#options.late === "merge" && shape.index !== null && rowsAdded > 0;
     const rest = merges ? await sortBatches(shape, batches, call.pace) : batches;
     if (merges && nodes.length > 0 && keysOf(shape, rest[0]!)[0]! < nodes.at(-1)!.last) {
       const merged = await new Upsert(call, start.sink, shape, undefined, nodes).run(rest);
-      return { ...shape, ...merged!, operation: "insert" };
+      return { ...shape, ...merged!, upheld, operation: "insert" };
     }
     return {
       ...shape,
       children: await appendRows(call, start.sink, nodes, { ...shape, segments: [], rest }),
       rowsAdded,
+      upheld,
     };
   }
 }
@@ -71,6 +77,7 @@ class TakenRows {
   readonly #options: WriterOptions;
   /** The last index value so far. */
   #last: bigint | undefined;
+  #keys: TakenKeys | undefined;
 
   constructor(call: SymbolCall, start: StartingPoint, options: WriterOptions) {
     const { stored } = start;
@@ -99,7 +106,7 @@ class TakenRows {
     try {
       await this.#takeTogether(group);
     } catch (error) {
-      if (!hasCode(error, "E_SCHEMA", "E_INVALID_ARGUMENT", "E_LIMIT")) throw error;
+      if (!hasCode(error, "E_SCHEMA", "E_RULE", "E_INVALID_ARGUMENT", "E_LIMIT")) throw error;
       if (group.length === 1) return void this.refused.set(group[0]!, error);
       await this.#takeHalves(group);
     }
@@ -121,7 +128,8 @@ class TakenRows {
       schema: this.#options.schema,
       unordered: true,
     });
-    const { schema, index, batches } = await intake.read({ mode: "extend", stored: this.shape }, sink);
+    const table = this.shape && { ...this.shape, rules: stored?.rules ?? [] };
+    const { schema, index, batches } = await intake.read({ mode: "extend", stored: table }, sink);
     // So does one that changes them, or it would be given the types that its neighbours need.
     if (group.length > 1 && !schema.equals(this.shape!.schema)) return this.#takeHalves(group);
     const rows = batches as readonly Batch[];
@@ -131,14 +139,23 @@ class TakenRows {
       for (const [piece, error] of order.late) this.refused.set(piece, error);
       return this.take(group.filter((piece) => !order.late.has(piece)));
     }
-    if (this.shape && schema !== this.shape.schema) {
-      if (stored) await confirmWidening(call, stored, schema);
-      this.batches = [...(await conformAll(this.batches, this.shape.schema, schema, call.pace))];
-    }
+    if (stored && schema !== this.shape!.schema) await confirmWidening(call, stored, schema);
+    const earlier = await conformAll(this.batches, this.shape?.schema ?? schema, schema, call.pace);
+    if (stored && keyOf(stored)) await this.#takeKeys({ ...stored, schema }, earlier, rows);
+    if (earlier !== this.batches) this.batches = [...earlier];
     for (const batch of rows) this.batches.push(batch);
     for (const { once } of group) if (once) this.#start.numbers.add(once);
     this.shape = { schema, index };
     this.#last = order?.last;
+  }
+
+  async #takeKeys(table: Root, earlier: readonly Batch[], rows: readonly Batch[]): Promise<void> {
+    if (!this.#keys?.schema.equals(table.schema)) {
+      this.#keys = new TakenKeys(this.#call, table);
+      await this.#keys.add(earlier);
+    }
+    await this.#keys.confirmFree(rows);
+    await this.#keys.add(rows);
   }
 
   /** Finds the appends that go back in the index. */

@@ -1,5 +1,6 @@
 // Brings a copy of a library up to date. The copy has the source's versions, with their numbers and times, under stamps
 // and sequences of its own. Each of its refs records how far the source has been copied.
+
 import { all, mapLimited } from "../../../base/async/fan-out.ts";
 import { FirnError, invalid } from "../../../base/errors.ts";
 import { say, see } from "../../../base/hints.ts";
@@ -14,7 +15,8 @@ import { listSymbols } from "../../read/list-symbols.ts";
 import { type Chosen, chosen } from "../../symbol-choice.ts";
 import { Publisher } from "../../transaction/publisher.ts";
 import type { CopyLibraryOptions, CopyLibraryResult } from "../types.ts";
-import { checkSnapshots, copySnapshots, idOfLibrary } from "./copy-snapshots.ts";
+import { refuseOlderPins } from "./copy-erasures.ts";
+import { checkSnapshots, copySnapshots, idOfLibrary, isKeptUp } from "./copy-snapshots.ts";
 import { refuseChanged, refuseDiverged, SymbolCopy } from "./copy-symbol-log.ts";
 
 const WIDTH = 32;
@@ -53,6 +55,13 @@ export async function copyLibrary(
     refuseDiverged(copies.filter((_, at) => states[at] === "diverged").map(({ call }) => call.symbol));
     refuseDiverged(await lostBySource(from, to, sources, has));
     await checkSnapshots(from, to, snapshots, has);
+    const erased = new Set(copies.flatMap(({ call, hasErased }) => (hasErased ? call.symbol : [])));
+    await refuseOlderPins(
+      from,
+      to,
+      sources.filter(({ symbol }) => erased.has(symbol)),
+      (each) => history && isKeptUp(from, snapshots, has, each),
+    );
 
     const [joined, single] = (["joined", "due"] as const).map((state) =>
       copies.filter((_, at) => states[at] === state),

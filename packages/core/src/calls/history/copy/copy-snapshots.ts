@@ -1,9 +1,18 @@
 // The snapshots' part in the copy of a library. A copied snapshot's id starts with that of its source library.
+
 import { mapLimited } from "../../../base/async/fan-out.ts";
 import { FirnError } from "../../../base/errors.ts";
-import { quoteAll } from "../../../base/wording.ts";
+import { quote, quoteAll } from "../../../base/wording.ts";
 import { pinUnderName, recheckRefs } from "../../../versions/pins/pinning.ts";
-import { readAll, retire, SNAPSHOTS, type Snapshot, type StoredSnapshot } from "../../../versions/pins/snapshot.ts";
+import {
+  firstIdOf,
+  isSealed,
+  readAll,
+  retire,
+  SNAPSHOTS,
+  type Snapshot,
+  type StoredSnapshot,
+} from "../../../versions/pins/snapshot.ts";
 import { PinCopier } from "../../catalog/pin-copier.ts";
 import type { LibraryCall } from "../../library-call.ts";
 
@@ -23,9 +32,18 @@ export async function checkSnapshots(
   has: Filter,
 ): Promise<void> {
   const needed = new Set(wantedOf(snapshots, has).map(({ name }) => name));
-  const taken = (needed.size > 0 ? await readAll(to, SNAPSHOTS) : []).filter(
-    ({ name, snapshot }) => needed.has(name) && snapshot.state === "complete" && !isCopyFrom(from, snapshot),
+  const held = (needed.size > 0 ? await readAll(to, SNAPSHOTS) : []).filter(
+    ({ name, snapshot }) => needed.has(name) && snapshot.state === "complete",
   );
+  for (const { name, snapshot } of held) {
+    const source = sourceOf(from, snapshots, snapshot);
+    if (source && copyIdOf(from, source) !== snapshot.id && (await isSealed(to, snapshot)))
+      throw new FirnError(
+        "E_CONFLICT",
+        `Rows have been erased from the snapshot ${quote(name)}, which is sealed in the target. Delete it there, and copy again.`,
+      );
+  }
+  const taken = held.filter(({ snapshot }) => !isCopyFrom(from, snapshot));
   if (taken.length === 0) return;
   throw new FirnError(
     "E_CONFLICT",
@@ -43,14 +61,15 @@ export async function copySnapshots(
   const held = (await readAll(to, SNAPSHOTS)).filter(
     ({ snapshot }) => snapshot.state === "complete" && isCopyFrom(from, snapshot),
   );
-  const idOf = ({ id }: Snapshot): string => `${idOfLibrary(from)}-${id}`;
+  const idOf = (snapshot: Snapshot): string => copyIdOf(from, snapshot);
   const pins = new PinCopier(from, to);
   const changed = new Set<string>();
   for (const { name, snapshot } of wantedOf(snapshots, has)) {
     const id = idOf(snapshot);
-    const have = new Set(held.find((each) => each.snapshot.id === id)?.snapshot.pins.map(({ symbol }) => symbol));
+    const copy = held.find((each) => firstIdOf(each.snapshot) === firstIdOf({ id }))?.snapshot;
+    const have = new Set(copy?.pins.map(({ symbol }) => symbol));
     const wanted = snapshot.pins.filter(({ symbol }) => has(symbol) || have.has(symbol));
-    if (wanted.length === have.size) continue;
+    if (copy?.id === id && wanted.length === have.size) continue;
     await pinUnderName(to, {
       ...snapshot,
       id,
@@ -72,6 +91,27 @@ export async function copySnapshots(
       changed.add(stored.name);
   }
   return [...changed].sort();
+}
+
+/** Whether `copySnapshots` leaves one of the target's snapshots as the source has it, or deletes it. */
+export function isKeptUp(
+  from: LibraryCall,
+  snapshots: readonly StoredSnapshot[],
+  has: Filter,
+  held: Snapshot,
+): boolean {
+  return (
+    isCopyFrom(from, held) &&
+    (sourceOf(from, snapshots, held) !== undefined || held.pins.every(({ symbol }) => has(symbol)))
+  );
+}
+
+function sourceOf(from: LibraryCall, snapshots: readonly StoredSnapshot[], held: Snapshot): Snapshot | undefined {
+  return snapshots.find(({ snapshot }) => firstIdOf({ id: copyIdOf(from, snapshot) }) === firstIdOf(held))?.snapshot;
+}
+
+function copyIdOf(from: LibraryCall, { id }: Snapshot): string {
+  return `${idOfLibrary(from)}-${id}`;
 }
 
 function wantedOf(snapshots: readonly StoredSnapshot[], has: Filter): StoredSnapshot[] {

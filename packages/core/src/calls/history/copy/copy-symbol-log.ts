@@ -1,4 +1,5 @@
 // One symbol's part in the copy of a library: what the target lacks, and the entries that bring it up to date.
+
 import { isDeepStrictEqual } from "node:util";
 import { all } from "../../../base/async/fan-out.ts";
 import { FirnError } from "../../../base/errors.ts";
@@ -24,6 +25,7 @@ import { onSymbol } from "../../library-call.ts";
 import type { CopierFrom, Planner } from "../../transaction/publisher.ts";
 import type { Draft } from "../../write/draft.ts";
 import { copyVersions, withoutChunks } from "../carry.ts";
+import { outdated } from "./copy-erasures.ts";
 import { idOfLibrary } from "./copy-snapshots.ts";
 
 /** A symbol is _joined_ to others if it has passed a transaction since the last copy. */
@@ -36,6 +38,8 @@ interface Gap {
   readonly held: readonly Version[];
   readonly missing: readonly Version[];
   readonly dropped: readonly number[];
+  /** Whether the source has erased rows since the last copy. */
+  readonly hasErased: boolean;
   /** Whether the two have different versions under one number. */
   readonly hasDiverged: boolean;
 }
@@ -61,6 +65,8 @@ export class SymbolCopy implements Planner {
   /** How many versions its last plan sends, and whether that deletes the symbol. */
   sent = 0;
   deletes = false;
+  /** Set by `look`. */
+  hasErased = false;
   readonly #from: SymbolCall;
   readonly #source: Base;
   readonly #hasHistory: boolean;
@@ -84,9 +90,10 @@ export class SymbolCopy implements Planner {
       if (now.ref.sequence < copied.sequence) return "diverged";
       throw overtakenOn("the target");
     }
-    const { missing, dropped, hasDiverged } = await this.#gap(target, map);
+    const { missing, dropped, hasDiverged, hasErased } = await this.#gap(target, map);
+    this.hasErased = hasErased;
     if (hasDiverged) return "diverged";
-    const isCurrent = copied && ref.timeMs <= target.ref.timeMs && this.#newLedgers(target).length === 0;
+    const isCurrent = copied && !hasErased && ref.timeMs <= target.ref.timeMs && this.#newLedgers(target).length === 0;
     if (isCurrent && missing.length + dropped.length === 0) return "current";
     return ref.lastApplied > (copied?.sequence ?? 0) ? "joined" : "due";
   }
@@ -103,10 +110,11 @@ export class SymbolCopy implements Planner {
     if (gap.hasDiverged) refuseDiverged([target.symbol]);
     const copier = copierFrom(from);
     if (!this.#hasHistory) copier.leaveOutDropped();
-    if (gap.missing.length > 0) await offerTarget(to, target, copier);
-    const { copies, root } = await copyVersions({ from, source, to, uploads: tools.uploads, copier }, gap.missing);
-
-    const { sequence, latest, nextVersion } = source.ref;
+    const stale = gap.hasErased ? await outdated(from, to, liveVersions(gap.log), gap.held) : [];
+    const due = [...stale, ...gap.missing].sort((a, b) => a.version - b.version);
+    if (due.length > 0) await offerTarget(to, target, copier);
+    const { copies, root } = await copyVersions({ from, source, to, uploads: tools.uploads, copier }, due);
+    const { sequence, latest, nextVersion, erasures } = source.ref;
     this.sent = copies.length;
     this.deletes = !latest && target.ref.latest !== null;
     const versions = new Map([...gap.held, ...copies].map((version) => [version.version, version]));
@@ -114,7 +122,7 @@ export class SymbolCopy implements Planner {
     const kept = latest && { ...latest, rootPage: versions.get(latest.version)!.rootPage };
     const timeMs = Math.max(source.ref.timeMs, target.ref.timeMs);
     const id = idOfLibrary(from);
-    const copied: Source = { id, sequence, version: latest?.version ?? null, into: null, timeMs };
+    const copied: Source = { id, sequence, version: latest?.version ?? null, into: null, timeMs, erasures };
 
     const timeline = this.#timeline(target, gap, versions);
     const entries = [...timeline, ...(await this.#correction(target, tools.log, timeline, gap))];
@@ -126,10 +134,14 @@ export class SymbolCopy implements Planner {
       operation: null,
       ...(deletedThrough !== target.ref.deletedThrough && { deletedThrough }),
     };
-    return draft
-      .withOldVersions({ history, latest: kept, root: copies.at(-1)?.version === latest?.version ? root : undefined })
+    const latestRoot = copies.at(-1)?.version === latest?.version ? root : undefined;
+    const copy = draft
+      .withOldVersions({ history, latest: kept, root: latestRoot })
       .withSources([...target.ref.sources.filter((other) => other.id !== id), copied])
       .withLedgers(this.#newLedgers(target));
+    const rewrites = stale.map(({ version, rows }) => ({ version, rows, rootPage: versions.get(version)!.rootPage }));
+    // What the target has deleted may have the rows, and nothing says which those are.
+    return gap.hasErased ? copy.withErasure({ rows: 0, rewrites, bars: true }, null, latestRoot) : copy;
   }
 
   #lastCopy({ ref }: Base): Source | undefined {
@@ -152,9 +164,17 @@ export class SymbolCopy implements Planner {
     const live = liveVersions(log);
     const [inSource, inTarget] = [live, held].map((versions) => new Set(versions.map(({ version }) => version)));
     const issued = new Map(log.flatMap(({ issued }) => (issued ? [[issued.version, issued]] : [])));
+    const rows = new Map(live.map((each) => [each.version, each.rows]));
+    const copied = this.#lastCopy(target);
+    // A source that has been put back from a file copy may have come to the same count by other erasures.
+    const hasErased =
+      copied !== undefined &&
+      (copied.erasures !== this.#source.ref.erasures ||
+        held.some((each) => (rows.get(each.version) ?? each.rows) !== each.rows));
     return {
       log,
       held,
+      hasErased,
       missing: (this.#hasHistory ? live : live.slice(-1)).filter(({ version }) => !inTarget!.has(version)),
       dropped: [...inTarget!].filter((version) => !inSource!.has(version)),
       hasDiverged:

@@ -6,6 +6,7 @@ import { COST, type Pace } from "../../../base/pace.ts";
 import { rowEquality } from "../../../rows/columns/cell-key.ts";
 import type { Batch } from "../../../rows/columns/column.ts";
 import { readSegment } from "../../../rows/scan/read-segment.ts";
+import { contentOf } from "../../../rows/table/mapping.ts";
 import type { Segment } from "../../../rows/table/nodes.ts";
 import type { KeyRange } from "../../../rows/table/range.ts";
 import { ALL_KEYS, withinRange } from "../../../rows/table/range.ts";
@@ -13,28 +14,9 @@ import type { TableShape } from "../../../rows/table/row-index.ts";
 import { keysOf } from "../../../rows/table/row-index.ts";
 import { allSegments } from "../../../rows/table/tree.ts";
 import type { StoredTable } from "./same-table.ts";
-import { contentOf } from "./same-table.ts";
-
-/** Whether two tables differ only at some of these index values. `shape` holds the rows of both. */
-export async function differOnlyAt(
-  keys: ReadonlySet<bigint>,
-  shape: TableShape,
-  a: StoredTable,
-  b: StoredTable,
-): Promise<boolean> {
-  const tables = await all([Rows.of(a, shape), Rows.of(b, shape)]);
-  let differ = false;
-  for (const range of windowsOf(tables)) {
-    if (tables[0].idsWithin(range) === tables[1].idsWithin(range)) continue;
-    const changed = [...(await changedIn(...tables, range))];
-    if (!changed.every((key) => keys.has(key))) return false;
-    differ ||= changed.length > 0;
-  }
-  return differ;
-}
 
 /** In ascending order. */
-export async function changedIn(from: Rows, to: Rows, range: KeyRange): Promise<Set<bigint>> {
+export async function changedIn(from: RangedRows, to: RangedRows, range: KeyRange): Promise<Set<bigint>> {
   const [a, b] = (await all([from.rows(range), to.rows(range)])).map((batches) => new Cursor(from.shape, batches)) as [
     Cursor,
     Cursor,
@@ -82,7 +64,7 @@ class Cursor {
 }
 
 /** Cuts the index at both ends of every segment that not all the tables have. So no table has more than about one in a window. */
-export function windowsOf(tables: readonly Rows[]): KeyRange[] {
+export function windowsOf(tables: readonly RangedRows[]): KeyRange[] {
   const ids = tables.map(({ segments }) => new Set(segments.map(contentOf)));
   const unshared = tables.flatMap(({ segments }) =>
     segments.filter((segment) => !ids.every((own) => own.has(contentOf(segment)))),
@@ -94,7 +76,7 @@ export function windowsOf(tables: readonly Rows[]): KeyRange[] {
 }
 
 /** One table's rows by ranges of the index. The ranges ascend, so it keeps only the segment that it read last. */
-export class Rows {
+export class RangedRows {
   readonly segments: readonly Segment[];
   readonly #table: StoredTable;
   #last: { readonly segment: Segment; readonly batch: Batch } | undefined;
@@ -105,8 +87,8 @@ export class Rows {
   }
 
   /** A table's rows as they are in `shape`. */
-  static async of({ call, root }: StoredTable, shape: TableShape): Promise<Rows> {
-    return new Rows({ call, root: { ...root, ...shape } }, await allSegments(call, root.children));
+  static async of({ call, root }: StoredTable, shape: TableShape): Promise<RangedRows> {
+    return new RangedRows({ call, root: { ...root, ...shape } }, await allSegments(call, root.children));
   }
 
   get pace(): Pace {

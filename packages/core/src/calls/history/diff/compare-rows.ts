@@ -1,4 +1,5 @@
 // The rows that one list of segments has and another has not. Pages and segments that both have are never read.
+
 import { all, collect } from "../../../base/async/fan-out.ts";
 import { FirnError, hasCode } from "../../../base/errors.ts";
 import { compare, firstWhere } from "../../../base/lists.ts";
@@ -11,6 +12,10 @@ import { Selection } from "../../../rows/columns/selection.ts";
 import { sameType, typeName, valueType } from "../../../rows/columns/types.ts";
 import { uniteTypes } from "../../../rows/columns/unite.ts";
 import { project } from "../../../rows/compute/query.ts";
+import type { FilterNode } from "../../../rows/compute/syntax.ts";
+import { keyOf } from "../../../rows/rules/rules.ts";
+import type { Scan } from "../../../rows/scan/scan.ts";
+import { bind, newScan } from "../../../rows/scan/scan.ts";
 import { conformAll, reconcile } from "../../../rows/splice/reconcile.ts";
 import { readSegments } from "../../../rows/splice/table-writer.ts";
 import { identityOf } from "../../../rows/table/mapping.ts";
@@ -35,10 +40,24 @@ const COMPARED_AT_ONCE = 32_768;
 export interface Compared extends TableShape {
   readonly range: KeyRange;
   readonly nodes: readonly Node[];
+  /** If set, only the rows that pass its filter count. It gives the columns of `schema`. */
+  readonly scan?: Scan | undefined;
 }
 
 /** Gives the rows of segments under a side's schema. */
 export type SegmentSource = (segments: readonly Segment[], side: Compared) => Promise<Batch[]>;
+
+/** Those that a caller has named, after the columns of the key, without which nobody could tell whose values they are. */
+export function withKey(root: Root, columns: readonly string[] | undefined): readonly string[] | undefined {
+  return columns && [...(keyOf(root) ?? []).filter((name) => !columns.includes(name)), ...columns];
+}
+
+/** `schema` has all the side's columns, and those that the filter reads. */
+export function filtered(side: Compared, schema: TableSchema, where: FilterNode): Compared {
+  const scan = newScan({ schema, index: null, where, columns: side.schema.names });
+  bind(scan);
+  return { ...side, scan };
+}
 
 /** Columns that the version lacks are left out. */
 export function sideOf(root: Root, asked: Range | undefined, columns: readonly string[] | undefined): Compared {
@@ -156,7 +175,7 @@ function rowsIn(shape: TableShape, batches: readonly Batch[], range: KeyRange): 
 }
 
 /** Without dictionaries, so that equal values have equal bytes. */
-function plainly(schema: TableSchema): TableSchema {
+export function plainly(schema: TableSchema): TableSchema {
   return schema.withFields(
     schema.fields.map((field) =>
       valueType(field.type) === field.type ? field : field.clone({ type: valueType(field.type) }),

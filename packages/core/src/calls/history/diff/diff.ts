@@ -4,11 +4,12 @@ import type { Field } from "apache-arrow";
 import type { TableSchema } from "../../../rows/codec/table-schema.ts";
 import { toTable } from "../../../rows/columns/to-arrow.ts";
 import { sameType, typeName } from "../../../rows/columns/types.ts";
+import { wholeKeyOf } from "../../../rows/rules/rules.ts";
 import { namedLike, namesIn } from "../../../rows/table/lineage.ts";
 import type { SymbolCall } from "../../library-call.ts";
 import { withVersion } from "../../read/find-version.ts";
 import type { ColumnDifference, Diff, DiffOptions, Moment } from "../../read/types.ts";
-import { changesBetween, sideOf } from "./compare-rows.ts";
+import { changesBetween, sideOf, withKey } from "./compare-rows.ts";
 
 export function diff(
   call: SymbolCall,
@@ -20,7 +21,10 @@ export function diff(
     withVersion(call, toAsOf, async (to) => {
       for (const name of columns ?? []) if (!from.root.schema.field(name)) to.root.schema.position(name);
       const laterNames = namesIn(to.root, from.root);
-      const asked = columns?.map((name) => (to.root.schema.field(name) ? name : laterNames.get(name)!));
+      const asked = withKey(
+        to.root,
+        columns?.map((name) => (to.root.schema.field(name) ? name : laterNames.get(name)!)),
+      );
       const renamed = namedLike(to.root, from.root);
       const before = sideOf(renamed, range, asked);
       const after = sideOf(to.root, range, asked);
@@ -33,6 +37,7 @@ export function diff(
         to: to.version.version,
         added: toTable(after.schema.toArrow(), added),
         removed: toTable(earlier.toArrow(), removed),
+        key: wholeKeyOf(to.root) ?? null,
         columns: columnDifferences(earlier, after.schema, laterNames),
       };
     }),

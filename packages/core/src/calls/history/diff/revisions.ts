@@ -1,18 +1,17 @@
 // What changed through all of a symbol's versions.
-import { Field, Int32, type Table, TimestampMillisecond } from "apache-arrow";
+
+import type { Table } from "apache-arrow";
 import { mapLimited, prefetch } from "../../../base/async/fan-out.ts";
 import { COST } from "../../../base/pace.ts";
 import { isInstant } from "../../../base/time/iso.ts";
 import type { TableSchema } from "../../../rows/codec/table-schema.ts";
-import { buildColumn } from "../../../rows/columns/build.ts";
-import { type Batch, type Column, makeColumn } from "../../../rows/columns/column.ts";
+import type { Batch } from "../../../rows/columns/column.ts";
 import { toTable } from "../../../rows/columns/to-arrow.ts";
+import { nodeOf } from "../../../rows/compute/filter.ts";
 import { project } from "../../../rows/compute/query.ts";
-import { readSegment } from "../../../rows/scan/read-segment.ts";
-import { conform } from "../../../rows/splice/reconcile.ts";
+import { conform, withColumnsOf } from "../../../rows/splice/reconcile.ts";
 import { sortBatches } from "../../../rows/splice/sort.ts";
 import { namedLike } from "../../../rows/table/lineage.ts";
-import { identityOf } from "../../../rows/table/mapping.ts";
 import type { Root } from "../../../rows/table/nodes.ts";
 import { ALL_KEYS, type Range } from "../../../rows/table/range.ts";
 import { indexType, type TableShape } from "../../../rows/table/row-index.ts";
@@ -24,20 +23,23 @@ import type { SymbolCall } from "../../library-call.ts";
 import { noSuchSymbol, rootOf } from "../../read/find-version.ts";
 import type { RevisionsOptions } from "../../read/types.ts";
 import { loadView } from "../../read/view.ts";
-import { type Compared, changesBetween, type SegmentSource, sideOf, unitedVersions } from "./compare-rows.ts";
+import { type Compared, changesBetween, filtered, sideOf, unitedVersions, withKey } from "./compare-rows.ts";
+import { sharingSource } from "./sharing-source.ts";
+import { labelsOf, stamped, stampedSchema, stampsOf } from "./stamps.ts";
 
 const ROOTS_AHEAD = 16;
 const VERSIONS_AT_ONCE = 4;
-const SEGMENTS_AT_ONCE = 8;
 
-/** The rows that a version has and the live one before it had not. */
+/** The rows that a version has and the live one before it had not, or the other way round. */
 interface Revision {
   readonly version: Version;
   readonly schema: TableSchema;
-  readonly added: readonly Batch[];
+  readonly change: "added" | "removed";
+  readonly rows: readonly Batch[];
 }
 
-export function revisions(call: SymbolCall, range: Range, { columns }: RevisionsOptions): Promise<Table> {
+export function revisions(call: SymbolCall, range: Range, options: RevisionsOptions): Promise<Table> {
+  const where = options.where === undefined ? undefined : nodeOf(options.where);
   const map = new VersionMap(call);
   return restarting(
     (afresh) => loadView(call, afresh),
@@ -45,18 +47,29 @@ export function revisions(call: SymbolCall, range: Range, { columns }: Revisions
       if (!base.ref.latest) throw noSuchSymbol();
       const latest = await rootOf(call, base, base.ref.latest);
       const { index } = latest;
+      const columns = withKey(latest, options.columns);
+      if (where) filtered(nothingLike(latest), latest.schema, where);
       let known = latest.schema;
       const sideIn = (root: Root): Compared => {
-        known = known.withFields([...known.fields, ...root.schema.fields.filter(({ name }) => !known.field(name))]);
+        known = withColumnsOf(root.schema, known);
         // A table that was written with another index has none of these rows.
         const sameKind =
           root.index === index && (index === null || isInstant(indexType(root)) === isInstant(indexType(latest)));
-        return sameKind ? sideOf(root, range, columns) : nothingLike(latest);
+        if (!sameKind) return nothingLike(latest);
+        const side = sideOf(root, range, columns);
+        return where ? filtered(side, withColumnsOf(latest.schema, root.schema), where) : side;
       };
-      const found = await revisionsOf({ ...call, pages: new Map() }, base, await map.versions(base), latest, sideIn);
+      const found = await revisionsOf(
+        { ...call, pages: new Map() },
+        base,
+        await map.versions(base),
+        latest,
+        sideIn,
+        options.removed,
+      );
       let schema = project({ schema: known, index }, columns ?? latest.schema.names);
       for (const revision of found) schema = unitedVersions({ schema, index }, revision.schema);
-      return tableOf(call, { schema, index }, found);
+      return tableOf(call, { schema, index }, found, options.removed);
     },
   );
 }
@@ -72,6 +85,7 @@ async function revisionsOf(
   versions: readonly Version[],
   latest: Root,
   sideIn: (root: Root) => Compared,
+  withRemoved = false,
 ): Promise<Revision[]> {
   const found: Revision[] = [];
   const source = sharingSource(call);
@@ -88,68 +102,34 @@ async function revisionsOf(
     previous = root;
     if (waiting.length < VERSIONS_AT_ONCE && version !== versions.at(-1)) continue;
     const compared = await mapLimited(waiting, VERSIONS_AT_ONCE, async ({ version, from, to }) => {
-      const { added } = await changesBetween(call, from, to, source);
-      return { version, schema: to.schema, added };
+      const { added, removed } = await changesBetween(call, from, to, source);
+      return [
+        { version, schema: from.schema, change: "removed", rows: withRemoved ? removed : [] },
+        { version, schema: to.schema, change: "added", rows: added },
+      ] as const;
     });
-    found.push(...compared.filter(({ added }) => added.length > 0));
+    found.push(...compared.flat().filter(({ rows }) => rows.length > 0));
     waiting = [];
   }
   return found;
-}
-
-/** A segment is compared twice: when a version brings it, and when a later one replaces it. Those of late are kept for that. */
-function sharingSource(call: SymbolCall): SegmentSource {
-  const kept = new Map<string, { schema: TableSchema; bytes: number; rows: Promise<Batch> }>();
-  let keptBytes = 0;
-  return (segments, { schema }) =>
-    mapLimited(segments, SEGMENTS_AT_ONCE, (segment) => {
-      const id = identityOf(segment);
-      const earlier = kept.get(id);
-      if (earlier) {
-        kept.delete(id);
-        keptBytes -= earlier.bytes;
-        if (earlier.schema.equals(schema)) return earlier.rows;
-      }
-      const rows = readSegment(call, segment, schema);
-      kept.set(id, { schema, bytes: segment.rawBytes, rows });
-      keptBytes += segment.rawBytes;
-      for (const [name, { bytes }] of kept) {
-        if (keptBytes <= call.tuning.bytesInFlight) break;
-        kept.delete(name);
-        keptBytes -= bytes;
-      }
-      return rows;
-    });
 }
 
 async function tableOf(
   { pace }: SymbolCall,
   { schema, index }: TableShape,
   found: readonly Revision[],
+  withChange = false,
 ): Promise<Table> {
-  const time = new TimestampMillisecond("UTC");
-  const stamps = [
-    new Field(schema.freeName("version"), new Int32()),
-    new Field(schema.freeName("committedAt"), time),
-    new Field(schema.freeName("knownAt"), time),
-  ];
+  const stamps = stampsOf(found.map(({ version }) => version));
+  if (withChange) stamps.set("change", labelsOf(found.map(({ change }) => change)));
   const batches: Batch[] = [];
-  for (const { version, schema: own, added } of found) {
-    const values = [version.version, new Date(version.committedAtMs), new Date(version.knownAtMs)];
-    for (const batch of added) {
+  for (const [at, { schema: own, rows }] of found.entries()) {
+    for (const batch of rows) {
       await pace.before(batch.rows * COST.row + 100 * COST.value);
-      const stamped = stamps.map(({ type }, at) => repeated(buildColumn(type, [values[at]]), batch.rows));
-      batches.push({ rows: batch.rows, columns: [...conform(batch, own, schema).columns, ...stamped] });
+      batches.push(stamped(conform(batch, own, schema), stamps, new Int32Array(batch.rows).fill(at)));
     }
   }
-  const shape = {
-    schema: schema.withFields([...schema.fields.map((field) => field.clone({ nullable: true })), ...stamps]),
-    index,
-  };
+  const nullable = schema.withFields(schema.fields.map((field) => field.clone({ nullable: true })));
+  const shape = { schema: stampedSchema(nullable, stamps), index };
   return toTable(shape.schema.toArrow(), index === null ? batches : await sortBatches(shape, batches, pace));
-}
-
-/** For one value of a fixed width. */
-function repeated({ type, values }: Column, rows: number): Column {
-  return makeColumn(type, rows, { values: new Uint8Array(Buffer.alloc(rows * values.length, values).buffer) });
 }

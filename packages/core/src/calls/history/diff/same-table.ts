@@ -1,16 +1,17 @@
 // Whether two tables hold the same rows in the same order. Segments that both have in one place are never read.
+
 import { all } from "../../../base/async/fan-out.ts";
 import { COST } from "../../../base/pace.ts";
 import { rowEquality } from "../../../rows/columns/cell-key.ts";
 import type { Batch } from "../../../rows/columns/column.ts";
 import { sameType } from "../../../rows/columns/types.ts";
+import { sameRules } from "../../../rows/rules/rules.ts";
 import { readSegment } from "../../../rows/scan/read-segment.ts";
 import type { TableContext } from "../../../rows/table/context.ts";
-import { identityOf } from "../../../rows/table/mapping.ts";
-import type { Root, Segment } from "../../../rows/table/nodes.ts";
+import { contentOf } from "../../../rows/table/mapping.ts";
+import type { Root } from "../../../rows/table/nodes.ts";
 import type { TableShape } from "../../../rows/table/row-index.ts";
 import { countRows, findSegments, type PlacedSegment } from "../../../rows/table/tree.ts";
-import { idOf } from "../../../storage/keys.ts";
 
 /** A table, with the place where its files lie. */
 export interface StoredTable<Call extends TableContext = TableContext> {
@@ -29,6 +30,11 @@ export function sameShape(a: TableShape, b: TableShape): boolean {
 }
 
 export async function sameTable(a: StoredTable, b: StoredTable): Promise<boolean> {
+  return sameRules(a.root, b.root) && sameContent(a, b);
+}
+
+/** Whatever their rules. */
+export async function sameContent(a: StoredTable, b: StoredTable): Promise<boolean> {
   return a.root.metadata === b.root.metadata && sameRows(a, b);
 }
 
@@ -51,11 +57,6 @@ export async function sameRows(a: StoredTable, b: StoredTable): Promise<boolean>
     right.row += count;
   }
   return true;
-}
-
-/** Equal for a segment and its copies, unless their columns have been altered differently. */
-export function contentOf(segment: Segment): string {
-  return identityOf(segment, idOf(segment.name));
 }
 
 function without(own: readonly PlacedSegment[], other: readonly PlacedSegment[]): PlacedSegment[] {

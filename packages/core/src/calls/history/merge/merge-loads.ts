@@ -1,12 +1,22 @@
 // What a merge keeps of the versions that were made on a branch: when they were known, who made them and why.
 
+import { all, mapLimited } from "../../../base/async/fan-out.ts";
 import { LIMITS } from "../../../base/limits.ts";
+import type { Ruled } from "../../../rows/rules/rules.ts";
+import { keyOf, wholeKeyOf } from "../../../rows/rules/rules.ts";
+import { ALL_KEYS } from "../../../rows/table/range.ts";
+import type { TableShape } from "../../../rows/table/row-index.ts";
 import type { Version } from "../../../versions/version-map/log.ts";
 import { liveVersions } from "../../../versions/version-map/log.ts";
 import type { Base } from "../../../versions/version-map/ref.ts";
 import { VersionMap } from "../../../versions/version-map/version-map.ts";
 import type { SymbolCall } from "../../library-call.ts";
 import type { Provenance } from "../../write/draft.ts";
+import { changedIn, RangedRows, windowsOf } from "../diff/changed-keys.ts";
+import { changesBetween } from "../diff/compare-rows.ts";
+import type { StoredTable } from "../diff/same-table.ts";
+import type { Disputes } from "./merge-keys.ts";
+import { keysOfRows } from "./merge-keys.ts";
 
 export interface Loads {
   /** Those before the latest that arrive as versions of their own, oldest first. */
@@ -52,4 +62,30 @@ function creditsOf(versions: readonly Version[]): Version["merged"] {
       return room >= 0 || at === 0 ? each : [];
     })
     .reverse();
+}
+
+/** Whether two tables of one branch differ, but only in rows that are in dispute. `table` holds the rows of both. */
+export async function differOnlyIn(
+  disputed: Disputes,
+  table: Ruled,
+  a: StoredTable<SymbolCall>,
+  b: StoredTable,
+): Promise<boolean> {
+  const changed = await (keyOf(table)?.length ? changedKeys(table, a, b) : changedValues(table, a, b));
+  return changed.length > 0 && changed.every((id) => disputed.has(id));
+}
+
+async function changedValues(shape: TableShape, a: StoredTable, b: StoredTable): Promise<string[]> {
+  const tables = await all([RangedRows.of(a, shape), RangedRows.of(b, shape)]);
+  const windows = windowsOf(tables).filter((range) => tables[0].idsWithin(range) !== tables[1].idsWithin(range));
+  return (await mapLimited(windows, 1, async (range) => Array.from(await changedIn(...tables, range), String))).flat();
+}
+
+async function changedKeys(table: Ruled, a: StoredTable<SymbolCall>, b: StoredTable): Promise<string[]> {
+  const [from, to] = [a, b].map(({ root }) => ({ ...table, range: ALL_KEYS, nodes: root.children }));
+  const { added, removed } = await changesBetween(a.call, from!, to!);
+  return [...added, ...removed].flatMap((batch) => {
+    const keyAt = keysOfRows(table, wholeKeyOf(table)!, batch);
+    return Array.from({ length: batch.rows }, (_, row) => keyAt(row));
+  });
 }

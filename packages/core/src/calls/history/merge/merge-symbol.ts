@@ -1,15 +1,11 @@
 // What a merge does to one symbol: it judges the two sides against their base, and plans the main line's commit.
-import type { Field } from "apache-arrow";
+
 import { all, mapLimited } from "../../../base/async/fan-out.ts";
-import { sameType } from "../../../rows/columns/types.ts";
-import { uniteTypes } from "../../../rows/columns/unite.ts";
-import { allowNullsOf, reconcile } from "../../../rows/splice/reconcile.ts";
-import { SegmentSink } from "../../../rows/splice/segment-sink.ts";
-import { TableWriter } from "../../../rows/splice/table-writer.ts";
-import { namedLike, originsOf } from "../../../rows/table/lineage.ts";
+import { inSymbol } from "../../../base/errors.ts";
+import { sameRules } from "../../../rows/rules/rules.ts";
+import { namedLike } from "../../../rows/table/lineage.ts";
 import type { Node, Root } from "../../../rows/table/nodes.ts";
 import { readRoot } from "../../../rows/table/page.ts";
-import { indexType, showKey, type TableShape } from "../../../rows/table/row-index.ts";
 import { inherited, isInherited, onMainLine } from "../../../storage/keys.ts";
 import type { Source } from "../../../versions/version-map/intent.ts";
 import type { Version } from "../../../versions/version-map/log.ts";
@@ -25,42 +21,20 @@ import { replacing } from "../../transaction/publisher.ts";
 import type { Draft } from "../../write/draft.ts";
 import { checkKnownAt } from "../../write/preconditions/known-at.ts";
 import { arriving, numbersAfterMove, renumbering } from "../carry.ts";
-import { differOnlyAt } from "../diff/changed-keys.ts";
-import { type StoredTable, sameRows, sameShape, sameTable } from "../diff/same-table.ts";
+import type { StoredTable } from "../diff/same-table.ts";
 import type { MergeOptions } from "../types.ts";
+import type { Judgement, Three } from "./judge.ts";
+import { canHold, confirmMerged, judgeTables, keepsMain, mergeRules } from "./judge.ts";
+import type { Line } from "./merge-keys.ts";
 import type { Loads } from "./merge-loads.ts";
-import { loadsOn, provenanceOf } from "./merge-loads.ts";
+import { differOnlyIn, loadsOn, provenanceOf } from "./merge-loads.ts";
 import type { Fork, Rename } from "./merge-renames.ts";
-import type { Line } from "./merge-rows.ts";
-import { DISPUTES_SOUGHT, RowMerge } from "./merge-rows.ts";
-
-export type Judgement =
-  /** The branch has nothing new. */
-  | { readonly kind: "skip" }
-  /** The main line's table stays, and the branch's change counts as merged. */
-  | { readonly kind: "keep" }
-  /** The branch's table replaces the main line's, or the symbol is deleted as it was there. */
-  | { readonly kind: "take" }
-  /** One side's rows, with the other's metadata. */
-  | { readonly kind: "relabel"; readonly rowsFrom: Line; readonly metadata: string }
-  /** Rows of both. Where `rows` adds nothing and the metadata stays, it is as `keep`. */
-  | {
-      readonly kind: "combine";
-      readonly rows: RowMerge;
-      readonly table: Omit<Root, "children">;
-      readonly isChange: boolean;
-    }
-  /** Unless `onConflict` names the side whose whole table wins. */
-  | { readonly kind: "conflict"; readonly reason: string };
-
-export function keepsMain(judgement: Judgement | undefined): boolean {
-  return judgement?.kind === "keep" || (judgement?.kind === "combine" && !judgement.isChange);
-}
+import { countMerged, writeMerged } from "./merge-rows.ts";
 
 interface Renames {
   readonly departure: Rename | undefined;
   /** It is overruled if the main line's changes under the old name have lost a conflict. */
-  readonly arrival: (Rename & { readonly isOverruled: boolean }) | undefined;
+  readonly arrival: (Rename & { readonly isOverruled: boolean; tablesOfSource(): Promise<Three> }) | undefined;
   /** Why they make a conflict. */
   readonly dispute: string | undefined;
 }
@@ -89,7 +63,17 @@ export class SymbolMerge {
     const reason = this.renames?.dispute;
     const judgement: Judgement = reason ? { kind: "conflict", reason } : this.#judged.judgement;
     if (judgement.kind !== "conflict" || !this.#winner) return judgement;
-    return { kind: this.#winner === "branch" ? "take" : "keep" };
+    return this.#winner === "branch" ? this.#overruling(ours).catch(this.#naming) : { kind: "keep" };
+  }
+
+  async tablesOf(ours: Base): Promise<Three> {
+    const [main, branch, { version }] = [ours.ref.latest, this.#theirs.ref.latest, this.forkOf(ours)];
+    const [own, other, base] = await all([
+      main && tableOf(this.call, rootOf(this.call, ours, main)),
+      branch && tableOf(this.#branch, rootOf(this.#branch, this.#theirs, branch)),
+      version === null ? null : this.#baseTable(version),
+    ]);
+    return { base, own, other };
   }
 
   forkOf(ours: Base): Fork {
@@ -100,6 +84,7 @@ export class SymbolMerge {
 
   /** What a merge would do now. None if the symbol would not change. */
   async predict(ours: Base, judgement: Judgement, knownAtMs: number | undefined): Promise<Effect[]> {
+    await this.#confirmRules(ours, judgement);
     const loads = await this.#loadsFor(ours, judgement);
     const { arrival, departure } = this.renames ?? {};
     if (arrival) {
@@ -123,15 +108,14 @@ export class SymbolMerge {
     if (judgement.kind === "take")
       return latest || ours.ref.latest ? [replacing(ours, latest?.rows ?? null, earlier.length)] : [];
     if (judgement.kind !== "combine" || !judgement.isChange) return [];
-    let rows = 0;
-    for await (const piece of judgement.rows.pieces()) rows += "side" in piece ? piece.segment.rows : piece.rows;
-    return [replacing(ours, rows)];
+    return [replacing(ours, await countMerged(judgement.table, judgement.rows))];
   }
 
   /** The commit records how far the branch has been merged, in place of the records of `deleted` branches. */
   async plan(draft: Draft, judgement: Judgement, copierFrom: CopierFrom, deleted: ReadonlySet<string>): Promise<Draft> {
     if (judgement.kind === "skip") return draft;
     const ours = draft.base;
+    await this.#confirmRules(ours, judgement);
     const loads = await this.#loadsFor(ours, judgement);
     // A table that wins a conflict takes the place of the main line's own loads.
     const isOverruled = judgement.kind === "take" && this.isConflict;
@@ -140,8 +124,8 @@ export class SymbolMerge {
 
     const { sequence, latest, once } = this.#theirs.ref;
     const { id } = this.#branch.branch!;
-    const into = judgement.kind === "take" ? (changed.made?.version ?? null) : null;
-    const merged: Source = { id, sequence, version: latest?.version ?? null, into, timeMs: null };
+    const into = judgement.kind === "take" && !judgement.rules ? (changed.made?.version ?? null) : null;
+    const merged: Source = { id, sequence, version: latest?.version ?? null, into, timeMs: null, erasures: 0 };
     const sources = [...ours.ref.sources.filter((other) => other.id !== id && !deleted.has(other.id)), merged];
 
     const renumber = changed.changes.version
@@ -183,12 +167,10 @@ export class SymbolMerge {
     const after = this.forkOf(ours).version ?? -1;
     // An earlier merge has decided on the loads up to its base.
     const fresh = standing.filter(({ version }) => version > after || version < 0);
-    if (judgement.kind !== "combine" || this.#winner !== "main" || judgement.rows.disputed.length === 0) return fresh;
-
-    const lost = new Set(judgement.rows.disputed);
+    if (judgement.kind !== "combine" || this.#winner !== "main" || judgement.rows.disputed.size === 0) return fresh;
     const versions = await new VersionMap(this.#branch).versions(this.#theirs, after + 1);
     const latest = await rootOf(this.#branch, this.#theirs, versions.at(-1)!);
-    const tableAt = async (at: number): Promise<StoredTable> => {
+    const tableAt = async (at: number): Promise<StoredTable<SymbolCall>> => {
       const { call, root } = (await this.#baseTable(versions[at]?.version ?? after))!;
       return { call, root: namedLike(latest, root) };
     };
@@ -196,7 +178,13 @@ export class SymbolMerge {
       const at = versions.findIndex(({ version }) => version >= each.version);
       const tables = await all([tableAt(at - 1), tableAt(at)]);
       const isComparable = tables.every(({ root }) => canHold(judgement.table, root));
-      return (isComparable ? await differOnlyAt(lost, judgement.table, ...tables) : !judgement.isChange) ? [] : each;
+      return (
+        isComparable
+          ? await differOnlyIn(judgement.rows.disputed, judgement.table, ...tables)
+          : !judgement.isChange
+      )
+        ? []
+        : each;
     });
     return kept.flat();
   }
@@ -223,30 +211,30 @@ export class SymbolMerge {
     if (holdsBase) return { kind: "take" };
     if (!main && !branch) return { kind: "keep" };
 
-    const [own, other, base] = await all([
-      main && tableOf(this.call, rootOf(this.call, ours, main)),
-      branch && tableOf(this.#branch, rootOf(this.#branch, this.#theirs, branch)),
-      baseNumber === null ? null : this.#baseTable(baseNumber),
-    ]);
-    if (base && own && other) {
-      const renamed = { ...base, root: namedLike(own.root, base.root) };
-      if (canMergeByIndex(renamed.root, own.root, other.root)) return this.#byIndex(renamed, own, other);
-    }
-    const metadata = own && other && mergedMetadata(base?.root, own.root, other.root);
-    const withMetadata = (rowsFrom: Line, { root }: StoredTable): Judgement =>
-      metadata === null || metadata === root.metadata
-        ? { kind: rowsFrom === "main" ? "keep" : "take" }
-        : { kind: "relabel", rowsFrom, metadata };
-    if (own && other && (await sameRows(own, other))) return withMetadata("main", own);
-    if (base && own && other && (await sameRows(base, other))) return withMetadata("main", own);
-    if (base && own && other && (await sameRows(base, own))) return withMetadata("branch", other);
-    if (base && !own && (await sameTable(base, other!))) return { kind: "keep" };
-    if (base && !other && (await sameTable(base, own!))) return { kind: "take" };
-    return { kind: "conflict", reason: reasonOf(base, own, other, baseNumber) };
+    return judgeTables(await this.tablesOf(ours), baseNumber, this.#winner).catch(this.#naming);
   }
 
+  /** The table that wins a conflict keeps the rules that the main line has given the one that it replaces. */
+  async #overruling(ours: Base): Promise<Judgement> {
+    const { departure, arrival } = this.renames ?? {};
+    const { other, ...here } = await this.tablesOf(ours);
+    const { base, own } = arrival ? await arrival.tablesOfSource() : here;
+    if (!own || !other || (departure && !arrival)) return { kind: "take" };
+    const { rules } = mergeRules(other.root, base?.root, own.root, other.root, "branch");
+    return sameRules({ ...other.root, rules }, other.root) ? { kind: "take" } : { kind: "take", rules };
+  }
+
+  async #confirmRules(ours: Base, judgement: Judgement): Promise<void> {
+    const { rules = [] } = judgement.kind === "combine" ? judgement.table : "rules" in judgement ? judgement : {};
+    if (rules.length > 0) await confirmMerged(judgement, await this.tablesOf(ours)).catch(this.#naming);
+  }
+
+  readonly #naming = (error: unknown): never => {
+    throw inSymbol(this.call.symbol, error);
+  };
+
   /** `undefined` if the branch has deleted it. The pin can always be read. */
-  async #baseTable(number: number): Promise<StoredTable | undefined> {
+  async #baseTable(number: number): Promise<StoredTable<SymbolCall> | undefined> {
     const call = this.#branch;
     const pin = this.#pin;
     const rootPage =
@@ -254,19 +242,6 @@ export class SymbolMerge {
         ? inherited(pin.rootPage)
         : (await new VersionMap(call).versions(this.#theirs, number, number))[0]?.rootPage;
     return rootPage === undefined ? undefined : tableOf(call, readRoot(call, rootPage));
-  }
-
-  async #byIndex(base: StoredTable, own: StoredTable<SymbolCall>, other: StoredTable): Promise<Judgement> {
-    const shape = { schema: reconcile(own.root, other.root.schema, { dynamic: false }), index: own.root.index };
-    const rows = await RowMerge.of(shape, base, own, other, this.#winner);
-    if (rows.disputed.length > 0 && !this.#winner) {
-      const keys = rows.disputed.slice(0, DISPUTES_SOUGHT - 1).map((key) => showKey(shape, key));
-      const more = rows.disputed.length >= DISPUTES_SOUGHT ? " and more" : "";
-      return { kind: "conflict", reason: `both changed the rows at ${keys.join(", ")}${more}` };
-    }
-    const metadata = mergedMetadata(base.root, own.root, other.root);
-    const isChange = rows.addsAnything || metadata !== own.root.metadata;
-    return { kind: "combine", rows, table: { ...shape, metadata, lineage: own.root.lineage }, isChange };
   }
 
   async #planTable(
@@ -289,22 +264,18 @@ export class SymbolMerge {
       const root = await (judgement.rowsFrom === "main"
         ? rootOf(this.call, base, base.ref.latest!)
         : broughtTable(latest));
-      return start.withTable({ ...root, metadata: judgement.metadata }, "merge", last);
+      return start.withTable({ ...root, metadata: judgement.metadata, rules: judgement.rules }, "merge", last);
     }
     if (judgement.kind !== "combine") {
       let draft = start;
       for (const version of earlier)
         draft = draft.withTable(await broughtTable(version), "merge", provenanceOf(version));
-      return draft.withTable(await broughtTable(latest), "merge", last);
+      const root = await broughtTable(latest);
+      const rules = (judgement.kind === "take" && judgement.rules) || root.rules;
+      return draft.withTable({ ...root, rules }, "merge", last);
     }
-    const { table } = judgement;
-    const writer = new TableWriter(this.call, new SegmentSink(this.call, start.tools.uploads), table, "even");
-    for await (const piece of judgement.rows.pieces()) {
-      if (!("side" in piece)) await writer.add(piece);
-      else await writer.keep(piece.side === "main" ? [piece.segment] : await bring([piece.segment]));
-    }
-    const children = await writer.finish();
-    return start.withTable({ ...table, schema: allowNullsOf(table.schema, children), children }, "merge", last);
+    const root = await writeMerged(this.call, start.tools.uploads, judgement.table, judgement.rows, bring);
+    return start.withTable(root, "merge", last);
   }
 
   /**
@@ -328,44 +299,4 @@ export class SymbolMerge {
 
 async function tableOf(call: SymbolCall, root: Promise<Root>): Promise<StoredTable<SymbolCall>> {
   return { call, root: await root };
-}
-
-/** A change of the columns that both have made is no obstacle. Columns of one name that have different pasts are. */
-function canMergeByIndex(base: Root, own: Root, other: Root): boolean {
-  const [ownOrigins, otherOrigins] = [originsOf(own), originsOf(other)];
-  const old = new Set(originsOf(base).values());
-  const areSameColumns = own.schema.names.every((name) => {
-    const [ours, theirs] = [ownOrigins.get(name)!, otherOrigins.get(name) ?? name];
-    return ours === theirs || (!old.has(ours) && !old.has(theirs));
-  });
-  return own.index !== null && sameShape(own, other) && areSameColumns && canHold(own, base);
-}
-
-/** Whether the rows of `table` can be read in `shape`, but for any columns that this lacks. */
-function canHold(shape: TableShape, table: TableShape): boolean {
-  const fits = ({ name, type }: Field): boolean => {
-    const wider = shape.schema.field(name)?.type ?? type;
-    return sameType(uniteTypes(wider, type, "dynamic") ?? type, wider);
-  };
-  return table.index === shape.index && sameType(indexType(table), indexType(shape)) && table.schema.fields.every(fits);
-}
-
-/** Most changes leave no metadata, so only metadata that the branch has given counts as its change. */
-function mergedMetadata(base: Root | undefined, own: Root, other: Root): string {
-  return other.metadata !== "null" && other.metadata !== base?.metadata ? other.metadata : own.metadata;
-}
-
-function reasonOf(
-  base: StoredTable | null | undefined,
-  own: StoredTable | null,
-  other: StoredTable | null,
-  baseNumber: number | null,
-): string {
-  if (!own) return "the main line deleted it, and the branch changed it";
-  if (!other) return "the branch deleted it, and the main line changed it";
-  if (base === null) return "both created it, with different tables";
-  if (!base) return `both changed it, and the branch has deleted its version ${baseNumber}, which was merged last`;
-  if (sameShape(own.root, other.root) && own.root.index === null)
-    return "both changed it, and it has no index to merge by";
-  return "both changed it, and its columns or its index too";
 }

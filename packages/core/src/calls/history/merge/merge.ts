@@ -1,4 +1,5 @@
 // Publishes a branch: one transaction on the main line, over the symbols that the branch has changed since its last merge.
+
 import { mapLimited } from "../../../base/async/fan-out.ts";
 import { FirnError } from "../../../base/errors.ts";
 import { option, say } from "../../../base/hints.ts";
@@ -14,9 +15,11 @@ import { checkSize, type Planner, Publisher, publishedOf } from "../../transacti
 import { knownAtMsOf } from "../../write/preconditions/known-at.ts";
 import { hasChangedSince } from "../carry.ts";
 import type { MergeOptions, Published } from "../types.ts";
+import type { Judgement } from "./judge.ts";
+import { keepsMain } from "./judge.ts";
 import type { Rename } from "./merge-renames.ts";
 import { disputesOver, findRenames, namesOf, type Sides } from "./merge-renames.ts";
-import { type Judgement, keepsMain, SymbolMerge } from "./merge-symbol.ts";
+import { SymbolMerge } from "./merge-symbol.ts";
 
 /** Judging a symbol may hold three of its segments in memory. */
 const JUDGED_AT_ONCE = 8;
@@ -86,7 +89,11 @@ function withRenames(
     const arrival = repeated.find(({ to }) => to === name);
     byName.get(name)!.merge.renames = {
       departure: repeated.find(({ source }) => source.symbol === name),
-      arrival: arrival && { ...arrival, isOverruled: disputes.has(arrival.source.symbol) },
+      arrival: arrival && {
+        ...arrival,
+        isOverruled: disputes.has(arrival.source.symbol),
+        tablesOfSource: () => byName.get(arrival.source.symbol)!.merge.tablesOf(arrival.source),
+      },
       dispute: disputes.get(name),
     };
   }

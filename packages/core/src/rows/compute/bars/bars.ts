@@ -40,7 +40,7 @@ export interface BarOptions {
   /** The end at which a bar includes a row that lies exactly on it. By default `"start"`. */
   readonly closed?: "start" | "end" | undefined;
   /** `"keep"` gives each group the bars without rows between its first and its last. By default `"skip"`. */
-  readonly empty?: "skip" | "keep" | undefined;
+  readonly empty?: "skip" | "keep" | "previous" | undefined;
 }
 
 export interface Bars {
