@@ -8,6 +8,7 @@ const BENCHMARKS = [
   "growth",
   "import",
   "python",
+  "rules",
   "seal",
   "sweep",
   "transactions",

@@ -37,7 +37,7 @@ const COMMIT_FAULTS = [
   {
     name: "append-data is deleted before the ref is written",
     file: "core/src/calls/staging/finalize.ts",
-    from: /return \{ \.\.\.shape, children: await writer\.finish\(\)/,
+    from: /return \{ \.\.\.shape, rules, upheld/,
     to: "await removeChunks(call, spentChunks); $&",
   },
   {
@@ -228,12 +228,98 @@ const HISTORY_FAULTS = [
   },
 ];
 
+const ERASE_FAULTS = [
+  {
+    name: "an erase does not raise the count of erasures",
+    file: "core/src/versions/version-map/next-ref.ts",
+    from: / \+ Number\(entry\.erasure !== null\)/,
+    to: "",
+  },
+  {
+    name: "a pin that began under a lower count goes on",
+    file: "core/src/versions/pins/pinning.ts",
+    from: / && view\.ref\.erasures === pin\.erasures/,
+    to: "",
+  },
+  {
+    name: "a restoreAll that began under a lower count goes on",
+    file: "core/src/calls/history/restore-all.ts",
+    from: /base\.ref\.erasures !== this\.#seen\.ref\.erasures/,
+    to: "false",
+  },
+  {
+    name: "a restore keeps the snapshot that it read before the ref",
+    file: "core/src/calls/write/restore.ts",
+    from: /const anchor = await load\(\);/,
+    to: "const anchor = (call.anchor ??= await load());",
+  },
+  {
+    name: "a snapshot is pending while it gets its new tables",
+    file: "core/src/calls/history/erase/changes.ts",
+    from: /\(await SNAPSHOTS\.swap\(call, name, stored, next\)\)/,
+    to: `(await SNAPSHOTS.swap(call, name, stored, { ...snapshot, state: "pending" })) &&
+      (await SNAPSHOTS.swap(call, name, await (await import("../../../versions/pins/snapshot.ts")).readSnapshot(call, name), next))`,
+  },
+  {
+    name: "a sweep frees the tables that the ref holds for snapshots",
+    file: "maintenance/src/reach.ts",
+    from: /pinned\.has\(from\) \? rootPage/,
+    to: "false ? rootPage",
+  },
+  {
+    name: "an erase does not list the snapshots and branches again",
+    file: "core/src/calls/history/erase/erase.ts",
+    from: /const found = await survey\(call\);/,
+    to: "const now = await survey(call); this.first ??= now.holders.map(({ name }) => name); const found = { ...now, holders: now.holders.filter(({ name }) => this.first.includes(name)) };",
+  },
+  {
+    name: "an erase passes over pending snapshots and branches",
+    file: "core/src/calls/history/erase/inspector.ts",
+    from: /snapshot\.state === "pending" &&/,
+    to: "false &&",
+  },
+  {
+    name: "an erase makes no commit after it has changed the snapshots",
+    file: "core/src/calls/history/erase/erase.ts",
+    from: /outside === 0\]/,
+    to: "true]",
+  },
+];
+
+const ERASED_COPY_FAULTS = [
+  {
+    name: "a copy keeps the versions from which its source has erased rows",
+    file: "core/src/calls/history/copy/copy-symbol-log.ts",
+    from: /const stale = gap\.hasErased/,
+    to: "const stale = false",
+  },
+  {
+    name: "a copy can bring back versions that it had deleted before an erase",
+    file: "core/src/calls/history/copy/copy-symbol-log.ts",
+    from: /bars: true/,
+    to: "bars: false",
+  },
+  {
+    name: "a copy goes on after an erase, though a snapshot of its own has the rows",
+    file: "core/src/calls/history/copy/copy-erasures.ts",
+    from: /erased\.length === 0/,
+    to: "true",
+  },
+  {
+    name: "an erase goes on though a branch has such rows",
+    file: "core/src/calls/history/erase/inspector.ts",
+    from: /shelf === BRANCHES/,
+    to: "false",
+  },
+];
+
 /** A run ends at its first failing seed, so only the run without a fault takes them all. */
 const SUITES = [
   { part: "simulation", seeds: USUAL_SEEDS, faults: COMMIT_FAULTS },
   { part: "transactions", seeds: 1000, faults: TRANSACTION_FAULTS },
   { part: "branches", seeds: 300, faults: BRANCH_FAULTS },
-  { part: "model", seeds: 40, faults: HISTORY_FAULTS },
+  { part: "erase", seeds: 300, faults: ERASE_FAULTS },
+  { part: "model", seeds: 140, faults: [...HISTORY_FAULTS, ...ERASED_COPY_FAULTS] },
 ];
 
 export function plantFaults(scratch, only = "") {
@@ -267,7 +353,7 @@ function missedBy(copy, { part, seeds, faults }) {
     if (!from.test(source)) throw new Error(`${file} no longer has ${from}, so this cannot be planted: ${name}.`);
     writeFileSync(path, source.replace(from, to));
     // Only a broken promise or a wrong answer counts, and not a copy that fails to build.
-    const caught = /Seed \d+ fails: (Promise \d|Wrong answer).{0,110}/.exec(simulate().stderr)?.[0];
+    const caught = /Seed \d+ fails: (Promise \d|Wrong answer|Erased rows).{0,110}/.exec(simulate().stderr)?.[0];
     writeFileSync(path, source);
     console.log(`${caught ? "caught" : "MISSED"}: ${name}${caught ? `\n  ${caught}` : ""}`);
     return !caught;

@@ -1,4 +1,6 @@
 // Draws the parts of a step. Most fit the line as it is, and a few are meant to fail.
+import { dataOf } from "./state/edits.ts";
+import { breakingRows, placeOf } from "./state/rules.ts";
 import { latestOf, liveNames, symbolOf } from "./state/world.ts";
 
 export const SNAPSHOTS = ["x", "y", "z"];
@@ -68,7 +70,22 @@ export class Draws {
     return { name: columns[at]?.name ?? "v", test: this.pick(["gt", "gt", "ne", "isNull"]), value };
   }
 
-  type = () => (this.chance(this.habits.text) ? "text" : "float");
+  type = () => (this.chance(this.habits.text) ? "text" : this.chance(this.habits.narrow) ? "small" : "float");
+
+  /** Some of a table's own rules, and others that its rows mostly keep. */
+  rules(table) {
+    const [first, , , ...spares] = table.columns.map(({ name }) => name);
+    const [spare = "v", soon] = [this.pick(spares), this.habits.values + this.between(-3, 6)];
+    const key = { kind: "key", columns: [...(table.isIndexed ? [] : [first]), ...this.some(["key"], 0.8)] };
+    const others = [
+      { kind: "notNull", columns: [this.isWild() ? "typo" : this.pick(["key", "v", spare])] },
+      { kind: "check", name: "x", columns: [spare], test: "!=", value: this.pick([2, soon]) },
+      { kind: "check", name: this.pick(["x", "y"]), columns: ["v"], test: "<", value: soon + this.pick([10, 100]) },
+    ];
+    const drawn = [...this.some([key], 0.8), ...this.some(others, 0.4)];
+    const kept = drawn.filter((rule) => breakingRows({ ...table, rules: [rule] }).length === 0 || this.chance(0.15));
+    return [...new Map([...kept, ...this.some(table.rules, 0.7)].map((rule) => [placeOf(rule), rule])).values()];
+  }
 
   /** Mostly the next of a symbol's numbers, or one that it has. */
   once(name) {
@@ -121,6 +138,10 @@ export class Draws {
     });
     const isIndexed = table && !(replaces && this.isWild()) ? table.isIndexed : !chance(habits.unindexed);
     const columns = { [first]: "int", key: "code", v: "float", ...Object.fromEntries(others) };
-    return { columns, isIndexed, rows: (isIndexed ? this.isWild() : chance(0.5)) ? rows.reverse() : rows };
+    const data = dataOf({ columns, isIndexed, rows });
+    const rules = this.maybe(table && !replaces ? habits.ruling / 8 : habits.ruling, this.rules({ ...data, rows: [] }));
+    const bad = chance(0.85) ? breakingRows({ ...data, rules: [...(rules ?? []), ...(table?.rules ?? [])] }) : [];
+    const kept = bad.length < rows.length ? rows.filter((row) => !bad.includes(row)) : rows;
+    return { columns, isIndexed, rules, rows: (isIndexed ? this.isWild() : chance(0.5)) ? kept.reverse() : kept };
   }
 }

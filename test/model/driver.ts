@@ -16,6 +16,7 @@ export class Driver {
   chunkIds = new Map();
   /** Those of the sealed snapshots. */
   witnesses = new Map();
+  hasErased = false;
   /** Called when Firn waits, as a watch does once it has given all that there is. */
   onSleep = () => {};
   #nowMs = timeOf(0).getTime();

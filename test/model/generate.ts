@@ -30,6 +30,18 @@ const THEMES = [
   { createSnapshot: 4, restore: 5, sweep: 3, prunePrevious: 4, deleteSymbol: 2, seal: 2 },
   { copyLibrary: 5, saveFiles: 12, putFilesBack: 20, append: 3, write: 2 },
   { createBranch: 1, merge: 1.5, renameSymbol: 4, write: 1.5, append: 0.7, deleteSymbol: 0.5, rest: 0.1, tables: 3 },
+  { createBranch: 3, merge: 2, upsert: 4, setRules: 3, revert: 2, restore: 1, blame: 2, rest: 0.3, ruling: 0.9 },
+  { revert: 5, transaction: 2, upsert: 3, update: 2, alter: 1.5, blame: 3, createBranch: 0.5, rest: 0.4 },
+  {
+    erase: 6,
+    createSnapshot: 4,
+    copyLibrary: 3,
+    renameSymbol: 1.5,
+    undelete: 2,
+    createBranch: 0.2,
+    seal: 0.2,
+    rest: 0.6,
+  },
 ];
 
 /** Each sequence favours some calls and options, so that it goes deeper into them than an even mix would. */
@@ -44,6 +56,7 @@ function habitsOf({ pick, between }, seed) {
     names: NAMES.slice(0, theme.tables ?? between(2, theme.putFilesBack || theme.merge ? 2 : 4)),
     ...{ unindexed: pick([0, 0, 0, 0.3, 1]), spares: pick([0, 0.3, 0.8]), text: pick([0, 0, 0.4]) },
     ...{ pruning: pick([0, 0.05, 0.15]), dating: pick([0.1, 0.4]), numbering: pick([0.1, 0.4]) },
+    ...{ ruling: theme.ruling ?? pick([0, 0, 0.3, 0.8]), narrow: pick([0, 0.4]) },
     values: 10,
   };
 }

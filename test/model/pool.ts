@@ -19,13 +19,14 @@ import { READ_CALLS } from "./calls/reads.ts";
 import { SNAPSHOT_CALLS } from "./calls/snapshots.ts";
 import { STAGING_CALLS } from "./calls/staging.ts";
 import { transactionCalls } from "./calls/transactions.ts";
+import { UNDOING_CALLS } from "./calls/undoing.ts";
 import { UPKEEP_CALLS } from "./calls/upkeep.ts";
 import { TRIAL_CALLS } from "./calls/ways-in.ts";
 
 const PLAIN_CALLS = {
   ...{ ...EDIT_CALLS, ...STAGING_CALLS, ...FEED_CALLS, ...DELETING_CALLS, ...MOVE_CALLS },
   ...{ ...READ_CALLS, ...PANEL_CALLS, ...LISTING_CALLS, ...TRIAL_CALLS },
-  ...{ ...SNAPSHOT_CALLS, ...BRANCH_CALLS, ...COPY_CALLS, ...UPKEEP_CALLS },
+  ...{ ...SNAPSHOT_CALLS, ...BRANCH_CALLS, ...COPY_CALLS, ...UNDOING_CALLS, ...UPKEEP_CALLS },
 };
 
 export const POOL = {

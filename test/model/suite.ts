@@ -12,11 +12,16 @@ import { answerOf } from "./terms.ts";
 
 const ERRORS = [
   ...["NO_SUCH_SYMBOL", "NO_SUCH_VERSION", "NO_SUCH_SNAPSHOT", "NO_SUCH_LIBRARY", "NO_SYMBOL_DATA", "NO_STAGED_DATA"],
-  ...["ALREADY_EXISTS", "UNSORTED", "SCHEMA", "INVALID_ARGUMENT", "CONFLICT"],
+  ...["ALREADY_EXISTS", "UNSORTED", "SCHEMA", "RULE", "INVALID_ARGUMENT", "CONFLICT"],
 ].map((code) => `E_${code}`);
 const NOTES = [
   "not applied",
   "merged by index",
+  "merged by key",
+  "later commits kept",
+  "transaction reverted",
+  "erased from a snapshot",
+  "erasure copied",
   "rename merged",
   "rename merged onto a table",
   "rename disputed",
@@ -54,6 +59,7 @@ function casesOf({ dynamic, steps }, tally) {
       ...Object.keys(symbols).flatMap((symbol) => [
         { op: "listVersions", symbol },
         { op: "read", symbol },
+        { op: "describe", symbol },
       ]),
       ...["listSymbols", "stagedSymbols", "listSnapshots", "verify"].map((op) => ({ op })),
     ].map((step) => ({ ...step, line, at: (steps.at(-1)?.at ?? 0) + 1 })),

@@ -1,5 +1,5 @@
 // Turns the parts of a step into Firn's arguments, and Firn's results into the model's terms.
-import { Dictionary, Field, Float64, Int8, Int64, Schema, Utf8 } from "apache-arrow";
+import { Dictionary, Field, Float32, Float64, Int8, Int64, Schema, Utf8 } from "apache-arrow";
 import { col, FirnError, toRows } from "firndb";
 
 export const STEP_MS = 240_000;
@@ -19,13 +19,42 @@ export function asOfOf(asOf) {
 }
 
 export const typeOf = (type) =>
-  ({ int: new Int64(), code: new Dictionary(new Utf8(), new Int8()), float: new Float64(), text: new Utf8() })[type];
+  ({
+    int: new Int64(),
+    code: new Dictionary(new Utf8(), new Int8()),
+    float: new Float64(),
+    small: new Float32(),
+    text: new Utf8(),
+  })[type];
 
 export const typesOf = (columns) =>
   Object.fromEntries(Object.entries(columns).map(([name, type]) => [name, typeOf(type)]));
 export const filterOf = (where) => where && col(where.name)[where.test](where.value);
 export const onceOf = (sequence) => sequence && { writer: "job", sequence };
 export const choiceOf = ({ symbols, prefix }) => ({ symbols, prefix });
+
+export function rulesOf(rules) {
+  const ofKind = (kind) => rules.filter((rule) => rule.kind === kind);
+  return (
+    rules && {
+      key: ofKind("key")[0]?.columns,
+      notNull: ofKind("notNull").flatMap(({ columns }) => columns),
+      checks: Object.fromEntries(
+        ofKind("check").map(({ name, columns, test, value }) => [name, `${columns[0]} ${test} ${value}`]),
+      ),
+    }
+  );
+}
+
+/** In the terms of `demandsOf`. */
+export function demandsIn({ rules, index }) {
+  const { key, notNull = [], checks = {} } = rules ?? {};
+  return Object.fromEntries([
+    ...(key ? [["key ", `${index} ${[...new Set([index ?? [], key].flat())].sort()}`]] : []),
+    ...notNull.map((name) => [`notNull ${name}`, ""]),
+    ...Object.entries(checks).map(([name, condition]) => [`check ${name}`, condition]),
+  ]);
+}
 
 export const commitOptions = ({ prune, metadata, ifVersion, knownAt, once, message }) => ({
   ...{ prunePrevious: prune, metadata, ifVersion, message },

@@ -83,11 +83,11 @@ export const BRANCH_CALLS = {
       const [branch, before] = [branchOf(world, step.name), clone(line)];
       checkLead(step);
       const renames = renamesOn(line, branch, chosenNames(branch), step);
-      const areCombined = sideBySide(chosenNames(branch), (name) => mergeSymbol(line, branch, name, step, renames));
+      const notes = sideBySide(chosenNames(branch), (name) => mergeSymbol(line, branch, name, step, renames));
       if (renames.moves.length > 0) note("rename merged");
       if (renames.moves.some(({ to }) => symbolOf(before, to).versions.length > 0)) note("rename merged onto a table");
       if (renames.disputed.size > 0) note("rename disputed");
-      if (areCombined.includes(true)) note("merged by index");
+      for (const text of notes.filter(Boolean)) note(text);
       return published(before, line);
     },
     run: ({ name, onConflict, message, knownAt }, library) =>

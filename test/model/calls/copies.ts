@@ -9,6 +9,8 @@ import { chosenNames, clone, commitTime, linesOf, liveNames, newLine, symbolOf }
 import { cellsOf, infoOf } from "../terms.ts";
 import { versionsIn } from "./listings.ts";
 
+const hasErased = (target, source) => target.issued > 0 && target.erasures !== source.erasures;
+
 /** Gives `target` the past of `source`, and those of its versions that are sent or were there. */
 function mirror(target, source, step, { copiedAt = -1 }, sweptTo) {
   const held = target.versions;
@@ -23,7 +25,21 @@ function mirror(target, source, step, { copiedAt = -1 }, sweptTo) {
     target.deletes.push({ at: commitTime(step), versions: going, move: isDeleted ? last.move : undefined });
   for (const { number } of going) target.goneAt[number] = commitTime(step);
   for (const { number } of versions) delete target.goneAt[number];
+  // Nothing says which of the target's deleted versions have rows that the source has erased.
+  if (hasErased(target, source)) for (const each of target.deletes) each.versions = [];
+  target.erasures = source.erasures;
   Object.assign(target, { versions, issued: source.issued, eras: clone(source.eras), numbers: clone(source.numbers) });
+}
+
+/** A copy without history leaves the target's snapshots as they are, so it refuses if they may have erased rows. */
+function checkOlderPins(copy, line, erased) {
+  const pins = Object.values(copy.snapshots).flatMap(({ pins }) => erased.flatMap((name) => pins[name] ?? []));
+  const versions = erased.flatMap((name) => line.symbols[name].versions);
+  need(
+    !pins.some((pin) => versions.some(({ id, table }) => id === pin.id && table.rows.length < pin.table.rows.length)),
+    "E_CONFLICT",
+  );
+  leaveOut(pins.length > 0, "traces in what cannot change");
 }
 
 const contentsOf = (line) =>
@@ -66,6 +82,9 @@ export const COPY_CALLS = {
       const copy = world.lines[step.to] ?? newLine("copy");
       world.lines[step.to] = copy;
       need(copy.isAhead || !chosenNames(line).some((name) => symbolOf(copy, name).isChanged), "E_CONFLICT");
+      const erased = chosenNames(line).filter((name) => hasErased(symbolOf(copy, name), line.symbols[name]));
+      if (erased.length > 0) note("erasure copied");
+      if (step.history === false) checkOlderPins(copy, line, erased);
       const deleted = liveNames(copy).filter((name) => !liveNames(line).includes(name));
       for (const name of chosenNames(copy.isAhead ? { symbols: { ...copy.symbols, ...line.symbols } } : line))
         mirror(symbolOf(copy, name), symbolOf(line, name), step, copy, line.sweptTo);

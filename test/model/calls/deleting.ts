@@ -1,7 +1,9 @@
 // Deleting, pruning and undeleting.
+import { leaveOut } from "../left-out.ts";
 import { need } from "../outcomes.ts";
 import { committed } from "../state/commit.ts";
 import { isForgotten, statesBy } from "../state/past.ts";
+import { ruledLike, sameRules } from "../state/rules.ts";
 import { deleteSymbol, deleteVersions, keepOnly, undelete, versionNumbered } from "../state/versions.ts";
 import { liveNames } from "../state/world.ts";
 import { commitOf, STEP_MS } from "../terms.ts";
@@ -40,7 +42,10 @@ export const DELETING_CALLS = {
     model(step, { symbol }) {
       need(symbol.versions.length > 0, "E_NO_SUCH_SYMBOL");
       for (const number of step.versions) need(versionNumbered(symbol, number), "E_NO_SUCH_VERSION");
+      const { table } = symbol.versions.at(-1);
       deleteVersions(symbol, step, step.versions);
+      const exposed = symbol.versions.at(-1)?.table;
+      need(!exposed || sameRules(ruledLike(exposed, table), exposed), "E_RULE");
     },
     run: async ({ symbol, versions }, library) => void (await library.deleteVersions(symbol, versions)),
   },
@@ -86,6 +91,10 @@ export const DELETING_CALLS = {
     model(step, { line, symbol }) {
       const last = symbol.deletes.at(-1);
       need(last?.versions.length && !last.isUndone && last.at > line.sweptTo, "E_NO_SUCH_VERSION");
+      leaveOut(
+        symbol.versions.some(({ isOwn, knownAt }) => !isOwn && last.versions.some((each) => each.knownAt > knownAt)),
+        "known out of order",
+      );
       undelete(symbol, step);
       symbol.isChanged = line.kind === "copy";
       return committed(symbol.versions.at(-1));

@@ -4,8 +4,9 @@ import { commit } from "../state/commit.ts";
 import { EDITS } from "../state/edits.ts";
 import { goBack } from "../state/once.ts";
 import { versionRead } from "../state/past.ts";
+import { keyOf, underRulesOf } from "../state/rules.ts";
 import { namesOf } from "../state/table.ts";
-import { asOfOf, commitOf, commitOptions, filterOf, inputOf, inputOptions, typesOf } from "../terms.ts";
+import { asOfOf, commitOf, commitOptions, filterOf, inputOf, inputOptions, rulesOf, typesOf } from "../terms.ts";
 
 /** `draw` is given a symbol, which is mostly a live one unless the call `creates`. */
 const edit = (weight, draw, call, { creates = false } = {}) => ({
@@ -21,11 +22,23 @@ const edit = (weight, draw, call, { creates = false } = {}) => ({
 });
 
 function send(step, library, driver) {
-  const { op, symbol, range, create, on, partial } = step;
+  const { op, symbol, range, create, on, partial, deleteMissing } = step;
+  const rules = rulesOf(step.rules);
   const [data, input] = [inputOf(step, driver.settings.input), inputOptions(step)];
   if (step.isTyped && library.symbol)
-    return library.symbol(symbol, typesOf(step.columns), { index: input.index }).write(data, commitOptions(step));
-  const options = { ...commitOptions(step), ...input, range, create, on, ...(partial && { partial }) };
+    return library
+      .symbol(symbol, typesOf(step.columns), { index: input.index })
+      .write(data, { ...commitOptions(step), rules });
+  const options = {
+    ...commitOptions(step),
+    ...input,
+    range,
+    create,
+    on,
+    rules,
+    ...(partial && { partial }),
+    ...(deleteMissing && { deleteMissing }),
+  };
   return driver.maybeBatched(library, op, { symbol, data, ...options });
 }
 
@@ -41,8 +54,17 @@ function drawUpsert(draws, symbol) {
   const data = draws.data(symbol, draws.below(draws.topOf(symbol) + 2) - 1, { gap: draws.chance(0.8) ? 1 : 0 });
   const names = Object.keys(data.columns);
   const on = [...(data.isIndexed || draws.isWild() ? [] : [names[0]]), ...draws.some(["key"], 0.6)];
-  const step = { ...data, on: on.length > 0 ? on : undefined };
   const table = draws.tableOf(symbol);
+  const isByKey = on.length === 0 || (keyOf(table) && draws.chance(0.8));
+  const step = { ...data, on: isByKey ? undefined : on, deleteMissing: draws.maybe(0.1, true) };
+  if (table?.rows.length && String(namesOf(table)) === String(names) && draws.chance(0.15)) {
+    const changed = (row) => (draws.chance(0.3) ? row.with(2, ++draws.habits.values) : row);
+    return {
+      ...step,
+      deleteMissing: true,
+      rows: [table.rows[0], ...draws.some(table.rows.slice(1), 0.8)].map(changed),
+    };
+  }
   if (table?.rows.length && String(namesOf(table)) === String(names) && draws.chance(0.15))
     return { ...step, rows: [draws.pick(table.rows)] };
   if (draws.chance(0.7)) return { ...step, create: draws.maybe(0.3, true) };
@@ -62,7 +84,11 @@ function drawAlter(draws, symbol) {
   const rename = Object.fromEntries(leaving.map((name) => [name, take()]));
   if (draws.chance(draws.habits.unindexed / 3 + 0.03)) rename[first] = draws.pick(["ts", "t"]);
   const add = free.length > 0 && draws.chance(0.6) ? { [take()]: draws.type() } : {};
-  return Object.keys({ ...add, ...rename }).length + drop.length > 0 && { add, rename, drop };
+  const narrow = (draws.tableOf(symbol)?.columns ?? []).filter(
+    ({ name, type }) => spares.includes(name) && !drop.includes(name) && (type === "small" || draws.chance(0.1)),
+  );
+  const widen = Object.fromEntries(draws.some(narrow, 0.7).map(({ name }) => [name, "float"]));
+  return Object.keys({ ...add, ...rename, ...widen }).length + drop.length > 0 && { add, rename, drop, widen };
 }
 
 export const EDIT_CALLS = {
@@ -93,8 +119,14 @@ export const EDIT_CALLS = {
     (draws, symbol) => ({ where: draws.where(symbol) }),
     (step, library) => library.deleteWhere(step.symbol, filterOf(step.where), commitOptions(step)),
   ),
-  alter: edit(4, drawAlter, ({ add, rename, drop, ...step }, library) =>
-    library.alter(step.symbol, { add: typesOf(add), rename, drop }, commitOptions(step)),
+  alter: edit(4, drawAlter, ({ add, rename, drop, widen = {}, ...step }, library) =>
+    library.alter(step.symbol, { add: typesOf(add), rename, drop, widen: typesOf(widen) }, commitOptions(step)),
+  ),
+  setRules: edit(
+    3,
+    (draws, symbol) =>
+      draws.tableOf(symbol) && { rules: draws.chance(0.15) ? null : draws.rules(draws.tableOf(symbol)) },
+    (step, library) => library.setRules(step.symbol, rulesOf(step.rules), commitOptions(step)),
   ),
   writeMetadata: edit(
     2,
@@ -109,11 +141,11 @@ export const EDIT_CALLS = {
       { creates: true },
     ),
     model: (step, { line, symbol, note }) =>
-      commit(symbol, step, () => {
+      commit(symbol, step, (latest) => {
         const { table, number } = versionRead(line, step.symbol, step.asOf);
         if (symbol.goneAt[number] <= line.sweptTo) note("restore of a swept version");
         goBack(symbol, number);
-        return { ...table, metadata: null };
+        return { ...underRulesOf(latest, table), metadata: null };
       }),
   },
 };

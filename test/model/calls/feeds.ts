@@ -3,14 +3,20 @@ import { leaveOut } from "../left-out.ts";
 import { Either, need, outcomeOf } from "../outcomes.ts";
 import { dataOf, meeting, sorted } from "../state/edits.ts";
 import { isRepeat, spend } from "../state/once.ts";
-import { inOrder } from "../state/table.ts";
+import { obeying } from "../state/rules.ts";
+import { columnOf, inOrder } from "../state/table.ts";
 import { addVersion, versionNumbered } from "../state/versions.ts";
 import { answerOf, inputOf, onceOf } from "../terms.ts";
 
-/** A writer is given no schema, so a column in which it sees only nulls has no type. */
-function inferred(piece, at) {
+/** A writer is given no schema, so a column in which it sees only nulls has no type, and numbers take the stored one. */
+function inferred(piece, at, table) {
   const data = dataOf({ ...piece, at });
-  const typed = (column, n) => (data.rows.some((row) => row[n] !== null) ? column : { ...column, type: "null" });
+  const numbersOf = ({ name }) => (columnOf(table, name)?.type === "small" ? "small" : "float");
+  const typeOf = (column) => (["float", "small"].includes(column.type) ? numbersOf(column) : column.type);
+  const typed = (column, n) => ({
+    ...column,
+    type: data.rows.some((row) => row[n] !== null) ? typeOf(column) : "null",
+  });
   return { ...data, columns: data.columns.map(typed) };
 }
 
@@ -34,9 +40,10 @@ export const FEED_CALLS = {
       let [table, op] = [latest, "append"];
       const append = (piece) => {
         if (isRepeat(symbol, piece.once)) return { applied: false };
-        const [wider, rows] = meeting(table, inferred(piece, step.at), { isDynamic });
+        const [wider, rows] = meeting(table, inferred(piece, step.at, table), { isDynamic });
+        obeying({ ...wider, rows });
         const all = [...wider.rows, ...rows];
-        table = sorted({ ...wider, rows: step.late === "merge" ? inOrder(wider, all) : all });
+        table = obeying(sorted({ ...wider, rows: step.late === "merge" ? inOrder(wider, all) : all }));
         if (latest.isIndexed && rows.some(([key]) => key < latest.rows.at(-1)?.[0])) op = "insert";
         spend(symbol, piece.once, symbol.issued);
         return { applied: true };
@@ -68,6 +75,7 @@ export const FEED_CALLS = {
     model({ after }, { line, symbol }) {
       need(after < symbol.issued, "E_NO_SUCH_VERSION");
       leaveOut(!versionNumbered(symbol, after), "watch after a deleted version");
+      leaveOut(line.kind === "copy" && !symbol.versions.at(-1).isAnnounced, "watch on a copy");
       const heard = symbol.versions.filter(({ number, isAnnounced }) => number > after && isAnnounced);
       const answer = {
         heard: heard.map(({ number, table }) => [number, table.rows.length]),
@@ -82,7 +90,7 @@ export const FEED_CALLS = {
         : answer;
     },
     async run({ symbol, after }, library, driver) {
-      const live = (await library.listVersions(symbol)).map(({ version }) => version);
+      const live = new Map((await library.listVersions(symbol)).map(({ version, rows }) => [version, rows]));
       const events = driver.settings.batched
         ? library.watchMany({ symbols: [symbol], after: { [symbol]: after } })
         : library.watch(symbol, { after });
@@ -91,7 +99,9 @@ export const FEED_CALLS = {
       let latest = after;
       for await (const { kind, version, rows, latest: left } of events) {
         latest = kind === "version" ? version : left;
-        if (version > after && live.includes(version)) heard.set(version, rows);
+        // An event counts the rows that its commit left, of which some may have been erased since.
+        if (version > after && live.has(version))
+          heard.set(version, driver.hasErased ? Math.min(rows, live.get(version)) : rows);
       }
       return { heard: [...heard], latest };
     },

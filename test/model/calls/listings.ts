@@ -1,10 +1,11 @@
 // The questions about which symbols and versions there are.
 import { Either, need, sideBySide } from "../outcomes.ts";
 import { allHeldAt, versionRead, versionsAt } from "../state/past.ts";
-import { indexOf, namesOf, sameTable } from "../state/table.ts";
+import { demandsOf, sameTable } from "../state/rules.ts";
+import { indexOf, namesOf } from "../state/table.ts";
 import { knownAtOf } from "../state/versions.ts";
 import { branchOf, chosenNames, linesOf, liveNames } from "../state/world.ts";
-import { asOfOf, choiceOf, infoOf, stepAt } from "../terms.ts";
+import { asOfOf, choiceOf, demandsIn, infoOf, stepAt } from "../terms.ts";
 import { drawVersion, question } from "./reads.ts";
 
 const drawName = (draws) => ({ symbol: draws.anyName() });
@@ -81,7 +82,15 @@ export const LISTING_CALLS = {
       const { number, table, author } = versionRead(line, symbol, asOf);
       const { rows, isIndexed } = table;
       const range = isIndexed && rows.length > 0 ? [rows[0][0], rows.at(-1)[0]] : null;
-      return { version: number, author, rows: rows.length, names: namesOf(table), index: indexOf(table), range };
+      return {
+        version: number,
+        author,
+        rows: rows.length,
+        names: namesOf(table),
+        index: indexOf(table),
+        range,
+        rules: demandsOf(table),
+      };
     },
     async ({ symbol, asOf }, library) => {
       const {
@@ -91,6 +100,7 @@ export const LISTING_CALLS = {
         schema,
         index,
         range,
+        rules,
       } = await library.describe(symbol, { asOf: asOfOf(asOf) });
       return {
         version,
@@ -99,6 +109,7 @@ export const LISTING_CALLS = {
         names: schema.names,
         index,
         range: range && [Number(range.from), Number(range.to)],
+        rules: demandsIn({ rules, index }),
       };
     },
   ),

@@ -2,8 +2,8 @@
 import { open } from "firndb";
 import { need } from "../outcomes.ts";
 import { versionRead } from "../state/past.ts";
-import { gained, inOrder, inRange, namesOf, rowsUnder, selected } from "../state/table.ts";
-import { asOfOf, cellsOf, readOptions } from "../terms.ts";
+import { gained, inOrder, inRange, namedLike, namesOf, passing, rowsUnder, selected } from "../state/table.ts";
+import { asOfOf, cellsOf, filterOf, readOptions } from "../terms.ts";
 import { shapedFor } from "./staging.ts";
 
 export const question = (weight, draw, model, run) => ({
@@ -67,7 +67,7 @@ const end = (cut) =>
     async (step, library, driver) => resultOf(await library[step.op](step.symbol, step.n, readOptions(step)), driver),
   );
 
-const asTexts = (rows) => rows.map(String).sort();
+export const asTexts = (rows) => rows.map(String).sort();
 
 export const READ_CALLS = {
   read: question(8, drawRead, read, async (step, library, driver) => {
@@ -153,22 +153,31 @@ export const READ_CALLS = {
     1.5,
     (draws) => {
       const { symbol } = drawVersion(draws);
-      return { symbol, range: draws.maybe(0.6, draws.range(symbol)) };
+      const where = draws.maybe(0.4, { name: "v", test: draws.pick(["gt", "ne", "isNull"]), value: 2 });
+      return { symbol, range: draws.maybe(0.6, draws.range(symbol)), where, removed: draws.maybe(0.4, true) };
     },
-    ({ range }, { symbol: { versions } }) => {
+    ({ range, where, removed }, { symbol: { versions } }) => {
       const latest = need(versions.at(-1), "E_NO_SUCH_SYMBOL").table;
+      for (const a of versions)
+        for (const b of versions) gained(namedLike(latest, a.table), namedLike(latest, b.table));
       for (const { table } of versions) gained(latest, table);
-      const isWanted = inRange(latest, range);
-      const revised = ({ table, number }, at) =>
-        gained(table, versions[at - 1]?.table)
-          .filter(isWanted)
-          .map((row) => [number, ...row.slice(0, 3)]);
+      const tests = [inRange(latest, range), passing(latest, where)];
+      const isWanted = (row) => tests.every((test) => test(row));
+      const revised = ({ table, number, author, message }, at) => {
+        const before = versions[at - 1]?.table;
+        const changes = { added: gained(table, before), removed: removed && before ? gained(before, table) : [] };
+        return Object.entries(changes).flatMap(([change, rows]) =>
+          rows.filter(isWanted).map((row) => [number, author, message, change, ...row.slice(0, 3)]),
+        );
+      };
       return asTexts(versions.flatMap(revised));
     },
-    async ({ symbol, range = {} }, library) => {
-      const table = await library.revisions(symbol, range);
+    async ({ symbol, range = {}, where, removed }, library) => {
+      const table = await library.revisions(symbol, range, { where: filterOf(where), removed });
       const at = table.schema.names.indexOf("version");
-      return asTexts(cellsOf(table).map((row) => [row[at], ...row.slice(0, 3)]));
+      return asTexts(
+        cellsOf(table).map((row) => [row[at], row[at + 3], row[at + 4], row[at + 5] ?? "added", ...row.slice(0, 3)]),
+      );
     },
   ),
 };

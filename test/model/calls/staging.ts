@@ -5,6 +5,7 @@ import { need } from "../outcomes.ts";
 import { commit } from "../state/commit.ts";
 import { dataOf, replacing, sorted } from "../state/edits.ts";
 import { standingOf } from "../state/once.ts";
+import { inheriting, obeying } from "../state/rules.ts";
 import { inOrder, isInOrder, readyFor, rowsUnder } from "../state/table.ts";
 import { symbolOf } from "../state/world.ts";
 import { commitOf, commitOptions, inputOf, inputOptions } from "../terms.ts";
@@ -38,14 +39,14 @@ function finalized(step, symbol, latest, isDynamic) {
   need(chunks.length > 0, "E_NO_STAGED_DATA");
   const replaces = step.mode === "write";
   leaveOut(replaces && latest?.isIndexed && !chunks[0].table.isIndexed, "another index");
-  const table = shapedFor(replaces ? undefined : latest, chunks, isDynamic);
+  const table = inheriting(latest, shapedFor(replaces ? undefined : latest, chunks, isDynamic));
   const parts = chunks.map((chunk) => rowsUnder(table, chunk.table));
   const byEnds = (a, b) => a[0][0] - b[0][0] || a.at(-1)[0] - b.at(-1)[0];
-  const joined = (table.isIndexed ? parts.toSorted(byEnds) : parts).flat();
+  const joined = (table.isIndexed ? parts.filter(({ length }) => length > 0).sort(byEnds) : parts).flat();
   need(isInOrder(table, joined) || step.sort, "E_UNSORTED");
   const rows = [...table.rows, ...(isInOrder(table, joined) ? joined : inOrder(table, parts.flat()))];
   discard(symbol, step.ids);
-  return sorted(replacing(latest, { ...table, rows }));
+  return obeying(sorted(replacing(latest, { ...table, rows })));
 }
 
 export const STAGING_CALLS = {

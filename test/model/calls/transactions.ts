@@ -5,7 +5,7 @@ import { answersIn, Either, need, outcomeOf } from "../outcomes.ts";
 import { checkLead } from "../state/commit.ts";
 import { spend, standingOf } from "../state/once.ts";
 import { noteState } from "../state/versions.ts";
-import { clone, symbolOf } from "../state/world.ts";
+import { clone, commitTime, symbolOf } from "../state/world.ts";
 import { answerOf, onceOf, publishedOf, timeOf } from "../terms.ts";
 import { skipFinalize } from "./staging.ts";
 
@@ -14,7 +14,14 @@ function asOneCommit(symbol, base, was, step) {
   const isOld = ({ number }) => number < base.issued;
   const [own, made] = [was, symbol].map(({ versions }) => versions.findLast((version) => !isOld(version)));
   const isMixed = own ? own.op !== made?.op : was.versions.length === 0 && base.versions.length > 0;
-  const version = made && Object.freeze({ ...made, number: base.issued, op: isMixed ? "transaction" : made.op });
+  const version =
+    made &&
+    Object.freeze({
+      ...made,
+      number: base.issued,
+      follows: base.versions.at(-1)?.id,
+      op: isMixed ? "transaction" : made.op,
+    });
   symbol.versions = [...symbol.versions.filter(isOld), ...(made ? [version] : [])];
   symbol.issued = base.issued + (made ? 1 : 0);
   delete symbol.goneAt[base.issued];
@@ -115,6 +122,23 @@ export function transactionCalls(calls) {
       const commits = changed
         .filter(([, was, is]) => is.issued > was.issued)
         .map(([name, , { versions }]) => [name, versions.at(-1).number, versions.at(-1).table.rows.length]);
+      const deeds = changed.flatMap(([name, was, is]) => {
+        const [follows, id] = [was, is].map(({ versions }) => versions.at(-1)?.id);
+        return follows === id
+          ? []
+          : [
+              [
+                name,
+                {
+                  follows,
+                  id,
+                  at: commitTime(step),
+                  isPlain: is.issued > was.issued || is.deletes.length > was.deletes.length,
+                },
+              ],
+            ];
+      });
+      if (deeds.length > 0 && deeds.every(([, { isPlain }]) => isPlain)) line.deeds[step.at] = Object.freeze(deeds);
       const all = answers.reduce((ways, each) => ways.flatMap((way) => each.map((answer) => [...way, answer])), [[]]);
       return new Either(...all.map((way) => ({ applied, answers: way, commits })));
     },

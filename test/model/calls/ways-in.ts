@@ -2,7 +2,8 @@
 import { published } from "../state/commit.ts";
 import { versionRead } from "../state/past.ts";
 import { restoreAll } from "../state/restore-all.ts";
-import { clone } from "../state/world.ts";
+import { underRulesOf } from "../state/rules.ts";
+import { clone, latestOf } from "../state/world.ts";
 import { asOfOf, cellsOf, choiceOf, publishedOf, stepAt } from "../terms.ts";
 import { restoreAllWith } from "./moves.ts";
 import { snapshotAt } from "./snapshots.ts";
@@ -31,6 +32,7 @@ export function waysIn({ at, line, symbol, asOf, choice, missing, after, sql, kn
     sql && { op: "sql", asOf, ...(sql === "symbol" ? { symbol } : choice) },
     { op: "listSymbols", prefix: choice.prefix, asOf },
     { op: "listVersions", symbol },
+    { op: "describe", symbol },
     { op: "trySnapshot", ...choice, asOf },
     { op: "tryRestore", symbol, asOf },
     { op: "tryRestoreAll", ...choice, asOf, knownAt },
@@ -62,7 +64,8 @@ export const TRIAL_CALLS = {
   ),
 
   tryRestore: trial(
-    ({ symbol, asOf }, { line }) => versionRead(line, symbol, asOf).table.rows,
+    ({ symbol, asOf }, { line }) =>
+      underRulesOf(latestOf(line, symbol)?.table, versionRead(line, symbol, asOf).table).rows,
     ({ symbol, asOf }, library) =>
       library
         .transaction(async (tx) => {

@@ -3,8 +3,10 @@ import { isDeepStrictEqual } from "node:util";
 import { leaveOut } from "../left-out.ts";
 import { need } from "../outcomes.ts";
 import { checkKnownAt } from "./commit.ts";
+import { canHold, changedIn, mergeRows } from "./merge-rows.ts";
 import { goBack, spend, standingOf } from "./once.ts";
-import { columnOf, indexOf, inOrder, namedLike, rowsUnder, sameRows, sameShape, sameTable } from "./table.ts";
+import { keyOf, mergedRules, obeying, sameRules, sameTable } from "./rules.ts";
+import { namedLike, rowsUnder, sameRows, sameShape } from "./table.ts";
 import { addVersion, announce, bring, deleteSymbol, knownAtOf, versionNumbered } from "./versions.ts";
 import { clone, commitTime, symbolOf } from "./world.ts";
 
@@ -37,7 +39,14 @@ export function renamesOn(main, branch, names, step) {
     const home = left && news.find(({ other, theirs }) => other && theirs.eras.at(-1).moves.includes(left.id));
     if (!own || baseNumber === undefined || !home || home === old) return [];
     if ([old, home].every(({ verdict }) => !verdict.takes && !verdict.isConflict && !verdict.table)) return [];
-    return { id: `${step.at} ${old.name}`, from: old.name, to: home.name, source: clone(old.ours), into: intoOf(old) };
+    return {
+      id: `${step.at} ${old.name}`,
+      from: old.name,
+      to: home.name,
+      source: clone(old.ours),
+      into: intoOf(old),
+      base: old.tableAt(baseNumber),
+    };
   });
   const isEnd = (name) => moves.some(({ from, to }) => name === from || name === to);
   const disputed = new Set(news.flatMap(({ name, verdict }) => (isEnd(name) && !verdict.takes ? name : [])));
@@ -48,7 +57,7 @@ export function renamesOn(main, branch, names, step) {
 
 const intoOf = ({ last, pin }) => last?.into ?? pin?.number ?? -1;
 
-/** It gives whether the two sides' rows were put together. */
+/** It gives a note if the two sides' rows were put together. */
 export function mergeSymbol(main, branch, name, step, { moves, disputed }) {
   const sides = judged(main, branch, name, step);
   if (!sides) return false;
@@ -65,15 +74,16 @@ export function mergeSymbol(main, branch, name, step, { moves, disputed }) {
   if (arrival && disputed.has(arrival.from)) goBack(ours, renumber(arrival.into + 1) - 1);
   const after = arrival ? theirs.versions.findLast(({ at }) => at <= moved.at)?.number : baseNumber;
   const loads = theirs.versions.filter(({ number }) => number > (after ?? -1));
-  const isOnlyRenamed = arrival && loads.length === 0 && sameTable(moved.table, other.table);
+  const winning = takes && verdict.isConflict ? overruling(sides, leaving, arrival) : other?.table;
+  const isOnlyRenamed = arrival && loads.length === 0 && sameTable(moved.table, winning);
   const arriving = verdict.takes ? loads.filter(({ isDated }) => isDated) : [];
-  const table = isOnlyRenamed ? undefined : takes ? other?.table : verdict.table;
+  const table = isOnlyRenamed ? undefined : takes ? winning : verdict.table;
   const first = ours.issued;
   const earlier = arriving.filter((load) => load !== other);
-  if (table) publish(ours, { ...step, symbol: name }, theirs, { table, loads, arriving });
+  if (table) publish(ours, { ...step, symbol: name }, theirs, { table: obeying(table), loads, arriving });
   else if (isOnlyRenamed) announce(ours, step);
   else if (takes) deleteSymbol(ours, step);
-  const into = takes ? ours.versions.at(-1)?.number : undefined;
+  const into = takes && winning === other?.table ? ours.versions.at(-1)?.number : undefined;
   ours.merges[branch.at] = { base: other?.number, into, at: commitTime(step) };
 
   const isMerged = ({ version }) =>
@@ -86,7 +96,17 @@ export function mergeSymbol(main, branch, name, step, { moves, disputed }) {
     const place = each.version < 0 ? -1 : first + earlier.filter(({ number }) => number < each.version).length;
     spend(ours, each.sequence, table ? place : undefined);
   }
-  return verdict.lost !== undefined && table !== undefined;
+  return verdict.lost !== undefined && table !== undefined && (keyOf(table) ? "merged by key" : "merged by index");
+}
+
+/** The table that wins a conflict keeps the rules that the main line has given the one that it replaces. */
+function overruling({ own, other, tableAt, baseNumber }, leaving, arrival) {
+  const [base, replaced] = arrival
+    ? [arrival.base, arrival.source.versions.at(-1)]
+    : [tableAt(baseNumber), !leaving && own];
+  if (!replaced || !other) return other?.table;
+  const table = { ...other.table, rules: mergedRules(other.table, base, replaced.table, other.table, "branch") };
+  return sameRules(table, other.table) ? other.table : table;
 }
 
 /** Loads that are `arriving` become versions of their own. The last version names the authors and messages of the others. */
@@ -112,26 +132,28 @@ function verdictOn(base, own, other, winner) {
   if (!own || !other) return base && sameTable(base, own ?? other) ? (own ? TAKE : KEEP) : CONFLICT;
   const isGiven = other.metadata !== null && !isDeepStrictEqual(other.metadata, base?.metadata);
   const { metadata } = isGiven ? other : own;
-  const labelled = (table, otherwise) =>
-    isDeepStrictEqual(table.metadata, metadata) ? otherwise : { table: { ...table, metadata } };
-  if (base && canMergeByIndex(base, own, other)) {
-    const { rows, disputed } = byIndex(rowsUnder(own, namedLike(own, base)), own.rows, other.rows, winner);
-    if (disputed.length > 0 && !winner) return CONFLICT;
-    const table = { ...own, rows: inOrder(own, rows), metadata };
-    return { table: sameTable(table, own) ? undefined : table, lost: winner === "main" ? disputed : [], shape: own };
+  const hasAll = (side, rest) => base && sameRows(base, rest) && side;
+  const whole = sameRows(own, other) ? own : hasAll(own, other) || hasAll(other, own);
+  const mayGoByRows =
+    base && (own.isIndexed || (!whole && keyOf(own) !== undefined) || (!whole && keyOf(other) !== undefined));
+  const byRows = mayGoByRows && haveSameColumns(base, own, other);
+  const rules = (byRows || whole) && mergedRules(byRows ? own : whole, base, own, other, winner);
+  if (!rules) return CONFLICT;
+  if (!byRows) {
+    const table = { ...whole, metadata, rules };
+    return !sameTable(table, whole) ? { table } : whole === own ? KEEP : TAKE;
   }
-  if (sameRows(own, other) || (base && sameRows(base, other))) return labelled(own, KEEP);
-  return base && sameRows(base, own) ? labelled(other, TAKE) : CONFLICT;
+  const shape = { ...own, metadata, rules };
+  if (!shape.isIndexed && !keyOf(shape)) return CONFLICT;
+  const { rows, disputed } = mergeRows(shape, rowsUnder(own, namedLike(own, base)), own.rows, other.rows, winner);
+  if (disputed.length > 0 && !winner) return CONFLICT;
+  const table = { ...shape, rows };
+  return { table: sameTable(table, own) ? undefined : table, lost: winner === "main" ? disputed : [], shape };
 }
 
-/** Whether the rows of `table` can be read in `shape`, but for the columns that this lacks. */
-const canHold = (shape, table) =>
-  indexOf(table) === indexOf(shape) &&
-  table.columns.every(({ name, type }) => type === "null" || (columnOf(shape, name)?.type ?? type) === type);
-
 /** Two columns of one name must have one past, unless each side has added its own. */
-function canMergeByIndex(base, own, other) {
-  if (!own.isIndexed || !sameShape(own, other)) return false;
+function haveSameColumns(base, own, other) {
+  if (!sameShape(own, other)) return false;
   const isOld = ({ id }) => base.columns.some((column) => column.id === id);
   const all = [base, own, other].flatMap(({ columns }) => columns);
   const isNamesake = (a, b) => a.id !== b.id && a.firstName === b.firstName && (isOld(a) || a.name !== b.name);
@@ -143,24 +165,12 @@ function canMergeByIndex(base, own, other) {
   return own.columns.every((column, at) => isOnePast(column, other.columns[at])) && canHold(own, namedLike(own, base));
 }
 
-const rowsAt = (rows, key) => rows.filter(([own]) => own === key);
-const keysIn = (...lists) => [...new Set(lists.flat().map(([key]) => key))];
-const differAt = (a, b, key) => !isDeepStrictEqual(rowsAt(a, key), rowsAt(b, key));
-
-function byIndex(base, own, other, winner) {
-  const keys = keysIn(base, own, other);
-  const brought = keys.filter((key) => differAt(base, other, key) && differAt(own, other, key));
-  const disputed = brought.filter((key) => differAt(base, own, key));
-  const isTheirs = (key) => brought.includes(key) && !(winner === "main" && disputed.includes(key));
-  return { rows: keys.flatMap((key) => rowsAt(isTheirs(key) ? other : own, key)), disputed };
-}
-
-/** Whether the load that made a version changed rows, and only at index values that the branch has lost. */
+/** Whether the load that made a version changed rows, and only those that the branch has lost. */
 function isTurnedDown(version, loads, base, { lost, shape, table }) {
   const at = loads.findIndex(({ number }) => number >= version);
   const tables = [at - 1, at].map((each) => namedLike(shape, loads[each]?.table ?? base));
   if (!tables.every((each) => canHold(shape, each))) return !table;
   const [before, after] = tables.map((each) => rowsUnder(shape, each));
-  const changed = keysIn(before, after).filter((key) => differAt(before, after, key));
+  const changed = changedIn(shape, before, after);
   return changed.length > 0 && changed.every((key) => lost.includes(key));
 }

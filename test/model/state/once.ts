@@ -20,14 +20,25 @@ export function spend(symbol, sequence, version = symbol.versions.at(-1)?.number
 
 const gapAt = ({ gaps }, version) => gaps.find(([from, before]) => from <= version && version < before);
 
+function resume(symbol, each) {
+  each.gaps.push([each.undoneAt, symbol.issued]);
+  each.undoneAt = undefined;
+}
+
 /** The table is about to go back to what it was at a version, or with -1 to nothing. */
 export function goBack(symbol, version) {
   for (const each of symbol.numbers) {
     if (each.version > version || gapAt(each, version)) each.undoneAt ??= symbol.issued;
-    else if (each.undoneAt > version) {
-      each.gaps.push([each.undoneAt, symbol.issued]);
-      each.undoneAt = undefined;
-    }
+    else if (each.undoneAt > version) resume(symbol, each);
+  }
+}
+
+/** What lies between two versions is about to be undone. */
+export function undoBetween(symbol, before, after) {
+  for (const each of symbol.numbers.filter(({ version }) => version >= 0)) {
+    const [was, is] = [before, after].map((at) => each.version <= at && !gapAt(each, at) && !(each.undoneAt <= at));
+    if (is && !was) each.undoneAt ??= symbol.issued;
+    else if (was && !is && each.undoneAt !== undefined) resume(symbol, each);
   }
 }
 

@@ -2,6 +2,7 @@
 //
 // A name's past is a list of _eras_, and a rename into or out of it begins a new one. An era is a list of _states_, each
 // of which says which version was held from a time on. A state is the name's own, or was brought in with the table.
+import { leaveOut } from "../left-out.ts";
 import { need, sideBySide } from "../outcomes.ts";
 import { LOST, versionNumbered } from "./versions.ts";
 import { chosenNames, isChosen, latestOf, liveNames, snapshotOf, symbolOf } from "./world.ts";
@@ -25,6 +26,12 @@ function answerOf(symbol, time) {
   if (own?.number === undefined || present.moves.includes(left?.id)) return { state: stateIn(symbol, present, time) };
   const twin =
     !left && !versionNumbered(symbol, own.number) && hasComeBack(symbol, own) && stateIn(symbol, present, time);
+  const gone =
+    !twin &&
+    !left &&
+    !versionNumbered(symbol, own.number) &&
+    symbol.deletes.find(({ move, isUndone }) => move && isUndone);
+  leaveOut(gone && gone.at < own.at && present.moves.includes(gone.move.id), "two tables of one past");
   return twin && versionNumbered(symbol, twin.number) ? { state: twin } : { state: own, left };
 }
 

@@ -3,7 +3,8 @@ import { need, sideBySide } from "../outcomes.ts";
 import { checkKnownAt, checkLead } from "./commit.ts";
 import { goBack } from "./once.ts";
 import { betterOf, checkBranchPast, followed, heldAt } from "./past.ts";
-import { sameTable } from "./table.ts";
+import { underRulesOf } from "./rules.ts";
+import { sameContent } from "./table.ts";
 import { addVersion, announce, bring, deleteSymbol, versionNumbered } from "./versions.ts";
 import { chosenNames, clone, latestOf, snapshotOf, symbolOf } from "./world.ts";
 
@@ -20,7 +21,7 @@ export function restoreAll(world, line, step) {
   });
   const moveOf = ({ name }) => ({ id: `${step.at} ${name}`, to: name });
 
-  for (const wish of wishes) {
+  sideBySide(wishes, (wish) => {
     const { name, from, home } = wish;
     const symbol = symbolOf(line, name);
     const claim = wishes.find((other) => other.from === name);
@@ -29,7 +30,7 @@ export function restoreAll(world, line, step) {
     const isLeavingToo =
       claim && !from && home === name && symbol.eras.at(-1).states.some(({ number }) => number === wish.version.number);
     const wanted = isLeavingToo ? undefined : wish.isLeftAlone ? now : wish.version;
-    const isDue = now && wanted ? !sameTable(now.table, wanted.table) : now !== wanted;
+    const isDue = now && wanted ? !sameContent(now.table, wanted.table) : now !== wanted;
 
     if (claim) deleteSymbol(symbol, step, moveOf(claim));
     else if (from || (isDue && !wanted)) {
@@ -38,12 +39,12 @@ export function restoreAll(world, line, step) {
     }
     if (from) bring(symbol, before.symbols[from], now.number, moveOf(wish).id);
     if (from && !isDue) announce(symbol, step);
-    if (!isDue || !wanted) continue;
+    if (!isDue || !wanted) return;
     const restored = from ? symbol.versions.find(({ id }) => id === wanted.id) : (home ?? name) === name && wanted;
     if (restored) goBack(symbol, restored.number);
     checkKnownAt(symbol, step);
-    addVersion(symbol, { ...step, op: "restore", symbol: name }, wanted.table);
-  }
+    addVersion(symbol, { ...step, op: "restore", symbol: name }, underRulesOf(now?.table, wanted.table));
+  });
   return wishes.some(({ from }) => from);
 }
 

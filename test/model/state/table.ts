@@ -1,4 +1,4 @@
-// A table is `{ columns, isIndexed, rows, metadata }`, and never changes. A row is a list of cells, and the first is its
+// A table is `{ columns, isIndexed, rows, metadata, rules }`, and never changes. A row is a list of cells, and the first is its
 // index value if there is an index. A column is `{ name, type, id, firstName }`, and keeps its id through renames.
 import { isDeepStrictEqual } from "node:util";
 import { leaveOut } from "../left-out.ts";
@@ -26,7 +26,7 @@ export const isInOrder = (table, rows) => inOrder(table, rows).every((row, at) =
 const shapeOf = ({ isIndexed, columns }) => [isIndexed, columns.map(({ name, type }) => [name, type])];
 export const sameShape = (a, b) => isDeepStrictEqual(shapeOf(a), shapeOf(b));
 export const sameRows = (a, b) => sameShape(a, b) && isDeepStrictEqual(a.rows, b.rows);
-export const sameTable = (a, b) => sameRows(a, b) && isDeepStrictEqual(a.metadata, b.metadata);
+export const sameContent = (a, b) => sameRows(a, b) && isDeepStrictEqual(a.metadata, b.metadata);
 
 /** A table's rows under the columns of another, by name. */
 export function rowsUnder({ columns }, table) {
@@ -34,14 +34,17 @@ export function rowsUnder({ columns }, table) {
   return table.rows.map((row) => columns.map(({ name }) => row[names.indexOf(name)] ?? null));
 }
 
-/** A column that has held only nulls has the type "null", and goes with any other. */
-export const typesFit = (a, b) => !a || !b || a.type === b.type || [a.type, b.type].includes("null");
+/** A column that has held only nulls has the type "null", and goes with any other. "small" is a narrower "float". */
+export const holds = (type, other) => type === other || other === "null" || (type === "float" && other === "small");
+export const typesFit = (a, b) => !a || !b || holds(a.type, b.type) || holds(b.type, a.type);
 export const tablesFit = (a, b) => a.columns.every((column) => typesFit(column, columnOf(b, column.name)));
 
 /** `table` with the columns that `other` adds. */
 export function widened(table, other) {
-  const typed = (column) =>
-    column.type === "null" ? { ...column, type: columnOf(other, column.name)?.type ?? "null" } : column;
+  const typed = (column) => {
+    const type = columnOf(other, column.name)?.type;
+    return type && holds(type, column.type) ? { ...column, type } : column;
+  };
   const added = other.columns.filter(({ name }) => !columnOf(table, name)).map((column) => joining(table, column));
   const columns = [...table.columns.map(typed), ...added];
   return { ...table, columns, rows: rowsUnder({ columns }, table) };
@@ -54,6 +57,10 @@ export function readyFor(table, data, { isDynamic, partial }) {
   const { length } = wider.columns;
   need(isDynamic || (length === table.columns.length && (partial || length === data.columns.length)), "E_SCHEMA");
   need(tablesFit(table, data), "E_SCHEMA");
+  need(
+    isDynamic || table.columns.every(({ type }, at) => type !== "small" || wider.columns[at].type === type),
+    "E_SCHEMA",
+  );
   return wider;
 }
 
@@ -61,21 +68,35 @@ export function readyFor(table, data, { isDynamic, partial }) {
 export function namedLike(other, table) {
   const relatives = table.columns.map(({ id }) => other.columns.find((column) => column.id === id)?.name);
   const nameOf = ({ name }, at) => relatives[at] ?? (relatives.includes(name) ? `former ${name}` : name);
-  return { ...table, columns: table.columns.map((column, at) => ({ ...column, name: nameOf(column, at) })) };
+  return renamed(table, table.columns.map(nameOf));
 }
 
-/** The rows that `table` has and `other` has not, whatever their columns are called. A row counts as often as it occurs. */
-export function gained(table, other) {
-  if (!other) return table.rows;
-  const renamed = namedLike(table, other);
-  leaveOut(indexOf(renamed) !== indexOf(table) || namesOf(renamed)[0] !== namesOf(table)[0], "another index");
-  leaveOut(!tablesFit(table, renamed), "another type");
-  const both = widened(table, renamed);
-  const left = rowsUnder(both, renamed).map(String);
-  return table.rows.filter((_, at) => {
-    const found = left.indexOf(String(both.rows[at]));
+export function renamed(table, names) {
+  const ruleOf = (rule) => ({ ...rule, columns: rule.columns.map((name) => names[positionOf(table, name)]) });
+  return {
+    ...table,
+    columns: table.columns.map((column, at) => ({ ...column, name: names[at] })),
+    rules: table.rules.map(ruleOf),
+  };
+}
+
+/** Those of `rows` that `others` lacks. A row counts as often as it occurs. */
+export function lacking(rows, others) {
+  const left = others.map(String);
+  return rows.filter((row) => {
+    const found = left.indexOf(String(row));
     return found < 0 || !left.splice(found, 1);
   });
+}
+
+/** The rows that `table` has and `other` has not, whatever their columns are called. */
+export function gained(table, other) {
+  if (!other) return table.rows;
+  const like = namedLike(table, other);
+  leaveOut(indexOf(like) !== indexOf(table) || namesOf(like)[0] !== namesOf(table)[0], "another index");
+  leaveOut(!tablesFit(table, like), "another type");
+  const both = widened(table, like);
+  return lacking(both.rows, rowsUnder(both, like)).map((row) => row.slice(0, table.columns.length));
 }
 
 export function inRange(table, range) {
@@ -91,7 +112,9 @@ export function passing(table, where) {
   const at = positionOf(table, name);
   leaveOut(!typesFit(table.columns[at], { type: typeof value === "string" ? "text" : "float" }), "another type");
   return ({ [at]: cell }) =>
-    test === "isNull" ? cell === null : cell !== null && (test === "gt" ? cell > value : cell !== value);
+    test === "isNull"
+      ? cell === null
+      : cell !== null && (test === "gt" ? cell > value : (cell === value) === (test === "eq"));
 }
 
 /** What a read with these options gives. */

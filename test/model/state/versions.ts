@@ -1,5 +1,7 @@
 // How versions come, go and move between names. A version has an `id` for life, and a `number` under each name.
+import { deepStrictEqual } from "node:assert";
 import { goBack, takeIn } from "./once.ts";
+import { breakingRows } from "./rules.ts";
 import { commitTime } from "./world.ts";
 
 /** Stands for the number of a version that did not come along with its table. */
@@ -23,13 +25,15 @@ export function noteState(symbol, step, more) {
 
 export function addVersion(symbol, step, table, more) {
   const { op, author = null, message = null, knownAt = commitTime(step) } = step;
+  deepStrictEqual(breakingRows(table), [], "No version may break its own rules.");
   const number = symbol.issued++;
   const version = Object.freeze({
     ...{ id: `${step.at} ${step.to ?? step.symbol} ${number}`, number, table: Object.freeze(table) },
     ...{ at: commitTime(step), knownAt, isDated: step.knownAt !== undefined, op, author, message, merged: [] },
-    ...{ isOwn: true, isAnnounced: true, ...more },
+    ...{ isOwn: true, isAnnounced: true, follows: symbol.versions.at(-1)?.id, ...more },
   });
   symbol.versions.push(version);
+  symbol.ids.push(version.id);
   noteState(symbol, step, { knownAt: version.knownAt, makes: number });
   return version;
 }
@@ -52,7 +56,7 @@ export function deleteVersions(symbol, step, numbers) {
 export function deleteSymbol(symbol, step, move) {
   const { versions, eras } = symbol;
   if (versions.length === 0) return;
-  symbol.deletes.push({ at: commitTime(step), versions: [...versions], move });
+  symbol.deletes.push({ at: commitTime(step), versions: [...versions], move, issued: symbol.issued });
   if (move) {
     eras.at(-1).left = move;
     eras.push({ states: [], moves: [] });
@@ -95,6 +99,7 @@ export function bring(target, source, through, moveId) {
   target.versions = coming.map((each) =>
     Object.freeze({ ...each, number: renumber(each.number), isOwn: false, isAnnounced: false }),
   );
+  target.ids.push(...coming.map(({ id }) => id));
   const isWhole = first === 0 && through === source.versions.at(-1).number;
   target.issued = isWhole ? source.issued : renumber(through) + 1;
   if (moveId) takeIn(target, source.numbers, renumber, renumber(through));

@@ -2,7 +2,7 @@
 // A _line_ is the main line, a branch or a copy. What is frozen is shared between clones.
 import { need } from "../outcomes.ts";
 
-export const newLine = (kind) => ({ kind, symbols: {}, snapshots: {}, sweptTo: -1 });
+export const newLine = (kind) => ({ kind, symbols: {}, snapshots: {}, sweptTo: -1, deeds: {} });
 export const newWorld = (isDynamic) => ({ isDynamic, lines: { main: newLine("main") }, saved: undefined });
 export const commitTime = ({ at }) => at + 0.1;
 
@@ -28,6 +28,9 @@ export function symbolOf(line, name) {
     /** Those of `once`. */
     numbers: [],
     chunks: [],
+    /** Of every version that has been here. */
+    ids: [],
+    erasures: 0,
     /** By branch, how far that has been merged. */
     merges: {},
   };

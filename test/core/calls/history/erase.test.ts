@@ -134,6 +134,18 @@ test("it follows a column's renames, and finds the rows after it has been droppe
     expect(Buffer.from((await storage.get(key)).bytes).includes(NAME)).toBe(false);
 });
 
+test.for([
+  ["dropped", (library) => library.alter("s", { drop: ["name"] })],
+  ["left out", (library) => library.write("s", [{ ts: 1n, v: 1 }])],
+  ["deleted with its table", (library) => library.deleteSymbol("s")],
+])("it follows a renamed column that was %s, and has come back", async ([, remove]) => {
+  const { library } = await plainLibrary();
+  await library.alter("s", { rename: { who: "name" } });
+  await remove(library);
+  await library.write("s", [{ ts: 1n, v: 1, name: "al" }]);
+  expect((await library.erase("s", col("name").eq(NAME))).versions).toEqual([0, 1, 2]);
+});
+
 describe("it refuses, and changes nothing", () => {
   test("while a branch or a sealed snapshot has such a row", async () => {
     const { library } = await plainLibrary();

@@ -111,6 +111,12 @@ test("a transaction is found after a sweep has removed its record", async () => 
   expect(await valuesOf(library, "s")).toEqual([1, -2, -4, 5]);
 });
 
+test("the version that a branch began with is not taken for the table's creation after a rename", async () => {
+  const branch = await (await loaded()).createBranch("b");
+  await branch.renameSymbol("s", "t");
+  await fails(branch.revert({ symbol: "t", version: 2 }), "E_NO_SUCH_VERSION", "what came before version 2");
+});
+
 test("what it cannot know or do is refused by name", async () => {
   const library = await loaded();
   await library.deleteVersions("s", [0]);

@@ -65,12 +65,17 @@ export class SegmentSink {
   /** Starts to store the checked bytes of another segment under a new name. `durable` tells if that fails. */
   async copy(segment: Segment, read: () => Promise<Uint8Array>): Promise<Segment> {
     const name = this.#uploads.newName(idOf(segment.name));
+    let reading: Promise<Uint8Array> | undefined;
     const send = async (): Promise<Upload> => {
-      await this.#uploads.put(this.#call.files.keyOf("data", name), await read());
-      this.#call.advance({ rows: segment.rows, bytes: segment.bytes });
+      reading = read();
+      // A failed upload ends the whole call. A source that has gone fails only this copy, so that the call can start again.
+      const bytes = await reading.catch(() => undefined);
+      if (bytes) await this.#uploads.put(this.#call.files.keyOf("data", name), bytes);
+      if (bytes) this.#call.advance({ rows: segment.rows, bytes: segment.bytes });
       return { segment };
     };
     await this.#withBudget(segment.bytes + OVERHEAD_BYTES, send);
+    await reading;
     return { ...segment, name };
   }
 

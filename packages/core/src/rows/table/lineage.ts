@@ -14,9 +14,12 @@ export function lineageAfter(
 ): Lineage {
   if (!before || (renamed.size === 0 && !before.lineage?.length)) return [];
   const earlier = originsOf(before);
+  // A column that a write leaves out is known by its name if it comes back. So its origin is kept only if that differs.
+  const isGone = (name: string, origin: string): boolean =>
+    renamed.has(name) ? renamed.get(name) === null : name !== origin && !schema.field(name);
   const dropped = [
     ...(before.lineage ?? []).filter(isDropped),
-    ...[...earlier].flatMap(([name, origin]) => (renamed.get(name) === null ? { name: origin, origin } : [])),
+    ...[...earlier].flatMap(([name, origin]) => (isGone(name, origin) ? { name: origin, origin } : [])),
   ];
   const taken = new Set([...earlier.values(), ...dropped.map(({ origin }) => origin)]);
   const kept = new Map([...earlier].map(([name, origin]) => [renamed.has(name) ? renamed.get(name) : name, origin]));

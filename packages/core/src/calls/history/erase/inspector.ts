@@ -1,6 +1,5 @@
 // Looks into the tables that a survey has listed. It remembers each by its root page, so a later pass reads only new ones.
 
-import { DataType } from "apache-arrow";
 import { all, mapLimited } from "../../../base/async/fan-out.ts";
 import { hasCode } from "../../../base/errors.ts";
 import { say } from "../../../base/hints.ts";
@@ -11,13 +10,9 @@ import { TableSchema } from "../../../rows/codec/table-schema.ts";
 import type { Batch } from "../../../rows/columns/column.ts";
 import { takeAt } from "../../../rows/columns/rows.ts";
 import type { FilterNode } from "../../../rows/compute/syntax.ts";
-import type { Sighting } from "../../../rows/erase/search.ts";
-import { Search } from "../../../rows/erase/search.ts";
+import type { Search, Sighting } from "../../../rows/erase/search.ts";
 import { readSegment } from "../../../rows/scan/read-segment.ts";
-import { withColumnsOf } from "../../../rows/splice/reconcile.ts";
-import { namedLike, namesIn, originsOf, withColumns } from "../../../rows/table/lineage.ts";
 import type { Root } from "../../../rows/table/nodes.ts";
-import { readRoot } from "../../../rows/table/page.ts";
 import { countRows } from "../../../rows/table/tree.ts";
 import { BRANCHES } from "../../../versions/pins/branch.ts";
 import { SNAPSHOTS } from "../../../versions/pins/snapshot.ts";
@@ -25,11 +20,10 @@ import { versionId } from "../../../versions/version-map/log.ts";
 import type { SymbolCall } from "../../library-call.ts";
 import { noSuchSymbol } from "../../read/find-version.ts";
 import { changedRows } from "../diff/compare-rows.ts";
+import { Naming } from "./naming.ts";
 import type { Holder, Placed, Staged, Survey } from "./survey.ts";
 
 const WIDTH = 8;
-
-type Columns = Pick<Root, "schema" | "lineage">;
 
 /** What a pass has found. Each list has only those that hold something which must go. */
 export interface Findings {
@@ -44,17 +38,15 @@ export interface Findings {
 
 export class Inspector {
   readonly search: Search;
-  /** The filter has these names, which are the newest table's, or else the last that a column had. */
-  readonly #known: Columns;
+  readonly #naming: Naming;
   readonly #tables = new Map<string, Promise<Sighting[]>>();
   readonly #pages = new Map<string, NonNullable<SymbolCall["pages"]>>();
 
-  private constructor(search: Search, known: Columns) {
+  private constructor(search: Search, naming: Naming) {
     this.search = search;
-    this.#known = known;
+    this.#naming = naming;
   }
 
-  /** A column that the newest table lacks is looked for in the older ones. */
   static async of(where: FilterNode, found: Survey): Promise<Inspector> {
     const { ref, symbol } = found.homes[0]!.base;
     const latest = found.versions.filter(
@@ -63,21 +55,8 @@ export class Inspector {
     const tables = [...latest, ...inOrder(completeIn(found)).reverse()];
     const chunks = [found, ...found.holders].flatMap((each) => each.chunks.map(({ chunk }) => chunk));
     if (tables.length + chunks.length === 0) throw noSuchSymbol();
-    let known: Columns = { schema: new TableSchema({ fields: [] }) };
-    let failure: unknown;
-    for (const each of [...tables, ...chunks]) {
-      known = joined(
-        known,
-        "version" in each ? namedLike(known, await readRoot(each.call, each.version.rootPage)) : each,
-      );
-      try {
-        return new Inspector(new Search(where, known.schema), known);
-      } catch (error) {
-        if (!hasCode(error, "E_SCHEMA")) throw error;
-        failure ??= error;
-      }
-    }
-    throw failure;
+    const naming = await Naming.of(tables, chunks);
+    return new Inspector(naming.searchFor(where), naming);
   }
 
   async inspect(found: Survey): Promise<Findings> {
@@ -118,14 +97,7 @@ export class Inspector {
 
   /** With the names that the filter uses. */
   async tableOf(place: Placed | Staged): Promise<Root> {
-    if ("version" in place) return namedLike(this.#known, await readRoot(place.call, place.version.rootPage));
-    const { schema, index, segments } = place.chunk;
-    const root = { schema, index, children: segments, metadata: "null", rules: [] };
-    // A chunk does not say whether it was staged before a column was renamed. A name that is no longer in use shows that it was.
-    const isOld = ([from, to]: [string, string]): boolean =>
-      from !== to && !this.#known.schema.field(from) && !schema.field(to);
-    const renamed = new Map([...namesIn(this.#known, root)].filter(isOld));
-    return renamed.size === 0 ? root : withColumns(root, renamed);
+    return "version" in place ? this.#naming.ofVersion(place) : this.#naming.ofChunk(place.chunk);
   }
 
   async #sight(place: Placed | Staged): Promise<Sighting[]> {
@@ -147,17 +119,6 @@ export class Inspector {
       );
     }
   }
-}
-
-/** With the columns that only an older table has. That has the same names for the others. */
-function joined(known: Columns, older: Columns): Columns {
-  // A column that has had no value yet would take any filter, and find nothing.
-  const typed = known.schema.fields.filter(({ name, type }) => !DataType.isNull(type) || !older.schema.field(name));
-  const origins = [...new Map([...originsOf(older), ...originsOf(known)])];
-  return {
-    schema: withColumnsOf(older.schema, known.schema.withFields(typed)),
-    lineage: origins.flatMap(([name, origin]) => (name === origin ? [] : { name, origin })),
-  };
 }
 
 /** The rows that pass, counted as `EraseResult` says. */

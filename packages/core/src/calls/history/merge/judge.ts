@@ -55,8 +55,8 @@ export interface Three {
   readonly other: StoredTable | null;
 }
 
-export function keepsMain(judgement: Judgement | undefined): boolean {
-  return judgement?.kind === "keep" || (judgement?.kind === "combine" && !judgement.isChange);
+export function keepsMain(judgement: Judgement): boolean {
+  return judgement.kind === "keep" || (judgement.kind === "combine" && !judgement.isChange);
 }
 
 /** At least one side has a table. */

@@ -57,11 +57,16 @@ export class SymbolMerge {
     this.#winner = onConflict === "fail" ? undefined : onConflict;
   }
 
-  async judge(ours: Base): Promise<Judgement> {
+  /** Before renames are considered, and before a whole table wins a conflict. */
+  async judgeAlone(ours: Base): Promise<Judgement> {
     const on = JSON.stringify([ours.ref.latest?.rootPage, this.#lastMerge(ours)]);
     if (this.#judged?.on !== on) this.#judged = { on, judgement: await this.#judge(ours) };
-    const reason = this.renames?.dispute;
-    const judgement: Judgement = reason ? { kind: "conflict", reason } : this.#judged.judgement;
+    return this.#judged.judgement;
+  }
+
+  async judge(ours: Base): Promise<Judgement> {
+    const [alone, reason] = [await this.judgeAlone(ours), this.renames?.dispute];
+    const judgement: Judgement = reason ? { kind: "conflict", reason } : alone;
     if (judgement.kind !== "conflict" || !this.#winner) return judgement;
     return this.#winner === "branch" ? this.#overruling(ours).catch(this.#naming) : { kind: "keep" };
   }

@@ -44,7 +44,7 @@ export async function merge(call: LibraryCall, name: string, options: MergeOptio
     const judged = await mapLimited([...changed.entries()], JUDGED_AT_ONCE, async ([at, theirs]): Promise<Judged> => {
       const merge = new SymbolMerge(onSymbol(call, theirs.symbol), onSymbol(branch, theirs.symbol), theirs, options);
       const ours = views[at]!;
-      return { merge, ours, theirs, fork: merge.forkOf(ours), judgement: await merge.judge(ours) };
+      return { merge, ours, theirs, fork: merge.forkOf(ours), judgement: await merge.judgeAlone(ours) };
     });
     const news = judged.filter(({ judgement }) => judgement.kind !== "skip");
     const due = await withRenames(news, await findRenames(call, branch, news), options);
@@ -79,11 +79,10 @@ function withRenames(
   { onConflict }: MergeOptions,
 ): Promise<Judged[]> {
   const byName = new Map(news.map((each) => [each.ours.symbol, each]));
-  const outright = (name: string): Judgement | undefined =>
-    byName.get(name)!.merge.isConflict ? undefined : byName.get(name)!.judgement;
+  const outright = (name: string): Judgement => byName.get(name)!.judgement;
   // The main line may have made the same rename by itself.
   const open = found.filter((rename) => !namesOf(rename).map(outright).every(keepsMain));
-  const disputes = disputesOver(open, (name) => outright(name)?.kind === "take", onConflict === "main");
+  const disputes = disputesOver(open, (name) => outright(name).kind === "take", onConflict === "main");
   const repeated = open.filter(({ source }) => onConflict !== "main" || !disputes.has(source.symbol));
   for (const name of open.flatMap(namesOf)) {
     const arrival = repeated.find(({ to }) => to === name);

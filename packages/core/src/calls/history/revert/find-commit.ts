@@ -59,7 +59,13 @@ export async function stepOf({ call, versions, commitId }: Deed, base: Base, log
   );
   if (at < 0 || after === undefined) throw gone("a version that the commit made has been deleted");
   const [entry, previous] = [entries[at]!, entries[at - 1]];
-  if (entry.commitId === PINNED) throw gone(`version ${entry.latest} was made before the branch began`);
+  if (entry.commitId === PINNED && entry.latest! > 0)
+    throw gone(`version ${entry.latest} was made before the branch began`);
+  // A history that was brought here may begin at a branch's pin, which is no creation unless it has the number 0.
+  if (entry.commitId === CARRIED && previous?.commitId !== CARRIED && first!.version > 0)
+    throw gone(
+      `it is not known what came before version ${first!.version}, with which the table's history here begins`,
+    );
   if (!previous || (!holdsTable(previous) && !previous.issued)) return { before: null, after };
   const known = entry.issued && !entry.clears ? live : [...live, ...recoverable(base, whole, entry)];
   const before = known.find(({ version }) => version === previous.latest);
