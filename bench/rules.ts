@@ -83,7 +83,9 @@ export default async function run() {
     ...on("MinIO", await withMinio((endpoint) => loads(s3Url(endpoint, "rules"), tables))),
     ...on("folder", await withFolder((folder) => loads(folder, tables))),
   ];
-  console.log(markdown(["10 million rows", "Write, ms", "With rules, ms", "Ratio", "Segments that an append reads"], rows));
+  console.log(
+    markdown(["10 million rows", "Write, ms", "With rules, ms", "Ratio", "Segments that an append reads"], rows),
+  );
   const small = await asArrow(daily(ROWS / 5));
   const header = ["2 million rows in 101 versions, folder", "ms", "Times a read"];
   console.log(markdown(header, await withFolder((folder) => history(folder, small))));

@@ -250,8 +250,8 @@ const ERASE_FAULTS = [
   {
     name: "a restore keeps the snapshot that it read before the ref",
     file: "core/src/calls/write/restore.ts",
-    from: /const anchor = await load\(\);/,
-    to: "const anchor = (call.anchor ??= await load());",
+    from: /pins: new PinCache\(\)/,
+    to: "pins: (call.kept ??= new PinCache())",
   },
   {
     name: "a snapshot is pending while it gets its new tables",

@@ -9,8 +9,9 @@ export { CODES, DICTIONARY_BYTES, DICTIONARY_OFFSETS, INPUT, OUTPUT, ROWS, SUMMA
 export { dropNulls } from "./nulls";
 export { ascends, narrowOffsets, shiftOffsets } from "./offsets";
 export { packBlocks } from "./pack";
+export { hasRepeatedHash, hasTies } from "./repeats";
 export { endsOfRuns, greatestDoubleOfRuns, greatestIntegerOfRuns } from "./runs";
-export { markDoubles, markIntegers, pickTrue } from "./select";
+export { joinTruths, markDoubles, markIntegers, markPairs, negateTruths, pickTrue } from "./select";
 export { addDoubles, addHalves } from "./sums";
 export { unpackBlocks } from "./unpack";
 

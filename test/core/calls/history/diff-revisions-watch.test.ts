@@ -84,6 +84,23 @@ longTest("a one-row correction in 5 million rows is diffed with at most 5% of th
   expect(bytesOf(calls, "get") / (await library.describe("s")).bytes).toBeLessThan(0.05);
 });
 
+test("among many rows with the same bytes, a diff and a merge find the few that differ", async () => {
+  const library = await libraryOn();
+  const rows = upTo(9000).map((n) => ({ ts: BigInt(n >> 1), text: `row ${n}`, v: n % 7 === 0 ? null : n }));
+  const changed = (at) => rows.with(at, { ...rows[at], v: -1 });
+  await library.write("s", rows, INDEX);
+  await (await library.createBranch("b")).write("s", changed(8999));
+  await library.write("s", changed(2048).toSpliced(4500, 1));
+  const { added, removed } = await library.diff("s", 0, 1);
+  expect([toRows(added), toRows(removed)]).toEqual([[changed(2048)[2048]], [rows[2048], rows[4500]]]);
+  await library.merge("b");
+  expect(toRows((await library.read("s", { where: "v < 0" })).table).map(({ text }) => text)).toEqual([
+    "row 2048",
+    "row 8999",
+  ]);
+  expect(await library.compare("latest", { branch: "b" })).toHaveLength(1);
+});
+
 test("revisions gives each value once, with its version and times, through a compaction", async () => {
   const library = await libraryOn();
   const [first, , third] = [

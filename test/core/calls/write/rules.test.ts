@@ -117,6 +117,22 @@ test("a key without an index covers the whole table, and nulls in it are equal",
   await fails(library.setRules("s", { key: [] }), "E_SCHEMA", "there is no index");
 });
 
+test.for([1, 3, 500, 9000, 70_000])(
+  "among many rows, a repeat is found wherever it lies: %i rows to an index value",
+  async (size) => {
+    const rows = size === 500 ? 1_100_000 : 150_000;
+    const ts = BigInt64Array.from({ length: rows }, (_, at) => BigInt(Math.floor(at / size)));
+    const k = Int32Array.from({ length: rows }, (_, at) => at % size);
+    const library = await libraryOn();
+    const write = (data) => library.write("s", data, { ...INDEX, rules: { key: ["k"] } });
+    for (const at of [1, 65_536, 100_001, rows - 1]) {
+      const twin = at % size === 0 ? at - 1 : at - (at % size);
+      await fails(write({ ts: ts.with(at, ts[twin]), k: k.with(at, k[twin]) }), "E_RULE", "1 row breaks", `row ${at} `);
+    }
+    expect(await write({ ts, k })).toMatchObject({ version: 0, rows });
+  },
+);
+
 test("the index alone can be the key", async () => {
   const library = await libraryOn();
   await library.write("s", [row(1, "a", 1)], { ...INDEX, rules: { key: [] } });

@@ -41,6 +41,11 @@ interface Functions {
   ascends(count: number, size: number): number;
   markIntegers(rows: number, low: bigint, high: bigint): void;
   markDoubles(rows: number, low: number, high: number): void;
+  markPairs(rows: number, less: boolean, equal: boolean): void;
+  negateTruths(rows: number): void;
+  joinTruths(rows: number, isLesser: boolean): void;
+  hasTies(rows: number): number;
+  hasRepeatedHash(rows: number): number;
   pickTrue(rows: number, first: number): number;
   reaches(rows: number, limit: number): number;
   multiply(rows: number): void;

@@ -12,7 +12,7 @@ import { checkOffset } from "../../base/time/zones.ts";
 import { quote } from "../../base/wording.ts";
 import type { SchemaLike } from "../../rows/codec/schema-decoder.ts";
 import { TableSchema } from "../../rows/codec/table-schema.ts";
-import { type Batch, batchBytes, copyBatches } from "../../rows/columns/column.ts";
+import { type Batch, batchBytes, copyBatches, sliceBatch } from "../../rows/columns/column.ts";
 import { childTypes, valueType } from "../../rows/columns/types.ts";
 import { isNear1970 } from "../../rows/columns/write-fixed.ts";
 import { RowCheck } from "../../rows/rules/row-check.ts";
@@ -37,6 +37,9 @@ import { countRows } from "../../rows/table/tree.ts";
 import { copyData, loanOf } from "./copy-data.ts";
 import type { Room } from "./held-data.ts";
 import { type Input, isStream, openSource } from "./source.ts";
+
+/** Up to this many rows, a load that breaks a rule uploads nothing. */
+const MAX_CHECKED_FIRST = 1_000_000;
 
 export interface IntakeOptions {
   /** `undefined` keeps the symbol's index. */
@@ -123,10 +126,12 @@ export class Intake {
     ) {
       return last.rows;
     }
-    const { batches, ...shape } = await this.#open(target);
+    const { batches, unchecked, ...shape } = await this.#open(target, true);
     if (Array.isArray(batches)) check?.({ ...shape, segments: [], rest: batches });
     const writer = new TableWriter(this.#call, sink, shape, "full");
-    await writer.addAll(batches);
+    await writer.addAll(
+      unchecked ? shape.check.through(inSlices(unchecked, this.#call.config.rowsPerSegment)) : batches,
+    );
     const rest = await this.#restOf(writer);
     const segments = (await writer.finish()) as Segment[];
     if (this.isReadOnce) this.confirmUnchanged();
@@ -169,7 +174,11 @@ export class Intake {
     return [];
   }
 
-  async #open({ mode, stored, isKeyed }: Target): Promise<Incoming> {
+  /** With `mayDefer`, it gives many rows as `unchecked`, so that the rules are checked while earlier rows are being stored. */
+  async #open(
+    { mode, stored, isKeyed }: Target,
+    mayDefer = false,
+  ): Promise<Incoming & { readonly unchecked?: readonly Batch[] | undefined }> {
     const { pace } = this.#call;
     const dynamic = this.#call.config.dynamicSchema;
     const { partial, sort, unordered } = this.#options;
@@ -213,11 +222,12 @@ export class Intake {
     }
     if (!sorts && !unordered) for (const batch of batches) await order.check(batch);
     // Before the rows are sorted, so that a failure can give a row's number.
-    for (const batch of batches) await check.take(batch);
+    const defers = mayDefer && !sorts && rules.length > 0 && countRows(batches) > MAX_CHECKED_FIRST;
+    for (const batch of defers ? [] : batches) await check.take(batch);
     check.finish();
     if (sorts && countRows(batches) > 0) batches = await sortBatches(shape, batches, pace);
     this.#call.advance({ totalRows: countRows(batches) });
-    return { ...found, batches: batches.filter(({ rows }) => rows > 0) };
+    return { ...found, batches: batches.filter(({ rows }) => rows > 0), unchecked: defers ? batches : undefined };
   }
 
   async #openSource(stored: TableShape | undefined, binding: boolean, on: readonly string[] = []): Promise<Input> {
@@ -315,4 +325,10 @@ async function* checked(source: Input, schema: TableSchema, order: OrderCheck, p
 
 function sameShape(a: TableShape | undefined, b: TableShape | undefined): boolean {
   return a && b ? a.index === b.index && a.schema.equals(b.schema) : a === b;
+}
+
+function* inSlices(batches: readonly Batch[], rows: number): Generator<Batch> {
+  for (const batch of batches)
+    for (let start = 0; start < batch.rows; start += rows)
+      yield sliceBatch(batch, start, Math.min(start + rows, batch.rows));
 }

@@ -1,18 +1,16 @@
 // The keys of rows, to find those that repeat. It keeps the key's columns themselves, and a table of their hashes.
 
-import { DataType } from "apache-arrow";
+import { loadKernels } from "../../base/kernels/kernels.ts";
 import { checkLimit } from "../../base/limits.ts";
 import { firstWhere } from "../../base/lists.ts";
 import type { Pace } from "../../base/pace.ts";
 import { COST } from "../../base/pace.ts";
 import { rowEquality } from "./cell-key.ts";
-import { cellsOf, hashesOf } from "./cells.ts";
-import type { Batch, Column } from "./column.ts";
-import { bytesOf, isValid, sliceBatch, viewAs } from "./column.ts";
+import type { Batch } from "./column.ts";
+import { bytesOf, sliceBatch, viewAs } from "./column.ts";
 import type { BigInts } from "./numbers.ts";
-import { indicesOf } from "./numbers.ts";
-import { mixed } from "./row-hashes.ts";
-import { lookUp, stripesOf } from "./rows.ts";
+import { hashesOfRows } from "./row-hashes.ts";
+import { stripesOf } from "./rows.ts";
 
 /** Is told a row of the batch at hand, and the number of the earlier row that has its key. */
 export type OnMatch = (row: number, earlier: number) => void;
@@ -23,8 +21,9 @@ interface Held {
   readonly batch: Batch;
 }
 
-const NULL_HASH = 0x5bd1e995;
-const dictionaryHashes = new WeakMap<Column, Int32Array>();
+/** As many rows as the kernel that looks for repeats has room for. */
+const SCREENED_ROWS = 65_536;
+const screened = new Int32Array(SCREENED_ROWS);
 
 /** Rows are numbered from 0 as they are added. All batches have the same types, and cells are equal as in `rowEquality`. */
 export class KeySet {
@@ -43,13 +42,19 @@ export class KeySet {
 
   /** With `groups`, which ascend, a row is compared only with those of its own group, and earlier groups are let go. */
   async add(batch: Batch, onRepeat: OnMatch, groups?: BigInts): Promise<void> {
-    for (const { start, end } of stripesOf({ start: 0, end: batch.rows })) {
+    for (let start = 0; start < batch.rows; ) {
+      const { end, isWhole } = this.#partFrom(start, batch.rows, groups);
       await this.#pace.before((end - start) * COST.row);
-      this.#addStripe(
-        sliceBatch(batch, start, end),
-        (row, earlier) => onRepeat(start + row, earlier),
-        groups?.subarray(start, end),
-      );
+      if (isWhole && !mayRepeat(batch, start, groups!.subarray(start, end))) this.#added += end - start;
+      else {
+        for (const { start: from, end: to } of stripesOf({ start, end }))
+          this.#addStripe(
+            sliceBatch(batch, from, to),
+            (row, earlier) => onRepeat(from + row, earlier),
+            groups?.subarray(from, to),
+          );
+      }
+      start = end;
     }
   }
 
@@ -65,16 +70,20 @@ export class KeySet {
     }
   }
 
+  /** The next rows to add. They are whole if none of their groups began earlier, or may go on in the next batch. */
+  #partFrom(start: number, rows: number, groups: BigInts | undefined): { end: number; isWhole: boolean } {
+    const limit = Math.min(start + SCREENED_ROWS, rows);
+    if (!groups) return { end: limit, isWhole: false };
+    const firstOf = (group: bigint): number => start + firstWhere(limit - start, (at) => groups[start + at]! >= group);
+    const end = firstOf(groups[limit - 1]!);
+    const isWhole = end > start && groups[start] !== this.#lastGroup;
+    return { end: isWhole ? end : firstOf(groups[start]! + 1n), isWhole };
+  }
+
   #addStripe(stripe: Batch, onRepeat: OnMatch, groups: BigInts | undefined): void {
     const first = this.#added;
     const ends = groups ? endsOfRuns(groups) : [stripe.rows];
     const goesOn = !groups || groups[0] === this.#lastGroup;
-    // A row that is alone in its group repeats nothing. Only the last group may go on in the next stripe.
-    if (!goesOn && ends.length === stripe.rows && stripe.rows > 1) {
-      this.#added += stripe.rows - 1;
-      this.#addStripe(sliceBatch(stripe, stripe.rows - 1), onRepeat, groups.subarray(-1));
-      return;
-    }
     this.#held.push({ first, batch: stripe });
     const [hashes, isEqual] = [hashesOfRows(stripe), this.#equalityWith(stripe)];
     for (let run = 0, row = 0; run < ends.length; run++) {
@@ -138,6 +147,17 @@ export class KeySet {
 
 const isNeverEqual = (): boolean => false;
 
+/** False only if no two rows of one group have the same key. It is far quicker than the set. */
+function mayRepeat(keys: Batch, first: number, groups: BigInts): boolean {
+  const kernels = loadKernels();
+  const rows = groups.length;
+  kernels.put(kernels.INPUT, groups);
+  if (!kernels.hasTies(rows)) return false;
+  kernels.put(kernels.OUTPUT, hashesOfRows(keys, first, screened.subarray(0, rows)));
+  kernels.put(kernels.INPUT, groups);
+  return Boolean(kernels.hasRepeatedHash(rows));
+}
+
 function endsOfRuns(values: BigInts): Int32Array {
   const words = viewAs(Int32Array, bytesOf(values));
   const ends = new Int32Array(values.length);
@@ -146,25 +166,4 @@ function endsOfRuns(values: BigInts): Int32Array {
     if (words[at] !== words[at - 2] || words[at + 1] !== words[at - 1]) ends[count++] = at >> 1;
   ends[count] = values.length;
   return ends.subarray(0, count + 1);
-}
-
-function hashesOfRows({ rows, columns }: Batch): Int32Array {
-  const hashes = new Int32Array(rows);
-  for (const column of columns) {
-    const own = hashesOfCells(column);
-    for (let row = 0; row < rows; row++) hashes[row] = mixed(hashes[row]!, own[row]!);
-  }
-  return hashes;
-}
-
-/** They last until the next kernel runs. */
-function hashesOfCells(column: Column): Int32Array {
-  const dictionary = DataType.isDictionary(column.type) ? column.children[0]! : undefined;
-  if (dictionary && !dictionaryHashes.has(dictionary))
-    dictionaryHashes.set(dictionary, hashesOfCells(dictionary).slice());
-  const hashes = dictionary ? lookUp(dictionaryHashes.get(dictionary)!, indicesOf(column)) : hashesOf(cellsOf(column));
-  // The bytes of a null may be anything.
-  if (column.nullCount > 0)
-    for (let row = 0; row < column.length; row++) if (!isValid(column, row)) hashes[row] = NULL_HASH;
-  return hashes;
 }

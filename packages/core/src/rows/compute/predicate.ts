@@ -8,6 +8,7 @@ import { decodeDictionary } from "../columns/cast.ts";
 import { codesOf } from "../columns/codes.ts";
 import type { Column } from "../columns/column.ts";
 import { indicesOf } from "../columns/numbers.ts";
+import { nearestDoubles } from "../columns/order.ts";
 import { cellReader, hiddenNullTest } from "../columns/read-values.ts";
 import { isText, valueType } from "../columns/types.ts";
 import { positionIn } from "../table/mapping.ts";
@@ -19,7 +20,7 @@ import type { Comparison, FilterNode } from "./syntax.ts";
 import { isWord } from "./syntax.ts";
 import { type Inputs, type Term, wrongType } from "./term.ts";
 import type { Terms } from "./terms.ts";
-import { FALSE, markWhere, pickTrue, TRUE, UNKNOWN } from "./truths.ts";
+import { FALSE, join, markPairs, markWhere, negate, pickTrue, TRUE, UNKNOWN } from "./truths.ts";
 import { holds, setTest, type ValueTest, valueTest } from "./value-tests.ts";
 
 /** What statistics say about one truth value among a segment's rows. */
@@ -127,13 +128,20 @@ function forConstant(condition: Condition): Condition {
 function pairTest(first: Term, kind: Comparison, second: Term): Condition {
   const orderOf = pairOrder(first, second);
   const isSlow = [first, second].some(({ type }) => DataType.isDecimal(valueType(type)));
+  // A double holds every value of these types.
+  const areDoubles = [first, second]
+    .map(({ type }) => valueType(type))
+    .every((type) => DataType.isFloat(type) || (DataType.isInt(type) && type.bitWidth < 64));
   return {
-    cost: first.cost + second.cost + (isSlow ? COST.value : COST.row),
+    cost: first.cost + second.cost + (isSlow ? COST.value : areDoubles ? COST.key : COST.row),
     truths(inputs) {
       const [a, b] = [decodeDictionary(first.evaluate(inputs)), decodeDictionary(second.evaluate(inputs))];
-      const order = orderOf(a, b, inputs.allocate);
       const truths = new Uint8Array(inputs.rows);
-      markWhere(truths, (row) => holds(kind, order(row)));
+      if (areDoubles) markPairs(nearestDoubles(a, inputs.allocate), kind, nearestDoubles(b, inputs.allocate), truths);
+      else {
+        const order = orderOf(a, b, inputs.allocate);
+        markWhere(truths, (row) => holds(kind, order(row)));
+      }
       return withNulls(a, withNulls(b, truths, UNKNOWN), UNKNOWN);
     },
     outcomes: () => UNFORESEEN,
@@ -245,11 +253,7 @@ function nullTest(term: Term): Condition {
 function negation(part: Condition): Condition {
   return {
     cost: part.cost,
-    truths(inputs) {
-      const truths = part.truths(inputs);
-      for (let row = 0; row < truths.length; row++) truths[row] = TRUE - truths[row]!;
-      return truths;
-    },
+    truths: (inputs) => negate(part.truths(inputs)),
     outcomes(segment) {
       const { isTrue, isFalse } = part.outcomes(segment);
       return { isTrue: isFalse, isFalse: isTrue };
@@ -261,16 +265,8 @@ function junction(kind: "and" | "or", parts: readonly Condition[]): Condition {
   const [forTrue, forFalse] = kind === "and" ? [ofEvery, ofAny] : [ofAny, ofEvery];
   return {
     cost: sum(parts, ({ cost }) => cost),
-    truths(inputs) {
-      const truths = parts[0]!.truths(inputs);
-      for (const part of parts.slice(1)) {
-        const other = part.truths(inputs);
-        if (kind === "and")
-          for (let row = 0; row < truths.length; row++) truths[row] = LESSER[truths[row]! * 3 + other[row]!]!;
-        else for (let row = 0; row < truths.length; row++) truths[row] = GREATER[truths[row]! * 3 + other[row]!]!;
-      }
-      return truths;
-    },
+    truths: (inputs) =>
+      parts.slice(1).reduce((truths, part) => join(truths, kind, part.truths(inputs)), parts[0]!.truths(inputs)),
     outcomes(segment) {
       const each = parts.map((part) => part.outcomes(segment));
       return {
@@ -280,10 +276,6 @@ function junction(kind: "and" | "or", parts: readonly Condition[]): Condition {
     },
   };
 }
-
-/** Of two truths, by table: comparing them would branch in no order. */
-const LESSER = Uint8Array.from({ length: 9 }, (_, pair) => Math.min(Math.floor(pair / 3), pair % 3));
-const GREATER = Uint8Array.from({ length: 9 }, (_, pair) => Math.max(Math.floor(pair / 3), pair % 3));
 
 function ofAny(outcomes: readonly number[]): number {
   return outcomes.reduce((a, b) => Math.max(a, b));

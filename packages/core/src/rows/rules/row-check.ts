@@ -129,7 +129,7 @@ export class RowCheck {
   }
 
   /** Passes the batches on until one breaks a rule. It then counts through the rest, and throws. */
-  async *through(batches: AsyncIterable<Batch>): AsyncGenerator<Batch> {
+  async *through(batches: Iterable<Batch> | AsyncIterable<Batch>): AsyncGenerator<Batch> {
     for await (const batch of batches) {
       await this.take(batch);
       if (this.#breaches.size === 0) yield batch;

@@ -5,6 +5,7 @@ import { compare, firstWhere } from "../../../base/lists.ts";
 import { COST, type Pace } from "../../../base/pace.ts";
 import { rowEquality } from "../../../rows/columns/cell-key.ts";
 import type { Batch } from "../../../rows/columns/column.ts";
+import { RUN_ROWS, sameRun } from "../../../rows/columns/same-run.ts";
 import { readSegment } from "../../../rows/scan/read-segment.ts";
 import { contentOf } from "../../../rows/table/mapping.ts";
 import type { Segment } from "../../../rows/table/nodes.ts";
@@ -25,6 +26,12 @@ export async function changedIn(from: RangedRows, to: RangedRows, range: KeyRang
   const changed = new Set<bigint>();
   let compared: { a: Batch; b: Batch; equal: ReturnType<typeof rowEquality> } | undefined;
   while (a.key !== undefined || b.key !== undefined) {
+    const run = a.row % RUN_ROWS === 0 && a.key === b.key ? sameRun(a.batch, a.row, b.batch, b.row) : 0;
+    if (run > 0) {
+      await from.pace.before(run * a.batch.columns.length * COST.key);
+      for (const cursor of [a, b]) cursor.advance(run);
+      continue;
+    }
     if (isDue()) await pause();
     const key = a.key === undefined || (b.key !== undefined && b.key < a.key) ? b.key! : a.key;
     if (a.key === b.key) {
@@ -58,8 +65,9 @@ class Cursor {
     return this.#keys[this.#at]?.[this.row];
   }
 
-  advance(): void {
-    if (++this.row === this.batch.rows) [this.#at, this.row] = [this.#at + 1, 0];
+  advance(rows = 1): void {
+    this.row += rows;
+    if (this.row === this.batch.rows) [this.#at, this.row] = [this.#at + 1, 0];
   }
 }
 

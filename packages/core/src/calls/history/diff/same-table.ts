@@ -4,6 +4,7 @@ import { all } from "../../../base/async/fan-out.ts";
 import { COST } from "../../../base/pace.ts";
 import { rowEquality } from "../../../rows/columns/cell-key.ts";
 import type { Batch } from "../../../rows/columns/column.ts";
+import { RUN_ROWS, sameRun } from "../../../rows/columns/same-run.ts";
 import { sameType } from "../../../rows/columns/types.ts";
 import { sameRules } from "../../../rows/rules/rules.ts";
 import { readSegment } from "../../../rows/scan/read-segment.ts";
@@ -50,7 +51,12 @@ export async function sameRows(a: StoredTable, b: StoredTable): Promise<boolean>
     const count = Math.min(left.batch.rows - left.row, right.batch.rows - right.row);
     let isSame = true;
     await a.call.pace.inParts(count, left.batch.columns.length * COST.value, (start, end) => {
-      for (let row = start; row < end && isSame; row++) isSame = equal(left.row + row, right.row + row);
+      for (let row = start; row < end && isSame; ) {
+        const run =
+          row % RUN_ROWS === 0 || row === start ? sameRun(left.batch, left.row + row, right.batch, right.row + row) : 0;
+        isSame = run > 0 || equal(left.row + row, right.row + row);
+        row += Math.max(run, 1);
+      }
     });
     if (!isSame) return false;
     left.row += count;

@@ -1,9 +1,11 @@
 // The rows that each of two lists has more often than the other, in whatever order. It takes about 16 bytes for a row.
+
 import { firstWhere } from "../../../base/lists.ts";
 import { COST, type Pace } from "../../../base/pace.ts";
 import { rowEquality } from "../../../rows/columns/cell-key.ts";
-import { type Batch, sliceBatch } from "../../../rows/columns/column.ts";
-import { hashRows } from "../../../rows/columns/row-hashes.ts";
+import type { Batch } from "../../../rows/columns/column.ts";
+import { hashesOfRows } from "../../../rows/columns/row-hashes.ts";
+import { RUN_ROWS, sameRun } from "../../../rows/columns/same-run.ts";
 import { countRows } from "../../../rows/table/tree.ts";
 
 const NONE = -1;
@@ -17,6 +19,7 @@ export async function unmatchedRows(
   const cost = COST.value + (a[0]?.columns.length ?? 0) * COST.cell;
   const { isDue, pause } = pace.counter(cost);
   const starts = startsOf(a);
+  const batchOf = (number: number): number => firstWhere(starts.length, (each) => starts[each]! > number) - 1;
   const isMatched = new Uint8Array(countRows(a));
   const onlyB: number[] = [];
   let table: RowTable | undefined;
@@ -26,12 +29,28 @@ export async function unmatchedRows(
   for (const batch of b) {
     const tests: ((rowA: number, rowB: number) => boolean)[] = [];
     const isEqual = (number: number, row: number): boolean => {
-      const at = firstWhere(starts.length, (each) => starts[each]! > number) - 1;
+      const at = batchOf(number);
       tests[at] ??= rowEquality(a[at]!.columns, batch.columns);
       return tests[at](number - starts[at]!, row);
     };
+    const sameRunAt = (row: number): number => {
+      if (
+        row % RUN_ROWS !== 0 ||
+        expected >= isMatched.length ||
+        isMatched.subarray(expected, expected + RUN_ROWS).includes(1)
+      )
+        return 0;
+      const at = batchOf(expected);
+      return sameRun(a[at]!, expected - starts[at]!, batch, row);
+    };
     let hashes: Int32Array | undefined;
     for (let row = 0; row < batch.rows; row++) {
+      for (let run = sameRunAt(row); run > 0; run = sameRunAt(row)) {
+        await pace.before(run * batch.columns.length * COST.key);
+        isMatched.fill(1, expected, expected + run);
+        [row, expected] = [row + run, expected + run];
+      }
+      if (row === batch.rows) break;
       if (isDue()) await pause();
       let match = isMatched[expected] === 0 && isEqual(expected, row) ? expected : NONE;
       if (match === NONE && isMatched.length > 0) {
@@ -62,7 +81,7 @@ async function hashesOf(batches: readonly Batch[], cost: number, pace: Pace): Pr
   const hashes = new Int32Array(countRows(batches));
   for (const [at, first] of startsOf(batches).entries()) {
     await pace.inParts(batches[at]!.rows, cost, (start, end) =>
-      hashRows(sliceBatch(batches[at]!, start, end), hashes.subarray(first + start, first + end)),
+      hashesOfRows(batches[at]!, start, hashes.subarray(first + start, first + end)),
     );
   }
   return hashes;
