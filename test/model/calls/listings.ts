@@ -32,7 +32,10 @@ function listSymbols({ asOf, prefix, deleted }, { world, line }) {
   need(!pairs.some(([, held]) => held.isBeforeBranch), "E_NO_SUCH_VERSION");
   const names = pairs.map(([name]) => name);
   // The manual lets a listing fail once nothing is left of a version that it would have to name.
-  return pairs.some(([, held]) => held.isForgotten) ? new Either(names, { error: "E_NO_SUCH_VERSION" }) : names;
+  // A copy takes over its source's log, of which a sweep there may have dropped more than the copy had lost.
+  const isLost = ({ isForgotten, version }) =>
+    isForgotten || (line.kind === "copy" && !version && world.lines.main.sweptTo >= 0);
+  return pairs.some(([, held]) => isLost(held)) ? new Either(names, { error: "E_NO_SUCH_VERSION" }) : names;
 }
 
 export const LISTING_CALLS = {
