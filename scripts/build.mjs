@@ -51,6 +51,10 @@ async function buildProgram(outdir, entries, more) {
     metafile: true,
     ...more,
   });
+  copyLicences(metafile, outdir);
+}
+
+function copyLicences(metafile, outdir) {
   const folderOf = (path) => /.*node_modules\/((@[^/]+\/)?[^/]+)/.exec(path)?.slice(0, 2) ?? [];
   for (const [folder, name] of new Map(Object.keys(metafile.inputs).map(folderOf))) {
     for (const file of folder ? readdirSync(folder).filter((each) => /^(licen[cs]e|notice)/i.test(each)) : [])
@@ -67,6 +71,22 @@ await buildProgram(
   { external: external.filter((name) => !BUNDLED.includes(name)) },
 );
 chmodSync("dist/firn.js", 0o755);
+
+// The explorer's page holds all that it needs, so it loads nothing from the network.
+const PAGE = "packages/explorer/page";
+const page = await build({
+  entryPoints: { page: `${PAGE}/main.tsx`, style: `${PAGE}/styles/index.css` },
+  outdir: "dist/ui",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  target: "es2022",
+  minify: true,
+  metafile: true,
+  logLevel: "warning",
+});
+copyLicences(page.metafile, "dist");
+for (const file of ["index.html", "icon.svg"]) cpSync(join(PAGE, file), join("dist/ui", file));
 
 // Python's engine holds every package but those with native code, which the wheel carries beside it.
 const ENGINE = "python/src/firndb/engine";

@@ -6,8 +6,9 @@ import ts from "typescript";
 /** Those in one row may not import each other. */
 const PACKAGES = [
   ["cli"],
+  ["explorer"],
   ["service"],
-  ["firndb"],
+  ["firndb", "output"],
   ["files", "sql", "audit", "maintenance", "cache"],
   ["storage-s3", "storage-azure", "storage-fs", "storage-memory"],
   ["storage-remote"],

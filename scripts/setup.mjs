@@ -28,9 +28,9 @@ function unlessCurrent(stamp, files, step) {
 
 const packages = readdirSync("packages").map((name) => join("packages", name));
 const manifests = ["package.json", "pnpm-lock.yaml", ...packages.map((folder) => join(folder, "package.json"))];
-const sources = packages
-  .flatMap((folder) => readdirSync(join(folder, "src"), { recursive: true }).map((file) => join(folder, "src", file)))
-  .filter((file) => file.endsWith(".ts"))
+const sources = [...packages.map((folder) => join(folder, "src")), "packages/explorer/page"]
+  .flatMap((folder) => readdirSync(folder, { recursive: true }).map((file) => join(folder, file)))
+  .filter((file) => /\.(tsx?|css|html|svg)$/.test(file))
   .sort();
 
 unlessCurrent("node_modules/.installed", manifests, () =>

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { indexTicks, valueTicks } from "../../packages/cli/src/plot/axes.ts";
+import { indexTicks, valueTicks } from "../../packages/output/src/axes.ts";
 
 const ns = (text) => BigInt(Date.parse(text)) * 1_000_000n;
 const labelsOf = (ticks) => ticks.map(({ label }) => label);

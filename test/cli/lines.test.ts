@@ -1,10 +1,10 @@
 // The kernels that print CSV and JSON Lines must spell each cell as the format's own function does.
 import * as arrow from "apache-arrow";
 import { expect, test } from "vitest";
-import { csvLines, jsonLines } from "../../packages/cli/src/output/line-formats.ts";
 import { buildColumn } from "../../packages/core/src/rows/columns/build.ts";
 import { bytesOf, makeColumn } from "../../packages/core/src/rows/columns/column.ts";
 import { LineWriter } from "../../packages/core/src/rows/columns/line-writer.ts";
+import { csvLines, jsonLines } from "../../packages/output/src/line-formats.ts";
 import { Dice } from "../support/dice.ts";
 import { upTo } from "../support/helpers.ts";
 

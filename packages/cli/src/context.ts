@@ -4,13 +4,15 @@ import {
   type CacheOptions,
   type Library,
   type LongCallOptions,
+  type OpenOptions,
   open,
   type Store,
   type VersionInfo,
 } from "@firn/firndb";
+import { jsonText } from "@firn/output";
 import type { Command } from "commander";
 import { bytesIn } from "./flags.ts";
-import { jsonText, print } from "./output/print.ts";
+import { print } from "./output/print.ts";
 import { ProgressLine } from "./output/progress.ts";
 
 interface CommonFlags {
@@ -84,10 +86,20 @@ export class Context {
     return this.#store;
   }
 
-  /** The caller closes it. */
-  openStore(url: string, application = this.flags.app ?? (process.env.FIRN_APP || "default")): Promise<Store> {
+  /** The caller closes it. The flags replace what is `usual`. */
+  openStore(
+    url: string,
+    application = this.flags.app ?? (process.env.FIRN_APP || "default"),
+    usual: OpenOptions = {},
+  ): Promise<Store> {
     const author = this.flags.author ?? (process.env.FIRN_AUTHOR || undefined);
-    return open(url, { application, author, cache: this.#cacheOptions(), logger: this.logger });
+    return open(url, {
+      ...usual,
+      application,
+      author,
+      cache: this.#cacheOptions() ?? usual.cache,
+      logger: this.logger,
+    });
   }
 
   /** The library, or the branch of it that the command is to work on. */

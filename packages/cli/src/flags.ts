@@ -38,8 +38,11 @@ export function versionNumbers(text: string): number[] {
   return text.split(",").map(count);
 }
 
+/** A name with a comma stands in double quotes, as in CSV. */
 export function names(text: string): string[] {
-  return text.split(",");
+  return [...`${text},`.matchAll(/(?:"((?:[^"]|"")*)"|([^,]*)),/gy)].map(
+    ([, quoted, plain]) => quoted?.replaceAll('""', '"') ?? plain!,
+  );
 }
 
 /** The groups of each item of a list. `pattern` must have the flags g and y, and its matches must cover the text. */

@@ -15,6 +15,7 @@ import { addReadCommand } from "./commands/read.ts";
 import { addRulesCommand } from "./commands/rules.ts";
 import { addSealCommands } from "./commands/seals.ts";
 import { addSnapshotCommands } from "./commands/snapshots.ts";
+import { addUiCommand } from "./commands/ui.ts";
 import { addBlameCommand, addUndoCommands } from "./commands/undo.ts";
 import { addUpkeepCommands } from "./commands/upkeep.ts";
 import { addWatchCommand } from "./commands/watch.ts";
@@ -48,6 +49,7 @@ export function buildProgram(signal: AbortSignal): Command {
   commands.heading("Load files");
   addLoadCommands(commands);
   commands.heading("Look");
+  addUiCommand(commands);
   addInspectCommands(commands);
   addReadCommand(commands);
   addAggregateCommand(commands);

@@ -19,13 +19,16 @@ interface Held {
 
 export class Service {
   readonly #send: Send;
+  readonly #invoke: typeof invoke;
   readonly #places: Places;
   readonly #running = new Map<number, AbortController>();
   readonly #held = new Map<number, Held>();
   readonly #asked = new Map<number, { resolve(value: unknown): void; reject(error: unknown): void }>();
   #numbers = 0;
 
-  constructor(send: Send, openStore: Open = open) {
+  /** `call` decides which calls there are. */
+  constructor(send: Send, openStore: Open = open, call = invoke) {
+    this.#invoke = call;
     this.#send = send;
     this.#places = new Places(openStore);
   }
@@ -90,7 +93,7 @@ export class Service {
     // A typed symbol has a library's calls, without their first argument.
     const isTyped = typeof on === "object" && on?.symbol !== undefined;
     const name = isTyped && call === "hasSymbol" ? "exists" : call;
-    const result = await invoke(name, target, [...args.slice(Number(isTyped)), options]);
+    const result = await this.#invoke(name, target, [...args.slice(Number(isTyped)), options]);
     progress?.end();
     return opensLibrary(call) ? this.#places.note(on as Address, result as Library) : result;
   }

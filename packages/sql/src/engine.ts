@@ -40,7 +40,7 @@ export const SOURCE = "firn_rows";
 const SETTINGS = [
   "SET temp_directory = ''",
   "SET GLOBAL TimeZone = 'UTC'",
-  "SET allowed_configs = ['threads', 'debug_asof_iejoin']",
+  "SET allowed_configs = ['threads', 'memory_limit', 'debug_asof_iejoin']",
   "SET enable_external_access = false",
   "SET lock_configuration = true",
 ];
@@ -59,7 +59,11 @@ const HINTS: readonly (readonly [RegExp, string])[] = [
 const idle: Instance[] = [];
 let isLayoutChecked = false;
 
-export async function withEngine<T>(signal: AbortSignal | undefined, use: (engine: Engine) => Promise<T>): Promise<T> {
+export async function withEngine<T>(
+  signal: AbortSignal | undefined,
+  use: (engine: Engine) => Promise<T>,
+  maxBytes?: number,
+): Promise<T> {
   const modules = await loadDuck();
   const instance = idle.pop() ?? (await start(modules));
   clearTimeout(instance.closing);
@@ -71,6 +75,7 @@ export async function withEngine<T>(signal: AbortSignal | undefined, use: (engin
   // An interrupt reaches only a statement that is running, so it is repeated.
   const interrupting = signal && setInterval(() => signal.aborted && connection.interrupt(), 20);
   try {
+    if (maxBytes) await instance.control.run(`SET memory_limit = '${maxBytes}B'`);
     return await use({ ...modules, connection, sources: instance.sources, useAllThreads });
   } catch (error) {
     // Any statement may have been interrupted.
@@ -80,7 +85,7 @@ export async function withEngine<T>(signal: AbortSignal | undefined, use: (engin
     clearInterval(interrupting);
     connection.closeSync();
     await raised;
-    await release(instance);
+    await release(instance, Boolean(maxBytes));
   }
 }
 
@@ -114,13 +119,13 @@ async function start(modules: Modules): Promise<Instance> {
 }
 
 /** An instance that a query has broken fails the statement here, and is not kept. */
-async function release(instance: Instance): Promise<void> {
+async function release(instance: Instance, isBounded: boolean): Promise<void> {
   const close = (): void => {
     instance.control.closeSync();
     instance.database.closeSync();
   };
   instance.sources.length = 0;
-  const isSound = await instance.control.run("SET threads = 1").then(
+  const isSound = await instance.control.run(`SET threads = 1${isBounded ? "; RESET memory_limit" : ""}`).then(
     () => true,
     () => false,
   );

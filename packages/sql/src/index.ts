@@ -10,7 +10,7 @@ import { type Engine, queryError, withEngine } from "./engine.ts";
 import { SQL_OPTIONS, type SqlOptions } from "./options.ts";
 import { ownAnswer } from "./own-answer/own-answer.ts";
 import { parametersOf } from "./parameters.ts";
-import { parse, usesZones } from "./parse.ts";
+import { limited, parse, usesZones } from "./parse.ts";
 import { refuseRoundedText } from "./rounded-text.ts";
 import type { Statement } from "./statement.ts";
 import { Refusal, run } from "./statement.ts";
@@ -36,7 +36,10 @@ export async function sql(source: Library | Transaction, query: string, options:
   const spec = { verb: "run the query", caches: true, options: SQL_OPTIONS, scope };
   return handle.run(spec, options, (call, taken) => {
     aString(query, "query");
-    return startingOver(() => withEngine(call.signal, (engine) => answer(call, engine, query, taken)));
+    const { bounds } = taken;
+    const use = async (engine: Engine): Promise<Table> =>
+      answer(call, engine, bounds ? await limited(engine, query, bounds.rows) : query, taken);
+    return startingOver(() => withEngine(call.signal, use, bounds?.bytes));
   });
 }
 

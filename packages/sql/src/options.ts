@@ -16,6 +16,8 @@ export interface SqlOptions extends VersionOptions {
   readonly params?: readonly unknown[] | Readonly<Record<string, unknown>> | undefined;
   /** Further tables, by the names that the query uses for them. They hide symbols of the same name. */
   readonly tables?: Readonly<Record<string, SqlTable>> | undefined;
+  /** @internal For a caller that must stay small whatever the query is: the first rows to give, and the engine's memory. */
+  readonly bounds?: { readonly rows: number; readonly bytes: number } | undefined;
 }
 
 const aSingleValue = check.must(
@@ -54,5 +56,6 @@ export const SQL_OPTIONS: check.OptionChecks = {
     Array.isArray(value)
       ? aParameter(value, name)
       : check.namedItems("{ day: date }, or an array", aParameter)(value, name),
+  bounds: check.anObject({ rows: check.aCount, bytes: check.aCount }),
   tables: check.namedItems('{ before: { symbol: "prices", asOf: 0 } }', aTable),
 };

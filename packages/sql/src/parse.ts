@@ -38,6 +38,26 @@ export async function parse(engine: Engine, query: string): Promise<Parsed> {
   };
 }
 
+/** The same query, for at most so many rows. */
+export async function limited(engine: Engine, query: string, rows: number): Promise<string> {
+  const { root } = await parse(engine, query);
+  const bare = await withoutSemicolon(engine, query);
+  const hasLimit = root.modifiers!.some(({ type }) => String(type).startsWith("LIMIT"));
+  // Firn's own engine answers only a SELECT that names its table itself.
+  return /^\s*(select|from)\b/i.test(bare) && !hasLimit
+    ? `${bare}\nLIMIT ${rows}`
+    : `SELECT * FROM (${bare}\n) LIMIT ${rows}`;
+}
+
+/** A semicolon ends the statement if the parser takes what follows it for a second one. */
+async function withoutSemicolon(engine: Engine, query: string): Promise<string> {
+  for (const { index } of query.matchAll(/;/g)) {
+    const bare = query.slice(0, index);
+    if (JSON.parse(await serialized(engine, `${bare}; SELECT 1`)).statements?.length === 2) return bare;
+  }
+  return query;
+}
+
 /** For each column of a PIVOT that has no list, DuckDB puts a statement before the query that creates a type. */
 function whyNoSelect(query: string): string {
   const words = query.replace(/'[^']*'|"[^"]*"|--[^\n]*|\/\*.*?\*\//gs, " ");

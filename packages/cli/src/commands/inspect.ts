@@ -1,5 +1,6 @@
-import { columnLines, columnsOf, rangeOf } from "../output/description.ts";
-import { aligned, counted, firstLine, jsonText, size } from "../output/print.ts";
+import { columnsOf, jsonText, rangeOf } from "@firn/output";
+import { columnLines } from "../output/description.ts";
+import { aligned, counted, firstLine, size } from "../output/print.ts";
 import type { Commands, Target } from "./commands.ts";
 import { addLogCommand } from "./log.ts";
 import { addListCommand } from "./ls.ts";

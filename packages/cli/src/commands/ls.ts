@@ -1,8 +1,8 @@
 import { hasCode, mapLimited, printable } from "@firn/core/base";
 import type { Description, Library, Moment } from "@firn/firndb";
+import { rangeOf } from "@firn/output";
 import { Option } from "commander";
 import type { Context } from "../context.ts";
-import { rangeOf } from "../output/description.ts";
 import { aligned, size, toSeconds } from "../output/print.ts";
 import type { Commands } from "./commands.ts";
 import { addMomentFlags, type MomentFlags, momentIn } from "./moment-flags.ts";

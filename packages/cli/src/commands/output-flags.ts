@@ -1,9 +1,9 @@
 // Where rows go, and in which format.
 import { fstatSync } from "node:fs";
 import { extname } from "node:path";
+import type { Rows } from "@firn/output";
 import { type Command, Option } from "commander";
 import type { Context } from "../context.ts";
-import type { Rows } from "../output/cells.ts";
 import { toFile, toStandardOutput } from "../output/destination.ts";
 import { FORMATS, type Format, render } from "../output/formats.ts";
 

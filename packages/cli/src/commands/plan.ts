@@ -2,7 +2,7 @@
 
 import { printable } from "@firn/core/base";
 import type { PlanOptions } from "@firn/firndb";
-import { columnsOf } from "../output/description.ts";
+import { columnsOf } from "@firn/output";
 import type { Commands, Target } from "./commands.ts";
 import { addVersionFlags, momentIn, type VersionFlags } from "./moment-flags.ts";
 

@@ -1,12 +1,11 @@
 import { extname } from "node:path";
 import { invalid, quote } from "@firn/core/base";
 import type { Description, Moment } from "@firn/firndb";
+import { extentOf, isNumeric, type Layer, requireNumbers, traceLayers } from "@firn/output";
 import { Option } from "commander";
 import type { Context } from "../context.ts";
 import { count, versionOrTime } from "../flags.ts";
-import { isNumeric } from "../output/cells.ts";
 import { toFile, toStandardOutput } from "../output/destination.ts";
-import { type Layer, requireNumbers, traceLayers } from "../plot/chart.ts";
 import type { Commands, Target } from "./commands.ts";
 import type { VersionFlags } from "./moment-flags.ts";
 import { addRowFlags, pinned, type RangeFlags, selectionIn } from "./row-flags.ts";
@@ -59,11 +58,15 @@ async function plot({ context, library, symbol }: Target, flags: PlotFlags): Pro
   const columns = columnsToDraw(context, descriptions, flags.columns);
   const layers = versions.map(
     ({ asOf, description }): Layer => ({
+      library,
       description,
       options: { asOf, columns, ...selectionIn(context, flags, description), ...context.callOptions },
     }),
   );
-  const chart = await traceLayers(library, layers, columns, isSvg ? width : 8 * width);
+  const extent = await extentOf(layers);
+  if (!extent) throw invalid(`${quote(symbol)} has no such rows to draw.`);
+  const chart = await traceLayers(layers, columns, extent, isSvg ? width : 8 * width);
+  if (chart.least > chart.most) throw invalid(`Those rows of ${quote(symbol)} have no value to draw.`);
   const picture = [isSvg ? drawSvg(chart, width, height) : drawText(chart, width, height, output === undefined)];
   await (output === undefined ? toStandardOutput(picture, context) : toFile(output, picture, context.signal));
 }

@@ -14,11 +14,12 @@ import {
 } from "@firn/core/columns";
 import { parseTime } from "@firn/core/time";
 import type { Diff, Difference, Side } from "@firn/firndb";
+import { columnNote } from "@firn/output";
 import { Field, Schema, Utf8 } from "apache-arrow";
 import { InvalidArgumentError } from "commander";
 import type { Context } from "../context.ts";
 import { gathering, names } from "../flags.ts";
-import { changeLines, columnLine } from "../output/changes.ts";
+import { changeLines } from "../output/changes.ts";
 import type { Commands, Target } from "./commands.ts";
 import { addVersionFlags, momentIn, type VersionFlags } from "./moment-flags.ts";
 import { addOutputFlags, type OutputFlags, outputOf } from "./output-flags.ts";
@@ -140,7 +141,7 @@ async function diff(target: Target, flags: DiffFlags): Promise<void> {
   const changes = await library.diff(symbol, from.version, to.version, options);
   const laterIndex = changes.columns.find((column) => column.from?.name === from.index)?.to?.name ?? from.index;
   const rows = await marked(changes, laterIndex === to.index ? to.index : null);
-  const columnLines = changes.columns.map(columnLine);
+  const columnLines = changes.columns.map(columnNote);
   if (format !== "table") {
     // The output is a table of rows, in which these have no place.
     for (const line of columnLines) context.logger.warn(line);

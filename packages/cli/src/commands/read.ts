@@ -1,7 +1,7 @@
 import { containsType } from "@firn/core/columns";
 import type { ReadOptions } from "@firn/firndb";
 import { type RecordBatch, Type } from "apache-arrow";
-import { Option } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 import type { Context } from "../context.ts";
 import { count } from "../flags.ts";
 import type { Commands } from "./commands.ts";
@@ -12,6 +12,7 @@ import { addRowFlags, pinned, selectionIn } from "./row-flags.ts";
 interface ReadFlags extends PanelFlags, OutputFlags {
   readonly head?: number;
   readonly tail?: number;
+  readonly rows?: ReadOptions["rows"];
 }
 
 export function addReadCommand(commands: Commands): void {
@@ -19,18 +20,29 @@ export function addReadCommand(commands: Commands): void {
   const command = commands.add("read [symbol]", "Print a version's rows, or those of many symbols", example, read);
   addPanelFlags(addRowFlags(command))
     .option("--head <n>", "only the first rows of each symbol", count)
-    .addOption(new Option("--tail <n>", "only the last rows of each symbol").argParser(count).conflicts("head"));
+    .addOption(new Option("--tail <n>", "only the last rows of each symbol").argParser(count).conflicts("head"))
+    .addOption(
+      new Option("--rows <start:end>", "only the rows from one position up to another, counted from 0")
+        .argParser(windowIn)
+        .conflicts(["head", "tail"]),
+    );
   addOutputFlags(command);
 }
 
 function read(context: Context, [symbol]: string[], flags: ReadFlags): Promise<void> {
   checkChoice(context, symbol, flags);
-  const output = outputOf(context, flags, (flags.head ?? flags.tail) !== undefined);
+  const output = outputOf(context, flags, (flags.head ?? flags.tail ?? flags.rows) !== undefined);
   return symbol === undefined ? readPanel(context, flags, output) : readSymbol(context, symbol, flags, output);
 }
 
-function partIn({ head, tail, columns }: ReadFlags): Pick<ReadOptions, "rows" | "columns"> {
-  return { columns, rows: tail ? { start: -tail } : (head ?? tail) === undefined ? undefined : { end: head ?? 0 } };
+function windowIn(text: string): ReadOptions["rows"] {
+  if (!/^\d{1,15}:\d{1,15}$/.test(text)) throw new InvalidArgumentError("Give two positions, as in 100:200.");
+  const [start, end] = text.split(":").map(Number);
+  return { start, end };
+}
+
+function partIn({ head, tail, rows, columns }: ReadFlags): Pick<ReadOptions, "rows" | "columns"> {
+  return { columns, rows: tail ? { start: -tail } : (head ?? tail) === undefined ? rows : { end: head ?? 0 } };
 }
 
 function readSymbol(context: Context, symbol: string, flags: ReadFlags, { format, print }: Output): Promise<void> {

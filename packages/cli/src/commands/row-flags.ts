@@ -3,11 +3,11 @@
 import { type FirnError, invalid, quote } from "@firn/core/base";
 import { aFilter, lookUp } from "@firn/core/calls";
 import type { Bound, Description, Library, Moment, Range, ReadOptions } from "@firn/firndb";
+import { indexTypeOf } from "@firn/output";
 import { DataType } from "apache-arrow";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Context } from "../context.ts";
 import { names, versionOrTime } from "../flags.ts";
-import { indexTypeOf } from "../output/description.ts";
 import { inCommandTerms } from "../terms.ts";
 import { addVersionFlags, momentIn, type VersionFlags } from "./moment-flags.ts";
 

@@ -1,9 +1,10 @@
 import { hasCode, printable } from "@firn/core/base";
 import type { WatchEvent } from "@firn/firndb";
+import { jsonText } from "@firn/output";
 import { InvalidArgumentError } from "commander";
 import type { Context } from "../context.ts";
 import { count, duration } from "../flags.ts";
-import { counted, firstLine, jsonText, print, toSeconds } from "../output/print.ts";
+import { counted, firstLine, print, toSeconds } from "../output/print.ts";
 import { addChoiceFlags, type ChoiceFlags } from "./choice-flags.ts";
 import type { Commands } from "./commands.ts";
 import { checkChoice } from "./panel-flags.ts";

@@ -1,21 +1,10 @@
 // A diff for people: a row that is in both versions takes one line, which shows the cells that changed.
-import { greatest, printable, quote } from "@firn/core/base";
+import { greatest, printable } from "@firn/core/base";
 import { type Frame, readableCells } from "@firn/core/columns";
-import type { ColumnDifference } from "@firn/firndb";
-import { cellText, isNumeric } from "./cells.ts";
+import { type Cells, type Change, cellText, isNumeric, paired } from "@firn/output";
 import { type Colour, paint } from "./colour.ts";
 import { counted, padded } from "./print.ts";
 import { stringWidth } from "./width.ts";
-
-type Cells = readonly (string | null)[];
-
-interface Change {
-  readonly before?: Cells;
-  readonly after?: Cells;
-}
-
-/** Among more rows with one key than this, pairs are taken in order. */
-const MOST_COMPARED = 200;
 
 /**
  * `rows` has a first column that says "removed" or "added", and is sorted by the index. Rows are paired if they agree
@@ -74,38 +63,4 @@ export function* changeLines(
   const count = (test: (change: Change) => unknown): string => changes.filter(test).length.toLocaleString("en-US");
   const changed = counted(changes.filter(({ before, after }) => before && after).length, "row");
   yield `${heading}: ${changes.length === 0 ? "no row differs" : `${changed} changed, ${count(({ before }) => !before)} added, ${count(({ after }) => !after)} removed`}\n`;
-}
-
-/** Pairs the rows that have the most cells in common. */
-function paired(removed: readonly Cells[], added: readonly Cells[]): Change[] {
-  const partners = new Map<number, number>();
-  if (removed.length > MOST_COMPARED || added.length > MOST_COMPARED) {
-    for (let at = 0; at < Math.min(removed.length, added.length); at++) partners.set(at, at);
-  } else {
-    const pairs = removed.flatMap((before, from) =>
-      added.map((after, to) => ({ from, to, same: before.filter((cell, at) => cell === after[at]).length })),
-    );
-    const taken = new Set<number>();
-    for (const { from, to } of pairs.sort((a, b) => b.same - a.same)) {
-      if (partners.has(from) || taken.has(to)) continue;
-      partners.set(from, to);
-      taken.add(to);
-    }
-  }
-  const matched = new Set(partners.values());
-  return [
-    ...removed.map((before, at) => (partners.has(at) ? { before, after: added[partners.get(at)!]! } : { before })),
-    ...added.filter((_, at) => !matched.has(at)).map((after) => ({ after })),
-  ];
-}
-
-export function columnLine({ from, to }: ColumnDifference): string {
-  if (!from) return `column ${quote(to!.name)}: added, as ${printable(to!.type)}`;
-  const changes = to
-    ? [
-        from.name !== to.name && `renamed to ${quote(to.name)}`,
-        from.type !== to.type && printable(`${from.type} → ${to.type}`),
-      ]
-    : ["removed"];
-  return `column ${quote(from.name)}: ${changes.filter(Boolean).join(", ")}`;
 }

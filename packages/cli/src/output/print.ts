@@ -6,12 +6,6 @@ export function print(line: string): void {
   process.stdout.write(`${line}\n`);
 }
 
-/** JSON's own escapes leave some control characters raw. */
-export function jsonText(value: unknown, indent?: number): string {
-  const text = JSON.stringify(value, (_, item: unknown) => (typeof item === "bigint" ? String(item) : item), indent);
-  return text.split("\n").map(printable).join("\n");
-}
-
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
 }

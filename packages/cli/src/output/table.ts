@@ -1,7 +1,7 @@
 // Rows as an aligned table.
 import { greatest, printable } from "@firn/core/base";
 import { readArrow, readableCells } from "@firn/core/columns";
-import { cellText, isNumeric, type Rows } from "./cells.ts";
+import { cellText, isNumeric, type Rows } from "@firn/output";
 import { paint } from "./colour.ts";
 import { counted, cutTo, padded } from "./print.ts";
 import { stringWidth } from "./width.ts";

@@ -1,7 +1,7 @@
 import { printable } from "@firn/core/base";
+import type { Chart } from "@firn/output";
+import { heightOf, indexTicks, valueTicks } from "@firn/output/axes";
 import { stringWidth } from "../output/width.ts";
-import { heightOf, indexTicks, valueTicks } from "./axes.ts";
-import type { Chart } from "./chart.ts";
 
 export const SVG_SIZE = { width: 960, height: 480 };
 

@@ -1,8 +1,8 @@
 // A chart in Braille patterns, which give each character two dots across and four down.
 import { printable } from "@firn/core/base";
+import type { Chart } from "@firn/output";
+import { digitsFor, heightOf, indexTicks, valueLabel, valueTicks } from "@firn/output/axes";
 import { hasColour, paint } from "../output/colour.ts";
-import { digitsFor, heightOf, indexTicks, valueLabel, valueTicks } from "./axes.ts";
-import type { Chart } from "./chart.ts";
 
 const COLOURS = ["cyan", "yellow", "magenta", "green", "red", "blue"] as const;
 /** Without colour, they tell the lines apart. The last line keeps the dots. */

@@ -21,4 +21,5 @@ export type { GroupingSpec } from "../rows/compute/aggregation.ts";
 export { nodeOf } from "../rows/compute/filter.ts";
 export type { Query } from "../rows/compute/query.ts";
 export type { Comparison, FilterNode, Literal } from "../rows/compute/syntax.ts";
+export { hasPattern } from "../rows/compute/syntax.ts";
 export { restarting, startingOver } from "../storage/restart.ts";

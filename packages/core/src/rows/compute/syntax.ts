@@ -58,3 +58,8 @@ export function patternOf(pattern: RegExp | string): RegExp {
     throw invalid(`${show(pattern)} is not a regular expression.`, error);
   }
 }
+
+/** No signal can interrupt a regular expression, and some run for minutes. */
+export function hasPattern(node: FilterNode): boolean {
+  return node.kind === "matches" || ("parts" in node && node.parts.some(hasPattern));
+}

@@ -122,7 +122,7 @@ async function rowsInWindows(
 }
 
 /** Reads the index column of at most one segment. */
-async function rowsBelow(call: TableContext, root: Root, key: bigint): Promise<number> {
+export async function rowsBelow(call: TableContext, root: Root, key: bigint): Promise<number> {
   const straddles = (node: Node): boolean => node.first < key && key <= node.last;
   const nodes = await expand(call, root.children, straddles);
   const [split] = await findSegments(call, nodes, straddles);

@@ -44,7 +44,7 @@ export function diff(
   );
 }
 
-function columnDifferences(
+export function columnDifferences(
   from: TableSchema,
   to: TableSchema,
   laterNames: ReadonlyMap<string, string>,

@@ -59,6 +59,11 @@ export function keepsMain(judgement: Judgement): boolean {
   return judgement.kind === "keep" || (judgement.kind === "combine" && !judgement.isChange);
 }
 
+/** Those that the merged rows have yet to be held against. */
+export function rulesToConfirm(judgement: Judgement): readonly Rule[] {
+  return (judgement.kind === "combine" ? judgement.table.rules : "rules" in judgement && judgement.rules) || [];
+}
+
 /** At least one side has a table. */
 export async function judgeTables(
   tables: Three,

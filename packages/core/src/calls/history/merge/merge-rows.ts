@@ -27,7 +27,7 @@ import { allSegments, countRows } from "../../../rows/table/tree.ts";
 import { changedIn, RangedRows, windowsOf } from "../diff/changed-keys.ts";
 import type { StoredTable } from "../diff/same-table.ts";
 import type { Disputes, KeyMerge, Line } from "./merge-keys.ts";
-import { isChange, mergeByKey } from "./merge-keys.ts";
+import { isChange, keysOfRows, mergeByKey } from "./merge-keys.ts";
 
 /** One more than a message shows, so that it can say that there are others. */
 const DISPUTES_SOUGHT = 4;
@@ -62,6 +62,13 @@ export function describeDisputes({ disputed }: RowMerge, table: Ruled): string {
   const shown = [...disputed.values()].slice(0, DISPUTES_SOUGHT - 1).map((text) => text());
   const list = keyOf(table)?.length ? `with ${shown.join("; ")}` : `at ${shown.join(", ")}`;
   return `the rows ${list}${disputed.size >= DISPUTES_SOUGHT ? " and more" : ""}`;
+}
+
+/** Gives each row the id under which `disputed` would have it. */
+export function disputeIdsOf(table: Ruled, batch: Batch): (row: number) => string {
+  return keyOf(table)?.length
+    ? keysOfRows(table, wholeKeyOf(table)!, batch)
+    : (row) => String(keysOf(table, batch)[row]);
 }
 
 /** Uploads the merged rows. `bring` turns the branch's nodes into the main line's. */

@@ -24,7 +24,7 @@ import { arriving, numbersAfterMove, renumbering } from "../carry.ts";
 import type { StoredTable } from "../diff/same-table.ts";
 import type { MergeOptions } from "../types.ts";
 import type { Judgement, Three } from "./judge.ts";
-import { canHold, confirmMerged, judgeTables, keepsMain, mergeRules } from "./judge.ts";
+import { canHold, confirmMerged, judgeTables, keepsMain, mergeRules, rulesToConfirm } from "./judge.ts";
 import type { Line } from "./merge-keys.ts";
 import type { Loads } from "./merge-loads.ts";
 import { differOnlyIn, loadsOn, provenanceOf } from "./merge-loads.ts";
@@ -89,7 +89,7 @@ export class SymbolMerge {
 
   /** What a merge would do now. None if the symbol would not change. */
   async predict(ours: Base, judgement: Judgement, knownAtMs: number | undefined): Promise<Effect[]> {
-    await this.#confirmRules(ours, judgement);
+    await this.confirmRules(ours, judgement);
     const loads = await this.#loadsFor(ours, judgement);
     const { arrival, departure } = this.renames ?? {};
     if (arrival) {
@@ -120,7 +120,7 @@ export class SymbolMerge {
   async plan(draft: Draft, judgement: Judgement, copierFrom: CopierFrom, deleted: ReadonlySet<string>): Promise<Draft> {
     if (judgement.kind === "skip") return draft;
     const ours = draft.base;
-    await this.#confirmRules(ours, judgement);
+    await this.confirmRules(ours, judgement);
     const loads = await this.#loadsFor(ours, judgement);
     // A table that wins a conflict takes the place of the main line's own loads.
     const isOverruled = judgement.kind === "take" && this.isConflict;
@@ -229,9 +229,10 @@ export class SymbolMerge {
     return sameRules({ ...other.root, rules }, other.root) ? { kind: "take" } : { kind: "take", rules };
   }
 
-  async #confirmRules(ours: Base, judgement: Judgement): Promise<void> {
-    const { rules = [] } = judgement.kind === "combine" ? judgement.table : "rules" in judgement ? judgement : {};
-    if (rules.length > 0) await confirmMerged(judgement, await this.tablesOf(ours)).catch(this.#naming);
+  /** Throws `E_RULE` if the merged table would break its rules. */
+  async confirmRules(ours: Base, judgement: Judgement): Promise<void> {
+    if (rulesToConfirm(judgement).length > 0)
+      await confirmMerged(judgement, await this.tablesOf(ours)).catch(this.#naming);
   }
 
   readonly #naming = (error: unknown): never => {

@@ -35,19 +35,7 @@ export async function merge(call: LibraryCall, name: string, options: MergeOptio
   const knownAtMs = knownAtMsOf(call, options.knownAt);
   const branch = onBranch(call, await findBranch(call, name));
   return Publisher.run(call, async (publisher) => {
-    // A cut of a branch confirms that the branch still lives, so it never lacks refs that a purge has removed.
-    const changed = (await takeCut(branch, { forRows: false, withOnce: true }))
-      .all()
-      .filter(({ ref }) => ref.sequence > 0);
-    const map = new VersionMap(call);
-    const views = await mapLimited(changed, WIDTH, ({ symbol }) => map.view(symbol));
-    const judged = await mapLimited([...changed.entries()], JUDGED_AT_ONCE, async ([at, theirs]): Promise<Judged> => {
-      const merge = new SymbolMerge(onSymbol(call, theirs.symbol), onSymbol(branch, theirs.symbol), theirs, options);
-      const ours = views[at]!;
-      return { merge, ours, theirs, fork: merge.forkOf(ours), judgement: await merge.judgeAlone(ours) };
-    });
-    const news = judged.filter(({ judgement }) => judgement.kind !== "skip");
-    const due = await withRenames(news, await findRenames(call, branch, news), options);
+    const { views, due } = await judgeBranch(call, branch, options);
     refuseConflicts(due);
     checkSize(due.length);
     if (options.dryRun || due.length === 0) return predict(call, due, knownAtMs);
@@ -70,6 +58,27 @@ export async function merge(call: LibraryCall, name: string, options: MergeOptio
     );
     return publisher.commit(planners, options);
   });
+}
+
+/** `due` are the symbols in which the branch has something new, and `views` the main line's side of all that it has written to. */
+export async function judgeBranch(
+  call: LibraryCall,
+  branch: LibraryCall,
+  options: MergeOptions,
+): Promise<{ views: Base[]; due: Judged[] }> {
+  // A cut of a branch confirms that the branch still lives, so it never lacks refs that a purge has removed.
+  const changed = (await takeCut(branch, { forRows: false, withOnce: true }))
+    .all()
+    .filter(({ ref }) => ref.sequence > 0);
+  const map = new VersionMap(call);
+  const views = await mapLimited(changed, WIDTH, ({ symbol }) => map.view(symbol));
+  const judged = await mapLimited([...changed.entries()], JUDGED_AT_ONCE, async ([at, theirs]): Promise<Judged> => {
+    const merge = new SymbolMerge(onSymbol(call, theirs.symbol), onSymbol(branch, theirs.symbol), theirs, options);
+    const ours = views[at]!;
+    return { merge, ours, theirs, fork: merge.forkOf(ours), judgement: await merge.judgeAlone(ours) };
+  });
+  const news = judged.filter(({ judgement }) => judgement.kind !== "skip");
+  return { views, due: await withRenames(news, await findRenames(call, branch, news), options) };
 }
 
 /** Tells each symbol its part in the renames, and judges it again. */

@@ -1,7 +1,7 @@
 // Cells as text, exactly: 64-bit integers, decimals and nanoseconds keep every digit.
+import { printable } from "@firn/core/base";
 import { asBuffer, type Value, valueType } from "@firn/core/columns";
 import { DataType, type RecordBatch, type Schema } from "apache-arrow";
-import { jsonText } from "./print.ts";
 
 export interface Rows {
   readonly schema: Schema;
@@ -28,4 +28,10 @@ export function cellJson(value: Value): string {
   return `{${Object.entries(value)
     .map(([name, item]) => `${jsonText(name)}:${cellJson(item)}`)
     .join(",")}}`;
+}
+
+/** JSON's own escapes leave some control characters raw. */
+export function jsonText(value: unknown, indent?: number): string {
+  const text = JSON.stringify(value, (_, item: unknown) => (typeof item === "bigint" ? String(item) : item), indent);
+  return text.split("\n").map(printable).join("\n");
 }

@@ -3,8 +3,7 @@ import { printable } from "@firn/core/base";
 import { isText, type LineFormat, readableCells, valueType } from "@firn/core/columns";
 import { guarded } from "@firn/files/words";
 import { DataType } from "apache-arrow";
-import { cellJson, cellText } from "./cells.ts";
-import { jsonText } from "./print.ts";
+import { cellJson, cellText, jsonText } from "./cells.ts";
 
 export interface CsvOptions {
   /** Leaves text as it is where a spreadsheet would run it as a formula. */
