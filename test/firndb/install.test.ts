@@ -3,9 +3,9 @@ import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { install, run, tarball } from "../support/installed.ts";
 import { s3Url } from "../support/minio.ts";
 import { ENDPOINT, IS_LONG, newFolder, PYTHON, python, READ_PARQUET } from "../support/places.ts";
-import { start } from "../support/processes.ts";
 import { ROOT } from "../support/tools.ts";
 
 const PROGRAM = `
@@ -45,21 +45,6 @@ export const ofBatch: number = first?.status === "fulfilled" ? first.value.versi
 const loaded: Commit = await importFile(lib, "f", new TextEncoder().encode("v\\n1,5\\n"), { delimiter: ";" });
 console.log(JSON.stringify([loaded.rows, version, staged, shared, toRows((await lib.tail("s", 1)).table)]));
 `;
-
-async function run(cwd, command, ...args) {
-  const env = Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_local)/.test(name)),
-  );
-  const { code, stdout, stderr } = await start(command, args, { cwd, env }).done;
-  expect(code, stdout + stderr).toBe(0);
-  return stdout;
-}
-
-async function tarball() {
-  const folder = newFolder();
-  await run(ROOT, "npm", "pack", "--pack-destination", folder);
-  return join(folder, readdirSync(folder)[0]);
-}
 
 /** A repository of the files as they are now, committed or not. */
 async function repository() {
@@ -122,8 +107,7 @@ test.for((IS_LONG ? [tarball, repository] : [tarball]).map((make) => [make.name,
   { timeout: 400_000 },
   async ([, make]) => {
     const project = newFolder();
-    writeFileSync(join(project, "package.json"), '{ "type": "module" }');
-    await run(project, "npm", "install", "--prefer-offline", await make());
+    await install(project, await make());
     expect(
       readdirSync(join(project, "node_modules/firndb")).filter((name) => /^(test|packages|bench)$/.test(name)),
     ).toEqual([]);

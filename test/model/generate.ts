@@ -42,6 +42,17 @@ const THEMES = [
     seal: 0.2,
     rest: 0.6,
   },
+  {
+    erase: 3,
+    copyLibrary: 2,
+    write: 1,
+    append: 1,
+    deleteVersions: 2,
+    deleteSymbol: 1,
+    undelete: 3,
+    rest: 0.03,
+    tables: 2,
+  },
 ];
 
 /** Each sequence favours some calls and options, so that it goes deeper into them than an even mix would. */

@@ -3,10 +3,10 @@ import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startMinio, useTestCredentials } from "./minio.ts";
-import { findMinio, findNextPython, findPython, ROOT } from "./tools.ts";
+import { findChromium, findMinio, findNextPython, findPython, ROOT } from "./tools.ts";
 
-function missing(what, how) {
-  const advice = `${what} was not found. ${how}, or install micromamba, mamba or conda and the tests will fetch it.`;
+function missing(what, how, otherwise = ", or install micromamba, mamba or conda and the tests will fetch it") {
+  const advice = `${what} was not found. ${how}${otherwise}.`;
   if (process.env.CI) throw new Error(advice);
   console.warn(`\nSKIPPING the tests that need ${what}.\n${advice}\n`);
 }
@@ -18,6 +18,7 @@ export default async function setup() {
   if (!python) missing("Python", "Run `pip install -e 'python[test]'`");
   const nextPython = python && findNextPython();
   if (python && !nextPython) missing("pandas 3 and Polars", "Install them for the `python3` on the PATH");
+  if (!findChromium()) missing("Chromium", "Put `chromium` on the PATH", ", or its path in FIRN_TEST_CHROMIUM");
   const minio = program && (await startMinio(program));
   const scratch = mkdtempSync(join(tmpdir(), "firn-test-"));
   Object.assign(process.env, {

@@ -19,7 +19,7 @@ import { makeCertificate } from "./minio.ts";
  * - `{ without }` removes request headers, and `{ delayMs }` waits first.
  */
 export async function startProxy(endpoint) {
-  const proxy = { rule: () => undefined, requests: [], connections: 0 };
+  const proxy = { rule: () => undefined, requests: [], connections: 0, stalled: 0 };
   const server = createServer(async (request, response) => {
     const { method, url, headers } = request;
     proxy.requests.push({ method, url, headers });
@@ -34,7 +34,10 @@ export async function startProxy(endpoint) {
         rule.body ?? `<Error><Code>${code}</Code><Message>Injected.</Message></Error>`,
       );
     if (fault === "reset") return request.socket.destroy();
-    if (fault === "stall") return;
+    if (fault === "stall") {
+      proxy.stalled++;
+      return response.on("close", () => proxy.stalled--);
+    }
 
     const kept = Object.fromEntries(Object.entries(headers).filter(([name]) => ![...without, "expect"].includes(name)));
     const upstream = send(endpoint + url, { method, headers: kept, agent: false }, async (reply) => {

@@ -1,6 +1,7 @@
 // Finds the programs that tests and benchmarks need, or installs them from conda-forge into the ignored .tools folder.
 import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("../../", import.meta.url));
@@ -63,4 +64,11 @@ export function findAzurite() {
   const install = ["install", "--prefix", prefix, "--ignore-scripts", "--no-audit", "--no-fund", "azurite@3.35.0"];
   if (!existsSync(script)) execFileSync("npm", install, { stdio: "pipe" });
   return script;
+}
+
+/** conda-forge has none, so this only looks. */
+export function findChromium() {
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const onPath = (process.env.PATH ?? "").split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
+  return process.env.FIRN_TEST_CHROMIUM || onPath.find(existsSync);
 }

@@ -20,7 +20,10 @@ function mirror(target, source, step, { copiedAt = -1 }, sweptTo) {
   const going = held.filter(({ number }) => !versionNumbered(source, number));
   const last = source.deletes.at(-1);
   const isDeleted = last && !last.isUndone && last.at > Math.max(copiedAt, sweptTo);
-  if (versions.some(({ number }) => number in target.goneAt)) for (const each of target.deletes) each.isUndone = true;
+  if (versions.some(({ number }) => number < target.issued && !versionNumbered(target, number))) {
+    target.isRewritten = true;
+    for (const each of target.deletes) Object.assign(each, { isUndone: true, versions: [] });
+  }
   if (isDeleted || (going.length > 0 && versions.length === 0))
     target.deletes.push({ at: commitTime(step), versions: going, move: isDeleted ? last.move : undefined });
   for (const { number } of going) target.goneAt[number] = commitTime(step);

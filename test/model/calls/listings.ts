@@ -33,9 +33,11 @@ function listSymbols({ asOf, prefix, deleted }, { world, line }) {
   const names = pairs.map(([name]) => name);
   // The manual lets a listing fail once nothing is left of a version that it would have to name.
   // A copy takes over its source's log, of which a sweep there may have dropped more than the copy had lost.
-  const isLost = ({ isForgotten, version }) =>
-    isForgotten || (line.kind === "copy" && !version && world.lines.main.sweptTo >= 0);
-  return pairs.some(([, held]) => isLost(held)) ? new Either(names, { error: "E_NO_SUCH_VERSION" }) : names;
+  // So has the log that a copy writes anew when it is sent an older version: it has nothing of those that are deleted.
+  const isLost = (name, { isForgotten, version }) =>
+    isForgotten ||
+    (line.kind === "copy" && !version && (world.lines.main.sweptTo >= 0 || line.symbols[name].isRewritten));
+  return pairs.some(([name, held]) => isLost(name, held)) ? new Either(names, { error: "E_NO_SUCH_VERSION" }) : names;
 }
 
 export const LISTING_CALLS = {

@@ -60,12 +60,14 @@ export function transactionCalls(calls) {
 
   function isRepeat({ steps, once }, line) {
     const [changed, read] = [namesIn(steps.filter(isChange)), namesIn(steps.filter((step) => !isChange(step)))];
+    const isRead = (name) =>
+      read.includes(name) || steps.some(({ op, prefix = "" }) => op === "listSymbols" && name.startsWith(prefix));
     const withStanding = (names, standing) =>
       names.filter((name) => standingOf(symbolOf(line, name), once) === standing);
     need(withStanding(namesIn(steps), "undone").length === 0, "E_CONFLICT");
     const spent = withStanding(changed, "spent");
     if (withStanding(namesIn(steps), "spent").length + withStanding(changed, "missed").length === 0) return false;
-    return need(spent.length === changed.length || spent.some((name) => read.includes(name)), "E_CONFLICT");
+    return need(spent.length === changed.length || spent.some(isRead), "E_CONFLICT");
   }
 
   const transaction = {

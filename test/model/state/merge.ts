@@ -69,6 +69,7 @@ export function mergeSymbol(main, branch, name, step, { moves, disputed }) {
 
   const [leaving, arrival] = ["from", "to"].map((end) => moves.find((each) => each[end] === name));
   const moved = arrival?.source.versions.at(-1);
+  const follows = ours.versions.at(-1)?.id;
   if (leaving || arrival) deleteSymbol(ours, step, leaving && { id: leaving.id, to: leaving.to });
   const renumber = arrival && bring(ours, arrival.source, moved.number, arrival.id);
   if (arrival && disputed.has(arrival.from)) goBack(ours, renumber(arrival.into + 1) - 1);
@@ -80,7 +81,13 @@ export function mergeSymbol(main, branch, name, step, { moves, disputed }) {
   const table = isOnlyRenamed ? undefined : takes ? winning : verdict.table;
   const first = ours.issued;
   const earlier = arriving.filter((load) => load !== other);
-  if (table) publish(ours, { ...step, symbol: name }, theirs, { table: obeying(table), loads, arriving });
+  if (table)
+    publish(ours, { ...step, symbol: name }, theirs, {
+      table: obeying(table),
+      loads,
+      arriving,
+      follows: leaving && !arrival && follows,
+    });
   else if (isOnlyRenamed) announce(ours, step);
   else if (takes) deleteSymbol(ours, step);
   const into = takes && winning === other?.table ? ours.versions.at(-1)?.number : undefined;
@@ -109,8 +116,13 @@ function overruling({ own, other, tableAt, baseNumber }, leaving, arrival) {
   return sameRules(table, other.table) ? other.table : table;
 }
 
-/** Loads that are `arriving` become versions of their own. The last version names the authors and messages of the others. */
-function publish(ours, step, theirs, { table, loads, arriving }) {
+/**
+ * Loads that are `arriving` become versions of their own. The last version names the authors and messages of the others.
+ * The first `follows` a table that has left the name in the same commit.
+ */
+function publish(ours, step, theirs, { table, loads, arriving, follows }) {
+  const add = (each, more) =>
+    addVersion(ours, step, each, { ...more, ...(follows && ours.versions.length === 0 && { follows }) });
   const asLoad = (load) => ({
     author: load.author,
     message: load.message ?? (load === latest ? step.message : null) ?? null,
@@ -118,12 +130,12 @@ function publish(ours, step, theirs, { table, loads, arriving }) {
   });
   const latest = theirs.versions.at(-1);
   if (!arriving.includes(latest)) checkKnownAt(ours, step);
-  for (const load of arriving) if (load !== latest) addVersion(ours, step, load.table, asLoad(load));
+  for (const load of arriving) if (load !== latest) add(load.table, asLoad(load));
   const credits = loads
     .filter((load) => !arriving.includes(load) && (load.author ?? load.message))
     .map(({ author, message }) => ({ author, message }));
   const merged = [...new Map(credits.map((credit) => [JSON.stringify(credit), credit])).values()];
-  addVersion(ours, step, table, { merged, ...(arriving.includes(latest) && asLoad(latest)) });
+  add(table, { merged, ...(arriving.includes(latest) && asLoad(latest)) });
 }
 
 /** Any of the three tables may be missing. */

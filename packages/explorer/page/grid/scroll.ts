@@ -33,7 +33,9 @@ export function useScroll(element: RefObject<HTMLElement | null>, rows: number, 
   }
 
   function onScroll(): void {
-    const { scrollTop: px, scrollLeft: left } = element.current!;
+    // A browser may deliver the event after the grid has gone.
+    if (!element.current) return;
+    const { scrollTop: px, scrollLeft: left } = element.current;
     if (px !== last.current.px) last.current = { px, top: px >= travelPx - 1 ? maxTop : (px / travelPx) * maxTop };
     setPosition({ top: last.current.top, left });
   }

@@ -34,14 +34,22 @@ function identifier(name: string): string {
   return isPlain ? name : `"${name.replaceAll('"', '""')}"`;
 }
 
-/** After `from` or `join` it offers tables, and elsewhere the columns of the tables that the query names. */
-async function complete(context: CompletionContext, catalog: Catalog): Promise<CompletionResult | null> {
+/** The part of a name that lies before the cursor, unless there is nothing to complete. */
+function wordAt(context: CompletionContext): { word: string; isTable: boolean } | undefined {
   const before = context.state.sliceDoc(0, context.pos);
   const unquoted = before.replace(/'[^']*'|"[^"]*"/g, (quoted) => "\0".repeat(quoted.length));
   const [typed] = /"[^"]*$|[\p{L}\p{N}_/]*$/u.exec(unquoted)!;
   const isTable = /\b(from|join)\s+$/i.test(unquoted.slice(0, unquoted.length - typed.length));
   const word = isTable || typed.startsWith('"') ? typed : typed.split("/").at(-1)!;
-  if (unquoted.includes("'") || (word === "" && !context.explicit && !isTable && !before.endsWith("."))) return null;
+  const isWanted = word !== "" || context.explicit || isTable || before.endsWith(".");
+  return isWanted && !unquoted.includes("'") ? { word, isTable } : undefined;
+}
+
+/** After `from` or `join` it offers tables, and elsewhere the columns of the tables that the query names. */
+async function complete(context: CompletionContext, catalog: Catalog): Promise<CompletionResult | null> {
+  const found = wordAt(context);
+  if (!found) return null;
+  const { word, isTable } = found;
   const from = context.pos - word.length;
   const option = (label: string, type: string, detail?: string): Completion => ({
     label: word.startsWith('"') ? `"${label}` : label,
@@ -65,6 +73,23 @@ async function complete(context: CompletionContext, catalog: Catalog): Promise<C
   return { from, options: [...columns].map(([name, type]) => option(name, "property", type)) };
 }
 
+/** Left to itself, Chromium gives the new text the old one's style in an attribute, which the page's policy refuses. */
+function typeOverSelection({ inputType, data }: InputEvent, view: EditorView): boolean {
+  // The editor may not have heard of the selection yet.
+  const range = getSelection()?.getRangeAt(0);
+  if (inputType !== "insertText" || data === null || !range || range.collapsed) return false;
+  const [from, to] = [
+    view.posAtDOM(range.startContainer, range.startOffset),
+    view.posAtDOM(range.endContainer, range.endOffset),
+  ];
+  view.dispatch({
+    changes: { from, to, insert: data },
+    selection: { anchor: from + view.state.toText(data).length },
+    userEvent: "input.type",
+  });
+  return true;
+}
+
 export function mountEditor(parent: HTMLElement, doc: string, catalog: Catalog, run: () => void): Editor {
   const styles = HighlightStyle.define([
     { tag: tags.keyword, class: "keyword" },
@@ -72,6 +97,7 @@ export function mountEditor(parent: HTMLElement, doc: string, catalog: Catalog, 
     { tag: tags.number, class: "figure" },
     { tag: tags.comment, class: "note" },
   ]);
+  const keywords = keywordCompletionSource(PostgreSQL);
   const runNow = (): boolean => {
     run();
     return true;
@@ -82,6 +108,7 @@ export function mountEditor(parent: HTMLElement, doc: string, catalog: Catalog, 
     extensions: [
       EditorView.cspNonce.of(document.querySelector<HTMLElement>("meta[name=nonce]")!.nonce!),
       EditorView.contentAttributes.of({ "aria-label": "Query" }),
+      EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
       EditorView.lineWrapping,
       PostgreSQL.language,
       syntaxHighlighting(styles),
@@ -89,7 +116,10 @@ export function mountEditor(parent: HTMLElement, doc: string, catalog: Catalog, 
       placeholder(`select * from ${identifier(catalog.symbols()[0] ?? "prices")} limit 100`),
       autocompletion({
         icons: false,
-        override: [(context) => complete(context, catalog), keywordCompletionSource(PostgreSQL)],
+        override: [
+          (context) => complete(context, catalog),
+          (context) => (wordAt(context)?.isTable ? null : keywords(context)),
+        ],
       }),
       keymap.of([
         { key: "Mod-Enter", run: runNow },

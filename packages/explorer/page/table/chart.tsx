@@ -86,7 +86,7 @@ function Drawn({
           rows={undefined}
         />
       </div>
-      <div class="bar legend">
+      <div class={`bar legend${columns.length === 1 ? " single" : ""}`}>
         {columns.map((name, at) => (
           <button
             key={name}
@@ -122,7 +122,7 @@ function Drawn({
           Show all
         </button>
       </div>
-      <div ref={element} class="chart" aria-busy={answer.isLoading}>
+      <div ref={element} class={`chart${columns.length === 1 ? " single" : ""}`} aria-busy={answer.isLoading}>
         {answer.error ? (
           <Problem error={answer.error} retry={answer.retry} />
         ) : chart === undefined ? (

@@ -4,7 +4,7 @@ import { useEffect } from "preact/hooks";
 import { type Cell, type ColumnInfo, type History, type Pin, shortened } from "../../src/wire.ts";
 import { call, useAnswer } from "../base/api.ts";
 import { Answered, Changed, Link, Value } from "../base/parts.tsx";
-import { change, NOW, type Route } from "../base/route.ts";
+import { change, NOW } from "../base/route.ts";
 import { counted, timeText, visible } from "../base/words.ts";
 import type { Shown } from "./shown.ts";
 
@@ -80,7 +80,7 @@ function RowHistory({
   names: readonly string[];
   cells: readonly Cell[];
 }): JSX.Element {
-  const { place, symbol, route, info } = shown;
+  const { place, symbol } = shown;
   const ask = { symbol, ...row };
   const answer = useAnswer(ask, (signal) => call(place, "history", [ask], { signal }));
   return (
@@ -89,7 +89,7 @@ function RowHistory({
         <>
           <ol class="history" aria-label="History">
             {entries.map((entry, at) => (
-              <Entry key={at} route={route} names={names} entry={entry} isLater={entry.version > info.version} />
+              <Entry key={at} shown={shown} names={names} entry={entry} />
             ))}
           </ol>
           {entries.length === 0 && <p class="note">No live version has this row.</p>}
@@ -102,17 +102,19 @@ function RowHistory({
 }
 
 function Entry({
-  route,
+  shown,
   names,
   entry,
-  isLater,
 }: {
-  route: Route;
+  shown: Shown;
   names: readonly string[];
   entry: History["entries"][number];
-  isLater: boolean;
 }): JSX.Element {
+  const { route, place, info, versions } = shown;
   const { version, committedAt, author, message, before, after } = entry;
+  const isLater = version > info.version;
+  // Every row counts as added by the oldest live version, though an earlier commit may have brought it.
+  const isInherited = version > 0 && version === versions?.[0]?.version;
   const kind = !before ? "added" : !after ? "removed" : "changed";
   const telling = [...names.keys()].filter((at) => !before || !after || before[at] !== after[at]);
   const most = kind === "changed" ? Infinity : CELLS_SHOWN;
@@ -132,18 +134,24 @@ function Entry({
         >
           Version {version}
         </Link>{" "}
-        {kind} it{isLater && " later"}
+        {isInherited ? "has it already" : `${kind} it${isLater ? " later" : ""}`}
       </p>
-      <p class="note">
-        {timeText(committedAt)}
-        {author && (
-          <>
-            {" "}
-            by <bdi>{visible(author)}</bdi>
-          </>
-        )}
-      </p>
-      {message && (
+      {isInherited ? (
+        <p class="note">
+          {place.branch ? "Its earlier history is on the main line." : "The versions before it are gone."}
+        </p>
+      ) : (
+        <p class="note">
+          {timeText(committedAt)}
+          {author && (
+            <>
+              {" "}
+              by <bdi>{visible(author)}</bdi>
+            </>
+          )}
+        </p>
+      )}
+      {message && !isInherited && (
         <p class="why">
           <bdi>{message}</bdi>
         </p>
