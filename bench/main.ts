@@ -3,6 +3,7 @@ const BENCHMARKS = [
   "peer",
   "budgets",
   "cache",
+  "explorer",
   "feed",
   "groups",
   "growth",

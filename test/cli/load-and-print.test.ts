@@ -176,3 +176,10 @@ test("the end of a day is printed as 24:00", async () => {
   await ok("append s -", "t\n24:00:00\n");
   expect(await ok("read s")).toBe("t\n00:00:00\n23:59:59.999\n24:00:00\n24:00:00\n");
 });
+
+test("read takes rows by their positions, and a column whose name has a comma", async () => {
+  const { ok, refused } = shell();
+  await ok("write t -", 'n,"a,""b""",c\n0,x,1\n1,y,2\n2,z,3\n');
+  expect(await ok(["read", "t", "--rows", "1:2", "--columns", '"a,""b""",n'])).toBe('"a,""b""",n\ny,1\n');
+  expect(await refused("read t --rows 1-2", "", 2)).toMatch("--rows");
+});
