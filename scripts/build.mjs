@@ -15,6 +15,8 @@ const libraries = {
   index: "packages/firndb/src/index.ts",
   s3: "packages/firndb/src/s3.ts",
   azure: "packages/firndb/src/azure.ts",
+  gcs: "packages/firndb/src/gcs.ts",
+  lake: "packages/firndb/src/lake.ts",
   remote: "packages/firndb/src/remote.ts",
   sql: "packages/firndb/src/sql.ts",
   files: "packages/firndb/src/files.ts",
@@ -64,7 +66,7 @@ function copyLicences(metafile, outdir) {
 
 // The command and the workers start often, and share no object with a user's program. So they hold the packages that
 // every start needs, which as some 150 files would take as long to load as all the rest.
-const BUNDLED = ["apache-arrow", "flatbuffers", "p-limit", "tinyqueue"];
+const BUNDLED = ["@opentelemetry/api", "apache-arrow", "flatbuffers", "p-limit", "tinyqueue"];
 await buildProgram(
   "dist",
   { firn: "packages/cli/src/main.ts" },

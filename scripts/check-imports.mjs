@@ -8,9 +8,11 @@ const PACKAGES = [
   ["cli"],
   ["explorer"],
   ["service"],
-  ["firndb", "output"],
+  ["firndb"],
+  ["lake"],
+  ["output"],
   ["files", "sql", "audit", "maintenance", "cache"],
-  ["storage-s3", "storage-azure", "storage-fs", "storage-memory"],
+  ["storage-s3", "storage-azure", "storage-gcs", "storage-fs", "storage-memory"],
   ["storage-remote"],
   ["core"],
 ];

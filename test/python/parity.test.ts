@@ -44,7 +44,7 @@ const WITHOUT_PROGRESS = ["readMetadata", "describe", "plan"];
 describe.skipIf(!PYTHON)("Python has", () => {
   let [checker, exported, has] = [];
   beforeAll(() => {
-    const files = ["index", "sql"].map((name) => join(ROOT, `dist/${name}.d.ts`));
+    const files = ["index", "sql", "lake"].map((name) => join(ROOT, `dist/${name}.d.ts`));
     const program = ts.createProgram(files, { module: ts.ModuleKind.NodeNext, skipLibCheck: true, strict: true });
     checker = program.getTypeChecker();
     const symbols = files.flatMap((file) =>

@@ -45,6 +45,13 @@ export const findNextPython = () =>
     "python-next",
     ["pandas>=3", "pyarrow", "polars", "dask-core", "pytest"],
   );
+/** No one Python can have both of these. */
+export const findLakeReader = (reader) =>
+  findOrInstall("python3", ["-c", `import ${reader}, polars, pyarrow`], reader, [
+    { deltalake: "deltalake>=1.5", pyiceberg: "pyiceberg>=0.11" }[reader],
+    "polars",
+    "pyarrow",
+  ]);
 export const findSpark = () =>
   findOrInstall("python3", ["-c", "import pyspark, pytest"], "spark", [
     "pyspark>=4.1",

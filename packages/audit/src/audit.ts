@@ -60,7 +60,7 @@ const CHECKS = {
  * Fails with `E_NO_SUCH_SNAPSHOT`, with `E_NO_SUCH_SYMBOL` for a symbol that was not sealed, and if storage does.
  */
 export async function audit(library: Library, snapshot: string, options: AuditOptions): Promise<AuditReport> {
-  const spec = { verb: `audit the snapshot ${show(snapshot)}`, options: CHECKS };
+  const spec = { name: "audit", verb: `audit the snapshot ${show(snapshot)}`, options: CHECKS };
   return handleOf(library).run(spec, options, async (call, options) => {
     CHECKS.witness(options.witness, "witness");
     if (options.symbols?.length === 0) throw invalid("`symbols` is empty, so nothing would be checked.");

@@ -37,7 +37,7 @@ const withMethods = (...names: string[]): Check =>
  */
 export async function seal(library: Library, snapshot: string, options: SealOptions = {}): Promise<SealReport> {
   const checks = { requestBatch: withMethods("fetch"), registrar: withMethods("has", "submit") };
-  const spec = { verb: `seal the snapshot ${show(snapshot)}`, writes: true, options: checks };
+  const spec = { name: "seal", verb: `seal the snapshot ${show(snapshot)}`, writes: true, options: checks };
   return handleOf(library).run(spec, options, async (call, options) => {
     const [, stored] = await all([call.confirmWritable(), requireSnapshot(call, snapshot)]);
     await call.raiseFormat();

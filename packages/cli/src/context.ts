@@ -24,6 +24,7 @@ interface CommonFlags {
   readonly cache?: string;
   readonly cacheSize?: string;
   readonly json?: boolean;
+  readonly stats?: boolean;
 }
 
 /** What one run of a command works with. It opens the store when it is first asked to. */

@@ -5,6 +5,7 @@ import { addBranchCommands } from "./commands/branches.ts";
 import { addCacheCommands } from "./commands/cache.ts";
 import { addChangeCommands } from "./commands/change.ts";
 import { Commands } from "./commands/commands.ts";
+import { addExportCommand } from "./commands/export.ts";
 import { addHistoryCommands } from "./commands/history.ts";
 import { addInspectCommands } from "./commands/inspect.ts";
 import { addLibraryCommands } from "./commands/libraries.ts";
@@ -26,11 +27,11 @@ declare const FIRN_VERSION: string | undefined;
 
 export function buildProgram(signal: AbortSignal): Command {
   const program = new Command("firn")
-    .description("Keeps every version of your tables, in a folder, on S3 or on Azure.")
+    .description("Keeps every version of your tables, in a folder, on S3, on Azure or on Google Cloud.")
     .version(typeof FIRN_VERSION === "string" ? FIRN_VERSION : "unbuilt")
     .option(
       "--store <url>",
-      "a folder, s3://bucket/prefix?endpoint=… or az://container/prefix (default: $FIRN_STORE, or ./.firn)",
+      "a folder, s3://bucket/prefix?endpoint=…, az://container/prefix or gs://bucket/prefix (default: $FIRN_STORE, or ./.firn)",
     )
     .option("--app <name>", 'the application (default: $FIRN_APP, or "default")')
     .option("--library <name>", 'the library (default: $FIRN_LIBRARY, or "default")')
@@ -38,6 +39,7 @@ export function buildProgram(signal: AbortSignal): Command {
     .option("--author <name>", "who is making a change (default: $FIRN_AUTHOR); with log, whose changes to list")
     .option("--cache <dir>", "keep what reads fetch in this directory (default: $FIRN_CACHE, or no cache)")
     .option("--cache-size <size>", "the cache's bound, such as 500MB (default: $FIRN_CACHE_SIZE, or 4GiB)")
+    .option("--stats", "print the requests, bytes, retries, lost races and cache hits to standard error")
     .configureHelp({
       showGlobalOptions: true,
       subcommandTerm: (command) => `${command.name()} ${command.usage().replace("[options]", "").trim()}`,
@@ -67,6 +69,7 @@ export function buildProgram(signal: AbortSignal): Command {
   addLibraryCommands(commands);
   commands.heading("Keep up");
   addUpkeepCommands(commands);
+  addExportCommand(commands);
   addSealCommands(commands);
   addCacheCommands(commands);
   for (const command of leavesOf(program)) {

@@ -199,7 +199,7 @@ export class Load {
   #confirmNewKeys(check: RowCheck, version: number): Promise<void> {
     return handleOf(this.#library!).runOn(
       this.#symbol,
-      { verb: "append to" },
+      { name: "importFile", verb: "append to" },
       { signal: this.#options.signal },
       (call) => withVersion(call, version, ({ root }) => check.confirmNewTo(call, root.children)),
     );

@@ -3,13 +3,14 @@ import { fileURLToPath } from "node:url";
 import { invalid, type ObjectStore } from "@firn/core/storage";
 import { AzureStore } from "@firn/storage-azure";
 import { FolderStore } from "@firn/storage-fs";
+import { GcsStore } from "@firn/storage-gcs";
 import { MemoryStore } from "@firn/storage-memory";
 import { REMOTE_REQUEST_BYTES } from "@firn/storage-remote";
 import type { S3Address, S3Store } from "@firn/storage-s3";
-import { parseAzureUrl, parseS3Url } from "./urls.ts";
+import { parseAzureUrl, parseGcsUrl, parseS3Url } from "./urls.ts";
 
 /**
- * The backend for a folder's path, a `file:` URL, `"memory:"`, `"s3://bucket/prefix"` or `"az://container/prefix"`,
+ * The backend for a folder's path, a `file:` URL, `"memory:"`, an `s3://`, `az://` or `gs://` URL,
  * for callers who wrap it. Each `"memory:"` is a new, empty store. It sends no request, and throws `E_INVALID_ARGUMENT` for a URL that it cannot use.
  */
 export function backend(url: string): ObjectStore {
@@ -17,11 +18,26 @@ export function backend(url: string): ObjectStore {
   if (url === "memory:") return new MemoryStore();
   if (scheme === "s3") return lazyS3(parseS3Url(url));
   if (scheme === "az") return new AzureStore(parseAzureUrl(url));
+  if (scheme === "gs") return new GcsStore(parseGcsUrl(url));
   if (scheme === "file") return new FolderStore(pathOf(url));
   if (scheme === undefined) return new FolderStore(checkedPath(url));
   throw invalid(
-    `That "${scheme}:" URL is no store. Use a folder's path (./ before one with a colon), "memory:", "s3://bucket/prefix?endpoint=…" or "az://container/prefix".`,
+    `That "${scheme}:" URL is no store. Use a folder's path (./ before one with a colon), "memory:", "s3://bucket/prefix?endpoint=…", "az://container/prefix" or "gs://bucket/prefix".`,
   );
+}
+
+/** Closes the backend afterwards, unless it is the caller's. */
+export async function withBackend<T>(
+  target: string | ObjectStore,
+  use: (backend: ObjectStore) => Promise<T>,
+): Promise<T> {
+  if (typeof target !== "string") return use(target);
+  const own = backend(target);
+  try {
+    return await use(own);
+  } finally {
+    await own.close?.();
+  }
 }
 
 /** The same store's address, for a process that works in another directory than `cwd`. */
@@ -31,7 +47,9 @@ export function located(url: string, cwd: string): string {
 
 function schemeOf(url: string): string | undefined {
   if (typeof url !== "string" || url.trim() === "")
-    throw invalid('A store is a folder\'s path, "memory:", "s3://bucket/prefix" or "az://container/prefix".');
+    throw invalid(
+      'A store is a folder\'s path, "memory:", "s3://bucket/prefix", "az://container/prefix" or "gs://bucket/prefix".',
+    );
   checkEnds(url);
   // One letter is a Windows drive.
   return /^([a-z][a-z0-9+.-]+):/i.exec(url)?.[1]?.toLowerCase();
@@ -50,7 +68,7 @@ function checkEnds(url: string): void {
 
 function checkedPath(path: string): string {
   // A Windows drive may be followed by two slashes.
-  if (/[^/\\]{2}:\/\/|^(s3|az)\/\//i.test(path))
+  if (/[^/\\]{2}:\/\/|^(s3|az|gs)\/\//i.test(path))
     throw invalid(
       'The store\'s address looks like a URL, but does not begin as one. Write it as in "s3://bucket/prefix".',
     );

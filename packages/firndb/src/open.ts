@@ -3,7 +3,7 @@ import { createStore, takeOpenOptions } from "@firn/core/calls";
 import { backend } from "./backend.ts";
 
 /**
- * Opens a folder, `"memory:"`, `"s3://bucket/prefix"`, `"az://container/prefix"` or an `ObjectStore`.
+ * Opens a folder, `"memory:"`, an `s3://`, `az://` or `gs://` URL, or an `ObjectStore`.
  * It sends no request, and creates nothing but a cache's directory: trouble with storage shows in the first call on the store.
  */
 export async function open(target: string | ObjectStore, options?: OpenOptions): Promise<Store> {

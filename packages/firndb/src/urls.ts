@@ -1,10 +1,12 @@
 // The URLs of stores on the network. No message repeats a URL, since someone may have put a secret in it.
 import { invalid } from "@firn/core/storage";
 import type { AzureStoreOptions } from "@firn/storage-azure";
+import type { GcsStoreOptions } from "@firn/storage-gcs";
 import { encryptionOf } from "@firn/storage-remote";
 import type { S3Address } from "@firn/storage-s3";
 
 interface Scheme {
+  /** With its article. */
   readonly name: string;
   readonly form: string;
   readonly parameters: readonly string[];
@@ -12,16 +14,23 @@ interface Scheme {
 }
 
 const S3: Scheme = {
-  name: "S3",
+  name: "An S3",
   form: "s3://bucket/prefix, with any host in ?endpoint=http://host:9000",
   parameters: ["endpoint", "region", "timeoutMs", "unquotedTags", "requesterPays", "sse", "sseKmsKeyId"],
   variables: "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY",
 };
 const AZURE: Scheme = {
-  name: "Azure",
+  name: "An Azure",
   form: "az://container/prefix",
   parameters: ["endpoint", "timeoutMs"],
   variables: "AZURE_STORAGE_CONNECTION_STRING",
+};
+
+const GCS: Scheme = {
+  name: "A Google Cloud Storage",
+  form: "gs://bucket/prefix",
+  parameters: ["endpoint", "timeoutMs"],
+  variables: "GOOGLE_APPLICATION_CREDENTIALS",
 };
 
 export function parseS3Url(url: string): S3Address {
@@ -44,6 +53,11 @@ export function parseAzureUrl(url: string): AzureStoreOptions {
   return { container, prefix, endpoint, timeoutMs };
 }
 
+export function parseGcsUrl(url: string): GcsStoreOptions {
+  const { top: bucket, prefix, endpoint, timeoutMs } = parse(url, GCS);
+  return { bucket, prefix, endpoint, timeoutMs };
+}
+
 interface Parts {
   /** The bucket or the container. */
   readonly top: string;
@@ -61,12 +75,10 @@ function parse(url: string, scheme: Scheme): Parts {
   const [, top = "", path = "", query = ""] = /^\w+:\/\/([^/?]*)([^?]*)(?:\?(.*))?$/s.exec(url) ?? [];
   // A secret key may hold a slash, which ends the bucket before the @.
   if (/[:@]/.test(top) && url.includes("@")) throw invalid(noSecrets(scheme));
-  if (!/^[\w.-]+$/.test(top)) throw invalid(`An ${scheme.name} URL is ${scheme.form}.`);
+  if (!/^[\w.-]+$/.test(top)) throw invalid(`${scheme.name} URL is ${scheme.form}.`);
   const parameters = new URLSearchParams(query);
   if ([...parameters.keys()].some((name) => !scheme.parameters.includes(name)))
-    throw invalid(
-      `An ${scheme.name} URL takes only the parameters ${scheme.parameters.join(", ")}. ${noSecrets(scheme)}`,
-    );
+    throw invalid(`${scheme.name} URL takes only the parameters ${scheme.parameters.join(", ")}. ${noSecrets(scheme)}`);
   const repeated = scheme.parameters.find((name) => parameters.getAll(name).length > 1);
   if (repeated) throw invalid(`The URL gives ${repeated} twice.`);
   // With & for ?, the parameters would be part of the prefix, and the data would go to the default endpoint, unencrypted.

@@ -57,6 +57,7 @@ interface LatestTable {
  */
 export async function compact(library: Library, options: CompactOptions = {}): Promise<CompactReport> {
   const spec = {
+    name: "compact",
     verb: "compact the library",
     writes: !options?.dryRun,
     options: { ...SYMBOL_CHOICE, dryRun: aBoolean, encoding: anEncoding },

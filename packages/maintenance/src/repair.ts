@@ -24,7 +24,12 @@ import { salvageLog } from "./salvage.ts";
  * It cannot bring back a lost segment: that takes a backup.
  */
 export async function repair(library: Library, symbol: string, options: RepairOptions = {}): Promise<RepairReport> {
-  const spec = { verb: "repair", writes: !options?.dryRun, options: { dryRun: aBoolean, times: aBoolean } };
+  const spec = {
+    name: "repair",
+    verb: "repair",
+    writes: !options?.dryRun,
+    options: { dryRun: aBoolean, times: aBoolean },
+  };
   return handleOf(library).runOn(symbol, spec, options, async (call, options) => {
     const { dryRun = false, times = false } = options;
     const examine = async (base: Base): Promise<Diagnosis> => {

@@ -10,7 +10,7 @@ import { listRecords } from "./transactions.ts";
 
 /** The bytes that each symbol takes, and why. Deleted symbols are among them. It changes nothing. */
 export async function usage(library: Library, options: SymbolsOption = {}): Promise<UsageReport> {
-  const spec = { verb: "measure the library", options: SYMBOL_CHOICE };
+  const spec = { name: "usage", verb: "measure the library", options: SYMBOL_CHOICE };
   return handleOf(library).run(spec, options, async (call, options) => {
     await call.confirmExists();
     // A pending snapshot may pin what is gone, and promises nothing.

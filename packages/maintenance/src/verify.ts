@@ -58,7 +58,7 @@ interface Finding {
  * ahead, and a service that ignores conditional writes. It changes nothing.
  */
 export async function verify(library: Library, options: VerifyOptions = {}): Promise<VerifyReport> {
-  const spec = { verb: "verify the library", options: { ...SYMBOL_CHOICE, deep: aBoolean } };
+  const spec = { name: "verify", verb: "verify the library", options: { ...SYMBOL_CHOICE, deep: aBoolean } };
   return handleOf(library).run(spec, options, async (call, options) => {
     await call.confirmExists();
     const { symbols: named, prefix, has } = chosen(options);

@@ -31,6 +31,8 @@ const FUNCTIONS: Record<string, (...args: never[]) => unknown> = {
   format: (library: firn.Library) => library.format,
   parts: lookUpParts,
   sql: async (...args: Parameters<typeof import("@firn/sql").sql>) => (await import("@firn/sql")).sql(...args),
+  exportTables: async (...args: Parameters<typeof import("@firn/firndb/lake").exportTables>) =>
+    (await import("@firn/firndb/lake")).exportTables(...args),
   audit: firn.audit,
   compact: firn.compact,
   copyLibrary: firn.copyLibrary,

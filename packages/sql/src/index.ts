@@ -33,7 +33,7 @@ const MIN_THREADED_ROWS = 20_000;
  */
 export async function sql(source: Library | Transaction, query: string, options: SqlOptions = {}): Promise<Table> {
   const { handle, scope } = reachOf(source);
-  const spec = { verb: "run the query", caches: true, options: SQL_OPTIONS, scope };
+  const spec = { name: "sql", verb: "run the query", caches: true, options: SQL_OPTIONS, scope };
   return handle.run(spec, options, (call, taken) => {
     aString(query, "query");
     const { bounds } = taken;

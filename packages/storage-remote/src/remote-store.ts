@@ -115,7 +115,7 @@ export class RemoteStore implements T.ObjectStore {
    */
   private async request<T>(
     what: string,
-    { signal, condition }: T.PutOptions,
+    { signal, onRetry, condition }: T.PutOptions,
     send: (watchdog: Watchdog) => Promise<T>,
   ): Promise<T> {
     const counts = { throttled: 0, passing: 0, final: 0, stalls: 0 };
@@ -139,6 +139,7 @@ export class RemoteStore implements T.ObjectStore {
       if (!mayRepeat || patienceMs < 0 || counts.passing === MAX_TRIES || counts.stalls === MAX_STALLS)
         throw condition && isDefinite ? new NotWritten(error) : error;
       if (waitMs > 0) await sleep(waitMs, undefined, { signal }).catch(() => throwIfAborted(signal));
+      onRetry?.();
     }
   }
 }

@@ -1,9 +1,7 @@
-// The client behind an `s3://` URL: the SDK's, set up to do less work for each request.
-import { EventEmitter } from "node:events";
 import { S3Client, type S3ClientConfig } from "@aws-sdk/client-s3";
-import { checkProxy } from "@firn/storage-remote";
+import { newAgent } from "@firn/storage-remote/agent";
 import { UndiciHttpHandler } from "@smithy/undici-http-handler";
-import { type Dispatcher, EnvHttpProxyAgent, Pool } from "undici";
+import type { Dispatcher } from "undici";
 import { refusal } from "./failures.ts";
 import { destinations, moverInto, onread } from "./receive.ts";
 
@@ -34,34 +32,10 @@ export function ownClient(config: S3ClientConfig): S3Client {
 
 /** undici takes a large reply with less than half the work of node:http. */
 function requestHandler(): UndiciHttpHandler {
-  const agent = new EnvHttpProxyAgent({
-    httpProxy: proxyIn("HTTP_PROXY"),
-    httpsProxy: proxyIn("HTTPS_PROXY"),
-    // The store bounds its requests, and times them. `connect` is set for a tunnel through a proxy.
-    factory: (origin, { connect }: Pool.Options) =>
-      new LastingPool(origin, { headersTimeout: 0, bodyTimeout: 0, connect: connect ?? { timeout: 0, onread } }),
-  });
-  const dispatcher = agent.compose(
+  const dispatcher = newAgent({ onread }).compose(
     (dispatch) => (options, handler) => dispatch(options, intercepted(handler, (options as Signalled).signal)),
   );
   return new UndiciHttpHandler({ dispatcher });
-}
-
-/** Empty for none. As in curl, the name in lower case comes first, and the scheme may be left out. */
-function proxyIn(variable: string): string {
-  const value = (process.env[variable.toLowerCase()] || process.env[variable] || "").trim();
-  const url = value === "" || value.includes("://") ? value : `http://${value}`;
-  if (url !== "") checkProxy(variable, url);
-  return url;
-}
-
-/**
- * undici's agents replace a pool whose last connection has closed, and then count the old pool's connections against
- * the new one. From then on, they can open a connection for nearly every request. This pool keeps that news to itself.
- */
-class LastingPool extends Pool {
-  override readonly emit = (event: string, ...details: unknown[]): boolean =>
-    event !== "disconnect" && EventEmitter.prototype.emit.call(this, event, ...details);
 }
 
 type Signalled = { readonly signal?: AbortSignal };

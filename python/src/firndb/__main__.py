@@ -16,7 +16,7 @@ def _arguments() -> argparse.Namespace:
     importing.add_argument("uri", metavar="URI", help="as ArcticDB takes it, such as lmdb:///var/arctic")
     importing.add_argument("source", metavar="LIBRARY", help="the library in ArcticDB")
     importing.add_argument(
-        "--store", default=os.getenv("FIRN_STORE") or "./.firn", help="a folder, or an s3:// or az:// URL"
+        "--store", default=os.getenv("FIRN_STORE") or "./.firn", help="a folder, or an s3://, az:// or gs:// URL"
     )
     importing.add_argument("--app", default=os.getenv("FIRN_APP") or "default", help="the application in Firn")
     importing.add_argument("--library", help="the library in Firn (default: the same name)")

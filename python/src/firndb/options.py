@@ -302,6 +302,11 @@ class Sweep(DryRun, Long, total=False):
     full: bool
 
 
+class Export(Which, EachSymbol, total=False):
+    nanoseconds: Literal["exact", "truncate", "integer"] | None
+    grace_ms: float | None
+
+
 class Verify(EachSymbol, total=False):
     deep: bool
 

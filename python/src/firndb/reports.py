@@ -182,3 +182,18 @@ class MaintainReport(Result):
 class ClearedCache(Result):
     entries: int
     bytes: int
+
+
+@dataclass(frozen=True)
+class ExportedTable(Result):
+    symbol: str
+    version: int
+    url: str
+    iceberg: str
+    files_written: int
+
+
+@dataclass(frozen=True)
+class ExportResult(Result):
+    tables: list[ExportedTable]
+    deleted: list[str]

@@ -4,12 +4,11 @@ from typing import Self, Unpack, cast
 from . import options as o
 from .arguments import sent
 from .client.request import call
-from .client.targets import Address, Place, path_here
+from .client.targets import Address, Path, Place, path_here
 from .library import Library, opened
 from .reports import ClearedCache, MaintainReport
 from .results import built, html_table
 
-Path = str | os.PathLike[str]
 
 
 class Store:
@@ -68,7 +67,7 @@ class Store:
 
 
 def open(url: Path, application: str = "default", **options: Unpack[o.Open]) -> Store:
-    """Opens a folder, "memory:", "s3://bucket/prefix" or "az://container/prefix". It sends no request to storage."""
+    """Opens a folder, "memory:", or an s3://, az:// or gs:// URL. It sends no request to storage."""
     return Store(url, application, **options)
 
 

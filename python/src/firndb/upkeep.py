@@ -1,15 +1,17 @@
-"""Maintenance and seals, which in TypeScript are functions of a library."""
+"""Maintenance, exports and seals, which in TypeScript are functions of a library."""
 
 from typing import Protocol, Unpack, cast
 
 from . import options as o
 from .arguments import sent
 from .client.request import call
+from .client.targets import Path, path_here
 from .client.wire import Callback, Json
 from .reader import Reader
 from .reports import (
     AuditReport,
     CompactReport,
+    ExportResult,
     RepairReport,
     SealReport,
     SweepReport,
@@ -43,6 +45,11 @@ class Upkeep(Reader):
     def sweep(self, **options: Unpack[o.Sweep]) -> SweepReport:
         """Frees the space of what has been deleted for longer than the grace period."""
         return built(SweepReport, self._call("sweep", [], options, o.Sweep, changes=True))
+
+    def export_tables(self, target: Path, **options: Unpack[o.Export]) -> ExportResult:
+        """Brings a mirror up to date, in which each symbol is a Delta table and an Iceberg table."""
+        reply = self._call("exportTables", [path_here("target", target)], options, o.Export, changes=True)
+        return built(ExportResult, reply)
 
     def verify(self, **options: Unpack[o.Verify]) -> VerifyReport:
         return built(VerifyReport, self._call("verify", [], options, o.Verify))

@@ -108,7 +108,8 @@ describe("work that grows with more than the number of rows is counted", () => {
     const library = await pacedLibrary();
     const values = new Float64Array(1000).map((_, row) => Math.sin(row));
     const table = { ts: counting(0, 1000).ts, ...Object.fromEntries(upTo(400).map((n) => [`c${n}`, values])) };
-    await library.write("indexed", table, INDEX);
+    // Rows that are all equal would be compared as bytes, which is no work to speak of.
+    await library.write("indexed", { ...table, c399: values.map((value) => value + 1) }, INDEX);
     await library.write("indexed", table, INDEX);
     await library.write("keyed", table);
     const turns = {

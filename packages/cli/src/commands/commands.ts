@@ -1,6 +1,7 @@
 import type { Library } from "@firn/firndb";
 import type { Command } from "commander";
 import { Context } from "../context.ts";
+import { startStats } from "../output/stats.ts";
 
 /** What a command on one symbol works with. `args` are those after the symbol. */
 export interface Target {
@@ -45,10 +46,12 @@ export class Commands {
     const command = this.#declare(usage, description, example);
     return command.action(async () => {
       const context = new Context(command, this.#signal);
+      const printStats = context.flags.stats ? startStats(context.flags.json) : undefined;
       try {
         await run(context, command.args, command.opts() as Given);
       } finally {
         await context.close();
+        printStats?.();
       }
     });
   }

@@ -8,11 +8,13 @@ import { FirnError, inContext, invalid, throwIfAborted } from "../base/errors.ts
 import { option, say } from "../base/hints.ts";
 import { BufferPool } from "../base/memory.ts";
 import type { Runtime } from "../base/runtime.ts";
+import type { Observation } from "../base/telemetry.ts";
 import { Conditions } from "../calls/catalog/conditions.ts";
 import { KnownConfigs } from "../calls/catalog/config.ts";
 import { SchemaCache } from "../rows/codec/schema-cache.ts";
 import type { Call } from "../storage/call.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
+import type { Caller } from "../storage/objects.ts";
 import { type Gateway, Objects } from "../storage/objects.ts";
 import { StoreClock } from "../storage/store-clock.ts";
 import { ContentionBackoff } from "../versions/commit/contention-backoff.ts";
@@ -39,6 +41,7 @@ export class Connection {
   readonly readBudget: ByteBudget;
   readonly pool: BufferPool;
   readonly options: ConnectionOptions;
+  readonly #machine: Runtime;
   readonly #running = new Set<Promise<unknown>>();
   readonly #closing = new AbortController();
   #closed: Promise<void> | undefined;
@@ -46,6 +49,7 @@ export class Connection {
   constructor(backend: ObjectStore, options: ConnectionOptions, runtime: Runtime) {
     const clock = new StoreClock(runtime);
     this.runtime = { ...runtime, clock };
+    this.#machine = runtime;
     this.options = options;
     this.gateway = {
       backend,
@@ -66,14 +70,21 @@ export class Connection {
   }
 
   /** A call that sees the whole store. `release` detaches it from the caller's signal. */
-  begin(callerSignal: AbortSignal | undefined): { call: Call; release(): void } {
+  begin(callerSignal: AbortSignal | undefined, observation: Observation): { call: Call; release(): void } {
     throwIfAborted(callerSignal);
     const { signal, release = (): void => {} } = callerSignal ? followSignal(callerSignal) : {};
-    return { call: this.callWith(signal), release };
+    return { call: this.callFor({ signal, observation }), release };
   }
 
-  callWith(signal: AbortSignal | undefined): Call {
-    return { ...this.runtime, signal, objects: new Objects(this.gateway, signal) };
+  callFor({ signal, observation }: Caller): Call {
+    return { ...this.runtime, signal, observation, objects: new Objects(this.gateway, { signal, observation }) };
+  }
+
+  /** The same call on a backend that holds no store. It goes by that service's clock. */
+  callElsewhere(caller: Caller, backend: ObjectStore): Call {
+    const clock = new StoreClock(this.#machine);
+    const gateway = { ...this.gateway, backend, clock, limit: pLimit(this.options.concurrency), keepsNoBytes: false };
+    return { ...this.callFor(caller), clock, objects: new Objects(gateway, caller) };
   }
 
   /** Registers a running call. `close` waits until the function that this returns has been called. */

@@ -4,6 +4,7 @@ import { awaitedLater } from "../base/async/fan-out.ts";
 import { CountedCache } from "../base/cache.ts";
 import { FirnError, hasCode, messageOf, throwIfAborted } from "../base/errors.ts";
 import { say, see } from "../base/hints.ts";
+import { Observation } from "../base/telemetry.ts";
 import { quote, show } from "../base/wording.ts";
 import { tryConditions } from "../calls/catalog/conditions.ts";
 import type { StoredConfig } from "../calls/catalog/config.ts";
@@ -19,6 +20,7 @@ import { checkFormat, FORMAT } from "../rows/codec/record/record.ts";
 import type { TableShape } from "../rows/table/row-index.ts";
 import type { Call, CallOptions, LongCallOptions } from "../storage/call.ts";
 import { checkName } from "../storage/names.ts";
+import type { Caller } from "../storage/objects.ts";
 import { type Area, Objects } from "../storage/objects.ts";
 import type { Branch } from "../versions/pins/branch.ts";
 import { PinCache } from "../versions/pins/pin-cache.ts";
@@ -29,12 +31,15 @@ import { progressReporter } from "./progress.ts";
 
 /** How a public call is checked and described. */
 export interface CallSpec {
+  /** That of its span, which is the method's. */
+  readonly name: string;
   /** Completes "Cannot …", before the symbol if there is one. */
   readonly verb: string;
   readonly writes?: boolean;
   /** Whether it may take a table's files from the cache. A call that changes, checks or hands out files must not. */
   readonly caches?: boolean;
   readonly options?: OptionChecks;
+  readonly symbol?: string;
   /** Shared by the requests of one batch. */
   readonly pins?: PinCache | undefined;
   readonly views?: Views | undefined;
@@ -47,6 +52,7 @@ export interface CallSpec {
 /** A transaction, as its calls see it. */
 export interface Scope {
   readonly views: Views;
+  readonly observation: Observation;
   readonly signal: AbortSignal;
   /** Registers a running call, as `Connection.enter` does. It throws once the callback has ended. */
   enter(): () => void;
@@ -98,19 +104,19 @@ export class LibraryHandle {
 
   /** Gives the format that the library had. */
   upgrade(options: CallOptions | undefined): Promise<number> {
-    const spec = { verb: `upgrade the library ${quote(this.name)}`, writes: true };
-    return this.run(spec, options, (call) => this.#upgrade(this.connection.callWith(call.signal)));
+    const spec = { name: "upgrade", verb: `upgrade the library ${quote(this.name)}`, writes: true };
+    return this.run(spec, options, (call) => this.#upgrade(this.connection.callFor(call)));
   }
 
   /** Fails with `E_UNSUPPORTED_STORE` if the service ignores a condition, whatever the store has seen before. */
-  async tryConditions({ signal }: LibraryCall): Promise<void> {
-    const storeCall = this.connection.callWith(signal);
+  async tryConditions(call: LibraryCall): Promise<void> {
+    const storeCall = this.connection.callFor(call);
     await tryConditions(storeCall, this.#folder, (await this.#currentConfig(storeCall)).bytes);
   }
 
   /** Makes a version. */
   commit(symbol: string, kind: TableEdit["kind"], argument: unknown, given: EditOptions): Promise<Commit> {
-    return this.runOn(symbol, { ...EDIT_CALLS[kind], writes: true }, given, (call, options) =>
+    return this.runOn(symbol, { ...EDIT_CALLS[kind], name: kind, writes: true }, given, (call, options) =>
       commitEdit(
         call,
         editOf(kind, argument, options, (data) => new Intake(call, data, options)),
@@ -124,7 +130,7 @@ export class LibraryHandle {
     given: (DeleteOptions & StagedChoice) | undefined,
     versions: readonly number[] = [],
   ): Promise<void> {
-    await this.runOn(symbol, DELETE_CALLS[kind], given, (call, options) =>
+    await this.runOn(symbol, { ...DELETE_CALLS[kind], name: kind }, given, (call, options) =>
       commitStep(call, deletionOf(kind, options, versions), options),
     );
   }
@@ -132,7 +138,7 @@ export class LibraryHandle {
   hostOf({ signal, message }: WriterOptions): WriterHost {
     const { connection } = this;
     // The writer keeps the store open itself.
-    const spec = { verb: "append to", writes: true, gate: { enter: () => (): void => {} } };
+    const spec = { name: "flush", verb: "append to", writes: true, gate: { enter: () => (): void => {} } };
     return {
       clock: connection.runtime.clock,
       closing: connection.closing,
@@ -151,14 +157,22 @@ export class LibraryHandle {
     given: O | undefined,
     work: Work<LibraryCall, O, Promise<T>>,
   ): Promise<T> {
-    const begun = async (): Promise<T> => this.#within(spec, takeOptions(given, spec.options), work);
-    return this.connection.run(spec.verb, begun, spec.scope ?? spec.gate);
+    return this.observe(spec).around((observation) => {
+      const begun = async (): Promise<T> => this.#within(spec, takeOptions(given, spec.options), observation, work);
+      return this.connection.run(spec.verb, begun, spec.scope ?? spec.gate);
+    });
+  }
+
+  /** Starts a call's span. */
+  observe({ name, symbol, scope }: Pick<CallSpec, "name" | "symbol" | "scope">): Observation {
+    const subject = { application: this.application, library: this.name, branch: this.branch?.name, symbol };
+    return new Observation(name, subject, scope?.observation);
   }
 
   /** Gives a context of this library to a call on another one, which words any failure. */
-  lend<T>(signal: AbortSignal | undefined, work: (call: LibraryCall) => Promise<T>): Promise<T> {
+  lend<T>({ signal, observation }: Caller, work: (call: LibraryCall) => Promise<T>): Promise<T> {
     const leave = this.connection.enter();
-    return this.#within({ verb: "" }, { signal }, work).finally(leave);
+    return this.#within({ name: "", verb: "" }, { signal }, observation, work).finally(leave);
   }
 
   runOn<T, O extends CallOptions>(
@@ -168,7 +182,7 @@ export class LibraryHandle {
     work: Work<SymbolCall, O, Promise<T>>,
   ): Promise<T> {
     const verb = `${spec.verb} ${show(symbol)}`;
-    return this.run({ ...spec, verb }, given, (call, options) => work(onNamedSymbol(call, symbol), options));
+    return this.run({ ...spec, verb, symbol }, given, (call, options) => work(onNamedSymbol(call, symbol), options));
   }
 
   streamOn<T, O extends CallOptions>(
@@ -178,7 +192,7 @@ export class LibraryHandle {
     work: Work<SymbolCall, O, AsyncIterable<T>>,
   ): AsyncGenerator<T> {
     const verb = `${spec.verb} ${show(symbol)}`;
-    return this.stream({ ...spec, verb }, given, (call, options) => work(onNamedSymbol(call, symbol), options));
+    return this.stream({ ...spec, verb, symbol }, given, (call, options) => work(onNamedSymbol(call, symbol), options));
   }
 
   /** The options are taken now. Each step counts as a running call. Between steps, nothing keeps the store from closing. */
@@ -189,23 +203,32 @@ export class LibraryHandle {
   ): AsyncGenerator<T> {
     const step = <R>(task: () => Promise<R>): Promise<R> => this.connection.run(spec.verb, task, spec.scope);
     const taking = awaitedLater(step(async () => takeOptions(options, spec.options)));
-    const begin = (taken: O): Promise<Begun> => step(async () => this.#begin(spec, taken));
+    const begin = (taken: O, observation: Observation): Promise<Begun> =>
+      step(async () => this.#begin(spec, taken, observation));
+    const observe = (): Observation => this.observe(spec);
+
+    // Its span starts with the first step, since a stream that is never read never ends.
     async function* items(): AsyncGenerator<T> {
-      const taken = await taking;
-      const { call, release } = await begin(taken);
+      const observation = observe();
+      let begun: Begun | undefined;
       let source: AsyncIterator<T> | undefined;
       try {
+        const taken = await observation.during(() => taking);
+        begun = await observation.during(() => begin(taken, observation));
+        const { call } = begun;
+        const advance = (): Promise<IteratorResult<T>> => {
+          source ??= work(call, taken)[Symbol.asyncIterator]();
+          return checkingLibraryExists(call, source.next());
+        };
         for (;;) {
-          const next = await step(() => {
-            source ??= work(call, taken)[Symbol.asyncIterator]();
-            return checkingLibraryExists(call, source.next());
-          });
+          const next = await observation.during(() => step(advance));
           if (next.done) return;
           yield next.value;
         }
       } finally {
         await source?.return?.();
-        release();
+        begun?.release();
+        observation.end();
       }
     }
     return items();
@@ -214,9 +237,10 @@ export class LibraryHandle {
   async #within<T, O extends CallOptions>(
     spec: CallSpec,
     options: O,
+    observation: Observation,
     work: Work<LibraryCall, O, Promise<T>>,
   ): Promise<T> {
-    const { call, release } = this.#begin(spec, options);
+    const { call, release } = this.#begin(spec, options, observation);
     try {
       return await checkingLibraryExists(call, work(call, options));
     } finally {
@@ -224,7 +248,7 @@ export class LibraryHandle {
     }
   }
 
-  #begin(spec: CallSpec, options: LongCallOptions): Begun {
+  #begin(spec: CallSpec, options: LongCallOptions, observation: Observation): Begun {
     const { connection } = this;
     // All the parts of the call share it, so a commit writes with the options that it finds as it starts.
     const config = { ...this.config };
@@ -237,13 +261,17 @@ export class LibraryHandle {
     let raising: Promise<void> | undefined;
     if (spec.writes) connection.checkWritable();
     const signals = [options.signal, spec.scope?.signal].filter((signal) => signal !== undefined);
-    const { call: storeCall, release } = connection.begin(signals.length > 1 ? AbortSignal.any(signals) : signals[0]);
+    const { call: storeCall, release } = connection.begin(
+      signals.length > 1 ? AbortSignal.any(signals) : signals[0],
+      observation,
+    );
     const { schemas, byteBudget, readBudget, commitQueue, contention, pool } = connection;
     const shared = { config, schemas, byteBudget, readBudget, commitQueue, contention, pool };
-    const cache = spec.caches && connection.options.cache ? new CountedCache(connection.options.cache) : undefined;
+    const cache =
+      spec.caches && connection.options.cache ? new CountedCache(connection.options.cache, observation) : undefined;
     const call: LibraryCall = {
       ...storeCall,
-      objects: new Objects(connection.gateway, storeCall.signal, this.#area),
+      objects: new Objects(connection.gateway, storeCall, this.#area),
       ...shared,
       cache,
       pins: spec.pins ?? new PinCache(),

@@ -106,7 +106,7 @@ export class Library extends SymbolCalls {
 
   /** As `watch`, for many symbols. With `prefix`, it also follows those that are made later. */
   watchMany(options: T.WatchManyOptions): AsyncIterableIterator<T.WatchEvent> {
-    const spec = { verb: "watch the symbols", options: check.WATCH_MANY_OPTIONS };
+    const spec = { name: "watchMany", verb: "watch the symbols", options: check.WATCH_MANY_OPTIONS };
     return startedAtOnce(this.#handle.connection.closing, (stopped) =>
       this.#handle.stream(spec, options, (call, taken) => watchMany(call, stopped, taken)),
     );
@@ -117,7 +117,7 @@ export class Library extends SymbolCalls {
    * last stretch gives what it gave before.
    */
   prune(options: T.PruneOptions): Promise<T.PruneResult> {
-    const spec = { verb: "prune the library", writes: !options?.dryRun, options: check.PRUNE_OPTIONS };
+    const spec = { name: "prune", verb: "prune the library", writes: !options?.dryRun, options: check.PRUNE_OPTIONS };
     return this.#handle.run(spec, options, prune);
   }
 
@@ -125,7 +125,7 @@ export class Library extends SymbolCalls {
   undelete(symbol: string, options?: T.MessageOptions): Promise<T.Commit> {
     return this.#handle.runOn(
       symbol,
-      { verb: "undelete", writes: true, options: check.DELETE_OPTIONS },
+      { name: "undelete", verb: "undelete", writes: true, options: check.DELETE_OPTIONS },
       options,
       undelete,
     );
@@ -136,7 +136,12 @@ export class Library extends SymbolCalls {
    * Fails with `E_NO_SUCH_VERSION` if a version that it needs is gone.
    */
   restoreAll(asOf: T.Moment, options?: T.RestoreAllOptions): Promise<T.Published> {
-    const spec = { verb: "restore the symbols", writes: !options?.dryRun, options: check.RESTORE_ALL_OPTIONS };
+    const spec = {
+      name: "restoreAll",
+      verb: "restore the symbols",
+      writes: !options?.dryRun,
+      options: check.RESTORE_ALL_OPTIONS,
+    };
     return this.#handle.run(spec, options, (call, taken) => restoreAll(call, check.aMoment(asOf, "asOf"), taken));
   }
 
@@ -145,7 +150,7 @@ export class Library extends SymbolCalls {
    * commit has changed the same rows, and with `E_NO_SUCH_VERSION` if the version before it is gone.
    */
   revert(target: T.RevertTarget, options?: T.RevertOptions): Promise<T.Published> {
-    const spec = { verb: "revert the commit", writes: !options?.dryRun, options: check.REVERT_OPTIONS };
+    const spec = { name: "revert", verb: "revert the commit", writes: !options?.dryRun, options: check.REVERT_OPTIONS };
     return this.#handle.run(spec, options, (call, taken) => revert(call, check.aRevertTarget(target, "target"), taken));
   }
 
@@ -155,19 +160,19 @@ export class Library extends SymbolCalls {
    * short, run it again. The next sweep past the grace period removes the bytes.
    */
   erase(symbol: string, where: Filter | string, options?: T.EraseOptions): Promise<T.EraseResult> {
-    const spec = { verb: "erase rows of", writes: !options?.dryRun, options: check.ERASE_OPTIONS };
+    const spec = { name: "erase", verb: "erase rows of", writes: !options?.dryRun, options: check.ERASE_OPTIONS };
     return this.#handle.runOn(symbol, spec, options, (call, taken) => erase(call, nodeOf(where), taken));
   }
 
   /** Moves a symbol with its live versions and their times, in one transaction. It copies their data. Fails with `E_ALREADY_EXISTS`. */
   renameSymbol(from: string, to: string, options?: T.MessageOptions): Promise<T.Commit> {
-    const spec = { verb: "rename", writes: true, options: check.DELETE_OPTIONS };
+    const spec = { name: "renameSymbol", verb: "rename", writes: true, options: check.DELETE_OPTIONS };
     return this.#handle.runOn(from, spec, options, (call, taken) => renameSymbol(call, to, taken));
   }
 
   /** Makes a symbol with another's table, index and metadata. Fails with `E_ALREADY_EXISTS`. */
   copySymbol(from: string, to: string, options?: T.CopySymbolOptions): Promise<T.Commit> {
-    const spec = { verb: "copy", writes: true, options: check.COPY_SYMBOL_OPTIONS };
+    const spec = { name: "copySymbol", verb: "copy", writes: true, options: check.COPY_SYMBOL_OPTIONS };
     return this.#handle.runOn(from, spec, options, (call, taken) => copySymbol(call, to, taken));
   }
 
@@ -184,18 +189,22 @@ export class Library extends SymbolCalls {
 
   /** The symbols that have chunks waiting for `finalize`. */
   stagedSymbols(options?: T.CallOptions): Promise<string[]> {
-    return this.#handle.run({ verb: "list the staged symbols" }, options, staging.stagedSymbols);
+    return this.#handle.run({ name: "stagedSymbols", verb: "list the staged symbols" }, options, staging.stagedSymbols);
   }
 
   /** The symbols that have a live version, or had one at a time, or that a snapshot pins; sorted. */
   listSymbols(options: T.ListSymbolsOptions = {}): Promise<string[]> {
-    const spec = { verb: "list the symbols", options: check.LIST_OPTIONS };
+    const spec = { name: "listSymbols", verb: "list the symbols", options: check.LIST_OPTIONS };
     return this.#handle.run(spec, options, listSymbols);
   }
 
   /** Who changed what, newest first. A transaction is one entry. What a sweep has removed is no longer among them. */
   log(options?: T.LogOptions): Promise<T.LogEntry[]> {
-    return this.#handle.run({ verb: "read the library's log", options: check.LOG_OPTIONS }, options, libraryLog);
+    return this.#handle.run(
+      { name: "log", verb: "read the library's log", options: check.LOG_OPTIONS },
+      options,
+      libraryLog,
+    );
   }
 
   /**
@@ -203,25 +212,37 @@ export class Library extends SymbolCalls {
    * none of it. Fails with `E_ALREADY_EXISTS`, or with `E_NO_SUCH_SYMBOL` if there is nothing to pin.
    */
   createSnapshot(name: string, options: T.SnapshotOptions = {}): Promise<T.SnapshotInfo> {
-    const spec = { verb: `create the snapshot ${show(name)}`, writes: true, options: check.SNAPSHOT_OPTIONS };
+    const spec = {
+      name: "createSnapshot",
+      verb: `create the snapshot ${show(name)}`,
+      writes: true,
+      options: check.SNAPSHOT_OPTIONS,
+    };
     return this.#handle.run(spec, options, (call, taken) => snapshots.createSnapshot(call, name, taken));
   }
 
   /** Frees the name, and lets a sweep remove what only this snapshot kept. Fails with `E_NO_SUCH_SNAPSHOT`. */
   deleteSnapshot(name: string, options?: T.CallOptions): Promise<void> {
-    return this.#handle.run({ verb: `delete the snapshot ${show(name)}`, writes: true }, options, (call) =>
-      snapshots.deleteSnapshot(call, name),
+    return this.#handle.run(
+      { name: "deleteSnapshot", verb: `delete the snapshot ${show(name)}`, writes: true },
+      options,
+      (call) => snapshots.deleteSnapshot(call, name),
     );
   }
 
   /** Sorted by name. */
   listSnapshots(options?: T.CallOptions): Promise<T.SnapshotInfo[]> {
-    return this.#handle.run({ verb: "list the snapshots" }, options, snapshots.listSnapshots);
+    return this.#handle.run({ name: "listSnapshots", verb: "list the snapshots" }, options, snapshots.listSnapshots);
   }
 
   /** Starts a branch from the latest versions, or from a snapshot. It copies no data. Fails with `E_ALREADY_EXISTS`. */
   createBranch(name: string, options?: T.BranchOptions): Promise<Library> {
-    const spec = { verb: `create the branch ${show(name)}`, writes: true, options: check.BRANCH_OPTIONS };
+    const spec = {
+      name: "createBranch",
+      verb: `create the branch ${show(name)}`,
+      writes: true,
+      options: check.BRANCH_OPTIONS,
+    };
     return this.#handle.run(spec, options, async (call, taken) => {
       return new Library(this.#handle.onBranch(await branches.createBranch(call, name, taken)));
     });
@@ -229,20 +250,22 @@ export class Library extends SymbolCalls {
 
   /** Opens a branch. Fails with `E_NO_SUCH_LIBRARY`. */
   branch(name: string, options?: T.CallOptions): Promise<Library> {
-    return this.#handle.run({ verb: `open the branch ${show(name)}` }, options, async (call) => {
+    return this.#handle.run({ name: "branch", verb: `open the branch ${show(name)}` }, options, async (call) => {
       return new Library(this.#handle.onBranch(await branches.findBranch(call, name)));
     });
   }
 
   /** Sorted by name. */
   listBranches(options?: T.CallOptions): Promise<T.BranchInfo[]> {
-    return this.#handle.run({ verb: "list the branches" }, options, branches.listBranches);
+    return this.#handle.run({ name: "listBranches", verb: "list the branches" }, options, branches.listBranches);
   }
 
   /** Removes a branch and all that was written on it, for good. What has been merged stays. Fails with `E_NO_SUCH_LIBRARY`. */
   deleteBranch(name: string, options?: T.CallOptions): Promise<void> {
-    return this.#handle.run({ verb: `delete the branch ${show(name)}`, writes: true }, options, (call) =>
-      branches.deleteBranch(call, name),
+    return this.#handle.run(
+      { name: "deleteBranch", verb: `delete the branch ${show(name)}`, writes: true },
+      options,
+      (call) => branches.deleteBranch(call, name),
     );
   }
 
@@ -251,13 +274,18 @@ export class Library extends SymbolCalls {
    * is merged by index value. Where they disagree, it fails with `E_CONFLICT`, and nothing is merged.
    */
   merge(name: string, options?: T.MergeOptions): Promise<T.Published> {
-    const spec = { verb: `merge the branch ${show(name)}`, writes: !options?.dryRun, options: check.MERGE_OPTIONS };
+    const spec = {
+      name: "merge",
+      verb: `merge the branch ${show(name)}`,
+      writes: !options?.dryRun,
+      options: check.MERGE_OPTIONS,
+    };
     return this.#handle.run(spec, options, (call, taken) => merge(call, name, taken));
   }
 
   /** The symbols whose rows, columns or metadata differ between two states, sorted. It reads no segment that both have. */
   compare(from: T.Side, to: T.Side, options?: T.CompareOptions): Promise<T.Difference[]> {
-    const spec = { verb: "compare the states", caches: true, options: check.SYMBOL_CHOICE };
+    const spec = { name: "compare", verb: "compare the states", caches: true, options: check.SYMBOL_CHOICE };
     return this.#handle.run(spec, options, (call, taken) =>
       compare(call, check.aSide(from, "from"), check.aSide(to, "to"), taken),
     );
@@ -299,9 +327,9 @@ export class Library extends SymbolCalls {
     if (shared)
       throw invalid(`Cannot run the batch: \`${shared}\` needs \`atomic\`. Without that, give it in each request.`);
     const { logger } = this.#handle.connection.runtime;
-    return runBatch(batch, logger, ({ symbol, data, ...rest }) => this[kind](symbol, data, rest)) as Promise<
-      Outcomes<A>
-    >;
+    const runAll = (): Promise<unknown> =>
+      runBatch(batch, logger, ({ symbol, data, ...rest }) => this[kind](symbol, data, rest));
+    return this.#handle.observe({ name: `${kind}Batch` }).around(runAll) as Promise<Outcomes<A>>;
   }
 }
 
@@ -322,15 +350,20 @@ export async function copyLibrary(
   options?: T.CopyLibraryOptions,
 ): Promise<T.CopyLibraryResult> {
   const [source, target] = [handleOf(from), handleOf(to)];
-  const spec = { verb: `copy the library ${show(from.name)}`, writes: true, options: check.COPY_LIBRARY_OPTIONS };
+  const spec = {
+    name: "copyLibrary",
+    verb: `copy the library ${show(from.name)}`,
+    writes: true,
+    options: check.COPY_LIBRARY_OPTIONS,
+  };
   return target.run(spec, options, (writing, taken) =>
-    source.lend(taken.signal, (reading) => copying.copyLibrary(reading, writing, taken)),
+    source.lend(writing, (reading) => copying.copyLibrary(reading, writing, taken)),
   );
 }
 
 /** As `describe`, for a caller that is on its way to the rows, so that a failure says "Cannot read". */
 export function lookUp(library: Library, symbol: string, options: T.VersionOptions): Promise<T.Description> {
-  const spec = { verb: "read", caches: true, options: check.VERSION_OPTIONS };
+  const spec = { name: "describe", verb: "read", caches: true, options: check.VERSION_OPTIONS };
   return handleOf(library).runOn(symbol, spec, options, inspect.describe);
 }
 
@@ -340,12 +373,17 @@ export function lookUpParts(
   symbol: string,
   options: Pick<T.ReadOptions, "asOf" | "range" | "signal">,
 ): Promise<Parts> {
-  const spec = { verb: "read", caches: true, options: { ...check.VERSION_OPTIONS, range: check.aRange } };
+  const spec = {
+    name: "describe",
+    verb: "read",
+    caches: true,
+    options: { ...check.VERSION_OPTIONS, range: check.aRange },
+  };
   return handleOf(library).runOn(symbol, spec, options, parts);
 }
 
 /** Likewise, the columns and the index of a panel. */
 export function lookUpPanel(library: Library, options: T.PanelChoice & T.CallOptions): Promise<TableShape> {
-  const spec = { verb: "read the symbols", caches: true, options: check.PANEL_OPTIONS };
+  const spec = { name: "describe", verb: "read the symbols", caches: true, options: check.PANEL_OPTIONS };
   return handleOf(library).run(spec, options, openPanel);
 }

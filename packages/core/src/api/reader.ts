@@ -70,7 +70,7 @@ export class Reader {
 
   /** The rows of `read`, in bounded memory. All are of one version: if a sweep removes that meanwhile, the scan fails. */
   scan(symbol: string, options: T.ScanOptions = {}): AsyncIterableIterator<RecordBatch> {
-    const spec = { verb: "scan", options: { ...check.READ_OPTIONS, reuse: check.aBoolean } };
+    const spec = { name: "scan", verb: "scan", options: { ...check.READ_OPTIONS, reuse: check.aBoolean } };
     return this.#handle.streamOn(symbol, this.#own(spec), options, reads.scan);
   }
 
@@ -82,7 +82,7 @@ export class Reader {
     symbol: string,
     options: T.AggregateOptions & WithStaged<S>,
   ): Promise<T.AggregateResult<ReadResultOf<S>["version"]>> {
-    const spec = { verb: "aggregate", options: check.AGGREGATE_OPTIONS };
+    const spec = { name: "aggregate", verb: "aggregate", options: check.AGGREGATE_OPTIONS };
     return this.#runOn(symbol, spec, options, (call, taken) => {
       check.aggregateValues(taken.values, "values");
       return aggregate(call, taken) as Promise<T.AggregateResult<never>>;
@@ -94,19 +94,23 @@ export class Reader {
    * of it. A column that a symbol lacks is null there, and one whose types do not unite is `E_SCHEMA`.
    */
   readMany(options: T.ReadManyOptions): Promise<T.ReadManyResult> {
-    const spec = { verb: "read the symbols", options: check.PANEL_OPTIONS };
+    const spec = { name: "readMany", verb: "read the symbols", options: check.PANEL_OPTIONS };
     return this.#handle.run(this.#own(spec), options, readMany);
   }
 
   /** The rows of `readMany`, in bounded memory. Each batch is from one symbol. */
   scanMany(options: T.ScanManyOptions): AsyncIterableIterator<RecordBatch> {
-    const spec = { verb: "scan the symbols", options: { ...check.PANEL_OPTIONS, reuse: check.aBoolean } };
+    const spec = {
+      name: "scanMany",
+      verb: "scan the symbols",
+      options: { ...check.PANEL_OPTIONS, reuse: check.aBoolean },
+    };
     return this.#handle.stream(this.#own(spec), options, scanMany);
   }
 
   /** As `aggregate`, over the rows of `readMany`. `by` may name the symbol's column. */
   aggregateMany(options: T.AggregateManyOptions): Promise<T.PanelResult> {
-    const spec = { verb: "aggregate the symbols", options: check.AGGREGATE_PANEL_OPTIONS };
+    const spec = { name: "aggregateMany", verb: "aggregate the symbols", options: check.AGGREGATE_PANEL_OPTIONS };
     return this.#handle.run(this.#own(spec), options, (call, taken) => {
       check.aggregateValues(taken.values, "values");
       return aggregateMany(call, taken);
@@ -115,7 +119,11 @@ export class Reader {
 
   /** The rows that were added and removed between two versions. It never reads a segment that they share. */
   diff(symbol: string, from: T.Moment | number, to: T.Moment | number, options: T.DiffOptions = {}): Promise<T.Diff> {
-    const spec = { verb: "compare versions of", options: { range: check.aRange, columns: check.strings } };
+    const spec = {
+      name: "diff",
+      verb: "compare versions of",
+      options: { range: check.aRange, columns: check.strings },
+    };
     return this.#runOn(symbol, spec, options, (call, taken) =>
       diff(call, check.anAsOf(from, "from"), check.anAsOf(to, "to"), taken),
     );
@@ -127,6 +135,7 @@ export class Reader {
    */
   revisions(symbol: string, range: Range, options: T.RevisionsOptions = {}): Promise<Table> {
     const spec = {
+      name: "revisions",
       verb: "list the revisions of",
       options: { columns: check.strings, where: check.aFilter, removed: check.aBoolean },
     };
@@ -135,24 +144,25 @@ export class Reader {
 
   /** A version's rows, each with the `version`, `committedAt`, `author` and `message` of the commit that last changed it. */
   blame(symbol: string, options: T.BlameOptions = {}): Promise<Table> {
-    return this.#runOn(symbol, { verb: "blame", options: check.BLAME_OPTIONS }, options, blame);
+    return this.#runOn(symbol, { name: "blame", verb: "blame", options: check.BLAME_OPTIONS }, options, blame);
   }
 
   /** A version's metadata, or null, without its rows. */
   readMetadata(symbol: string, options: T.VersionOptions = {}): Promise<T.MetadataResult> {
-    const spec = { verb: "read the metadata of", options: check.VERSION_OPTIONS };
+    const spec = { name: "readMetadata", verb: "read the metadata of", options: check.VERSION_OPTIONS };
     return this.#runOn(symbol, spec, options, inspect.readMetadata);
   }
 
   /** A version's schema, range and size, without its rows. */
   describe(symbol: string, options: T.VersionOptions = {}): Promise<T.Description> {
-    const spec = { verb: "describe", options: check.VERSION_OPTIONS };
+    const spec = { name: "describe", verb: "describe", options: check.VERSION_OPTIONS };
     return this.#runOn(symbol, spec, options, inspect.describe);
   }
 
   /** The Arrow files that are exactly a version, for other engines. A snapshot keeps them for as long as it stands. */
   plan(symbol: string, options: T.PlanOptions = {}): Promise<T.ReadPlan> {
     const spec = {
+      name: "plan",
       verb: "plan a read of",
       caches: false,
       options: { ...check.VERSION_OPTIONS, packed: check.aBoolean, mapped: check.aBoolean },
@@ -162,12 +172,12 @@ export class Reader {
 
   /** Whether it has a live version. A lost or damaged ref is `E_CORRUPT`, and not false. */
   hasSymbol(symbol: string, options?: T.CallOptions): Promise<boolean> {
-    return this.#runOn(symbol, { verb: "look for" }, options, inspect.hasSymbol);
+    return this.#runOn(symbol, { name: "hasSymbol", verb: "look for" }, options, inspect.hasSymbol);
   }
 
   /** The live versions, newest first; none for a missing symbol. */
   listVersions(symbol: string, options?: T.CallOptions): Promise<T.VersionInfo[]> {
-    return this.#runOn(symbol, { verb: "list the versions of" }, options, inspect.listVersions);
+    return this.#runOn(symbol, { name: "listVersions", verb: "list the versions of" }, options, inspect.listVersions);
   }
 
   /**
@@ -199,7 +209,7 @@ export class Reader {
     if (this.#scope) return this.#handle.connection.run("run the batch", () => readAll(), this.#scope);
     if (symbols.length < 2) return readAll();
     return this.#handle
-      .run({ verb: "read the symbols together" }, { signal: batch.options.signal }, (call) =>
+      .run({ name: "readBatch", verb: "read the symbols together" }, { signal: batch.options.signal }, (call) =>
         withCut(call, { symbols, forRows: true }, readAll),
       )
       .catch((error: unknown) =>
@@ -213,7 +223,7 @@ export class Reader {
     windows: () => RowWindow[],
     shared?: Pick<CallSpec, "pins" | "views">,
   ): Promise<ReadResultOf<S>> {
-    const spec = { verb: "read", options: check.READ_OPTIONS, ...shared };
+    const spec = { name: "read", verb: "read", options: check.READ_OPTIONS, ...shared };
     const result = this.#runOn(symbol, spec, options, (call, taken) => reads.read(call, taken, ...windows()));
     return result as Promise<ReadResultOf<S>>;
   }

@@ -71,12 +71,13 @@ async function inTransaction<Value, Result>(
   const stopper = new Stopper();
   stopper.follow(options.signal);
   try {
-    const spec = { verb: "commit the transaction", options: TRANSACTION_OPTIONS };
+    const spec = { name: "transaction", verb: "commit the transaction", options: TRANSACTION_OPTIONS };
     const ended = await handle.run(spec, { ...options, signal: stopper.signal }, async (call) => {
       const outcome = await transact(call, options, way.borrows, (run) => {
         const session = new Session(handle, call, run, stopper);
         return session.during(() => way.body(session));
       });
+      if ("thrown" in outcome) call.observation.fail(outcome.thrown);
       return "thrown" in outcome
         ? outcome
         : { result: await way.resultOf(outcome.value, outcome.run, outcome.decision) };

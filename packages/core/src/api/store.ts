@@ -3,6 +3,7 @@ import { FirnError, hasCode, inContext, throwIfAborted } from "../base/errors.ts
 import { say, see } from "../base/hints.ts";
 import { loadKernels } from "../base/kernels/kernels.ts";
 import { DEFAULT_RUNTIME, type Logger, type Runtime } from "../base/runtime.ts";
+import { Observation } from "../base/telemetry.ts";
 import { quote, show } from "../base/wording.ts";
 import { type Config, libraryFolder } from "../calls/catalog/config.ts";
 import * as catalog from "../calls/catalog/libraries.ts";
@@ -11,6 +12,7 @@ import type { Call, CallOptions } from "../storage/call.ts";
 import { checkName } from "../storage/names.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
 import { Connection } from "./connection.ts";
+import type { CallSpec } from "./handle.ts";
 import { LibraryHandle } from "./handle.ts";
 import { Library } from "./library.ts";
 import { aBoolean, LIBRARY_OPTIONS, must, OPEN_OPTIONS, type OptionChecks, takeOptions } from "./options.ts";
@@ -18,7 +20,16 @@ import type { OpenOptions } from "./types.ts";
 
 const DEFAULT_CONCURRENCY = 64;
 
-const aBackend = must("a string with a URL or a folder's path, or an ObjectStore", (value) =>
+/** Each completes "Cannot … the library". */
+const VERBS = {
+  library: "open",
+  createLibrary: "create",
+  setLibraryOptions: "change",
+  deleteLibrary: "delete",
+  hasLibrary: "look for",
+};
+
+export const aBackend = must("a string with a URL or a folder's path, or an ObjectStore", (value) =>
   ["get", "put", "list", "delete"].every(
     (verb) => typeof (value as Record<string, unknown> | null)?.[verb] === "function",
   ),
@@ -41,7 +52,7 @@ export class Store {
     options: LibraryOptions & CallOptions & { readonly create?: boolean | undefined } = {},
   ): Promise<Library> {
     const checks = { ...LIBRARY_OPTIONS, create: aBoolean };
-    return this.#onLibrary("open", name, options, checks, async (call, folder, options) => {
+    return this.#onLibrary("library", name, options, checks, async (call, folder, options) => {
       for (;;) {
         const found = await catalog.findLibrary(call, folder);
         if (found) {
@@ -65,7 +76,7 @@ export class Store {
 
   /** Fails with `E_ALREADY_EXISTS`, or with `E_UNSUPPORTED_STORE` if storage does not honour conditional writes. */
   createLibrary(name: string, options: LibraryOptions & CallOptions = {}): Promise<Library> {
-    return this.#onLibrary("create", name, options, LIBRARY_OPTIONS, (call, _, taken) =>
+    return this.#onLibrary("createLibrary", name, options, LIBRARY_OPTIONS, (call, _, taken) =>
       this.#create(call, name, taken),
     );
   }
@@ -74,7 +85,7 @@ export class Store {
    * Changes the options that are given, for what is written from now on, by every client. Stored rows stay as they are.
    */
   setLibraryOptions(name: string, options: LibraryOptions & CallOptions): Promise<void> {
-    return this.#onLibrary("change", name, options, LIBRARY_OPTIONS, async (call, folder, taken) => {
+    return this.#onLibrary("setLibraryOptions", name, options, LIBRARY_OPTIONS, async (call, folder, taken) => {
       this.#connection.checkWritable();
       this.#connection.configs.note(folder, await catalog.setLibraryOptions(call, folder, taken));
     });
@@ -82,7 +93,7 @@ export class Store {
 
   /** Removes a library and all its data for good, if there is one. Handles to it fail from then on. */
   deleteLibrary(name: string, options?: CallOptions): Promise<void> {
-    return this.#onLibrary("delete", name, options, {}, async (call, folder) => {
+    return this.#onLibrary("deleteLibrary", name, options, {}, async (call, folder) => {
       this.#connection.checkWritable();
       await catalog.deleteLibrary(call, folder);
     });
@@ -90,17 +101,19 @@ export class Store {
 
   /** Whether this application has it. A damaged config is `E_CORRUPT`, and not false. */
   hasLibrary(name: string, options?: CallOptions): Promise<boolean> {
-    return this.#onLibrary("look for", name, options, {}, catalog.findLibrary).then(Boolean);
+    return this.#onLibrary("hasLibrary", name, options, {}, catalog.findLibrary).then(Boolean);
   }
 
   /** This application's libraries, sorted. */
   listLibraries(options?: CallOptions): Promise<string[]> {
-    return this.#run("list the libraries", options, {}, (call) => catalog.listLibraries(call, this.application));
+    return this.#run({ name: "listLibraries", verb: "list the libraries" }, options, (call) =>
+      catalog.listLibraries(call, this.application),
+    );
   }
 
   /** The applications that have a library in this place, sorted. */
   listApplications(options?: CallOptions): Promise<string[]> {
-    return this.#run("list the applications", options, {}, catalog.listApplications);
+    return this.#run({ name: "listApplications", verb: "list the applications" }, options, catalog.listApplications);
   }
 
   /** Waits for running calls, refuses new ones, and frees connections. A backend that was passed to `open` stays open. */
@@ -109,29 +122,31 @@ export class Store {
   }
 
   #onLibrary<T, O extends CallOptions>(
-    verb: string,
+    method: keyof typeof VERBS,
     name: string,
     options: O | undefined,
     checks: OptionChecks,
     work: (call: Call, folder: string, options: O) => Promise<T>,
   ): Promise<T> {
-    return this.#run(`${verb} the library ${show(name)}`, options, checks, async (call, taken) => {
+    const spec = { name: method, verb: `${VERBS[method]} the library ${show(name)}`, options: checks, library: name };
+    return this.#run(spec, options, async (call, taken) => {
       checkName("library", name);
       return work(call, libraryFolder(this.application, name), taken);
     });
   }
 
   #run<T, O extends CallOptions>(
-    action: string,
+    { name, verb, options: checks, library }: CallSpec & { readonly library?: string },
     options: O | undefined,
-    checks: OptionChecks,
     work: (call: Call, options: O) => Promise<T>,
   ): Promise<T> {
-    return this.#connection.run(action, async () => {
-      const taken = takeOptions(options, checks);
-      const { call, release } = this.#connection.begin(taken.signal);
-      return work(call, taken).finally(release);
-    });
+    return new Observation(name, { application: this.application, library }).around((observation) =>
+      this.#connection.run(verb, async () => {
+        const taken = takeOptions(options, checks);
+        const { call, release } = this.#connection.begin(taken.signal, observation);
+        return work(call, taken).finally(release);
+      }),
+    );
   }
 
   async #create(call: Call, name: string, options: LibraryOptions): Promise<Library> {

@@ -92,7 +92,12 @@ export class SymbolCalls extends Reader {
 
   /** Stores a chunk for a later `finalize`. It makes no version, and never races with other writers. */
   stage(symbol: string, data: T.Data, options: T.InputOptions & T.JobOptions = {}): Promise<{ id: string }> {
-    const spec = { verb: "stage rows for", writes: true, options: { ...check.INPUT_OPTIONS, job: check.aString } };
+    const spec = {
+      name: "stage",
+      verb: "stage rows for",
+      writes: true,
+      options: { ...check.INPUT_OPTIONS, job: check.aString },
+    };
     return this.#handle.runOn(symbol, spec, options, (call, taken) =>
       staging.stage(call, new Intake(call, data, taken), taken.job),
     );
@@ -117,8 +122,11 @@ export class SymbolCalls extends Reader {
    */
   watch(symbol: string, options: T.WatchOptions = {}): AsyncIterableIterator<T.WatchEvent> {
     return startedAtOnce(this.#handle.connection.closing, (stopped) =>
-      this.#handle.streamOn(symbol, { verb: "watch", options: check.WATCH_OPTIONS }, options, (call, taken) =>
-        watch(call, stopped, taken),
+      this.#handle.streamOn(
+        symbol,
+        { name: "watch", verb: "watch", options: check.WATCH_OPTIONS },
+        options,
+        (call, taken) => watch(call, stopped, taken),
       ),
     );
   }

@@ -1,8 +1,10 @@
 // What stands behind a `Transaction`: it takes the calls of one run of the callback, and refuses those that come later.
+
 import { abortable } from "../base/async/abortable.ts";
 import { awaitedLater } from "../base/async/fan-out.ts";
 import { followSignal } from "../base/async/follow-signal.ts";
 import { type FirnError, invalid, throwIfAborted } from "../base/errors.ts";
+import type { Observation } from "../base/telemetry.ts";
 import { show } from "../base/wording.ts";
 import { type LibraryCall, onSymbol, type SymbolCall } from "../calls/library-call.ts";
 import type { Run } from "../calls/transaction/run.ts";
@@ -63,6 +65,10 @@ export class Session implements Scope {
     return this.#stopper.signal;
   }
 
+  get observation(): Observation {
+    return this.#call.observation;
+  }
+
   enter(): () => void {
     if (this.#hasEnded)
       throw invalid("Its transaction has ended. Use `tx` only inside the callback, and await each call there.");
@@ -85,7 +91,7 @@ export class Session implements Scope {
   }
 
   edit(symbol: string, kind: TableEdit["kind"], argument: unknown, given: EditOptions | undefined): Promise<void> {
-    return this.#change(symbol, EDIT_CALLS[kind], given, (call, options) => {
+    return this.#change(symbol, { ...EDIT_CALLS[kind], name: kind }, given, (call, options) => {
       this.views.adopt({ knownAt: options.knownAt });
       const edit = editOf(kind, argument, options, (data) => this.views.intakeOf(call, data, options));
       return { kind: "edit", editor: new Editor(call, edit) };
@@ -98,7 +104,7 @@ export class Session implements Scope {
     given: (DeleteOptions & StagedChoice) | undefined,
     versions: readonly number[] = [],
   ): Promise<void> {
-    return this.#change(symbol, DELETE_CALLS[kind], given, (_, options) => {
+    return this.#change(symbol, { ...DELETE_CALLS[kind], name: kind }, given, (_, options) => {
       this.views.adopt({ message: options.message });
       return deletionOf(kind, options, versions);
     });
@@ -136,7 +142,8 @@ export class Session implements Scope {
       const isDueNow = step.kind === "edit" && "intake" in step.editor.edit && step.editor.edit.intake.isReadOnce;
       await this.views.participant(symbol).add({ step, action }, isDueNow);
     };
-    return this.#failingAll(() => this.handle.connection.run(action, change, this));
+    const observation = this.handle.observe({ name: spec.name, symbol, scope: this });
+    return this.#failingAll(() => observation.around(() => this.handle.connection.run(action, change, this)));
   }
 
   /** A change that fails takes the transaction with it, so one that the callback forgets to await is still heard of. */

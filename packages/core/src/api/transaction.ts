@@ -102,10 +102,13 @@ export class Transaction extends Reader {
   /** The transaction commits only if no other writer has made or deleted such a symbol meanwhile. */
   listSymbols(options?: T.ListSymbolsOptions): Promise<string[]> {
     const scope = this.#session;
-    return scope.handle.run({ verb: "list the symbols", options: LIST_OPTIONS, scope }, options, (call, taken) =>
-      taken.snapshot === undefined && taken.asOf === undefined && !taken.deleted
-        ? scope.views.listSymbols(taken.prefix ?? "")
-        : listSymbols(call, taken),
+    return scope.handle.run(
+      { name: "listSymbols", verb: "list the symbols", options: LIST_OPTIONS, scope },
+      options,
+      (call, taken) =>
+        taken.snapshot === undefined && taken.asOf === undefined && !taken.deleted
+          ? scope.views.listSymbols(taken.prefix ?? "")
+          : listSymbols(call, taken),
     );
   }
 }

@@ -1,5 +1,7 @@
 // All that core knows of a cache. The package `cache` has one in memory and one on disk.
+
 import type { Logger } from "./runtime.ts";
+import type { Observation } from "./telemetry.ts";
 
 export interface CacheOptions {
   /** A directory that processes of one user can share. Without it, the cache is in this store's memory. */
@@ -27,17 +29,16 @@ export interface Cache {
 /** One call's view of a cache. */
 export class CountedCache implements Pick<Cache, "get" | "put"> {
   readonly #cache: Cache;
-  #hits = 0;
-  #misses = 0;
+  readonly #observation: Observation;
 
-  constructor(cache: Cache) {
+  constructor(cache: Cache, observation: Observation) {
     this.#cache = cache;
+    this.#observation = observation;
   }
 
   async get(key: CacheKey, into?: Uint8Array): Promise<Uint8Array | undefined> {
     const bytes = await this.#cache.get(key, into);
-    if (bytes) this.#hits++;
-    else this.#misses++;
+    this.#observation.count(bytes ? "cacheHits" : "cacheMisses");
     return bytes;
   }
 
@@ -47,6 +48,7 @@ export class CountedCache implements Pick<Cache, "get" | "put"> {
 
   /** `action` is what the call did, such as `read "AAPL"`. */
   report(logger: Logger, action: string): void {
-    if (this.#hits + this.#misses > 0) logger.debug(`Cache, to ${action}: hits ${this.#hits}, misses ${this.#misses}.`);
+    const { cacheHits, cacheMisses } = this.#observation.counts;
+    if (cacheHits + cacheMisses > 0) logger.debug(`Cache, to ${action}: hits ${cacheHits}, misses ${cacheMisses}.`);
   }
 }

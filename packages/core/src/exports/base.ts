@@ -11,4 +11,5 @@ export { compare, firstWhere, greatest, groupBy, groupsOf, sum } from "../base/l
 export { type Allocate, BufferPool, fresh } from "../base/memory.ts";
 export { COST, Pace } from "../base/pace.ts";
 export type { Runtime } from "../base/runtime.ts";
+export { type Counts, startCounting } from "../base/telemetry.ts";
 export { printable, quote, quoteAll, show, suggest } from "../base/wording.ts";

@@ -1,5 +1,6 @@
 // Keys and records: where a library's objects lie, and how the small ones are stored.
 
+export { probeConditions } from "../calls/catalog/probe.ts";
 export { type ListedChunk, listChunks, readChunks } from "../calls/staging/chunk.ts";
 export { decoding, FORMAT, type Places, RecordKind } from "../rows/codec/record/record.ts";
 export * from "../rows/codec/record/shapes.ts";

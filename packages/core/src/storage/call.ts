@@ -1,5 +1,7 @@
 // What every call has, whatever it works on.
+
 import type { Runtime } from "../base/runtime.ts";
+import type { Observation } from "../base/telemetry.ts";
 import type { Objects } from "./objects.ts";
 
 /** Totals so far of one call. */
@@ -31,6 +33,7 @@ export interface LongCallOptions extends CallOptions {
 /** What one public call works with. */
 export interface Call extends Runtime {
   readonly objects: Objects;
+  readonly observation: Observation;
   readonly signal: AbortSignal | undefined;
   /** Set in a call on a library. It raises one of an older format, and must precede whatever makes a new record reachable. */
   readonly raiseFormat?: () => Promise<void>;

@@ -1,5 +1,7 @@
 export interface RequestOptions {
   readonly signal?: AbortSignal | undefined;
+  /** For a backend to call whenever it sends the request again, so that telemetry can count that. */
+  readonly onRetry?: (() => void) | undefined;
 }
 
 export interface ByteRange {

@@ -3,10 +3,19 @@ import { abortable } from "../base/async/abortable.ts";
 import { all } from "../base/async/fan-out.ts";
 import { FirnError, MissingObject, messageOf, throwIfAborted } from "../base/errors.ts";
 import { COST, type Pace } from "../base/pace.ts";
+import type { Observation } from "../base/telemetry.ts";
 import type { SymbolFolder } from "./keys.ts";
 import { type ImmutableKey, MAIN_LINE, nameInKey, type SwappedKey } from "./keys.ts";
 import { isContinued } from "./names.ts";
-import type { ByteRange, ListedObject, ObjectStore, PutResult, StoredObject } from "./object-store.ts";
+import type {
+  ByteRange,
+  ListedObject,
+  ObjectStore,
+  PutOptions,
+  PutResult,
+  RequestOptions,
+  StoredObject,
+} from "./object-store.ts";
 import type { StoreClock } from "./store-clock.ts";
 
 /** A backend with the limit on requests that all calls of one store share. */
@@ -17,6 +26,12 @@ export interface Gateway {
   readonly clock: StoreClock;
   /** Whether it is known to be done with the bytes of a `put` that has succeeded. One of the caller's may keep them. */
   readonly keepsNoBytes: boolean;
+}
+
+/** The call for which requests are made. */
+export interface Caller {
+  readonly signal: AbortSignal | undefined;
+  readonly observation: Observation;
 }
 
 /** A library's keys, as all calls through one handle see them. */
@@ -38,12 +53,12 @@ export type ImmutableObjects = Pick<Objects, "get" | "require" | "list" | "creat
 export class Objects {
   readonly #gateway: Gateway;
   readonly #area: Area;
-  readonly #signal: AbortSignal | undefined;
+  readonly #caller: Caller;
 
   /** By default, the whole store. */
-  constructor(gateway: Gateway, signal: AbortSignal | undefined, area: Area = { prefix: "", scope: "" }) {
+  constructor(gateway: Gateway, caller: Caller, area: Area = { prefix: "", scope: "" }) {
     this.#gateway = gateway;
-    this.#signal = signal;
+    this.#caller = caller;
     this.#area = area;
   }
 
@@ -59,7 +74,7 @@ export class Objects {
   layer(prefix: string): Objects {
     const main = this.#area;
     const area = { prefix: main.prefix + prefix, scope: main.scope + prefix, main };
-    return new Objects(this.#gateway, this.#signal, area);
+    return new Objects(this.#gateway, this.#caller, area);
   }
 
   /** What an object's checksum ties it to. */
@@ -82,9 +97,10 @@ export class Objects {
   }
 
   get(key: string, range?: ByteRange, into?: Uint8Array): Promise<StoredObject | undefined> {
-    return this.#send(`read ${key}`, async (backend, signal) => {
-      const found = await backend.get(this.fullKey(key), { range, into, signal });
+    return this.#send(`read ${key}`, async (backend, options) => {
+      const found = await backend.get(this.fullKey(key), { ...options, range, into });
       if (!found) return undefined;
+      this.#caller.observation.count("bytesRead", found.bytes.length);
       this.#gateway.clock.adjust(found.clockOffsetMs);
       // Typed arrays over the bytes need them aligned.
       return found.bytes.byteOffset % 8 === 0 ? found : { bytes: new Uint8Array(found.bytes), tag: found.tag };
@@ -104,9 +120,9 @@ export class Objects {
     delimiter?: "/",
     isEnough?: (listed: readonly ListedObject[]) => boolean,
   ): Promise<ListedObject[]> {
-    return this.#send(`list ${prefix}`, async (backend, signal) => {
+    return this.#send(`list ${prefix}`, async (backend, options) => {
       const listed: ListedObject[] = [];
-      for await (const { key, size, tag } of backend.list(this.fullKey(prefix), { delimiter, signal })) {
+      for await (const { key, size, tag } of backend.list(this.fullKey(prefix), { ...options, delimiter })) {
         listed.push({ key: key.slice(this.#area.prefix.length), size, tag });
         if (isEnough?.(listed)) break;
         if (listed.length % 1024 === 0) await this.#gateway.pace.before(1024 * COST.value);
@@ -116,8 +132,8 @@ export class Objects {
   }
 
   create(key: ImmutableKey, bytes: Uint8Array): Promise<void> {
-    return this.#send(`write ${key}`, async (backend, signal) => {
-      const { written } = await backend.put(this.fullKey(key), bytes, { signal });
+    return this.#send(`write ${key}`, async (backend, options) => {
+      const { written } = await this.#put(backend, key, bytes, options);
       if (!written) throw new Error("an unconditional write was refused");
     });
   }
@@ -125,22 +141,27 @@ export class Objects {
   /** Replaces the content that has `tag`; with no tag, writes only if the key is absent. */
   swap(key: SwappedKey, bytes: Uint8Array, tag: string | undefined): Promise<PutResult> {
     const condition = tag === undefined ? ({ kind: "if-absent" } as const) : ({ kind: "if-match", tag } as const);
-    return this.#send(`write ${key}`, (backend, signal) =>
-      backend.put(this.fullKey(key), bytes, { condition, signal }),
-    );
+    return this.#send(`write ${key}`, (backend, options) => this.#put(backend, key, bytes, { ...options, condition }));
   }
 
   async delete(keys: readonly string[]): Promise<void> {
     if (keys.length === 0) return;
     const fullKeys = keys.map((key) => this.fullKey(key));
-    await this.#send(`delete ${keys[0]}`, (backend, signal) => backend.delete(fullKeys, { signal }));
+    await this.#send(`delete ${keys[0]}`, (backend, options) => backend.delete(fullKeys, options));
   }
 
-  async #send<T>(what: string, request: (backend: ObjectStore, signal?: AbortSignal) => Promise<T>): Promise<T> {
-    const signal = this.#signal;
+  #put(backend: ObjectStore, key: string, bytes: Uint8Array, options: PutOptions): Promise<PutResult> {
+    this.#caller.observation.count("bytesWritten", bytes.length);
+    return backend.put(this.fullKey(key), bytes, options);
+  }
+
+  async #send<T>(what: string, request: (backend: ObjectStore, options: RequestOptions) => Promise<T>): Promise<T> {
+    const { signal, observation } = this.#caller;
+    const onRetry = (): void => observation.count("retries");
     const reply = this.#gateway.limit(() => {
       throwIfAborted(signal);
-      return abortable(request(this.#gateway.backend, signal), signal);
+      observation.count("requests");
+      return abortable(request(this.#gateway.backend, { signal, onRetry }), signal);
     });
     try {
       const answer = await abortable(reply, signal);

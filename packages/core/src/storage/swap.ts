@@ -51,6 +51,7 @@ export async function hasLanded(
       copies.noteUnchanged();
       // No round is left to check the refusal of one more copy.
       if (isOver(round + 1) && !copies.mayHaveLanded) break;
+      call.observation.count("retries");
       const reply = await resend();
       if (reply.written === true) return true;
       copies.add(reply);

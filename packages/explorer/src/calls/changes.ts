@@ -39,7 +39,7 @@ interface Group {
 
 export async function preview({ library, main, signal }: Context): Promise<Answer<"preview">> {
   if (!library.branchName) throw invalid("Only a branch can be merged.");
-  const spec = { verb: "preview the merge", caches: true };
+  const spec = { name: "merge", verb: "preview the merge", caches: true };
   const line = handleOf(await main());
   return handleOf(library).run(spec, { signal }, (branch) =>
     line.run(spec, { signal }, (call) => previewMerge(call, branch)),
@@ -53,7 +53,7 @@ export function changes(context: Context, ask: Ask<"changes">): Promise<Changes>
     use: (table: Table | undefined) => Promise<Changes>,
   ): Promise<Changes> => {
     if (!side) return use(undefined);
-    const spec = { verb: "compare", caches: true, options: VERSION_OPTIONS };
+    const spec = { name: "diff", verb: "compare", caches: true, options: VERSION_OPTIONS };
     return handleOf(await libraryOf(context, side)).runOn(
       ask.symbol,
       spec,

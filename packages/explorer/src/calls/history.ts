@@ -54,7 +54,7 @@ function inLatestNames(
   { library, signal }: Context,
   ask: Ask<"history">,
 ): Promise<{ latest: Root; cells: Map<string, Cell> }> {
-  const spec = { verb: "find the row in", caches: true, options: VERSION_OPTIONS };
+  const spec = { name: "describe", verb: "find the row in", caches: true, options: VERSION_OPTIONS };
   return handleOf(library).runOn(ask.symbol, spec, { asOf: ask.asOf, signal }, async (call, { asOf }) => {
     const [then, latest] = (await Promise.all(
       [asOf, undefined].map((each) => withVersion(call, each, ({ root }) => root)),

@@ -50,7 +50,7 @@ export async function count(context: Context, ask: Rows): Promise<Counts> {
 
 export async function seek(context: Context, ask: Ask<"seek">): Promise<number> {
   const { asOf, signal } = optionsOf(context, ask);
-  const spec = { verb: "go to that row of", caches: true, options: VERSION_OPTIONS };
+  const spec = { name: "read", verb: "go to that row of", caches: true, options: VERSION_OPTIONS };
   const stored = await handleOf(context.library).runOn(ask.symbol, spec, { asOf, signal }, (call, taken) =>
     withVersion(call, taken.asOf, ({ root }) => {
       const from = boundOf({ schema: root.schema.toArrow(), index: root.index }, ask.to);

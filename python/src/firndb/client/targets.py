@@ -10,6 +10,8 @@ from ..errors import invalid
 from . import child
 from .wire import Tagged
 
+Path = str | os.PathLike[str]
+
 
 def path_here(kind: str, path: object) -> Tagged:
     """A relative path keeps its meaning after a change of directory, and in another process."""

@@ -84,7 +84,7 @@ longTest("a branch of 1,000 symbols writes under 1 MB, and reads no segment", as
   expect((await during(() => library.merge("b"))).length).toBeLessThan(30);
 });
 
-const ONLY_ON_MAIN = ["createBranch", "branch", "listBranches", "deleteBranch", "merge"];
+const ONLY_ON_MAIN = ["createBranch", "branch", "listBranches", "deleteBranch", "merge", "erase"];
 
 test.for(Object.keys(CALLS).filter((name) => !ONLY_ON_MAIN.includes(name)))(
   "%s works on a branch, and writes only there",

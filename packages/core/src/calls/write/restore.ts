@@ -1,9 +1,13 @@
 import { all } from "../../base/async/fan-out.ts";
+import { FirnError } from "../../base/errors.ts";
+import { quote } from "../../base/wording.ts";
 import { ruledLike, underRulesOf } from "../../rows/rules/rules.ts";
 import { dataFile, readSegmentFile } from "../../rows/table/segment-file.ts";
 import { allSegments, countRows } from "../../rows/table/tree.ts";
 import { restarting } from "../../storage/restart.ts";
 import { PinCache } from "../../versions/pins/pin-cache.ts";
+import type { Version } from "../../versions/version-map/log.ts";
+import { isSameVersion } from "../../versions/version-map/log.ts";
 import type { SymbolCall } from "../library-call.ts";
 import type { Found, VersionAnchor } from "../read/find-version.ts";
 import { findVersion, isSnapshot, loadAnchor, rootOf } from "../read/find-version.ts";
@@ -28,9 +32,18 @@ function fromSnapshot(
   asOf: { snapshot: string },
 ): Promise<Found> {
   // INVARIANT: the snapshot is read after the ref. An erase changes it first, and then the ref, so this commit would lose.
-  const load = (afresh: boolean): Promise<VersionAnchor> => {
+  let first: Version | undefined;
+  const load = async (afresh: boolean): Promise<VersionAnchor> => {
     if (afresh) uploads.markWaste();
-    return loadAnchor({ ...call, pins: new PinCache() }, asOf);
+    const own = { ...call, pins: new PinCache() };
+    const pinned = (await own.pins.of(own, asOf.snapshot)).versions.get(call.symbol);
+    first ??= pinned;
+    if (!isSameVersion(first, pinned))
+      throw new FirnError(
+        "E_NO_SUCH_SNAPSHOT",
+        `The snapshot ${quote(asOf.snapshot)} was deleted meanwhile, and a new one has its name. Nothing was published.`,
+      );
+    return loadAnchor(own, asOf);
   };
   return restarting(load, async (anchor) => {
     const { version, root } = await anchor.find();

@@ -19,6 +19,7 @@ export class ContentionBackoff {
 
   /** Await it after the `races`-th lost race in a row. */
   afterLostRace(call: Call, key: string, attemptMs: number, races: number): Promise<void> {
+    call.observation.count("lostRaces");
     const now = call.clock.now();
     this.#contests.delete(key);
     for (const [other, { endsAtMs }] of this.#contests) {

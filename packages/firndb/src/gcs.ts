@@ -1,0 +1,1 @@
+export { type GcsAuth, GcsStore, type GcsStoreOptions } from "@firn/storage-gcs";

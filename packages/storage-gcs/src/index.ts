@@ -1,0 +1,2 @@
+export type { GcsAuth } from "./client.ts";
+export { GcsStore, type GcsStoreOptions } from "./gcs-store.ts";
