@@ -15,6 +15,7 @@ import { modelSuite } from "./model/suite.ts";
 import { plantFaults } from "./planted-faults.ts";
 import { branchSimulation } from "./simulation/branch-simulation.ts";
 import { eraseSimulation } from "./simulation/erase-simulation.ts";
+import { exportSimulation } from "./simulation/export-simulation.ts";
 import { simulation } from "./simulation/simulation.ts";
 import { transactionSimulation } from "./simulation/transaction-simulation.ts";
 import { runBank } from "./support/bank.ts";
@@ -54,6 +55,7 @@ const PARTS = {
   transactions: () => seeds(transactionSimulation, 3000),
   branches: () => seeds(branchSimulation, 1000),
   erase: () => seeds(eraseSimulation, 1000),
+  export: () => seeds(exportSimulation, 500),
   model() {
     const run = (endpoint) => seeds(modelSuite(urlsOn(endpoint)), 500);
     return Array.from({ length: countOr(500) }, (_, at) => first + at).some(isOnMinio) ? withMinio(run) : run();

@@ -313,12 +313,46 @@ const ERASED_COPY_FAULTS = [
   },
 ];
 
+const EXPORT_FAULTS = [
+  {
+    name: "an export deletes the files of one that is under way, without a fence",
+    file: "lake/src/mirror.ts",
+    from: /if \(!isDeepStrictEqual\(state, loaded\.state\)\)/,
+    to: "if (!isDeepStrictEqual(older, loaded.state))",
+  },
+  {
+    name: "an export goes on without publishing what a killed one has committed",
+    file: "lake/src/mirror.ts",
+    from: /await check\(folder, loaded, symbol\);\s+await publish\(folder, loaded\);/,
+    to: "",
+  },
+  {
+    name: "a slow export points readers to older metadata",
+    file: "lake/src/folder.ts",
+    from: />= number\) return/,
+    to: "=== number) return",
+  },
+  {
+    name: "an export that has lost a race keeps its version",
+    file: "lake/src/index.ts",
+    from: /const \[member\] = isFirst \?/,
+    to: "const [member] = true ?",
+  },
+  {
+    name: "the statistics of erased rows stay in Delta's log",
+    file: "lake/src/mirror.ts",
+    from: /deltaCommitOf\(path\) < commit \|\|/,
+    to: "",
+  },
+];
+
 /** A run ends at its first failing seed, so only the run without a fault takes them all. */
 const SUITES = [
   { part: "simulation", seeds: USUAL_SEEDS, faults: COMMIT_FAULTS },
   { part: "transactions", seeds: 1000, faults: TRANSACTION_FAULTS },
   { part: "branches", seeds: 300, faults: BRANCH_FAULTS },
   { part: "erase", seeds: 300, faults: ERASE_FAULTS },
+  { part: "export", seeds: 150, faults: EXPORT_FAULTS },
   { part: "model", seeds: 220, faults: [...HISTORY_FAULTS, ...ERASED_COPY_FAULTS] },
 ];
 

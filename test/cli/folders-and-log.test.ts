@@ -2,7 +2,11 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
+import { backend } from "firndb";
 import { expect, test } from "vitest";
+import { createStore } from "../../packages/core/src/api/store.ts";
+import { DEFAULT_RUNTIME } from "../../packages/core/src/base/runtime.ts";
+import { fakeClock } from "../support/helpers.ts";
 import { PRICES, shell } from "../support/shell.ts";
 
 function folderIn(cwd, name, files) {
@@ -57,4 +61,17 @@ test("a folder that will not do leaves no library behind", async () => {
   expect(await refused("write a", undefined, 2)).toMatch("missing required argument 'file'");
   expect(await ok("write --dir good --dry-run")).toMatch(/a\.csv +a +csv +3\nNothing was stored/);
   expect(existsSync(join(cwd, ".firn"))).toBe(false);
+});
+
+test("ls --stale names the feeds that have stopped, and then exits with 1", async () => {
+  const { cwd, ok, run, refused } = shell();
+  const clock = fakeClock(Date.now() - 27 * 3_600_000);
+  const store = createStore(backend(join(cwd, ".firn")), {}, { runtime: { ...DEFAULT_RUNTIME, clock } });
+  const library = await store.createLibrary("default");
+  for (const symbol of ["feed/stopped", "feed/running", "static"]) await library.write(symbol, [{ v: 1 }]);
+  await ok("append feed/running -", "v\n2\n");
+  await ok("compact");
+  expect(await run("ls feed/ --stale 26h")).toMatchObject({ code: 1, stdout: "feed/stopped\n", stderr: "" });
+  expect(await ok("ls --stale 28h")).toBe("");
+  expect(await refused("ls fede/ --stale 26h")).toMatch("no symbol to check");
 });

@@ -157,7 +157,8 @@ const CHANGES = {
 const WEIGHTS = {
   ...Object.fromEntries(Object.keys(CHANGES).map((name) => [name, 2])),
   append: 8,
-  add: 5, widen: 6,
+  add: 5,
+  widen: 6,
   deleteSymbol: 1,
 };
 

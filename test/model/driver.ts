@@ -23,6 +23,7 @@ export class Driver {
   #runtime;
   /** A directory is shared by all the stores, and outlasts them. */
   #cache;
+  #scratch;
   #stores = new Map();
   #libraries = new Map();
 
@@ -36,7 +37,7 @@ export class Driver {
     this.#runtime = { ...DEFAULT_RUNTIME, clock, random, tuning: { ...DEFAULT_RUNTIME.tuning, ...settings.tuning } };
     if (settings.cache) {
       const { onDisk, maxBytes } = settings.cache;
-      this.#cache = { maxBytes, dir: onDisk ? mkdtempSync(join(tmpdir(), "firn-model-cache-")) : undefined };
+      this.#cache = { maxBytes, dir: onDisk ? this.folderFor("cache") : undefined };
     }
   }
 
@@ -46,6 +47,12 @@ export class Driver {
 
   async sleep() {
     this.onSleep();
+  }
+
+  /** The same for the same name, until the run ends. */
+  folderFor(name) {
+    this.#scratch ??= mkdtempSync(join(tmpdir(), "firn-model-"));
+    return join(this.#scratch, name);
   }
 
   newStore(author) {
@@ -84,7 +91,7 @@ export class Driver {
   async close() {
     await this.closeStores();
     await this.backend.close?.();
-    if (this.#cache?.dir) rmSync(this.#cache.dir, { recursive: true });
+    if (this.#scratch) rmSync(this.#scratch, { recursive: true });
   }
 
   /** One request, through the call's batch form if the settings say so. */

@@ -1,5 +1,6 @@
 // The calls that are functions of a library. A library that stands for one in Python has them as methods.
 import * as firn from "firndb";
+import { exportTables as ownExport } from "firndb/lake";
 import { sql as ownSql } from "firndb/sql";
 
 const either =
@@ -10,3 +11,4 @@ const either =
 export const [audit, compact, copyLibrary, repair, seal, sweep, upgrade, usage, verify] =
   "audit compact copyLibrary repair seal sweep upgrade usage verify".split(" ").map((name) => either(name));
 export const sql = either("sql", ownSql);
+export const exportTables = either("exportTables", ownExport);

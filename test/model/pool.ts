@@ -11,6 +11,7 @@ import { BRANCH_CALLS } from "./calls/branches.ts";
 import { COPY_CALLS } from "./calls/copies.ts";
 import { DELETING_CALLS } from "./calls/deleting.ts";
 import { EDIT_CALLS } from "./calls/edits.ts";
+import { EXPORT_CALLS } from "./calls/exports.ts";
 import { FEED_CALLS } from "./calls/feeds.ts";
 import { LISTING_CALLS } from "./calls/listings.ts";
 import { MOVE_CALLS } from "./calls/moves.ts";
@@ -26,7 +27,7 @@ import { TRIAL_CALLS } from "./calls/ways-in.ts";
 const PLAIN_CALLS = {
   ...{ ...EDIT_CALLS, ...STAGING_CALLS, ...FEED_CALLS, ...DELETING_CALLS, ...MOVE_CALLS },
   ...{ ...READ_CALLS, ...PANEL_CALLS, ...LISTING_CALLS, ...TRIAL_CALLS },
-  ...{ ...SNAPSHOT_CALLS, ...BRANCH_CALLS, ...COPY_CALLS, ...UNDOING_CALLS, ...UPKEEP_CALLS },
+  ...{ ...SNAPSHOT_CALLS, ...BRANCH_CALLS, ...COPY_CALLS, ...UNDOING_CALLS, ...UPKEEP_CALLS, ...EXPORT_CALLS },
 };
 
 export const POOL = {

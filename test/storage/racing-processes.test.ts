@@ -5,24 +5,8 @@ import { expect, test } from "vitest";
 import { Crowd } from "../support/crowd.ts";
 import { fails, libraryOn, upTo, valuesOf, versionsOf } from "../support/helpers.ts";
 import { longOnMinio, longTest, newFolder, onBackends, onSharedBackends, sized } from "../support/places.ts";
-import { startWorker } from "../support/processes.ts";
+import { race, startWorker } from "../support/processes.ts";
 import { keysOf } from "../support/spy.ts";
-
-async function race(url, call, count) {
-  const workers = upTo(4).map((writer) => startWorker("append", { url, call, writer, count }, { input: null }));
-  await Promise.all(workers.map(({ line }) => line("ready")));
-  for (const { child } of workers) child.stdin.end();
-  const ended = await Promise.all(workers.map(({ done }) => done));
-  // An empty standard error also shows that the library prints nothing.
-  expect(ended.map(({ code, stderr }) => [code, stderr])).toEqual(upTo(4).map(() => [0, ""]));
-  return ended.flatMap(({ stdout }) =>
-    stdout
-      .trim()
-      .split("\n")
-      .slice(1)
-      .map((line) => JSON.parse(line)),
-  );
-}
 
 const ascending = (numbers) => numbers.toSorted((a, b) => a - b);
 

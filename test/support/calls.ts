@@ -1,8 +1,24 @@
 // Every public call on a library, for the tests that must cover them all.
 import { Float64, Int64 } from "apache-arrow";
-import { audit, col, compact, copyLibrary, open, repair, seal, sweep, toRows, upgrade, usage, verify } from "firndb";
+import {
+  audit,
+  backend,
+  col,
+  compact,
+  copyLibrary,
+  open,
+  repair,
+  seal,
+  sweep,
+  toRows,
+  upgrade,
+  usage,
+  verify,
+} from "firndb";
 import { importFile } from "firndb/files";
+import { exportTables } from "firndb/lake";
 import { sql } from "firndb/sql";
+import { asTarget } from "../lake/mirror-reader.ts";
 import { counting, INDEX } from "./rows.ts";
 
 const row = (ts, v = 1) => ({ ts: BigInt(ts), v });
@@ -224,6 +240,10 @@ export const CALLS = {
     (lib, ...args) => copyLibrary(lib, targets.get(lib), ...args),
     () => [{ symbols: ["s"] }],
     async (lib) => targets.set(lib, await (await open("memory:")).createLibrary("copy")),
+  ],
+  exportTables: [
+    async (lib, ...args) => (await exportTables(lib, asTarget(backend("memory:")), ...args)).tables,
+    () => [{ symbols: ["s"], asOf: { snapshot: "snap" } }],
   ],
   compact: [compact, () => [{ symbols: ["s"] }]],
   sweep: [sweep, () => [{ full: true }]],

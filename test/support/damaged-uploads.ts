@@ -3,8 +3,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { fails } from "./helpers.ts";
 import { startProxy } from "./proxy.ts";
 
-const isPut = ({ method }) => method === "PUT";
-const UPLOADS = [100, 3_000_000].flatMap((size) =>
+const isPut = ({ method }) => method === "PUT" || method === "POST";
+const UPLOADS = [1000, 3_000_000].flatMap((size) =>
   [undefined, { kind: "if-absent" }].flatMap((condition) =>
     [true, false].map((isFirst) => ({ size, condition, isFirst })),
   ),

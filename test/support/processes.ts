@@ -1,6 +1,7 @@
 import { deepStrictEqual } from "node:assert";
 import { spawn } from "node:child_process";
 import { join } from "node:path";
+import { upTo } from "./rows.ts";
 import { ROOT } from "./tools.ts";
 
 /** Starts a program. `done` gives its exit code and output, and `line` waits for a line of its output. */
@@ -50,3 +51,20 @@ export function startRole(name, settings, events) {
 }
 
 export const firn = (args, options) => start(process.execPath, [join(ROOT, "dist/firn.js"), ...args], options).done;
+
+/** Four processes make `count` calls each, all at once. It gives their commits. */
+export async function race(url, call, count) {
+  const workers = upTo(4).map((writer) => startWorker("append", { url, call, writer, count }, { input: null }));
+  await Promise.all(workers.map(({ line }) => line("ready")));
+  for (const { child } of workers) child.stdin.end();
+  const ended = await Promise.all(workers.map(({ done }) => done));
+  // An empty standard error also shows that the library prints nothing.
+  for (const { code, stderr } of ended) deepStrictEqual([code, stderr], [0, ""]);
+  return ended.flatMap(({ stdout }) =>
+    stdout
+      .trim()
+      .split("\n")
+      .slice(1)
+      .map((line) => JSON.parse(line)),
+  );
+}

@@ -3,7 +3,8 @@ import { createHash } from "node:crypto";
 import { FirnError, quote } from "@firn/core/base";
 import { type Call, StartOver } from "@firn/core/calls";
 import { type SwappedKey, swapKey } from "@firn/core/stored";
-import { STATE_FORMAT, type State } from "./state.ts";
+import { decodeRecord, encodeRecord } from "./record.ts";
+import type { State } from "./state.ts";
 
 const STATE = "_firn/state.json";
 /** A longer name is cut, and gets a hash. */
@@ -29,19 +30,6 @@ export function folderNameOf(symbol: string): string {
 
 export function overtaken(): StartOver {
   return new StartOver("E_CONFLICT", "Other exports kept changing the target. Try again.");
-}
-
-/** Its own JSON, which says which `format` it has. */
-export function recordIn<T>(bytes: Uint8Array, key: string): T {
-  let format: unknown;
-  try {
-    const record = JSON.parse(new TextDecoder().decode(bytes));
-    format = record.format;
-    if (format === STATE_FORMAT) return record;
-  } catch {}
-  throw typeof format === "number" && format > STATE_FORMAT
-    ? new FirnError("E_FORMAT_TOO_NEW", `A newer release of Firn has written the target's ${key}. Update this one.`)
-    : new FirnError("E_CORRUPT", `The target's ${key} is damaged. Export to a new place.`);
 }
 
 export class TableFolder {
@@ -77,14 +65,13 @@ export class TableFolder {
 
   async load(): Promise<Loaded | undefined> {
     const found = await this.#call.objects.get(this.#keyOf(STATE));
-    return found && { state: recordIn(found.bytes, this.#keyOf(STATE)), tag: found.tag };
+    return found && { state: decodeRecord<State>(found.bytes, this.#keyOf(STATE)), tag: found.tag };
   }
 
   /** `undefined` if another run came first. */
   async swap(state: State, from: Loaded | undefined): Promise<Loaded | undefined> {
-    const text = JSON.stringify(state);
-    const tag = await swapKey(this.#call, this.#keyOf(STATE), Buffer.from(text), from?.tag);
-    return tag === undefined ? undefined : { state: JSON.parse(text), tag };
+    const tag = await swapKey(this.#call, this.#keyOf(STATE), encodeRecord(state), from?.tag);
+    return tag === undefined ? undefined : { state, tag };
   }
 
   async list(): Promise<void> {

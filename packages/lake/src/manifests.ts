@@ -80,7 +80,7 @@ function avroFile(
     name,
     Buffer.from(String(value)),
   ]);
-  const options = { codec: "deflate", writeHeader: true, metadata: Object.fromEntries(entries) };
+  const options = { writeHeader: true, metadata: Object.fromEntries(entries) };
   const encoder = new avro.streams.BlockEncoder(schema as avro.Schema, options);
   const bytes = buffer(encoder);
   for (const value of values) encoder.write(value);

@@ -39,7 +39,7 @@ export interface Commit extends Origin {
   readonly id: string;
   readonly atMs: number;
   /** When a later commit was known to be published. Readers may use this one for the grace period after that. */
-  readonly endedAtMs?: number | undefined;
+  readonly endedAtMs?: number;
   /** The symbol's. It is null if the symbol has been deleted. */
   readonly version: number | null;
   readonly schemaId: number;
@@ -63,7 +63,6 @@ export interface Contents {
 }
 
 export interface State extends Contents {
-  readonly format: typeof STATE_FORMAT;
   readonly symbol: string;
   readonly tableId: string;
   /**
@@ -83,8 +82,6 @@ export interface State extends Contents {
   readonly updatedAtMs: number;
 }
 
-export const STATE_FORMAT = 1;
-
 export function firstState(symbol: string, location: string): State {
   const contents = { location, fields: [], lastFieldId: 0, layouts: [], files: [] };
   const history = {
@@ -95,7 +92,7 @@ export function firstState(symbol: string, location: string): State {
     hasHadLocalTimes: false,
     updatedAtMs: 0,
   };
-  return { format: STATE_FORMAT, symbol, tableId: randomUUID(), epoch: 0, ...contents, ...history };
+  return { symbol, tableId: randomUUID(), epoch: 0, ...contents, ...history };
 }
 
 /** Whether the latest commit has these contents. */

@@ -2,8 +2,7 @@
 import { FirnError, quote } from "@firn/core/base";
 import type { Call } from "@firn/core/calls";
 import { probeConditions, type SwappedKey, swapKey } from "@firn/core/stored";
-import { recordIn } from "./folder.ts";
-import { STATE_FORMAT } from "./state.ts";
+import { decodeRecord, encodeRecord } from "./record.ts";
 
 const OWN = "_firn/";
 const OWNER = `${OWN}owner.json` as SwappedKey;
@@ -45,7 +44,7 @@ export class Target {
 
   async #write(): Promise<void> {
     await probeConditions(this.#call, `${OWN}probe-${this.#call.random.id()}` as SwappedKey);
-    await swapKey(this.#call, OWNER, Buffer.from(JSON.stringify({ format: STATE_FORMAT, ...this.#owner })), undefined);
+    await swapKey(this.#call, OWNER, encodeRecord(this.#owner), undefined);
     await this.#isOwn();
   }
 
@@ -53,7 +52,7 @@ export class Target {
   async #isOwn(): Promise<boolean> {
     const found = await this.#call.objects.get(OWNER);
     if (!found) return false;
-    const { id, library, branch } = recordIn<Owner>(found.bytes, OWNER);
+    const { id, library, branch } = decodeRecord<Owner>(found.bytes, OWNER);
     if (id === this.#owner.id && branch === this.#owner.branch) return true;
     const line = branch === null ? "the main line" : `the branch ${quote(branch)}`;
     const source =

@@ -121,7 +121,7 @@ export function gcsService(client: Client, bucket: string, prefix: string): Remo
         throw outcome.reason;
   }
 
-  return { deletedAtOnce: 16, get, put, list, delete: remove, judge: (error, what) => judge(error, what, bucket) };
+  return { deletedAtOnce: 8, get, put, list, delete: remove, judge: (error, what) => judge(error, what, bucket) };
 }
 
 /** The service checks the bytes against the checksum. It would otherwise let caches keep a public object for an hour. */

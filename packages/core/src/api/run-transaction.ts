@@ -14,6 +14,7 @@ import type * as T from "./types.ts";
 const WIDTH = 64;
 
 interface Way<Value, Result> {
+  readonly name: string;
   /** Whether the data stays as it is until the transaction has settled. */
   readonly borrows: boolean;
   body(session: Session): Value | PromiseLike<Value>;
@@ -33,6 +34,7 @@ export async function runTransaction<Value>(
     throw inContext("run the transaction", error);
   }
   return inTransaction<Value, T.TransactionResult<Value>>(handle, options, {
+    name: "transaction",
     borrows: false,
     body: (session) => callback(new Transaction(session)),
     async resultOf(value, { participants }, decision) {
@@ -53,6 +55,7 @@ export function atomicBatch(
 ): Promise<PromiseFulfilledResult<T.Commit>[]> {
   const symbols = requests.flatMap((request) => (request.status === "fulfilled" ? [request.value.symbol] : []));
   return inTransaction(handle, options, {
+    name: `${kind}Batch`,
     borrows: true,
     body: (session) => session.editEach(kind, () => ({ requests, options: { onProgress } })),
     resultOf: (_value, run, decision) =>
@@ -71,7 +74,7 @@ async function inTransaction<Value, Result>(
   const stopper = new Stopper();
   stopper.follow(options.signal);
   try {
-    const spec = { name: "transaction", verb: "commit the transaction", options: TRANSACTION_OPTIONS };
+    const spec = { name: way.name, verb: "commit the transaction", options: TRANSACTION_OPTIONS };
     const ended = await handle.run(spec, { ...options, signal: stopper.signal }, async (call) => {
       const outcome = await transact(call, options, way.borrows, (run) => {
         const session = new Session(handle, call, run, stopper);
