@@ -8,6 +8,7 @@ const BENCHMARKS = [
   "groups",
   "growth",
   "import",
+  "lake",
   "python",
   "rules",
   "seal",

@@ -43,6 +43,7 @@ export async function fillSample(url) {
   );
   const branch = await lib.createBranch("trial");
   await branch.upsert("px", [price(3, "A", 1), price(4, "B", 2)], { message: "on trial" });
+  await branch.deleteSymbol("exact");
   await branch.write("draft", [{ v: 1 }]);
   await asDesk.upsert("px", [price(3, "A", 3)], { message: "on the main line" });
   await (await feed.createLibrary("second")).write("other", [{ v: 1 }]);

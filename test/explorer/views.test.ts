@@ -34,7 +34,7 @@ onSharedBackends((newUrl) => {
       "on the main line",
     ]);
     await page.choose("Branch", "trial");
-    await soon(names).toEqual(["draft", "exact", "names", "px"]);
+    await soon(names).toEqual(["draft", "names", "px"]);
     await page.choose("Branch", "");
     await page.choose("Snapshot", "early");
     await soon(() => column(page, 2, "Tables")).toEqual(["2", "1", "200"]);
@@ -173,6 +173,17 @@ onSharedBackends((newUrl) => {
     await soon(points).toBeGreaterThan(1000);
   });
 
+  test("a version is laid over across a renamed column, and a long table with a narrow index shows its changes", async () => {
+    const lib = await libraryNamed("narrow");
+    const counts = Int32Array.from(upTo(600_000));
+    await lib.write("t", { n: counts, x: counts }, { index: "n" });
+    await lib.alter("t", { rename: { x: "y" } });
+    const page = await visit({ library: "narrow", table: "t", tab: "chart", against: "0" });
+    await soon(() => page.locator(".trace.overlay path").first().getAttribute("d")).toMatch(/^M[\d. ]{1000}/);
+    await page.goto(explorer.urlOf({ library: "narrow", table: "t", tab: "changes", version: "0" }));
+    await soon(async () => (await page.lines("Changes"))[1]).toEqual(["+", "1", "1"]);
+  });
+
   test("changes are shown cell by cell, and a row's history says who and why", async () => {
     const page = await visit({ table: "px", version: "2", tab: "changes" });
     await soon(() => page.lines("Changes")).toEqual([
@@ -197,7 +208,8 @@ onSharedBackends((newUrl) => {
     await page.link("Compare with main").click();
     await soon(() => page.lines("Tables that differ")).toEqual([
       ["1", "draft", "only on the branch", "brings the branch's changes"],
-      ["2", "px", "changed", "conflict"],
+      ["2", "exact", "only on the main line", "deletes the table"],
+      ["3", "px", "changed", "conflict"],
     ]);
     await page.cell("px", "Tables that differ").click();
     await soon(() => page.lines("Changes")).toEqual([
@@ -233,6 +245,16 @@ onSharedBackends((newUrl) => {
     await lib.append("feed", [price(2, "A", 2)], { message: "one more" });
     await soon(() => log.texts(".log > li")).toEqual([expect.stringContaining("one more"), expect.anything()]);
     await soon(() => column(rows, 3)).toEqual(["1", "2"]);
+
+    await rows.cell("2").click();
+    await rows.locator(".history").waitFor();
+    await lib.upsert("feed", [price(0, "A", 0)]);
+    await soon(() => log.texts(".log > li")).toHaveLength(3);
+    await lib.writeMetadata("feed", 1);
+    await soon(() => log.texts(".log > li")).toHaveLength(4);
+    expect(await column(rows, 3)).toEqual(["1", "2"]);
+    await rows.keyboard.press("Escape");
+    await soon(() => column(rows, 3)).toEqual(["0", "1", "2"]);
   });
 
   test("SQL completes tables and columns, runs at a moment, fails in words, and can be cancelled", async () => {
@@ -301,7 +323,7 @@ onSharedBackends((newUrl) => {
 
   test("a wrong name in the URL gives an error that names it, and the colours follow the system until one chooses", async () => {
     const page = await visit({ table: "absent" }, { colorScheme: "dark" });
-    await soon(() => page.texts(".problem p")).toEqual([expect.stringContaining('"absent"')]);
+    await soon(() => page.texts(".problem p")).toEqual([expect.stringMatching(/"absent": There is no such symbol\.$/)]);
     for (const key of ["library", "branch", "snapshot"]) {
       await page.goto(explorer.urlOf({ [key]: "absent" }));
       await soon(() => page.texts(".problem p")).toEqual([expect.stringContaining('"absent"')]);

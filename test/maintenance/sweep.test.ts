@@ -413,3 +413,15 @@ test("calls that succeed without reaching all that they held leave a note", asyn
   await sweep(library, NOW);
   expect((await usage(library)).symbols.map(({ reclaimable }) => reclaimable)).toEqual([0, 0]);
 });
+
+test("a full sweep at the time that a report names frees all that was deleted by then", async () => {
+  const [clock, shared] = [fakeClock(), backend("memory:")];
+  const library = await libraryOn(shared, { clock });
+  for (const v of [0, 1, 2, 3]) {
+    await library.write("s", [{ v }], { prunePrevious: v > 1 });
+    clock.advance(HOUR);
+  }
+  const [{ retryAt }] = (await sweep(library, { full: true })).deferred;
+  clock.advance(retryAt - clock.now() + 1);
+  expect([(await sweep(library, { full: true })).deferred, (await keysOf(shared, "data")).length]).toEqual([[], 1]);
+});

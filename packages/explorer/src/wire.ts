@@ -220,7 +220,12 @@ export interface Request {
 
 export type Reply =
   | { readonly value: unknown }
-  | { readonly failure: { readonly code: string; readonly parts: readonly { readonly text: string }[] } };
+  | {
+      readonly failure: {
+        readonly code: string;
+        readonly parts: readonly { readonly text: string; readonly hint?: { readonly kind: string } }[];
+      };
+    };
 
 /** A cell of a grid has at most this many characters, and then an ellipsis. */
 export const CELL_CHARACTERS = 500;

@@ -182,17 +182,19 @@ export class SymbolSweep {
     // Times from a wrong clock would keep the notes waiting for as long as it was wrong. A full sweep may have none.
     const renews = this.#notes.length === 0 || isFromWrongClock(next?.timeMs ?? 0, nowMs);
     if (renews && !dryRun) await this.#renewNote(ref, this.#floor);
-    return this.#result([], renews, Math.min(next?.timeMs ?? nowMs, nowMs) + graceMs);
+    const last = entries.findLast((entry) => entry.sequence > fence && frees(entry)) ?? next;
+    return this.#result([], renews, Math.min(last?.timeMs ?? nowMs, nowMs) + graceMs);
   }
 
   #renewNote({ sequence }: Ref, floor: number): Promise<void> {
     return leaveNote(this.#call.objects, this.#call, { symbol: this.symbol, floor, sequence });
   }
 
+  /** When the last delete so far will have passed the grace period. */
   #retryAtMs({ entries }: State, fence: number, waiting: readonly ListedObject[]): number | undefined {
     const { nowMs, graceMs } = this.#timing;
-    const next = entries.find((entry) => entry.sequence > fence && frees(entry));
-    return next || waiting.length > 0 ? Math.min(next?.timeMs ?? nowMs, nowMs) + graceMs : undefined;
+    const last = entries.findLast((entry) => entry.sequence > fence && frees(entry));
+    return last || waiting.length > 0 ? Math.min(last?.timeMs ?? nowMs, nowMs) + graceMs : undefined;
   }
 
   #leave(reason: string, objects: readonly ListedObject[]): SweepReport["left"] {

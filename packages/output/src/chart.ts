@@ -23,6 +23,8 @@ export interface Layer {
   readonly library: Library;
   readonly description: Description;
   readonly options: ReadOptions;
+  /** Its own names for the columns that are drawn. One that it lacks has no line. */
+  readonly names?: ReadonlyMap<string, string>;
 }
 
 export interface Point {
@@ -111,12 +113,17 @@ export async function traceLayers(
 }
 
 async function tracesOf(
-  { library, description, options }: Layer,
-  columns: readonly string[],
+  { library, description, options, names }: Layer,
+  drawn: readonly string[],
   { from, to }: Extent,
   buckets: number,
 ): Promise<Trace[]> {
-  const traces = columns.map(() => new Trace());
+  const traces = drawn.map(() => new Trace());
+  const own = drawn.flatMap((name, at) =>
+    !names || names.has(name) ? { name: names?.get(name) ?? name, trace: traces[at]! } : [],
+  );
+  const columns = own.map(({ name }) => name);
+  if (columns.length === 0) return traces;
   let firstRow = options.rows?.start ?? 0;
   for await (const recordBatch of library.scan(description.symbol, { ...options, columns, reuse: true })) {
     const { schema, batches } = readArrow(recordBatch, (column) => column)!;
@@ -129,8 +136,8 @@ async function tracesOf(
       for (let start = 0, end = 0; start < batch.rows; start = end) {
         const bucket = bucketOf(start);
         end = start + firstWhere(batch.rows - start, (at) => bucketOf(start + at) > bucket);
-        for (const [at, own] of values.entries())
-          traces[at]!.add(bucket, own, start, end, (row) => ({ x: x(row), y: own[row]!, place: place(row) }));
+        for (const [at, ys] of values.entries())
+          own[at]!.trace.add(bucket, ys, start, end, (row) => ({ x: x(row), y: ys[row]!, place: place(row) }));
       }
       firstRow += batch.rows;
     }

@@ -97,7 +97,10 @@ function changed(stored: Rules | null, flags: ChangeFlags): Rules {
   if (flags.dropKey && !key) throw invalid("It has no key to drop.");
   if (column !== undefined)
     throw invalid(`It has no rule that ${quote(column)} is not null.${suggest(column, notNull)}`);
-  if (check !== undefined) throw invalid(`It has no check ${quote(check)}.${suggest(check, Object.keys(checks))}`);
+  if (check !== undefined)
+    throw invalid(
+      `The table has no check ${quote(check)}.${suggest(check, Object.keys(checks)) || " `firn rules` lists those that it has."}`,
+    );
   return {
     key: flags.dropKey ? undefined : (flags.key ?? key),
     notNull: [...notNull.filter((name) => !dropNotNull.includes(name)), ...(flags.notNull ?? [])],

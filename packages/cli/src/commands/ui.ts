@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { messageOf } from "@firn/core/base";
+import { messageOf, quote } from "@firn/core/base";
 import { located } from "@firn/firndb/backend";
 import { InvalidArgumentError } from "commander";
 import type { Context } from "../context.ts";
@@ -30,10 +30,13 @@ async function ui(context: Context, _: string[], flags: { port?: number; open: b
   const { signal, libraryName: library, branchName: branch = null } = context;
   // A wrong address or name is reported here, and not in the browser.
   const store = await context.store();
-  await (library === "default" && branch === null ? store.listApplications({ signal }) : context.library());
+  const place = located(context.url, process.cwd());
+  if (library !== "default" || branch !== null) await context.library();
+  else if ((await store.listApplications({ signal })).length === 0)
+    context.logger.warn(`There is no library at ${quote(place)} yet. Check --store.`);
   const explorer = await (await import("@firn/explorer")).startExplorer({
     port: flags.port ?? 0,
-    start: { store: located(context.url, process.cwd()), application: store.application, library, branch },
+    start: { store: place, application: store.application, library, branch },
     open: (application) =>
       context.openStore(context.url, application, { readOnly: true, cache: { maxBytes: CACHE_BYTES } }),
   });

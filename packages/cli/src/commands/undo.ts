@@ -69,7 +69,7 @@ async function revert(
   const result = await (transaction === undefined
     ? context.withSymbol(symbol!, (library) => library.revert({ symbol: symbol!, version: Number(number) }, options))
     : (await context.library()).revert({ transaction }, options));
-  reportPublished(context, result, dryRun, "Nothing of that commit is left to undo.");
+  reportPublished(context, result, dryRun, "Nothing of that commit is left to undo. A revert never changes rules.");
 }
 
 async function erase(

@@ -68,7 +68,7 @@ export function sweepLines({
     ...(branches ? [`remains of deleted branches: ${amount(branches)}`] : []),
     ...deferred.map(
       ({ symbol, retryAt }) =>
-        `${printable(symbol)}: has garbage within the grace period; sweep again after ${retryAt.toISOString()}`,
+        `${printable(symbol)}: has garbage within the grace period; sweep again after ${retryAt.toISOString()}, with --full`,
     ),
     ...left.map((kept) => `${printable(kept.symbol)}: left ${amount(kept)}: ${kept.reason}`),
     ...problems.map(problemLine),

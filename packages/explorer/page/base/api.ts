@@ -1,5 +1,5 @@
 // Calls to the server, and a hook that keeps a call's answer.
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { LibraryCalls, OwnCalls, Place, Reply } from "../../src/wire.ts";
 
 type Calls = OwnCalls & LibraryCalls;
@@ -33,8 +33,18 @@ export async function call<Name extends keyof Calls>(
   const reply = JSON.parse(await response.text(), (_, value) =>
     value?.$ === "time" ? new Date(value.ms) : value,
   ) as Reply;
-  if ("failure" in reply) throw new Failure(reply.failure.code, reply.failure.parts.map(({ text }) => text).join(""));
+  if ("failure" in reply) throw new Failure(reply.failure.code, inPageTerms(reply.failure.parts));
   return reply.value as ReturnType<Calls[Name]>;
+}
+
+/** The library's messages name its calls and options, which mean nothing here. */
+function inPageTerms(parts: Extract<Reply, { failure: unknown }>["failure"]["parts"]): string {
+  return parts
+    .map(({ text, hint }) => (hint?.kind === "call" ? "" : text))
+    .join("")
+    .replace(/^Cannot (aggregate|scan|describe)\b/, "Cannot read")
+    .replace(/`[\w.]+` must be a valid Date, or an/, "The time must be an")
+    .trim();
 }
 
 export interface Answer<T> {
@@ -49,27 +59,31 @@ export interface Answer<T> {
 export function useAnswer<T>(
   question: unknown,
   ask: (signal: AbortSignal) => Promise<T>,
-  { follows = false } = {},
+  { follows = false, isPaused = false } = {},
 ): Answer<T> {
+  const waits = useRef(isPaused);
+  waits.current = isPaused;
   const [tries, setTries] = useState(0);
   const key = JSON.stringify([question, tries]);
   const [state, setState] = useState<{ key?: string; value?: T; error?: Error }>({});
   useEffect(() => {
     const stop = new AbortController();
     let timer: number | undefined;
-    async function run(): Promise<void> {
+    async function run(isAgain = false): Promise<void> {
       const start = performance.now();
       const outcome = await ask(stop.signal).then(
         (value) => ({ value }),
         (error: Error) => ({ error }),
       );
       if (stop.signal.aborted) return;
-      setState({ key, ...outcome });
       const isFinal = "error" in outcome && ["token", "refused", "offline"].includes((outcome.error as Failure).code);
+      // What is shown stays, with a word that it is no longer live.
+      if (isAgain && isFinal) dispatchEvent(new CustomEvent("ended", { detail: outcome.error.message }));
+      else if (!(isAgain && waits.current)) setState({ key, ...outcome });
       if (follows && !isFinal) later(Math.max(POLL_MS, 10 * (performance.now() - start)));
     }
     function later(ms: number): void {
-      timer = setTimeout(() => (document.hidden ? later(POLL_MS) : run()), ms);
+      timer = setTimeout(() => (document.hidden || waits.current ? later(POLL_MS) : run(true)), ms);
     }
     void run();
     return () => {

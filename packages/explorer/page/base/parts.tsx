@@ -2,7 +2,7 @@
 import type { ComponentChildren, JSX, RefObject } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import type { Cell, Place, Start } from "../../src/wire.ts";
-import type { Answer } from "./api.ts";
+import type { Answer, Failure } from "./api.ts";
 import { go, hrefOf, type Route } from "./route.ts";
 import { visible } from "./words.ts";
 
@@ -50,12 +50,15 @@ export function Loading(): JSX.Element {
   );
 }
 
+/** The codes of failures that another try would meet again. */
+const LASTING = /^(E_(INVALID_ARGUMENT|SCHEMA|LIMIT|NO_SUCH_.*)|token)$/;
+
 export function Problem({ error, retry, children }: Children & { error: Error; retry?: () => void }): JSX.Element {
   return (
     <div class="state problem" role="alert">
       <p>{error.message}</p>
       <div class="row">
-        {retry && (
+        {retry && !LASTING.test((error as Failure).code) && (
           <button type="button" onClick={retry}>
             Try again
           </button>

@@ -18,6 +18,8 @@ export interface GridColumn {
   readonly name: string;
   readonly type?: string;
   readonly isNumeric?: boolean;
+  /** How many characters wide it may grow. */
+  readonly most?: number;
 }
 
 export interface GridProps {
@@ -62,10 +64,9 @@ export function Grid(props: GridProps): JSX.Element {
   const shownRows = countFrom(Math.floor(scroll.top), Math.min(Math.ceil(scroll.top + fitting), rows));
   const markPx = props.markAt ? 30 : Math.max(grouped(rows).length, 2) * CHARACTER_PX + 18;
   const lengths = useRef(new Map<string, number>()).current;
-  const widthOf = ({ name, type = "" }: GridColumn): number =>
+  const widthOf = ({ name, type = "", most = MAX_CHARACTERS }: GridColumn): number =>
     Math.ceil(
-      Math.min(Math.max(name.length, type.length * 0.85, lengths.get(name) ?? 0, 4), MAX_CHARACTERS) * CHARACTER_PX +
-        PADDING_PX,
+      Math.min(Math.max(name.length, type.length * 0.85, lengths.get(name) ?? 0, 4), most) * CHARACTER_PX + PADDING_PX,
     );
   const starts = [markPx];
   const shownColumns: number[] = [];
@@ -219,5 +220,5 @@ function countFrom(start: number, end: number): number[] {
 
 /** Most characters beyond Latin, Greek and Cyrillic are twice as wide. */
 function lengthOf(text: Cell | undefined): number {
-  return visible(text?.slice(0, MAX_CHARACTERS) ?? "").replace(/[\u2e80-\ud7ff]/g, "  ").length + (text === "" ? 5 : 0);
+  return visible(text?.slice(0, MAX_CHARACTERS) ?? "").replace(/[\u2e80-\ud7ff]/g, "  ").length + (text === "" ? 7 : 0);
 }

@@ -18,13 +18,15 @@ export function BranchView({ route, place }: Scene): JSX.Element {
       call(place, "preview", [{}], { signal }),
     ]);
     const obstacles = new Map(preview.map(({ symbol, obstacle }) => [symbol, obstacle]));
-    const outcomeOf = (symbol: string): string =>
-      obstacles.get(symbol)
+    const outcomeOf = (symbol: string, change: string): string => {
+      if (!obstacles.has(symbol)) return "keeps the main line's table";
+      return obstacles.get(symbol)
         ? "conflict"
-        : obstacles.has(symbol)
-          ? "brings the branch's changes"
-          : "keeps the main line's table";
-    const rows = differences.map(({ symbol, change }) => [symbol, DIFFERENCES[change], outcomeOf(symbol)]);
+        : change === "removed"
+          ? "deletes the table"
+          : "brings the branch's changes";
+    };
+    const rows = differences.map(({ symbol, change }) => [symbol, DIFFERENCES[change], outcomeOf(symbol, change)]);
     return { rows, obstacles: preview.flatMap(({ obstacle }) => obstacle ?? []) };
   });
   return (

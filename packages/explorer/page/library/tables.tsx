@@ -12,6 +12,7 @@ import { ROW_PX } from "../grid/scroll.ts";
 
 const COLUMNS = ["Table", "Rows", "From", "To", "Size", "Version", "Last change", "By", "Why"].map((name) => ({
   name,
+  ...(name === "Table" && { most: 36 }),
   isNumeric: ["Rows", "Size", "Version"].includes(name),
 }));
 
@@ -53,7 +54,7 @@ function Search({ route, first }: { route: Route; first: string | undefined }): 
 }
 
 function cellsOf(summary: ReturnType<OwnCalls["summaries"]>[number]): string[] {
-  if ("problem" in summary) return ["", "", "", "", "", "", "", "", summary.problem];
+  if ("problem" in summary) return ["", "", "cannot be read", "", "", "", "", "", summary.problem];
   const { rows, range, bytes, version, committedAt, operation, author, message } = summary;
   return [
     "",
@@ -111,7 +112,9 @@ export function TablesView({ route, place, symbols }: Scene & { symbols: Answer<
               textAt={textAt}
               contentAt={(row, column) =>
                 column === 0 ? (
-                  <bdi class="name">{visible(found[row]!)}</bdi>
+                  <bdi class="name" title={found[row]}>
+                    {visible(found[row]!)}
+                  </bdi>
                 ) : textAt(row, column) === "" ? (
                   " "
                 ) : undefined

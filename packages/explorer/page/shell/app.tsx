@@ -1,6 +1,6 @@
 // Opens the library that the URL names, and shows one of its views.
 import type { JSX } from "preact";
-import { useEffect } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { Place, Start } from "../../src/wire.ts";
 import { call, useAnswer, useCall } from "../base/api.ts";
 import { Answered, Empty, type Scene } from "../base/parts.tsx";
@@ -41,6 +41,7 @@ function Store({ route, start }: Omit<Scene, "place">): JSX.Element {
   return (
     <>
       <TopBar route={route} start={start} place={place} />
+      <Ended />
       <Answered answer={answer}>
         {(found) =>
           found.library ? (
@@ -54,6 +55,16 @@ function Store({ route, start }: Omit<Scene, "place">): JSX.Element {
         }
       </Answered>
     </>
+  );
+}
+
+function Ended(): JSX.Element | null {
+  const [reason, setReason] = useState<string | undefined>(undefined);
+  useEffect(() => addEventListener("ended", (event) => setReason((event as CustomEvent<string>).detail)), []);
+  return reason === undefined ? null : (
+    <p class="notes bad ended" role="alert">
+      This page is no longer live. {reason}
+    </p>
   );
 }
 

@@ -3,8 +3,8 @@ import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { ColumnInfo } from "../../src/wire.ts";
 import { call, useAnswer } from "../base/api.ts";
-import { Answered, Empty, Problem, type Scene } from "../base/parts.tsx";
-import { change, momentOf } from "../base/route.ts";
+import { Answered, Empty, Field, Problem, type Scene } from "../base/parts.tsx";
+import { change, momentOf, NOW } from "../base/route.ts";
 import { counted } from "../base/words.ts";
 import { Grid } from "../grid/grid.tsx";
 import { Take } from "../take/take.tsx";
@@ -58,7 +58,8 @@ export function SqlView(scene: Scene & { symbols: readonly string[] }): JSX.Elem
         <button type="button" disabled={!isRunning} onClick={() => setCancelled(id)}>
           Cancel
         </button>
-        <span class="note">Ctrl+Enter runs the query, and Ctrl+Space completes a name.</span>
+        <Field label="As of" hint="now" value={route.at} onSubmit={(at) => change({ ...NOW, at })} />
+        <span class="note">Ctrl+Enter runs, and Ctrl+Space completes.</span>
         <span class="aside" role="status">
           {result &&
             `${result.isCut ? "The first " : ""}${counted(result.rows.length, "row")}, in ${(result.ms / 1000).toFixed(2)} s`}

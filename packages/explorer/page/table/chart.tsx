@@ -67,6 +67,7 @@ function Drawn({
   );
   const chart = answer.value;
   const setColumns = (names: readonly string[]): void => change({ columns: JSON.stringify(names) });
+  const series = info.index === null ? [] : (info.key ?? []).filter((name) => name !== info.index);
   const others = numeric.filter((name) => !columns.includes(name));
   return (
     <>
@@ -81,7 +82,7 @@ function Drawn({
         <span class="aside" />
         <Take
           scene={shown}
-          what={{ ...source, ...chart?.selection }}
+          what={{ ...source, columns: [...new Set([...series, ...columns])], ...chart?.selection }}
           hasIntegerIndex={!info.hasTimes}
           rows={undefined}
         />
@@ -122,6 +123,11 @@ function Drawn({
           Show all
         </button>
       </div>
+      {series.length > 0 && route.where === undefined && (
+        <p class="note hint">
+          One line joins the rows of every <bdi>{visible(series.join(" and "))}</bdi>. Use Where to draw one of them.
+        </p>
+      )}
       <div ref={element} class={`chart${columns.length === 1 ? " single" : ""}`} aria-busy={answer.isLoading}>
         {answer.error ? (
           <Problem error={answer.error} retry={answer.retry} />

@@ -27,7 +27,8 @@ export function TableView(scene: Scene & { symbol: string }): JSX.Element {
         isLatest: moment === undefined,
       };
     },
-    { follows: moment === undefined },
+    // A row is known by its position, so the table stands still while one is open.
+    { follows: moment === undefined, isPaused: route.row !== undefined },
   );
   const info = found.error ? undefined : found.value?.info;
   const newest = found.value?.isLatest ? found.value.info : undefined;

@@ -9,6 +9,7 @@ import { spaced, timeText, visible } from "../base/words.ts";
 const CLOCKS = ["Committed", "Known"] as const;
 /** Marks that lie closer than this share of the line are drawn as one. */
 const MARKS = 400;
+const RUN_MS = 1000;
 /** What a view has chosen within one version. */
 const OF_ONE_VERSION: Route = { row: undefined, after: undefined };
 
@@ -42,7 +43,7 @@ export function Timeline({
   /** The version that was asked for last, which the view may not show yet. */
   const asked =
     route.version === undefined ? at : versions.findIndex(({ version }) => String(version) === route.version);
-  const hasMoved = useRef(false);
+  const [hasMoved, pressedAt] = [useRef(false), useRef(-Infinity)];
 
   function choose(position: number, how?: "replace"): void {
     const version = versions[Math.min(Math.max(position, 0), versions.length - 1)]?.version;
@@ -74,7 +75,9 @@ export function Timeline({
     }[event.key];
     if (target === undefined || event.altKey) return;
     event.preventDefault();
-    choose(target);
+    // A run of keys is one step of the history too.
+    choose(target, event.timeStamp - pressedAt.current < RUN_MS ? "replace" : undefined);
+    pressedAt.current = event.timeStamp;
   }
 
   function setClock(name: (typeof CLOCKS)[number]): void {

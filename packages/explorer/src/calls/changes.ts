@@ -1,7 +1,7 @@
 // What differs between two versions of a table, a page at a time, and what a merge would make of it.
-import { COST, compare, invalid, type Pace, quote } from "@firn/core/base";
+import { COST, compare, invalid, quote, throwIfAborted } from "@firn/core/base";
 import { handleOf, type SymbolCall, VERSION_OPTIONS, withVersion } from "@firn/core/calls";
-import { type Batch, keysOf, type TableSchema } from "@firn/core/columns";
+import { type Batch, keysOf } from "@firn/core/columns";
 import {
   changesInWindows,
   columnDifferences,
@@ -27,6 +27,8 @@ type Table = StoredTable<SymbolCall>;
 interface Row {
   readonly batch: Batch;
   readonly row: number;
+  /** Its index value, or 0. */
+  readonly order: bigint;
   cell(name: string): Cell;
 }
 
@@ -127,33 +129,31 @@ async function groupsIn(
 ): Promise<Group[]> {
   const byKey = new Map<string, Group[]>();
   const groups: Group[] = [];
-  for (const [side, { root, call }] of [
+  for (const [side, table] of [
     ["removed", from],
     ["added", to],
   ] as const) {
     const counts = new Map<string, number>();
-    for await (const each of rowsIn(window[side], root.schema, call.pace)) {
+    for await (const each of rowsIn(window[side], table, hasIndex)) {
       const id = key.length > 0 ? JSON.stringify(key.map(each.cell)) : String(groups.length);
       const [place, own] = [counts.get(id) ?? 0, byKey.get(id) ?? []];
       counts.set(id, place + 1);
       byKey.set(id, own);
       const part = Math.floor(place / MAX_PAGE_ROWS);
-      if (!own[part])
-        groups.push(
-          own[own.push({ order: hasIndex ? keysOf(root, each.batch)[each.row]! : 0n, removed: [], added: [] }) - 1]!,
-        );
+      if (!own[part]) groups.push(own[own.push({ order: each.order, removed: [], added: [] }) - 1]!);
       own[part]![side].push(each);
     }
   }
   return groups.sort((a, b) => compare(a.order, b.order));
 }
 
-async function* rowsIn(batches: readonly Batch[], schema: TableSchema, pace: Pace): AsyncGenerator<Row> {
+async function* rowsIn(batches: readonly Batch[], { root, call }: Table, hasIndex: boolean): AsyncGenerator<Row> {
   for (const batch of batches) {
-    const readers = new Map(cellReaders(batch).map((read, at) => [schema.names[at]!, read]));
+    const readers = new Map(cellReaders(batch).map((read, at) => [root.schema.names[at]!, read]));
+    const keys = hasIndex ? keysOf(root, batch) : [];
     for (let row = 0; row < batch.rows; row++) {
-      if (row % 1024 === 0) await pace.before(1024 * COST.value);
-      yield { batch, row, cell: (name) => readers.get(name)?.(row) ?? null };
+      if (row % 1024 === 0) await call.pace.before(1024 * COST.value).then(() => throwIfAborted(call.signal));
+      yield { batch, row, order: keys[row] ?? 0n, cell: (name) => readers.get(name)?.(row) ?? null };
     }
   }
 }

@@ -1,13 +1,14 @@
 // A picture of any stretch of a table, with a few points for each pixel.
 import { compare, invalid } from "@firn/core/base";
 import { lookUp } from "@firn/core/calls";
+import { namesIn } from "@firn/core/history";
 import { formatIso, nsPerTick } from "@firn/core/time";
 import type { ReadOptions } from "@firn/firndb";
 import { type Extent, extentOf, indexTypeOf, type Layer, placeIn, traceLayers } from "@firn/output";
 import { heightOf, indexTicks, valueTicks } from "@firn/output/axes";
 import { TimestampNanosecond } from "apache-arrow";
 import type { Chart, Side, Span } from "../wire.ts";
-import { type Ask, type Context, libraryOf, optionsOf } from "./context.ts";
+import { type Ask, type Context, libraryOf, optionsOf, rootOf } from "./context.ts";
 
 const MAX_COLUMNS = 8;
 const MAX_PIXELS = 4000;
@@ -33,8 +34,10 @@ export async function chart(context: Context, ask: Ask<"chart">): Promise<Chart 
   );
 
   const type = indexTypeOf(layers[0]!.description);
+  // The grid counts rows from 1.
+  const first = type ? 0n : 1n;
   const placeText = (place: bigint): string =>
-    extent.isTime ? formatIso(place / nsPerTick(type!), type!) : String(place);
+    extent.isTime ? formatIso(place / nsPerTick(type!), type!) : String(place + first);
   const isFlat = !(traced.least <= traced.most);
   const rounded = (share: number): number => Math.round(share * 1e5) / 1e5;
   return {
@@ -46,7 +49,7 @@ export async function chart(context: Context, ask: Ask<"chart">): Promise<Chart 
       isOverlay: at >= columns.length,
       points: points.map(({ x, y, place }) => [rounded(x), rounded(heightOf(traced, y)), placeText(place), String(y)]),
     })),
-    xTicks: indexTicks(extent, width / CHARACTER_PX),
+    xTicks: indexTicks({ ...extent, from: extent.from + first, to: extent.to + first }, width / CHARACTER_PX),
     yTicks: isFlat ? [] : valueTicks(traced, Math.max(Math.floor(height / 60), 2)),
   };
 }
@@ -54,7 +57,13 @@ export async function chart(context: Context, ask: Ask<"chart">): Promise<Chart 
 async function layerOf(context: Context, ask: Ask<"chart">, side: Side): Promise<Layer> {
   const library = await libraryOf(context, side);
   const description = await lookUp(library, ask.symbol, { asOf: side.asOf, signal: context.signal });
-  return { library, description, options: optionsOf(context, { ...ask, asOf: side.asOf ?? description.version }) };
+  const asOf = side.asOf ?? description.version;
+  const [shown, own] = await Promise.all([
+    rootOf(context, context.library, ask.symbol, ask.asOf),
+    rootOf(context, library, ask.symbol, asOf),
+  ]);
+  const names = new Map([...namesIn(own, shown)].filter(([, name]) => own.schema.field(name)));
+  return { library, description, options: optionsOf(context, { ...ask, asOf }), names };
 }
 
 function spanIn({ from, to }: Span): { from: bigint; to: bigint } {

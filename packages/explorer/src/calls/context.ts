@@ -1,7 +1,8 @@
 // What the explorer's own calls share.
 import { invalid } from "@firn/core/base";
-import { aString, hasPattern, nodeOf } from "@firn/core/calls";
+import { aString, handleOf, hasPattern, nodeOf, VERSION_OPTIONS, withVersion } from "@firn/core/calls";
 import { type Batch, readArrow, readableCells, typeName } from "@firn/core/columns";
+import type { Root } from "@firn/core/table";
 import type { Description, Library, ReadOptions } from "@firn/firndb";
 import { cellText, indexTypeOf, isNumeric } from "@firn/output";
 import { DataType, type Field, type Table } from "apache-arrow";
@@ -10,6 +11,7 @@ import {
   type Cell,
   type ColumnInfo,
   type OwnCalls,
+  type Pin,
   type Rows,
   type Side,
   shortened,
@@ -42,11 +44,19 @@ export async function libraryOf(context: Context, { isMain }: Side): Promise<Lib
   return isMain ? context.main() : context.library;
 }
 
+export function rootOf({ signal }: Context, library: Library, symbol: string, asOf: Pin | undefined): Promise<Root> {
+  const spec = { name: "describe", verb: "read", caches: true, options: VERSION_OPTIONS };
+  return handleOf(library).runOn(symbol, spec, { asOf, signal }, (call, taken) =>
+    withVersion(call, taken.asOf, ({ root }) => root),
+  );
+}
+
 /** An index value from its text. */
 export function boundOf(table: Pick<Description, "schema" | "index">, text: string): string | bigint {
   if (!DataType.isInt(indexTypeOf(table))) return text;
-  if (!/^[+-]?\d{1,20}$/.test(text)) throw invalid("The index holds whole numbers. Give one of those.");
-  return BigInt(text);
+  if (!/^[+-]?(\d{1,20}|\d{1,3}(,\d{3}){1,6})$/.test(text))
+    throw invalid("The index holds whole numbers. Give one of those.");
+  return BigInt(text.replaceAll(",", ""));
 }
 
 export function columnInfo({ name, type }: Field): ColumnInfo {

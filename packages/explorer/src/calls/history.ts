@@ -1,13 +1,13 @@
 // How one row came to be: each version that changed it, with its values before and after.
 import { groupBy, invalid } from "@firn/core/base";
-import { handleOf, lookUp, VERSION_OPTIONS, withVersion } from "@firn/core/calls";
+import { lookUp } from "@firn/core/calls";
 import { valueType } from "@firn/core/columns";
 import { namesIn, wholeKeyOf } from "@firn/core/history";
 import type { Root } from "@firn/core/table";
 import { type Cells, paired } from "@firn/output";
 import { DataType } from "apache-arrow";
-import { CELL_CHARACTERS, type Cell, type History } from "../wire.ts";
-import { type Ask, boundOf, type Context, cellsOf } from "./context.ts";
+import { CELL_CHARACTERS, type Cell, type History, type Pin } from "../wire.ts";
+import { type Ask, boundOf, type Context, cellsOf, rootOf } from "./context.ts";
 
 const MAX_ENTRIES = 200;
 const MAX_CELLS = 2_000_000;
@@ -50,23 +50,17 @@ export async function history(context: Context, ask: Ask<"history">): Promise<Hi
 }
 
 /** `revisions` gives every row under the names that the columns have now. */
-function inLatestNames(
-  { library, signal }: Context,
+async function inLatestNames(
+  context: Context,
   ask: Ask<"history">,
 ): Promise<{ latest: Root; cells: Map<string, Cell> }> {
-  const spec = { name: "describe", verb: "find the row in", caches: true, options: VERSION_OPTIONS };
-  return handleOf(library).runOn(ask.symbol, spec, { asOf: ask.asOf, signal }, async (call, { asOf }) => {
-    const [then, latest] = (await Promise.all(
-      [asOf, undefined].map((each) => withVersion(call, each, ({ root }) => root)),
-    )) as [Root, Root];
-    const later = namesIn(latest, then);
-    return {
-      latest,
-      cells: new Map(
-        ask.names.flatMap((name, at) => (later.has(name) ? [[later.get(name)!, ask.cells[at] ?? null]] : [])),
-      ),
-    };
-  });
+  const rootAt = (asOf?: Pin): Promise<Root> => rootOf(context, context.library, ask.symbol, asOf);
+  const [then, latest] = await Promise.all([rootAt(ask.asOf), rootAt()]);
+  const later = namesIn(latest, then);
+  const cells = ask.names.flatMap((name, at) =>
+    later.has(name) ? [[later.get(name)!, ask.cells[at] ?? null] as const] : [],
+  );
+  return { latest, cells: new Map(cells) };
 }
 
 /** None where a cell's text is no value that a filter takes. The rows are compared by their text afterwards. */

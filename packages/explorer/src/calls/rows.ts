@@ -1,7 +1,7 @@
 // The grid's calls: a window of rows as text, and positions among the rows that pass a filter.
-import { invalid, mapLimited, sum } from "@firn/core/base";
+import { invalid, mapLimited, show, sum } from "@firn/core/base";
 import { handleOf, lookUp, VERSION_OPTIONS, withVersion } from "@firn/core/calls";
-import { resolveRange, rowsBelow } from "@firn/core/table";
+import { type Root, resolveRange, rowsBelow } from "@firn/core/table";
 import { lit } from "@firn/firndb";
 import type { Cell, Counts, Rows, Window } from "../wire.ts";
 import { type Ask, boundOf, type Context, cellsOf, optionsOf } from "./context.ts";
@@ -54,7 +54,7 @@ export async function seek(context: Context, ask: Ask<"seek">): Promise<number> 
   const stored = await handleOf(context.library).runOn(ask.symbol, spec, { asOf, signal }, (call, taken) =>
     withVersion(call, taken.asOf, ({ root }) => {
       const from = boundOf({ schema: root.schema.toArrow(), index: root.index }, ask.to);
-      return rowsBelow(call, root, resolveRange(root, { from }).min);
+      return rowsBelow(call, root, keyAt(root, from));
     }),
   );
   if (!ask.counts) return stored;
@@ -64,6 +64,16 @@ export async function seek(context: Context, ask: Ask<"seek">): Promise<number> 
     sum(passing.slice(0, before), (rows) => rows) +
     (await passingIn(context, ask, { start: before * stretch, end: stored }))
   );
+}
+
+function keyAt(root: Root, from: string | bigint): bigint {
+  try {
+    return resolveRange(root, { from }).min;
+  } catch (error) {
+    throw root.index === null
+      ? error
+      : invalid(`${show(from)} is no value of the index. Give a time such as 2024-03-01T09:30, or its start.`);
+  }
 }
 
 async function passingIn(context: Context, ask: Rows, stored: Window): Promise<number> {

@@ -38,6 +38,7 @@ export function keysIn(column: Column): BigInts {
   return new BigInt64Array(wordsOf(column).buffer);
 }
 
+/** It copies an index that is narrower than 64 bits, so call it once for a batch. */
 export function keysOf({ schema, index }: TableShape, batch: Batch): BigInts {
   return keysIn(batch.columns[schema.position(index!)]!);
 }

@@ -66,9 +66,9 @@ export function describeDisputes({ disputed }: RowMerge, table: Ruled): string {
 
 /** Gives each row the id under which `disputed` would have it. */
 export function disputeIdsOf(table: Ruled, batch: Batch): (row: number) => string {
-  return keyOf(table)?.length
-    ? keysOfRows(table, wholeKeyOf(table)!, batch)
-    : (row) => String(keysOf(table, batch)[row]);
+  if (keyOf(table)?.length) return keysOfRows(table, wholeKeyOf(table)!, batch);
+  const keys = keysOf(table, batch);
+  return (row) => String(keys[row]);
 }
 
 /** Uploads the merged rows. `bring` turns the branch's nodes into the main line's. */

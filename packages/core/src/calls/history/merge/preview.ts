@@ -48,5 +48,9 @@ export async function disputesOf(
   // With a winner, the search does not stop at the first few.
   const judgement = await new SymbolMerge(main, branch, theirs!, { onConflict: "main" }).judgeAlone(ours!);
   if (judgement.kind !== "combine") return () => false;
-  return (batch, row) => judgement.rows.disputed.has(disputeIdsOf(judgement.table, batch)(row));
+  const readers = new WeakMap<Batch, (row: number) => string>();
+  return (batch, row) => {
+    if (!readers.has(batch)) readers.set(batch, disputeIdsOf(judgement.table, batch));
+    return judgement.rows.disputed.has(readers.get(batch)!(row));
+  };
 }
