@@ -1,4 +1,4 @@
-// An export beside deltalake's own writer, which is given the table in memory, and what later runs cost.
+// An export beside pyarrow's writer of Parquet, which is given the table in memory, and what later runs cost.
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -6,23 +6,23 @@ import { tableToIPC } from "apache-arrow";
 import { open } from "firndb";
 import { importFile } from "firndb/files";
 import { exportTables } from "firndb/lake";
-import { findLakeReader, ROOT } from "../test/support/tools.ts";
+import { findPython, ROOT } from "../test/support/tools.ts";
 import { markdown, median, needs, rounded, timed, withFolder } from "./measure.ts";
 import { ticks } from "./tables.ts";
 
 const RUNS = [0, 1, 2];
 const OPTIONS = { nanoseconds: "truncate" };
 const PEER = `
-import json, os, sys, time
+import json, sys, time
 import pyarrow as pa
-from deltalake import write_deltalake
+import pyarrow.parquet
 table = pa.ipc.open_stream(sys.argv[1]).read_all()
 micros = lambda field: field.with_type(pa.timestamp("us")) if pa.types.is_timestamp(field.type) else field
 table = table.cast(pa.schema(map(micros, table.schema)), safe=False)
 times = []
 for run in range(3):
     start = time.perf_counter()
-    write_deltalake(f"{sys.argv[1]}-{run}", table)
+    pa.parquet.write_table(table, f"{sys.argv[1]}-{run}", compression="zstd")
     times.append(1000 * (time.perf_counter() - start))
 print(json.dumps(times))`;
 
@@ -36,7 +36,7 @@ async function beside(folder, library, symbol) {
   for (const run of RUNS) times.push(await exporting(run));
   const { table } = await library.read(symbol);
   writeFileSync(file, tableToIPC(table));
-  const peer = median(JSON.parse(execFileSync(needs(findLakeReader("deltalake"), "deltalake"), ["-c", PEER, file])));
+  const peer = median(JSON.parse(execFileSync(needs(findPython(), "Python"), ["-c", PEER, file])));
   const sizes = [target(0), `${file}-0`].map(megabytes);
   await library.append(symbol, table.slice(-1));
   const later = [await exporting(0), await exporting(0)];
@@ -62,10 +62,10 @@ export default function run() {
     const header = [
       "Table, folder",
       "Firn, ms",
-      "deltalake, ms",
+      "pyarrow, ms",
       "Ratio",
       "Firn, MB",
-      "deltalake, MB",
+      "pyarrow, MB",
       "After an append, ms",
       "With no change, ms",
     ];

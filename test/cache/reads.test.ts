@@ -211,7 +211,7 @@ test("stores that were copied from each other, and have then gone apart, can sha
   }
 });
 
-test.for(["format-1", "format-2"])("the libraries of %s read the same from a cache", async (format) => {
+test.for(["format-1", "format-2", "format-3"])("the libraries of %s read the same from a cache", async (format) => {
   const objects = backend(join(ROOT, "test/fixtures", format));
   const [direct, cached] = await Promise.all(
     [undefined, { dir: newFolder() }].map((cache) => open(objects, { readOnly: true, cache })),

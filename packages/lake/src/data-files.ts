@@ -102,7 +102,7 @@ function write(
 ): Promise<number> {
   return budget.holding(segment.rawBytes, call.signal, () =>
     folder.ensure(path, async () => {
-      const bytes = await dataFileOf(await readSegment(call, segment, root.schema), fields, nanoseconds);
+      const bytes = await dataFileOf(await readSegment(call, segment, root.schema), fields, root.index, nanoseconds);
       call.advance({ rows: segment.rows, bytes: bytes.length });
       return bytes;
     }),

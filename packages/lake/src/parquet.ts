@@ -61,16 +61,21 @@ function arrowType({ kind, precision, scale, children }: LakeField): DataType {
   }[kind]();
 }
 
-export function dataFileOf(batch: Batch, fields: readonly LakeField[], nanoseconds: Nanoseconds): Promise<Uint8Array> {
+export function dataFileOf(
+  batch: Batch,
+  fields: readonly LakeField[],
+  index: string | null,
+  nanoseconds: Nanoseconds,
+): Promise<Uint8Array> {
   const schema = new Schema(fields.map((field) => arrowField(field)));
   const columns = schema.fields.map(({ name, type }, at) =>
     inColumn(name, () => converted(batch.columns[at]!, type, { name, truncates: nanoseconds === "truncate" })),
   );
-  return parquetOf(schema, { rows: batch.rows, columns });
+  return parquetOf(schema, { rows: batch.rows, columns }, index);
 }
 
-export async function parquetOf(schema: Schema, batch: Batch): Promise<Uint8Array> {
-  return Buffer.concat(await collect(parquetBytes({ schema, batches: [toRecordBatch(schema, batch)] })));
+export async function parquetOf(schema: Schema, batch: Batch, index: string | null = null): Promise<Uint8Array> {
+  return Buffer.concat(await collect(parquetBytes({ schema, batches: [toRecordBatch(schema, batch)] }, index)));
 }
 
 interface Conversion {

@@ -111,7 +111,8 @@ function asStorable({ schema: given, batches }: Rows): Rows {
   return to.equals(from) ? { schema: given, batches } : { schema, batches: converted() };
 }
 
-export async function* parquetBytes(given: Rows): AsyncGenerator<Uint8Array> {
+/** `index` names a column that is in order, on which a dictionary would be tried in vain. */
+export async function* parquetBytes(given: Rows, index: string | null = null): AsyncGenerator<Uint8Array> {
   const rows = asStorable(given);
   const parquet = await import("parquet-wasm");
   const asTable = (batch: RecordBatch): ParquetTable => {
@@ -154,9 +155,10 @@ export async function* parquetBytes(given: Rows): AsyncGenerator<Uint8Array> {
     }
   }
   try {
-    const properties = new parquet.WriterPropertiesBuilder()
+    const usual = new parquet.WriterPropertiesBuilder()
       .setCompression(parquet.Compression.ZSTD)
       .setMaxRowGroupBytes(ROW_GROUP_BYTES);
+    const properties = index === null ? usual : usual.setColumnDictionaryEnabled(index, false);
     for await (const chunk of await parquet.transformParquetStream(
       ReadableStream.from(converted()),
       properties.build(),

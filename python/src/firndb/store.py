@@ -10,7 +10,6 @@ from .reports import ClearedCache, MaintainReport
 from .results import built, html_table
 
 
-
 class Store:
     """The libraries of one application."""
 

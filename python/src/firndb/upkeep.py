@@ -48,7 +48,7 @@ class Upkeep(Reader):
 
     def export_tables(self, target: Path, **options: Unpack[o.Export]) -> ExportResult:
         """Brings a mirror up to date, in which each symbol is a Delta table and an Iceberg table."""
-        reply = self._call("exportTables", [path_here("target", target)], options, o.Export, changes=True)
+        reply = self._call("exportTables", [path_here("store", target)], options, o.Export, changes=True)
         return built(ExportResult, reply)
 
     def verify(self, **options: Unpack[o.Verify]) -> VerifyReport:
