@@ -120,7 +120,11 @@ test("it exports a past moment, and all of a transaction or none", async () => {
     [1, 1],
     [0, 0],
   ]);
-  expect((await readDelta(lake, "t")).rows).toHaveLength(30);
+  await library.write("later", [{ v: 1 }]);
+  await run({ symbols: ["later"] });
+  await fails(run({ symbols: ["later"], asOf: { snapshot: "then" } }), "E_NO_SUCH_SYMBOL", '"later" at that moment');
+  await fails(run({ asOf: "2020-01-01" }), "E_NO_SUCH_SYMBOL", "at that moment");
+  expect([(await readDelta(lake, "t")).rows.length, (await readDelta(lake, "later")).rows.length]).toEqual([30, 1]);
 });
 
 test("killed after any request, it leaves a whole table, and the next run writes no file twice", async () => {

@@ -18,6 +18,7 @@ columns = {
     "float16": pa.array([1.5, -0.25, None], pa.float32()).cast(pa.float16()),
     "float32": pa.array([0.1, -0.0, None], pa.float32()),
     "float64": pa.array([nan, -inf, 1e300]),
+    "one_and_nan": pa.array([1.5, nan, 1.5]),
     "cents": pa.array([D("-1.28"), D("1.28"), None], pa.decimal128(9, 2)),
     "digit": pa.array([D(-9), D(9), None], pa.decimal128(1, 0)),
     "huge": pa.array([D("-" + "9" * 28 + "." + "9" * 10), D("0.0000000001"), None], pa.decimal128(38, 10)),
@@ -55,7 +56,10 @@ onSharedBackends((newUrl) => {
     const { tables } = await exportTables(library, newUrl());
     const spaced = await exportTables(library, newUrl().replace(/\?|$/, "/my lake$&"), { symbols: ["all"] });
     const jobs = tables.map((each) =>
-      jobOf(each, each.symbol === "none" ? table.slice(0, 0) : table, { describes: true }),
+      jobOf(each, each.symbol === "none" ? table.slice(0, 0) : table, {
+        describes: true,
+        filters: each.symbol === "all",
+      }),
     );
     const { delta, iceberg } = await readBack(context, [...jobs, jobOf(spaced.tables[0], table, { hasSpace: true })]);
     const typeOf = ({ types }, name) => types[table.schema.names.indexOf(name)];
@@ -83,9 +87,10 @@ onSharedBackends((newUrl) => {
 
   test("a filter on the index skips files, and each run is one commit in both formats", async (context) => {
     const [library, target] = [await libraryOn(undefined, { rowsPerSegment: 10 }), newUrl()];
-    const days = (first, count) => upTo(count, first).map((n) => ({ ts: day(n), v: n }));
+    const days = (first, count) =>
+      upTo(count, first).map((n) => ({ "trade date": day(n), v: n, name: "text has no bounds" }));
     const big = (start) => ({ ts: counting(0, 40).ts.map((ts) => ts + start), v: counting(0, 40).v });
-    await library.write("days", days(1, 100), INDEX);
+    await library.write("days", days(1, 100), { index: "trade date" });
     await library.write("ids", big(2n ** 62n + 1n), INDEX);
     await exportTables(library, target);
     await exportTables(library, target);
@@ -94,7 +99,8 @@ onSharedBackends((newUrl) => {
     const { delta, iceberg } = await readBack(context, [
       jobOf(byDay, await tableAt(library, "days"), {
         describes: true,
-        atLeast: ["ts", day(100).toISOString().replace("Z", "+00:00")],
+        filters: true,
+        atLeast: ["trade date", day(100).toISOString().replace("Z", "+00:00")],
       }),
       jobOf(byId, await tableAt(library, "ids"), { describes: true, atLeast: ["ts", String(2n ** 62n + 31n)] }),
     ]);
@@ -183,7 +189,7 @@ async function sequence(seed, target, tally) {
       const table = await tableAt(library, each.symbol);
       jobs.set(
         `${each.iceberg} ${each.version}`,
-        jobOf(each, table, { commit, label: `seed ${seed}, step ${step}, ${each.symbol}` }),
+        jobOf(each, table, { commit, filters: step === 79, label: `seed ${seed}, step ${step}, ${each.symbol}` }),
       );
     }
   }

@@ -36,12 +36,14 @@ def delta(job):
     if job.get("describes"):
         found["types"] = [str(field.type) for field in dataset.schema]
         found["bounds"] = pa.table(table.get_add_actions(flatten=True)).to_pylist()
+    found["matching"] = lambda name, value: dataset.count_rows(pa.compute.field(name) == bound(dataset.schema, name, value))
+    found["unequal"] = lambda name, value: dataset.count_rows(pa.compute.field(name) != bound(dataset.schema, name, value))
     # Polars does not decode the paths that deltalake gives it, whoever wrote the table.
     return dataset.to_table(), pl.scan_delta(table, storage_options=storage(job), use_pyarrow="hasSpace" in job), found
 
 
 def iceberg(job):
-    from pyiceberg.expressions import GreaterThanOrEqual
+    from pyiceberg.expressions import EqualTo, GreaterThanOrEqual, NotEqualTo
     from pyiceberg.table import StaticTable
 
     table = StaticTable.from_metadata(job["iceberg"], storage(job) or {})
@@ -52,6 +54,8 @@ def iceberg(job):
     if job.get("describes"):
         found["types"] = [str(field.field_type) for field in table.schema().fields]
         found["bounds"] = [bounds_in(table, task.file) for task in table.scan().plan_files()]
+    found["matching"] = lambda name, value: table.scan(EqualTo(name, value)).to_arrow().num_rows
+    found["unequal"] = lambda name, value: table.scan(NotEqualTo(name, value)).to_arrow().num_rows
     return table.scan().to_arrow(), pl.scan_iceberg(table, storage_options=storage(job)), found
 
 
@@ -102,10 +106,32 @@ def wrong_bounds(files, wanted):
     return {"bounded": sorted({key[4:] for key in bounds}), "wrongBounds": wrong}
 
 
+def lost_rows(own, lazy, matching, unequal):
+    """Statistics that a reader takes amiss lose rows only under a filter."""
+    frame = lazy.collect()
+    for field in own.schema:
+        # pyiceberg takes a dot in a name for a path.
+        if pa.types.is_nested(field.type) or "." in field.name:
+            continue
+        values = own[field.name].to_pylist()
+        for value in [each for each in dict.fromkeys(values) if each is not None and each == each][:2]:
+            if matching(field.name, value) != values.count(value):
+                yield f"other rows for {field.name} = {value!r}"
+            column = pl.col(field.name)
+            for test in [column == value, column > value] if pa.types.is_floating(field.type) else [column == value]:
+                if lazy.filter(test).collect().height != frame.filter(test).height:
+                    yield f"other rows through Polars for {test}"
+            has_nan = any(each != each for each in values)
+            if has_nan and unequal(field.name, value) != len(values) - values.count(value):
+                yield f"other rows for {field.name} != {value!r}"
+
+
 def outcome(job):
     own, lazy, found = (delta if reader == "deltalake" else iceberg)(job)
     wanted = pa.ipc.open_stream(job["wanted"]).read_all()
     differences = {reader: difference(own, wanted), "polars": difference(lazy.collect().to_arrow(), wanted)}
+    lost = lost_rows(own, lazy, found.pop("matching"), found.pop("unequal"))
+    differences["a filter"] = "; ".join(lost) if job.get("filters") else None
     files = found.pop("bounds", [])
     found |= wrong_bounds(files, wanted) if len(files) == 1 else {}
     return found | {"wrong": [f"{job['label']}: {who} gives {what}" for who, what in differences.items() if what]}

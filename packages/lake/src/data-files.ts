@@ -10,7 +10,7 @@ import { type LakeField, lakeFieldsOf, type Nanoseconds, numbered } from "./fiel
 import type { TableFolder } from "./folder.ts";
 import { dataFileOf } from "./parquet.ts";
 import type { Contents, Layout, LiveFile, State } from "./state.ts";
-import { statisticsFor } from "./statistics.ts";
+import { columnsWithNan, statisticsFor } from "./statistics.ts";
 
 const WIDTH = 8;
 const DATA_FILE = /^data\/(\d+)-[0-9a-f]{24}\.parquet$/;
@@ -28,7 +28,7 @@ export const epochOf = (path: string): number => Number(DATA_FILE.exec(path)?.[1
 
 /** Writes the files that the table lacks. */
 export async function contentsOf(source: Source, folder: TableFolder, state: State): Promise<Contents> {
-  const { call, root, nanoseconds } = source;
+  const { call, root, nanoseconds, budget } = source;
   const { fields, lastId } = numbered(lakeFieldsOf(root.schema.fields, nanoseconds), state.fields, state.lastFieldId);
   const spare = groupBy(
     state.files.filter(({ path }) => folder.has(path)),
@@ -56,7 +56,9 @@ export async function contentsOf(source: Source, folder: TableFolder, state: Sta
     const path = `data/${state.epoch + 1}-${hash.slice(0, 24)}.parquet`;
     return async (): Promise<LiveFile> => {
       const bytes = await write(source, folder, path, segment, fields);
-      const statistics = statisticsFor(segment, fields, root.index);
+      const statistics = await budget.holding(segment.rawBytes, call.signal, () =>
+        statisticsFor(call, root, segment, fields),
+      );
       return { path, rows: segment.rows, bytes, segment: id, layout: positionOf(wanted), statistics };
     };
   });
@@ -102,7 +104,8 @@ function write(
 ): Promise<number> {
   return budget.holding(segment.rawBytes, call.signal, () =>
     folder.ensure(path, async () => {
-      const bytes = await dataFileOf(await readSegment(call, segment, root.schema), fields, root.index, nanoseconds);
+      const hints = { index: root.index, unbounded: columnsWithNan(segment, fields) };
+      const bytes = await dataFileOf(await readSegment(call, segment, root.schema), fields, nanoseconds, hints);
       call.advance({ rows: segment.rows, bytes: bytes.length });
       return bytes;
     }),

@@ -67,20 +67,41 @@ function actionsOf(state: State, commit: Commit): object[] {
   };
   return [
     { commitInfo },
-    ...(commit.declares ? declarationOf(state) : []),
+    ...declarationOf(state),
     ...commit.removed.map((file) => removal(file, commit, true)),
     ...state.files.filter((file) => file.commit === commit.commit).map((file) => addition(state, file, commit, true)),
   ];
 }
 
-function declarationOf({ tableId, fields, hasHadLocalTimes }: State): object[] {
+function declarationOf(state: State): object[] {
+  const { tableId, fields, hasHadLocalTimes } = state;
   const features = ["timestampNtz"];
   const protocol = hasHadLocalTimes
     ? { minReaderVersion: 3, minWriterVersion: 7, readerFeatures: features, writerFeatures: features }
     : { minReaderVersion: 1, minWriterVersion: 2 };
   const format = { provider: "parquet", options: {} };
   const schemaString = JSON.stringify(structOf(fields));
-  return [{ protocol }, { metaData: { id: tableId, format, schemaString, partitionColumns: [], configuration: {} } }];
+  return [
+    { protocol },
+    { metaData: { id: tableId, format, schemaString, partitionColumns: [], configuration: configurationOf(state) } },
+  ];
+}
+
+/** Names the columns whose bounds every file has. deltalake takes a missing bound for null, and then skips the file. */
+function configurationOf({ fields, files }: State): Record<string, string> {
+  const isBounded = (field: LakeField): boolean =>
+    files.every(({ rows, statistics }) => {
+      const own = statistics.find(({ id }) => id === field.id);
+      return own && (own.nulls === rows || boundsOf(field, own));
+    });
+  const bounded = fields.filter((field) => files.length > 0 && isBounded(field));
+  // deltalake finds no name in the list that needs quotes. It can still be given a count of the first columns.
+  const isPlain = ({ name }: LakeField): boolean => /^[a-z_]\w*$/i.test(name);
+  const leading = bounded.filter((field, at) => field === fields[at]);
+  const names = bounded.filter(isPlain).map(({ name }) => name);
+  return names.length > 0 && leading.every(isPlain)
+    ? { "delta.dataSkippingStatsColumns": names.join() }
+    : { "delta.dataSkippingNumIndexedCols": String(leading.length) };
 }
 
 function structOf(fields: readonly LakeField[]): object {
@@ -122,10 +143,9 @@ function statisticsText({ rows, statistics }: LiveFile, fields: readonly LakeFie
   return `{"numRecords":${rows},"minValues":${least},"maxValues":${greatest},"nullCount":${object(({ nulls }) => nulls)}}`;
 }
 
-/** Some engines take NaN for the greatest number, so a column with one has no bounds. */
-function boundsOf(field: LakeField, { bounds, nans }: ColumnStatistics): string[] | undefined {
+function boundsOf(field: LakeField, { bounds }: ColumnStatistics): string[] | undefined {
   const texts = bounds?.map((bound) => jsonOf(field, bound));
-  return nans === 0 && texts?.every((text) => text !== undefined) ? texts : undefined;
+  return texts?.every((text) => text !== undefined) ? texts : undefined;
 }
 
 function jsonOf({ kind, scale = 0 }: LakeField, bound: string): string | undefined {

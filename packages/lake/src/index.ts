@@ -1,6 +1,6 @@
 // Keeps a mirror of some symbols as Parquet files, in which each is both a Delta table and an Iceberg table.
 import type { Library, LongCallOptions, Moment, ObjectStore, SymbolChoice } from "@firn/core";
-import { ByteBudget, compare, type FirnError, hasCode, invalid, mapLimited, quoteAll, say } from "@firn/core/base";
+import { ByteBudget, compare, FirnError, hasCode, invalid, mapLimited, quote, quoteAll, say } from "@firn/core/base";
 import {
   aBackend,
   aboutSymbol,
@@ -12,7 +12,6 @@ import {
   handleOf,
   type LibraryCall,
   type Member,
-  noSuchSymbol,
   oneOf,
   restartingAll,
   SYMBOL_CHOICE,
@@ -26,6 +25,7 @@ import { Target } from "./target.ts";
 
 const DEFAULT_GRACE_MS = 24 * 3600 * 1000;
 const WIDTH = 16;
+const MAX_REASONS = 5;
 
 export interface ExportOptions extends SymbolChoice, LongCallOptions {
   readonly asOf?: Moment | undefined;
@@ -98,8 +98,14 @@ class Run {
     const { symbols, prefix = symbols ? undefined : "" } = chosen(this.#options);
     const states = await this.#loadStates();
     const members = new Map((await this.#find({ symbols, prefix })).map((member) => [member.symbol, member]));
-    const absent = symbols?.find((symbol) => !members.has(symbol) && !states.has(symbol));
-    if (absent !== undefined) throw aboutSymbol(absent, noSuchSymbol());
+    // Only a symbol that has been deleted is a reason to empty its table, and not a moment that was given by mistake.
+    const { asOf } = this.#options;
+    const absent = symbols?.find((symbol) => !members.has(symbol) && (asOf !== undefined || !states.has(symbol)));
+    if (absent !== undefined || (asOf !== undefined && members.size === 0))
+      throw new FirnError(
+        "E_NO_SUCH_SYMBOL",
+        `There ${asOf === undefined ? "is" : "was"} no ${absent === undefined ? "such symbol" : `symbol ${quote(absent)}`}${asOf === undefined ? "" : " at that moment"}.`,
+      );
 
     const due = [...new Set([...members.keys(), ...states.keys()])].sort();
     this.#call.advance({ totalSymbols: due.length });
@@ -162,10 +168,11 @@ class Run {
 }
 
 function failureOf(failures: ReadonlyMap<string, unknown>, tables: number): FirnError {
-  const [first, ...others] = [...failures.keys()].sort();
-  const error = aboutSymbol(first!, failures.get(first!)) as FirnError;
-  const also = others.length > 0 ? ` ${quoteAll(others)} failed too.` : "";
-  return error.withMessage(
-    say`${error.phrase}${also}${tables > failures.size ? " The other tables are up to date." : ""}`,
+  const symbols = [...failures.keys()].sort();
+  const errors = symbols.slice(0, MAX_REASONS).map((symbol) => aboutSymbol(symbol, failures.get(symbol)) as FirnError);
+  const reasons = errors.map(({ phrase }) => phrase).reduce((all, reason) => say`${all} ${reason}`);
+  const also = symbols.length > MAX_REASONS ? ` ${quoteAll(symbols.slice(MAX_REASONS))} failed too.` : "";
+  return errors[0]!.withMessage(
+    say`${reasons}${also}${tables > failures.size ? " The other tables are up to date." : ""}`,
   );
 }

@@ -129,17 +129,15 @@ function metricsOf({ rows, statistics }: LiveFile, fields: ReadonlyMap<number, L
   };
 }
 
-/** A decimal is big-endian, in as few bytes as hold its sign. All else is little-endian. */
+/**
+ * A decimal is big-endian, in as few bytes as hold it with its sign. But a negative one gets 16, since Polars does not
+ * extend the sign. All else is little-endian.
+ */
 function bytesOfBound({ kind }: LakeField, bound: string): Buffer {
   if (kind === "decimal") {
-    const value = BigInt(bound);
-    const length = ((value < 0n ? ~value : value).toString(2).length >> 3) + 1;
-    return Buffer.from(
-      BigInt.asUintN(8 * length, value)
-        .toString(16)
-        .padStart(2 * length, "0"),
-      "hex",
-    );
+    const value = BigInt.asUintN(128, BigInt(bound));
+    const length = Math.min((value.toString(2).length >> 3) + 1, 16);
+    return Buffer.from(value.toString(16).padStart(2 * length, "0"), "hex");
   }
   const bytes = Buffer.alloc(["int", "date", "float"].includes(kind) ? 4 : 8);
   if (kind === "float") bytes.writeFloatLE(Number(bound));

@@ -14,7 +14,7 @@ import {
   widthOf,
 } from "@firn/core/columns";
 import { formatIso, nsPerTick } from "@firn/core/time";
-import { parquetBytes } from "@firn/output/binary";
+import { type ParquetHints, parquetBytes } from "@firn/output/binary";
 import {
   Binary,
   Bool,
@@ -64,18 +64,18 @@ function arrowType({ kind, precision, scale, children }: LakeField): DataType {
 export function dataFileOf(
   batch: Batch,
   fields: readonly LakeField[],
-  index: string | null,
   nanoseconds: Nanoseconds,
+  hints: ParquetHints,
 ): Promise<Uint8Array> {
   const schema = new Schema(fields.map((field) => arrowField(field)));
   const columns = schema.fields.map(({ name, type }, at) =>
     inColumn(name, () => converted(batch.columns[at]!, type, { name, truncates: nanoseconds === "truncate" })),
   );
-  return parquetOf(schema, { rows: batch.rows, columns }, index);
+  return parquetOf(schema, { rows: batch.rows, columns }, hints);
 }
 
-export async function parquetOf(schema: Schema, batch: Batch, index: string | null = null): Promise<Uint8Array> {
-  return Buffer.concat(await collect(parquetBytes({ schema, batches: [toRecordBatch(schema, batch)] }, index)));
+export async function parquetOf(schema: Schema, batch: Batch, hints?: ParquetHints): Promise<Uint8Array> {
+  return Buffer.concat(await collect(parquetBytes({ schema, batches: [toRecordBatch(schema, batch)] }, hints)));
 }
 
 interface Conversion {

@@ -43,8 +43,6 @@ export interface Commit extends Origin {
   /** The symbol's. It is null if the symbol has been deleted. */
   readonly version: number | null;
   readonly schemaId: number;
-  /** Whether it is the first with its schema. */
-  readonly declares: boolean;
   readonly parentId: number | undefined;
   /** The number of Iceberg's first metadata file that has it. */
   readonly metadata: number;
@@ -110,7 +108,7 @@ export function withCommit(state: State, contents: Contents, version: number | n
   const before = new Map(state.files.map((file) => [file.path, file]));
   const files = contents.files.map((file) => ({ ...origin, ...before.get(file.path), ...file }));
   const kept = new Set(files.map(({ path }) => path));
-  const declares = !parent || !isDeepStrictEqual(contents.fields, state.fields);
+  const isNewSchema = !parent || !isDeepStrictEqual(contents.fields, state.fields);
   const count = (some: readonly DataFile[]): Commit["total"] => ({
     files: some.length,
     rows: sum(some, ({ rows }) => rows),
@@ -120,8 +118,7 @@ export function withCommit(state: State, contents: Contents, version: number | n
     id: randomUUID(),
     atMs,
     version,
-    schemaId: declares ? origin.commit : parent.schemaId,
-    declares,
+    schemaId: isNewSchema ? origin.commit : parent.schemaId,
     parentId: parent?.snapshotId,
     metadata: state.lastMetadata + 1,
     added: count(files.filter(({ path }) => !before.has(path))),
@@ -136,7 +133,7 @@ export function withCommit(state: State, contents: Contents, version: number | n
     files,
     epoch: state.epoch + 1,
     commits: [...state.commits, commit],
-    schemas: declares ? [...state.schemas, { id: commit.schemaId, fields: contents.fields }] : state.schemas,
+    schemas: isNewSchema ? [...state.schemas, { id: commit.schemaId, fields: contents.fields }] : state.schemas,
     lastCommit: commit.commit,
     lastMetadata: commit.metadata,
     hasHadLocalTimes: state.hasHadLocalTimes || hasKind(contents.fields, "timestamp"),

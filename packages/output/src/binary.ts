@@ -111,8 +111,17 @@ function asStorable({ schema: given, batches }: Rows): Rows {
   return to.equals(from) ? { schema: given, batches } : { schema, batches: converted() };
 }
 
-/** `index` names a column that is in order, on which a dictionary would be tried in vain. */
-export async function* parquetBytes(given: Rows, index: string | null = null): AsyncGenerator<Uint8Array> {
+export interface ParquetHints {
+  /** A column that is in order, on which a dictionary would be tried in vain. */
+  readonly index?: string | null;
+  /** Columns that get no statistics. */
+  readonly unbounded?: readonly string[];
+}
+
+export async function* parquetBytes(
+  given: Rows,
+  { index = null, unbounded = [] }: ParquetHints = {},
+): AsyncGenerator<Uint8Array> {
   const rows = asStorable(given);
   const parquet = await import("parquet-wasm");
   const asTable = (batch: RecordBatch): ParquetTable => {
@@ -155,10 +164,12 @@ export async function* parquetBytes(given: Rows, index: string | null = null): A
     }
   }
   try {
-    const usual = new parquet.WriterPropertiesBuilder()
+    let properties = new parquet.WriterPropertiesBuilder()
       .setCompression(parquet.Compression.ZSTD)
       .setMaxRowGroupBytes(ROW_GROUP_BYTES);
-    const properties = index === null ? usual : usual.setColumnDictionaryEnabled(index, false);
+    if (index !== null) properties = properties.setColumnDictionaryEnabled(index, false);
+    for (const name of unbounded)
+      properties = properties.setColumnStatisticsEnabled(name, parquet.EnabledStatistics.None);
     for await (const chunk of await parquet.transformParquetStream(
       ReadableStream.from(converted()),
       properties.build(),

@@ -74,7 +74,7 @@ export class FolderStore implements T.ObjectStore {
       if (prefix.includes("/")) this.pathOf(prefix.slice(0, prefix.lastIndexOf("/")));
       yield* listFolder(this.root, prefix, options);
     } catch (error) {
-      throw this.explain(`list ${prefix}`, error);
+      throw this.explain(`list ${prefix || "its files"}`, error);
     }
   }
 

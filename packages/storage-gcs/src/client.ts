@@ -74,7 +74,7 @@ function endpointOf(given: string | undefined): URL {
 async function defaultAuth(): Promise<GcsAuth> {
   const { GoogleAuth } = await import("google-auth-library").catch((error: unknown) => {
     throw invalid(
-      "Google Cloud Storage needs Google's library, which did not load. Install it with: npm install google-auth-library",
+      "Google Cloud Storage needs Google's library, which did not load. Install it with: npm install google-auth-library@10",
       error,
     );
   });

@@ -24,6 +24,8 @@ function mirror(target, source, step, { copiedAt = -1 }, sweptTo) {
     target.isRewritten = true;
     for (const each of target.deletes) Object.assign(each, { isUndone: true, versions: [] });
   }
+  // An undelete in the source has come too late for the copy to see what it brought back.
+  if (source.deletes.some(({ at, isUndone }) => isUndone && at < copiedAt)) target.isRewritten = true;
   if (isDeleted || (going.length > 0 && versions.length === 0))
     target.deletes.push({ at: commitTime(step), versions: going, move: isDeleted ? last.move : undefined });
   for (const { number } of going) target.goneAt[number] = commitTime(step);

@@ -44,5 +44,6 @@ async function run(context: Context, named: string[], flags: ExportFlags): Promi
     ]),
     ...result.deleted.map((symbol) => [symbol, "", "", "deleted"]),
   ];
+  if (rows.length === 0) context.logger.warn("No symbol was exported. See `firn ls`.");
   context.report(result, () => aligned([["symbol", "version", "new files", "table"], ...rows], [false, true, true]));
 }
