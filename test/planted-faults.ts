@@ -25,8 +25,8 @@ const COMMIT_FAULTS = [
   {
     name: "the swap is unconditional",
     file: "core/src/storage/objects.ts",
-    from: /\{ condition, signal \}/,
-    to: '{ condition: key.startsWith("ref/") ? undefined : condition, signal }',
+    from: /\{ \.\.\.options, condition \}/,
+    to: '{ ...options, condition: key.startsWith("ref/") ? undefined : condition }',
   },
   {
     name: "a lost reply is taken for a lost race",
