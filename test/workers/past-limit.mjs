@@ -40,7 +40,7 @@ function hugeColumn(length) {
   Object.assign(child, { type, valueOffsets: BigInt64Array.of(0n, BigInt(length)), nullCount: 0 });
   const batch = new RecordBatch(new Schema(fields), makeData({ type: new Struct(fields), length: 0 }));
   return Object.assign(batch, {
-    schema: { fields: [{ name: "v", type: "INT32", nullable: true }] },
+    schema: { fields: [{ name: "v", type, nullable: true }] },
     data: { length: 1, children: [child] },
   });
 }
@@ -124,6 +124,11 @@ const TRIES = {
     },
   ],
   keyedRows: (over) => [() => library.upsert("keyed", { v: new Int32Array(over) }, { on: ["v"], create: true })],
+  heldKeys: (over) => [
+    () => library.write("held", { v: new Int32Array(over).map((_, row) => row) }, { rules: { key: ["v"] } }),
+  ],
+  rules: (over) => [() => library.write("s", ROW, { rules: { notNull: upTo(over).map(String) } })],
+  checkBytes: (over) => [() => library.write("s", ROW, { rules: { checks: { long: "v > 0".padEnd(over) } } })],
   stagedChunks: (over) => [
     () => withChunks(over, (many) => many.finalize("chunks")),
     () => withChunks(over, (many) => many.read("chunks", { includeStaged: true })),

@@ -35,7 +35,9 @@ const shown = (result) =>
 test("the list of calls leaves none out", async () => {
   const methods = methodsOf(await libraryOn());
   const others = "format options backend col lit open toRows maintain clearCache FirnError LIMITS".split(" ");
-  const names = [...methods, ...Object.keys(firndb), "sql", "importFile"].filter((name) => !others.includes(name));
+  const names = [...methods, ...Object.keys(firndb), "sql", "importFile", "exportTables"].filter(
+    (name) => !others.includes(name),
+  );
   expect(Object.keys(CALLS).sort()).toEqual(names.sort());
 });
 

@@ -20,12 +20,12 @@ function mirror(target, source, step, { copiedAt = -1 }, sweptTo) {
   const going = held.filter(({ number }) => !versionNumbered(source, number));
   const last = source.deletes.at(-1);
   const isDeleted = last && !last.isUndone && last.at > Math.max(copiedAt, sweptTo);
-  if (versions.some(({ number }) => number < target.issued && !versionNumbered(target, number))) {
+  // The source has brought back what an earlier copy saw deleted, or the copy is sent a version that it had left out.
+  const isRevived = source.deletes.some(({ at, undoneAt }) => at < copiedAt && undoneAt > copiedAt);
+  if (isRevived || versions.some(({ number }) => number < target.issued && !versionNumbered(target, number))) {
     target.isRewritten = true;
     for (const each of target.deletes) Object.assign(each, { isUndone: true, versions: [] });
   }
-  // An undelete in the source has come too late for the copy to see what it brought back.
-  if (source.deletes.some(({ at, isUndone }) => isUndone && at < copiedAt)) target.isRewritten = true;
   if (isDeleted || (going.length > 0 && versions.length === 0))
     target.deletes.push({ at: commitTime(step), versions: going, move: isDeleted ? last.move : undefined });
   for (const { number } of going) target.goneAt[number] = commitTime(step);

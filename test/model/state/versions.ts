@@ -68,7 +68,7 @@ export function deleteSymbol(symbol, step, move) {
 export function undelete(symbol, step) {
   const { eras } = symbol;
   const last = symbol.deletes.at(-1);
-  last.isUndone = true;
+  Object.assign(last, { isUndone: true, undoneAt: step.at });
   symbol.versions = [...last.versions, ...symbol.versions];
   for (const { number } of last.versions) delete symbol.goneAt[number];
   const at = last.move ? eras.findIndex(({ left }) => left?.id === last.move.id) : -1;

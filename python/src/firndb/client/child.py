@@ -97,7 +97,8 @@ class Child:
 
     def ending(self) -> FirnError:
         """Why a request got no reply."""
-        status = self._process.returncode
+        # One that never started may have closed its pipe, and not yet have ended.
+        status = self._process.returncode if self._has_spoken else self._process.wait()
         if status is None:
             return FirnError("E_ABORTED", "The engine that held this transaction, writer or stream is gone.")
         with self._lock:

@@ -84,9 +84,9 @@ longTest("a branch of 1,000 symbols writes under 1 MB, and reads no segment", as
   expect((await during(() => library.merge("b"))).length).toBeLessThan(30);
 });
 
-const ONLY_ON_MAIN = ["createBranch", "branch", "listBranches", "deleteBranch", "merge", "erase"];
+const ONLY_ON_MAIN = ["createBranch", "branch", "listBranches", "deleteBranch", "merge"];
 
-test.for(Object.keys(CALLS).filter((name) => !ONLY_ON_MAIN.includes(name)))(
+test.for(Object.keys(CALLS).filter((name) => ![...ONLY_ON_MAIN, "erase"].includes(name)))(
   "%s works on a branch, and writes only there",
   async (name) => {
     const { backend: recorded, during } = recording(backend("memory:"));
@@ -264,4 +264,10 @@ test("a branch can try another encoding", async () => {
   expect((await compact(branch)).compacted).toEqual([]);
   expect((await compact(branch, { encoding: "packed" })).compacted).toHaveLength(2);
   expect(await library.compare("latest", { branch: "b" })).toEqual([]);
+});
+
+test("erase is refused on a branch, which shares the main line's rows", async () => {
+  const library = await libraryOn();
+  await library.write("s", [{ v: 1 }]);
+  await fails((await library.createBranch("b")).erase("s", "v = 1"), "E_INVALID_ARGUMENT", "Erase them there");
 });

@@ -72,17 +72,25 @@ test("a diff looks only at the columns asked for, and across other schemas", asy
   ]);
 });
 
-longTest("a one-row correction in 5 million rows is diffed with at most 5% of the table's bytes", async () => {
-  const { backend: recorded, during } = recording(backend("memory:"));
-  const library = await libraryOn(recorded);
-  await library.write("s", counting(0, 5_000_000), INDEX);
-  await library.upsert("s", { ts: [2_345_678n], v: [-1] });
-  const calls = await during(async () => {
-    const { added, removed } = await library.diff("s", 0, 1);
-    expect([toRows(added), toRows(removed)]).toEqual([[{ ts: 2_345_678n, v: -1 }], [{ ts: 2_345_678n, v: 2_345_678 }]]);
-  });
-  expect(bytesOf(calls, "get") / (await library.describe("s")).bytes).toBeLessThan(0.05);
-});
+longTest.for(["plain", "packed"])(
+  "a one-row correction in 5 million %s rows is diffed from two segments",
+  async (encoding) => {
+    const { backend: recorded, during } = recording(backend("memory:"));
+    const library = await libraryOn(recorded, { encoding });
+    await library.write("s", counting(0, 5_000_000), INDEX);
+    await library.upsert("s", { ts: [2_345_678n], v: [-1] });
+    const calls = await during(async () => {
+      const { added, removed } = await library.diff("s", 0, 1);
+      expect([toRows(added), toRows(removed)]).toEqual([
+        [{ ts: 2_345_678n, v: -1 }],
+        [{ ts: 2_345_678n, v: 2_345_678 }],
+      ]);
+    });
+    expect(new Set(calls.flatMap(({ kind, key }) => (kind === "data" ? key : []))).size).toBe(2);
+    // Packed, these rows take next to no bytes, so a share of them says nothing.
+    if (encoding === "plain") expect(bytesOf(calls, "get") / (await library.describe("s")).bytes).toBeLessThan(0.05);
+  },
+);
 
 test("among many rows with the same bytes, a diff and a merge find the few that differ", async () => {
   const library = await libraryOn();

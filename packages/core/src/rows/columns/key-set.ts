@@ -130,9 +130,9 @@ export class KeySet {
 
   /** A small table is kept sparse, since a taken slot costs a wrong guess of the processor's. */
   #reserve(rows: number): void {
+    checkLimit("heldKeys", rows, "or more rows whose keys must be compared", "Give the table an index.");
     const needed = Math.max(2 * rows, Math.min(8 * rows, 2 ** 16));
     if (needed <= this.#numbers.length) return;
-    checkLimit("heldKeys", rows, "or more rows whose keys must be compared", "Give the table an index.");
     const [numbers, hashes] = [this.#numbers, this.#hashes];
     this.#numbers = new Float64Array(2 ** Math.ceil(Math.log2(needed))).fill(-1);
     this.#hashes = new Int32Array(this.#numbers.length);
