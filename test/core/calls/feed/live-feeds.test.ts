@@ -310,7 +310,8 @@ longTest("1,000 appends of one row store under 10 KB each, and a sweep frees muc
   await sweep(library, { graceMs: 0 });
   const pruned = await each();
   console.log("Bytes for each one-row append:", { ref, stored, swept, pruned });
-  expect(ref).toBeLessThan(8000);
+  // About 2,000 of these are the copy of the last eight entries, which saves a request for the recent past.
+  expect(ref).toBeLessThan(9000);
   expect(stored).toBeLessThan(10_000);
   expect(swept).toBeLessThan(0.75 * stored);
   expect(pruned).toBeLessThan(100);

@@ -2,7 +2,7 @@
 import { changesVersions, type Entry, entryBytes, isOwnChange, rewritesOf } from "./log.ts";
 
 /** Every reader of the ref pays for the copy, and every commit writes it again. */
-const MAX_ENTRIES = 5;
+const MAX_ENTRIES = 8;
 const MAX_BYTES = 4096;
 
 /**
