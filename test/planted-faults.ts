@@ -333,6 +333,12 @@ const EXPORT_FAULTS = [
     to: "=== number) return",
   },
   {
+    name: "an export with nothing to write lets a slower one put older rows in",
+    file: "lake/src/mirror.ts",
+    from: /mark !== state\.mark/,
+    to: "false",
+  },
+  {
     name: "an export that has lost a race keeps its version",
     file: "lake/src/index.ts",
     from: /const \[member\] = isFirst \?/,

@@ -64,10 +64,31 @@ test("a later run writes only the segments that changed, and one that has nothin
     expect([await written(), await expectMirrored()], String(change)).toEqual([[files], commit]);
   }
   await library.writeMetadata("s", 1);
-  const verbs = new Set();
-  const watched = asTarget(lake, ({ verb }, proceed) => verbs.add(verb) && proceed());
-  expect((await run({}, watched)).tables).toMatchObject([{ version: 10, filesWritten: 0 }]);
-  expect([...verbs].sort()).toEqual(["get", "list"]);
+  for (const expected of [["s/_firn/state.json"], []]) {
+    const changed = [];
+    const watched = asTarget(lake, ({ verb, key }, proceed) => {
+      if (verb !== "get" && verb !== "list") changed.push(key);
+      return proceed();
+    });
+    expect((await run({}, watched)).tables).toMatchObject([{ version: 10, filesWritten: 0 }]);
+    expect(changed).toEqual(expected);
+  }
+});
+
+test.each([
+  ["a restore", (library) => library.restore("s", 0)],
+  ["an erase", (library) => library.erase("s", "ts >= 30")],
+  ["a deleted version", (library) => library.deleteVersion("s", 1)],
+])("a slow run cannot bring back what %s took away, though the run that overtook it had nothing to write", async (_, undo) => {
+  const { library, lake, run, expectMirrored } = await setUp();
+  await run();
+  await library.append("s", counting(30, 10));
+  const isSwap = ({ verb, key }) => verb !== "get" && key === "s/_firn/state.json";
+  await run(
+    {},
+    before(lake, isSwap, () => undo(library).then(() => run())),
+  );
+  await expectMirrored();
 });
 
 test("erased rows leave the files, the logs and the statistics once the grace period has passed", async () => {

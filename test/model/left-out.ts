@@ -18,6 +18,8 @@ const REASONS = {
   "name of a table that left": "An erase is for a name whose table was renamed, and whose next table is gone too.",
   "known out of order": "An undelete puts versions before a renamed table's, which were known earlier than they.",
   "watch on a copy": "The latest version of a copy came by a rename whose own version the copy never had.",
+  "repeat that reads a snapshot":
+    "A transaction comes again with more changes than it had, and reads a symbol that it has spent from a snapshot.",
   "column added again":
     "A merge, a revert, an erase or a rule meets a column that was dropped, and one that a later version added under its name.",
 };

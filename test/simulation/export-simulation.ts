@@ -60,6 +60,12 @@ function change(library, { op, id }, names) {
   }[op]();
 }
 
+/** A run is held up between finding its version and listing the folder, and before it swaps the state. */
+function weightOf(verb, key, fault) {
+  const isTurningPoint = verb === "list" ? key === "s/" : verb === "swap" && key.endsWith("state.json");
+  return fault === "pause" && isTurningPoint ? 50 : 4;
+}
+
 async function simulate({ seed, rates, steps }, tally) {
   const [dice, source, lake] = [new Dice(seed ^ 0x5eed), backend("memory:"), backend("memory:")];
   const open = (clock) => {
@@ -81,7 +87,7 @@ async function simulate({ seed, rates, steps }, tally) {
   const readers = new Readers(lake);
   await readers.note(main);
   const look = () => readers.look();
-  const network = new Network(lake, dice.fork(), rates, tally, { onWrite: look, onDelete: look, weightOf: () => 4 });
+  const network = new Network(lake, dice.fork(), rates, tally, { onWrite: look, onDelete: look, weightOf });
   const failures = [];
   let finished = 0;
 

@@ -152,6 +152,7 @@ class Run {
         call: member.call,
         root: member.found.root,
         version: member.found.version.version,
+        mark: `${member.found.version.version} ${member.tag}`,
         nanoseconds,
         budget: this.#budget,
       };

@@ -12,8 +12,8 @@ export interface Job {
   readonly folder: TableFolder;
   /** INVARIANT: it was read before the version was. So a slow run cannot put an older version over a newer one. */
   readonly loaded: Loaded | undefined;
-  /** None if the symbol has been deleted. */
-  readonly source: (Source & { readonly version: number }) | undefined;
+  /** None if the symbol has been deleted. Its `mark` is another after each change to the symbol, even one that undoes the last. */
+  readonly source: (Source & { readonly version: number; readonly mark: string }) | undefined;
   readonly graceMs: number;
   now(): number;
 }
@@ -30,9 +30,13 @@ export async function mirror({ symbol, folder, loaded: found, source, graceMs, n
   const contents = source
     ? await contentsOf(source, folder, state)
     : { ...state, location: folder.location, layouts: [], files: [] };
+  const mark = source?.mark;
   if (!holds(state, contents, version)) {
-    loaded = (await folder.swap(withCommit(state, contents, version, now()), loaded)) ?? lose();
+    loaded = (await folder.swap({ ...withCommit(state, contents, version, now()), mark }, loaded)) ?? lose();
     await publish(folder, loaded);
+  } else if (mark !== state.mark) {
+    // The symbol has changed and come back to these rows. A slow run may hold the rows in between, and must lose its swap.
+    loaded = (await folder.swap({ ...state, mark }, loaded)) ?? lose();
   }
   return tidy(folder, loaded, aged(loaded.state, now(), graceMs));
 }

@@ -68,6 +68,8 @@ export interface State extends Contents {
    * this epoch or an earlier one that the state does not name is garbage for good.
    */
   readonly epoch: number;
+  /** The `mark` of the source that a run last found. */
+  readonly mark?: string | undefined;
   readonly files: readonly (LiveFile & Origin)[];
   /** Those that readers may still use, the oldest first. */
   readonly commits: readonly Commit[];

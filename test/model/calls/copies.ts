@@ -22,7 +22,11 @@ function mirror(target, source, step, { copiedAt = -1 }, sweptTo) {
   const isDeleted = last && !last.isUndone && last.at > Math.max(copiedAt, sweptTo);
   // The source has brought back what an earlier copy saw deleted, or the copy is sent a version that it had left out.
   const isRevived = source.deletes.some(({ at, undoneAt }) => at < copiedAt && undoneAt > copiedAt);
-  if (isRevived || versions.some(({ number }) => number < target.issued && !versionNumbered(target, number))) {
+  target.isRewritten ||= isRevived;
+  if (
+    (isRevived && versions.length === 0) ||
+    versions.some(({ number }) => number < target.issued && !versionNumbered(target, number))
+  ) {
     target.isRewritten = true;
     for (const each of target.deletes) Object.assign(each, { isUndone: true, versions: [] });
   }

@@ -1,6 +1,6 @@
 // Transactions. Their steps are other calls, and all the versions that those make of a symbol become one.
 import { Draws } from "../draws.ts";
-import { LeftOut } from "../left-out.ts";
+import { LeftOut, leaveOut } from "../left-out.ts";
 import { answersIn, Either, need, outcomeOf } from "../outcomes.ts";
 import { checkLead } from "../state/commit.ts";
 import { spend, standingOf } from "../state/once.ts";
@@ -67,6 +67,8 @@ export function transactionCalls(calls) {
     need(withStanding(namesIn(steps), "undone").length === 0, "E_CONFLICT");
     const spent = withStanding(changed, "spent");
     if (withStanding(namesIn(steps), "spent").length + withStanding(changed, "missed").length === 0) return false;
+    const isOfSnapshot = (step) => !isChange(step) && step.asOf?.snapshot && spent.includes(step.symbol);
+    leaveOut(spent.length < changed.length && steps.some(isOfSnapshot), "repeat that reads a snapshot");
     return need(spent.length === changed.length || spent.some(isRead), "E_CONFLICT");
   }
 

@@ -69,7 +69,6 @@ export function mergeSymbol(main, branch, name, step, { moves, disputed }) {
 
   const [leaving, arrival] = ["from", "to"].map((end) => moves.find((each) => each[end] === name));
   const moved = arrival?.source.versions.at(-1);
-  const follows = ours.versions.at(-1)?.id;
   if (leaving || arrival) deleteSymbol(ours, step, leaving && { id: leaving.id, to: leaving.to });
   const renumber = arrival && bring(ours, arrival.source, moved.number, arrival.id);
   if (arrival && disputed.has(arrival.from)) goBack(ours, renumber(arrival.into + 1) - 1);
@@ -86,7 +85,6 @@ export function mergeSymbol(main, branch, name, step, { moves, disputed }) {
       table: obeying(table),
       loads,
       arriving,
-      follows: leaving && !arrival && follows,
     });
   else if (isOnlyRenamed) announce(ours, step);
   else if (takes) deleteSymbol(ours, step);
@@ -116,13 +114,8 @@ function overruling({ own, other, tableAt, baseNumber }, leaving, arrival) {
   return sameRules(table, other.table) ? other.table : table;
 }
 
-/**
- * Loads that are `arriving` become versions of their own. The last version names the authors and messages of the others.
- * The first `follows` a table that has left the name in the same commit.
- */
-function publish(ours, step, theirs, { table, loads, arriving, follows }) {
-  const add = (each, more) =>
-    addVersion(ours, step, each, { ...more, ...(follows && ours.versions.length === 0 && { follows }) });
+/** Loads that are `arriving` become versions of their own. The last version names the authors and messages of the others. */
+function publish(ours, step, theirs, { table, loads, arriving }) {
   const asLoad = (load) => ({
     author: load.author,
     message: load.message ?? (load === latest ? step.message : null) ?? null,
@@ -130,12 +123,12 @@ function publish(ours, step, theirs, { table, loads, arriving, follows }) {
   });
   const latest = theirs.versions.at(-1);
   if (!arriving.includes(latest)) checkKnownAt(ours, step);
-  for (const load of arriving) if (load !== latest) add(load.table, asLoad(load));
+  for (const load of arriving) if (load !== latest) addVersion(ours, step, load.table, asLoad(load));
   const credits = loads
     .filter((load) => !arriving.includes(load) && (load.author ?? load.message))
     .map(({ author, message }) => ({ author, message }));
   const merged = [...new Map(credits.map((credit) => [JSON.stringify(credit), credit])).values()];
-  add(table, { merged, ...(arriving.includes(latest) && asLoad(latest)) });
+  addVersion(ours, step, table, { merged, ...(arriving.includes(latest) && asLoad(latest)) });
 }
 
 /** Any of the three tables may be missing. */

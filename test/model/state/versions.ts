@@ -27,10 +27,13 @@ export function addVersion(symbol, step, table, more) {
   const { op, author = null, message = null, knownAt = commitTime(step) } = step;
   deepStrictEqual(breakingRows(table), [], "No version may break its own rules.");
   const number = symbol.issued++;
+  // It also follows a table that has left the name in the same commit.
+  const left = symbol.deletes.findLast(({ at, move }) => move && at === commitTime(step));
+  const follows = (symbol.versions.at(-1) ?? left?.versions.at(-1))?.id;
   const version = Object.freeze({
     ...{ id: `${step.at} ${step.to ?? step.symbol} ${number}`, number, table: Object.freeze(table) },
     ...{ at: commitTime(step), knownAt, isDated: step.knownAt !== undefined, op, author, message, merged: [] },
-    ...{ isOwn: true, isAnnounced: true, follows: symbol.versions.at(-1)?.id, ...more },
+    ...{ isOwn: true, isAnnounced: true, follows, ...more },
   });
   symbol.versions.push(version);
   symbol.ids.push(version.id);

@@ -47,6 +47,11 @@ export class Member {
     this.#pinned = isSnapshot(asOf) ? asOf : found.version.version;
   }
 
+  /** Of the ref or the snapshot that its version was found in. */
+  get tag(): string | undefined {
+    return this.#anchor.tag;
+  }
+
   /** Takes the failure of a read of `used`. It returns if a compaction has only moved the rows, and `found` then has them. */
   async relocate(error: unknown, used: Found): Promise<void> {
     if (used !== this.found && hasCode(error, "E_CORRUPT")) return;
