@@ -358,7 +358,7 @@ const SUITES = [
   { part: "transactions", seeds: 1000, faults: TRANSACTION_FAULTS },
   { part: "branches", seeds: 300, faults: BRANCH_FAULTS },
   { part: "erase", seeds: 300, faults: ERASE_FAULTS },
-  { part: "export", seeds: 150, faults: EXPORT_FAULTS },
+  { part: "export", seeds: 500, faults: EXPORT_FAULTS },
   { part: "model", seeds: 220, faults: [...HISTORY_FAULTS, ...ERASED_COPY_FAULTS] },
 ];
 

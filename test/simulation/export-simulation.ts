@@ -30,13 +30,18 @@ export const exportSimulation = {
 function scriptOf(seed) {
   const dice = new Dice(seed);
   const { pick, chance, below } = dice;
+  // Where changes are rare, many runs have nothing to write.
+  const [changeGap, exportCount] = pick([
+    [150, 9],
+    [700, 30],
+  ]);
   const changes = Array.from({ length: 8 }, (_, n) => ({
     client: 0,
     op: dice.weighted(CHANGES),
     id: 10 + n,
-    delayMs: below(150),
+    delayMs: below(changeGap),
   }));
-  const exports = Array.from({ length: 9 }, (_, n) => ({
+  const exports = Array.from({ length: exportCount }, (_, n) => ({
     client: 1 + (n % 3),
     op: "export",
     graceMs: pick([0, 0, 200]),
