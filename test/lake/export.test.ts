@@ -79,17 +79,20 @@ test.each([
   ["a restore", (library) => library.restore("s", 0)],
   ["an erase", (library) => library.erase("s", "ts >= 30")],
   ["a deleted version", (library) => library.deleteVersion("s", 1)],
-])("a slow run cannot bring back what %s took away, though the run that overtook it had nothing to write", async (_, undo) => {
-  const { library, lake, run, expectMirrored } = await setUp();
-  await run();
-  await library.append("s", counting(30, 10));
-  const isSwap = ({ verb, key }) => verb !== "get" && key === "s/_firn/state.json";
-  await run(
-    {},
-    before(lake, isSwap, () => undo(library).then(() => run())),
-  );
-  await expectMirrored();
-});
+])(
+  "a slow run cannot bring back what %s took away, though the run that overtook it had nothing to write",
+  async (_, undo) => {
+    const { library, lake, run, expectMirrored } = await setUp();
+    await run();
+    await library.append("s", counting(30, 10));
+    const isSwap = ({ verb, key }) => verb !== "get" && key === "s/_firn/state.json";
+    await run(
+      {},
+      before(lake, isSwap, () => undo(library).then(() => run())),
+    );
+    await expectMirrored();
+  },
+);
 
 test("erased rows leave the files, the logs and the statistics once the grace period has passed", async () => {
   const clock = fakeClock();

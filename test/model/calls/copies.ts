@@ -37,6 +37,7 @@ function mirror(target, source, step, { copiedAt = -1 }, sweptTo) {
   // Nothing says which of the target's deleted versions have rows that the source has erased.
   if (hasErased(target, source)) for (const each of target.deletes) each.versions = [];
   target.erasures = source.erasures;
+  target.sourceDeletes = clone(source.deletes);
   Object.assign(target, { versions, issued: source.issued, eras: clone(source.eras), numbers: clone(source.numbers) });
 }
 

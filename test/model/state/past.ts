@@ -36,9 +36,11 @@ function answerOf(symbol, time) {
 }
 
 /** Whether the table left after this state and has come back, or a copy of it has, though an undelete has taken that rename back. */
-function hasComeBack({ eras, deletes }, state) {
+function hasComeBack({ eras, deletes, sourceDeletes = [] }, state) {
   const later = eras.flatMap(({ states }) => states).filter(({ at, isOwn }) => isOwn && at > state.at);
-  const departure = deletes.find(({ at }) => at === later.find(({ number }) => number === undefined)?.at);
+  const departure = [...sourceDeletes, ...deletes].find(
+    ({ at }) => at === later.find(({ number }) => number === undefined)?.at,
+  );
   const { states } = eras.at(-1);
   const isArrival = ({ at, isOwn, makes, number }) =>
     !isOwn && at === departure.at && makes === undefined && number !== undefined;

@@ -13,6 +13,10 @@ export interface Stay {
 export function staysOf(entries: readonly Entry[]): Stay[] {
   // An undelete under the old name takes a move back for good, and leaves the new name a copy. Its entry names the move.
   const takenBack = new Set(entries.map(({ commitId, movedFrom }) => (commitId === CARRIED ? null : movedFrom)));
+  // A commit's last entry names its move, but all the versions that it issues are those of the next table.
+  const moves = new Map(
+    entries.flatMap(({ commitId, movedTo }) => (movedTo && !takenBack.has(movedTo.id) ? [[commitId, movedTo]] : [])),
+  );
   const stays: Stay[] = [{ carried: [], own: [], movedTo: null }];
   let carried: Entry[] = [];
   for (const entry of entries) {
@@ -20,7 +24,8 @@ export function staysOf(entries: readonly Entry[]): Stay[] {
       carried.push(entry);
       continue;
     }
-    const move = entry.movedTo && !takenBack.has(entry.movedTo.id) ? entry.movedTo : null;
+    const move = moves.get(entry.commitId);
+    moves.delete(entry.commitId);
     if (move) stays.at(-1)!.movedTo = move;
     if (move || carried.length > 0) stays.push({ carried, own: [], movedTo: null });
     stays.at(-1)!.own.push(entry);

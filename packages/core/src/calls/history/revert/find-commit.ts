@@ -138,8 +138,8 @@ async function homeOf(call: SymbolCall, id: string, passed: ReadonlySet<string> 
   const move = await withRef(call, async (base, log) => {
     const entries = await log.entries(base);
     if (liveVersions(entries).some((version) => versionId(version) === id)) return undefined;
-    const at = entries.findLastIndex(({ issued }) => issued && versionId(issued) === id);
-    return at < 0 ? undefined : entries.slice(at).find(({ movedTo }) => movedTo)?.movedTo;
+    const issued = entries.findLast((entry) => entry.issued && versionId(entry.issued) === id)?.issued;
+    return issued && entries.find(({ movedTo }) => movedTo && movedTo.through >= issued.version)?.movedTo;
   });
   return move && !passed.has(move.id) ? homeOf(onSymbol(call, move.symbol), id, new Set([...passed, move.id])) : call;
 }
