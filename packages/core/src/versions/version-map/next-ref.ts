@@ -38,8 +38,9 @@ export interface NextEntry extends Partial<Effects> {
 
 /** The entries of one commit. Its own is the last. */
 export function entriesOf(old: Ref, change: NextEntry, commitId: string, timeMs: number): Entry[] {
-  const { latest, knownAtMs = timeMs, earlier = [], transaction = null } = change;
-  const place = { ...BLANK, sequence: old.sequence + 1, commitId, timeMs, transaction };
+  const { latest, knownAtMs = timeMs, earlier = [], transaction = null, movedFrom = null } = change;
+  // The entry right after a history must name the rename that brought it, or that would pass for a repeat of format 2.
+  const place = { ...BLANK, sequence: old.sequence + 1, commitId, timeMs, transaction, movedFrom };
   const effects = Object.fromEntries(Object.entries(change).filter(([name]) => name in NO_EFFECTS));
   return [
     ...earlier.map((each) => ({ ...place, ...each, latest: each.issued.version, absent: false })),
