@@ -76,15 +76,19 @@ export const COPY_CALLS = {
     on: ["main"],
     draw(draws) {
       const last = linesOf(draws.world, "copy").at(-1);
-      const { isAhead, symbols = {} } = draws.world.lines[last] ?? {};
+      const { isAhead, symbols = {}, snapshots = {} } = draws.world.lines[last] ?? {};
       // A source that was put back is hardest to tell once it has made as many versions again.
       const isBehind =
         isAhead && Object.keys(symbols).some((name) => symbols[name].issued > symbolOf(draws.line, name).issued);
       if (isBehind && draws.chance(0.95)) return undefined;
       const isSpoilt = Object.values(symbols).some(({ isChanged }) => isChanged);
+      // Without history, a copy cannot replace the snapshots that have rows which were erased since.
+      const hasOlderPins = Object.values(snapshots).some(({ pins }) =>
+        Object.keys(pins).some((name) => hasErased(symbols[name], symbolOf(draws.line, name))),
+      );
       return {
         to: last && !(isSpoilt && draws.chance(0.7)) ? last : `backup${draws.at}`,
-        history: draws.maybe(0.1, false),
+        history: draws.maybe(hasOlderPins ? 0.5 : 0.1, false),
       };
     },
     model(step, { world, line, note }) {
@@ -114,7 +118,7 @@ export const COPY_CALLS = {
       deepStrictEqual(
         again,
         { symbols: [], snapshots: [], deleted: [], versions: 0, bytes: 0 },
-        "A second copy had work to do",
+        "Wrong answer: a second copy had work to do",
       );
       const snapshots = await target.listSnapshots();
       if (history !== false) deepStrictEqual(snapshots, await library.listSnapshots());
