@@ -91,6 +91,13 @@ function drawAlter(draws, symbol) {
   return Object.keys({ ...add, ...rename, ...widen }).length + drop.length > 0 && { add, rename, drop, widen };
 }
 
+/** A snapshot that has a version which the symbol's log has forgotten. That is rare, so a restore takes it when it can. */
+function sweptPinOf({ snapshots, symbols, sweptTo }, symbol) {
+  const isSwept = (name) => symbols[symbol]?.goneAt[snapshots[name].pins[symbol]?.number] <= sweptTo;
+  const snapshot = Object.keys(snapshots).find(isSwept);
+  return snapshot && { snapshot };
+}
+
 export const EDIT_CALLS = {
   write: edit(
     6,
@@ -136,7 +143,9 @@ export const EDIT_CALLS = {
   restore: {
     ...edit(
       4,
-      (draws, symbol) => ({ asOf: draws.maybe(0.3, draws.snapshotOf(symbol)) ?? draws.asOf(symbol) }),
+      (draws, symbol) => ({
+        asOf: sweptPinOf(draws.line, symbol) ?? draws.maybe(0.3, draws.snapshotOf(symbol)) ?? draws.asOf(symbol),
+      }),
       (step, library) => library.restore(step.symbol, asOfOf(step.asOf), commitOptions(step)),
       { creates: true },
     ),
