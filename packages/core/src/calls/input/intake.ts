@@ -212,6 +212,7 @@ export class Intake {
     const given = Array.isArray(source.batches)
       ? source.batches
       : await collect(source.batches as AsyncIterable<Batch>);
+    check.expect(countRows(given));
     let batches = await conformAll(given, source.schema, schema, pace);
     if (index !== null && (sorts || unordered)) {
       let firstRow = 0;

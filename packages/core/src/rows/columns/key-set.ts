@@ -25,6 +25,10 @@ interface Held {
 const SCREENED_ROWS = 65_536;
 const screened = new Int32Array(SCREENED_ROWS);
 
+export function checkHeldKeys(rows: number): void {
+  checkLimit("heldKeys", rows, "or more rows whose keys must be compared", "Give the table an index.");
+}
+
 /** Rows are numbered from 0 as they are added. All batches have the same types, and cells are equal as in `rowEquality`. */
 export class KeySet {
   readonly #pace: Pace;
@@ -130,7 +134,7 @@ export class KeySet {
 
   /** A small table is kept sparse, since a taken slot costs a wrong guess of the processor's. */
   #reserve(rows: number): void {
-    checkLimit("heldKeys", rows, "or more rows whose keys must be compared", "Give the table an index.");
+    checkHeldKeys(rows);
     const needed = Math.max(2 * rows, Math.min(8 * rows, 2 ** 16));
     if (needed <= this.#numbers.length) return;
     const [numbers, hashes] = [this.#numbers, this.#hashes];

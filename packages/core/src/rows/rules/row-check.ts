@@ -10,7 +10,7 @@ import type { Pace } from "../../base/pace.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
 import type { Batch, Column } from "../columns/column.ts";
 import { copyBatches, sliceBatch, sliceColumn } from "../columns/column.ts";
-import { KeySet } from "../columns/key-set.ts";
+import { checkHeldKeys, KeySet } from "../columns/key-set.ts";
 import { stripesOf } from "../columns/rows.ts";
 import { parseFilter } from "../compute/filter-text.ts";
 import { Predicate } from "../compute/predicate.ts";
@@ -110,6 +110,11 @@ export class RowCheck {
       each === rule ? [] : { rule: each, predicate: breachOf(each, schema) },
     );
     this.#key = rule && { rule, schema: keySchemaOf(this.#table), seen: new KeySet(pace) };
+  }
+
+  /** Refuses at once so many rows that their keys could not all be held. */
+  expect(rows: number): void {
+    if (this.#key && this.#table.index === null) checkHeldKeys(rows);
   }
 
   async take(batch: Batch): Promise<void> {
