@@ -134,3 +134,15 @@ test("what it cannot know or do is refused by name", async () => {
   await fails(library.revert({ transaction: (await library.log())[0].transaction }), "E_INVALID_ARGUMENT", "renamed");
   expect(await versionsOf(library, "t")).toEqual([2, 1]);
 });
+
+test("a transaction is reverted where its table went, and not in the copy that an undone rename has left", async () => {
+  const library = await libraryOn();
+  await library.write("a", [{ v: 1 }]);
+  await library.transaction((tx) => tx.append("a", [{ v: 2 }]));
+  const [{ transaction }] = await library.log({ limit: 1 });
+  await library.renameSymbol("a", "b");
+  await library.undelete("a");
+  await library.renameSymbol("a", "c");
+  await library.revert({ transaction });
+  expect([(await library.describe("b")).rows, (await library.describe("c")).rows]).toEqual([2, 1]);
+});

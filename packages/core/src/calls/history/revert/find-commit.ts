@@ -138,8 +138,10 @@ async function homeOf(call: SymbolCall, id: string, passed: ReadonlySet<string> 
   const move = await withRef(call, async (base, log) => {
     const entries = await log.entries(base);
     if (liveVersions(entries).some((version) => versionId(version) === id)) return undefined;
-    const issued = entries.findLast((entry) => entry.issued && versionId(entry.issued) === id)?.issued;
-    return issued && entries.find(({ movedTo }) => movedTo && movedTo.through >= issued.version)?.movedTo;
+    const at = entries.findLastIndex(({ issued }) => issued && versionId(issued) === id);
+    const issued = entries[at]?.issued;
+    // The commit that issued it may also have moved the name's earlier table away.
+    return issued && entries.slice(at).find(({ movedTo }) => movedTo && movedTo.through >= issued.version)?.movedTo;
   });
   return move && !passed.has(move.id) ? homeOf(onSymbol(call, move.symbol), id, new Set([...passed, move.id])) : call;
 }
