@@ -16,7 +16,8 @@ function homesOf(line, name) {
     const ends = [-1, ...moves.map(({ versions }) => versions.at(-1).number)];
     const isOurs = ({ number }) =>
       moves.some(({ move }, at) => arrivals.includes(move.id) && number > ends[at] && number <= ends[at + 1]);
-    const has = (version) => isOurs(version) || own.ids.includes(version.id);
+    const last = ends[moves.findLastIndex(({ move }) => arrivals.includes(move.id)) + 1];
+    const has = (version) => isOurs(version) || (own.ids.includes(version.id) && version.number <= last);
     const hasLeft = other !== name && moves.some(({ move }) => arrivals.includes(move.id));
     return hasLeft ? { name: other, has, hasChunks: symbol.versions.length === 0 } : [];
   });

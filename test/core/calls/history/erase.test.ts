@@ -108,6 +108,18 @@ test("what an undelete brings back is clean", async () => {
   expect([await whoIn(library), await whoIn(library, "s", { asOf: 0 })]).toEqual(["ann bob cy", "ann bob cy"]);
 });
 
+test("a table that has left the name keeps its rows, even if it has gone back to one of its former names", async () => {
+  const { library } = await plainLibrary();
+  await library.renameSymbol("s", "t");
+  await library.renameSymbol("t", "s");
+  await library.createSnapshot("back");
+  await library.write("t", [row(1, NAME), row(2, "di")], INDEX);
+  await library.erase("t", HERS);
+  expect(await whoIn(library, "t")).toBe("di");
+  for (const asOf of [undefined, { snapshot: "back" }])
+    expect(await whoIn(library, "s", { asOf })).toBe(`ann ${NAME} bob cy ${NAME}`);
+});
+
 test("a routine sweep removes the bytes, and a repair does not bring them back before that", async () => {
   const { library, storage, clock } = await plainLibrary();
   await library.erase("s", HERS);
@@ -240,6 +252,17 @@ describe("the next copy", () => {
     await swept(backup, clock);
     expect(await holders(storage)).toEqual([]);
     expect((await copyLibrary(library, backup)).bytes).toBe(0);
+  });
+
+  test("tells the backup's followers and its log", async () => {
+    const { library, backup } = await copied();
+    await library.erase("s", HERS, { message: "request 17" });
+    await library.append("s", [row(6, "di")]);
+    await copyLibrary(library, backup);
+    const events = backup.watch("s", { after: 1 });
+    expect((await events.next()).value).toMatchObject({ rowsErased: 2, message: "request 17" });
+    await events.return();
+    expect((await backup.log())[1].changes).toMatchObject([{ operation: "erase", rowsErased: 2 }]);
   });
 
   test.for([

@@ -52,8 +52,9 @@ export async function homesOf(call: SymbolCall): Promise<Home[]> {
     for (const other of others) {
       const stretches = departuresOf(other.entries).filter(({ id }) => arrivals.has(id));
       if (stretches.length === 0) continue;
+      // What the name got after the last departure is another table's, even if that table once passed through here.
       const has = (each: Version): boolean =>
-        ids.has(versionId(each)) ||
+        (ids.has(versionId(each)) && stretches.some(({ through }) => each.version <= through)) ||
         stretches.some(({ after, through }) => each.version > after && each.version <= through);
       if (!passed.includes(other)) passed.push(other);
       found.set(other.call.symbol, { ...other, has, hasChunks: !other.base.ref.latest });
