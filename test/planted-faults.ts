@@ -313,6 +313,15 @@ const ERASED_COPY_FAULTS = [
   },
 ];
 
+const BAR_FAULTS = [
+  {
+    name: "an empty bar repeats the first bar, whichever came before it",
+    file: "core/src/rows/compute/totals.ts",
+    from: /previous\[group - full\]!/,
+    to: "0",
+  },
+];
+
 const EXPORT_FAULTS = [
   {
     name: "an export deletes the files of one that is under way, without a fence",
@@ -359,7 +368,7 @@ const SUITES = [
   { part: "branches", seeds: 300, faults: BRANCH_FAULTS },
   { part: "erase", seeds: 300, faults: ERASE_FAULTS },
   { part: "export", seeds: 500, faults: EXPORT_FAULTS },
-  { part: "model", seeds: 220, faults: [...HISTORY_FAULTS, ...ERASED_COPY_FAULTS] },
+  { part: "model", seeds: 220, faults: [...HISTORY_FAULTS, ...ERASED_COPY_FAULTS, ...BAR_FAULTS] },
 ];
 
 export function plantFaults(scratch, only = "") {

@@ -60,6 +60,7 @@ export class Draws {
     return {
       from: this.maybe(0.8, from),
       [this.pick(["to", "before"])]: from + this.between(this.isWild() ? -3 : 0, 6),
+      isTimed: this.habits.isTimed,
     };
   }
 
@@ -117,7 +118,7 @@ export class Draws {
   }
 
   /**
-   * Rows from an index value on, at least `gap` apart. Every table has a first column of integers, `key` and `v`. Values
+   * Rows from an index value on, at least `gap` apart. Every table has a first column of integers or times, `key` and `v`. Values
    * of `v` repeat, and those of the other columns do not.
    */
   data(symbol, from, { gap = 0, replaces = false } = {}) {
@@ -137,7 +138,12 @@ export class Draws {
       return [key, pick(["p", "q"]), v, ...cells.map((cell) => Number(cell) || cell)];
     });
     const isIndexed = table && !(replaces && this.isWild()) ? table.isIndexed : !chance(habits.unindexed);
-    const columns = { [first]: "int", key: "code", v: "float", ...Object.fromEntries(others) };
+    const columns = {
+      [first]: habits.isTimed ? "time" : "int",
+      key: "code",
+      v: "float",
+      ...Object.fromEntries(others),
+    };
     const data = dataOf({ columns, isIndexed, rows });
     const rules = this.maybe(table && !replaces ? habits.ruling / 8 : habits.ruling, this.rules({ ...data, rows: [] }));
     const bad = chance(0.85) ? breakingRows({ ...data, rules: [...(rules ?? []), ...(table?.rules ?? [])] }) : [];

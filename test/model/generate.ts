@@ -68,6 +68,7 @@ function habitsOf({ pick, between }, seed) {
     ...{ unindexed: pick([0, 0, 0, 0.3, 1]), spares: pick([0, 0.3, 0.8]), text: pick([0, 0, 0.4]) },
     ...{ pruning: pick([0, 0.05, 0.15]), dating: pick([0.1, 0.4]), numbering: pick([0.1, 0.4]) },
     ...{ ruling: theme.ruling ?? pick([0, 0, 0.3, 0.8]), narrow: pick([0, 0.4]) },
+    isTimed: seed % 3 === 1 || undefined,
     values: 10,
   };
 }

@@ -7,6 +7,7 @@
 //   isQuestion      set if it changes nothing
 //   inTransaction   set if it can be a step of a transaction
 //   on              the kinds of line that it is drawn for. By default a question is for all, and a change for no copy
+import { BAR_CALLS } from "./calls/bars.ts";
 import { BRANCH_CALLS } from "./calls/branches.ts";
 import { COPY_CALLS } from "./calls/copies.ts";
 import { DELETING_CALLS } from "./calls/deleting.ts";
@@ -26,7 +27,7 @@ import { TRIAL_CALLS } from "./calls/ways-in.ts";
 
 const PLAIN_CALLS = {
   ...{ ...EDIT_CALLS, ...STAGING_CALLS, ...FEED_CALLS, ...DELETING_CALLS, ...MOVE_CALLS },
-  ...{ ...READ_CALLS, ...PANEL_CALLS, ...LISTING_CALLS, ...TRIAL_CALLS },
+  ...{ ...READ_CALLS, ...PANEL_CALLS, ...BAR_CALLS, ...LISTING_CALLS, ...TRIAL_CALLS },
   ...{ ...SNAPSHOT_CALLS, ...BRANCH_CALLS, ...COPY_CALLS, ...UNDOING_CALLS, ...UPKEEP_CALLS, ...EXPORT_CALLS },
 };
 

@@ -19,6 +19,7 @@ const NOTES = [
   "merged by index",
   "merged by key",
   "later commits kept",
+  "bar carried forward",
   "transaction reverted",
   "erased from a snapshot",
   "erasure copied",

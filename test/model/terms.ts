@@ -1,5 +1,5 @@
 // Turns the parts of a step into Firn's arguments, and Firn's results into the model's terms.
-import { Dictionary, Field, Float32, Float64, Int8, Int64, Schema, Utf8 } from "apache-arrow";
+import { Dictionary, Field, Float32, Float64, Int8, Int64, Schema, TimestampMillisecond, Utf8 } from "apache-arrow";
 import { col, FirnError, toRows } from "firndb";
 
 export const STEP_MS = 240_000;
@@ -13,6 +13,16 @@ export function stepAt(date) {
   return Number.isInteger(at) ? at : Math.floor(at) + 0.1;
 }
 
+/** In an index of times, the model's values count the hours from a midnight. */
+const HOUR_MS = 3_600_000;
+const FIRST_HOUR_MS = Date.UTC(2019, 0, 1);
+export const hourOf = (key) => (key === undefined ? undefined : new Date(FIRST_HOUR_MS + key * HOUR_MS));
+
+export function rangeOf(range) {
+  if (!range?.isTimed) return range;
+  return { from: hourOf(range.from), to: hourOf(range.to), before: hourOf(range.before) };
+}
+
 export function asOfOf(asOf) {
   if (typeof asOf !== "object") return asOf;
   return "knownAt" in asOf ? { knownAt: timeOf(asOf.knownAt) } : (timeOf(asOf.at) ?? asOf);
@@ -21,6 +31,7 @@ export function asOfOf(asOf) {
 export const typeOf = (type) =>
   ({
     int: new Int64(),
+    time: new TimestampMillisecond("UTC"),
     code: new Dictionary(new Utf8(), new Int8()),
     float: new Float64(),
     small: new Float32(),
@@ -63,7 +74,7 @@ export const commitOptions = ({ prune, metadata, ifVersion, knownAt, once, messa
 
 export const readOptions = ({ asOf, range, where, window, columns, includeStaged }) => ({
   ...{ asOf: asOfOf(asOf), where: filterOf(where), rows: window },
-  ...{ range, columns, includeStaged },
+  ...{ range: rangeOf(range), columns, includeStaged },
 });
 
 export const inputOptions = ({ columns, isIndexed }) => ({
@@ -72,14 +83,19 @@ export const inputOptions = ({ columns, isIndexed }) => ({
 });
 
 /** `form` is "rows", "columns" or "stream". */
-export function inputOf({ columns, rows }, form) {
+export function inputOf({ columns, rows: given }, form) {
   const names = Object.keys(columns);
+  const rows = columns[names[0]] === "time" ? given.map((row) => row.with(0, hourOf(Number(row[0])))) : given;
   if (form === "columns") return Object.fromEntries(names.map((name, at) => [name, rows.map((row) => row[at])]));
   const objects = rows.map((row) => Object.fromEntries(names.map((name, at) => [name, row[at]])));
   return form === "rows" ? objects : new Set(objects.map((row) => [row])).values();
 }
 
-const plain = (cell) => (typeof cell === "bigint" ? Number(cell) : cell);
+export function plain(cell) {
+  if (cell instanceof Date) return (cell - FIRST_HOUR_MS) / HOUR_MS;
+  return typeof cell === "bigint" ? Number(cell) : cell;
+}
+
 export const cellsOf = (table) => toRows(table).map((row) => Object.values(row).map(plain));
 
 /** In a transaction, a change has no result of its own. */

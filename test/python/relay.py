@@ -17,7 +17,13 @@ from firndb.errors import snake_case
 from firndb.reader import Reader
 from firndb.results import camel_case
 
-TYPES = {"Int64": pa.int64(), "Float64": pa.float64(), "Float32": pa.float32(), "Utf8": pa.string()}
+TYPES = {
+    "Int64": pa.int64(),
+    "Timestamp<MILLISECOND, UTC>": pa.timestamp("ms", "UTC"),
+    "Float64": pa.float64(),
+    "Float32": pa.float32(),
+    "Utf8": pa.string(),
+}
 RENAMED = {"listSnapshots": "describe_snapshots", "listBranches": "describe_branches"}
 #: The calls whose last argument is a value, and not options, if they have just so many.
 POSITIONAL = {"compare": 2, "diff": 3, "restore": 2, "restoreAll": 1, "writeMetadata": 2}

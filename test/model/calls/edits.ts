@@ -6,7 +6,17 @@ import { goBack } from "../state/once.ts";
 import { versionRead } from "../state/past.ts";
 import { keyOf, underRulesOf } from "../state/rules.ts";
 import { namesOf } from "../state/table.ts";
-import { asOfOf, commitOf, commitOptions, filterOf, inputOf, inputOptions, rulesOf, typesOf } from "../terms.ts";
+import {
+  asOfOf,
+  commitOf,
+  commitOptions,
+  filterOf,
+  inputOf,
+  inputOptions,
+  rangeOf,
+  rulesOf,
+  typesOf,
+} from "../terms.ts";
 
 /** `draw` is given a symbol, which is mostly a live one unless the call `creates`. */
 const edit = (weight, draw, call, { creates = false } = {}) => ({
@@ -32,7 +42,7 @@ function send(step, library, driver) {
   const options = {
     ...commitOptions(step),
     ...input,
-    range,
+    range: rangeOf(range),
     create,
     on,
     rules,
@@ -46,7 +56,7 @@ function drawUpdate(draws, symbol) {
   const data = draws.data(symbol, draws.below(draws.topOf(symbol) + 2));
   const keys = data.rows.map(([key]) => key);
   const from = Math.min(...keys) - draws.between(draws.isWild() ? -1 : 0, 3);
-  const range = draws.maybe(0.5, { from, to: Math.max(...keys) + draws.between(1, 3) });
+  const range = draws.maybe(0.5, { from, to: Math.max(...keys) + draws.between(1, 3), isTimed: draws.habits.isTimed });
   return (data.isIndexed || draws.isWild()) && { ...data, range, create: draws.maybe(0.3, true) };
 }
 
@@ -119,7 +129,7 @@ export const EDIT_CALLS = {
       const range = draws.range(symbol);
       return range && { range };
     },
-    (step, library) => library.deleteRange(step.symbol, step.range, commitOptions(step)),
+    (step, library) => library.deleteRange(step.symbol, rangeOf(step.range), commitOptions(step)),
   ),
   deleteWhere: edit(
     2,

@@ -5,6 +5,7 @@ import { readDelta, readIceberg, sortedRows } from "../../lake/mirror-reader.ts"
 import { exportTables } from "../functions.ts";
 import { namesOf } from "../state/table.ts";
 import { liveNames } from "../state/world.ts";
+import { hourOf } from "../terms.ts";
 
 export const EXPORT_CALLS = {
   exportTables: {
@@ -13,7 +14,9 @@ export const EXPORT_CALLS = {
     model: (_, { line }) =>
       liveNames(line).map((name) => {
         const { number, table } = line.symbols[name].versions.at(-1);
-        return [name, number, namesOf(table), sortedRows(table.rows)];
+        // A lake has its times in microseconds.
+        const inLake = ([key, ...cells]) => [table.columns[0].type === "time" ? hourOf(key) * 1000 : key, ...cells];
+        return [name, number, namesOf(table), sortedRows(table.rows.map(inLake))];
       }),
     async run({ line }, library, driver) {
       const target = driver.folderFor(`lake-${line}`);

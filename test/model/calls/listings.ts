@@ -5,7 +5,7 @@ import { demandsOf, sameTable } from "../state/rules.ts";
 import { indexOf, namesOf } from "../state/table.ts";
 import { knownAtOf } from "../state/versions.ts";
 import { branchOf, chosenNames, linesOf, liveNames } from "../state/world.ts";
-import { asOfOf, choiceOf, demandsIn, infoOf, stepAt } from "../terms.ts";
+import { asOfOf, choiceOf, demandsIn, infoOf, plain, stepAt } from "../terms.ts";
 import { drawVersion, question } from "./reads.ts";
 
 const drawName = (draws) => ({ symbol: draws.anyName() });
@@ -113,7 +113,7 @@ export const LISTING_CALLS = {
         rows,
         names: schema.names,
         index,
-        range: range && [Number(range.from), Number(range.to)],
+        range: range && [range.from, range.to].map(plain),
         rules: demandsIn({ rules, index }),
       };
     },

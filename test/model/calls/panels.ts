@@ -34,7 +34,7 @@ function candidates(line, step) {
 }
 
 /** Each member's name, version and rows. */
-function panel(step, { world, line }) {
+export function panel(step, { world, line }) {
   if (typeof step.asOf === "object") checkBranchPast(world, line, step.asOf, step);
   const members = sideBySide(candidates(line, step), (name) => [name, memberOf(line, name, step)]).filter(
     ([, each]) => each,
@@ -57,14 +57,14 @@ function panel(step, { world, line }) {
 }
 
 const rowsIn = (members) => members.flatMap(({ name, table }) => table.rows.map((row) => [name, ...row]));
-const panelOptions = (step) => ({ ...readOptions(step), ...choiceOf(step), missing: step.missing });
+export const panelOptions = (step) => ({ ...readOptions(step), ...choiceOf(step), missing: step.missing });
 
-function drawPanel(draws) {
+export function drawPanel(draws) {
   const { symbol, asOf } = drawVersion(draws);
   return { ...draws.choice(), asOf, missing: draws.pick([undefined, "skip", "fail"]), ...drawQuery(draws, symbol) };
 }
 
-const onPanel = (...parts) => ({ ...question(...parts), inTransaction: false });
+export const onPanel = (...parts) => ({ ...question(...parts), inTransaction: false });
 
 export const PANEL_CALLS = {
   readMany: onPanel(

@@ -3,7 +3,7 @@ import { open } from "firndb";
 import { need } from "../outcomes.ts";
 import { versionRead } from "../state/past.ts";
 import { gained, inOrder, inRange, namedLike, namesOf, passing, rowsUnder, selected } from "../state/table.ts";
-import { asOfOf, cellsOf, filterOf, readOptions } from "../terms.ts";
+import { asOfOf, cellsOf, filterOf, rangeOf, readOptions } from "../terms.ts";
 import { shapedFor } from "./staging.ts";
 
 export const question = (weight, draw, model, run) => ({
@@ -30,12 +30,12 @@ export function drawQuery(draws, symbol) {
   };
 }
 
-function drawRead(draws) {
+export function drawRead(draws) {
   const { symbol, asOf } = drawVersion(draws);
   return { symbol, ...(draws.chance(0.2) ? { includeStaged: true } : { asOf }), ...drawQuery(draws, symbol) };
 }
 
-function read(step, { world, line, symbol }) {
+export function read(step, { world, line, symbol }) {
   const chunks = step.includeStaged ? symbol.chunks : [];
   if (step.includeStaged) need(symbol.versions.length + chunks.length > 0, "E_NO_SYMBOL_DATA");
   const found = step.includeStaged ? symbol.versions.at(-1) : versionRead(line, step.symbol, step.asOf);
@@ -173,7 +173,7 @@ export const READ_CALLS = {
       return asTexts(versions.flatMap(revised));
     },
     async ({ symbol, range = {}, where, removed }, library) => {
-      const table = await library.revisions(symbol, range, { where: filterOf(where), removed });
+      const table = await library.revisions(symbol, rangeOf(range), { where: filterOf(where), removed });
       const at = table.schema.names.indexOf("version");
       return asTexts(
         cellsOf(table).map((row) => [row[at], row[at + 3], row[at + 4], row[at + 5] ?? "added", ...row.slice(0, 3)]),

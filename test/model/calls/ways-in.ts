@@ -5,6 +5,7 @@ import { restoreAll } from "../state/restore-all.ts";
 import { underRulesOf } from "../state/rules.ts";
 import { clone, latestOf } from "../state/world.ts";
 import { asOfOf, cellsOf, choiceOf, publishedOf, stepAt } from "../terms.ts";
+import { drawBars } from "./bars.ts";
 import { restoreAllWith } from "./moves.ts";
 import { snapshotAt } from "./snapshots.ts";
 
@@ -21,15 +22,17 @@ export function drawAsking(draws) {
     after: draws.pick(draws.numbersOf(symbol)),
     knownAt: draws.maybe(0.05, draws.knownAt() - 1),
     sql: draws.maybe(SQL_SHARE, draws.pick(["symbol", "panel"])),
+    bars: drawBars(draws, { isPast: draws.chance(0.3) }, ["key"]),
   };
 }
 
-export function waysIn({ at, line, symbol, asOf, choice, missing, after, sql, knownAt }) {
+export function waysIn({ at, line, symbol, asOf, choice, missing, after, sql, bars, knownAt }) {
   const ways = [
     { op: "read", symbol, asOf, isBatched: false },
     { op: "read", symbol, asOf, isBatched: true },
     { op: "readMany", ...choice, asOf, missing, columns: ["v"] },
     sql && { op: "sql", asOf, ...(sql === "symbol" ? { symbol } : choice) },
+    bars && { op: "bars", ...bars, symbol, asOf: bars.isPast ? asOf : undefined },
     { op: "listSymbols", prefix: choice.prefix, asOf },
     { op: "listVersions", symbol },
     { op: "describe", symbol },
