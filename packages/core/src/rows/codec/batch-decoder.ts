@@ -4,7 +4,7 @@ import type { Workspace } from "../../base/memory.ts";
 import { bufferCount, expect, fromBuffers } from "../columns/buffers.ts";
 import { type Column, NO_BYTES, nullColumn } from "../columns/column.ts";
 import { dataViewOf } from "../columns/numbers.ts";
-import { childFields, isView } from "../columns/types.ts";
+import { childFields, childTypes, isView } from "../columns/types.ts";
 import { type Codec, codecWithId } from "./compression/compression.ts";
 import type { FlatTable, FlatVector } from "./flat-reader.ts";
 import { PACKED_STORAGE } from "./packed/storage.ts";
@@ -179,10 +179,7 @@ export function dictionaryTypes(
 ): Map<number, DataType> {
   for (const type of types) {
     if (DataType.isDictionary(type)) found.set(type.id, type.dictionary);
-    dictionaryTypes(
-      DataType.isDictionary(type) ? [type.dictionary] : childFields(type).map((field) => field.type),
-      found,
-    );
+    dictionaryTypes(childTypes(type), found);
   }
   return found;
 }

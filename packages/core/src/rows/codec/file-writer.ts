@@ -1,21 +1,19 @@
 // Writes an Arrow IPC file of one record batch, or a stream. apache-arrow's own writer gets the length of a compressed buffer wrong,
 // truncates columns that overlap in memory, and compresses on the event loop.
+
 import { DataType } from "apache-arrow";
 import { all } from "../../base/async/fan-out.ts";
 import { checkLimit } from "../../base/limits.ts";
-import { sum } from "../../base/lists.ts";
 import { type Allocate, fresh, type Workspace } from "../../base/memory.ts";
 import { padded, toBuffers } from "../columns/buffers.ts";
-import { asBuffer, type Batch, bytesOf, type Column } from "../columns/column.ts";
+import { asBuffer, type Batch, bytesOf, type Column, NO_BYTES } from "../columns/column.ts";
 import { hasLargeOffsets, isView, layoutOf, widthOf } from "../columns/types.ts";
 import { type Codec, compress } from "./compression/compression.ts";
 import { encodeFooter, encodeHeader } from "./ipc-metadata.ts";
+import { framed, MAGIC, withPadding } from "./messages.ts";
 import { PACKED_STORAGE } from "./packed/storage.ts";
 
-export const MAGIC = Buffer.from("ARROW1");
 const NOT_COMPRESSED = int64(-1);
-/** By a length's remainder, the zeros that take it to a multiple of 8. */
-const PADDINGS = Array.from({ length: 8 }, (_, rest) => new Uint8Array(padded(rest) - rest));
 
 interface Body {
   readonly rows: number;
@@ -130,23 +128,30 @@ export function writeFile(
   const footer = footerWith(metadata((pairs) => lengthOf(footerWith(pairs))));
   checkLimit("columnBytes", lengthOf(footer), "bytes in one segment", "Store smaller values.");
 
-  const out = new Output(allocate(lengthOf(footer)));
-  out.put(MAGIC);
-  out.frame(schema);
+  // The memory may hold anything, so the padding is written too.
+  const bytes = asBuffer(allocate(lengthOf(footer)));
+  let at = 0;
+  const put = (parts: readonly Uint8Array[], later?: typeof defer): void => {
+    for (const part of parts) {
+      if (part.length === 0) continue;
+      if (later) later(part, at);
+      else bytes.set(part, at);
+      at += part.length;
+    }
+  };
+  put([...withPadding(MAGIC), ...framed(schema)]);
   for (const { header, body } of messages) {
-    out.frame(header);
+    put(framed(header));
     for (const [position, buffer] of body.buffers.entries()) {
       const compressed = body.compressed.get(position);
       // The length and the padding of a large buffer wait with it, as each is the first touch of a page of memory.
       const later = (compressed ?? buffer).length > 4096 ? defer : undefined;
-      if (body.codec && buffer.length > 0) out.put(compressed ? int64(buffer.length) : NOT_COMPRESSED, later);
-      out.put(compressed ?? buffer, later);
+      if (body.codec && buffer.length > 0) put([compressed ? int64(buffer.length) : NOT_COMPRESSED], later);
+      put(withPadding(compressed ?? buffer), later);
     }
   }
-  out.frame(new Uint8Array(0));
-  out.bytes.set(footer, out.at);
-  out.bytes.writeInt32LE(footer.length, out.at + footer.length);
-  out.bytes.set(MAGIC, out.at + footer.length + 4);
+  put([...framed(NO_BYTES), footer]);
+  bytes.set(MAGIC, bytes.writeInt32LE(footer.length, at));
 
   const [batchStart, headerBytes] = blocks.at(-1)!;
   const { starts, lengths } = messages.at(-1)!.regions;
@@ -154,19 +159,14 @@ export function writeFile(
   dictionaryEnds.delete(schemaEnd);
   const columnEnds = content.columnEnds.map(({ buffers }) => batchStart + headerBytes + starts[buffers]!);
   return {
-    bytes: out.bytes,
-    pieceEnds: [schemaEnd, ...dictionaryEnds, batchStart + headerBytes, ...columnEnds, out.bytes.length],
+    bytes,
+    pieceEnds: [schemaEnd, ...dictionaryEnds, batchStart + headerBytes, ...columnEnds, bytes.length],
     bufferLengths: lengths,
   };
 }
 
 /** An IPC stream, in pieces that share the batches' memory. A dictionary is sent again only where it changes. */
 export function streamPieces(schema: Uint8Array, batches: readonly Batch[]): Uint8Array[] {
-  const withPadding = (bytes: Uint8Array): Uint8Array[] => [bytes, PADDINGS[bytes.length % 8]!];
-  const framed = (message: Uint8Array): Uint8Array[] => [
-    bytesOf(Int32Array.of(-1, padded(message.length))),
-    ...withPadding(message),
-  ];
   const pieces = [framed(schema)];
   const sent: Column[] = [];
   const add = (body: Body, id?: number): void =>
@@ -179,36 +179,11 @@ export function streamPieces(schema: Uint8Array, batches: readonly Batch[]): Uin
     }
     add(batch);
   }
-  return [...pieces.flat(), ...framed(new Uint8Array(0))].filter(({ length }) => length > 0);
+  return [...pieces.flat(), ...framed(NO_BYTES)].filter(({ length }) => length > 0);
 }
 
 function int64(value: number): Uint8Array {
   return bytesOf(BigInt64Array.of(BigInt(value)));
-}
-
-/** Fills uninitialised memory, padding each part with zeros. */
-class Output {
-  readonly bytes: Buffer;
-  at = 0;
-
-  constructor(memory: Uint8Array) {
-    this.bytes = asBuffer(memory);
-  }
-
-  put(part: Uint8Array, defer?: FileOptions["defer"]): void {
-    for (const bytes of [part, PADDINGS[part.length % 8]!]) {
-      if (bytes.length === 0) continue;
-      if (defer) defer(bytes, this.at);
-      else this.bytes.set(bytes, this.at);
-      this.at += bytes.length;
-    }
-  }
-
-  frame(message: Uint8Array): void {
-    this.bytes.writeInt32LE(-1, this.at);
-    this.at = this.bytes.writeInt32LE(padded(message.length), this.at + 4);
-    this.put(message);
-  }
 }
 
 interface Placement {
@@ -224,7 +199,7 @@ function placeBuffers({ buffers, compressed, codec }: Body): Placement {
   );
   const starts = [0];
   for (const length of lengths) starts.push(starts.at(-1)! + padded(length));
-  return { starts, lengths, bytes: sum(lengths, padded) };
+  return { starts, lengths, bytes: starts.at(-1)! };
 }
 
 function headerOf(body: Body, { starts, lengths, bytes }: Placement, dictionaryId: number | undefined): Uint8Array {

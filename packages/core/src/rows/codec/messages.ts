@@ -1,9 +1,24 @@
 // The framing of Arrow IPC: messages, and a file's footer.
+
 import { MessageHeader, MetadataVersion } from "apache-arrow";
-import { expect } from "../columns/buffers.ts";
+import { expect, padded } from "../columns/buffers.ts";
 import { dataViewOf } from "../columns/numbers.ts";
-import { MAGIC } from "./file-writer.ts";
 import { FlatTable } from "./flat-reader.ts";
+
+export const MAGIC = Buffer.from("ARROW1");
+/** By a length's remainder, the zeros that take it to a multiple of 8. */
+const PADDINGS = Array.from({ length: 8 }, (_, rest) => new Uint8Array(padded(rest) - rest));
+
+export function withPadding(bytes: Uint8Array): Uint8Array[] {
+  return [bytes, PADDINGS[bytes.length % 8]!];
+}
+
+/** A message after -1 and its length. An empty one is the mark that ends a stream. */
+export function framed(message: Uint8Array): Uint8Array[] {
+  const prefix = Buffer.alloc(8, 0xff);
+  prefix.writeInt32LE(padded(message.length), 4);
+  return [prefix, ...withPadding(message)];
+}
 
 export interface Message {
   readonly kind: MessageHeader;

@@ -1,10 +1,11 @@
 // How a packed column lies in an Arrow file. A column must have as many rows as its batch, and a run-end encoded one
 // can do that in a few bytes: its first row holds the packed bytes, and one run of empty values covers the others.
+
 import { Binary, type DataType, Field, Int32, Struct } from "apache-arrow";
-import { padded } from "../../columns/buffers.ts";
 import { bytesOf, type Column, makeColumn } from "../../columns/column.ts";
 import { typeName } from "../../columns/types.ts";
 import { FlatTable } from "../flat-reader.ts";
+import { framed } from "../messages.ts";
 import { TableSchema } from "../table-schema.ts";
 
 const RUN_END_ENCODED = 22;
@@ -60,9 +61,8 @@ export function fileSchemaOf(schema: TableSchema, packed: Uint32Array): FileSche
 /** The metadata is the column's true type: a schema of one field, as it starts an Arrow stream, in base 64. */
 function extensionFor(type: DataType): Map<string, string> {
   const { bytes } = new TableSchema({ fields: [new Field("", type, true)] });
-  const frame = bytesOf(Int32Array.of(-1, padded(bytes.length)));
   return new Map([
     ["ARROW:extension:name", "firn.packed"],
-    ["ARROW:extension:metadata", Buffer.concat([frame, bytes], 8 + padded(bytes.length)).toString("base64")],
+    ["ARROW:extension:metadata", Buffer.concat(framed(bytes)).toString("base64")],
   ]);
 }

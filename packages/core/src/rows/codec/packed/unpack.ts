@@ -165,10 +165,8 @@ function readValidity(bytes: Uint8Array, blockStarts: readonly number[]): Uint8A
   const size = layout.BLOCK_ROWS / 8;
   const validity = new Uint8Array(blockStarts.length * size);
   for (let block = 0; block < blockStarts.length; block++) {
-    const [nulls, bitmap] = [
-      bytes[blockStarts[block]! + layout.HEADER.nulls],
-      blockStarts[block]! + layout.HEADER.bytes,
-    ];
+    const nulls = bytes[blockStarts[block]! + layout.HEADER.nulls];
+    const bitmap = blockStarts[block]! + layout.HEADER.bytes;
     if (nulls === layout.NULLS.none) validity.fill(0xff, block * size, (block + 1) * size);
     else if (nulls === layout.NULLS.some) validity.set(bytes.subarray(bitmap, bitmap + size), block * size);
   }
