@@ -5,15 +5,12 @@ import { quote } from "../../base/wording.ts";
 import type { Query, Selected } from "../../rows/compute/query.ts";
 import type { Root } from "../../rows/table/nodes.ts";
 import { readRoot } from "../../rows/table/page.ts";
-import type { Anchor } from "../../storage/restart.ts";
-import { restarting } from "../../storage/restart.ts";
-import type { Version } from "../../versions/version-map/log.ts";
-import { changesVersions, holdsTable } from "../../versions/version-map/log.ts";
+import { type Anchor, restarting } from "../../storage/restart.ts";
+import { changesVersions, holdsTable, type Version } from "../../versions/version-map/log.ts";
 import type { Base } from "../../versions/version-map/ref.ts";
 import { type VersionLog, VersionMap } from "../../versions/version-map/version-map.ts";
 import type { SymbolCall } from "../library-call.ts";
-import type { PastTime } from "./past.ts";
-import { heldAt, instantOf } from "./past.ts";
+import { heldAt, instantOf, type PastTime } from "./past.ts";
 import type { ListSymbolsOptions, Moment } from "./types.ts";
 import { loadView } from "./view.ts";
 
@@ -62,12 +59,11 @@ export async function loadAnchor(
     return { tag, forget, find: async () => ({ version, root: await readRoot(call, version.rootPage) }) };
   }
   const map = new VersionMap(call);
-  const moment = asOf;
   const base = await loadView(call, afresh);
   return {
     tag: base.tag,
     async find() {
-      const version = await findVersion(call, map, base, moment);
+      const version = await findVersion(call, map, base, asOf);
       return { version, root: await rootOf(call, base, version) };
     },
   };

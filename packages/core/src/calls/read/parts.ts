@@ -1,7 +1,8 @@
 // What an engine needs in order to share a version's rows out among its tasks.
+
 import type { Schema } from "apache-arrow";
 import { compare } from "../../base/lists.ts";
-import { positionIn } from "../../rows/table/mapping.ts";
+import { nullsIn } from "../../rows/table/mapping.ts";
 import { ALL_KEYS, isBounded, overlaps, resolveRange } from "../../rows/table/range.ts";
 import { findSegments } from "../../rows/table/tree.ts";
 import type { SymbolCall } from "../library-call.ts";
@@ -27,8 +28,7 @@ export function parts(call: SymbolCall, { asOf, range }: Pick<ReadOptions, "asOf
   return withVersion(call, asOf, async ({ version, root }) => {
     const keys = isBounded(range) ? resolveRange(root, range) : ALL_KEYS;
     const placed = await findSegments(call, root.children, (node) => overlaps(node, keys));
-    const hasNulls = (name: string): boolean =>
-      placed.some(({ segment }) => segment.nulls[positionIn(segment, name) ?? -1] !== 0);
+    const hasNulls = (name: string): boolean => placed.some(({ segment }) => nullsIn(segment, name) > 0);
     return {
       version: version.version,
       schema: root.schema.toArrow(),

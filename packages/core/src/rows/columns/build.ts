@@ -1,6 +1,7 @@
 // Builds a column of a given type from JavaScript values, without loss or not at all.
+
 import { isMap, isTypedArray, isUint8Array } from "node:util/types";
-import { DataType, type Field, Type } from "apache-arrow";
+import { DataType, type Dictionary, type Field, Type } from "apache-arrow";
 import { FirnError } from "../../base/errors.ts";
 import { atRow, say } from "../../base/hints.ts";
 import { isInstant } from "../../base/time/iso.ts";
@@ -12,7 +13,7 @@ import { gather } from "./gather.ts";
 import { joinCells } from "./join-cells.ts";
 import { integerRange } from "./numbers.ts";
 import { Selection } from "./selection.ts";
-import { childFields, isDense, isText, layoutOf, listSizeOf, typeName, widthOf } from "./types.ts";
+import { childFields, childTypes, isDense, isText, layoutOf, listSizeOf, typeName, widthOf } from "./types.ts";
 import { fixedWriter, unitMistakeIn } from "./write-fixed.ts";
 
 /** A value that a type cannot hold. */
@@ -140,12 +141,12 @@ export function buildColumn(type: DataType, cells: ArrayLike<unknown>): Column {
     case "union":
       return buildUnion(type, cells);
     case "dictionary":
-      return encodeDictionary(type, buildColumn((type as DataType & { dictionary: DataType }).dictionary, cells));
+      return encodeDictionary(type as Dictionary, buildColumn(childTypes(type)[0]!, cells));
   }
 }
 
 /** Gives a plain column the dictionary type `type`. Values take their places in the order that they first appear. */
-export function encodeDictionary(type: DataType, plain: Column): Column {
+export function encodeDictionary(type: Dictionary, plain: Column): Column {
   const keyOf = cellKeys(plain);
   const kept = new Selection();
   const positions = new Map<string, number>();
@@ -161,11 +162,7 @@ export function encodeDictionary(type: DataType, plain: Column): Column {
     }
     return positions.get(key);
   });
-  return {
-    ...buildColumn((type as DataType & { indices: DataType }).indices, indices),
-    type,
-    children: [gather([plain], kept)],
-  };
+  return { ...buildColumn(type.indices, indices), type, children: [gather([plain], kept)] };
 }
 
 function buildItems(

@@ -1,4 +1,5 @@
 // A column of any type as cells of bytes, which can be hashed and compared without knowing the type.
+
 import { DataType } from "apache-arrow";
 import { loadKernels, STRIPE_ROWS, WINDOW_BYTES } from "../../base/kernels/kernels.ts";
 import type { Allocate } from "../../base/memory.ts";
@@ -6,6 +7,7 @@ import { bitmapBytes, getBit, sliceBits } from "./bits.ts";
 import { decodeDictionary } from "./cast.ts";
 import { cellKeys } from "./cell-key.ts";
 import { type Column, viewAs } from "./column.ts";
+import { floatsOf } from "./read-values.ts";
 import { layoutOf, widthOf } from "./types.ts";
 
 export interface Cells extends Pick<Column, "length" | "values" | "offsets" | "validity"> {
@@ -19,25 +21,16 @@ const ORDERED_BITS = 11;
 /** Their bytes are equal exactly if the values' are. */
 export function cellsOf(column: Column): Cells {
   const { type, length, values, offsets, validity } = column;
-  const cells = (width: number, bytes = values, ends = offsets, valid = validity): Cells => ({
-    length,
-    values: bytes,
-    offsets: ends,
-    validity: valid,
-    width,
-  });
+  const cells = { length, values, offsets, validity, width: -1 };
   switch (layoutOf(type)) {
     case "bytes":
-      return cells(-1);
+      return cells;
     case "fixed":
-      return cells(widthOf(type));
+      return { ...cells, width: widthOf(type) };
     case "null":
-      return cells(0, values, offsets, new Uint8Array(bitmapBytes(length)));
+      return { ...cells, width: 0, validity: new Uint8Array(bitmapBytes(length)) };
     case "bits":
-      return cells(
-        1,
-        new Uint8Array(length).map((_, row) => Number(getBit(values, row))),
-      );
+      return { ...cells, width: 1, values: new Uint8Array(length).map((_, row) => Number(getBit(values, row))) };
     case "dictionary":
       return cellsOf(decodeDictionary(column));
     default: {
@@ -45,7 +38,7 @@ export function cellsOf(column: Column): Cells {
       const keys = Array.from({ length }, (_, row) => keyOf(row));
       const ends = new Int32Array(length + 1);
       for (const [row, key] of keys.entries()) ends[row + 1] = ends[row]! + key.length;
-      return cells(-1, Buffer.from(keys.join(""), "latin1"), ends);
+      return { ...cells, values: Buffer.from(keys.join(""), "latin1"), offsets: ends };
     }
   }
 }
@@ -95,12 +88,11 @@ export function orderOfHashes(column: Column, allocate: Allocate): Int32Array {
 export function canonical(column: Column): Column {
   if (!DataType.isFloat(column.type)) return column;
   const values = new Uint8Array(column.values);
-  const width = widthOf(column.type);
-  if (width === 2) {
+  if (widthOf(column.type) === 2) {
     const halves = viewAs(Uint16Array, values);
     halves.set(halves.map((bits) => ((bits & 0x7fff) > 0x7c00 ? HALF_NAN : bits & 0x7fff && bits)));
   } else {
-    const floats = width === 4 ? viewAs(Float32Array, values) : viewAs(Float64Array, values);
+    const floats = floatsOf({ type: column.type, values });
     for (let row = 0; row < floats.length; row++) if (!floats[row]) floats[row] = floats[row] === 0 ? 0 : Number.NaN;
   }
   return { ...column, values };

@@ -178,9 +178,8 @@ function construct(type: TypeLike, children: Field[]): DataType | undefined {
 
 /** The types without children that lie within a type, depth first. A dictionary is one of them. */
 export function leavesOf(type: DataType): DataType[] {
-  const leaves: DataType[] = [];
-  withLeaves(type, (leaf) => leaves[leaves.push(leaf) - 1]!);
-  return leaves;
+  const fields = childFields(type);
+  return fields.length === 0 ? [type] : fields.flatMap((field) => leavesOf(field.type));
 }
 
 /** The type with each of those replaced. `position` counts them. */

@@ -1,7 +1,8 @@
 // Each segment carries its own dictionaries. These keep them small going in, and shared coming out.
+
 import { DataType, Type } from "apache-arrow";
 import { type Batch, bytesOf, type Column, columnBytes, sliceColumn } from "./column.ts";
-import { childrenAt, gather, mergeDictionaries, Overflow } from "./gather.ts";
+import { childrenAt, columnsAt, concatColumns, gather, mergeDictionaries, Overflow } from "./gather.ts";
 import { Selection } from "./selection.ts";
 import { containsType, isDense } from "./types.ts";
 
@@ -22,7 +23,7 @@ export function trimColumn(column: Column): Column {
 /** Gives the batches one dictionary for each column, as an Arrow file needs, wherever the indices can count that far. */
 export function shareDictionaries(batches: readonly Batch[]): Batch[] {
   if (batches.length <= 1) return [...batches];
-  const shared = batches[0]!.columns.map((_, position) => share(batches.map((batch) => batch.columns[position]!)));
+  const shared = batches[0]!.columns.map((_, position) => share(columnsAt(batches, position)));
   return batches.map(({ rows }, at) => ({ rows, columns: shared.map((chunks) => chunks[at]!) }));
 }
 
@@ -36,7 +37,7 @@ function share(chunks: Column[]): Column[] {
   if (chunks.every((chunk) => sameBytes(chunk.children[0]!, children[0]!)))
     return chunks.map((chunk) => ({ ...chunk, children }));
   try {
-    const whole = gather(chunks, Selection.all(chunks.map(({ length }) => length)));
+    const whole = concatColumns(chunks);
     let end = 0;
     return chunks.map(({ length }) => {
       end += length;

@@ -20,8 +20,7 @@ const SHORT_RUN = 64;
 export function gatherBatches(sources: readonly Batch[], selection: Selection): Batch[] {
   if (selection.rows === 0) return [];
   try {
-    const columnsAt = (position: number): Column[] => sources.map((source) => source.columns[position]!);
-    const columns = sources[0]!.columns.map((_, position) => gather(columnsAt(position), selection));
+    const columns = sources[0]!.columns.map((_, position) => gather(columnsAt(sources, position), selection));
     return [{ rows: selection.rows, columns }];
   } catch (error) {
     if (!(error instanceof Overflow) || selection.rows === 1) throw error;
@@ -39,7 +38,7 @@ export async function gatherInSteps(sources: readonly Batch[], selection: Select
   const columns: Column[] = [];
   try {
     for (const position of sources[0]!.columns.keys()) {
-      const parts = sources.map((source) => source.columns[position]!);
+      const parts = columnsAt(sources, position);
       await pace.before(share * sum(parts, columnBytes) * COST.byte);
       columns.push(gather(parts, selection));
     }
@@ -185,6 +184,10 @@ export function mergeDictionaries(
   });
   const validity = gatherValidity(sources, selection);
   return makeColumn(type, selection.rows, { validity, values, children: [gather(dictionaries, kept)] });
+}
+
+export function columnsAt(batches: readonly Batch[], position: number): Column[] {
+  return batches.map((batch) => batch.columns[position]!);
 }
 
 export function childrenAt(columns: readonly Column[], position: number): Column[] {

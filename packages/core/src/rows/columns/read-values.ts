@@ -1,8 +1,7 @@
 // Cells as JavaScript values, with nothing lost. `buildColumn` takes each of them back.
 import { DataType, IntervalUnit, Type, util } from "apache-arrow";
 import { convert, loadKernels } from "../../base/kernels/kernels.ts";
-import type { Allocate } from "../../base/memory.ts";
-import { fresh } from "../../base/memory.ts";
+import { type Allocate, fresh } from "../../base/memory.ts";
 import { isInstant, NS_PER_MS, nsPerTick } from "../../base/time/iso.ts";
 import { getBit } from "./bits.ts";
 import { starts } from "./cell-key.ts";
@@ -64,7 +63,7 @@ export function integerValue(ticks: bigint, type: DataType): Date | bigint | num
   return msPerTick > 0n && Math.abs(ms) <= 8.64e15 ? new Date(ms) : ticks;
 }
 
-export function floatsOf({ type, values }: Column): Float32Array | Float64Array {
+export function floatsOf({ type, values }: Pick<Column, "type" | "values">): Float32Array | Float64Array {
   if (widthOf(type) === 2) return Float32Array.from(viewAs(Uint16Array, values), util.uint16ToFloat64);
   return widthOf(type) === 4 ? viewAs(Float32Array, values) : viewAs(Float64Array, values);
 }

@@ -64,6 +64,11 @@ export function isText({ typeId }: DataType): boolean {
   return typeId === Type.Utf8 || typeId === Type.LargeUtf8 || typeId === Type.Utf8View;
 }
 
+/** Text or binary, of any length or of a fixed one. */
+export function holdsBytes(type: DataType): boolean {
+  return layoutOf(type) === "bytes" || DataType.isFixedSizeBinary(type);
+}
+
 export function isView({ typeId }: DataType): boolean {
   return typeId === Type.Utf8View || typeId === Type.BinaryView;
 }

@@ -1,4 +1,5 @@
 // Writes JavaScript values into a fixed-width column, exactly or not at all.
+
 import { isDate, isUint8Array } from "node:util/types";
 import { DataType, IntervalUnit, util } from "apache-arrow";
 import { isInstant, NS_PER_DAY, NS_PER_MS, nsPerTick, parseIso, wallDay, zoneNameOf } from "../../base/time/iso.ts";
@@ -6,6 +7,7 @@ import { zoneNamed } from "../../base/time/zones.ts";
 import { viewAs } from "./column.ts";
 import { toUnscaled } from "./decimals.ts";
 import { dataViewOf, holdsIntegers, integerRange, integersOf, isBig, writeWide } from "./numbers.ts";
+import { floatsOf } from "./read-values.ts";
 import { widthOf } from "./types.ts";
 
 /** Returns false if the value does not fit. */
@@ -21,17 +23,11 @@ export class Ticks {
 }
 
 const UNITS = { seconds: 10n ** 9n, milliseconds: 10n ** 6n, microseconds: 1000n, nanoseconds: 1n };
+const startOfYear = (year: number): bigint => BigInt(wallDay(year, 1, 1)) * NS_PER_MS;
 /** The year 10,000, and as long before the year 0. */
-const [MIN_NS, MAX_NS] = [wallDay(-9999, 1, 1), wallDay(10_000, 1, 1)].map((ms) => BigInt(ms) * NS_PER_MS) as [
-  bigint,
-  bigint,
-];
-
+const [MIN_NS, MAX_NS] = [startOfYear(-9999), startOfYear(10_000)];
 /** The years that a time is likely to lie in. */
-const [EARLY_NS, LATE_NS] = [wallDay(1678, 1, 1), wallDay(2262, 1, 1)].map((ms) => BigInt(ms) * NS_PER_MS) as [
-  bigint,
-  bigint,
-];
+const [EARLY_NS, LATE_NS] = [startOfYear(1678), startOfYear(2262)];
 /** Nearer to 1970 than this, even in a coarser unit, a bigint is more likely to be a plain count. */
 const NEAR_ZERO_NS = 365n * NS_PER_DAY;
 
@@ -59,18 +55,15 @@ export function unitMistakeIn(value: unknown, type: DataType): { unit: string; m
 /** Whether a count of micro- or nanoseconds, the units that rows hold as bigints, is a likely time in the next coarser one. */
 function coarserUnitTest(tick: bigint): (value: bigint) => boolean {
   if (tick >= NS_PER_MS) return () => false;
-  const [early, near, late] = [EARLY_NS, NEAR_ZERO_NS, LATE_NS].map((ns) => ns / (1000n * tick)) as [
-    bigint,
-    bigint,
-    bigint,
-  ];
+  const coarser = 1000n * tick;
+  const [early, near, late] = [EARLY_NS / coarser, NEAR_ZERO_NS / coarser, LATE_NS / coarser];
   const nearBefore = -near;
   return (value) => value < late && value >= early && (value >= near || value < nearBefore);
 }
 
 export function fixedWriter(type: DataType, values: Uint8Array): CellWriter {
   if (holdsIntegers(type)) return integerWriter(type, values);
-  if (DataType.isFloat(type)) return floatWriter(widthOf(type), values);
+  if (DataType.isFloat(type)) return floatWriter(type, values);
   const view = dataViewOf(values);
   const width = widthOf(type);
   if (DataType.isDecimal(type)) {
@@ -129,13 +122,9 @@ function ticksOf(type: DataType): (value: unknown) => bigint | undefined {
   };
 }
 
-function floatWriter(width: number, values: Uint8Array): CellWriter {
-  const target =
-    width === 8
-      ? viewAs(Float64Array, values)
-      : width === 4
-        ? viewAs(Float32Array, values)
-        : viewAs(Uint16Array, values);
+function floatWriter(type: DataType, values: Uint8Array): CellWriter {
+  const width = widthOf(type);
+  const target = width === 2 ? viewAs(Uint16Array, values) : floatsOf({ type, values });
   return (row, value) => {
     if (typeof value !== "number" && typeof value !== "bigint") return false;
     const number = Number(value);

@@ -1,4 +1,5 @@
 // Comparisons between two columns. Like those with a value, they go by exact values.
+
 import { DataType } from "apache-arrow";
 import { compare } from "../../base/lists.ts";
 import type { Allocate } from "../../base/memory.ts";
@@ -8,7 +9,7 @@ import { getBit } from "../columns/bits.ts";
 import { starts } from "../columns/cell-key.ts";
 import type { Column } from "../columns/column.ts";
 import { compareBytes, nearestDoubles } from "../columns/order.ts";
-import { isText, layoutOf, typeName, valueType } from "../columns/types.ts";
+import { holdsBytes, isText, typeName, valueType } from "../columns/types.ts";
 import { digitsOf, exactly, isNumeric, scaleOf } from "./numeric.ts";
 import { type Term, wrongType } from "./term.ts";
 
@@ -22,7 +23,6 @@ export function pairOrder(first: Term, second: Term): PairOrder {
   if (DataType.isNull(a) || DataType.isNull(b)) return () => () => Number.NaN;
   if (both(isNumeric)) return numberOrder;
   if (both(DataType.isBool)) return (x, y) => (row) => Number(getBit(x.values, row)) - Number(getBit(y.values, row));
-  const holdsBytes = (type: DataType): boolean => layoutOf(type) === "bytes" || DataType.isFixedSizeBinary(type);
   if (both(holdsBytes) && isText(a) === isText(b)) return bytesOrder;
   // A timestamp with a zone is an instant, and one without is a clock's reading.
   if (both(isInstant) ? !zoneNameOf(a) === !zoneNameOf(b) : hasUnit(a) && a.typeId === b.typeId) return timeOrder;

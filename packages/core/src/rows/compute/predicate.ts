@@ -11,13 +11,12 @@ import { indicesOf } from "../columns/numbers.ts";
 import { nearestDoubles } from "../columns/order.ts";
 import { cellReader, hiddenNullTest } from "../columns/read-values.ts";
 import { isText, valueType } from "../columns/types.ts";
-import { positionIn } from "../table/mapping.ts";
+import { nullsIn, positionIn } from "../table/mapping.ts";
 import type { Segment } from "../table/nodes.ts";
 import { hasExactNullCount, hasSameOrderKeys } from "../table/statistics.ts";
 import { namesColumn } from "./filter-text.ts";
 import { pairOrder } from "./pair-tests.ts";
-import type { Comparison, FilterNode } from "./syntax.ts";
-import { isWord } from "./syntax.ts";
+import { type Comparison, type FilterNode, isWord } from "./syntax.ts";
 import { type Inputs, type Term, wrongType } from "./term.ts";
 import type { Terms } from "./terms.ts";
 import { FALSE, join, markPairs, markWhere, negate, pickTrue, TRUE, UNKNOWN } from "./truths.ts";
@@ -150,8 +149,7 @@ function pairTest(first: Term, kind: Comparison, second: Term): Condition {
 
 function markMatches(pattern: RegExp, column: Column, truths: Uint8Array): void {
   const read = cellReader(column);
-  for (let row = 0; row < truths.length; row++)
-    if (pattern.test((read(row) as string | null) ?? "")) truths[row] = TRUE;
+  markWhere(truths, (row) => pattern.test((read(row) as string | null) ?? ""));
 }
 
 function leaf(term: Term, { mark, keys, isCostly }: ValueTest): Condition {
@@ -243,7 +241,7 @@ function nullTest(term: Term): Condition {
     },
     outcomes(segment) {
       if (term.stored === undefined || !hasExactNullCount(term.type)) return UNFORESEEN;
-      const nulls = segment.nulls[positionIn(segment, term.stored) ?? -1] ?? segment.rows;
+      const nulls = nullsIn(segment, term.stored);
       if (nulls === 0) return { isTrue: NONE, isFalse: ALL };
       return nulls === segment.rows ? { isTrue: ALL, isFalse: NONE } : { isTrue: SOME, isFalse: SOME };
     },

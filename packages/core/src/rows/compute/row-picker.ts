@@ -99,12 +99,8 @@ export function rowPicker(type: DataType, fn: Picking): Picker {
       };
       both.groups.set(known);
       both.groups.set(picked.groups, known.length);
-      keep(
-        taken(
-          both,
-          bestRows(both).filter((row) => row >= known.length),
-        ),
-      );
+      const winners = bestRows(both).filter((row) => row >= known.length);
+      keep(taken(both, winners));
     },
     finish: rowsOf,
   };

@@ -15,12 +15,13 @@ import type { Inputs, Term } from "./term.ts";
 export const LABEL_TYPE = new Dictionary(new Utf8(), new Int32(), 0);
 
 export class Terms {
-  #schema: TableSchema;
+  /** The stored columns, and then the computed ones. */
+  readonly schema: TableSchema;
   readonly #computed = new Map<string, Term>();
 
   /** A computed column may use those before it. Throws `E_SCHEMA` for an unknown column, or one that is no number. */
   constructor(stored: TableSchema, computed: readonly Computed[] = []) {
-    this.#schema = stored;
+    this.schema = stored;
     const added: Field[] = [];
     for (const { name, expression } of computed) {
       if (stored.field(name) || this.#computed.has(name))
@@ -29,18 +30,13 @@ export class Terms {
       this.#computed.set(name, { ...term, label: quote(name) });
       added.push(new Field(name, term.type, true));
     }
-    this.#schema = stored.withFields([...stored.fields, ...added]);
-  }
-
-  /** The stored columns, and then the computed ones. */
-  get schema(): TableSchema {
-    return this.#schema;
+    this.schema = stored.withFields([...stored.fields, ...added]);
   }
 
   named(name: string): Term {
     const computed = this.#computed.get(name);
     if (computed) return computed;
-    const { type } = this.#schema.fields[this.#schema.position(name)]!;
+    const { type } = this.schema.fields[this.schema.position(name)]!;
     const evaluate: Term["evaluate"] = (inputs, asStored = false) => inputs.column(name, asStored);
     return { label: quote(name), type, sources: [name], stored: name, size: 1, cost: 0, evaluate };
   }

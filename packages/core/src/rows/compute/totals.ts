@@ -101,20 +101,15 @@ export class Totals {
     pace: Pace,
   ): Promise<void> {
     const { allocate } = this.#arena;
+    const named = (name: string): Column => columns[names.indexOf(name)]!;
     for (const reducer of reducers.map((at) => this.#reducers[at]!)) {
-      await reducer.reserve?.(columns[names.indexOf(reducer.inputs[0]!)]!, pace);
+      await reducer.reserve?.(named(reducer.inputs[0]!), pace);
       for (const { start, end } of stripesOf({ start: 0, end: rows })) {
-        const slices = new Map(
-          reducer.inputs.map((name) => [name, sliceColumn(columns[names.indexOf(name)]!, start, end)]),
-        );
         await pace.before((end - start) * (reducer.cost + (reducer.keepCost ?? 0) + COST.row));
         this.#arena.reset();
         const ofRows = groupOfRow ? lookUp(groups, groupOfRow.subarray(start, end)) : groups.subarray(start, end);
-        reducer.mergeRows(
-          { rows: end - start, allocate, column: (name) => slices.get(name)! },
-          ofRows,
-          this.#keys.size,
-        );
+        const column = (name: string): Column => sliceColumn(named(name), start, end);
+        reducer.mergeRows({ rows: end - start, allocate, column }, ofRows, this.#keys.size);
       }
     }
   }

@@ -1,4 +1,5 @@
 // A comparison, for one type. Each comes down to an interval of that type's own values, so no row is ever rounded.
+
 import { isUint8Array } from "node:util/types";
 import { Binary, DataType, Float64, Int32 } from "apache-arrow";
 import { FirnError, messageOf } from "../../base/errors.ts";
@@ -15,7 +16,7 @@ import { Interner } from "../columns/interner.ts";
 import { dataViewOf, holdsIntegers, integerRange, integersOf, writeWide } from "../columns/numbers.ts";
 import { compareBytes, unscaledOf } from "../columns/order.ts";
 import { doublesOf, floatsOf } from "../columns/read-values.ts";
-import { isText, layoutOf, widthOf } from "../columns/types.ts";
+import { holdsBytes, isText, layoutOf, widthOf } from "../columns/types.ts";
 import { extentOf } from "../table/range.ts";
 import { bytesOrderKey } from "../table/statistics.ts";
 import { literalOf } from "./filter-text.ts";
@@ -75,8 +76,7 @@ export function valueTest(label: string, type: DataType, kind: Comparison, given
       markWhere(truths, (row) => holds(kind, Number(getBit(values, row)) - Number(value)));
     return { mark, keys: [[-Infinity, Infinity]] };
   }
-  const holdsBytes = layoutOf(type) === "bytes" || DataType.isFixedSizeBinary(type);
-  if (holdsBytes && (isText(type) ? typeof value === "string" : isUint8Array(value)))
+  if (holdsBytes(type) && (isText(type) ? typeof value === "string" : isUint8Array(value)))
     return bytesTest(kind, Buffer.from(value as string));
   throw wrongType({ label, type }, `does not compare with ${show(value)}`);
 }
@@ -96,12 +96,8 @@ export function setTest(label: string, type: DataType, values: readonly Comparan
   const passing = tests.map((test) => test.passing!);
   if (passing.every(([least, most]) => least === most)) {
     const members = new Interner();
-    members.intern(
-      bytesColumn(
-        type,
-        passing.map(([cell]) => cell),
-      ),
-    );
+    const cells = passing.map(([cell]) => cell);
+    members.intern(bytesColumn(type, cells));
     let ids = new Int32Array(0);
     const mark: ValueTest["mark"] = (column, truths) => {
       const { length } = column;

@@ -24,6 +24,7 @@ export class KeyedUpsert {
   readonly #call: TableContext;
   readonly #schema: TableSchema;
   readonly #matching: Matching;
+  readonly #keySchema: TableSchema;
   readonly #incoming: readonly Batch[];
   /** The new rows are numbered through all their batches. */
   readonly #starts: number[] = [];
@@ -35,6 +36,7 @@ export class KeyedUpsert {
     this.#call = { ...call, pages: new Map() };
     this.#schema = schema;
     this.#matching = matching;
+    this.#keySchema = schema.withFields(matching.on.map((at) => schema.fields[at]!));
     this.#incoming = incoming;
     this.#isMatched = new Uint8Array(countRows(incoming));
   }
@@ -93,11 +95,7 @@ export class KeyedUpsert {
     const call = this.#call;
     const { on, deletesMissing } = this.#matching;
     const keys = this.#incoming.map(({ rows, columns }) => ({ rows, columns: on.map((at) => columns[at]!) }));
-    const mayHold = await mayHoldKeys(
-      on.map((at) => this.#schema.fields[at]!),
-      keys,
-      call.pace,
-    );
+    const mayHold = await mayHoldKeys(this.#keySchema.fields, keys, call.pace);
     const load = async ({ segment, firstRow }: PlacedSegment): Promise<[number, Batch | undefined]> => {
       const isWorthReading =
         mayHold(segment) && (deletesMissing || segment.bytes <= WHOLE_READ_BYTES || (await this.#hasMatch(segment)));
@@ -116,8 +114,7 @@ export class KeyedUpsert {
 
   /** Fetches only the columns of the key. */
   async #hasMatch(segment: Segment): Promise<boolean> {
-    const schema = this.#schema.withFields(this.#matching.on.map((at) => this.#schema.fields[at]!));
-    const { columns, rows } = await readSegment(this.#call, segment, schema);
+    const { columns, rows } = await readSegment(this.#call, segment, this.#keySchema);
     const keyOf = rowKeys(columns);
     let isFound = false;
     await this.#eachRow(rows, COST.value, (row) => {

@@ -1,4 +1,5 @@
 // Which schema a table has once it takes in rows of another, and how those rows are brought to it.
+
 import { DataType, Dictionary, type Field, Int32 } from "apache-arrow";
 import { mapLimited } from "../../base/async/fan-out.ts";
 import { FirnError, hasCode } from "../../base/errors.ts";
@@ -16,7 +17,7 @@ import { childFields, sameType, typeName } from "../columns/types.ts";
 import { alwaysFits, uniteTypes } from "../columns/unite.ts";
 import { readSegment } from "../scan/read-segment.ts";
 import type { TableContext } from "../table/context.ts";
-import { positionIn } from "../table/mapping.ts";
+import { nullsIn, positionIn } from "../table/mapping.ts";
 import { isSegment, type Node, type Root, type Segment } from "../table/nodes.ts";
 import type { TableShape } from "../table/row-index.ts";
 import { allSegments } from "../table/tree.ts";
@@ -127,8 +128,7 @@ export async function conformAll(
 /** apache-arrow marks any column without nulls as not nullable, so the mark follows the data instead of refusing it. */
 export function allowNullsOf(schema: TableSchema, nodes: readonly Node[]): TableSchema {
   const others = nodes.filter(isSegment).filter((segment) => segment.schema !== schema);
-  const hasNulls = ({ name }: Field): boolean =>
-    others.some((segment) => segment.nulls[positionIn(segment, name) ?? -1] !== 0);
+  const hasNulls = ({ name }: Field): boolean => others.some((segment) => nullsIn(segment, name) > 0);
   return schema.withFields(
     schema.fields.map((field) => (field.nullable || !hasNulls(field) ? field : field.clone({ nullable: true }))),
   );
@@ -151,15 +151,12 @@ export async function confirmWidening(call: TableContext, root: Root, schema: Ta
     (segment) => !doubtful.every((field) => certain(segment, field)),
   );
   const columns = schema.withFields(doubtful);
-  await mapLimited(suspects, 4, async (segment) => void (await readSegment(call, segment, columns))).catch(
-    (error: unknown) => {
-      if (!hasCode(error, "E_SCHEMA")) throw error;
-      throw new FirnError(
-        "E_SCHEMA",
-        `A column would widen, but a stored value does not survive that. ${error.message}`,
-      );
-    },
-  );
+  try {
+    await mapLimited(suspects, 4, async (segment) => void (await readSegment(call, segment, columns)));
+  } catch (error) {
+    if (!hasCode(error, "E_SCHEMA")) throw error;
+    throw new FirnError("E_SCHEMA", `A column would widen, but a stored value does not survive that. ${error.message}`);
+  }
 }
 
 /** Two extension types may store their values alike and mean other things by them, as periods of months and of days do. */

@@ -1,4 +1,4 @@
-import { DamagedObject, throwIfAborted } from "../../base/errors.ts";
+import { throwIfAborted, unlessDamaged } from "../../base/errors.ts";
 import { COST } from "../../base/pace.ts";
 import { idOf } from "../../storage/keys.ts";
 import { type Batch, batchBytes } from "../columns/column.ts";
@@ -103,12 +103,8 @@ export class SegmentSink {
     await pace.before(Number(config.dedup) * batchBytes(batch) * COST.byte + batch.columns.length * COST.value);
     throwIfAborted(signal);
     const lease = pool.lease();
-    const draft = await draftSegment(
-      config,
-      shape,
-      batch,
-      this.isBorrowing ? { allocate: lease.allocate, pace } : undefined,
-    );
+    const copyInto = this.isBorrowing ? { allocate: lease.allocate, pace } : undefined;
+    const draft = await draftSegment(config, shape, batch, copyInto);
     const twin = this.#reusable.get(draft.digest);
     if (twin && (await this.#isSound(twin))) {
       this.#call.advance({ rows: twin.rows });
@@ -131,13 +127,8 @@ export class SegmentSink {
 
   /** Writing a table again is how damage is mended, so a damaged segment must not be shared. */
   async #isSound(segment: Segment): Promise<boolean> {
-    try {
-      await readSegmentFile(dataFile(this.#call, segment.name), segment, this.#call.pace);
-      return true;
-    } catch (error) {
-      if (error instanceof DamagedObject) return false;
-      throw error;
-    }
+    const reading = readSegmentFile(dataFile(this.#call, segment.name), segment, this.#call.pace);
+    return (await unlessDamaged(reading)) !== undefined;
   }
 
   #send(bytes: Uint8Array, segment: Omit<Segment, "name">): Upload {

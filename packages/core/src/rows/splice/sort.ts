@@ -52,12 +52,8 @@ async function withSmallOnesJoined(batches: readonly Batch[], pace: Pace): Promi
   for (let start = 0; start < batches.length; ) {
     let end = start + 1;
     let rows = batches[start]!.rows;
-    for (
-      ;
-      end < batches.length && end - start < MAX_JOINED_BATCHES && rows + batches[end]!.rows <= MAX_JOINED_ROWS;
-      end++
-    )
-      rows += batches[end]!.rows;
+    const last = Math.min(start + MAX_JOINED_BATCHES, batches.length);
+    while (end < last && rows + batches[end]!.rows <= MAX_JOINED_ROWS) rows += batches[end++]!.rows;
     await pace.before((rows * COST.key + (end - start) * COST.value) * batches[0]!.columns.length);
     joined.push(...concatBatches(batches.slice(start, end)));
     start = end;

@@ -1,9 +1,9 @@
 import type { Field } from "apache-arrow";
 import { firstWhere } from "../../base/lists.ts";
 import { COST, type Pace } from "../../base/pace.ts";
-import type { Batch } from "../columns/column.ts";
-import { type Column, sliceColumn } from "../columns/column.ts";
-import { positionIn } from "../table/mapping.ts";
+import { type Batch, type Column, sliceColumn } from "../columns/column.ts";
+import { columnsAt } from "../columns/gather.ts";
+import { nullsIn, positionIn } from "../table/mapping.ts";
 import type { Segment } from "../table/nodes.ts";
 import { countNulls, hasSameOrderKeys, orderKeysOf } from "../table/statistics.ts";
 
@@ -14,14 +14,7 @@ export async function mayHoldKeys(
   pace: Pace,
 ): Promise<(segment: Segment) => boolean> {
   const tests: ((segment: Segment) => boolean)[] = [];
-  for (const [at, field] of fields.entries())
-    tests.push(
-      await mayHoldAny(
-        field,
-        keys.map(({ columns }) => columns[at]!),
-        pace,
-      ),
-    );
+  for (const [at, field] of fields.entries()) tests.push(await mayHoldAny(field, columnsAt(keys, at), pace));
   return (segment) => tests.every((test) => test(segment));
 }
 
@@ -42,7 +35,7 @@ async function mayHoldAny(
   }
   return (segment) => {
     const at = positionIn(segment, field.name);
-    const nulls = at === undefined ? segment.rows : segment.nulls[at]!;
+    const nulls = nullsIn(segment, field.name);
     if (nulls > 0 && hasNull) return true;
     if (at === undefined || nulls === segment.rows) return false;
     if (!hasSameOrderKeys(segment.schema.types[at]!, field.type)) return true;

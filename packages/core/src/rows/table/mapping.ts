@@ -22,6 +22,11 @@ export function positionIn({ schema, mapping }: Mapped, name: string): number | 
   return source === null ? undefined : schema.find(source ?? name);
 }
 
+/** How many of a segment's rows are null in a column of the table. */
+export function nullsIn(segment: Segment, name: string): number {
+  return segment.nulls[positionIn(segment, name) ?? -1] ?? segment.rows;
+}
+
 /**
  * The mapping of one change. `renamed` gives each old name its new one, or null if the column is dropped.
  * A name that comes into use is cut off from whatever a file may still hold under it.

@@ -50,13 +50,10 @@ export function checkCopy(columns: readonly Column[]): void {
 
 /** An array is empty once its buffer has been transferred, or released. */
 function isWhole({ type, length, values, children }: Column): boolean {
-  const least =
-    layoutOf(type) === "bits"
-      ? length / 8
-      : ["fixed", "dictionary"].includes(layoutOf(type))
-        ? length * widthOf(type)
-        : 0;
-  return values.length >= least && children.every(isWhole);
+  const layout = layoutOf(type);
+  if (layout === "bits") return values.length >= length / 8;
+  const hasWidth = layout === "fixed" || layout === "dictionary";
+  return (!hasWidth || values.length >= length * widthOf(type)) && children.every(isWhole);
 }
 
 function paddedBytes({ validity, values, offsets, children }: Column): number {

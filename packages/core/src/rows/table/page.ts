@@ -11,6 +11,7 @@ import {
   nullable,
   oneOf,
   type Shaped,
+  type Struct,
   since,
   struct,
   text,
@@ -72,8 +73,7 @@ export const LAYOUTS = {
     [],
   ),
 };
-type NodeColumns = typeof NODE_LIST & typeof LAYOUTS;
-type NodeList = { [K in keyof NodeColumns]: Shaped<NodeColumns[K]> };
+type NodeList = Struct<typeof NODE_LIST & typeof LAYOUTS>;
 
 const RULE = struct({ kind: oneOf("key", "notNull", "check"), columns: list(text), name: text, condition: text });
 
