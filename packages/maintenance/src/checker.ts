@@ -1,6 +1,6 @@
 import { all, DamagedObject } from "@firn/core/base";
 import type { SymbolCall } from "@firn/core/calls";
-import { symbolKey } from "@firn/core/stored";
+import { readChunks, symbolKey } from "@firn/core/stored";
 import {
   dataFile,
   isInOrder,
@@ -14,14 +14,10 @@ import {
 } from "@firn/core/table";
 import { checkValues } from "./check-values.ts";
 
-/** What `work` finds damaged. Any other failure is thrown: it says nothing about the object. */
-export async function damageIn(work: () => Promise<readonly DamagedObject[]>): Promise<readonly DamagedObject[]> {
-  try {
-    return await work();
-  } catch (error) {
-    if (error instanceof DamagedObject) return [error];
-    throw error;
-  }
+/** For `catch`. Any other failure is thrown: it says nothing about the object. */
+export function asDamage(error: unknown): DamagedObject {
+  if (error instanceof DamagedObject) return error;
+  throw error;
 }
 
 /** Reads and checks every byte that some versions reach. Versions share most objects, and each is read once. */
@@ -46,7 +42,13 @@ export class Checker {
     });
   }
 
-  segment(segment: Segment, file: SegmentFile, index: string | null): Promise<readonly DamagedObject[]> {
+  async chunk(id: string): Promise<readonly DamagedObject[]> {
+    const chunk = await readChunks(this.#call, [id]).then(([only]) => only!, asDamage);
+    if (chunk instanceof DamagedObject) return [chunk];
+    return (await all(chunk.segments.map((each) => this.#segment(each, chunk.fileOf(each), chunk.index)))).flat();
+  }
+
+  #segment(segment: Segment, file: SegmentFile, index: string | null): Promise<readonly DamagedObject[]> {
     const call = this.#call;
     return this.#once(file.key, async () => {
       await call.byteBudget.holding(this.#isDeep ? segment.rawBytes : segment.bytes, call.signal, () =>
@@ -64,7 +66,7 @@ export class Checker {
     const call = this.#call;
     const checks = nodes.map((node) =>
       isSegment(node)
-        ? this.segment(node, dataFile(call, node.name), index)
+        ? this.#segment(node, dataFile(call, node.name), index)
         : this.#once(node.name, async () => this.#nodes(node.name, await readPage(call, node), index)),
     );
     const damaged = (await all(checks)).flat();
@@ -76,7 +78,8 @@ export class Checker {
   #once(id: string, check: () => Promise<readonly DamagedObject[]>): Promise<readonly DamagedObject[]> {
     if (!this.#checked.has(id)) {
       this.objects++;
-      this.#checked.set(id, damageIn(check));
+      const damaged = check().catch((error: unknown) => [asDamage(error)]);
+      this.#checked.set(id, damaged);
     }
     return this.#checked.get(id)!;
   }

@@ -1,5 +1,5 @@
 // What a symbol stores, and which of it some versions reach.
-import { all, compare, groupBy, mapLimited, sum } from "@firn/core/base";
+import { all, compare, groupBy, groupsOf, mapLimited, sum } from "@firn/core/base";
 import type { LibraryCall, SymbolCall } from "@firn/core/calls";
 import {
   BRANCHES,
@@ -23,6 +23,7 @@ import type { Ref, Version } from "@firn/core/versions";
 import type { Freed } from "./reports.ts";
 
 const WIDTH = 16;
+const DELETED_AT_ONCE = 1000;
 /** The end of a record, which has its checksum. */
 const TAIL_BYTES = 64;
 
@@ -65,17 +66,22 @@ export function measure(objects: readonly ListedObject[]): Freed {
   return { objects: objects.length, bytes: sum(objects, ({ size }) => size) };
 }
 
+export async function deleteListed({ objects }: LibraryCall, doomed: readonly ListedObject[]): Promise<void> {
+  await mapLimited(groupsOf(doomed, DELETED_AT_ONCE), 4, (group) => objects.delete(group.map(({ key }) => key)));
+}
+
 /** The keys of the index pages and segments below some root pages. It only grows, and reads each page once. */
 export class Reach {
   readonly keys = new Set<string>();
   readonly roots: string[] = [];
+  /** The set says nothing about what is stamped below this. */
+  readonly floor: number;
   readonly #call: SymbolCall;
-  readonly #floor: number;
 
   /** A page names nothing that is stamped above itself, so one below `floor` need not be read to decide about the rest. */
   constructor(call: SymbolCall, floor = 0) {
     this.#call = call;
-    this.#floor = floor;
+    this.floor = floor;
   }
 
   /** Throws if a page cannot be read: unreadable does not mean unreferenced. The set is of no use after that. */
@@ -95,7 +101,7 @@ export class Reach {
   #addIfNew(folder: "index" | "data", name: string): boolean {
     const key = symbolKey(folder, this.#call.symbol, name);
     // What a branch has inherited is for the main line to keep or free.
-    if (isInherited(name) || stampOf(name) < this.#floor || this.keys.has(key)) return false;
+    if (isInherited(name) || stampOf(name) < this.floor || this.keys.has(key)) return false;
     this.keys.add(key);
     return true;
   }
@@ -114,11 +120,14 @@ export function readHolders(call: LibraryCall): Promise<Holder[]> {
   return fromEachShelf(call, async (shelf) => (await readAll(call, shelf)).map((stored) => ({ ...stored, shelf })));
 }
 
+/** In the order in which a sweep must read them. */
+export function shelvesOf(call: LibraryCall): Shelf[] {
+  return call.branch ? [SNAPSHOTS] : [SNAPSHOTS, BRANCHES];
+}
+
 async function fromEachShelf(call: LibraryCall, read: (shelf: Shelf) => Promise<Holder[]>): Promise<Holder[]> {
-  const holders: Holder[][] = [];
   // INVARIANT: the branches after the snapshots, since a branch may be made from a snapshot that is then deleted.
-  for (const shelf of call.branch ? [SNAPSHOTS] : [SNAPSHOTS, BRANCHES]) holders.push(await read(shelf));
-  return holders.flat();
+  return (await mapLimited(shelvesOf(call), 1, read)).flat();
 }
 
 /** Each `read` gives what `readHolders` would give then, but fetches only the pins that have changed since the last. */

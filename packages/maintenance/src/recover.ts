@@ -4,7 +4,7 @@
 // landed, so the log up to the highest stamp is certain. The commits at that stamp are not: losers of the race wrote
 // version keys too. So repair takes one of them as the head, deletes nothing on their word, and keeps the others.
 
-import { compare, FirnError, groupBy, mapLimited } from "@firn/core/base";
+import { compare, DamagedObject, FirnError, groupBy, mapLimited, unlessDamaged } from "@firn/core/base";
 import type { SymbolCall } from "@firn/core/calls";
 import { listChunks, symbolKey } from "@firn/core/stored";
 import {
@@ -15,14 +15,13 @@ import {
   LogReader,
   liveVersions,
   type RefState,
-  rewritesOf,
-  VERSION_KEY,
   type Version,
 } from "@firn/core/versions";
-import { Checker, damageIn } from "./checker.ts";
+import { asDamage, Checker } from "./checker.ts";
+import { pagesOf } from "./garbage.ts";
 import { listStamped, type StampedObject } from "./reach.ts";
 import { bringsOldVersions, type Candidate, certainHead } from "./recover-intents.ts";
-import { type Salvaged, salvageLog } from "./salvage.ts";
+import { readVersionKey, type Salvaged, salvageLog } from "./salvage.ts";
 
 /** A state and a log that agree, and what had to be chosen to get them. */
 export interface Recovered {
@@ -58,16 +57,13 @@ export async function recoverRef(call: SymbolCall, dryRun: boolean): Promise<Rec
     // Commits above this stamp left nothing readable. Any of them may have issued a version, or raised the fence.
     const unread = stamps[0]! - stamp;
     const most = (pick: (state: RefState) => number): number => Math.max(...candidates.map(({ state }) => pick(state)));
+    const nextStated = most(({ nextVersion }) => nextVersion);
     const state = {
       ...(proven ?? head ?? candidates[0]!).state,
       intent: proven?.state.intent ?? null,
       once,
       sequence: stamps[0]! + 1,
-      nextVersion:
-        Math.max(
-          most(({ nextVersion }) => nextVersion),
-          (entries.at(-1)?.issued?.version ?? -1) + 1,
-        ) + unread,
+      nextVersion: Math.max(nextStated, (entries.at(-1)?.issued?.version ?? -1) + 1) + unread,
       fence: unread > 0 ? stamps[0]! + 1 : most(({ fence }) => fence),
       erasures: most(({ erasures }) => erasures) + unread,
       forgottenThrough: most(({ forgottenThrough }) => forgottenThrough),
@@ -106,12 +102,9 @@ async function readCandidates(
 ): Promise<Candidate[]> {
   const candidates: Candidate[] = [];
   await mapLimited(keys, 16, async ({ key }) => {
-    const [damage] = await damageIn(async () => {
-      const { entries, ref } = VERSION_KEY.decode(call.objects, key, await call.objects.require(key));
-      if (ref) candidates.push({ state: ref, entry: entries.at(-1)! });
-      return [];
-    });
-    if (damage) choices.push(`Passed over ${key}, which ${damage.problem}.`);
+    const read = await readVersionKey(call, key).catch(asDamage);
+    if (read instanceof DamagedObject) choices.push(`Passed over ${key}, which ${read.problem}.`);
+    else if (read.ref) candidates.push({ state: read.ref, entry: read.entries.at(-1)! });
   });
   // The winner of a race is most often the one that came first.
   return candidates.sort((a, b) => a.entry.timeMs - b.entry.timeMs || compare(a.entry.commitId, b.entry.commitId));
@@ -126,13 +119,8 @@ async function entriesOf(call: SymbolCall, candidate: Candidate | undefined, sta
 /** A version key may have only its own commit's writer. The keys that its state names have the others. */
 async function writersOf(call: SymbolCall, state: RefState): Promise<RefState["once"]> {
   const lists = await mapLimited(state.spans, 16, async ({ name }) => {
-    const key = symbolKey("version", call.symbol, name);
-    let once: RefState["once"] = [];
-    await damageIn(async () => {
-      once = VERSION_KEY.decode(call.objects, key, await call.objects.require(key)).ref?.once ?? [];
-      return [];
-    });
-    return once;
+    const read = await unlessDamaged(readVersionKey(call, symbolKey("version", call.symbol, name)));
+    return read?.ref?.once ?? [];
   });
   return [...new Map([...lists.flat(), ...state.once].map((once) => [once.writer, once])).values()];
 }
@@ -230,24 +218,14 @@ async function settle(
   }
   const isComplete = async (index: string): Promise<boolean> => (await checker.root(index)).length === 0;
   const named = found.flatMap((entry) =>
-    [...(entry.issued ? [entry.issued] : []), ...rewritesOf(entry)].map((page) => ({
-      ...page,
-      isErasure: entry.erasure !== null,
-    })),
+    pagesOf(entry).map((page) => ({ ...page, isErasure: entry.erasure !== null })),
   );
   const pages = groupBy(named, ({ version }) => version);
   for (const { version } of liveVersions(found).filter((live) => live.version > state.deletedThrough)) {
     const own = pages.get(version)!;
     // No version goes back to an index from before an erasure.
-    const indexes = own
-      .slice(
-        Math.max(
-          own.findLastIndex(({ isErasure }) => isErasure),
-          0,
-        ),
-      )
-      .map(({ rootPage }) => rootPage)
-      .reverse();
+    const erasedAt = own.findLastIndex(({ isErasure }) => isErasure);
+    const indexes = own.flatMap(({ rootPage }, at) => (at >= erasedAt ? rootPage : [])).reverse();
     if (lost.length === 0 && indexes.length === 1) continue;
     const complete = await mapLimited(indexes, 1, isComplete);
     const dropped = indexes.slice(0, Math.max(complete.indexOf(true), 0));

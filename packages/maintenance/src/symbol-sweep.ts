@@ -1,6 +1,5 @@
 // One symbol's part in a sweep. The snapshots must be read between its two steps: see `sweep`.
 
-import { groupsOf, mapLimited } from "@firn/core/base";
 import { type SymbolCall, withRef } from "@firn/core/calls";
 import type { ListedObject } from "@firn/core/stored";
 import {
@@ -12,15 +11,21 @@ import {
   leaveNote,
   noChange,
   type Ref,
-  type Span,
 } from "@firn/core/versions";
-import { fenceFor, frees, rootsAbove, unneeded } from "./garbage.ts";
+import { consumedIn, fenceFor, freeingAbove, rootsAbove, unneeded } from "./garbage.ts";
 import { isFromWrongClock, type Timing } from "./queue/queue.ts";
-import { type Inventory, measure, type Pins, pinnedRoots, proposedRoots, Reach, takeInventory } from "./reach.ts";
+import {
+  deleteListed,
+  type Inventory,
+  measure,
+  type Pins,
+  pinnedRoots,
+  proposedRoots,
+  Reach,
+  takeInventory,
+} from "./reach.ts";
 import type { Freed, SweepReport } from "./reports.ts";
 import { settleIntent } from "./transactions.ts";
-
-const DELETED_AT_ONCE = 1000;
 
 export interface Swept extends Freed {
   readonly symbol: string;
@@ -43,9 +48,8 @@ export class SymbolSweep {
   readonly #notes: readonly ListedNote[];
   readonly #floor: number;
   #left: SweepReport["left"] = [];
-  /** The ref that this sweep wrote, and the log as it was before. */
-  #raised: State | undefined;
-  #reach: Reach | undefined;
+  /** The ref that this sweep wrote, the log as it was before, and what the first look reached. */
+  #raised: (State & { readonly reach: Reach }) | undefined;
 
   constructor(call: SymbolCall, timing: Timing, notes: readonly ListedNote[], full: boolean) {
     this.#call = call;
@@ -85,19 +89,17 @@ export class SymbolSweep {
       ...pinnedRoots(pins, call.symbol, seen.ref),
       ...proposedRoots(seen.ref),
     ]);
-    const judge = (spans: readonly Span[]): ReturnType<typeof unneeded> =>
-      this.#judge(inventory, seen.entries, spans, reach, fence);
-    const { doomed, waiting } = judge(seen.ref.spans);
-    const freeing = seen.entries.filter((entry) => entry.sequence > seen.ref.fence && frees(entry));
+    const { doomed, waiting } = unneeded(inventory, seen.entries, seen.ref.spans, reach, fence);
+    const freeing = freeingAbove(seen.entries, seen.ref.fence);
     if (doomed.length + waiting.length + freeing.length === 0) return this.#result([], true);
     if (fence === seen.ref.fence || (doomed.length === 0 && !freeing.some(({ sequence }) => sequence <= fence)))
       return this.#defer(seen, fence);
     if (timing.dryRun) {
-      const after = judge(afterForgetting(seen.ref.spans, seen.entries, fence, call.tuning).kept);
-      return this.#result(after.doomed, true, this.#retryAtMs(seen, fence, after.waiting));
+      const { kept } = afterForgetting(seen.ref.spans, seen.entries, fence, call.tuning);
+      const after = unneeded(inventory, seen.entries, kept, reach, fence);
+      return this.#result(after.doomed, true, this.#retryAtMs(seen.entries, fence, after.waiting));
     }
 
-    this.#reach = reach;
     const notes = this.#notes;
     const change: Change<Entry[] | undefined> = {
       async plan(base, { log }) {
@@ -109,28 +111,25 @@ export class SymbolSweep {
       },
     };
     const { result: entries, ref } = await commit(call, change);
-    this.#raised = entries && { ref, entries };
+    this.#raised = entries && { ref, entries, reach };
     return this.#raised ? undefined : this.#result([], false, timing.nowMs + timing.graceMs);
   }
 
   /** Step two. `pins` were read after the fence was raised. */
   async remove(pins: Pins): Promise<Swept> {
     const call = this.#call;
-    const raised = this.#raised!;
-    const { ref, entries } = raised;
+    const { ref, entries, reach: first } = this.#raised!;
     const roots = [...rootsAbove(entries, ref.fence), ...pinnedRoots(pins, call.symbol, ref)];
     // The first look can be built on, unless it reached versions that have died since.
     const stillRoots = new Set(roots);
-    const reach = this.#reach!.roots.every((root) => stillRoots.has(root))
-      ? this.#reach!
-      : new Reach(call, this.#floor);
+    const reach = first.roots.every((root) => stillRoots.has(root)) ? first : new Reach(call, this.#floor);
     const inventory = await takeInventory(call);
-    const { doomed, waiting } = this.#judge(inventory, entries, ref.spans, await reach.add(roots), ref.fence);
-    await mapLimited(groupsOf(doomed, DELETED_AT_ONCE), 4, (group) => call.objects.delete(group.map(({ key }) => key)));
-    const retryAtMs = this.#retryAtMs(raised, ref.fence, waiting);
+    const { doomed, waiting } = unneeded(inventory, entries, ref.spans, await reach.add(roots), ref.fence);
+    await deleteListed(call, doomed);
+    const retryAtMs = this.#retryAtMs(entries, ref.fence, waiting);
     // With no grace, what waits is of later commits, which leave their own notes.
     if (retryAtMs !== undefined && this.#timing.graceMs > 0)
-      await this.#renewNote(ref, entries.some((entry) => entry.sequence > ref.fence && frees(entry)) ? 0 : ref.fence);
+      await this.#renewNote(ref, freeingAbove(entries, ref.fence).length > 0 ? 0 : ref.fence);
     return this.#result(doomed, true, retryAtMs);
   }
 
@@ -143,46 +142,24 @@ export class SymbolSweep {
     return this.#look(false);
   }
 
-  #judge(
-    inventory: Inventory,
-    entries: readonly Entry[],
-    spans: readonly Span[],
-    reach: Reach,
-    fence: number,
-  ): ReturnType<typeof unneeded> {
-    const needed = {
-      spans: new Set(spans.map(({ name }) => name)),
-      reached: reach.keys,
-      floor: this.#floor,
-      consumed: consumedIn(entries),
-    };
-    return unneeded(inventory, needed, fence);
-  }
-
   /** Keeps the notes, and sees to it that a later sweep will have an old enough swap to raise the fence to. */
   async #defer({ ref, entries }: State, fence: number): Promise<Swept> {
     const { nowMs, graceMs, dryRun } = this.#timing;
     const next = entries.find(({ sequence }) => sequence > fence);
     if (!next && !dryRun) {
       const change: Change<void> = {
-        plan: async (base) => ({
-          update:
-            base.ref.sequence === ref.sequence
-              ? {
-                  kind: "apply",
-                  plan: { proposal: noChange(base.ref.latest) },
-                  labels: { author: null, message: null },
-                }
-              : undefined,
-          result: undefined,
-        }),
+        async plan(base) {
+          if (base.ref.sequence !== ref.sequence) return { result: undefined };
+          const plan = { proposal: noChange(base.ref.latest) };
+          return { update: { kind: "apply", plan, labels: { author: null, message: null } }, result: undefined };
+        },
       };
       await commit(this.#call, change);
     }
     // Times from a wrong clock would keep the notes waiting for as long as it was wrong. A full sweep may have none.
     const renews = this.#notes.length === 0 || isFromWrongClock(next?.timeMs ?? 0, nowMs);
     if (renews && !dryRun) await this.#renewNote(ref, this.#floor);
-    const last = entries.findLast((entry) => entry.sequence > fence && frees(entry)) ?? next;
+    const last = freeingAbove(entries, fence).at(-1) ?? next;
     return this.#result([], renews, Math.min(last?.timeMs ?? nowMs, nowMs) + graceMs);
   }
 
@@ -191,9 +168,9 @@ export class SymbolSweep {
   }
 
   /** When the last delete so far will have passed the grace period. */
-  #retryAtMs({ entries }: State, fence: number, waiting: readonly ListedObject[]): number | undefined {
+  #retryAtMs(entries: readonly Entry[], fence: number, waiting: readonly ListedObject[]): number | undefined {
     const { nowMs, graceMs } = this.#timing;
-    const last = entries.findLast((entry) => entry.sequence > fence && frees(entry));
+    const last = freeingAbove(entries, fence).at(-1);
     return last || waiting.length > 0 ? Math.min(last?.timeMs ?? nowMs, nowMs) + graceMs : undefined;
   }
 
@@ -204,8 +181,4 @@ export class SymbolSweep {
   #result(freed: readonly ListedObject[], spent: boolean, retryAtMs?: number): Swept {
     return { symbol: this.symbol, ...measure(freed), retryAtMs, left: this.#left, spent };
   }
-}
-
-function consumedIn(entries: readonly Entry[]): Set<string> {
-  return new Set(entries.flatMap(({ consumed }) => consumed));
 }

@@ -1,15 +1,14 @@
 // The records of transactions: listing them, and removing those that no ref needs any more.
-import { groupsOf, mapLimited } from "@firn/core/base";
+import { mapLimited } from "@firn/core/base";
 import { type LibraryCall, onSymbol, type SymbolCall } from "@firn/core/calls";
 import { type ListedObject, TRANSACTIONS } from "@firn/core/stored";
 import { commit, isAbortedLength, type Ref, readDecision, VersionMap } from "@firn/core/versions";
 import type { Timing } from "./queue/queue.ts";
-import { measure } from "./reach.ts";
+import { deleteListed, measure } from "./reach.ts";
 import type { Freed, Problem } from "./reports.ts";
 import { asProblem } from "./symbols.ts";
 
 const WIDTH = 16;
-const DELETED_AT_ONCE = 1000;
 
 export interface ListedRecord extends ListedObject {
   readonly id: string;
@@ -38,12 +37,8 @@ export async function sweepRecords(call: LibraryCall, timing: Timing): Promise<{
   const old = (await listRecords(call)).filter(
     ({ size, timeMs }) => !isAbortedLength(size) && (graceMs === 0 || timeMs <= nowMs - graceMs),
   );
-  const problems = new Map<string, Problem>();
-  const noting = (symbol: string | null) => (error: unknown) => {
-    const problem = asProblem(call, symbol, error);
-    problems.set(JSON.stringify(problem), problem);
-    return undefined;
-  };
+  const problems: Problem[] = [];
+  const noting = (symbol: string | null) => (error: unknown) => void problems.push(asProblem(call, symbol, error));
   // Every intent of a record had landed before the listing, so one later look at a ref does for all the records.
   const looks = new Map<string, Promise<Seen | undefined>>();
   const lookAt = (symbol: string): Promise<Seen | undefined> => {
@@ -61,9 +56,8 @@ export async function sweepRecords(call: LibraryCall, timing: Timing): Promise<{
     return isDone.every(Boolean) ? [record] : [];
   });
   const doomed = spent.flat();
-  if (!dryRun)
-    await mapLimited(groupsOf(doomed, DELETED_AT_ONCE), 4, (group) => call.objects.delete(group.map(({ key }) => key)));
-  return { freed: measure(doomed), problems: [...problems.values()] };
+  if (!dryRun) await deleteListed(call, doomed);
+  return { freed: measure(doomed), problems };
 }
 
 interface Seen {

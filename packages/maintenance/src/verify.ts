@@ -12,31 +12,14 @@ import {
   SYMBOL_CHOICE,
   type SymbolCall,
 } from "@firn/core/calls";
-import {
-  BRANCH_HEADS,
-  BRANCHES,
-  listChunks,
-  nameInKey,
-  readChunks,
-  refKey,
-  type Shelf,
-  SNAPSHOTS,
-  symbolKey,
-} from "@firn/core/stored";
-import {
-  describeLead,
-  liveVersions,
-  NEVER_WRITTEN,
-  readDecision,
-  VERSION_KEY,
-  type Version,
-  VersionMap,
-} from "@firn/core/versions";
-import { Checker, damageIn } from "./checker.ts";
+import { BRANCHES, listChunks, nameInKey, refKey, type Shelf, SNAPSHOTS, symbolKey } from "@firn/core/stored";
+import { describeLead, liveVersions, NEVER_WRITTEN, readDecision, type Version, VersionMap } from "@firn/core/versions";
+import { asDamage, Checker } from "./checker.ts";
+import { consumedIn } from "./garbage.ts";
 import { readAssigner, readBucket } from "./queue/queue.ts";
-import { type Holder, listStamped, type Pins, pinsOf, proposedRoots } from "./reach.ts";
+import { type Holder, listStamped, type Pins, pinsOf, proposedRoots, shelvesOf } from "./reach.ts";
 import type { Problem, VerifyOptions, VerifyProblem, VerifyReport } from "./reports.ts";
-import { salvageLog } from "./salvage.ts";
+import { readVersionKey, salvageLog } from "./salvage.ts";
 import { asProblem, eachSymbol, storedSymbols } from "./symbols.ts";
 import { listRecords } from "./transactions.ts";
 
@@ -130,16 +113,14 @@ async function look(call: SymbolCall, checker: Checker, pins: Pins, mustExist: b
 
   const chunkIds = (await listChunks(call)).filter(({ hasHead }) => hasHead).map(({ id }) => id);
   let ref = NEVER_WRITTEN;
-  found(
-    await damageIn(async () => {
-      ({ ref } = await new VersionMap(call).view(call.symbol));
-      if (ref.sequence > 0) return [];
-      if ((await mayHaveCommitted(call)) || (pins.has(call.symbol) && !ref.latest))
-        return [new DamagedObject(refKey(call.symbol), UNBORN)];
-      if (mustExist && !ref.latest && chunkIds.length === 0) throw noSuchSymbol();
-      return [];
-    }),
-  );
+  try {
+    ({ ref } = await new VersionMap(call).view(call.symbol));
+    if (ref.sequence === 0 && ((await mayHaveCommitted(call)) || (pins.has(call.symbol) && !ref.latest)))
+      throw new DamagedObject(refKey(call.symbol), UNBORN);
+    if (ref.sequence === 0 && mustExist && !ref.latest && chunkIds.length === 0) throw noSuchSymbol();
+  } catch (error) {
+    found([asDamage(error)]);
+  }
 
   const lead = describeLead(ref, call.clock.now());
   if (lead) found([new DamagedObject(refKey(call.symbol), `is sound, but ${lead}`)]);
@@ -172,27 +153,16 @@ async function look(call: SymbolCall, checker: Checker, pins: Pins, mustExist: b
 
   for (const rootPage of proposedRoots(ref)) found(await checker.root(rootPage));
 
-  const consumed = new Set(entries.flatMap((entry) => entry.consumed));
-  await mapLimited(
-    chunkIds.filter((id) => !consumed.has(id)),
-    WIDTH,
-    async (id) =>
-      found(
-        await damageIn(async () => {
-          const [chunk] = await readChunks(call, [id]);
-          return (
-            await all(chunk!.segments.map((segment) => checker.segment(segment, chunk!.fileOf(segment), chunk!.index)))
-          ).flat();
-        }),
-      ),
-  );
+  const consumed = consumedIn(entries);
+  const staged = chunkIds.filter((id) => !consumed.has(id));
+  await mapLimited(staged, WIDTH, async (id) => found(await checker.chunk(id)));
   return findings;
 }
 
 /** For a symbol without a ref. A transaction that tried to make it, and has not committed, has lost nothing. */
 async function mayHaveCommitted(call: SymbolCall): Promise<boolean> {
   const verdicts = await mapLimited(await listStamped(call, "version"), WIDTH, async ({ key }) => {
-    const { ref } = VERSION_KEY.decode(call.objects, key, await call.objects.require(key));
+    const { ref } = await readVersionKey(call, key);
     return (
       ref !== null && (!ref.intent || (await readDecision(call.objects, ref.intent.transaction))?.state === "committed")
     );
@@ -202,19 +172,17 @@ async function mayHaveCommitted(call: SymbolCall): Promise<boolean> {
 
 /** And the branches. Deleted ones are read too, since only their length says that they are. Only complete ones promise anything. */
 async function readEverySnapshot(call: LibraryCall): Promise<{ pins: Pins; damaged: DamagedObject[] }> {
-  const complete: Holder[] = [];
-  const readShelf = async (shelf: Shelf, prefix: string): Promise<(readonly DamagedObject[])[]> => {
-    const names = (await call.objects.list(prefix)).flatMap(({ key }) => nameInKey(key) ?? []);
+  const readShelf = async (shelf: Shelf): Promise<(Holder | DamagedObject | undefined)[]> => {
+    const names = (await call.objects.list(shelf.prefix)).flatMap(({ key }) => nameInKey(key) ?? []);
     return mapLimited(names, WIDTH, (name) =>
-      damageIn(async () => {
-        const stored = await shelf.read(call, name);
-        if (stored?.snapshot.state === "complete") complete.push({ ...stored, shelf });
-        return [];
-      }),
+      shelf.read(call, name).then((stored) => stored && { ...stored, shelf }, asDamage),
     );
   };
-  const damaged = await all([readShelf(SNAPSHOTS, "snapshot/"), call.branch ? [] : readShelf(BRANCHES, BRANCH_HEADS)]);
-  return { pins: pinsOf(complete), damaged: damaged.flat(2) };
+  const found = (await all(shelvesOf(call).map(readShelf))).flat();
+  const complete = found.flatMap((each) =>
+    each instanceof DamagedObject || each?.snapshot.state !== "complete" ? [] : each,
+  );
+  return { pins: pinsOf(complete), damaged: found.filter((each) => each instanceof DamagedObject) };
 }
 
 /** A store that is read-only sends no write, not even one that must be refused. */
@@ -231,14 +199,11 @@ async function checkConditions(handle: LibraryHandle, call: LibraryCall): Promis
 /** Those of the sweep queue, and of transactions. */
 async function checkRecords(call: LibraryCall): Promise<DamagedObject[]> {
   const buckets = await call.objects.list("queue/bucket/");
-  const reads = [
+  const reads: (() => Promise<unknown>)[] = [
     () => readAssigner(call),
     ...buckets.map((bucket) => () => readBucket(call, bucket.key)),
     ...(await listRecords(call)).map((record) => () => readDecision(call.objects, record.id)),
   ];
-  return (
-    await mapLimited<() => Promise<unknown>, readonly DamagedObject[]>(reads, WIDTH, (read) =>
-      damageIn(() => read().then(() => [])),
-    )
-  ).flat();
+  const found = await mapLimited(reads, WIDTH, (read) => read().catch(asDamage));
+  return found.filter((each) => each instanceof DamagedObject);
 }
