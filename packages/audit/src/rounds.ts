@@ -1,5 +1,5 @@
 // Cuts a snapshot into rounds. Only the data decides their shape, so every seal of it finds the same.
-import { DamagedObject, groupsOf, prefetch } from "@firn/core/base";
+import { groupsOf, prefetch, unlessDamaged } from "@firn/core/base";
 import { type LibraryCall, onSymbol } from "@firn/core/calls";
 import type { StoredSnapshot } from "@firn/core/stored";
 import { type Entry, pinsInOrder, ROUND_ENTRIES, type StoredManifest, snapshotEntry, treeOf } from "./manifest.ts";
@@ -51,25 +51,18 @@ export class Round {
     return this.#proofs;
   }
 
-  /** Whether its hashes are in the store. */
-  get isStored(): boolean {
-    return this.#isStored;
-  }
-
   hashOf(key: string): string {
     return this.#hashes.get(key)!;
   }
 
-  /** Takes the hashes that an earlier seal stored, unless they are damaged or of other objects. */
-  async resume(): Promise<void> {
-    const entries = await this.#manifest.readRound(this.number).catch((error: unknown) => {
-      if (error instanceof DamagedObject) return [];
-      throw error;
-    });
+  /** Takes the hashes that an earlier seal stored, unless they are damaged or of other objects. Gives whether it did. */
+  async resume(): Promise<boolean> {
+    const entries = (await unlessDamaged(this.#manifest.readRound(this.number))) ?? [];
     const fits = (entry: Entry, at: number): boolean =>
       entry.key === this.objects[at]!.key && entry.sha256 === (this.#hashes.get(entry.key) ?? entry.sha256);
     this.#isStored = entries.length === this.objects.length && entries.every(fits);
     if (this.#isStored) for (const { key, sha256 } of entries) this.#hashes.set(key, sha256);
+    return this.#isStored;
   }
 
   async hash(object: Reached): Promise<void> {

@@ -109,8 +109,8 @@ export class Sealing {
     let symbol: string | null = null;
     for await (const round of roundsOf(call, this.#stored, this.#manifest, (work) => this.#persisting(work))) {
       if (this.#isOver) return;
-      if (finished.has(this.#manifest.roundKey(round.number))) await this.#persisting(() => round.resume());
-      if (round.isStored && round.symbol !== null) this.#resumedRounds++;
+      const isFinished = finished.has(this.#manifest.roundKey(round.number));
+      if (isFinished && (await this.#persisting(() => round.resume())) && round.symbol !== null) this.#resumedRounds++;
       if (registrar instanceof StoredTokens)
         await this.#persisting(() => registrar.dropBad(round.number, round.isHashed ? round.proofs : undefined));
       const asked = round.objects.map(({ key }) => ({ seal: this.#stored.snapshot.id, round: round.number, key }));

@@ -41,11 +41,12 @@ export async function contentsOf(source: Source, folder: TableFolder, state: Sta
   };
   const fieldsText = JSON.stringify(fields);
 
-  const plans = (await allSegments(call, root.children)).map((segment) => {
+  // The tasks start in order, and each chooses its file before it waits for anything.
+  const files = await mapLimited(await allSegments(call, root.children), WIDTH, async (segment): Promise<LiveFile> => {
     const [id, wanted] = [idOf(segment.name), layoutOf(segment, fields, nanoseconds)];
     const kept = spare.get(id)?.pop();
     if (kept && serves(state.layouts[kept.layout]!, wanted))
-      return async (): Promise<LiveFile> => ({ ...kept, layout: positionOf(state.layouts[kept.layout]!) });
+      return { ...kept, layout: positionOf(state.layouts[kept.layout]!) };
     // A library that deduplicates can have one segment twice, but a table cannot have one file twice.
     const copy = copies.set(id, (copies.get(id) ?? 0) + 1).get(id);
     // The name follows from the contents, so a run finds the files of one that was killed.
@@ -54,15 +55,12 @@ export async function contentsOf(source: Source, folder: TableFolder, state: Sta
       .update(JSON.stringify([id, copy, wanted]))
       .digest("hex");
     const path = `data/${state.epoch + 1}-${hash.slice(0, 24)}.parquet`;
-    return async (): Promise<LiveFile> => {
-      const bytes = await write(source, folder, path, segment, fields);
-      const statistics = await budget.holding(segment.rawBytes, call.signal, () =>
-        statisticsFor(call, root, segment, fields),
-      );
+    return budget.holding(segment.rawBytes, call.signal, async () => {
+      const bytes = await folder.ensure(path, () => bytesOf(source, segment, fields));
+      const statistics = await statisticsFor(call, root, segment, fields);
       return { path, rows: segment.rows, bytes, segment: id, layout: positionOf(wanted), statistics };
-    };
+    });
   });
-  const files = await mapLimited(plans, WIDTH, (plan) => plan());
   return {
     location: folder.location,
     fields,
@@ -95,19 +93,13 @@ function serves(held: Layout, wanted: Layout): boolean {
   return hasTimes && wanted.columns.every(hasColumn);
 }
 
-function write(
-  { call, root, nanoseconds, budget }: Source,
-  folder: TableFolder,
-  path: string,
+async function bytesOf(
+  { call, root, nanoseconds }: Source,
   segment: Segment,
   fields: readonly LakeField[],
-): Promise<number> {
-  return budget.holding(segment.rawBytes, call.signal, () =>
-    folder.ensure(path, async () => {
-      const hints = { index: root.index, unbounded: columnsWithNan(segment, fields) };
-      const bytes = await dataFileOf(await readSegment(call, segment, root.schema), fields, nanoseconds, hints);
-      call.advance({ rows: segment.rows, bytes: bytes.length });
-      return bytes;
-    }),
-  );
+): Promise<Uint8Array> {
+  const hints = { index: root.index, unbounded: columnsWithNan(segment, fields) };
+  const bytes = await dataFileOf(await readSegment(call, segment, root.schema), fields, nanoseconds, hints);
+  call.advance({ rows: segment.rows, bytes: bytes.length });
+  return bytes;
 }

@@ -35,13 +35,7 @@ export const deltaCommitOf = (path: string): number => Number(/^_delta_log\/(\d{
 /** Gives false if another writer's commit has its number. */
 export async function publishDelta(folder: TableFolder, state: State, commit: Commit): Promise<boolean> {
   const path = deltaCommitPath(commit.commit);
-  await folder.ensure(path, () =>
-    Buffer.from(
-      actionsOf(state, commit)
-        .map((action) => `${JSON.stringify(action)}\n`)
-        .join(""),
-    ),
-  );
+  await folder.ensure(path, () => Buffer.from(linesOf(state, commit).join("")));
   if (!(await folder.read(path)).includes(commit.id)) return false;
   const removed = state.commits.slice(1).flatMap((each) => each.removed.map((file) => removal(file, each, false)));
   await folder.ensure(logPath(commit.commit, "checkpoint.parquet"), () =>
@@ -56,7 +50,8 @@ export async function publishDelta(folder: TableFolder, state: State, commit: Co
   return true;
 }
 
-function actionsOf(state: State, commit: Commit): object[] {
+/** One for each of the commit's actions. */
+function linesOf(state: State, commit: Commit): string[] {
   const commitInfo = {
     timestamp: commit.atMs,
     operation: "WRITE",
@@ -70,7 +65,7 @@ function actionsOf(state: State, commit: Commit): object[] {
     ...declarationOf(state),
     ...commit.removed.map((file) => removal(file, commit, true)),
     ...state.files.filter((file) => file.commit === commit.commit).map((file) => addition(state, file, commit, true)),
-  ];
+  ].map((action) => `${JSON.stringify(action)}\n`);
 }
 
 function declarationOf(state: State): object[] {

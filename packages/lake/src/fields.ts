@@ -68,12 +68,8 @@ function kindOf(type: DataType, nanoseconds: Nanoseconds): Kind | undefined {
   if (DataType.isDecimal(type))
     return type.precision <= MAX_PRECISION && type.scale >= 0 && type.scale <= type.precision ? "decimal" : undefined;
   if (DataType.isDate(type)) return "date";
-  if (DataType.isTimestamp(type))
-    return type.unit === TimeUnit.NANOSECOND && nanoseconds === "integer"
-      ? "long"
-      : type.timezone
-        ? "timestamptz"
-        : "timestamp";
+  if (DataType.isTimestamp(type) && type.unit === TimeUnit.NANOSECOND && nanoseconds === "integer") return "long";
+  if (DataType.isTimestamp(type)) return type.timezone ? "timestamptz" : "timestamp";
   if (layoutOf(type) === "bytes" || DataType.isFixedSizeBinary(type)) return isText(type) ? "string" : "binary";
   if (DataType.isStruct(type)) return type.children.length > 0 ? "struct" : undefined;
   if (DataType.isMap(type)) return "map";

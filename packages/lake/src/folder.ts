@@ -1,7 +1,9 @@
 // One table's folder in the target: its state, and the files that lie there.
+
 import { createHash } from "node:crypto";
 import { FirnError, quote } from "@firn/core/base";
 import { type Call, StartOver } from "@firn/core/calls";
+import { asBuffer } from "@firn/core/columns";
 import { type SwappedKey, swapKey } from "@firn/core/stored";
 import { decodeRecord, encodeRecord } from "./record.ts";
 import type { State } from "./state.ts";
@@ -92,7 +94,7 @@ export class TableFolder {
   async read(path: string): Promise<Buffer> {
     const found = await this.#call.objects.get(this.#keyOf(path));
     if (!found) throw overtaken();
-    return Buffer.from(found.bytes.buffer, found.bytes.byteOffset, found.bytes.length);
+    return asBuffer(found.bytes);
   }
 
   /** Sets a file that points to the latest of some others. Its number never falls, however runs overtake each other. */

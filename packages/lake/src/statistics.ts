@@ -63,14 +63,11 @@ function fromIndex(segment: Segment, fields: readonly LakeField[], index: string
     const [min, max] = [segment.min[at]!, segment.max[at]!];
     const isSafe = [min, max].every(Number.isSafeInteger);
     const integers = field.name === index ? [segment.first, segment.last] : isSafe ? [min, max].map(BigInt) : undefined;
+    const hasFloatBounds = DataType.isFloat(type) && min <= max && segment.nans[at] === 0;
     // Zeros compare equal, but Iceberg puts -0 first.
-    const floats = min <= max && segment.nans[at] === 0 ? [min === 0 ? "-0" : min, max === 0 ? 0 : max] : undefined;
+    const floats = hasFloatBounds ? [min === 0 ? "-0" : min, max === 0 ? 0 : max] : undefined;
     const isFloat = field.kind === "float" || field.kind === "double";
-    const ends = isFloat
-      ? DataType.isFloat(type)
-        ? floats
-        : undefined
-      : integers?.map((end) => inUnitOf(field, type, end));
+    const ends = isFloat ? floats : integers?.map((end) => inUnitOf(field, type, end));
     const bounds = ends?.every((end) => end !== undefined) ? (ends.map(String) as [string, string]) : undefined;
     return { id: field.id, nulls: segment.nulls[at]!, nans: segment.nans[at]!, bounds };
   });
