@@ -22,35 +22,26 @@ const policyWith = (nonce: string): string =>
     "require-trusted-types-for 'script'",
   ].join("; ");
 
-export class Assets {
-  readonly #files: ReadonlyMap<string, Buffer>;
+/** By path. */
+export type Assets = ReadonlyMap<string, Buffer>;
 
-  private constructor(files: ReadonlyMap<string, Buffer>) {
-    this.#files = files;
-  }
+export async function loadAssets(): Promise<Assets> {
+  const read = async (name: string) => [`/${name}`, await readFile(new URL(name, FOLDER))] as const;
+  return new Map(await Promise.all((await readdir(FOLDER)).map(read)));
+}
 
-  static async load(): Promise<Assets> {
-    const names = await readdir(FOLDER);
-    return new Assets(
-      new Map(
-        await Promise.all(names.map(async (name) => [`/${name}`, await readFile(new URL(name, FOLDER))] as const)),
-      ),
-    );
+/** Gives whether the path is one of them. */
+export function sendAsset(assets: Assets, path: string, response: ServerResponse): boolean {
+  if (path === "/") {
+    const nonce = randomBytes(16).toString("base64");
+    response.writeHead(200, {
+      "content-type": "text/html; charset=utf-8",
+      "content-security-policy": policyWith(nonce),
+    });
+    response.end(assets.get("/index.html")!.toString().replace("NONCE", nonce));
+    return true;
   }
-
-  /** Gives whether the path is one of them. */
-  send(path: string, response: ServerResponse): boolean {
-    if (path === "/") {
-      const nonce = randomBytes(16).toString("base64");
-      response.writeHead(200, {
-        "content-type": "text/html; charset=utf-8",
-        "content-security-policy": policyWith(nonce),
-      });
-      response.end(this.#files.get("/index.html")!.toString().replace("NONCE", nonce));
-      return true;
-    }
-    const [bytes, type] = [this.#files.get(path), TYPES[extname(path)]];
-    if (bytes && type) response.writeHead(200, { "content-type": `${type}; charset=utf-8` }).end(bytes);
-    return Boolean(bytes && type);
-  }
+  const [bytes, type] = [assets.get(path), TYPES[extname(path)]];
+  if (bytes && type) response.writeHead(200, { "content-type": `${type}; charset=utf-8` }).end(bytes);
+  return Boolean(bytes && type);
 }

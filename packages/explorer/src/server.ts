@@ -9,7 +9,7 @@ import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { FirnError, messageOf } from "@firn/core/base";
 import type { Store } from "@firn/firndb";
-import { Assets } from "./assets.ts";
+import { loadAssets, sendAsset } from "./assets.ts";
 import { Downloads } from "./downloads.ts";
 import { Relay } from "./relay.ts";
 import type { Start } from "./wire.ts";
@@ -44,7 +44,7 @@ export interface Explorer {
 export async function startExplorer({ port, start, open }: ExplorerOptions): Promise<Explorer> {
   const token = randomBytes(24).toString("base64url");
   const launches = new Set([`/launch/${randomBytes(24).toString("base64url")}`]);
-  const [assets, downloads] = [await Assets.load(), new Downloads()];
+  const [assets, downloads] = [await loadAssets(), new Downloads()];
   const relay = new Relay(open, { start, downloads });
 
   async function respond(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -55,7 +55,8 @@ export async function startExplorer({ port, start, open }: ExplorerOptions): Pro
       return refuse(response, 403, "Only the explorer's own page may ask.");
     if (request.method === "GET" && launches.delete(path))
       return void response.writeHead(303, { location: `/#token=${token}` }).end();
-    if (request.method === "GET" && (assets.send(path, response) || (await downloads.send(path, response)))) return;
+    if (request.method === "GET" && (sendAsset(assets, path, response) || (await downloads.send(path, response))))
+      return;
     if (request.method !== "POST" || path !== "/call") return refuse(response, 404, "There is no such page.");
     if (!isSame(authorization, `Bearer ${token}`))
       return refuse(response, 401, "Open the address that `firn ui` has printed, with its token.");

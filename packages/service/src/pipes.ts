@@ -1,7 +1,7 @@
 // Messages over a pair of pipes. Each is the length of its JSON in four bytes, that JSON, and then its attachments,
 // whose lengths the JSON lists as `sizes`.
 import { type OnReadOpts, Socket } from "node:net";
-import { type Allocate, fresh } from "@firn/core/base";
+import { type Allocate, fresh, sum } from "@firn/core/base";
 import type { Attachment } from "./messages.ts";
 
 /** `allocate` gives the memory for one message's attachments, and `receive` takes the message. */
@@ -43,7 +43,7 @@ export function readMessages(fd: number, receiver: Receiver): Socket {
 
 /** It resolves even if the pipe is broken, which the socket reports. */
 export function writeMessage(socket: Socket, message: object, attachments: readonly Attachment[] = []): Promise<void> {
-  const sizes = attachments.map((pieces) => pieces.reduce((total, { length }) => total + length, 0));
+  const sizes = attachments.map((pieces) => sum(pieces, ({ length }) => length));
   const head = Buffer.from(`size${JSON.stringify({ ...message, sizes })}`);
   head.writeUInt32LE(head.length - 4);
   const pieces = [head, ...attachments.flat()];

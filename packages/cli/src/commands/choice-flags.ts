@@ -1,4 +1,5 @@
 // The flags and arguments that choose some of a library's symbols.
+import type { SymbolChoice } from "@firn/firndb";
 import { type Command, Option } from "commander";
 import { names } from "../flags.ts";
 
@@ -17,9 +18,6 @@ export function addChoiceFlags(command: Command, note = ""): Command {
 }
 
 /** For a command that works on every symbol, unless its arguments name some. */
-export function choiceIn(
-  named: string[],
-  prefix: string | undefined,
-): { symbols: string[] | undefined; prefix: string | undefined } {
+export function choiceIn(named: string[], prefix: string | undefined): SymbolChoice {
   return { symbols: named.length > 0 ? named : undefined, prefix };
 }

@@ -1,10 +1,10 @@
 // The commands that take a file.
 
+import { text } from "node:stream/consumers";
 import { printable } from "@firn/core/base";
-import { LineWriter, readArrow } from "@firn/core/columns";
 import type { Load } from "@firn/files";
 import { MODES } from "@firn/files/words";
-import { columnsOf, jsonLines, jsonText } from "@firn/output";
+import { columnsOf, fileOf, jsonText } from "@firn/output";
 import type { Table } from "apache-arrow";
 import { Option } from "commander";
 import type { Context } from "../context.ts";
@@ -103,7 +103,7 @@ async function rehearse(context: Context, loading: Load): Promise<void> {
   const { format, schema, guesses } = loading.file;
   const { rows, first } = await loading.rehearse(PREVIEW_ROWS);
   context.progress.clear();
-  if (context.flags.json) return print(jsonReport({ format, rows, columns: columnsOf(schema), guesses }, first));
+  if (context.flags.json) return print(await jsonReport({ format, rows, columns: columnsOf(schema), guesses }, first));
   const guessRows = guesses.map((guess) => [guess.text, flagOf(guess)]);
   const lines = [
     `${format}, ${counted(rows, "row")}. Nothing was stored.`,
@@ -117,10 +117,8 @@ async function rehearse(context: Context, loading: Load): Promise<void> {
   await toStandardOutput(tableLines(first, { toTerminal: true, preview }), context);
 }
 
-function jsonReport(summary: object, first: Table): string {
-  const writer = new LineWriter(jsonLines(first.schema.names as string[]));
-  const chunks = readArrow(first)!.batches.flatMap((batch) => [...writer.chunksOf(batch)]);
-  const rows = Buffer.concat(chunks).toString().split("\n").slice(0, -1);
+async function jsonReport(summary: object, first: Table): Promise<string> {
+  const rows = (await text(fileOf("jsonl", first, { exactText: false, toTerminal: false }))).split("\n").slice(0, -1);
   // The rows are spliced in as text, since their integers may not fit a double.
   return `${jsonText(summary, 2).slice(0, -2)},\n  "firstRows": [${rows.map((row) => `\n    ${row}`).join()}\n  ]\n}`;
 }

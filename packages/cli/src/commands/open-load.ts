@@ -9,8 +9,7 @@ import type { Context } from "../context.ts";
 import { flagFor } from "../terms.ts";
 import { type CommitFlags, commitOptionsIn } from "./commit-flags.ts";
 import { type RangeFlags, rangeIn } from "./row-flags.ts";
-import type { RuleFlags } from "./rules.ts";
-import { rulesIn } from "./rules.ts";
+import { type RuleFlags, rulesIn } from "./rules.ts";
 
 export type Operation = (typeof MODES)[number] | "stage";
 

@@ -24,8 +24,7 @@ import type { Commands, Target } from "./commands.ts";
 import { addVersionFlags, momentIn, type VersionFlags } from "./moment-flags.ts";
 import { addOutputFlags, type OutputFlags, outputOf } from "./output-flags.ts";
 import { addRangeFlags, addWhereFlag, type RangeFlags, rangeIn, selectionIn, versionIn } from "./row-flags.ts";
-import type { TableFlags } from "./table-flags.ts";
-import { addTableFlags, tablesIn } from "./table-flags.ts";
+import { addTableFlags, type TableFlags, tablesIn } from "./table-flags.ts";
 
 type DiffFlags = RangeFlags & OutputFlags & { readonly on?: string[]; readonly old?: Side; readonly new?: Side };
 
