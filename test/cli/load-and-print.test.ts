@@ -30,6 +30,12 @@ onSharedBackends((newUrl) => {
   });
 });
 
+test("a dry run's JSON has the first rows, with every digit", async () => {
+  const report = await shell().ok("write s - --dry-run --json", "big,note\n9007199254740993,é\n2,x\n");
+  expect(JSON.parse(report)).toMatchObject({ rows: 2, firstRows: [{ note: "é" }, { big: 2, note: "x" }] });
+  expect(report).toContain('{"big":9007199254740993,');
+});
+
 test("values keep every digit through CSV and through Arrow", async () => {
   const { cwd, ok } = shell();
   const csv =
