@@ -59,7 +59,7 @@ export async function compact(library: Library, options: CompactOptions = {}): P
   const spec = {
     name: "compact",
     verb: "compact the library",
-    writes: !options?.dryRun,
+    writes: true,
     options: { ...SYMBOL_CHOICE, dryRun: aBoolean, encoding: anEncoding },
   };
   return handleOf(library).run(spec, options, async (call, options) => {

@@ -1,5 +1,5 @@
 import type { Library, ObjectStore, PruneResult, Store } from "@firn/core";
-import { FirnError, inContext, invalid, option, quote, say } from "@firn/core/base";
+import { doing, FirnError, invalid, option, quote, say } from "@firn/core/base";
 import { aBoolean, aString, createStore, OPEN_OPTIONS, RETENTION, takeOptions } from "@firn/core/calls";
 import { compact } from "./compact.ts";
 import type { MaintainOptions, MaintainReport, Report } from "./reports.ts";
@@ -8,7 +8,7 @@ import { whySkipped } from "./upgrade.ts";
 
 /** Prunes if it is asked to, compacts, and then sweeps each library of a scope, and each of its branches. */
 export async function maintainBackend(backend: ObjectStore, given: MaintainOptions = {}): Promise<MaintainReport> {
-  const options = takeScope(given);
+  const options = doing("maintain the store", () => takeScope(given));
   const { concurrency, logger, signal } = options;
   const storeOf = (application: string | undefined): Store =>
     createStore(backend, { application, concurrency, logger });
@@ -89,24 +89,20 @@ function throwUnlessProblem(error: unknown, { signal }: MaintainOptions): assert
 }
 
 function takeScope(given: MaintainOptions): MaintainOptions {
-  try {
-    const { readOnly: _, threads: __, author: ___, ...open } = OPEN_OPTIONS;
-    const options = takeOptions(given, {
-      ...SWEEP_OPTIONS,
-      ...RETENTION,
-      ...open,
-      library: aString,
-      allApplications: aBoolean,
-    });
-    const { application, library, allApplications } = options;
-    if (library !== undefined && application === undefined)
-      throw invalid("A library needs its application: several may have one of that name.");
-    if (application === undefined && !allApplications)
-      throw invalid(say`No scope is given. Name an application, or ask for ${option("allApplications")}.`);
-    if (application !== undefined && allApplications)
-      throw invalid(say`Name an application or ask for ${option("allApplications")}, but not both.`);
-    return options;
-  } catch (error) {
-    throw inContext("maintain the store", error);
-  }
+  const { readOnly: _, threads: __, author: ___, ...open } = OPEN_OPTIONS;
+  const options = takeOptions(given, {
+    ...SWEEP_OPTIONS,
+    ...RETENTION,
+    ...open,
+    library: aString,
+    allApplications: aBoolean,
+  });
+  const { application, library, allApplications } = options;
+  if (library !== undefined && application === undefined)
+    throw invalid("A library needs its application: several may have one of that name.");
+  if (application === undefined && !allApplications)
+    throw invalid(say`No scope is given. Name an application, or ask for ${option("allApplications")}.`);
+  if (application !== undefined && allApplications)
+    throw invalid(say`Name an application or ask for ${option("allApplications")}, but not both.`);
+  return options;
 }

@@ -27,7 +27,7 @@ export async function repair(library: Library, symbol: string, options: RepairOp
   const spec = {
     name: "repair",
     verb: "repair",
-    writes: !options?.dryRun,
+    writes: true,
     options: { dryRun: aBoolean, times: aBoolean },
   };
   return handleOf(library).runOn(symbol, spec, options, async (call, options) => {

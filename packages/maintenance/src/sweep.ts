@@ -36,7 +36,7 @@ export const SWEEP_OPTIONS: OptionChecks = {
  * It deletes nothing of a symbol whose ref, log or index it cannot read, and lists that among the problems.
  */
 export async function sweep(library: Library, options: SweepOptions = {}): Promise<SweepReport> {
-  const spec = { name: "sweep", verb: "sweep the library", writes: !options?.dryRun, options: SWEEP_OPTIONS };
+  const spec = { name: "sweep", verb: "sweep the library", writes: true, options: SWEEP_OPTIONS };
   return handleOf(library).run(spec, options, async (call, options) => {
     const { graceMs = DEFAULT_GRACE_MS, dryRun = false, full = false } = options;
     await (dryRun ? call.confirmExists() : call.confirmWritable());

@@ -1,12 +1,12 @@
 import { mapLimited } from "../base/async/fan-out.ts";
-import { inContext, invalid } from "../base/errors.ts";
+import { doing, inContext, invalid } from "../base/errors.ts";
 import type { Logger } from "../base/runtime.ts";
 import { show } from "../base/wording.ts";
 import { copyData } from "../calls/input/copy-data.ts";
 import type { Data, WriteRequest } from "../calls/write/types.ts";
 import { isRecord } from "../rows/columns/build.ts";
 import type { LongCallOptions, Progress } from "../storage/call.ts";
-import { EDIT_CALLS } from "./edits.ts";
+import { CALLS } from "./calls.ts";
 import { type OptionChecks, takeOptions } from "./options.ts";
 import { progressReporter } from "./progress.ts";
 
@@ -41,12 +41,10 @@ export function takeBatch<R extends Request, O extends LongCallOptions>(
       return { status: "rejected", reason: inContext(`${verb} ${show(request.symbol)}`, error) };
     }
   };
-  try {
+  return doing("run the batch", () => {
     if (!Array.isArray(requests)) throw invalid(`The requests must be an array, but they are ${show(requests)}.`);
     return { options: takeOptions(given, checks), requests: Array.from(requests as readonly R[], settled) };
-  } catch (error) {
-    throw inContext("run the batch", error);
-  }
+  });
 }
 
 export function takeChanges<O extends LongCallOptions>(
@@ -55,7 +53,7 @@ export function takeChanges<O extends LongCallOptions>(
   given: O | undefined,
   checks: OptionChecks = {},
 ): Requests<WriteRequest, O> {
-  const { verb, options } = EDIT_CALLS[kind];
+  const { verb, options } = CALLS[kind];
   const take = ({ symbol, data, ...rest }: WriteRequest): WriteRequest => ({
     symbol,
     ...takeOptions(rest, options),

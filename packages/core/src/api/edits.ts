@@ -1,4 +1,4 @@
-// The public calls that change a symbol: how each is checked, and the edit that its arguments become.
+// The edit that the arguments of a public call become.
 import type { DataType } from "apache-arrow";
 import { Field } from "apache-arrow";
 import { invalid } from "../base/errors.ts";
@@ -16,56 +16,9 @@ import { isBounded, type Range } from "../rows/table/range.ts";
 import type { Metadata } from "../storage/call.ts";
 import * as check from "./options.ts";
 
-const { index, schema } = check.INPUT_OPTIONS as Record<"index" | "schema", check.Check>;
-/** With the options that only Python's client uses. */
-const JOINING = {
-  ...check.DATA_OPTIONS,
-  mayDropIndex: check.aBoolean,
-  skipsEmpty: check.aBoolean,
-  ifShape: check.anObject({ index, schema }),
-};
+export type Deletion = Exclude<Step["kind"], "edit">;
 
-export const EDIT_CALLS = {
-  write: { verb: "write", options: check.DATA_OPTIONS },
-  append: {
-    verb: "append to",
-    options: { ...JOINING },
-  },
-  update: {
-    verb: "update",
-    options: { ...JOINING, range: check.aRange, create: check.aBoolean },
-  },
-  upsert: {
-    verb: "upsert into",
-    options: {
-      ...JOINING,
-      on: check.strings,
-      partial: check.aBoolean,
-      deleteMissing: check.aBoolean,
-      create: check.aBoolean,
-    },
-  },
-  alter: { verb: "alter", options: check.COMMIT_OPTIONS },
-  setRules: { verb: "set the rules of", options: check.COMMIT_OPTIONS },
-  deleteWhere: { verb: "delete rows of", options: check.COMMIT_OPTIONS },
-  deleteRange: { verb: "delete rows of", options: check.COMMIT_OPTIONS },
-  writeMetadata: { verb: "write the metadata of", options: check.COMMIT_OPTIONS },
-  restore: { verb: "restore", options: check.COMMIT_OPTIONS },
-  finalize: { verb: "finalize", options: check.FINALIZE_OPTIONS },
-};
-
-export const DELETE_CALLS = {
-  deleteSymbol: { verb: "delete", writes: true, options: check.DELETE_OPTIONS },
-  deleteVersions: { verb: "delete versions of", writes: true, options: check.DELETE_OPTIONS },
-  prunePrevious: { verb: "prune", writes: true, options: check.DELETE_OPTIONS },
-  deleteStaged: { verb: "delete the chunks of", writes: true, options: { job: check.aString, ids: check.strings } },
-};
-
-export function deletionOf(
-  kind: keyof typeof DELETE_CALLS,
-  { job, ids }: StagedChoice,
-  versions: readonly number[],
-): Step {
+export function deletionOf(kind: Deletion, { job, ids }: StagedChoice, versions: readonly number[]): Step {
   if (kind === "deleteVersions") return { kind, versions: check.versionNumbers(versions, "versions") };
   return kind === "deleteStaged" ? { kind, job, ids } : { kind };
 }

@@ -5,7 +5,7 @@ import { CountedCache } from "../base/cache.ts";
 import { FirnError, hasCode, messageOf, throwIfAborted } from "../base/errors.ts";
 import { say, see } from "../base/hints.ts";
 import { Observation } from "../base/telemetry.ts";
-import { quote, show } from "../base/wording.ts";
+import { quote } from "../base/wording.ts";
 import { tryConditions } from "../calls/catalog/conditions.ts";
 import type { StoredConfig } from "../calls/catalog/config.ts";
 import { type Config, libraryFolder, readConfig } from "../calls/catalog/config.ts";
@@ -24,21 +24,14 @@ import type { Caller } from "../storage/objects.ts";
 import { type Area, Objects } from "../storage/objects.ts";
 import type { Branch } from "../versions/pins/branch.ts";
 import { PinCache } from "../versions/pins/pin-cache.ts";
+import { about, CALLS, type CallSpec } from "./calls.ts";
 import type { Connection } from "./connection.ts";
-import { DELETE_CALLS, deletionOf, EDIT_CALLS, editOf } from "./edits.ts";
-import { type OptionChecks, takeOptions, WRITER_APPEND_OPTIONS } from "./options.ts";
+import { type Deletion, deletionOf, editOf } from "./edits.ts";
+import { takeOptions, WRITER_APPEND_OPTIONS } from "./options.ts";
 import { progressReporter } from "./progress.ts";
 
-/** How a public call is checked and described. */
-export interface CallSpec {
-  /** That of its span, which is the method's. */
-  readonly name: string;
-  /** Completes "Cannot …", before the symbol if there is one. */
-  readonly verb: string;
-  readonly writes?: boolean;
-  /** Whether it may take a table's files from the cache. A call that changes, checks or hands out files must not. */
-  readonly caches?: boolean;
-  readonly options?: OptionChecks;
+/** A call, and what it runs within. */
+export interface Invocation extends CallSpec {
   readonly symbol?: string;
   /** Shared by the requests of one batch. */
   readonly pins?: PinCache | undefined;
@@ -104,8 +97,7 @@ export class LibraryHandle {
 
   /** Gives the format that the library had. */
   upgrade(options: CallOptions | undefined): Promise<number> {
-    const spec = { name: "upgrade", verb: `upgrade the library ${quote(this.name)}`, writes: true };
-    return this.run(spec, options, (call) => this.#upgrade(this.connection.callFor(call)));
+    return this.run(about(CALLS.upgrade, this.name), options, (call) => this.#upgrade(this.connection.callFor(call)));
   }
 
   /** Fails with `E_UNSUPPORTED_STORE` if the service ignores a condition, whatever the store has seen before. */
@@ -116,7 +108,7 @@ export class LibraryHandle {
 
   /** Makes a version. */
   commit(symbol: string, kind: TableEdit["kind"], argument: unknown, given: EditOptions): Promise<Commit> {
-    return this.runOn(symbol, { ...EDIT_CALLS[kind], name: kind, writes: true }, given, (call, options) =>
+    return this.runOn(symbol, CALLS[kind], given, (call, options) =>
       commitEdit(
         call,
         editOf(kind, argument, options, (data) => new Intake(call, data, options)),
@@ -126,11 +118,11 @@ export class LibraryHandle {
 
   async delete(
     symbol: string,
-    kind: keyof typeof DELETE_CALLS,
+    kind: Deletion,
     given: (DeleteOptions & StagedChoice) | undefined,
     versions: readonly number[] = [],
   ): Promise<void> {
-    await this.runOn(symbol, { ...DELETE_CALLS[kind], name: kind }, given, (call, options) =>
+    await this.runOn(symbol, CALLS[kind], given, (call, options) =>
       commitStep(call, deletionOf(kind, options, versions), options),
     );
   }
@@ -138,7 +130,7 @@ export class LibraryHandle {
   hostOf({ signal, message }: WriterOptions): WriterHost {
     const { connection } = this;
     // The writer keeps the store open itself.
-    const spec = { name: "flush", verb: "append to", writes: true, gate: { enter: () => (): void => {} } };
+    const spec = { ...CALLS.flush, gate: { enter: () => (): void => {} } };
     return {
       clock: connection.runtime.clock,
       closing: connection.closing,
@@ -153,7 +145,7 @@ export class LibraryHandle {
 
   /** `work` gets a copy of the options, and starts before this returns. */
   run<T, O extends CallOptions>(
-    spec: CallSpec,
+    spec: Invocation,
     given: O | undefined,
     work: Work<LibraryCall, O, Promise<T>>,
   ): Promise<T> {
@@ -164,7 +156,7 @@ export class LibraryHandle {
   }
 
   /** Starts a call's span. */
-  observe({ name, symbol, scope }: Pick<CallSpec, "name" | "symbol" | "scope">): Observation {
+  observe({ name, symbol, scope }: Pick<Invocation, "name" | "symbol" | "scope">): Observation {
     const subject = { application: this.application, library: this.name, branch: this.branch?.name, symbol };
     return new Observation(name, subject, scope?.observation);
   }
@@ -177,27 +169,25 @@ export class LibraryHandle {
 
   runOn<T, O extends CallOptions>(
     symbol: string,
-    spec: CallSpec,
+    spec: Invocation,
     given: O | undefined,
     work: Work<SymbolCall, O, Promise<T>>,
   ): Promise<T> {
-    const verb = `${spec.verb} ${show(symbol)}`;
-    return this.run({ ...spec, verb, symbol }, given, (call, options) => work(onNamedSymbol(call, symbol), options));
+    return this.run(about({ ...spec, symbol }, symbol), given, onNamedSymbol(symbol, work));
   }
 
   streamOn<T, O extends CallOptions>(
     symbol: string,
-    spec: CallSpec,
+    spec: Invocation,
     given: O | undefined,
     work: Work<SymbolCall, O, AsyncIterable<T>>,
   ): AsyncGenerator<T> {
-    const verb = `${spec.verb} ${show(symbol)}`;
-    return this.stream({ ...spec, verb, symbol }, given, (call, options) => work(onNamedSymbol(call, symbol), options));
+    return this.stream(about({ ...spec, symbol }, symbol), given, onNamedSymbol(symbol, work));
   }
 
   /** The options are taken now. Each step counts as a running call. Between steps, nothing keeps the store from closing. */
   stream<T, O extends CallOptions>(
-    spec: CallSpec,
+    spec: Invocation,
     options: O | undefined,
     work: Work<LibraryCall, O, AsyncIterable<T>>,
   ): AsyncGenerator<T> {
@@ -235,7 +225,7 @@ export class LibraryHandle {
   }
 
   async #within<T, O extends CallOptions>(
-    spec: CallSpec,
+    spec: Invocation,
     options: O,
     observation: Observation,
     work: Work<LibraryCall, O, Promise<T>>,
@@ -248,7 +238,7 @@ export class LibraryHandle {
     }
   }
 
-  #begin(spec: CallSpec, options: LongCallOptions, observation: Observation): Begun {
+  #begin(spec: Invocation, options: LongCallOptions & { dryRun?: boolean }, observation: Observation): Begun {
     const { connection } = this;
     // All the parts of the call share it, so a commit writes with the options that it finds as it starts.
     const config = { ...this.config };
@@ -259,7 +249,7 @@ export class LibraryHandle {
     };
     const isOlder = (): boolean => this.config.readFormat < FORMAT;
     let raising: Promise<void> | undefined;
-    if (spec.writes) connection.checkWritable();
+    if (spec.writes && !options.dryRun) connection.checkWritable();
     const signals = [options.signal, spec.scope?.signal].filter((signal) => signal !== undefined);
     const { call: storeCall, release } = connection.begin(
       signals.length > 1 ? AbortSignal.any(signals) : signals[0],
@@ -332,9 +322,11 @@ export class LibraryHandle {
   }
 }
 
-function onNamedSymbol(call: LibraryCall, symbol: string): SymbolCall {
-  checkName("symbol", symbol);
-  return onSymbol(call, symbol);
+function onNamedSymbol<O, R>(symbol: string, work: Work<SymbolCall, O, R>): Work<LibraryCall, O, R> {
+  return (call, options) => {
+    checkName("symbol", symbol);
+    return work(onSymbol(call, symbol), options);
+  };
 }
 
 /** Reads skip the config to save a request. When something is absent, the reason may be that the library is. */

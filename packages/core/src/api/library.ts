@@ -1,4 +1,4 @@
-import { inContext, invalid } from "../base/errors.ts";
+import { doing, invalid } from "../base/errors.ts";
 import { show } from "../base/wording.ts";
 import * as branches from "../calls/catalog/branches.ts";
 import * as snapshots from "../calls/catalog/snapshots.ts";
@@ -25,6 +25,7 @@ import { nodeOf } from "../rows/compute/filter.ts";
 import type { TableShape } from "../rows/table/row-index.ts";
 import { checkName } from "../storage/names.ts";
 import { type BatchKind, runBatch, takeChanges } from "./batches.ts";
+import { about, CALLS, type CallSpec } from "./calls.ts";
 import type { LibraryHandle } from "./handle.ts";
 import * as check from "./options.ts";
 import { atomicBatch, runTransaction } from "./run-transaction.ts";
@@ -84,31 +85,26 @@ export class Library extends SymbolCalls {
     columns: Columns,
     options?: { readonly index?: Index | undefined },
   ): TypedSymbol<Columns, Index> {
-    try {
+    return doing(`declare ${show(name)}`, () => {
       checkName("symbol", name);
       const shape = declaredShape(columns, options);
       return new TypedSymbol<Columns, Index>(new SymbolCalls(this.#handle.expecting(shape)), name, shape);
-    } catch (error) {
-      throw inContext(`declare ${show(name)}`, error);
-    }
+    });
   }
 
   /** For feeds: it gathers small appends to any symbols, and commits them together. Close it when you are done. */
   writer(options?: T.WriterOptions): Writer {
-    try {
+    return doing("start a writer", () => {
       this.#handle.connection.checkWritable();
       const taken = check.takeOptions(options, check.WRITER_OPTIONS);
       return new Writer(this.#handle.hostOf(taken), taken);
-    } catch (error) {
-      throw inContext("start a writer", error);
-    }
+    });
   }
 
   /** As `watch`, for many symbols. With `prefix`, it also follows those that are made later. */
   watchMany(options: T.WatchManyOptions): AsyncIterableIterator<T.WatchEvent> {
-    const spec = { name: "watchMany", verb: "watch the symbols", options: check.WATCH_MANY_OPTIONS };
     return startedAtOnce(this.#handle.connection.closing, (stopped) =>
-      this.#handle.stream(spec, options, (call, taken) => watchMany(call, stopped, taken)),
+      this.#handle.stream(CALLS.watchMany, options, (call, taken) => watchMany(call, stopped, taken)),
     );
   }
 
@@ -117,18 +113,12 @@ export class Library extends SymbolCalls {
    * last stretch gives what it gave before.
    */
   prune(options: T.PruneOptions): Promise<T.PruneResult> {
-    const spec = { name: "prune", verb: "prune the library", writes: !options?.dryRun, options: check.PRUNE_OPTIONS };
-    return this.#handle.run(spec, options, prune);
+    return this.#handle.run(CALLS.prune, options, prune);
   }
 
   /** Brings back the versions that the last `deleteSymbol` took, until a sweep has passed it. Then it is `E_NO_SUCH_VERSION`. */
   undelete(symbol: string, options?: T.MessageOptions): Promise<T.Commit> {
-    return this.#handle.runOn(
-      symbol,
-      { name: "undelete", verb: "undelete", writes: true, options: check.DELETE_OPTIONS },
-      options,
-      undelete,
-    );
+    return this.#handle.runOn(symbol, CALLS.undelete, options, undelete);
   }
 
   /**
@@ -136,13 +126,9 @@ export class Library extends SymbolCalls {
    * Fails with `E_NO_SUCH_VERSION` if a version that it needs is gone.
    */
   restoreAll(asOf: T.Moment, options?: T.RestoreAllOptions): Promise<T.Published> {
-    const spec = {
-      name: "restoreAll",
-      verb: "restore the symbols",
-      writes: !options?.dryRun,
-      options: check.RESTORE_ALL_OPTIONS,
-    };
-    return this.#handle.run(spec, options, (call, taken) => restoreAll(call, check.aMoment(asOf, "asOf"), taken));
+    return this.#handle.run(CALLS.restoreAll, options, (call, taken) =>
+      restoreAll(call, check.aMoment(asOf, "asOf"), taken),
+    );
   }
 
   /**
@@ -150,8 +136,9 @@ export class Library extends SymbolCalls {
    * commit has changed the same rows, and with `E_NO_SUCH_VERSION` if the version before it is gone.
    */
   revert(target: T.RevertTarget, options?: T.RevertOptions): Promise<T.Published> {
-    const spec = { name: "revert", verb: "revert the commit", writes: !options?.dryRun, options: check.REVERT_OPTIONS };
-    return this.#handle.run(spec, options, (call, taken) => revert(call, check.aRevertTarget(target, "target"), taken));
+    return this.#handle.run(CALLS.revert, options, (call, taken) =>
+      revert(call, check.aRevertTarget(target, "target"), taken),
+    );
   }
 
   /**
@@ -160,20 +147,17 @@ export class Library extends SymbolCalls {
    * short, run it again. The next sweep past the grace period removes the bytes.
    */
   erase(symbol: string, where: Filter | string, options?: T.EraseOptions): Promise<T.EraseResult> {
-    const spec = { name: "erase", verb: "erase rows of", writes: !options?.dryRun, options: check.ERASE_OPTIONS };
-    return this.#handle.runOn(symbol, spec, options, (call, taken) => erase(call, nodeOf(where), taken));
+    return this.#handle.runOn(symbol, CALLS.erase, options, (call, taken) => erase(call, nodeOf(where), taken));
   }
 
   /** Moves a symbol with its live versions and their times, in one transaction. It copies their data. Fails with `E_ALREADY_EXISTS`. */
   renameSymbol(from: string, to: string, options?: T.MessageOptions): Promise<T.Commit> {
-    const spec = { name: "renameSymbol", verb: "rename", writes: true, options: check.DELETE_OPTIONS };
-    return this.#handle.runOn(from, spec, options, (call, taken) => renameSymbol(call, to, taken));
+    return this.#handle.runOn(from, CALLS.renameSymbol, options, (call, taken) => renameSymbol(call, to, taken));
   }
 
   /** Makes a symbol with another's table, index and metadata. Fails with `E_ALREADY_EXISTS`. */
   copySymbol(from: string, to: string, options?: T.CopySymbolOptions): Promise<T.Commit> {
-    const spec = { name: "copySymbol", verb: "copy", writes: true, options: check.COPY_SYMBOL_OPTIONS };
-    return this.#handle.runOn(from, spec, options, (call, taken) => copySymbol(call, to, taken));
+    return this.#handle.runOn(from, CALLS.copySymbol, options, (call, taken) => copySymbol(call, to, taken));
   }
 
   /**
@@ -189,22 +173,17 @@ export class Library extends SymbolCalls {
 
   /** The symbols that have chunks waiting for `finalize`. */
   stagedSymbols(options?: T.CallOptions): Promise<string[]> {
-    return this.#handle.run({ name: "stagedSymbols", verb: "list the staged symbols" }, options, staging.stagedSymbols);
+    return this.#handle.run(CALLS.stagedSymbols, options, staging.stagedSymbols);
   }
 
   /** The symbols that have a live version, or had one at a time, or that a snapshot pins; sorted. */
   listSymbols(options: T.ListSymbolsOptions = {}): Promise<string[]> {
-    const spec = { name: "listSymbols", verb: "list the symbols", options: check.LIST_OPTIONS };
-    return this.#handle.run(spec, options, listSymbols);
+    return this.#handle.run(CALLS.listSymbols, options, listSymbols);
   }
 
   /** Who changed what, newest first. A transaction is one entry. What a sweep has removed is no longer among them. */
   log(options?: T.LogOptions): Promise<T.LogEntry[]> {
-    return this.#handle.run(
-      { name: "log", verb: "read the library's log", options: check.LOG_OPTIONS },
-      options,
-      libraryLog,
-    );
+    return this.#handle.run(CALLS.log, options, libraryLog);
   }
 
   /**
@@ -212,61 +191,43 @@ export class Library extends SymbolCalls {
    * none of it. Fails with `E_ALREADY_EXISTS`, or with `E_NO_SUCH_SYMBOL` if there is nothing to pin.
    */
   createSnapshot(name: string, options: T.SnapshotOptions = {}): Promise<T.SnapshotInfo> {
-    const spec = {
-      name: "createSnapshot",
-      verb: `create the snapshot ${show(name)}`,
-      writes: true,
-      options: check.SNAPSHOT_OPTIONS,
-    };
-    return this.#handle.run(spec, options, (call, taken) => snapshots.createSnapshot(call, name, taken));
+    return this.#handle.run(about(CALLS.createSnapshot, name), options, (call, taken) =>
+      snapshots.createSnapshot(call, name, taken),
+    );
   }
 
   /** Frees the name, and lets a sweep remove what only this snapshot kept. Fails with `E_NO_SUCH_SNAPSHOT`. */
   deleteSnapshot(name: string, options?: T.CallOptions): Promise<void> {
-    return this.#handle.run(
-      { name: "deleteSnapshot", verb: `delete the snapshot ${show(name)}`, writes: true },
-      options,
-      (call) => snapshots.deleteSnapshot(call, name),
-    );
+    return this.#handle.run(about(CALLS.deleteSnapshot, name), options, (call) => snapshots.deleteSnapshot(call, name));
   }
 
   /** Sorted by name. */
   listSnapshots(options?: T.CallOptions): Promise<T.SnapshotInfo[]> {
-    return this.#handle.run({ name: "listSnapshots", verb: "list the snapshots" }, options, snapshots.listSnapshots);
+    return this.#handle.run(CALLS.listSnapshots, options, snapshots.listSnapshots);
   }
 
   /** Starts a branch from the latest versions, or from a snapshot. It copies no data. Fails with `E_ALREADY_EXISTS`. */
   createBranch(name: string, options?: T.BranchOptions): Promise<Library> {
-    const spec = {
-      name: "createBranch",
-      verb: `create the branch ${show(name)}`,
-      writes: true,
-      options: check.BRANCH_OPTIONS,
-    };
-    return this.#handle.run(spec, options, async (call, taken) => {
+    return this.#handle.run(about(CALLS.createBranch, name), options, async (call, taken) => {
       return new Library(this.#handle.onBranch(await branches.createBranch(call, name, taken)));
     });
   }
 
   /** Opens a branch. Fails with `E_NO_SUCH_LIBRARY`. */
   branch(name: string, options?: T.CallOptions): Promise<Library> {
-    return this.#handle.run({ name: "branch", verb: `open the branch ${show(name)}` }, options, async (call) => {
+    return this.#handle.run(about(CALLS.branch, name), options, async (call) => {
       return new Library(this.#handle.onBranch(await branches.findBranch(call, name)));
     });
   }
 
   /** Sorted by name. */
   listBranches(options?: T.CallOptions): Promise<T.BranchInfo[]> {
-    return this.#handle.run({ name: "listBranches", verb: "list the branches" }, options, branches.listBranches);
+    return this.#handle.run(CALLS.listBranches, options, branches.listBranches);
   }
 
   /** Removes a branch and all that was written on it, for good. What has been merged stays. Fails with `E_NO_SUCH_LIBRARY`. */
   deleteBranch(name: string, options?: T.CallOptions): Promise<void> {
-    return this.#handle.run(
-      { name: "deleteBranch", verb: `delete the branch ${show(name)}`, writes: true },
-      options,
-      (call) => branches.deleteBranch(call, name),
-    );
+    return this.#handle.run(about(CALLS.deleteBranch, name), options, (call) => branches.deleteBranch(call, name));
   }
 
   /**
@@ -274,19 +235,12 @@ export class Library extends SymbolCalls {
    * is merged by index value. Where they disagree, it fails with `E_CONFLICT`, and nothing is merged.
    */
   merge(name: string, options?: T.MergeOptions): Promise<T.Published> {
-    const spec = {
-      name: "merge",
-      verb: `merge the branch ${show(name)}`,
-      writes: !options?.dryRun,
-      options: check.MERGE_OPTIONS,
-    };
-    return this.#handle.run(spec, options, (call, taken) => merge(call, name, taken));
+    return this.#handle.run(about(CALLS.merge, name), options, (call, taken) => merge(call, name, taken));
   }
 
   /** The symbols whose rows, columns or metadata differ between two states, sorted. It reads no segment that both have. */
   compare(from: T.Side, to: T.Side, options?: T.CompareOptions): Promise<T.Difference[]> {
-    const spec = { name: "compare", verb: "compare the states", caches: true, options: check.SYMBOL_CHOICE };
-    return this.#handle.run(spec, options, (call, taken) =>
+    return this.#handle.run(CALLS.compare, options, (call, taken) =>
       compare(call, check.aSide(from, "from"), check.aSide(to, "to"), taken),
     );
   }
@@ -350,21 +304,16 @@ export async function copyLibrary(
   options?: T.CopyLibraryOptions,
 ): Promise<T.CopyLibraryResult> {
   const [source, target] = [handleOf(from), handleOf(to)];
-  const spec = {
-    name: "copyLibrary",
-    verb: `copy the library ${show(from.name)}`,
-    writes: true,
-    options: check.COPY_LIBRARY_OPTIONS,
-  };
-  return target.run(spec, options, (writing, taken) =>
+  return target.run(about(CALLS.copyLibrary, from.name), options, (writing, taken) =>
     source.lend(writing, (reading) => copying.copyLibrary(reading, writing, taken)),
   );
 }
 
 /** As `describe`, for a caller that is on its way to the rows, so that a failure says "Cannot read". */
+const LOOKING_UP: CallSpec = { ...CALLS.describe, verb: "read" };
+
 export function lookUp(library: Library, symbol: string, options: T.VersionOptions): Promise<T.Description> {
-  const spec = { name: "describe", verb: "read", caches: true, options: check.VERSION_OPTIONS };
-  return handleOf(library).runOn(symbol, spec, options, inspect.describe);
+  return handleOf(library).runOn(symbol, LOOKING_UP, options, inspect.describe);
 }
 
 /** Likewise, a version's segments, for an engine that reads them in tasks of its own. */
@@ -373,17 +322,11 @@ export function lookUpParts(
   symbol: string,
   options: Pick<T.ReadOptions, "asOf" | "range" | "signal">,
 ): Promise<Parts> {
-  const spec = {
-    name: "describe",
-    verb: "read",
-    caches: true,
-    options: { ...check.VERSION_OPTIONS, range: check.aRange },
-  };
-  return handleOf(library).runOn(symbol, spec, options, parts);
+  const checks = { ...check.VERSION_OPTIONS, range: check.aRange };
+  return handleOf(library).runOn(symbol, { ...LOOKING_UP, options: checks }, options, parts);
 }
 
 /** Likewise, the columns and the index of a panel. */
 export function lookUpPanel(library: Library, options: T.PanelChoice & T.CallOptions): Promise<TableShape> {
-  const spec = { name: "describe", verb: "read the symbols", caches: true, options: check.PANEL_OPTIONS };
-  return handleOf(library).run(spec, options, openPanel);
+  return handleOf(library).run({ ...CALLS.readMany, name: "describe" }, options, openPanel);
 }

@@ -98,7 +98,7 @@ export function anObject(checks: OptionChecks, required: readonly string[] = [])
 export const aRange = anObject({ from: aBound, to: aBound, before: aBound });
 
 /** It turns a string into a `Date`. A day, a month or a year stands for one of its ends. */
-function timeAt(end: "start" | "end"): Check {
+export function timeAt(end: "start" | "end"): Check {
   return (value, name) => {
     const time = isString(value) ? parseTime(value, end) : value;
     must('a valid Date, or an ISO 8601 time such as "2024-03-01T09:30Z"', () => isTime(time))(value, name);
@@ -106,7 +106,7 @@ function timeAt(end: "start" | "end"): Check {
   };
 }
 
-const aTime = timeAt("end");
+export const aTime = timeAt("end");
 
 /** A time, or an object with exactly one of some properties. */
 function timeOr(checks: OptionChecks, others: string): Check {
@@ -123,7 +123,7 @@ function timeOr(checks: OptionChecks, others: string): Check {
   };
 }
 
-const nameOf = (kind: NameKind): Check => checkedBy((name) => checkName(kind, name));
+export const nameOf = (kind: NameKind): Check => checkedBy((name) => checkName(kind, name));
 const MOMENTS = { knownAt: aTime, snapshot: nameOf("snapshot") };
 
 export const aMoment = timeOr(MOMENTS, "");
@@ -196,18 +196,9 @@ export const COMMIT_OPTIONS: OptionChecks = {
   once: anObject({ writer: nameOf("writer"), sequence: anInteger }, ["writer", "sequence"]),
 };
 
-const { message, knownAt, once } = COMMIT_OPTIONS as Record<"message" | "knownAt" | "once", Check>;
-export const DELETE_OPTIONS: OptionChecks = { message };
+export const { message, knownAt, once } = COMMIT_OPTIONS as Record<"message" | "knownAt" | "once", Check>;
 export const BATCH_OPTIONS: OptionChecks = { atomic: aBoolean, message, knownAt, once };
 export const TRANSACTION_OPTIONS: OptionChecks = { message, knownAt, once, retries: aCount };
-export const LOG_OPTIONS: OptionChecks = {
-  since: timeAt("start"),
-  until: aTime,
-  prefix: aString,
-  author: aString,
-  limit: aCount,
-};
-export const LIST_OPTIONS: OptionChecks = { snapshot: aString, prefix: aString, asOf: aMoment, deleted: aBoolean };
 
 export const INPUT_OPTIONS: OptionChecks = {
   index: must("a column's name or null", (value) => value === null || isString(value)),
@@ -235,7 +226,6 @@ export const someRules: Check = (value, name) => {
 };
 
 export const DATA_OPTIONS: OptionChecks = { ...COMMIT_OPTIONS, ...INPUT_OPTIONS, rules: someRules };
-export const FINALIZE_OPTIONS = { ...COMMIT_OPTIONS, mode: oneOf("append", "write"), sort: aBoolean, ids: strings };
 export const VERSION_OPTIONS: OptionChecks = { asOf: anAsOf };
 
 /** An object whose keys are the caller's own names. */
@@ -281,8 +271,6 @@ export const READ_OPTIONS: OptionChecks = {
   keepsCodes: aBoolean,
 };
 
-export const BLAME_OPTIONS: OptionChecks = { ...VERSION_OPTIONS, range: aRange, columns: strings, where: aFilter };
-
 /** For each function that has one, the check of its third item. */
 const ARGUMENTS: OptionChecks = {
   quantile: must("a number from 0 to 1", (value) => typeof value === "number" && value >= 0 && value <= 1),
@@ -301,7 +289,7 @@ export const anAggregate: Check = (value, name) => {
 
 export const aggregateValues = namedItems('{ total: ["size", "sum"] }', anAggregate);
 
-const GROUPING: OptionChecks = {
+export const GROUPING: OptionChecks = {
   by: strings,
   every: aString,
   timeZone: aTimeZone,
@@ -312,8 +300,6 @@ const GROUPING: OptionChecks = {
   values: aggregateValues,
 };
 
-export const AGGREGATE_OPTIONS: OptionChecks = { ...READ_OPTIONS, ...GROUPING };
-
 export const SYMBOL_CHOICE: OptionChecks = { symbols: strings, prefix: aString };
 
 export const PANEL_CHOICE: OptionChecks = {
@@ -322,30 +308,22 @@ export const PANEL_CHOICE: OptionChecks = {
   missing: oneOf("fail", "skip"),
 };
 export const PANEL_OPTIONS: OptionChecks = { ...PANEL_CHOICE, ...ROW_OPTIONS };
-export const AGGREGATE_PANEL_OPTIONS: OptionChecks = { ...PANEL_OPTIONS, ...GROUPING };
 
 const aStartingPoint = must(
   "a version, -1 or an event",
   (value) => value === -1 || (isRecord(value) ? isCount(value.sequence) && isCount(value.part ?? 0) : isCount(value)),
 );
-const anEventOrVersion: Check = (value, name) => {
+export const anEventOrVersion: Check = (value, name) => {
   if (!isRecord(value)) return aStartingPoint(value, name);
   const { symbol, sequence, part } = value;
   // An event may have been saved as JSON.
   const committedAt = value.committedAt === undefined ? undefined : aTime(value.committedAt, `${name}.committedAt`);
   return aStartingPoint({ symbol, sequence, part, committedAt } as unknown as typeof value, name);
 };
-const anInterval = must(
+export const anInterval = must(
   "a number of milliseconds",
   (value) => typeof value === "number" && value >= 0 && value < 2 ** 31,
 );
-
-export const WATCH_OPTIONS: OptionChecks = { after: anEventOrVersion, intervalMs: anInterval };
-export const WATCH_MANY_OPTIONS: OptionChecks = {
-  ...SYMBOL_CHOICE,
-  after: namedItems("{ AAPL: lastEvent }", anEventOrVersion),
-  intervalMs: anInterval,
-};
 
 export const WRITER_OPTIONS: OptionChecks = {
   index: INPUT_OPTIONS.index!,
@@ -358,28 +336,7 @@ export const WRITER_OPTIONS: OptionChecks = {
 
 export const WRITER_APPEND_OPTIONS = anObject({ once });
 
-export const SNAPSHOT_OPTIONS: OptionChecks = {
-  ...SYMBOL_CHOICE,
-  metadata: someMetadata,
-  asOf: aMoment,
-  versions: namedItems("{ prices: 3 }", aCount),
-};
-
-export const BRANCH_OPTIONS: OptionChecks = { asOf: aMoment, snapshot: nameOf("snapshot") };
-export const MERGE_OPTIONS: OptionChecks = {
-  message,
-  knownAt,
-  dryRun: aBoolean,
-  onConflict: oneOf("fail", "branch", "main"),
-};
-export const RESTORE_ALL_OPTIONS: OptionChecks = { ...SYMBOL_CHOICE, message, knownAt, dryRun: aBoolean };
-export const COPY_SYMBOL_OPTIONS: OptionChecks = { ...VERSION_OPTIONS, message, history: aBoolean };
-export const COPY_LIBRARY_OPTIONS: OptionChecks = { ...SYMBOL_CHOICE, history: aBoolean };
 export const RETENTION: OptionChecks = { keepMs: aDuration, keepVersions: aPositiveCount };
-export const PRUNE_OPTIONS: OptionChecks = { ...SYMBOL_CHOICE, ...RETENTION, message, dryRun: aBoolean };
-
-export const REVERT_OPTIONS: OptionChecks = { message, knownAt, dryRun: aBoolean };
-export const ERASE_OPTIONS: OptionChecks = { message, dryRun: aBoolean };
 
 export const aRevertTarget: Check = (value, name) => {
   must("{ symbol, version } or { transaction }", isRecord)(value, name);

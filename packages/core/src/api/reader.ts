@@ -16,7 +16,8 @@ import type { Range } from "../rows/table/range.ts";
 import { isName } from "../storage/names.ts";
 import { PinCache } from "../versions/pins/pin-cache.ts";
 import { runBatch, takeBatch } from "./batches.ts";
-import type { CallSpec, LibraryHandle, Scope } from "./handle.ts";
+import { CALLS, type CallSpec } from "./calls.ts";
+import type { Invocation, LibraryHandle, Scope } from "./handle.ts";
 import * as check from "./options.ts";
 import type { ReadResultOf, Staged, WithStaged } from "./staged-types.ts";
 import type * as T from "./types.ts";
@@ -70,8 +71,7 @@ export class Reader {
 
   /** The rows of `read`, in bounded memory. All are of one version: if a sweep removes that meanwhile, the scan fails. */
   scan(symbol: string, options: T.ScanOptions = {}): AsyncIterableIterator<RecordBatch> {
-    const spec = { name: "scan", verb: "scan", options: { ...check.READ_OPTIONS, reuse: check.aBoolean } };
-    return this.#handle.streamOn(symbol, this.#own(spec), options, reads.scan);
+    return this.#handle.streamOn(symbol, this.#own(CALLS.scan), options, reads.scan);
   }
 
   /**
@@ -82,8 +82,7 @@ export class Reader {
     symbol: string,
     options: T.AggregateOptions & WithStaged<S>,
   ): Promise<T.AggregateResult<ReadResultOf<S>["version"]>> {
-    const spec = { name: "aggregate", verb: "aggregate", options: check.AGGREGATE_OPTIONS };
-    return this.#runOn(symbol, spec, options, (call, taken) => {
+    return this.#runOn(symbol, CALLS.aggregate, options, (call, taken) => {
       check.aggregateValues(taken.values, "values");
       return aggregate(call, taken) as Promise<T.AggregateResult<never>>;
     });
@@ -94,24 +93,17 @@ export class Reader {
    * of it. A column that a symbol lacks is null there, and one whose types do not unite is `E_SCHEMA`.
    */
   readMany(options: T.ReadManyOptions): Promise<T.ReadManyResult> {
-    const spec = { name: "readMany", verb: "read the symbols", options: check.PANEL_OPTIONS };
-    return this.#handle.run(this.#own(spec), options, readMany);
+    return this.#handle.run(this.#own(CALLS.readMany), options, readMany);
   }
 
   /** The rows of `readMany`, in bounded memory. Each batch is from one symbol. */
   scanMany(options: T.ScanManyOptions): AsyncIterableIterator<RecordBatch> {
-    const spec = {
-      name: "scanMany",
-      verb: "scan the symbols",
-      options: { ...check.PANEL_OPTIONS, reuse: check.aBoolean },
-    };
-    return this.#handle.stream(this.#own(spec), options, scanMany);
+    return this.#handle.stream(this.#own(CALLS.scanMany), options, scanMany);
   }
 
   /** As `aggregate`, over the rows of `readMany`. `by` may name the symbol's column. */
   aggregateMany(options: T.AggregateManyOptions): Promise<T.PanelResult> {
-    const spec = { name: "aggregateMany", verb: "aggregate the symbols", options: check.AGGREGATE_PANEL_OPTIONS };
-    return this.#handle.run(this.#own(spec), options, (call, taken) => {
+    return this.#handle.run(this.#own(CALLS.aggregateMany), options, (call, taken) => {
       check.aggregateValues(taken.values, "values");
       return aggregateMany(call, taken);
     });
@@ -119,12 +111,7 @@ export class Reader {
 
   /** The rows that were added and removed between two versions. It never reads a segment that they share. */
   diff(symbol: string, from: T.Moment | number, to: T.Moment | number, options: T.DiffOptions = {}): Promise<T.Diff> {
-    const spec = {
-      name: "diff",
-      verb: "compare versions of",
-      options: { range: check.aRange, columns: check.strings },
-    };
-    return this.#runOn(symbol, spec, options, (call, taken) =>
+    return this.#runOn(symbol, CALLS.diff, options, (call, taken) =>
       diff(call, check.anAsOf(from, "from"), check.anAsOf(to, "to"), taken),
     );
   }
@@ -134,50 +121,39 @@ export class Reader {
    * with the columns `version`, `committedAt`, `knownAt`, `author` and `message`.
    */
   revisions(symbol: string, range: Range, options: T.RevisionsOptions = {}): Promise<Table> {
-    const spec = {
-      name: "revisions",
-      verb: "list the revisions of",
-      options: { columns: check.strings, where: check.aFilter, removed: check.aBoolean },
-    };
-    return this.#runOn(symbol, spec, options, (call, taken) => revisions(call, check.aRange(range, "range"), taken));
+    return this.#runOn(symbol, CALLS.revisions, options, (call, taken) =>
+      revisions(call, check.aRange(range, "range"), taken),
+    );
   }
 
   /** A version's rows, each with the `version`, `committedAt`, `author` and `message` of the commit that last changed it. */
   blame(symbol: string, options: T.BlameOptions = {}): Promise<Table> {
-    return this.#runOn(symbol, { name: "blame", verb: "blame", options: check.BLAME_OPTIONS }, options, blame);
+    return this.#runOn(symbol, CALLS.blame, options, blame);
   }
 
   /** A version's metadata, or null, without its rows. */
   readMetadata(symbol: string, options: T.VersionOptions = {}): Promise<T.MetadataResult> {
-    const spec = { name: "readMetadata", verb: "read the metadata of", options: check.VERSION_OPTIONS };
-    return this.#runOn(symbol, spec, options, inspect.readMetadata);
+    return this.#runOn(symbol, CALLS.readMetadata, options, inspect.readMetadata);
   }
 
   /** A version's schema, range and size, without its rows. */
   describe(symbol: string, options: T.VersionOptions = {}): Promise<T.Description> {
-    const spec = { name: "describe", verb: "describe", options: check.VERSION_OPTIONS };
-    return this.#runOn(symbol, spec, options, inspect.describe);
+    return this.#runOn(symbol, CALLS.describe, options, inspect.describe);
   }
 
   /** The Arrow files that are exactly a version, for other engines. A snapshot keeps them for as long as it stands. */
   plan(symbol: string, options: T.PlanOptions = {}): Promise<T.ReadPlan> {
-    const spec = {
-      name: "plan",
-      verb: "plan a read of",
-      caches: false,
-      options: { ...check.VERSION_OPTIONS, packed: check.aBoolean, mapped: check.aBoolean },
-    };
-    return this.#runOn(symbol, spec, options, inspect.plan);
+    return this.#runOn(symbol, CALLS.plan, options, inspect.plan);
   }
 
   /** Whether it has a live version. A lost or damaged ref is `E_CORRUPT`, and not false. */
   hasSymbol(symbol: string, options?: T.CallOptions): Promise<boolean> {
-    return this.#runOn(symbol, { name: "hasSymbol", verb: "look for" }, options, inspect.hasSymbol);
+    return this.#runOn(symbol, CALLS.hasSymbol, options, inspect.hasSymbol);
   }
 
   /** The live versions, newest first; none for a missing symbol. */
   listVersions(symbol: string, options?: T.CallOptions): Promise<T.VersionInfo[]> {
-    return this.#runOn(symbol, { name: "listVersions", verb: "list the versions of" }, options, inspect.listVersions);
+    return this.#runOn(symbol, CALLS.listVersions, options, inspect.listVersions);
   }
 
   /**
@@ -209,7 +185,7 @@ export class Reader {
     if (this.#scope) return this.#handle.connection.run("run the batch", () => readAll(), this.#scope);
     if (symbols.length < 2) return readAll();
     return this.#handle
-      .run({ name: "readBatch", verb: "read the symbols together" }, { signal: batch.options.signal }, (call) =>
+      .run(CALLS.readBatch, { signal: batch.options.signal }, (call) =>
         withCut(call, { symbols, forRows: true }, readAll),
       )
       .catch((error: unknown) =>
@@ -221,9 +197,9 @@ export class Reader {
     symbol: string,
     options: T.ReadOptions | undefined,
     windows: () => RowWindow[],
-    shared?: Pick<CallSpec, "pins" | "views">,
+    shared?: Pick<Invocation, "pins" | "views">,
   ): Promise<ReadResultOf<S>> {
-    const spec = { name: "read", verb: "read", options: check.READ_OPTIONS, ...shared };
+    const spec = { ...CALLS.read, ...shared };
     const result = this.#runOn(symbol, spec, options, (call, taken) => reads.read(call, taken, ...windows()));
     return result as Promise<ReadResultOf<S>>;
   }
@@ -237,8 +213,8 @@ export class Reader {
     return this.#handle.runOn(symbol, this.#own(spec), options, work);
   }
 
-  #own(spec: CallSpec): CallSpec {
-    return { caches: true, ...spec, scope: this.#scope };
+  #own(spec: CallSpec): Invocation {
+    return { ...spec, scope: this.#scope };
   }
 }
 

@@ -1,6 +1,7 @@
 // The two public ways into a transaction: a callback, and an atomic batch.
+
 import { mapLimited } from "../base/async/fan-out.ts";
-import { inContext } from "../base/errors.ts";
+import { doing } from "../base/errors.ts";
 import type { Run } from "../calls/transaction/run.ts";
 import { transact } from "../calls/transaction/transact.ts";
 import type { Decision } from "../versions/version-map/decision.ts";
@@ -26,13 +27,10 @@ export async function runTransaction<Value>(
   callback: (tx: Transaction) => Value | PromiseLike<Value>,
   given: T.TransactionOptions | undefined,
 ): Promise<T.TransactionResult<Value>> {
-  let options: T.TransactionOptions;
-  try {
+  const options = doing("run the transaction", () => {
     aFunction(callback, "callback");
-    options = takeOptions(given, TRANSACTION_OPTIONS);
-  } catch (error) {
-    throw inContext("run the transaction", error);
-  }
+    return takeOptions(given, TRANSACTION_OPTIONS);
+  });
   return inTransaction<Value, T.TransactionResult<Value>>(handle, options, {
     name: "transaction",
     borrows: false,

@@ -1,5 +1,5 @@
 import type { Cache, CacheOptions } from "../base/cache.ts";
-import { FirnError, hasCode, inContext, throwIfAborted } from "../base/errors.ts";
+import { doing, FirnError, hasCode, throwIfAborted } from "../base/errors.ts";
 import { say, see } from "../base/hints.ts";
 import { loadKernels } from "../base/kernels/kernels.ts";
 import { DEFAULT_RUNTIME, type Logger, type Runtime } from "../base/runtime.ts";
@@ -11,14 +11,15 @@ import type { LibraryOptions } from "../calls/catalog/types.ts";
 import type { Call, CallOptions } from "../storage/call.ts";
 import { checkName } from "../storage/names.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
+import type { CallSpec } from "./calls.ts";
 import { Connection } from "./connection.ts";
-import type { CallSpec } from "./handle.ts";
 import { LibraryHandle } from "./handle.ts";
 import { Library } from "./library.ts";
 import { aBoolean, LIBRARY_OPTIONS, must, OPEN_OPTIONS, type OptionChecks, takeOptions } from "./options.ts";
 import type { OpenOptions } from "./types.ts";
 
 const DEFAULT_CONCURRENCY = 64;
+const OPENING = "open the store";
 
 /** Each completes "Cannot … the library". */
 const VERBS = {
@@ -170,7 +171,7 @@ export interface StoreParts {
 
 /** A checked copy. */
 export function takeOpenOptions(options: OpenOptions | undefined): OpenOptions {
-  return opening(() => takeOptions(options, OPEN_OPTIONS));
+  return doing(OPENING, () => takeOptions(options, OPEN_OPTIONS));
 }
 
 /** Sends no request. */
@@ -179,25 +180,17 @@ export function createStore(
   given?: OpenOptions,
   { ownsBackend = false, runtime = DEFAULT_RUNTIME, openCache }: StoreParts = {},
 ): Store {
-  opening(() => aBackend(backend, "target"));
+  doing(OPENING, () => aBackend(backend, "target"));
   const options = takeOpenOptions(given);
-  opening(loadKernels);
+  doing(OPENING, loadKernels);
   const { application = "default", readOnly = false, concurrency = DEFAULT_CONCURRENCY, logger, author } = options;
   const own = {
     ...runtime,
     logger: logger ? harmless(logger) : runtime.logger,
     tuning: { ...runtime.tuning, threads: options.threads ?? runtime.tuning.threads },
   };
-  const cache = opening(() => options.cache && openCache!(options.cache, own));
+  const cache = doing(OPENING, () => options.cache && openCache!(options.cache, own));
   return new Store(new Connection(backend, { readOnly, concurrency, ownsBackend, author, cache }, own), application);
-}
-
-function opening<T>(step: () => T): T {
-  try {
-    return step();
-  } catch (error) {
-    throw inContext("open the store", error);
-  }
 }
 
 /** A logger that throws must not turn a commit that landed into a failure. */

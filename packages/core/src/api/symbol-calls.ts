@@ -3,8 +3,8 @@ import { Intake } from "../calls/input/intake.ts";
 import * as staging from "../calls/staging/stage.ts";
 import type { Filter } from "../rows/compute/filter.ts";
 import type { Range } from "../rows/table/range.ts";
+import { CALLS } from "./calls.ts";
 import type { LibraryHandle } from "./handle.ts";
-import * as check from "./options.ts";
 import { Reader } from "./reader.ts";
 import type * as T from "./types.ts";
 
@@ -92,13 +92,7 @@ export class SymbolCalls extends Reader {
 
   /** Stores a chunk for a later `finalize`. It makes no version, and never races with other writers. */
   stage(symbol: string, data: T.Data, options: T.InputOptions & T.JobOptions = {}): Promise<{ id: string }> {
-    const spec = {
-      name: "stage",
-      verb: "stage rows for",
-      writes: true,
-      options: { ...check.INPUT_OPTIONS, job: check.aString },
-    };
-    return this.#handle.runOn(symbol, spec, options, (call, taken) =>
+    return this.#handle.runOn(symbol, CALLS.stage, options, (call, taken) =>
       staging.stage(call, new Intake(call, data, taken), taken.job),
     );
   }
@@ -122,12 +116,7 @@ export class SymbolCalls extends Reader {
    */
   watch(symbol: string, options: T.WatchOptions = {}): AsyncIterableIterator<T.WatchEvent> {
     return startedAtOnce(this.#handle.connection.closing, (stopped) =>
-      this.#handle.streamOn(
-        symbol,
-        { name: "watch", verb: "watch", options: check.WATCH_OPTIONS },
-        options,
-        (call, taken) => watch(call, stopped, taken),
-      ),
+      this.#handle.streamOn(symbol, CALLS.watch, options, (call, taken) => watch(call, stopped, taken)),
     );
   }
 }

@@ -5,7 +5,6 @@ import { awaitedLater } from "../base/async/fan-out.ts";
 import { followSignal } from "../base/async/follow-signal.ts";
 import { type FirnError, invalid, throwIfAborted } from "../base/errors.ts";
 import type { Observation } from "../base/telemetry.ts";
-import { show } from "../base/wording.ts";
 import { type LibraryCall, onSymbol, type SymbolCall } from "../calls/library-call.ts";
 import type { Run } from "../calls/transaction/run.ts";
 import type { Step } from "../calls/write/draft.ts";
@@ -15,8 +14,9 @@ import type { DeleteOptions, StagedChoice, WriteRequest } from "../calls/write/t
 import type { LongCallOptions } from "../storage/call.ts";
 import { checkName } from "../storage/names.ts";
 import { alsoTo, type BatchKind, type Requests, runBatch } from "./batches.ts";
-import { DELETE_CALLS, deletionOf, EDIT_CALLS, editOf } from "./edits.ts";
-import type { CallSpec, LibraryHandle, Scope } from "./handle.ts";
+import { about, CALLS, type CallSpec } from "./calls.ts";
+import { type Deletion, deletionOf, editOf } from "./edits.ts";
+import type { LibraryHandle, Scope } from "./handle.ts";
 import { takeOptions } from "./options.ts";
 import { progressReporter } from "./progress.ts";
 
@@ -91,7 +91,7 @@ export class Session implements Scope {
   }
 
   edit(symbol: string, kind: TableEdit["kind"], argument: unknown, given: EditOptions | undefined): Promise<void> {
-    return this.#change(symbol, { ...EDIT_CALLS[kind], name: kind }, given, (call, options) => {
+    return this.#change(symbol, CALLS[kind], given, (call, options) => {
       this.views.adopt({ knownAt: options.knownAt });
       const edit = editOf(kind, argument, options, (data) => this.views.intakeOf(call, data, options));
       return { kind: "edit", editor: new Editor(call, edit) };
@@ -100,11 +100,11 @@ export class Session implements Scope {
 
   delete(
     symbol: string,
-    kind: keyof typeof DELETE_CALLS,
+    kind: Deletion,
     given: (DeleteOptions & StagedChoice) | undefined,
     versions: readonly number[] = [],
   ): Promise<void> {
-    return this.#change(symbol, { ...DELETE_CALLS[kind], name: kind }, given, (_, options) => {
+    return this.#change(symbol, CALLS[kind], given, (_, options) => {
       this.views.adopt({ message: options.message });
       return deletionOf(kind, options, versions);
     });
@@ -130,7 +130,7 @@ export class Session implements Scope {
     given: O | undefined,
     stepOf: (call: SymbolCall, options: O) => Step,
   ): Promise<void> {
-    const action = `${spec.verb} ${show(symbol)}`;
+    const action = about(spec, symbol).verb;
     const change = async (): Promise<void> => {
       this.handle.connection.checkWritable();
       const options = takeOptions(given, spec.options);

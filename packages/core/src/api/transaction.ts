@@ -2,7 +2,7 @@ import { listSymbols } from "../calls/read/list-symbols.ts";
 import type { Filter } from "../rows/compute/filter.ts";
 import type { Range } from "../rows/table/range.ts";
 import { takeChanges } from "./batches.ts";
-import { LIST_OPTIONS } from "./options.ts";
+import { CALLS } from "./calls.ts";
 import { Reader } from "./reader.ts";
 import type { Session } from "./transaction-session.ts";
 import type * as T from "./types.ts";
@@ -102,13 +102,10 @@ export class Transaction extends Reader {
   /** The transaction commits only if no other writer has made or deleted such a symbol meanwhile. */
   listSymbols(options?: T.ListSymbolsOptions): Promise<string[]> {
     const scope = this.#session;
-    return scope.handle.run(
-      { name: "listSymbols", verb: "list the symbols", options: LIST_OPTIONS, scope },
-      options,
-      (call, taken) =>
-        taken.snapshot === undefined && taken.asOf === undefined && !taken.deleted
-          ? scope.views.listSymbols(taken.prefix ?? "")
-          : listSymbols(call, taken),
+    return scope.handle.run({ ...CALLS.listSymbols, scope }, options, (call, taken) =>
+      taken.snapshot === undefined && taken.asOf === undefined && !taken.deleted
+        ? scope.views.listSymbols(taken.prefix ?? "")
+        : listSymbols(call, taken),
     );
   }
 }

@@ -127,3 +127,12 @@ export function inContext(action: string, error: unknown): FirnError {
   if (error instanceof FirnError) return error.withMessage(say`Cannot ${action}: ${error.phrase}`);
   return new FirnError("E_INTERNAL", `Cannot ${action}: ${messageOf(error)}`, { cause: error });
 }
+
+/** Runs a step that waits for nothing, and puts any failure `inContext`. */
+export function doing<T>(action: string, step: () => T): T {
+  try {
+    return step();
+  } catch (error) {
+    throw inContext(action, error);
+  }
+}
