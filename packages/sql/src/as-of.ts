@@ -31,6 +31,8 @@ interface Mention {
 /** Beyond this, a time may stand for "never", or be out of DuckDB's range. */
 const MOST_TICKS = 2n ** 63n - 2n;
 
+const tickOf = ({ type }: Field): bigint => (isInstant(valueType(type)) ? nsPerTick(valueType(type)) : 1n);
+
 /**
  * DuckDB 2.0's ASOF operator can deadlock, past any interrupt, when it must give right rows whose keys the left lacks.
  * Such a query gets DuckDB's other plan for these joins, which is a window and a range join.
@@ -121,9 +123,7 @@ async function neededOfRight(statement: Statement, join: AsOfJoin): Promise<Quer
   const spans = await spansOf(statement, left, left.table.query);
   if (!spans) return undefined;
   if (spans.size === 0) return { windows: [{ end: 0 }] };
-  const [leftTick, rightTick] = [left, right].map(({ time }) =>
-    isInstant(valueType(time.type)) ? nsPerTick(valueType(time.type)) : 1n,
-  ) as [bigint, bigint];
+  const [leftTick, rightTick] = [tickOf(left.time), tickOf(right.time)];
   const all = [...spans.values()];
   const [first, last] = [all.map(({ min }) => min).reduce(lesser), all.map(({ max }) => max).reduce(greater)];
   const [from, to] = [floorDiv(first * leftTick, rightTick), ceilDiv(last * leftTick, rightTick)];
@@ -132,14 +132,10 @@ async function neededOfRight(statement: Statement, join: AsOfJoin): Promise<Quer
   const nearest = await nearestOutside(statement, join, spans, looksBack ? from : to);
   if (!nearest) return undefined;
   const subject = { kind: "column", name: right.time.name } as const;
-  const inSpan: FilterNode = {
-    kind: "and",
-    parts: [
-      { kind: "ge", subject, value: from },
-      { kind: "le", subject, value: to },
-    ],
+  const times: FilterNode = {
+    kind: "or",
+    parts: [within(right, { from, to }), { kind: "in", subject, values: nearest }],
   };
-  const times: FilterNode = { kind: "or", parts: [inSpan, { kind: "in", subject, values: nearest }] };
   const range = { from: nearest.reduce(lesser, from), to: nearest.reduce(greater, to) };
   return { where: { kind: "and", parts: [times, ...withKeys(right, all)] }, range, windows: [] };
 }
@@ -152,25 +148,19 @@ async function nearestOutside(
   edge: bigint,
 ): Promise<bigint[] | undefined> {
   const { panel, own } = right.table;
-  const tick = (type: DataType): bigint => (isInstant(type) ? nsPerTick(type) : 1n);
   const ends = panel.members.flatMap(({ found: { root } }) => {
-    const scale = tick(root.schema.field(root.index!)!.type) / tick(right.time.type);
+    const scale = tickOf(root.schema.field(root.index!)!) / tickOf(right.time);
     return root.children.length === 0 ? [] : [root.children[0]!.first * scale, root.children.at(-1)!.last * scale];
   });
   const [first, last] = [ends.reduce(lesser, edge), ends.reduce(greater, edge)];
   const segments = Math.ceil(rowCountOf(panel) / panel.members.length / statement.call.config.rowsPerSegment);
   const missing = new Map(wanted);
   const found: bigint[] = [];
-  const subject = { kind: "column", name: right.time.name } as const;
   let length = (last - first) / BigInt(8 * segments || 1) + 1n;
   for (let near = edge; missing.size > 0 && (looksBack ? near > first : near < last); length *= 4n) {
     const far = looksBack ? greater(near - length, first) : lesser(near + length, last);
     const range = looksBack ? { from: far, to: near - 1n } : { from: near + 1n, to: far };
-    const parts: FilterNode[] = [
-      { kind: "ge", subject, value: range.from },
-      { kind: "le", subject, value: range.to },
-    ];
-    const where: FilterNode = { kind: "and", parts: [...parts, ...withKeys(right, [...missing.values()])] };
+    const where: FilterNode = { kind: "and", parts: [within(right, range), ...withKeys(right, [...missing.values()])] };
     const spans = await spansOf(statement, right, narrowed({ where, range, windows: [] }, own));
     if (!spans) return undefined;
     for (const [key, { min, max }] of spans) if (missing.delete(key)) found.push(looksBack ? max : min);
@@ -205,6 +195,15 @@ async function spansOf(
     }
   }
   return groups && spans;
+}
+
+function within({ time }: Side, { from, to }: { from: bigint; to: bigint }): FilterNode {
+  const subject = { kind: "column", name: time.name } as const;
+  const parts: FilterNode[] = [
+    { kind: "ge", subject, value: from },
+    { kind: "le", subject, value: to },
+  ];
+  return { kind: "and", parts };
 }
 
 function withKeys({ keys }: Side, spans: readonly Span[]): FilterNode[] {

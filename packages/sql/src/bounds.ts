@@ -2,7 +2,7 @@
 // be too wide, and they are wherever it might round.
 import type { DuckDBType } from "@duckdb/node-api";
 import type { Comparison, Literal } from "@firn/core/calls";
-import { isText, type Ticks, widthOf } from "@firn/core/columns";
+import { isText, type TableSchema, type Ticks, widthOf } from "@firn/core/columns";
 import { ceilDiv, DAY_MS, floorDiv, isInstant, NS_PER_MS, nsPerTick } from "@firn/core/time";
 import { DataType } from "apache-arrow";
 import { type Constant, type Constants, isWrittenOut } from "./constants.ts";
@@ -10,6 +10,14 @@ import { mappingOf } from "./from-duck.ts";
 import type { SyntaxNode } from "./syntax.ts";
 import { type Dialect, duckTypeOf } from "./to-duck.ts";
 import { NEVER } from "./vectors/plain-form.ts";
+
+/** The table that a condition is about, and what it takes to work out the condition's constants. */
+export interface Target {
+  readonly schema: TableSchema;
+  readonly index: string | null;
+  readonly constants: Constants;
+  readonly dialect: Dialect;
+}
 
 /** Both ends are included. */
 export interface Bounds {
@@ -19,9 +27,12 @@ export interface Bounds {
 
 /** A column, perhaps under a cast, and the constants that one condition compares it with. */
 export interface Compared {
+  readonly name: string;
   readonly type: DataType;
   readonly cast: SyntaxNode | undefined;
   readonly operands: readonly SyntaxNode[];
+  /** Their values, if they are all text with no type of its own. */
+  readonly texts: readonly string[] | undefined;
 }
 
 /** For each operand, the bounds of the values that stand in a relation to it. */
@@ -30,21 +41,14 @@ export type Bounders = readonly ((kind: Comparison) => Bounds)[];
 const DAY_NS = BigInt(DAY_MS) * NS_PER_MS;
 
 /** `undefined` if nothing is known. */
-export async function boundersOf(
-  compared: Compared,
-  constants: Constants,
-  dialect: Dialect,
-): Promise<Bounders | undefined> {
-  const { type, cast, operands } = compared;
-  const texts = operands.flatMap((operand) => constants.textOf(operand) ?? []);
-  // Text takes the type of whatever else is there.
-  if (texts.length > 0 && texts.length < operands.length) return undefined;
-  if (isInstant(type)) return (await timeBounders(compared, texts.length > 0, constants, dialect))?.bounders;
+export async function boundersOf(compared: Compared, target: Target): Promise<Bounders | undefined> {
+  const { type, cast, operands, texts } = compared;
+  if (isInstant(type)) return (await timeBounders(compared, target))?.bounders;
   if (cast) return undefined;
-  if (isText(type)) return texts.length > 0 ? texts.map((text) => (kind) => sides(kind, text, text)) : undefined;
+  if (isText(type)) return texts?.map((text) => (kind) => sides(kind, text, text));
   const isNumber = [DataType.isInt, DataType.isFloat, DataType.isDecimal].some((is) => is(type));
-  if (!isNumber || texts.length > 0 || !operands.every(isWrittenOut)) return undefined;
-  const numbers = (await constants.valuesOf(operands))?.map(numberOf);
+  if (!isNumber || texts || !operands.every(isWrittenOut)) return undefined;
+  const numbers = (await target.constants.valuesOf(operands))?.map(numberOf);
   if (!numbers?.every(Number.isFinite)) return undefined;
   // DuckDB compares in a common type, which may round either side.
   const share = DataType.isFloat(type) && widthOf(type) < 8 ? 1e-6 : 1e-14;
@@ -68,17 +72,15 @@ export function numberOf({ value }: Constant): number {
 
 /** They are exact if just the values within them pass. */
 export async function timeBounders(
-  { type, cast, operands }: Compared,
-  areText: boolean,
-  constants: Constants,
-  dialect: Dialect,
+  { type, cast, operands, texts }: Compared,
+  { constants, dialect }: Target,
 ): Promise<{ bounders: Bounders; areExact: boolean } | undefined> {
   const { duck } = dialect;
   const own = duckTypeOf(dialect, type)!;
   const seen = cast ? await constants.targetOf(cast) : own;
   const isOneOf = (...types: DuckDBType[]): boolean => types.some(({ typeId }) => typeId === seen?.typeId);
   if (!isOneOf(own, duck.DATE, duck.TIMESTAMP, duck.TIMESTAMPTZ)) return undefined;
-  const values = await constants.valuesOf(operands, areText ? seen : undefined);
+  const values = await constants.valuesOf(operands, texts && seen);
   const times = values?.map((constant) => nanosecondsOf(constant, dialect));
   if (!times?.every((time) => time !== undefined)) return undefined;
   const tick = nsPerTick(type);

@@ -1,8 +1,7 @@
 import type { Library, Transaction } from "@firn/core";
 import { sum } from "@firn/core/base";
 import { aString, type LibraryCall, reachOf, startingOver } from "@firn/core/calls";
-import type { Batch } from "@firn/core/columns";
-import { toTable } from "@firn/core/columns";
+import { type Batch, toTable } from "@firn/core/columns";
 import type { Table } from "apache-arrow";
 import { avoidAsOfDeadlock, withAsOfBounds } from "./as-of.ts";
 import { Constants } from "./constants.ts";
@@ -12,10 +11,8 @@ import { ownAnswer } from "./own-answer/own-answer.ts";
 import { parametersOf } from "./parameters.ts";
 import { limited, parse, usesZones } from "./parse.ts";
 import { refuseRoundedText } from "./rounded-text.ts";
-import type { Statement } from "./statement.ts";
-import { Refusal, run } from "./statement.ts";
-import type { NamedTable } from "./tables.ts";
-import { batchesOf, findTables, rowCountOf } from "./tables.ts";
+import { Refusal, run, type Statement } from "./statement.ts";
+import { batchesOf, findTables, type NamedTable, rowCountOf } from "./tables.ts";
 import { View } from "./view.ts";
 import { withZones } from "./zones.ts";
 
@@ -52,7 +49,7 @@ async function answer(call: LibraryCall, plain: Engine, query: string, options: 
   const tables = await withAsOfBounds(statement, found);
   await avoidAsOfDeadlock(statement);
   const views = viewsOf(statement, tables);
-  await refuseRoundedText(engine, statement, views);
+  await refuseRoundedText(statement, views);
   try {
     const result = (await ownAnswer(statement, tables)) ?? (await run(statement, views));
     const { schema, batches } = await withZones(statement, result, tables, views);
@@ -74,11 +71,7 @@ function viewsOf({ engine, parsed }: Statement, tables: readonly NamedTable[]): 
   return tables.map(({ name, panel, query }) => {
     const scan = (columns: readonly string[]): AsyncGenerator<Batch> =>
       batchesOf(panel, { ...query, mayStopEarly, keepsCodes: true }, columns);
-    return new View(
-      engine,
-      name,
-      { schema: panel.schema, count: rowCountOf(panel), mayStopEarly, batchesOf: scan },
-      onScanned,
-    );
+    const source = { schema: panel.schema, count: rowCountOf(panel), mayStopEarly, batchesOf: scan };
+    return new View(engine, name, source, onScanned);
   });
 }

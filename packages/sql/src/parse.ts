@@ -91,13 +91,18 @@ export async function treeOf(engine: Engine, query: string): Promise<SyntaxNode>
   return JSON.parse(await serialized(engine, query)).statements[0].node;
 }
 
-export async function serialized({ connection }: Engine, query: string): Promise<string> {
-  return String((await connection.runAndReadAll("SELECT json_serialize_sql($1::VARCHAR)", [query])).getRows()[0]![0]);
+/** What a call of one of DuckDB's functions gives, with `argument` as `$1`. */
+export async function textFrom({ connection }: Engine, call: string, argument: string): Promise<string> {
+  return String((await connection.runAndReadAll(`SELECT ${call}`, [argument])).getRows()[0]![0]);
+}
+
+export function serialized(engine: Engine, query: string): Promise<string> {
+  return textFrom(engine, "json_serialize_sql($1::VARCHAR)", query);
 }
 
 /** The text of a syntax tree. `replacer` is as for `JSON.stringify`. */
-export async function deserialized(
-  { connection }: Engine,
+export function deserialized(
+  engine: Engine,
   tree: unknown,
   replacer = (_key: string, value: unknown): unknown => value,
 ): Promise<string> {
@@ -105,7 +110,7 @@ export async function deserialized(
   const json = JSON.stringify(tree, (key, value) =>
     key.startsWith("query_location") ? undefined : replacer(key, value),
   );
-  return String((await connection.runAndReadAll("SELECT json_deserialize_sql($1::VARCHAR)", [json])).getRows()[0]![0]);
+  return textFrom(engine, "json_deserialize_sql($1::VARCHAR)", json);
 }
 
 /** Whether the answer may depend on a timestamp's having a zone, even though the session's zone is UTC. */

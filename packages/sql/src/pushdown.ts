@@ -1,25 +1,18 @@
 // Which rows of a table a query can need. Firn fetches at least those, and DuckDB then applies the whole query to them.
 import { all } from "@firn/core/base";
 import type { Comparison, FilterNode, Query } from "@firn/core/calls";
-import { type TableSchema, valueType } from "@firn/core/columns";
-import { type Bounds, boundersOf, greater, lesser, numberOf } from "./bounds.ts";
+import { valueType } from "@firn/core/columns";
+import { type Bounds, boundersOf, type Compared, greater, lesser, numberOf, type Target } from "./bounds.ts";
 import type { Constants } from "./constants.ts";
 import { plainLimit, type Reference } from "./references.ts";
 import { folded, type SyntaxNode } from "./syntax.ts";
-import { type Dialect, duckTypeOf } from "./to-duck.ts";
+import { duckTypeOf } from "./to-duck.ts";
 
 /** A filter that the rows pass, and bounds of their index values. With neither, it is every row. */
 interface Needed {
   readonly where?: FilterNode | undefined;
   readonly from?: number | bigint | undefined;
   readonly to?: number | bigint | undefined;
-}
-
-export interface Target {
-  readonly schema: TableSchema;
-  readonly index: string | null;
-  readonly constants: Constants;
-  readonly dialect: Dialect;
 }
 
 export const COMPARISONS: Record<string, readonly [columnFirst: Comparison, columnSecond: Comparison] | undefined> = {
@@ -60,7 +53,7 @@ async function neededFor(condition: SyntaxNode, reference: Reference, target: Ta
   const { type, children = [], left, right, input, lower, upper } = condition;
   const [first, ...rest] = children;
   const compare = (subject: SyntaxNode, operands: SyntaxNode[], kinds: Comparison[]): Promise<Needed> =>
-    compared({ subject, operands, kinds }, reference, target);
+    neededToPass(comparedOf(subject, operands, reference, target), kinds, target);
   switch (type) {
     case "CONJUNCTION_AND":
     case "CONJUNCTION_OR":
@@ -104,18 +97,27 @@ export function columnOf(
   return schema.fields.find((field) => folded(field.name) === name && duckTypeOf(dialect, field.type))?.name;
 }
 
-/** The subject is equal to one of the operands, or else it stands in each of the relations. */
-async function compared(
-  { subject, operands, kinds }: { subject: SyntaxNode; operands: readonly SyntaxNode[]; kinds: readonly Comparison[] },
+/** `undefined` unless the subject is a column of this table, perhaps under a cast. */
+export function comparedOf(
+  subject: SyntaxNode,
+  operands: readonly SyntaxNode[],
   reference: Reference,
   target: Target,
-): Promise<Needed> {
+): Compared | undefined {
   const cast = subject.class === "CAST" ? subject : undefined;
   const name = columnOf(cast?.child ?? subject, reference, target);
-  if (name === undefined) return {};
+  const texts = operands.flatMap((operand) => target.constants.textOf(operand) ?? []);
+  // Text takes the type of whatever else is there.
+  if (name === undefined || (texts.length > 0 && texts.length < operands.length)) return undefined;
   const type = valueType(target.schema.field(name)!.type);
-  const bounders = await boundersOf({ type, cast, operands }, target.constants, target.dialect);
+  return { name, type, cast, operands, texts: texts.length > 0 ? texts : undefined };
+}
+
+/** The column is equal to one of the operands, or else it stands in each of the relations. */
+async function neededToPass(compared: Compared | undefined, kinds: Comparison[], target: Target): Promise<Needed> {
+  const bounders = compared && (await boundersOf(compared, target));
   if (!bounders) return {};
+  const { name } = compared;
   const bounds = bounders.map((bounder, at) => bounder(kinds[at]!));
   const within = (each: Bounds): Needed => neededWithin(name, each, name === target.index);
   if (kinds[0] !== "eq") return joined("and", bounds.map(within));

@@ -1,5 +1,5 @@
 // A query's result, as Arrow.
-import type { DuckDBDataChunk, DuckDBMaterializedResult, DuckDBType } from "@duckdb/node-api";
+import type { DuckDBDataChunk, DuckDBMaterializedResult } from "@duckdb/node-api";
 import { COST, FirnError, groupsOf, type Pace, quote, sum } from "@firn/core/base";
 import {
   type Batch,
@@ -19,9 +19,37 @@ import { takeColumn } from "./vectors/take.ts";
 
 const CHUNKS_EACH = 32;
 
-export async function resultOf(result: DuckDBMaterializedResult, modules: Modules, pace: Pace): Promise<Frame> {
+export async function resultOf(
+  result: DuckDBMaterializedResult,
+  { duck, bindings }: Modules,
+  pace: Pace,
+): Promise<Frame> {
   const [names, types] = [result.deduplicatedColumnNames(), result.columnTypes()];
-  const fields = types.map((type, at) => new Field(names[at]!, mappingOf(modules.duck, type).type, true));
+  const mappings = types.map((type) => mappingOf(duck, type));
+  const fields = mappings.map(({ type }, at) => new Field(names[at]!, type, true));
+
+  /** Whole vectors where Arrow has the same values, and otherwise one value at a time. */
+  async function columnOf(chunks: readonly DuckDBDataChunk[], at: number): Promise<Column | undefined> {
+    const Id = duck.DuckDBTypeId;
+    const { typeId } = types[at]!;
+    const { name, type } = fields[at]!;
+    const isSpelledOut = DataType.isUtf8(type) && typeId !== Id.VARCHAR;
+    if (isFlat(type) && !isSpelledOut && typeId !== Id.UHUGEINT) {
+      const parts = chunks.map(({ chunk, rowCount }) => ({
+        vector: bindings.data_chunk_get_vector(chunk, at),
+        rows: rowCount,
+      }));
+      const column = takeColumn(bindings, parts, type);
+      if (!column || typeId !== Id.HUGEINT || hasFewDigits(column)) return column;
+    }
+    const parts: Column[] = [];
+    for (const chunk of chunks) {
+      await pace.before(chunk.rowCount * COST.value);
+      const values = chunk.getColumnValues(at).map((value) => converted(mappings[at]!, value));
+      parts.push(inColumn(name, () => buildColumn(type, values)));
+    }
+    return concatColumns(parts);
+  }
 
   /** One batch, unless its text is too much for that. */
   async function batchesOf(chunks: readonly DuckDBDataChunk[]): Promise<Batch[]> {
@@ -29,7 +57,7 @@ export async function resultOf(result: DuckDBMaterializedResult, modules: Module
     const columns: Column[] = [];
     for (const [at, field] of fields.entries()) {
       await pace.before(rows * COST.row);
-      const column = await columnOf(modules, { chunks, at, field, type: types[at]! }, pace);
+      const column = await columnOf(chunks, at);
       if (column) columns.push(column);
       else if (chunks.length === 1) throw new FirnError("E_LIMIT", `The text in ${quote(field.name)} is too long.`);
       else return [...(await batchesOf(chunks.slice(0, 1))), ...(await batchesOf(chunks.slice(1)))];
@@ -42,39 +70,6 @@ export async function resultOf(result: DuckDBMaterializedResult, modules: Module
   for (const some of groupsOf(positions, CHUNKS_EACH))
     batches.push(...(await batchesOf(some.map((at) => result.getChunk(at)))));
   return { schema: new TableSchema({ fields }), batches };
-}
-
-interface ResultColumn {
-  readonly chunks: readonly DuckDBDataChunk[];
-  readonly at: number;
-  readonly field: Field;
-  readonly type: DuckDBType;
-}
-
-/** Whole vectors where Arrow has the same values, and otherwise one value at a time. */
-async function columnOf(
-  { duck, bindings }: Modules,
-  { chunks, at, field, type }: ResultColumn,
-  pace: Pace,
-): Promise<Column | undefined> {
-  const Id = duck.DuckDBTypeId;
-  const isSpelledOut = DataType.isUtf8(field.type) && type.typeId !== Id.VARCHAR;
-  if (isFlat(field.type) && !isSpelledOut && type.typeId !== Id.UHUGEINT) {
-    const parts = chunks.map(({ chunk, rowCount }) => ({
-      vector: bindings.data_chunk_get_vector(chunk, at),
-      rows: rowCount,
-    }));
-    const column = takeColumn(bindings, parts, field.type);
-    if (!column || type.typeId !== Id.HUGEINT || hasFewDigits(column)) return column;
-  }
-  const mapping = mappingOf(duck, type);
-  const parts: Column[] = [];
-  for (const chunk of chunks) {
-    await pace.before(chunk.rowCount * COST.value);
-    const values = chunk.getColumnValues(at).map((value) => converted(mapping, value));
-    parts.push(inColumn(field.name, () => buildColumn(field.type, values)));
-  }
-  return concatColumns(parts);
 }
 
 /** Whether 128-bit integers lie within 2^126 of zero, and so have at most 38 digits. */

@@ -2,9 +2,9 @@
 // Such a query is refused. Its bound plan tells which type each text takes.
 import { invalid, quote } from "@firn/core/base";
 import { parseDecimal } from "@firn/core/columns";
-import type { Engine } from "./engine.ts";
-import { literalOf, type Parameters } from "./parameters.ts";
-import { deserialized, type Parsed, serialized } from "./parse.ts";
+import { literalOf } from "./parameters.ts";
+import { deserialized, serialized, textFrom, treeOf } from "./parse.ts";
+import type { Statement } from "./statement.ts";
 import { type SyntaxNode, textOf } from "./syntax.ts";
 import type { View } from "./view.ts";
 
@@ -30,17 +30,15 @@ const SECOND_PLACES: Record<string, number | undefined> = {
 };
 
 /** A cast that the query spells out is left to do what it says. */
-export async function refuseRoundedText(
-  engine: Engine,
-  { query, parsed, parameters }: { readonly query: string; readonly parsed: Parsed; readonly parameters: Parameters },
-  views: readonly View[],
-): Promise<void> {
+export async function refuseRoundedText(statement: Statement, views: readonly View[]): Promise<void> {
+  const { engine, parsed, parameters } = statement;
   const given = [...parameters.values()].filter((value) => typeof value === "string");
   const quoted = parsed.nodes.flatMap((node) => textOf(node) ?? []);
   const suspects = new Set([...given, ...quoted].filter((text) => placesOf(text) > 0 || hasTimeOfDay(text)));
   if (suspects.size === 0) return;
-  const written = await withLiterals(engine, query, parameters, suspects);
-  const plan = await planOf(engine, written, views);
+  const written = await withLiterals(statement, suspects);
+  for (const view of views) await view.show("outline");
+  const plan = await textFrom(engine, "json_serialize_plan($1::VARCHAR, optimize := false)", written);
   // A query that cannot be bound has no casts here, and fails when it runs.
   JSON.parse(plan, (_, node: PlanNode | null) => {
     const text = node?.type === "OPERATOR_CAST" ? node.children?.[0]?.value?.value : undefined;
@@ -52,23 +50,10 @@ export async function refuseRoundedText(
   });
 }
 
-/** As JSON. */
-async function planOf({ connection }: Engine, query: string, views: readonly View[]): Promise<string> {
-  for (const view of views) await view.show("outline");
-  const result = await connection.runAndReadAll("SELECT json_serialize_plan($1::VARCHAR, optimize := false)", [query]);
-  return String(result.getRows()[0]![0]);
-}
-
 /** The query with its parameters written out, and with nulls for the suspects that it casts itself. */
-async function withLiterals(
-  engine: Engine,
-  query: string,
-  parameters: Parameters,
-  suspects: ReadonlySet<string>,
-): Promise<string> {
+async function withLiterals({ engine, query, parameters }: Statement, suspects: ReadonlySet<string>): Promise<string> {
   const literals = ["NULL", ...[...parameters.values()].map((value) => literalOf(engine.duck, value))];
-  const [nothing, ...nodes]: SyntaxNode[] = JSON.parse(await serialized(engine, `SELECT ${literals.join(", ")}`))
-    .statements[0].node.select_list;
+  const [nothing, ...nodes] = (await treeOf(engine, `SELECT ${literals.join(", ")}`)).select_list!;
   const byName = new Map([...parameters.keys()].map((name, at) => [name, nodes[at]!]));
   const tree: unknown = JSON.parse(await serialized(engine, query), (_, node: SyntaxNode | null) => {
     if (node?.class === "PARAMETER") return { ...byName.get(node.identifier!), alias: node.alias };

@@ -9,7 +9,6 @@ export interface SyntaxNode {
   readonly select_list?: readonly SyntaxNode[];
   readonly from_table?: SyntaxNode;
   readonly where_clause?: SyntaxNode | null;
-  readonly group_expressions?: readonly SyntaxNode[];
   readonly group_sets?: readonly unknown[];
   readonly aggregate_handling?: string;
   readonly having?: SyntaxNode | null;
@@ -23,7 +22,6 @@ export interface SyntaxNode {
 
   readonly table_name?: string;
   readonly column_name_alias?: readonly string[];
-  readonly at_clause?: unknown;
   readonly condition?: SyntaxNode | null;
   readonly function?: SyntaxNode;
   readonly join_type?: string;

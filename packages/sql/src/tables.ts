@@ -1,9 +1,9 @@
 // Finds the version behind each name that a query uses as a table, and the rows of it that the query can need.
 import type { PanelChoice } from "@firn/core";
 import { all, FirnError, groupBy, hasCode, invalid, quote, say, sum } from "@firn/core/base";
-import type { GroupingSpec } from "@firn/core/calls";
 import {
   findMembers,
+  type GroupingSpec,
   groupRows,
   type LibraryCall,
   nodeOf,
@@ -13,11 +13,10 @@ import {
   withViews,
 } from "@firn/core/calls";
 import type { Batch, Frame } from "@firn/core/columns";
+import type { Target } from "./bounds.ts";
 import type { SqlOptions, SqlTable } from "./options.ts";
-import type { Target } from "./pushdown.ts";
 import { pushdown } from "./pushdown.ts";
-import type { Reference } from "./references.ts";
-import { referencesIn } from "./references.ts";
+import { type Reference, referencesIn } from "./references.ts";
 import type { Statement } from "./statement.ts";
 import { folded } from "./syntax.ts";
 
@@ -32,15 +31,10 @@ export interface NamedTable {
   readonly query: Query;
 }
 
-export interface Tables {
-  readonly tables: readonly NamedTable[];
-  /** Each gives a better error for some of DuckDB's messages. */
-  readonly explanations: readonly Explanation[];
-}
-
 const MAX_SMALL_ROWS = 20_000;
 const MAX_GROUPS = 100_000;
 
+/** Gives a better error for some of DuckDB's messages. */
 type Explanation = (message: string) => FirnError | false;
 
 interface Wanted {
@@ -51,7 +45,10 @@ interface Wanted {
   readonly isNamed: boolean;
 }
 
-export async function findTables(statement: Statement, options: SqlOptions): Promise<Tables> {
+export async function findTables(
+  statement: Statement,
+  options: SqlOptions,
+): Promise<{ tables: NamedTable[]; explanations: Explanation[] }> {
   const { call, parsed } = statement;
   const wanted = wantedTables(parsed.tables, options);
   const outcomes = await withViews(
@@ -60,12 +57,13 @@ export async function findTables(statement: Statement, options: SqlOptions): Pro
     (seeing) => all(wanted.map((each) => panelOf(seeing, each))),
   );
   const byTable = groupBy(referencesIn(parsed), ({ table }) => folded(table));
-  const tables = { tables: [] as NamedTable[], explanations: [] as Explanation[] };
+  const tables: NamedTable[] = [];
+  const explanations: Explanation[] = [];
   for (const [at, { name, table }] of wanted.entries()) {
     const panel = outcomes[at]!;
     if (!(panel instanceof Panel)) {
       // A name that is no symbol may still be one that the query defines, so it is an error only if DuckDB misses it.
-      tables.explanations.push((message) => /^(Catalog|Permission)/.test(message) && message.includes(name) && panel);
+      explanations.push((message) => /^(Catalog|Permission)/.test(message) && message.includes(name) && panel);
       continue;
     }
     if (wanted.some((other, place) => place !== at && folded(other.name) === folded(name)))
@@ -73,12 +71,12 @@ export async function findTables(statement: Statement, options: SqlOptions): Pro
         `It names ${quote(name)} and another table that differs only in case, which SQL cannot tell apart.`,
       );
     if (panel.members.length === 0)
-      tables.explanations.push((message) => /^Binder.*column/is.test(message) && noSymbols(name));
+      explanations.push((message) => /^Binder.*column/is.test(message) && noSymbols(name));
     const references = byTable.get(folded(name))!;
     const pushed = await pushdown(references, targetOf(statement, panel));
-    tables.tables.push({ name, panel, references, own: table, query: narrowed(pushed, table) });
+    tables.push({ name, panel, references, own: table, query: narrowed(pushed, table) });
   }
-  return tables;
+  return { tables, explanations };
 }
 
 export function targetOf({ constants, engine }: Statement, { schema, index }: Panel): Target {

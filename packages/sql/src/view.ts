@@ -10,11 +10,10 @@ import type {
   DuckDBType,
 } from "@duckdb/node-api";
 import { all, collect, FirnError, messageOf, printable, quote } from "@firn/core/base";
-import type { Column } from "@firn/core/columns";
-import { type Batch, type TableSchema, typeName, valueType } from "@firn/core/columns";
-import { DataType, type Field } from "apache-arrow";
-import type { Fill, Source } from "./engine.ts";
-import { type Engine, identifier, SOURCE } from "./engine.ts";
+import { type Batch, type Column, type TableSchema, typeName, valueType } from "@firn/core/columns";
+import { zoneNameOf } from "@firn/core/time";
+import type { DataType, Field } from "apache-arrow";
+import { type Engine, type Fill, identifier, SOURCE, type Source } from "./engine.ts";
 import { Feed } from "./feed.ts";
 import { mappingOf } from "./from-duck.ts";
 import { folded } from "./syntax.ts";
@@ -36,7 +35,7 @@ export interface Rows {
   readonly schema: TableSchema;
   /** A guess, for DuckDB's plan. */
   readonly count: number;
-  readonly mayStopEarly: boolean;
+  readonly mayStopEarly?: boolean;
   batchesOf(columns: readonly string[]): AsyncIterable<Batch> | readonly Batch[];
 }
 
@@ -88,7 +87,9 @@ export class View implements Source {
    */
   async show(part: "rows" | "outline" | "zoned outline"): Promise<void> {
     const typeOf = (type: DataType): DuckDBType | string =>
-      part === "zoned outline" && zoneOf(type) ? "TIMESTAMPTZ" : (duckTypeOf(this.#engine, type) ?? "BLOB");
+      part === "zoned outline" && zoneNameOf(valueType(type))
+        ? "TIMESTAMPTZ"
+        : (duckTypeOf(this.#engine, type) ?? "BLOB");
     const nullOf = ({ name, type }: Field): string => `CAST(NULL AS ${typeOf(type)}) AS ${identifier(name)}`;
     const select =
       part === "rows" ? this.#select : `SELECT ${this.#rows.schema.fields.map(nullOf).join(", ") || "NULL"}`;
@@ -189,10 +190,4 @@ export class View implements Source {
 
 export function cannotHold(name: string, error: unknown): FirnError {
   return new FirnError("E_SCHEMA", `SQL cannot hold column ${quote(name)}: ${messageOf(error)}.`);
-}
-
-/** Set for a timestamp that has one. */
-export function zoneOf(type: DataType): string | undefined {
-  const own = valueType(type);
-  return (DataType.isTimestamp(own) && own.timezone) || undefined;
 }

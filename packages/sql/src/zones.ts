@@ -1,11 +1,12 @@
 // Gives the times in a result their zones back. DuckDB keeps none: it has UTC, or for nanoseconds mostly no zone at all.
-import { type Frame, TableSchema } from "@firn/core/columns";
+import { type Frame, TableSchema, valueType } from "@firn/core/columns";
+import { zoneNameOf } from "@firn/core/time";
 import { DataType, Timestamp } from "apache-arrow";
 import { runWith } from "./parameters.ts";
 import type { Statement } from "./statement.ts";
 import { folded, nodesIn } from "./syntax.ts";
 import type { NamedTable } from "./tables.ts";
-import { type View, zoneOf } from "./view.ts";
+import type { View } from "./view.ts";
 
 interface Zoned {
   readonly aliases: readonly string[];
@@ -22,7 +23,7 @@ export async function withZones(
 ): Promise<Frame> {
   const zoned = tables.flatMap(({ panel, references }) =>
     panel.schema.fields.flatMap(({ name, type }): Zoned[] => {
-      const zone = zoneOf(type);
+      const zone = zoneNameOf(valueType(type));
       return zone ? [{ aliases: references.map(({ alias }) => alias), name: folded(name), zone }] : [];
     }),
   );

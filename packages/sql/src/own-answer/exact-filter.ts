@@ -1,12 +1,11 @@
 // A condition as a filter of Firn's that is true, false and unknown for the very rows for which DuckDB finds it so.
 import { all } from "@firn/core/base";
 import type { Comparison, FilterNode, Literal } from "@firn/core/calls";
-import { isText, valueType, widthOf } from "@firn/core/columns";
+import { isText, widthOf } from "@firn/core/columns";
 import { isInstant } from "@firn/core/time";
 import { DataType } from "apache-arrow";
-import type { Bounds } from "../bounds.ts";
-import { timeBounders } from "../bounds.ts";
-import { COMPARISONS, columnOf, type Target } from "../pushdown.ts";
+import { type Bounds, type Compared, type Target, timeBounders } from "../bounds.ts";
+import { COMPARISONS, columnOf, comparedOf } from "../pushdown.ts";
 import type { Reference } from "../references.ts";
 import type { SyntaxNode } from "../syntax.ts";
 
@@ -23,7 +22,7 @@ export async function exactFilter(
   const { type, children = [], left, right, input, lower, upper } = condition;
   const [first, ...rest] = children;
   const testsOf = (subject: SyntaxNode, operands: readonly SyntaxNode[]): Promise<Test[] | undefined> =>
-    testsFor(subject, operands, reference, target);
+    testsFor(comparedOf(subject, operands, reference, target), target);
   const compared = async ([columnFirst, columnSecond]: readonly Comparison[]): Promise<FilterNode | undefined> =>
     (await testsOf(left!, [right!]))?.[0]?.(columnFirst!) ?? (await testsOf(right!, [left!]))?.[0]?.(columnSecond!);
   switch (type) {
@@ -67,41 +66,31 @@ function anyOf(parts: readonly FilterNode[]): FilterNode {
 }
 
 /** For each operand, the test of a column against it. */
-async function testsFor(
-  node: SyntaxNode,
-  operands: readonly SyntaxNode[],
-  reference: Reference,
-  target: Target,
-): Promise<Test[] | undefined> {
-  const { constants, dialect, schema } = target;
-  const cast = node.class === "CAST" ? node : undefined;
-  const name = columnOf(cast?.child ?? node, reference, target);
-  if (name === undefined) return undefined;
-  const [type, subject] = [valueType(schema.field(name)!.type), { kind: "column", name } as const];
-  const texts = operands.flatMap((operand) => constants.textOf(operand) ?? []);
+async function testsFor(compared: Compared | undefined, target: Target): Promise<Test[] | undefined> {
+  if (!compared) return undefined;
+  const { constants, dialect } = target;
+  const { name, type, cast, operands, texts } = compared;
+  const subject = { kind: "column", name } as const;
   const against =
     (value: Literal): Test =>
     (kind) => ({ kind, subject, value });
-  if (texts.length > 0 && texts.length < operands.length) return undefined;
   if (isInstant(type)) {
-    const { bounders, areExact } =
-      (await timeBounders({ type, cast, operands }, texts.length > 0, constants, dialect)) ?? {};
+    const { bounders, areExact } = (await timeBounders(compared, target)) ?? {};
     const within = ({ least, most }: Bounds): FilterNode => ({
       kind: "and",
       parts: [least === undefined ? [] : against(least)("ge"), most === undefined ? [] : against(most)("le")].flat(),
     });
     return areExact ? bounders!.map((bounder) => (kind) => within(bounder(kind))) : undefined;
   }
-  if (cast || texts.length > 0) return !cast && isText(type) ? texts.map(against) : undefined;
+  if (cast || texts) return !cast && isText(type) ? texts?.map(against) : undefined;
 
-  const { duck } = dialect;
   const values = await constants.valuesOf(operands);
   const areOf = (names: RegExp): boolean =>
     values?.every(({ type, value }) => value !== null && names.test(String(type))) ?? false;
   if (DataType.isInt(type) && areOf(/^(TINYINT|SMALLINT|INTEGER|BIGINT)$/))
     return values!.map(({ value }) => against(BigInt(value as number)));
   if (!DataType.isFloat(type) || widthOf(type) < 8 || !areOf(/^(INTEGER|BIGINT|DOUBLE|DECIMAL.*)$/)) return undefined;
-  const doubles = (await constants.valuesOf(operands, duck.DOUBLE))?.map(({ value }) => value as number);
+  const doubles = (await constants.valuesOf(operands, dialect.duck.DOUBLE))?.map(({ value }) => value as number);
   // To SQL, NaN is greater than any number. To Firn it fails every comparison.
   const OPPOSITES: Partial<Record<Comparison, Comparison>> = { gt: "le", ge: "lt" };
   return doubles?.every(Number.isFinite)

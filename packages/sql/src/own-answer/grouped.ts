@@ -2,8 +2,16 @@
 // query on those groups, with sums of counts for counts. So all its expressions, names and types are still DuckDB's.
 // Sums of floats depend on their order, and are left to DuckDB.
 import type { GroupingSpec } from "@firn/core/calls";
-import type { Batch } from "@firn/core/columns";
-import { type Frame, floatsOf, holdsIntegers, integersOf, isText, sameType, valueType } from "@firn/core/columns";
+import {
+  type Batch,
+  type Frame,
+  floatsOf,
+  holdsIntegers,
+  integersOf,
+  isText,
+  sameType,
+  valueType,
+} from "@firn/core/columns";
 import { DataType, type Field } from "apache-arrow";
 import { identifier } from "../engine.ts";
 import { queryOf, treeOf } from "../parse.ts";
@@ -13,7 +21,7 @@ import { argumentsOf, folded, nodesIn, type SyntaxNode } from "../syntax.ts";
 import { groupsIn, type NamedTable } from "../tables.ts";
 import { duckTypeOf } from "../to-duck.ts";
 import { View } from "../view.ts";
-import type { Answer, OneTable } from "./one-table.ts";
+import { type Answer, fieldNamed, type OneTable } from "./one-table.ts";
 
 type Value = GroupingSpec["values"][number];
 
@@ -24,12 +32,7 @@ const PLAIN_FUNCTIONS =
 
 /** `undefined` unless the SELECT is of that kind. */
 export function groupedAnswer(select: SyntaxNode, { panel }: NamedTable, { alias }: Reference): Answer | undefined {
-  const fieldOf = ({ column_names: path }: SyntaxNode): Field | undefined => {
-    const [name, table = alias, more] = path?.map(folded).reverse() ?? [];
-    return table === alias && more === undefined
-      ? panel.schema.fields.find((each) => folded(each.name) === name)
-      : undefined;
-  };
+  const fieldOf = (node: SyntaxNode): Field | undefined => fieldNamed(node, panel.schema, alias);
   // No column's name starts with it. It is the same each time, so that a cache finds the partial aggregates again.
   let own = "firn_";
   while (panel.schema.names.some((name) => folded(name).startsWith(own))) own += "_";
@@ -101,12 +104,7 @@ async function answer(
       rows,
       columns: names.map((name) => columns[groups.schema.position(name)]!),
     }));
-  const view = new View(engine, table.name, {
-    schema: groups.schema,
-    count: first!.rows,
-    mayStopEarly: false,
-    batchesOf,
-  });
+  const view = new View(engine, table.name, { schema: groups.schema, count: first!.rows, batchesOf });
   const result = await run({ call, engine, ...(await queryOf(engine, tree, parameters)) }, [view]).catch(
     (error: unknown) => {
       // The query as it was written then says what is wrong, if anything is.

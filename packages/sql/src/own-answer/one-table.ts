@@ -1,15 +1,14 @@
 import type { Query } from "@firn/core/calls";
 import type { Frame, TableSchema } from "@firn/core/columns";
-import type { Reference } from "../references.ts";
+import type { Field } from "apache-arrow";
 import type { Statement } from "../statement.ts";
-import type { SyntaxNode } from "../syntax.ts";
+import { folded, type SyntaxNode } from "../syntax.ts";
 import type { NamedTable } from "../tables.ts";
 
 /** A SELECT on one table, whose WHERE has been split. */
 export interface OneTable {
   readonly statement: Statement;
   readonly table: NamedTable;
-  readonly reference: Reference;
   /** It gives just the rows that pass the conditions which are not `left`. */
   readonly query: Query;
   readonly left: readonly SyntaxNode[];
@@ -18,3 +17,13 @@ export interface OneTable {
 }
 
 export type Answer = (select: OneTable) => Promise<Frame | undefined>;
+
+/** The column that a node names, by itself or after the table's alias. */
+export function fieldNamed(
+  { column_names: path }: SyntaxNode,
+  { fields }: TableSchema,
+  alias: string,
+): Field | undefined {
+  const [name, table = alias, more] = path?.map(folded).reverse() ?? [];
+  return table === alias && more === undefined ? fields.find((each) => folded(each.name) === name) : undefined;
+}

@@ -26,11 +26,10 @@ export async function ownAnswer(statement: Statement, tables: readonly NamedTabl
   const conditions = conjunctsOf(root.where_clause);
   const filters = await all(conditions.map((each) => exactFilter(each, reference, targetOf(statement, panel))));
   const exact: FilterNode[] = [pushed.where, ...filters].filter((part) => part !== undefined);
-  const noRows = { schema: panel.schema, count: 0, mayStopEarly: false, batchesOf: () => [] };
+  const noRows = { schema: panel.schema, count: 0, batchesOf: () => [] };
   return answer({
     statement,
     table: table!,
-    reference,
     query: { ...pushed, where: exact[0] && { kind: "and", parts: exact } },
     left: conditions.filter((_, at) => !filters[at]),
     resultSchema: async () => (await run(statement, [new View(statement.engine, name, noRows)])).schema,

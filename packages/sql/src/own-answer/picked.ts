@@ -1,14 +1,14 @@
 // A SELECT that only picks columns, and the rows that pass a filter.
 import { COST } from "@firn/core/base";
-import type { Batch, Column } from "@firn/core/columns";
+import type { Batch, Column, TableSchema } from "@firn/core/columns";
 import { numberOf } from "../bounds.ts";
 import type { Reference } from "../references.ts";
-import { folded, type SyntaxNode } from "../syntax.ts";
+import type { SyntaxNode } from "../syntax.ts";
 import { batchesOf, type NamedTable } from "../tables.ts";
 import { duckTypeOf } from "../to-duck.ts";
 import { isFlat, plainForm } from "../vectors/plain-form.ts";
 import { cannotHold } from "../view.ts";
-import type { Answer } from "./one-table.ts";
+import { type Answer, fieldNamed } from "./one-table.ts";
 
 /** Those of a star that is not simply all the columns. */
 const STAR_OPTIONS = ["exclude_list", "replace_list", "qualified_exclude_list", "rename_list"];
@@ -18,20 +18,15 @@ export function pickedAnswer(select: SyntaxNode, { panel }: NamedTable, { alias 
   const [limit, ...others] = select.modifiers!;
   const isLimit = !limit || (limit.type === "LIMIT_MODIFIER" && (limit.limit_type ?? "ROW_COUNT") === "ROW_COUNT");
   const isGrouped = select.having || select.group_sets!.length > 0 || select.aggregate_handling !== "STANDARD_HANDLING";
-  const picked = select.select_list!.map((item) => columnsOf(item, panel.schema.names, alias));
+  const picked = select.select_list!.map((item) => columnsOf(item, panel.schema, alias));
   if (!isLimit || others.length > 0 || isGrouped || picked.some((names) => names.length === 0)) return undefined;
   const names = picked.flat();
 
   return async ({ statement: { call, constants, engine }, query, left, resultSchema }) => {
-    const counts: number[] = [];
-    for (const [node, usual] of [
-      [limit?.offset, 0],
-      [limit?.limit, Infinity],
-    ] as const) {
-      const [value] = (node && (await constants.valuesOf([node]))) ?? [];
-      counts.push(value ? numberOf(value) : node ? Number.NaN : usual);
-    }
-    const [start, count] = counts as [number, number];
+    const countOf = async (node: SyntaxNode): Promise<number> =>
+      (await constants.valuesOf([node]))?.map(numberOf)[0] ?? Number.NaN;
+    const start = limit?.offset ? await countOf(limit.offset) : 0;
+    const count = limit?.limit ? await countOf(limit.limit) : Infinity;
     const isWindow = Number.isSafeInteger(start) && (count === Infinity || Number.isSafeInteger(start + count));
     const canHold = names.every((name) => duckTypeOf(engine, panel.schema.field(name)!.type));
     if (left.length > 0 || !isWindow || start < 0 || count < 0 || !canHold) return undefined;
@@ -60,12 +55,10 @@ export function pickedAnswer(select: SyntaxNode, { panel }: NamedTable, { alias 
 }
 
 /** None unless the item is a column, or a star that stands for them all. */
-function columnsOf(item: SyntaxNode, names: readonly string[], alias: string): readonly string[] {
-  if (item.class === "STAR") {
-    const star = item as Record<string, unknown>;
-    const isPlain = !star.columns && !star.expr && STAR_OPTIONS.every((name) => (star[name] as unknown[]).length === 0);
-    return isPlain && star.relation_name === "" ? names : [];
-  }
-  const [name, table = alias, more] = item.column_names?.map(folded).reverse() ?? [];
-  return table === alias && more === undefined ? names.filter((each) => folded(each) === name) : [];
+function columnsOf(item: SyntaxNode, schema: TableSchema, alias: string): readonly string[] {
+  const field = fieldNamed(item, schema, alias);
+  if (item.class !== "STAR") return field ? [field.name] : [];
+  const star = item as Record<string, unknown>;
+  const isPlain = !star.columns && !star.expr && STAR_OPTIONS.every((name) => (star[name] as unknown[]).length === 0);
+  return isPlain && star.relation_name === "" ? schema.names : [];
 }
