@@ -1,7 +1,8 @@
 // Parquet in and out. pyarrow's reading is the right answer.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { tableToIPC } from "apache-arrow";
+import { DateMillisecond, Field, List, Null, Schema, tableToIPC, Utf8View } from "apache-arrow";
+import { toRows } from "firndb";
 import { importFile } from "firndb/files";
 import { describe, expect, test } from "vitest";
 import { render } from "../../packages/cli/src/output/formats.ts";
@@ -26,6 +27,27 @@ async function saved(library, path) {
   writeFileSync(path, tableToIPC((await library.read("s")).table));
   return path;
 }
+
+test("a slice of a table, or none of its rows, goes out as Parquet and comes back", async () => {
+  const library = await libraryOn();
+  const types = {
+    day: new DateMillisecond(),
+    text: new Utf8View(),
+    nothing: new List(new Field("item", new Null(), true)),
+  };
+  const schema = new Schema(Object.entries(types).map(([name, type]) => new Field(name, type, true)));
+  const rows = [1, 2, 3].map((n) => ({
+    day: new Date(Date.UTC(2024, 0, n)),
+    text: `${n}`.repeat(20),
+    nothing: [null],
+  }));
+  await library.write("s", rows, { schema });
+  const { table } = await library.read("s");
+  await importFile(library, "some", render("parquet", table.slice(1), {}));
+  expect(toRows((await library.read("some")).table)).toEqual(toRows(table).slice(1));
+  await importFile(library, "none", render("parquet", { schema, batches: [] }, {}));
+  expect((await library.read("none")).table.schema.names).toEqual(schema.names);
+});
 
 describe.skipIf(!PYTHON)("Parquet", () => {
   longTest("each of Apache's test files is what pyarrow reads, or is refused for its true cause", async (context) => {

@@ -2,20 +2,20 @@
 import { ReadableStream } from "node:stream/web";
 import { FirnError, messageOf, Pace, quote } from "@firn/core/base";
 import {
+  type Batch,
   childFields,
   conformAll,
   containsType,
   nullColumn,
   readArrow,
+  streamPieces,
   TableSchema,
-  toRecordBatch,
   toTable,
   typeName,
   withChildren,
 } from "@firn/core/columns";
 import {
   AsyncByteQueue,
-  type Data,
   DataType,
   DateDay,
   Dictionary,
@@ -25,7 +25,6 @@ import {
   type RecordBatch,
   RecordBatchFileWriter,
   RecordBatchStreamWriter,
-  Schema,
   Table,
   TimeMillisecond,
   TimestampMillisecond,
@@ -93,22 +92,8 @@ function storable(field: Field): Field {
   return children.length > 0 ? as(withChildren(type, children)) : field;
 }
 
-/** apache-arrow writes -1 nulls for the Null items of a list unless they have a bitmap, and the encoder refuses that. */
-function countNulls(data: Data): void {
-  if (DataType.isNull(data.type))
-    Object.assign(data, { nullBitmap: new Uint8Array((data.offset + data.length + 7) >> 3) });
-  for (const child of data.children) countNulls(child);
-}
-
-function asStorable({ schema: given, batches }: Rows): Rows {
-  const from = new TableSchema(given);
-  const to = from.withFields(from.fields.map(storable));
-  const [schema, pace] = [to.toArrow(), new Pace()];
-  async function* converted(): AsyncGenerator<RecordBatch> {
-    for await (const batch of batches)
-      for (const each of await conformAll(readArrow(batch)!.batches, from, to, pace)) yield toRecordBatch(schema, each);
-  }
-  return to.equals(from) ? { schema: given, batches } : { schema, batches: converted() };
+function nullRows({ types }: TableSchema, rows: number): Batch {
+  return { rows, columns: types.map((type) => nullColumn(type, rows)) };
 }
 
 export interface ParquetHints {
@@ -119,31 +104,26 @@ export interface ParquetHints {
 }
 
 export async function* parquetBytes(
-  given: Rows,
+  rows: Rows,
   { index = null, unbounded = [] }: ParquetHints = {},
 ): AsyncGenerator<Uint8Array> {
-  const rows = asStorable(given);
+  const given = new TableSchema(rows.schema);
+  const schema = given.withFields(given.fields.map(storable));
   const parquet = await import("parquet-wasm");
-  const asTable = (batch: RecordBatch): ParquetTable => {
-    const tap = new Tap();
-    const writer = new RecordBatchStreamWriter().reset(tap);
-    countNulls(batch.data);
-    writer.write(batch);
-    writer.finish();
-    return parquet.Table.fromIPCStream(tap.take());
-  };
+  const asTable = ({ bytes }: TableSchema, batches: readonly Batch[]): ParquetTable =>
+    parquet.Table.fromIPCStream(Buffer.concat(streamPieces(bytes, batches)));
   // The encoder aborts on some types, which only a call that is not streamed can catch.
-  const holds = (fields: Field[]): boolean => {
+  const holds = (field: Field): boolean => {
     try {
-      const row = { rows: 1, columns: fields.map(({ type }) => nullColumn(type, 1)) };
-      return parquet.writeParquet(asTable(toRecordBatch(new Schema(fields), row))).length > 0;
+      const alone = new TableSchema({ fields: [field] });
+      return parquet.writeParquet(asTable(alone, [nullRows(alone, 1)])).length > 0;
     } catch {
       return false;
     }
   };
-  const kinds = new Map(rows.schema.fields.map((field) => [typeName(field.type), field.clone({ nullable: true })]));
+  const kinds = new Map(schema.fields.map((field) => [typeName(field.type), field.clone({ nullable: true })]));
   const misfit = [...kinds.values()].find(
-    (field) => containsType(field.type, Type.Union) || containsType(field.type, Type.Interval) || !holds([field]),
+    (field) => containsType(field.type, Type.Union) || containsType(field.type, Type.Interval) || !holds(field),
   );
   if (misfit)
     throw new FirnError(
@@ -153,9 +133,13 @@ export async function* parquetBytes(
   // The encoder must not see a failure: it may take one for the end of the rows.
   let failure: unknown;
   async function* converted(): AsyncGenerator<ParquetBatch> {
+    const pace = new Pace();
     try {
       for await (const batch of batchesOf(rows)) {
-        const table = asTable(batch);
+        // Firn has made these columns, so they need no check.
+        const { batches } = readArrow(batch, (column) => column)!;
+        const stored = batch.numRows > 0 ? await conformAll(batches, given, schema, pace) : [nullRows(schema, 0)];
+        const table = asTable(schema, stored);
         yield* table.recordBatches();
         table.free();
       }
