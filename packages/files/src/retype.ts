@@ -14,7 +14,7 @@ import {
   typeName,
   valueType,
 } from "@firn/core/columns";
-import { formatIso, isInstant, nsPerTick } from "@firn/core/time";
+import { formatIso, isInstant, nsPerTick, zoneNameOf } from "@firn/core/time";
 import {
   Bool,
   DataType,
@@ -27,6 +27,7 @@ import {
   TimeUnit,
   Utf8,
 } from "apache-arrow";
+import { aboutPeriods, isPeriod } from "./parquet/pandas.ts";
 import { type Reading, type Wanted, withValue } from "./reading.ts";
 import type { Cell } from "./text/cells.ts";
 import { type Conversion, Converter } from "./text/convert.ts";
@@ -106,13 +107,13 @@ function timeConversion(
     kept && (isText(own) ? isZoned(kept) : [own, kept].some(isZoned) && [own, kept].some(DataType.isDate));
   if (needsZone && !word && reading.target?.rule === "convert") return { type: kept };
   if (!isCountWord(word)) return undefined;
-  return { type: kept ?? countType(word, DataType.isInt(valueType(field.type)) ? 0 : 6, timeZone), count: word };
+  return { type: kept ?? countType(word, DataType.isInt(own) ? 0 : 6, timeZone), count: word };
 }
 
 const isNumber = (type: DataType): boolean =>
   DataType.isInt(type) || DataType.isFloat(type) || DataType.isDecimal(type);
 const hasUnit = (type: DataType): boolean => isInstant(type) || DataType.isTime(type) || DataType.isDuration(type);
-const isZoned = (type: DataType): boolean => DataType.isTimestamp(type) && Boolean(type.timezone);
+const isZoned = (type: DataType): boolean => zoneNameOf(type) !== undefined;
 
 /** A number does not say what it counts, so a cast between it and a time would guess the unit. Nulls fit any type. */
 function checked(column: Column, { name, type }: Field, { word }: Wanted): Column {
@@ -158,14 +159,7 @@ function typeOf({ name, stored, word }: Wanted, own: DataType, { target }: Readi
 }
 
 function notePandasIndex(schema: TableSchema, reading: Reading): void {
-  for (const { name } of schema.fields.filter(
-    ({ metadata }) => metadata.get("ARROW:extension:name") === "pandas.period",
-  ))
-    reading.guess(
-      "format",
-      `${quote(name)} holds pandas' periods, which are plain numbers here. For times, save it after to_timestamp().`,
-      true,
-    );
+  for (const { name } of schema.fields.filter(isPeriod)) reading.guess("format", aboutPeriods(name), true);
   const pandas = schema.metadata.get("pandas") ?? "";
   const [, counted] = /"kind": ?"range", ?"name": ?("[^"]*")/.exec(pandas) ?? [];
   if (counted && !schema.field(counted.slice(1, -1)))

@@ -36,7 +36,7 @@ function isMarkedHeader(sample: Sample, record: CsvRecord, next: CsvRecord): boo
 
 function hasBetterHeaderBelow(sample: Sample, at: number, widest: number): boolean {
   const { records } = sample;
-  const record = sample.records[at]!;
+  const record = records[at]!;
   const isFullRow = (each: CsvRecord): boolean =>
     sample.mayBeRow(each) && filled(each) >= widest - 1 && each.fields.length > 2;
   const later = records.findIndex((each, position) => position > at && (sample.mayBeHeader(each) || isFullRow(each)));

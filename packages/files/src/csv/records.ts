@@ -1,5 +1,5 @@
 // Splits delimited text into records, and keeps count of lines.
-import { checkLimit, invalid, LIMITS, option, say } from "@firn/core/base";
+import { checkLimit, invalid, LIMITS, option, say, sum } from "@firn/core/base";
 import Papa from "papaparse";
 import type { Cell } from "../text/cells.ts";
 import { countLineBreaks } from "../text/decode.ts";
@@ -141,7 +141,7 @@ export async function* streamRecords(
     const { records, nextLine, rest } = splitRecords(text, delimiter, line + Math.max(skipped, 0));
     [pending, line] = [rest + pending.slice(whole.length), nextLine];
     for (const { fields, line } of text.length > LIMITS.rowCharacters ? records : []) {
-      const length = fields.reduce((total, field) => total + (field?.length ?? 0), 0);
+      const length = sum(fields, (field) => field?.length ?? 0);
       checkLimit("rowCharacters", length, `characters in the row that starts on line ${line}`);
     }
     return records;

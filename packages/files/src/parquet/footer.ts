@@ -1,6 +1,7 @@
 // A Parquet file's footer. The decoder is given small files that are written here, each with a part of the real one, since
 // it would otherwise hold a whole row group, and trip over fields that some writers get wrong.
-import { invalid } from "@firn/core/base";
+import { invalid, sum } from "@firn/core/base";
+import { dataViewOf } from "@firn/core/columns";
 import { deserializeTCompactProtocol } from "hyparquet/src/thrift.js";
 import { ByteWriter } from "hyparquet-writer";
 import { serializeTCompactProtocol, ThriftStruct } from "hyparquet-writer/src/thrift.js";
@@ -24,6 +25,7 @@ export interface RowGroup {
 }
 
 export interface Footer {
+  readonly rows: number;
   /** For each column of the table, its elements of the schema, depth first. */
   readonly columns: readonly (readonly Struct[])[];
   readonly groups: readonly RowGroup[];
@@ -41,7 +43,7 @@ const listOf = (value: unknown): Struct[] => (value ?? []) as Struct[];
 const isLeaf = (element: Struct): boolean => !element.field_5 && element.field_1 !== undefined;
 
 export function parseStruct(bytes: Uint8Array): { struct: Struct; length: number } {
-  const reader = { view: new DataView(bytes.buffer, bytes.byteOffset, bytes.length), offset: 0 };
+  const reader = { view: dataViewOf(bytes), offset: 0 };
   return { struct: deserializeTCompactProtocol(reader), length: reader.offset };
 }
 
@@ -60,11 +62,11 @@ export async function readFooter(file: RandomAccess): Promise<Footer> {
     return { rows: Number(group.field_3), columns: columns.map(leavesOf) };
   });
   const stated = Number(struct.field_3);
-  const rows = groups.reduce((total, group) => total + group.rows, 0);
+  const rows = sum(groups, (group) => group.rows);
   // Some writers leave the total at 0.
   if (stated !== 0 && stated !== rows) throw new Error(`it has ${rows} rows, where its footer says ${stated}`);
   const metadata = new Map(listOf(struct.field_5).map((pair) => [textOf(pair.field_1), pair.field_2 as Uint8Array]));
-  return { columns, groups, metadata };
+  return { rows, columns, groups, metadata };
 }
 
 function subtreesOf(elements: readonly Struct[]): Struct[][] {
@@ -98,7 +100,7 @@ export function withoutIntervals(column: readonly Struct[]): Struct[] {
 
 /** A file of one row group. `pages` has the bytes of each of its chunks, or nothing if only the schema is to be read. */
 export function encodeFile(
-  { columns, metadata }: Omit<Footer, "groups">,
+  { columns, metadata }: Pick<Footer, "columns" | "metadata">,
   group: RowGroup,
   pages: readonly Buffer[],
 ): Blob {

@@ -29,13 +29,14 @@ export function withRangeIndex(content: Content): Content {
 }
 
 /** A period is saved as a count of months, quarters or the like since 1970. */
+export const isPeriod = ({ metadata }: Field): boolean => metadata.get("ARROW:extension:name") === "pandas.period";
+
+export const aboutPeriods = (name: string): string =>
+  `${quote(name)} holds pandas' periods, which are plain numbers here. For times, save it after to_timestamp().`;
+
 export function refusePeriods({ schema }: Content, { options }: Reading): void {
-  const period = schema.fields.find(
-    ({ name, metadata }) => metadata.get("ARROW:extension:name") === "pandas.period" && !options.types?.[name],
-  );
-  if (period)
-    throw new FirnError(
-      "E_SCHEMA",
-      say`${quote(period.name)} holds pandas' periods, which are plain numbers here. For times, save it after to_timestamp(). For the numbers, pass ${withValue("types", `${period.name}=int`)}`,
-    );
+  const period = schema.fields.find((field) => isPeriod(field) && !options.types?.[field.name]);
+  if (!period) return;
+  const keeping = withValue("types", `${period.name}=int`);
+  throw new FirnError("E_SCHEMA", say`${aboutPeriods(period.name)} For the numbers, pass ${keeping}`);
 }

@@ -1,6 +1,7 @@
 // Parquet as batches, in bounded memory however large its row groups are.
 import { checkLimit, FirnError, invalid, messageOf, Pace, quote, sum, throwIfAborted } from "@firn/core/base";
 import {
+  asBuffer,
   type Batch,
   type Column,
   conformAll,
@@ -45,7 +46,8 @@ export async function readParquet(file: RandomAccess, reading: Reading): Promise
       ? error
       : invalid(`It is damaged, or not valid Parquet (${messageOf(error)}).`, error);
   };
-  const parquet = new ParquetReader(file, await readFooter(file).catch(explained), reading);
+  const footer = await readFooter(file).catch(explained);
+  const parquet = new ParquetReader(file, footer, reading);
   const schema = await parquet.schema().catch(explained);
   async function* batches(): AsyncGenerator<Batch> {
     try {
@@ -54,13 +56,12 @@ export async function readParquet(file: RandomAccess, reading: Reading): Promise
       explained(error);
     }
   }
-  const content = { schema, rows: parquet.rows, batches };
+  const content = { schema, rows: footer.rows, batches };
   refusePeriods(content, reading);
   return withRangeIndex(content);
 }
 
 class ParquetReader {
-  readonly rows: number;
   readonly #file: RandomAccess;
   readonly #footer: Footer;
   readonly #reading: Reading;
@@ -68,7 +69,6 @@ class ParquetReader {
   readonly #pace = new Pace();
 
   constructor(file: RandomAccess, footer: Footer, reading: Reading) {
-    this.rows = sum(footer.groups, ({ rows }) => rows);
     this.#file = file;
     this.#footer = footer;
     this.#reading = reading;
@@ -128,7 +128,7 @@ class ParquetReader {
       kept.push([]);
       for await (const stream of streams) {
         kept.at(-1)!.push({ offset: spool.size, length: stream.length });
-        await spool.append(Buffer.from(stream.buffer, stream.byteOffset, stream.length));
+        await spool.append(asBuffer(stream));
       }
     }
     let count = 0;

@@ -7,15 +7,12 @@ import { DataType } from "apache-arrow";
 import type { Reading, Wanted } from "../reading.ts";
 import { countType, isCountWord, unitFor } from "../times/counts.ts";
 import { DATE_ORDERS, type DateOrder, DECIMAL_MARKS, type DecimalMark, type TypeWord } from "../types.ts";
-import { NULL_OR_NAME, refusal, type Spot, type TextColumn } from "./cells.ts";
+import { NULL_OR_NAME, refusal, type Spot, type TextColumn, type TextTable } from "./cells.ts";
 import type { Conversion } from "./convert.ts";
 import type { Digits, Numbers, Profile } from "./profile.ts";
 
 /** What the rest of the file says about its numbers. */
-export interface Surroundings {
-  readonly delimiter: string | undefined;
-  readonly headerAdvice: Text | undefined;
-  readonly extraHeaderRows: number;
+export interface Surroundings extends Pick<TextTable, "delimiter" | "headerAdvice" | "extraHeaderRows"> {
   readonly hasDottedDates: boolean;
   /** The marks that some column of numbers needs. */
   readonly marks: ReadonlySet<DecimalMark>;
@@ -120,7 +117,7 @@ export class Chooser {
     if (moments.count === values || isTime) return moments.hasClock ? "timestamp" : "date";
     // Below a header of several rows, even one value shows what the column holds.
     const isHeaded = (count: number): boolean =>
-      startsWithWord === true && count > 0 && count + this.#surroundings.extraHeaderRows >= values;
+      startsWithWord === true && count > 0 && count + (this.#surroundings.extraHeaderRows ?? 0) >= values;
     if (isHeaded(numbers.count) && !isQuoted && !numbers.code) throw this.#stray(numbers.stray!, "number");
     if (moments.count >= values * MOST || isHeaded(moments.count)) throw this.#stray(moments.stray!, "date");
     const name = quote(this.#wanted.name);
@@ -271,16 +268,11 @@ export class Chooser {
   }
 
   #stray(spot: Spot, kind: string): Error {
-    const { headerAdvice } = this.#surroundings;
-    if (headerAdvice && this.#profile.startsWithWord)
-      return this.#refusal(spot, say`is no ${kind}, as most of the others are. ${headerAdvice}`);
-    const advice = this.#profile.startsWithWord
-      ? say` If that line is the header, pass ${option("skip")} ${spot.line - 1}.`
-      : "";
-    return this.#refusal(
-      spot,
-      say`is no ${kind}, as most of the others are. Mend it, or pass ${option("nulls")} or ${this.#types("text")}.${advice}`,
-    );
+    const { startsWithWord } = this.#profile;
+    const mending = say`Mend it, or pass ${option("nulls")} or ${this.#types("text")}.`;
+    const skipping = say`${mending} If that line is the header, pass ${option("skip")} ${spot.line - 1}.`;
+    const advice = startsWithWord ? (this.#surroundings.headerAdvice ?? skipping) : mending;
+    return this.#refusal(spot, say`is no ${kind}, as most of the others are. ${advice}`);
   }
 
   #types(word: TypeWord): Text {

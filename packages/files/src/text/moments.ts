@@ -30,7 +30,7 @@ const COMMON = /^(\d{1,4}[./-]\d\d?[./-]\d{1,4})(?:[T ](\d\d?):(\d\d)(?::(\d\d)(
 const DATE_AND_CLOCK =
   /^(.*?[\d.日])(?:T|,? +(?:at )?|, ?)(\d\d?(?::\d\d|\.\d\d\.\d\d| ?[ap]\.?m\b).*?)( \d{4})?(?: \([\w ]+\))?$/i;
 const CLOCK =
-  /^(\d\d?)(?:[:.](\d\d)(?:[:.](\d\d)(?:[.,](\d+))?)?)?(?: ?([ap])\.? ?m\.?)? ?(z|utc|gmt)?(?:([+-])(\d\d?)(?::?(\d\d))?)?(?: ?([a-z]{2,5})|\[[\w/+-]+\])?$/i;
+  /^(?<hour>\d\d?)(?:[:.](?<minute>\d\d)(?:[:.](?<second>\d\d)(?:[.,](?<fraction>\d+))?)?)?(?: ?(?<half>[ap])\.? ?m\.?)? ?(?<utc>z|utc|gmt)?(?:(?<sign>[+-])(?<offsetHours>\d\d?)(?::?(?<offsetMinutes>\d\d))?)?(?: ?(?<abbreviation>[a-z]{2,5})|\[[\w/+-]+\])?$/i;
 const NUMERIC = /^(\d{4}|\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d?)\.?$/;
 const MONTH = /^(\d{4})[-/](0[1-9]|1[0-2])$|^(0?[1-9]|1[0-2])\/(\d{4})$/;
 const EASTERN = /^(\d{4}) ?[年년] ?(\d\d?) ?[月월](?: ?(\d\d?) ?[日일])?$/;
@@ -145,22 +145,11 @@ function parseNamed(text: string): Omit<Moment, "clock"> | undefined {
 }
 
 function parseClock(text: string): Clock | undefined {
-  const match = CLOCK.exec(text);
-  if (!match) return undefined;
-  const [
-    ,
-    hourText,
-    minute = 0,
-    second = 0,
-    fraction = "",
-    half,
-    utc,
-    sign,
-    offsetHours = 0,
-    offsetMinutes = 0,
-    abbreviation,
-  ] = match;
-  let hour = Number(hourText);
+  const parts = CLOCK.exec(text)?.groups;
+  if (!parts) return undefined;
+  const { minute = 0, second = 0, fraction = "", half } = parts;
+  const { utc, sign, offsetHours = 0, offsetMinutes = 0, abbreviation } = parts;
+  let hour = Number(parts.hour);
   if (half) hour = hour > 12 ? Number.NaN : (hour % 12) + (half.toLowerCase() === "p" ? 12 : 0);
   if (Number(offsetHours) > 23 || Number(offsetMinutes) > 59) hour = Number.NaN;
   const offsetMs =

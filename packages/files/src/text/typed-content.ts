@@ -34,9 +34,7 @@ export async function typedContent(table: TextTable, reading: Reading): Promise<
     .filter(({ profile: { numbers } }) => !numbers.stray && !numbers.code)
     .map(({ profile }) => marksThatFit(profile.numbers));
   const surroundings = {
-    delimiter: table.delimiter,
-    headerAdvice: table.headerAdvice,
-    extraHeaderRows: table.extraHeaderRows ?? 0,
+    ...table,
     hasDottedDates: kept.some(({ profile }) => profile.moments.hasDots),
     marks: new Set(evidence.filter((marks) => marks.length === 1).flat()),
   };
@@ -44,13 +42,10 @@ export async function typedContent(table: TextTable, reading: Reading): Promise<
     ({ column, profile }, at) => new Chooser(reading, surroundings, column, wanted[at]!, profile),
   );
   const stored = choosers.map((chooser) => chooser.stored());
-  const readerOf = (at: number, conversion: Conversion): ColumnReader =>
-    columnReader(
-      spool,
-      kept[at]!.position,
-      new Converter(wanted[at]!.name, { ...conversion, ...table.dialect }, reading.options),
-      reading,
-    );
+  const readerOf = (at: number, conversion: Conversion): ColumnReader => {
+    const converter = new Converter(wanted[at]!.name, { ...conversion, ...table.dialect }, reading.options);
+    return columnReader(spool, kept[at]!.position, converter, reading);
+  };
 
   // Where a stored type is only preferred, a trial shows whether the values fit it.
   if (reading.target?.rule !== "convert") {

@@ -44,10 +44,7 @@ export class DerivedTime {
     const { time = {}, timeFormat, index } = reading.options;
     const made = Object.entries(time);
     if (timeFormat !== undefined && typeof index === "string" && !made.some(([name]) => fold(name) === fold(index)))
-      return [
-        new DerivedTime(index, [index], timeFormat, reading),
-        ...made.map(([name, sources]) => new DerivedTime(name, sources, undefined, reading)),
-      ];
+      made.unshift([index, [index]]);
     if (timeFormat !== undefined && made.length === 0)
       throw invalid(
         say`${option("timeFormat")} needs ${option("index")} or ${option("time")}, to say which column it is for.`,

@@ -1,6 +1,5 @@
 // Settles a repeated hour by the order of a file's rows, where that order can mean nothing else.
-import type { CellSpool } from "../text/cell-spool.ts";
-import { cellsOf } from "../text/cell-spool.ts";
+import { type CellSpool, cellsOf } from "../text/cell-spool.ts";
 import type { Cell } from "../text/cells.ts";
 import type { InstantParser } from "./instants.ts";
 import { type Passes, type Turn, TurnFinder } from "./repeated-hour.ts";
