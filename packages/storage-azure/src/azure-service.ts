@@ -1,15 +1,16 @@
 // Azure Blob Storage's requests, each sent once.
 import type { Readable } from "node:stream";
 import type { BlobHierarchyListSegment, ContainerClient } from "@azure/storage-blob";
-import type { Failure, RemoteService } from "@firn/storage-remote";
 import {
   BEYOND_END,
   broken,
   drainMs,
+  type Failure,
   lengthToAsk,
   listedUnder,
   md5Of,
   partOf,
+  type RemoteService,
   readBody,
   tagToMatch,
   uploadBody,
@@ -20,15 +21,8 @@ import { detailsOf, isRefusal, judge } from "./failures.ts";
 /** An account with a hierarchical namespace keeps each folder as an empty blob with this mark. */
 const isFolder = (metadata: Record<string, string> | undefined): boolean => metadata?.hdi_isfolder === "true";
 
-/** Says which key of a group a failure belongs to. */
-class NotDeleted extends Error {
-  readonly key: string;
-
-  constructor(key: string, cause: unknown) {
-    super(`${key} was not deleted`, { cause });
-    this.key = key;
-  }
-}
+/** Its message says which key of a group the failure belongs to. */
+class NotDeleted extends Error {}
 
 /** `prefix` is empty, or ends in `/`. */
 export function azureService(connect: () => Promise<ContainerClient>, name: string, prefix: string): RemoteService {
@@ -97,14 +91,14 @@ export function azureService(connect: () => Promise<ContainerClient>, name: stri
       client
         .getBlobClient(prefix + key)
         .deleteIfExists({ abortSignal: watchdog.signal })
-        .catch((error: unknown) => Promise.reject(new NotDeleted(key, error)));
+        .catch((cause: unknown) => Promise.reject(new NotDeleted(`delete ${key}`, { cause })));
     for (const outcome of await Promise.allSettled(keys.map(removeOne)))
       if (outcome.status === "rejected") throw outcome.reason;
   }
 
   const judgeFailure = (error: unknown, what: string): Failure =>
     error instanceof NotDeleted
-      ? judge(detailsOf(error.cause), `delete ${error.key}`, name)
+      ? judge(detailsOf(error.cause), error.message, name)
       : judge(detailsOf(error), what, name);
   return { deletedAtOnce: 8, get, put, list, delete: remove, judge: judgeFailure };
 }

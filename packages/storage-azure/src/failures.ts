@@ -1,7 +1,6 @@
 // What a failed request means: whether to try again, and what to tell the user.
 import { FirnError } from "@firn/core/storage";
-import type { Failure } from "@firn/storage-remote";
-import { BROKEN, retryAfterMs, UNREACHABLE } from "@firn/storage-remote";
+import { BROKEN, type Failure, retryAfterMs, UNREACHABLE } from "@firn/storage-remote";
 
 /** `code` is Azure's or Node's. */
 interface Details {

@@ -1,49 +1,49 @@
 // What a failed request means: whether to try again, and what to tell the user.
 import { FirnError } from "@firn/core/storage";
-import type { Failure } from "@firn/storage-remote";
-import { BROKEN, retryAfterMs, UNREACHABLE } from "@firn/storage-remote";
+import { BROKEN, type Failure, retryAfterMs, UNREACHABLE } from "@firn/storage-remote";
 
 /** The parts of the SDK's errors, and of Node's, that matter here. */
 interface Details {
   readonly name: string;
   readonly message: string;
-  readonly code?: string;
-  readonly status?: number | undefined;
-  readonly retryAfter?: string | undefined;
+  readonly code: string;
+  readonly status: number | undefined;
+  readonly retryAfter: string;
   /** The bucket's own, in the refusal of a request that was meant for another. */
-  readonly region?: string | undefined;
+  readonly region: string | undefined;
   /** The client has learnt from this refusal that its clock is off. */
-  readonly isClockCorrected?: boolean | undefined;
+  readonly isClockCorrected: boolean | undefined;
+}
+
+interface SdkError extends Partial<Error> {
+  readonly code?: string;
+  readonly errors?: readonly Error[];
+  readonly Region?: string;
+  readonly $metadata?: { httpStatusCode?: number; clockSkewCorrected?: boolean };
+  readonly $response?: { statusCode?: number; headers?: Record<string, string | undefined> };
 }
 
 export function detailsOf(error: unknown): Details {
-  const {
-    name = "Error",
-    message = "",
-    code,
-    $metadata,
-    $response,
-    errors,
-    Region,
-  } = (error ?? {}) as Partial<Details> & {
-    $metadata?: { httpStatusCode?: number; clockSkewCorrected?: boolean };
-    Region?: string;
-    $response?: { statusCode?: number; headers?: Record<string, string | undefined> };
-    errors?: Details[];
-  };
+  const { name = "Error", message, code, errors, Region, $metadata, $response } = (error ?? {}) as SdkError;
   return {
     name,
     message: message || (errors?.[0]?.message ?? ""),
-    ...(code && { code }),
+    code: code || "",
     status: $metadata?.httpStatusCode ?? $response?.statusCode,
-    retryAfter: $response?.headers?.["retry-after"],
+    retryAfter: $response?.headers?.["retry-after"] ?? "",
     region: $response?.headers?.["x-amz-bucket-region"] ?? Region,
     isClockCorrected: $metadata?.clockSkewCorrected,
   };
 }
 
 const EXPIRED = ["ExpiredToken", "ExpiredTokenException", "TokenRefreshRequired"];
-const BAD_KEYS = ["InvalidAccessKeyId", "SignatureDoesNotMatch", "InvalidToken", "InvalidTokenId", ...EXPIRED];
+/** What S3 means by each. */
+const BAD_KEYS = new Map([
+  ["InvalidAccessKeyId", "does not know the access key"],
+  ["SignatureDoesNotMatch", "rejected the secret key"],
+  ["InvalidToken", "rejected the token"],
+  ["InvalidTokenId", "rejected the token"],
+]);
 /** An upload that does not match its checksum. */
 const DAMAGED = ["BadDigest", "InvalidDigest", "XAmzContentChecksumMismatch", "XAmzContentSHA256Mismatch"];
 const WRONG_REGION = ["AuthorizationHeaderMalformed", "IllegalLocationConstraintException", "InvalidRegion"];
@@ -62,7 +62,7 @@ export function isExpired({ name }: Details): boolean {
 }
 
 export function judge(details: Details, what: string, bucket: string): Failure {
-  const { name, code = "", status = 0, retryAfter = "" } = details;
+  const { name, code, status = 0, retryAfter } = details;
   const isTurnedAway = (status >= 300 && status < 500 && status !== 408) || (status === 503 && BUSY.test(name));
   const isThrottled = status === 429 || BUSY.test(name) || (status === 503 && retryAfter !== "");
   return {
@@ -80,7 +80,7 @@ export function slowCredentials(failure: Failure): Failure {
 }
 
 function isPassing(details: Details): boolean {
-  const { name, code = "", status = proxyStatusOf(details) ?? 0 } = details;
+  const { name, code, status = proxyStatusOf(details) ?? 0 } = details;
   // A client that is refused for its date learns the server's time from that.
   if (name === "RequestTimeTooSkewed" || (details.isClockCorrected && status === 403)) return true;
   const names = ["TimeoutError", "RequestTimeout", "RequestTimeoutException", "IncompleteBody", ...EXPIRED, ...DAMAGED];
@@ -103,8 +103,8 @@ export function isRefusal({ name, status }: Details): boolean {
  * and a logger would print them.
  */
 function explain(failure: Details, what: string, bucket: string): FirnError {
-  const { name, code = "", status } = failure;
-  const message = BAD_KEYS.includes(name) ? "" : withoutSecrets(name, failure.message);
+  const { name, code, status } = failure;
+  const message = BAD_KEYS.has(name) || isExpired(failure) ? "" : withoutSecrets(name, failure.message);
   const cause = Object.assign(new Error(message || name), { name, code, status });
   const fail = (kind: FirnError["code"], text: string): FirnError => new FirnError(kind, text, { cause });
   if (/^(Credentials|Token)ProviderError$/.test(name)) {
@@ -125,15 +125,7 @@ function explain(failure: Details, what: string, bucket: string): FirnError {
     return fail("E_PERMISSION", `S3 says that the token has expired (${name}). Renew the credentials.`);
   if (DAMAGED.includes(name))
     return fail("E_STORAGE", `S3 failed to ${what}: the bytes were damaged on their way, at every try (${name}).`);
-  if (BAD_KEYS.includes(name)) {
-    const which =
-      name === "InvalidAccessKeyId"
-        ? "does not know the access key"
-        : name === "SignatureDoesNotMatch"
-          ? "rejected the secret key"
-          : "rejected the token";
-    return fail("E_PERMISSION", `S3 ${which} (${name}). Check the credentials.`);
-  }
+  if (BAD_KEYS.has(name)) return fail("E_PERMISSION", `S3 ${BAD_KEYS.get(name)} (${name}). Check the credentials.`);
   if (name === "RequestTimeTooSkewed")
     return fail("E_PERMISSION", "S3 says that this machine's clock is too far off to sign requests. Set the clock.");
   if (status === 401 || status === 403 || name === "AccessDenied") {

@@ -27,11 +27,8 @@ function use<C extends Command>(command: C, options: object, middleware: (next: 
 
 /** Takes the SDK's retries out, whatever the client's settings. */
 export function once<C extends Command>(command: C): C {
-  return use(
-    command,
-    { name: "retryMiddleware", step: "finalizeRequest", priority: "high", override: true },
-    (next) => next,
-  );
+  const inPlaceOfRetries = { name: "retryMiddleware", step: "finalizeRequest", priority: "high", override: true };
+  return use(command, inPlaceOfRetries, (next) => next);
 }
 
 /** The SDK now sends a CRC with DeleteObjects, but older services insist on MD5. */

@@ -2,14 +2,15 @@
 import type { Readable } from "node:stream";
 import { setTimeout } from "node:timers/promises";
 import * as s3 from "@aws-sdk/client-s3";
-import type { Failure, RemoteService } from "@firn/storage-remote";
 import {
   BEYOND_END,
   CHUNK_BYTES,
   drainMs,
+  type Failure,
   lengthToAsk,
   listedUnder,
   partOf,
+  type RemoteService,
   readBody,
   Stalled,
   tagToMatch,
