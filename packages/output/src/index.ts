@@ -2,5 +2,5 @@ export * from "./cells.ts";
 export * from "./chart.ts";
 export * from "./description.ts";
 export * from "./formats.ts";
-export { type CsvOptions, jsonLines } from "./line-formats.ts";
+export type { CsvOptions } from "./line-formats.ts";
 export * from "./pairs.ts";

@@ -33,11 +33,7 @@ class Reader:
     def read_pandas(self, symbol: str, **options: Unpack[o.Read]) -> pd.DataFrame:
         """As `read`, with the symbol's index as the frame's."""
         wanted = self._with_levels(symbol, options)
-        return _frame_in(
-            self._ask(
-                "read", [symbol], wanted, o.Read, keepsCodes=TEXT_IS_OBJECTS and not options.get("include_staged")
-            )
-        )
+        return _frame_in(self._ask("read", [symbol], wanted, o.Read, keepsCodes=TEXT_IS_OBJECTS))
 
     def read_polars(self, symbol: str, **options: Unpack[o.Read]) -> "pl.DataFrame":
         from .polars_source import to_polars

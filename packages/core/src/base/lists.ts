@@ -65,3 +65,9 @@ export function firstRepeat<T>(items: readonly T[]): T | undefined {
   const seen = new Set<T>();
   return items.find((item) => seen.size === seen.add(item).size);
 }
+
+/** Those of `own` that `others` lacks. An item counts as often as it occurs. */
+export function lacking<T>(own: readonly T[], others: readonly T[], idOf: (item: T) => unknown = (item) => item): T[] {
+  const left = groupBy(others, idOf);
+  return own.filter((item) => !left.get(idOf(item))?.pop());
+}

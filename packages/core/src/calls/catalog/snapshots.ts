@@ -10,7 +10,7 @@ import { checkName } from "../../storage/names.ts";
 import { type Pin, pinOf, pinUnderName, recheckRefs } from "../../versions/pins/pinning.ts";
 import {
   firstIdOf,
-  readAll,
+  readComplete,
   readSnapshot,
   requireSnapshot,
   retire,
@@ -63,11 +63,8 @@ export async function deleteSnapshot(call: LibraryCall, name: string): Promise<v
 }
 
 export async function listSnapshots(call: LibraryCall): Promise<SnapshotInfo[]> {
-  const complete = (await readAll(call, SNAPSHOTS)).filter(({ snapshot }) => snapshot.state === "complete");
-  return unlessDeleted(
-    call,
-    complete.map(({ name, snapshot }) => infoOf(name, snapshot)),
-  );
+  const infos = (await readComplete(call, SNAPSHOTS)).map(({ name, snapshot }) => infoOf(name, snapshot));
+  return unlessDeleted(call, infos);
 }
 
 async function choosePins(

@@ -1,4 +1,5 @@
 // Copies a symbol's versions, and the entries that date them, to another name or another library.
+
 import { isDeepStrictEqual } from "node:util";
 import { mapLimited } from "../../base/async/fan-out.ts";
 import { firstWhere } from "../../base/lists.ts";
@@ -13,6 +14,7 @@ import { Timeline } from "../../versions/version-map/timeline.ts";
 import { VersionMap } from "../../versions/version-map/version-map.ts";
 import type { SymbolCall } from "../library-call.ts";
 import { rootOf } from "../read/find-version.ts";
+import type { CopierFrom } from "../transaction/publisher.ts";
 import type { Draft, OldVersions } from "../write/draft.ts";
 
 const WIDTH = 8;
@@ -112,10 +114,13 @@ export function numbersAfterMove(
 /** The new name's part in a rename: it gets the versions and the `once` numbers. */
 export async function arriving(
   draft: Draft,
-  route: Route,
+  from: SymbolCall,
+  source: Base,
+  copierFrom: CopierFrom,
   moveId: string,
 ): Promise<{ draft: Draft; renumber: Carried["renumber"] }> {
-  const { once, latest } = route.source.ref;
+  const { once, latest } = source.ref;
+  const route = { from, source, to: draft.call, uploads: draft.tools.uploads, copier: copierFrom(from) };
   const { renumber, ...carried } = await carryHistory(route, draft.base, latest!.version, "renameSymbol");
   const last = carried.latest.version;
   const spent = once.flatMap(spentIn).map((each) => ({

@@ -1,13 +1,14 @@
 // Retention: deletes each symbol's old versions, by their age or their number. The latest always stays.
+
 import { all, mapLimited } from "../../base/async/fan-out.ts";
-import { FirnError, invalid } from "../../base/errors.ts";
-import { option, say, see } from "../../base/hints.ts";
-import { quote } from "../../base/wording.ts";
+import { invalid } from "../../base/errors.ts";
+import { option, say } from "../../base/hints.ts";
 import { type Entry, liveVersions } from "../../versions/version-map/log.ts";
 import type { Base } from "../../versions/version-map/ref.ts";
 import { Timeline } from "../../versions/version-map/timeline.ts";
 import type { VersionLog } from "../../versions/version-map/version-map.ts";
 import { type LibraryCall, onSymbol, type SymbolCall } from "../library-call.ts";
+import { noSuchSymbol } from "../read/find-version.ts";
 import { listSymbols } from "../read/list-symbols.ts";
 import { withRef } from "../read/view.ts";
 import { chosen } from "../symbol-choice.ts";
@@ -28,8 +29,7 @@ export async function prune(call: LibraryCall, options: PruneOptions): Promise<P
   const [live] = await all([listSymbols(call, { prefix }), call.confirmExists()]);
   const known = new Set(live);
   const missing = named?.find((symbol) => !known.has(symbol));
-  if (missing !== undefined)
-    throw new FirnError("E_NO_SUCH_SYMBOL", say`There is no symbol ${quote(missing)}. ${see("listSymbols")}`);
+  if (missing !== undefined) throw noSuchSymbol(missing);
 
   const symbols = named ?? live;
   const nowMs = call.clock.now();

@@ -34,10 +34,7 @@ export async function renameSymbol(from: SymbolCall, name: string, options: Mess
     const renamed: Planner = {
       call: to,
       check: refuseLive,
-      async plan(draft, copierFrom) {
-        const route = { from, source: source!, to, uploads: draft.tools.uploads, copier: copierFrom(from) };
-        return (await arriving(draft, route, id)).draft;
-      },
+      plan: async (draft, copierFrom) => (await arriving(draft, from, source!, copierFrom, id)).draft,
     };
     return (await publisher.commit([old, renamed], options)).commits[0]!;
   });

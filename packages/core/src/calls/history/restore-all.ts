@@ -1,8 +1,8 @@
 // Brings many symbols back to an earlier state, in one transaction. Tables that have been renamed since go back to their names.
 
 import { all, mapLimited } from "../../base/async/fan-out.ts";
-import { FirnError, inSymbol, unlessDamaged } from "../../base/errors.ts";
-import { option, say, see } from "../../base/hints.ts";
+import { inSymbol, unlessDamaged } from "../../base/errors.ts";
+import { option, say } from "../../base/hints.ts";
 import { quote } from "../../base/wording.ts";
 import { confirmRules } from "../../rows/rules/confirm.ts";
 import { ruledLike, underRulesOf } from "../../rows/rules/rules.ts";
@@ -10,7 +10,6 @@ import type { Root } from "../../rows/table/nodes.ts";
 import { overtakenOn } from "../../storage/restart.ts";
 import type { Snapshot } from "../../versions/pins/snapshot.ts";
 import { readSnapshot, requireSnapshot } from "../../versions/pins/snapshot.ts";
-import type { Version } from "../../versions/version-map/log.ts";
 import { isSameVersion } from "../../versions/version-map/log.ts";
 import type { Base } from "../../versions/version-map/ref.ts";
 import { Timeline } from "../../versions/version-map/timeline.ts";
@@ -19,7 +18,7 @@ import { VersionMap } from "../../versions/version-map/version-map.ts";
 import type { LibraryCall, SymbolCall } from "../library-call.ts";
 import { onSymbol } from "../library-call.ts";
 import { mapCut } from "../read/cut.ts";
-import { isSnapshot, rootOf } from "../read/find-version.ts";
+import { isSnapshot, noSuchSymbol, rootOf } from "../read/find-version.ts";
 import type { Followed, PastTime } from "../read/past.ts";
 import { checkBranchPast, follow, heldAt, orRecovered, versionOf } from "../read/past.ts";
 import type { Moment } from "../read/types.ts";
@@ -31,18 +30,11 @@ import { checkSize, Publisher, publishedOf, replacing } from "../transaction/pub
 import type { Draft } from "../write/draft.ts";
 import { checkKnownAt, knownAtMsOf } from "../write/preconditions/known-at.ts";
 import { arriving, hasChangedSince, numbersAfterMove } from "./carry.ts";
-import type { StoredTable } from "./diff/same-table.ts";
-import { sameContent } from "./diff/same-table.ts";
+import type { Located } from "./diff/same-table.ts";
+import { sameContent, tableOf } from "./diff/same-table.ts";
 import type { Published, RestoreAllOptions } from "./types.ts";
 
 const WIDTH = 64;
-
-/** A version, with the name under which its files lie. */
-interface Located {
-  readonly call: SymbolCall;
-  readonly base: Base;
-  readonly version: Version;
-}
 
 /** What a name is to hold. */
 interface Wanted {
@@ -73,8 +65,7 @@ export function restoreAll(call: LibraryCall, asOf: Moment, options: RestoreAllO
     const listings = new Listings(call);
     const listed = symbols ? [] : [...(await listings.of(prefix ?? ""))];
     const states = await mapCut(call, { symbols, prefix, forRows: false, withOnce: true }, async (each, base, log) => {
-      if (symbols && base.ref.nextVersion === 0)
-        throw new FirnError("E_NO_SUCH_SYMBOL", say`There is no symbol ${quote(base.symbol)}. ${see("listSymbols")}`);
+      if (symbols && base.ref.nextVersion === 0) throw noSuchSymbol(base.symbol);
       return { base, wanted: await target(each, base, log) };
     });
     // INVARIANT: the snapshot is read again after the refs, whose counts of erasures tell of any later change to it.
@@ -193,14 +184,7 @@ class SymbolRestore implements Planner {
     else if (this.#arriving || (isDue && !source)) draft = (await draft.withoutSymbol()).backAt(-1);
     if (this.#arriving) {
       const { id, from } = this.#arriving;
-      const route = {
-        from: from.call,
-        source: from.base,
-        to: call,
-        uploads: tools.uploads,
-        copier: copierFrom(from.call),
-      };
-      const arrived = await arriving(draft, route, id);
+      const arrived = await arriving(draft, from.call, from.base, copierFrom, id);
       const same = (await new VersionMap(from.call).versions(from.base)).find((each) =>
         isSameVersion(each, source!.version),
       );
@@ -239,10 +223,6 @@ async function differ(a: Located | null, b: Located | null): Promise<boolean> {
   if (isSameVersion(a?.version, b?.version)) return false;
   if (!a || !b || a.version.rows !== b.version.rows) return true;
   return !(await sameContent(...(await all([tableOf(a), tableOf(b)]))));
-}
-
-async function tableOf({ call, base, version }: Located): Promise<StoredTable> {
-  return { call, root: await rootOf(call, base, version) };
 }
 
 /** The table of `source`, under the rules of the one that it replaces. Throws `E_RULE`. */

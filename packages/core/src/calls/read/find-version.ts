@@ -39,8 +39,10 @@ export interface RowSource extends Anchor {
   select(query: Query): Promise<Selected & { readonly found: Found | undefined }>;
 }
 
-export function noSuchSymbol(): FirnError {
-  return new FirnError("E_NO_SUCH_SYMBOL", say`There is no such symbol. ${see("listSymbols")}`);
+/** A call on many symbols gives the `name`. */
+export function noSuchSymbol(name?: string): FirnError {
+  const symbol = name === undefined ? "such symbol" : `symbol ${quote(name)}`;
+  return new FirnError("E_NO_SUCH_SYMBOL", say`There is no ${symbol}. ${see("listSymbols")}`);
 }
 
 export function rootOf(call: SymbolCall, { ref }: Base, version: Version): Promise<Root> {

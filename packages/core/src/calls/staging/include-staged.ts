@@ -61,9 +61,9 @@ async function selectWith(
   const stretches = (await stretchesOf(call, whole, chunks)).filter((stretch) => overlaps(stretch, range));
 
   async function* storedRows(): AsyncGenerator<Batch> {
-    if (stored)
-      yield* (await select(call, { ...stored, ...whole }, { ...query, columns, needsIndex: true, windows: [] }))
-        .batches;
+    // They are merged with the staged rows, which have no codes.
+    const own = { ...query, columns, needsIndex: true, windows: [], keepsCodes: false };
+    if (stored) yield* (await select(call, { ...stored, ...whole }, own)).batches;
   }
   async function* rows(): AsyncGenerator<Batch> {
     if (shape.index === null) {

@@ -67,14 +67,14 @@ interface Changes extends Omit<Proposal, "issued" | "history">, Omit<Plan, "prop
 export class Draft {
   readonly base: Base;
   readonly changes: Changes;
-  readonly #call: SymbolCall;
+  readonly call: SymbolCall;
   readonly tools: Tools;
 
   constructor(call: SymbolCall, tools: Tools, base: Base, changes?: Changes) {
     const { issued: _, history: __, ...nothing } = noChange(base.ref.latest);
     this.base = base;
     this.changes = changes ?? { ...nothing, version: undefined, numbers: [], skipped: [], spentChunks: [] };
-    this.#call = call;
+    this.call = call;
     this.tools = tools;
   }
 
@@ -112,7 +112,7 @@ export class Draft {
     if (!this.changesAnything) return this.base;
     const { proposal, root } = this.plan(labels);
     await this.tools.uploads.durable();
-    const timeMs = Math.max(Math.floor(this.#call.clock.now()), this.base.ref.timeMs + 1);
+    const timeMs = Math.max(Math.floor(this.call.clock.now()), this.base.ref.timeMs + 1);
     const knownAtMs = labels.knownAtMs ?? timeMs;
     const change = applying("", proposal, root, { ...labels, timeMs, knownAtMs });
     return viewAfter(this.base, entriesOf(this.base.ref, change, "", timeMs), change);
@@ -212,7 +212,7 @@ export class Draft {
   }
 
   #proposed(version: NewVersion): Proposed {
-    version.page ??= writeTree(this.#call, this.tools.uploads, version.root);
+    version.page ??= writeTree(this.call, this.tools.uploads, version.root);
     const { root, page, operation, message, load = null, merged = [] } = version;
     return {
       version: this.#nextVersion,
@@ -291,8 +291,8 @@ export class Draft {
   async #confirmSameRules(exposed: Version): Promise<void> {
     const { version, kept } = this.changes;
     const [latest, root] = await all([
-      version?.root ?? unlessDamaged(rootOf(this.#call, this.base, kept!)),
-      unlessDamaged(rootOf(this.#call, this.base, exposed)),
+      version?.root ?? unlessDamaged(rootOf(this.call, this.base, kept!)),
+      unlessDamaged(rootOf(this.call, this.base, exposed)),
     ]);
     if (!latest || !root || sameRules(ruledLike(root, latest), root)) return;
     throw new FirnError(
@@ -317,7 +317,7 @@ export class Draft {
   }
 
   async #withoutStaged(which: StagedChoice): Promise<Draft> {
-    const { listed, consumed } = await chunksToDelete(this.#call, this.base, this.tools.log, which);
+    const { listed, consumed } = await chunksToDelete(this.call, this.base, this.tools.log, which);
     return this.#with({ consumed: [...new Set([...this.changes.consumed, ...consumed])], spentChunks: listed });
   }
 
@@ -334,6 +334,6 @@ export class Draft {
   }
 
   #with(changes: Partial<Changes>): Draft {
-    return new Draft(this.#call, this.tools, this.base, { ...this.changes, ...changes });
+    return new Draft(this.call, this.tools, this.base, { ...this.changes, ...changes });
   }
 }

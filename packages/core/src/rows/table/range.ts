@@ -1,8 +1,10 @@
 // Turns a caller's range into index values.
+
 import { isDate } from "node:util/types";
 import { DataType } from "apache-arrow";
 import { invalid } from "../../base/errors.ts";
 import { option, say, type Text } from "../../base/hints.ts";
+import { compare } from "../../base/lists.ts";
 import { ceilDiv, floorDiv, isInstant, NS_PER_MS, nsPerTick, parseIso, zoneNameOf } from "../../base/time/iso.ts";
 import { zoneNamed } from "../../base/time/zones.ts";
 import { printable, show } from "../../base/wording.ts";
@@ -87,6 +89,12 @@ export function extentOf(bound: unknown, type: DataType, subject: Text): { earli
   throw invalid(
     say`${subject} is ${show(bound)}, which the clocks of ${printable(zoneNameOf(type)!)} ${what}. Add an offset.`,
   );
+}
+
+/** All index values, in ascending ranges, with a new one starting at each of `cuts`. */
+export function rangesBetween(cuts: readonly bigint[]): KeyRange[] {
+  const starts = [...new Set([ALL_KEYS.min, ...cuts])].sort(compare);
+  return starts.map((min, at) => ({ min, max: at + 1 < starts.length ? starts[at + 1]! - 1n : ALL_KEYS.max }));
 }
 
 export function overlaps(extent: { first: bigint; last: bigint }, range: KeyRange): boolean {

@@ -1,4 +1,5 @@
 // The index column: the sorted times or integers by which rows are found.
+
 import { DataType } from "apache-arrow";
 import { FirnError } from "../../base/errors.ts";
 import { atRow, option, say } from "../../base/hints.ts";
@@ -10,7 +11,7 @@ import type { TableSchema } from "../codec/table-schema.ts";
 import { type Batch, type Column, isValid, sliceColumn } from "../columns/column.ts";
 import { type BigInts, integersOf, isBig, wordsOf } from "../columns/numbers.ts";
 import { ascends } from "../columns/offsets.ts";
-import { typeName } from "../columns/types.ts";
+import { sameType, typeName } from "../columns/types.ts";
 
 /** A table's schema, and which of its columns is the index. */
 export interface TableShape {
@@ -105,4 +106,8 @@ export class OrderCheck {
     this.#rows += keys.length;
     this.#last = keys.at(-1);
   }
+}
+
+export function haveSameIndex(a: TableShape, b: TableShape): boolean {
+  return a.index !== null && a.index === b.index && sameType(indexType(a), indexType(b));
 }

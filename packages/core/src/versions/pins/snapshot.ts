@@ -112,6 +112,10 @@ export async function readAll(call: Call, shelf: Shelf): Promise<StoredSnapshot[
   return found.filter((stored) => stored !== undefined);
 }
 
+export async function readComplete(call: Call, shelf: Shelf): Promise<StoredSnapshot[]> {
+  return (await readAll(call, shelf)).filter(({ snapshot }) => snapshot.state === "complete");
+}
+
 export async function swapSnapshot(
   call: Call,
   name: string,

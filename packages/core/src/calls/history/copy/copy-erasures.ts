@@ -9,7 +9,7 @@ import { readRoot } from "../../../rows/table/page.ts";
 import { allSegments } from "../../../rows/table/tree.ts";
 import { BRANCHES } from "../../../versions/pins/branch.ts";
 import type { Snapshot } from "../../../versions/pins/snapshot.ts";
-import { readAll, SNAPSHOTS } from "../../../versions/pins/snapshot.ts";
+import { readComplete, SNAPSHOTS } from "../../../versions/pins/snapshot.ts";
 import type { Version } from "../../../versions/version-map/log.ts";
 import type { Base } from "../../../versions/version-map/ref.ts";
 import { VersionMap } from "../../../versions/version-map/version-map.ts";
@@ -54,10 +54,8 @@ export async function refuseOlderPins(
   isReplaced: (snapshot: Snapshot) => boolean,
 ): Promise<void> {
   if (erased.length === 0) return;
-  const snapshots = (await readAll(to, SNAPSHOTS)).filter(({ snapshot }) => !isReplaced(snapshot));
-  const holders = [...snapshots, ...(to.branch ? [] : await readAll(to, BRANCHES))].filter(
-    ({ snapshot }) => snapshot.state === "complete",
-  );
+  const snapshots = (await readComplete(to, SNAPSHOTS)).filter(({ snapshot }) => !isReplaced(snapshot));
+  const holders = [...snapshots, ...(to.branch ? [] : await readComplete(to, BRANCHES))];
   for (const base of erased) {
     const pins = holders.flatMap((holder) =>
       holder.snapshot.pins.flatMap((pin) => (pin.symbol === base.symbol ? { ...pin, holder } : [])),

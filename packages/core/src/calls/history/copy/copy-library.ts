@@ -2,15 +2,14 @@
 // and sequences of its own. Each of its refs records how far the source has been copied.
 
 import { all, mapLimited } from "../../../base/async/fan-out.ts";
-import { FirnError, invalid } from "../../../base/errors.ts";
-import { say, see } from "../../../base/hints.ts";
+import { invalid } from "../../../base/errors.ts";
 import { groupsOf } from "../../../base/lists.ts";
-import { quote } from "../../../base/wording.ts";
 import { readAll, SNAPSHOTS } from "../../../versions/pins/snapshot.ts";
 import type { Base } from "../../../versions/version-map/ref.ts";
 import { VersionMap } from "../../../versions/version-map/version-map.ts";
 import type { LibraryCall } from "../../library-call.ts";
 import { takeCut } from "../../read/cut.ts";
+import { noSuchSymbol } from "../../read/find-version.ts";
 import { listSymbols } from "../../read/list-symbols.ts";
 import { type Chosen, chosen } from "../../symbol-choice.ts";
 import { Publisher } from "../../transaction/publisher.ts";
@@ -45,8 +44,7 @@ export async function copyLibrary(
     const snapshots = history ? await readAll(from, SNAPSHOTS) : [];
     const sources = (await takeCut(from, { ...choice, forRows: false, withOnce: true })).all();
     const unknown = choice.symbols && sources.find(({ ref }) => ref.nextVersion === 0);
-    if (unknown)
-      throw new FirnError("E_NO_SUCH_SYMBOL", say`There is no symbol ${quote(unknown.symbol)}. ${see("listSymbols")}`);
+    if (unknown) throw noSuchSymbol(unknown.symbol);
     const copies = sources
       .filter(({ ref }) => ref.nextVersion > 0)
       .map((source) => new SymbolCopy(from, to, source, history));

@@ -7,7 +7,7 @@ import { pinUnderName, recheckRefs } from "../../../versions/pins/pinning.ts";
 import {
   firstIdOf,
   isSealed,
-  readAll,
+  readComplete,
   retire,
   SNAPSHOTS,
   type Snapshot,
@@ -32,9 +32,7 @@ export async function checkSnapshots(
   has: Filter,
 ): Promise<void> {
   const needed = new Set(wantedOf(snapshots, has).map(({ name }) => name));
-  const held = (needed.size > 0 ? await readAll(to, SNAPSHOTS) : []).filter(
-    ({ name, snapshot }) => needed.has(name) && snapshot.state === "complete",
-  );
+  const held = (needed.size > 0 ? await readComplete(to, SNAPSHOTS) : []).filter(({ name }) => needed.has(name));
   for (const { name, snapshot } of held) {
     const source = sourceOf(from, snapshots, snapshot);
     if (source && copyIdOf(from, source) !== snapshot.id && (await isSealed(to, snapshot)))
@@ -58,9 +56,7 @@ export async function copySnapshots(
   snapshots: readonly StoredSnapshot[],
   has: Filter,
 ): Promise<string[]> {
-  const held = (await readAll(to, SNAPSHOTS)).filter(
-    ({ snapshot }) => snapshot.state === "complete" && isCopyFrom(from, snapshot),
-  );
+  const held = (await readComplete(to, SNAPSHOTS)).filter(({ snapshot }) => isCopyFrom(from, snapshot));
   const idOf = (snapshot: Snapshot): string => copyIdOf(from, snapshot);
   const pins = new PinCopier(from, to);
   const changed = new Set<string>();

@@ -1,7 +1,7 @@
 // The index values at which two tables differ. The order of the rows of one index value counts too.
 
 import { all } from "../../../base/async/fan-out.ts";
-import { compare, firstWhere } from "../../../base/lists.ts";
+import { firstWhere } from "../../../base/lists.ts";
 import { COST, type Pace } from "../../../base/pace.ts";
 import { rowEquality } from "../../../rows/columns/cell-key.ts";
 import type { Batch } from "../../../rows/columns/column.ts";
@@ -10,7 +10,7 @@ import { readSegment } from "../../../rows/scan/read-segment.ts";
 import { contentOf } from "../../../rows/table/mapping.ts";
 import type { Segment } from "../../../rows/table/nodes.ts";
 import type { KeyRange } from "../../../rows/table/range.ts";
-import { ALL_KEYS, withinRange } from "../../../rows/table/range.ts";
+import { rangesBetween, withinRange } from "../../../rows/table/range.ts";
 import type { TableShape } from "../../../rows/table/row-index.ts";
 import { keysOf } from "../../../rows/table/row-index.ts";
 import { allSegments } from "../../../rows/table/tree.ts";
@@ -77,10 +77,7 @@ export function windowsOf(tables: readonly RangedRows[]): KeyRange[] {
   const unshared = tables.flatMap(({ segments }) =>
     segments.filter((segment) => !ids.every((own) => own.has(contentOf(segment)))),
   );
-  const starts = [...new Set([ALL_KEYS.min, ...unshared.flatMap(({ first, last }) => [first, last + 1n])])].sort(
-    compare,
-  );
-  return starts.map((min, at) => ({ min, max: at + 1 < starts.length ? starts[at + 1]! - 1n : ALL_KEYS.max }));
+  return rangesBetween(unshared.flatMap(({ first, last }) => [first, last + 1n]));
 }
 
 /** One table's rows by ranges of the index. The ranges ascend, so it keeps only the segment that it read last. */

@@ -2,14 +2,14 @@
 
 import { all, collect } from "../../../base/async/fan-out.ts";
 import { FirnError, hasCode } from "../../../base/errors.ts";
-import { compare, firstWhere } from "../../../base/lists.ts";
+import { firstWhere, greatest, lacking } from "../../../base/lists.ts";
 import type { Pace } from "../../../base/pace.ts";
 import { printable, quote } from "../../../base/wording.ts";
 import type { TableSchema } from "../../../rows/codec/table-schema.ts";
 import type { Batch } from "../../../rows/columns/column.ts";
 import { gatherInSteps } from "../../../rows/columns/gather.ts";
 import { Selection } from "../../../rows/columns/selection.ts";
-import { sameType, typeName, valueType } from "../../../rows/columns/types.ts";
+import { typeName, valueType } from "../../../rows/columns/types.ts";
 import { uniteTypes } from "../../../rows/columns/unite.ts";
 import { project } from "../../../rows/compute/query.ts";
 import type { FilterNode } from "../../../rows/compute/syntax.ts";
@@ -20,6 +20,7 @@ import { conformAll, reconcile } from "../../../rows/splice/reconcile.ts";
 import { readSegments } from "../../../rows/splice/table-writer.ts";
 import { identityOf } from "../../../rows/table/mapping.ts";
 import type { Node, Root, Segment } from "../../../rows/table/nodes.ts";
+import { isSegment } from "../../../rows/table/nodes.ts";
 import { readPage } from "../../../rows/table/page.ts";
 import {
   ALL_KEYS,
@@ -27,10 +28,11 @@ import {
   type KeyRange,
   overlaps,
   type Range,
+  rangesBetween,
   resolveRange,
   withinRange,
 } from "../../../rows/table/range.ts";
-import { indexType, keysOf, type TableShape } from "../../../rows/table/row-index.ts";
+import { haveSameIndex, keysOf, type TableShape } from "../../../rows/table/row-index.ts";
 import type { SymbolCall } from "../../library-call.ts";
 import { unmatchedRows } from "./unmatched-rows.ts";
 
@@ -91,10 +93,9 @@ export async function changedRows(
 ): Promise<{ added: Batch[]; removed: Batch[] }> {
   try {
     if (before.length === 0 || after.length === 0) return { added: after, removed: before };
-    const sameIndex = from.index !== null && from.index === to.index && sameType(indexType(from), indexType(to));
     const shape = {
       schema: plainly(unitedVersions({ schema: to.schema, index: null }, from.schema)),
-      index: sameIndex ? to.index : null,
+      index: haveSameIndex(from, to) ? to.index : null,
     };
     const added: Batch[] = [];
     const removed: Batch[] = [];
@@ -134,20 +135,13 @@ async function unsharedSegments(call: SymbolCall, from: Compared, to: Compared):
   const within = (nodes: readonly Node[], { range }: Compared): Node[] => nodes.filter((node) => overlaps(node, range));
   // With another unit of the index, a shared page may have other segments within the range.
   const sameRange = from.range.min === to.range.min && from.range.max === to.range.max;
-  const without = (own: readonly Node[], other: readonly Node[]): Node[] => {
-    const shared = new Map<string, number>();
-    const count = (node: Node, step: number): number => {
-      const id = identityOf(node);
-      return shared.set(id, (shared.get(id) ?? 0) + step).get(id)!;
-    };
-    for (const node of other) if (sameRange || node.height === 0) count(node, 1);
-    return own.filter((node) => count(node, -1) < 0);
-  };
+  const without = (own: readonly Node[], other: readonly Node[]): Node[] =>
+    lacking(own, sameRange ? other : other.filter(isSegment), identityOf);
   let before = within(from.nodes, from);
   let after = within(to.nodes, to);
   for (;;) {
     [before, after] = [without(before, after), without(after, before)];
-    const height = [...before, ...after].reduce((most, node) => Math.max(most, node.height), 0);
+    const height = greatest([...before, ...after], (node) => node.height);
     if (height === 0) return [before as Segment[], after as Segment[]];
     const open = async (nodes: readonly Node[], side: Compared): Promise<Node[]> =>
       within((await all(nodes.map((node) => (node.height === height ? readPage(call, node) : [node])))).flat(), side);
@@ -157,13 +151,12 @@ async function unsharedSegments(call: SymbolCall, from: Compared, to: Compared):
 
 /** Cuts the index into ranges that hold few rows, so that only those near a change are hashed. */
 function stretches(...sides: [TableShape, readonly Batch[]][]): KeyRange[] {
-  const cuts = new Set([ALL_KEYS.min]);
+  const cuts: bigint[] = [];
   for (const [shape, batches] of sides) {
     for (const keys of batches.map((batch) => keysOf(shape, batch)))
-      for (let row = 0; row < keys.length; row += COMPARED_AT_ONCE) cuts.add(keys[row]!);
+      for (let row = 0; row < keys.length; row += COMPARED_AT_ONCE) cuts.push(keys[row]!);
   }
-  const starts = [...cuts].sort(compare);
-  return starts.map((min, at) => ({ min, max: at + 1 < starts.length ? starts[at + 1]! - 1n : ALL_KEYS.max }));
+  return rangesBetween(cuts);
 }
 
 /** The batches are in order, and none is empty. */

@@ -1,11 +1,10 @@
 // Which symbols differ between two states of a library.
+
 import { all, mapLimited } from "../../../base/async/fan-out.ts";
-import { readRoot } from "../../../rows/table/page.ts";
 import { restartingAll } from "../../../storage/restart.ts";
 import { requireBranch } from "../../../versions/pins/branch.ts";
 import { requireSnapshot } from "../../../versions/pins/snapshot.ts";
-import type { Version } from "../../../versions/version-map/log.ts";
-import { type LibraryCall, onBranch, onSymbol, type SymbolCall } from "../../library-call.ts";
+import { type LibraryCall, onBranch, onSymbol } from "../../library-call.ts";
 import { takeCut } from "../../read/cut.ts";
 import { isSnapshot } from "../../read/find-version.ts";
 import { versionOf } from "../../read/past.ts";
@@ -13,15 +12,11 @@ import { mapPast } from "../../read/state-at.ts";
 import type { SymbolChoice } from "../../read/types.ts";
 import { chosen } from "../../symbol-choice.ts";
 import type { CompareOptions, Difference, Side } from "../types.ts";
-import { type StoredTable, sameTable } from "./same-table.ts";
+import type { Located } from "./same-table.ts";
+import { sameTable, tableOf } from "./same-table.ts";
 
 /** Each may hold two segments in memory. */
 const WIDTH = 16;
-
-interface Located {
-  readonly call: SymbolCall;
-  readonly version: Version;
-}
 
 export async function compare(call: LibraryCall, from: Side, to: Side, options: CompareOptions): Promise<Difference[]> {
   await call.confirmExists();
@@ -68,10 +63,6 @@ async function stateAt(call: LibraryCall, side: Side, choice: SymbolChoice): Pro
 async function isSame(a: Located, b: Located): Promise<boolean> {
   const placeOf = ({ call, version }: Located): string =>
     call.objects.fullKey(call.files.keyOf("index", version.rootPage));
-  const tableOf = async ({ call, version }: Located): Promise<StoredTable> => ({
-    call,
-    root: await readRoot(call, version.rootPage),
-  });
   if (placeOf(a) === placeOf(b)) return true;
   return a.version.rows === b.version.rows && sameTable(...(await all([tableOf(a), tableOf(b)])));
 }

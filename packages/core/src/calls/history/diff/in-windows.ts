@@ -2,15 +2,13 @@
 
 import { all, collect } from "../../../base/async/fan-out.ts";
 import { FirnError } from "../../../base/errors.ts";
-import { compare, groupBy, sum } from "../../../base/lists.ts";
+import { compare, lacking, sum } from "../../../base/lists.ts";
 import type { Batch } from "../../../rows/columns/column.ts";
-import { sameType } from "../../../rows/columns/types.ts";
 import { readSegments } from "../../../rows/splice/table-writer.ts";
 import { contentOf } from "../../../rows/table/mapping.ts";
 import type { Segment } from "../../../rows/table/nodes.ts";
 import { ALL_KEYS } from "../../../rows/table/range.ts";
-import type { TableShape } from "../../../rows/table/row-index.ts";
-import { indexType } from "../../../rows/table/row-index.ts";
+import { haveSameIndex } from "../../../rows/table/row-index.ts";
 import type { SymbolCall } from "../../library-call.ts";
 import { RangedRows, windowsOf } from "./changed-keys.ts";
 import { changedRows } from "./compare-rows.ts";
@@ -25,10 +23,6 @@ export interface Window {
   /** Each has the schema of its own table, and is in the order of the index. */
   readonly added: Batch[];
   readonly removed: Batch[];
-}
-
-export function haveSameIndex(a: TableShape, b: TableShape): boolean {
-  return a.index !== null && a.index === b.index && sameType(indexType(a), indexType(b));
 }
 
 /** Columns are matched by their names. */
@@ -54,10 +48,7 @@ export async function* changesInWindows(
 }
 
 function unsharedRows(tables: readonly StoredTable[], lists: readonly (readonly Segment[])[]): Promise<Batch[][]> {
-  const unshared = lists.map((own, at) => {
-    const others = groupBy(lists[1 - at]!, contentOf);
-    return own.filter((segment) => !others.get(contentOf(segment))?.pop());
-  });
+  const unshared = lists.map((own, at) => lacking(own, lists[1 - at]!, contentOf));
   if (sum(unshared.flat(), ({ rawBytes }) => rawBytes) > MAX_UNINDEXED_BYTES)
     throw new FirnError(
       "E_LIMIT",

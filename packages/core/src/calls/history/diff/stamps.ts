@@ -15,28 +15,11 @@ export type Stamps = ReadonlyMap<string, Column>;
 const TIME = new TimestampMillisecond("UTC");
 
 export function stampsOf(versions: readonly Version[]): Map<string, Column> {
+  const columnOf = (type: DataType, cell: (each: Version) => unknown): Column => buildColumn(type, versions.map(cell));
   return new Map([
-    [
-      "version",
-      buildColumn(
-        new Int32(),
-        versions.map(({ version }) => version),
-      ),
-    ],
-    [
-      "committedAt",
-      buildColumn(
-        TIME,
-        versions.map(({ committedAtMs }) => new Date(committedAtMs)),
-      ),
-    ],
-    [
-      "knownAt",
-      buildColumn(
-        TIME,
-        versions.map(({ knownAtMs }) => new Date(knownAtMs)),
-      ),
-    ],
+    ["version", columnOf(new Int32(), ({ version }) => version)],
+    ["committedAt", columnOf(TIME, ({ committedAtMs }) => new Date(committedAtMs))],
+    ["knownAt", columnOf(TIME, ({ knownAtMs }) => new Date(knownAtMs))],
     ["author", labelsOf(versions.map(({ author }) => author))],
     ["message", labelsOf(versions.map(({ message }) => message))],
   ]);

@@ -3,7 +3,7 @@
 import { all, mapLimited } from "../../../base/async/fan-out.ts";
 import { hasCode } from "../../../base/errors.ts";
 import { say } from "../../../base/hints.ts";
-import { groupBy, sum } from "../../../base/lists.ts";
+import { groupBy, lacking, sum } from "../../../base/lists.ts";
 import { fresh } from "../../../base/memory.ts";
 import { quote } from "../../../base/wording.ts";
 import { TableSchema } from "../../../rows/codec/table-schema.ts";
@@ -136,7 +136,7 @@ export async function countPassing(
   for (const table of inOrder(tables)) {
     const sightings = (await inspector.sightingsOf(table)).filter(({ picks }) => picks.length > 0);
     if (sightings.length === 0) continue;
-    const [gone, come] = [without(before.sightings, sightings), without(sightings, before.sightings)];
+    const [gone, come] = [lacking(before.sightings, sightings), lacking(sightings, before.sightings)];
     const { schema } = await inspector.tableOf(table);
     if (gone.length === 0) rows += sum(come, ({ picks }) => picks.length);
     else if (come.length > 0) {
@@ -150,11 +150,6 @@ export async function countPassing(
     before = { schema, sightings };
   }
   return rows;
-}
-
-function without(own: readonly Sighting[], other: readonly Sighting[]): Sighting[] {
-  const left = groupBy(other, (each) => each);
-  return own.filter((each) => !left.get(each)?.pop());
 }
 
 function rowsOf(sightings: readonly Sighting[], schema: TableSchema): Promise<Batch[]> {

@@ -5,7 +5,7 @@ import { hasCode } from "../../../base/errors.ts";
 import { overtakenOn } from "../../../storage/restart.ts";
 import { BRANCHES, branchOf } from "../../../versions/pins/branch.ts";
 import type { Shelf, StoredSnapshot } from "../../../versions/pins/snapshot.ts";
-import { readAll, SNAPSHOTS } from "../../../versions/pins/snapshot.ts";
+import { readAll, readComplete, SNAPSHOTS } from "../../../versions/pins/snapshot.ts";
 import type { Version } from "../../../versions/version-map/log.ts";
 import type { SymbolCall } from "../../library-call.ts";
 import { onBranch } from "../../library-call.ts";
@@ -93,7 +93,7 @@ async function branchHolder(main: SymbolCall, stored: StoredSnapshot, homes: rea
   const branch = onBranch(main, branchOf(stored.name, stored.snapshot));
   try {
     const there = await homesOnBranch(branch, [main.symbol, ...holder.pins.map(({ call }) => call.symbol)]);
-    const snapshots = (await readAll(branch, SNAPSHOTS)).filter(({ snapshot }) => snapshot.state === "complete");
+    const snapshots = await readComplete(branch, SNAPSHOTS);
     const own = [...versionsIn(there), ...snapshots.flatMap((each) => pinsIn(each, there))];
     return { ...holder, own, chunks: await chunksIn(there) };
   } catch (error) {

@@ -19,7 +19,7 @@ import { reconcile } from "../../../rows/splice/reconcile.ts";
 import { namedLike, originsOf } from "../../../rows/table/lineage.ts";
 import type { Root, Rule } from "../../../rows/table/nodes.ts";
 import type { TableShape } from "../../../rows/table/row-index.ts";
-import { indexType } from "../../../rows/table/row-index.ts";
+import { haveSameIndex } from "../../../rows/table/row-index.ts";
 import type { StoredTable } from "../diff/same-table.ts";
 import { sameRows, sameShape, sameTable } from "../diff/same-table.ts";
 import type { Line } from "./merge-keys.ts";
@@ -175,11 +175,8 @@ export function canHold(shape: TableShape, table: TableShape): boolean {
     const wider = shape.schema.field(name)?.type ?? type;
     return sameType(uniteTypes(wider, type, "dynamic") ?? type, wider);
   };
-  return (
-    table.index === shape.index &&
-    (shape.index === null || sameType(indexType(table), indexType(shape))) &&
-    table.schema.fields.every(fits)
-  );
+  const hasIndex = shape.index === null ? table.index === null : haveSameIndex(table, shape);
+  return hasIndex && table.schema.fields.every(fits);
 }
 
 /** Most changes leave no metadata, so only metadata that the branch has given counts as its change. */

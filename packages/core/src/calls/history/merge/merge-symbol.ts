@@ -22,6 +22,7 @@ import type { Draft } from "../../write/draft.ts";
 import { checkKnownAt } from "../../write/preconditions/known-at.ts";
 import { arriving, numbersAfterMove, renumbering } from "../carry.ts";
 import type { StoredTable } from "../diff/same-table.ts";
+import { tableOf } from "../diff/same-table.ts";
 import type { MergeOptions } from "../types.ts";
 import type { Judgement, Three } from "./judge.ts";
 import { canHold, confirmMerged, judgeTables, keepsMain, mergeRules, rulesToConfirm } from "./judge.ts";
@@ -74,8 +75,8 @@ export class SymbolMerge {
   async tablesOf(ours: Base): Promise<Three> {
     const [main, branch, { version }] = [ours.ref.latest, this.#theirs.ref.latest, this.forkOf(ours)];
     const [own, other, base] = await all([
-      main && tableOf(this.call, rootOf(this.call, ours, main)),
-      branch && tableOf(this.#branch, rootOf(this.#branch, this.#theirs, branch)),
+      main && tableOf({ call: this.call, base: ours, version: main }),
+      branch && tableOf({ call: this.#branch, base: this.#theirs, version: branch }),
       version === null ? null : this.#baseTable(version),
     ]);
     return { base, own, other };
@@ -154,8 +155,7 @@ export class SymbolMerge {
     const emptied = await draft.withoutSymbol(departure && { id: departure.id, symbol: departure.to });
     if (!arrival) return emptied;
     const { id, from, source, fork, isOverruled } = arrival;
-    const route = { from, source, to: this.call, uploads: draft.tools.uploads, copier: copierFrom(from) };
-    const { draft: arrived, renumber } = await arriving(emptied, route, id);
+    const { draft: arrived, renumber } = await arriving(emptied, from, source, copierFrom, id);
     return isOverruled ? arrived.backAt(renumber(fork.into + 1) - 1) : arrived;
   }
 
@@ -247,7 +247,7 @@ export class SymbolMerge {
       pin?.version === number
         ? inherited(pin.rootPage)
         : (await new VersionMap(call).versions(this.#theirs, number, number))[0]?.rootPage;
-    return rootPage === undefined ? undefined : tableOf(call, readRoot(call, rootPage));
+    return rootPage === undefined ? undefined : { call, root: await readRoot(call, rootPage) };
   }
 
   async #planTable(
@@ -301,8 +301,4 @@ export class SymbolMerge {
       await copier.offer((await rootOf(this.call, ours, latest)).children);
     return (nodes) => copier.copy(nodes);
   }
-}
-
-async function tableOf(call: SymbolCall, root: Promise<Root>): Promise<StoredTable<SymbolCall>> {
-  return { call, root: await root };
 }
