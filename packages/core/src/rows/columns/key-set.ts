@@ -48,15 +48,17 @@ export class KeySet {
   async add(batch: Batch, onRepeat: OnMatch, groups?: BigInts): Promise<void> {
     for (let start = 0; start < batch.rows; ) {
       const { end, isWhole } = this.#partFrom(start, batch.rows, groups);
-      await this.#pace.before((end - start) * COST.row);
+      if (isWhole) await this.#pace.before((end - start) * batch.columns.length * COST.key);
       if (isWhole && !mayRepeat(batch, start, groups!.subarray(start, end))) this.#added += end - start;
       else {
-        for (const { start: from, end: to } of stripesOf({ start, end }))
+        for (const { start: from, end: to } of stripesOf({ start, end })) {
+          await this.#pace.before((to - from) * COST.row);
           this.#addStripe(
             sliceBatch(batch, from, to),
             (row, earlier) => onRepeat(from + row, earlier),
             groups?.subarray(from, to),
           );
+        }
       }
       start = end;
     }
