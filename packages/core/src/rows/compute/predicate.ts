@@ -135,7 +135,7 @@ function pairTest(first: Term, kind: Comparison, second: Term): Condition {
     cost: first.cost + second.cost + (isSlow ? COST.value : areDoubles ? COST.key : COST.row),
     truths(inputs) {
       const [a, b] = [decodeDictionary(first.evaluate(inputs)), decodeDictionary(second.evaluate(inputs))];
-      const truths = new Uint8Array(inputs.rows);
+      const truths = allFalse(inputs);
       if (areDoubles) markPairs(nearestDoubles(a, inputs.allocate), kind, nearestDoubles(b, inputs.allocate), truths);
       else {
         const order = orderOf(a, b, inputs.allocate);
@@ -145,6 +145,10 @@ function pairTest(first: Term, kind: Comparison, second: Term): Condition {
     },
     outcomes: () => UNFORESEEN,
   };
+}
+
+function allFalse({ rows, allocate }: Inputs): Uint8Array {
+  return allocate(rows).fill(FALSE);
 }
 
 function markMatches(pattern: RegExp, column: Column, truths: Uint8Array): void {
@@ -168,7 +172,7 @@ function leaf(term: Term, { mark, keys, isCostly }: ValueTest): Condition {
     cost: term.cost + (isCostly ? COST.row : COST.key),
     truths(inputs) {
       const column = term.evaluate(inputs, true);
-      const truths = new Uint8Array(column.length);
+      const truths = allFalse(inputs);
       if (DataType.isDictionary(column.type)) spread(truthsOfEntries(column.children[0]!), indicesOf(column), truths);
       else if (!isCostly) mark(column, truths);
       else {
@@ -235,7 +239,7 @@ function nullTest(term: Term): Condition {
     cost: term.cost + COST.key,
     truths(inputs) {
       const column = term.evaluate(inputs, true);
-      const truths = new Uint8Array(column.length);
+      const truths = allFalse(inputs);
       const isNull = hiddenNullTest(column);
       return isNull ? truths.map((_, row) => (isNull(row) ? TRUE : FALSE)) : withNulls(column, truths, TRUE);
     },

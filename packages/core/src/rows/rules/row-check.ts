@@ -3,13 +3,12 @@
 import { prefetch } from "../../base/async/fan-out.ts";
 import { FirnError } from "../../base/errors.ts";
 import { atRow, say } from "../../base/hints.ts";
-import { STRIPE_ROWS } from "../../base/kernels/kernels.ts";
 import { sum } from "../../base/lists.ts";
-import { fresh } from "../../base/memory.ts";
+import { Arena, fresh } from "../../base/memory.ts";
 import type { Pace } from "../../base/pace.ts";
 import type { TableSchema } from "../codec/table-schema.ts";
 import type { Batch, Column } from "../columns/column.ts";
-import { copyBatches, sliceBatch, sliceColumn } from "../columns/column.ts";
+import { copyBatches, sliceBatch, sliceColumn, viewAs } from "../columns/column.ts";
 import { checkHeldKeys, KeySet } from "../columns/key-set.ts";
 import { stripesOf } from "../columns/rows.ts";
 import { parseFilter } from "../compute/filter-text.ts";
@@ -98,6 +97,8 @@ export class RowCheck {
   /** The keys that a stored row could share: of sorted rows, those of the first index value, and otherwise all. */
   readonly #exposed: Batch[] = [];
   readonly #breaches = new Map<Rule, Breach>();
+  /** Fresh memory for each stripe would set off full collections throughout a large load. */
+  readonly #arena = new Arena(fresh);
   #rows = 0;
 
   constructor(pace: Pace, table: Ruled, passing: Passing) {
@@ -120,13 +121,15 @@ export class RowCheck {
   async take(batch: Batch): Promise<void> {
     if (this.#key && batch.rows > 0) await this.#takeKeys(conform(batch, this.#table.schema, this.#key.schema), batch);
     const tests = this.#tests.filter(({ rule }) => rule.kind === "check" || this.#hasNulls(batch, rule));
-    const picks = new Int32Array(tests.length > 0 ? Math.min(batch.rows, STRIPE_ROWS) : 0);
     for (const { start, end } of tests.length > 0 ? stripesOf({ start: 0, end: batch.rows }) : []) {
       await this.#pace.before((end - start) * sum(tests, ({ predicate }) => predicate.costPerRow));
+      this.#arena.reset();
+      const { allocate } = this.#arena;
+      const picks = viewAs(Int32Array, allocate(4 * (end - start)));
       const column = (name: string): Column =>
         sliceColumn(batch.columns[this.#table.schema.position(name)]!, start, end);
       for (const { rule, predicate } of tests) {
-        const count = predicate.pick({ rows: end - start, allocate: fresh, column }, start, picks);
+        const count = predicate.pick({ rows: end - start, allocate, column }, start, picks);
         if (count > 0) this.#note(rule, batch, picks[0]!, count);
       }
     }
