@@ -6,6 +6,8 @@ import { markdown, median, rounded, timed, withFolder, withMinio } from "./measu
 import { interleaved, ticks } from "./tables.ts";
 
 const ROWS = 10_000_000;
+/** Of each kind, after one to warm up. Single runs differ by more than the rules cost. */
+const RUNS = 15;
 const CHECKS = { positive: "low > 0", span: "high >= low", lots: "size between 1 and 1000000" };
 const RULES = { key: ["ticker"], notNull: ["close"], checks: CHECKS };
 
@@ -34,7 +36,7 @@ async function loads(url, tables) {
   const rows = [];
   for (const [name, table] of Object.entries(tables)) {
     const times = [[], []];
-    for (let run = 0; run < 12; run++) {
+    for (let run = 0; run < 2 + 2 * RUNS; run++) {
       if (run > 0) await store.deleteLibrary("bench");
       const library = await store.createLibrary("bench");
       const { ms } = await timed(() => library.write("s", table, { index: "ts", rules: run % 2 ? RULES : null }));
