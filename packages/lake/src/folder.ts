@@ -111,6 +111,10 @@ export class TableFolder {
     return this.#call.objects.delete(paths.map((path) => this.#keyOf(path)));
   }
 
+  deleteUnfinished(minAgeMs: number): Promise<void> {
+    return this.#call.objects.deleteUnfinished(`${this.name}/`, minAgeMs);
+  }
+
   /** A listing that does not fit a state proves something only if no other run has moved the state on. */
   async refuse(loaded: Loaded | undefined, problem: string): Promise<never> {
     if ((await this.load())?.tag !== loaded?.tag) throw overtaken();

@@ -38,7 +38,7 @@ export async function mirror({ symbol, folder, loaded: found, source, graceMs, n
     // The symbol has changed and come back to these rows. A slow run may hold the rows in between, and must lose its swap.
     loaded = (await folder.swap({ ...state, mark }, loaded)) ?? lose();
   }
-  return tidy(folder, loaded, aged(loaded.state, now(), graceMs));
+  return tidy(folder, loaded, aged(loaded.state, now(), graceMs), graceMs);
 }
 
 function lose(): never {
@@ -79,7 +79,7 @@ async function publish(folder: TableFolder, loaded: Loaded): Promise<void> {
 }
 
 /** If another run has come meanwhile, it is left to that one. */
-async function tidy(folder: TableFolder, loaded: Loaded, older: State): Promise<State> {
+async function tidy(folder: TableFolder, loaded: Loaded, older: State, graceMs: number): Promise<State> {
   // A run that failed has left files that nothing needs now. They may have rows that have been erased since.
   const hasStrays = folder.paths.some((path) => epochOf(path) === older.epoch + 1);
   const state = hasStrays ? { ...older, epoch: older.epoch + 1 } : older;
@@ -88,7 +88,9 @@ async function tidy(folder: TableFolder, loaded: Loaded, older: State): Promise<
     if (!swapped) return loaded.state;
     if (state.lastMetadata > loaded.state.lastMetadata) await publish(folder, swapped);
   }
-  for (const paths of garbageOf(folder.paths, state)) await folder.delete(paths);
+  const garbage = garbageOf(folder.paths, state);
+  for (const paths of garbage) await folder.delete(paths);
+  if (garbage.flat().length > 0) await folder.deleteUnfinished(graceMs);
   return state;
 }
 

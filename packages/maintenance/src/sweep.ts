@@ -44,6 +44,7 @@ export async function sweep(library: Library, options: SweepOptions = {}): Promi
     const older = whySkipped(call.config.readFormat);
     if (older) return { ...run.report(), ...older };
     const report = await run.run();
+    if (full && !dryRun) await call.objects.deleteUnfinished("", graceMs);
     call.logger.debug(
       `${dryRun ? "A sweep would free" : "Swept"} ${report.objects} objects, of ${report.bytes} bytes.`,
     );

@@ -1,5 +1,5 @@
 import { linkSync } from "node:fs";
-import { mkdir, readdir, rm, rmdir, stat, unlink } from "node:fs/promises";
+import { mkdir, readdir, rmdir, stat, unlink } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type * as T from "@firn/core/storage";
@@ -19,8 +19,6 @@ import { listFolder } from "./listing.ts";
 import { loadLocks } from "./lock.ts";
 import { replaceFile, replaceIfMatch } from "./swap.ts";
 
-/** A writer that was only paused for this long loses its file, and fails. */
-const ABANDONED_AFTER_MS = 24 * 3600 * 1000;
 const DELETED_AT_ONCE = 16;
 
 /**
@@ -61,9 +59,8 @@ export class FolderStore implements T.ObjectStore {
           return (await place(this.root, key, temporary, options)) ? { written: true, tag } : { written: false };
         });
       } catch (error) {
-        // A delete may have just removed the empty folder.
-        if (started || tries === 10 || !hasErrorCode(error, "ENOENT"))
-          throw this.explain(`write ${key}`, error, started);
+        // A delete may have just removed the empty folder, or a sweep the temporary file. Either way nothing was placed.
+        if (tries === 10 || !hasErrorCode(error, "ENOENT")) throw this.explain(`write ${key}`, error, started);
         this.durable.clear();
       }
     }
@@ -85,10 +82,27 @@ export class FolderStore implements T.ObjectStore {
         throwIfAborted(signal);
         await Promise.all(paths.slice(start, start + DELETED_AT_ONCE).map((path) => unless(["ENOENT"], unlink(path))));
       }
-      for (const folder of new Set(paths.map(dirname))) await this.tidy(folder);
+      for (const folder of new Set(paths.map(dirname))) await this.removeIfEmpty(folder);
     } catch (error) {
       throw this.explain(`delete ${keys[0]}`, error);
     }
+  }
+
+  async deleteUnfinished(prefix: string, minAgeMs: number, { signal }: T.RequestOptions = {}): Promise<void> {
+    const visit = async (folder: string): Promise<void> => {
+      throwIfAborted(signal);
+      for (const entry of (await unless(["ENOENT"], readdir(folder, { withFileTypes: true }))) ?? []) {
+        const path = join(folder, entry.name);
+        if (entry.isDirectory()) await visit(path);
+        const stats = TEMPORARY.test(entry.name) ? await unless(["ENOENT"], stat(path)) : undefined;
+        if (!stats || Date.now() - Math.floor(stats.mtimeMs) < minAgeMs) continue;
+        await unless(["ENOENT"], unlink(path));
+        await this.removeIfEmpty(folder);
+      }
+    };
+    await visit(this.pathOf(prefix.slice(0, -1))).catch((error: unknown) => {
+      throw this.explain(`delete the unfinished files under ${prefix}`, error);
+    });
   }
 
   url(key: string): string {
@@ -115,12 +129,8 @@ export class FolderStore implements T.ObjectStore {
     for (const path of fresh) this.durable.add(path);
   }
 
-  /** Removes what killed writers left in a folder, and then the folder and its parents if they are empty. */
-  private async tidy(folder: string): Promise<void> {
-    for (const name of (await unless(["ENOENT"], readdir(folder))) ?? []) {
-      const stats = TEMPORARY.test(name) ? await unless(["ENOENT"], stat(join(folder, name))) : undefined;
-      if (stats && Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS) await rm(join(folder, name), { force: true });
-    }
+  /** And likewise its parents. */
+  private async removeIfEmpty(folder: string): Promise<void> {
     for (let path = folder; path.length > this.root.length; path = dirname(path)) {
       const [outcome] = await Promise.allSettled([rmdir(path)]);
       if (outcome.status === "rejected") return;

@@ -27,7 +27,7 @@ export {
 } from "../rows/columns/column.ts";
 export { leavesOf, withChildren, withLeaves } from "../rows/columns/copy-type.ts";
 export { parseDecimal } from "../rows/columns/decimals.ts";
-export { concatBatches, concatColumns, reversed } from "../rows/columns/gather.ts";
+export { concatColumns, reversed } from "../rows/columns/gather.ts";
 export { type LineFormat, LineWriter } from "../rows/columns/line-writer.ts";
 export { dataViewOf, holdsIntegers, indicesOf, integersOf } from "../rows/columns/numbers.ts";
 export { nearestDoubles, unscaledOf } from "../rows/columns/order.ts";

@@ -72,6 +72,12 @@ export interface ObjectStore {
   /** A key that does not exist is not an error. Throws if any key may remain. */
   delete(keys: readonly string[], options?: RequestOptions): Promise<void>;
 
+  /**
+   * For a backend in which a `put` that is killed leaves bytes that no key has. It removes those of at least this age under
+   * a prefix, which ends in `/`. A `put` that is still running must get over that.
+   */
+  deleteUnfinished?(prefix: string, minAgeMs: number, options?: RequestOptions): Promise<void>;
+
   /** How many bytes can be read in the time of one more request. Smaller gaps between ranges are read with them. By default 32 KiB. */
   readonly requestBytes?: number;
 

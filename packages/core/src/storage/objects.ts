@@ -150,6 +150,10 @@ export class Objects {
     await this.#send(`delete ${keys[0]}`, (backend, options) => backend.delete(fullKeys, options));
   }
 
+  async deleteUnfinished(prefix: string, minAgeMs = 0): Promise<void> {
+    await this.#gateway.backend.deleteUnfinished?.(this.fullKey(prefix), minAgeMs, { signal: this.#caller.signal });
+  }
+
   #put(backend: ObjectStore, key: string, bytes: Uint8Array, options: PutOptions): Promise<PutResult> {
     this.#caller.observation.count("bytesWritten", bytes.length);
     return backend.put(this.fullKey(key), bytes, options);

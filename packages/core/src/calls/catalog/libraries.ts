@@ -106,6 +106,7 @@ async function purge({ objects }: Call, folder: string): Promise<void> {
       return id !== undefined && (now?.id === id ? now.state !== "live" : rest !== "probe");
     });
   await mapLimited(groupsOf(doomed, DELETED_AT_ONCE), 4, (keys) => objects.delete(keys));
+  await objects.deleteUnfinished(folder);
 }
 
 export async function listLibraries(call: Call, application: string): Promise<string[]> {

@@ -103,6 +103,7 @@ export async function purgeLayer({ objects }: Call, id: string, listed: readonly
   const isRef = (key: string): boolean => key.startsWith(`${layerPrefix(id)}ref/`);
   for (const doomed of [keys.filter(isRef), keys.filter((key) => !isRef(key))])
     await mapLimited(groupsOf(doomed, 1000), 4, (group) => objects.delete(group));
+  await objects.deleteUnfinished(layerPrefix(id));
 }
 
 function pinsKey({ id, pins }: Head): ImmutableKey {
