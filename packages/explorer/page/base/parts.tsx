@@ -33,6 +33,11 @@ export function Link({
   );
 }
 
+/** A button with a sign in place of its name. */
+export function IconButton({ label, ...more }: JSX.IntrinsicElements["button"] & { label: string }): JSX.Element {
+  return <button type="button" class="quiet" aria-label={label} {...more} />;
+}
+
 export function Empty({ title, children }: Children & { title: string }): JSX.Element {
   return (
     <div class="state" role="status">
@@ -101,6 +106,23 @@ export function Changed({ before, after }: { before: Cell; after: Cell }): JSX.E
         <Value cell={after} />
       </ins>
     </>
+  );
+}
+
+export type Pair = readonly [name: string, value: ComponentChildren, hint?: string];
+
+export function Pairs({ pairs }: { pairs: readonly Pair[] }): JSX.Element {
+  return (
+    <dl class="values">
+      {pairs.map(([name, value, hint]) => (
+        <div key={name}>
+          <dt title={hint}>
+            <bdi>{visible(name)}</bdi>
+          </dt>
+          <dd>{typeof value === "string" ? <bdi>{visible(value)}</bdi> : value}</dd>
+        </div>
+      ))}
+    </dl>
   );
 }
 

@@ -72,30 +72,11 @@ function Library(scene: Scene): JSX.Element {
   const { route, place } = scene;
   const asOf = momentOf(route);
   const symbols = useCall(place, "listSymbols", [], { asOf, follows: asOf === undefined });
-  if (route.view === "log")
-    return (
-      <main>
-        <LogView {...scene} />
-      </main>
-    );
-  if (route.view === "sql")
-    return (
-      <main>
-        <SqlView {...scene} symbols={symbols.value ?? []} />
-      </main>
-    );
-  if (route.view === "branch" && place.branch)
-    return (
-      <main>
-        <BranchView {...scene} />
-      </main>
-    );
-  if (route.table === undefined)
-    return (
-      <main>
-        <TablesView {...scene} symbols={symbols} />
-      </main>
-    );
+  const view =
+    (route.view === "log" && <LogView {...scene} />) ||
+    (route.view === "sql" && <SqlView {...scene} symbols={symbols.value ?? []} />) ||
+    (route.view === "branch" && place.branch && <BranchView {...scene} />);
+  if (view || route.table === undefined) return <main>{view || <TablesView {...scene} symbols={symbols} />}</main>;
   return (
     <div class="split">
       <Sidebar route={route} symbols={matching(symbols.value ?? [], route.search)} />

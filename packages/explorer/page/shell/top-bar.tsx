@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Place } from "../../src/wire.ts";
 import { call, useAnswer } from "../base/api.ts";
-import { Choice, Link, type Scene } from "../base/parts.tsx";
+import { Choice, IconButton, Link, type Scene } from "../base/parts.tsx";
 import { change, elsewhere, go, NOW, type Route } from "../base/route.ts";
 
 /** No name is empty, and none can be told from this. */
@@ -101,17 +101,11 @@ function Theme(): JSX.Element {
     setChosen(other);
   }
   return (
-    <button
-      type="button"
-      class="quiet"
-      aria-label={`Use ${other} colours`}
-      title={`Use ${other} colours`}
-      onClick={toggle}
-    >
+    <IconButton label={`Use ${other} colours`} title={`Use ${other} colours`} onClick={toggle}>
       <svg viewBox="0 0 16 16" aria-hidden="true">
         <circle cx="8" cy="8" r="6" fill="none" stroke="currentColor" stroke-width="1.4" />
         <path d="M8 2a6 6 0 0 1 0 12z" fill="currentColor" />
       </svg>
-    </button>
+    </IconButton>
   );
 }

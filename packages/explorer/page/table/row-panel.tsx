@@ -2,8 +2,8 @@
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { type Cell, type ColumnInfo, type History, type Pin, shortened } from "../../src/wire.ts";
-import { call, useAnswer } from "../base/api.ts";
-import { Answered, Changed, Link, Value } from "../base/parts.tsx";
+import { useAnswer, useCall } from "../base/api.ts";
+import { Answered, Changed, IconButton, Link, Pairs, Value } from "../base/parts.tsx";
 import { change, NOW } from "../base/route.ts";
 import { counted, timeText, visible } from "../base/words.ts";
 import type { Shown } from "./shown.ts";
@@ -25,6 +25,7 @@ interface Props {
   cellsOf(signal: AbortSignal): Promise<readonly Cell[]>;
 }
 
+const inFull = (cell: Cell): JSX.Element => (cell ? <bdi>{cell}</bdi> : <Value cell={cell} />);
 const close = (): void => change({ row: undefined });
 
 export function RowPanel({ shown, title, asOf, columns, question, cellsOf }: Props): JSX.Element {
@@ -39,9 +40,9 @@ export function RowPanel({ shown, title, asOf, columns, question, cellsOf }: Pro
     <aside class="panel" aria-label="Row">
       <header>
         <h2>{title}</h2>
-        <button type="button" class="quiet" aria-label="Close" onClick={close}>
+        <IconButton label="Close" onClick={close}>
           ×
-        </button>
+        </IconButton>
       </header>
       <Answered answer={answer} keeps>
         {(cells) => (
@@ -54,16 +55,7 @@ export function RowPanel({ shown, title, asOf, columns, question, cellsOf }: Pro
               cells={cells.map((cell) => shortened(cell))}
             />
             <h3>Values</h3>
-            <dl class="values">
-              {columns.map(({ name, type }, at) => (
-                <div key={name}>
-                  <dt title={type}>
-                    <bdi>{visible(name)}</bdi>
-                  </dt>
-                  <dd>{cells[at] ? <bdi>{cells[at]}</bdi> : <Value cell={cells[at] ?? null} />}</dd>
-                </div>
-              ))}
-            </dl>
+            <Pairs pairs={columns.map(({ name, type }, at) => [name, inFull(cells[at] ?? null), type])} />
           </div>
         )}
       </Answered>
@@ -80,9 +72,7 @@ function RowHistory({
   names: readonly string[];
   cells: readonly Cell[];
 }): JSX.Element {
-  const { place, symbol } = shown;
-  const ask = { symbol, ...row };
-  const answer = useAnswer(ask, (signal) => call(place, "history", [ask], { signal }));
+  const answer = useCall(shown.place, "history", [{ symbol: shown.symbol, ...row }]);
   return (
     <Answered answer={answer}>
       {({ names, by, entries, omitted }) => (
@@ -118,6 +108,8 @@ function Entry({
   const kind = !before ? "added" : !after ? "removed" : "changed";
   const telling = [...names.keys()].filter((at) => !before || !after || before[at] !== after[at]);
   const most = kind === "changed" ? Infinity : CELLS_SHOWN;
+  const valueAt = (at: number): JSX.Element =>
+    before && after ? <Changed before={before[at]!} after={after[at]!} /> : <Value cell={(before ?? after)![at]!} />;
   return (
     <li class={`${kind}${isLater ? " later" : ""}`}>
       <p>
@@ -156,22 +148,7 @@ function Entry({
           <bdi>{message}</bdi>
         </p>
       )}
-      <dl class="values">
-        {telling.slice(0, most).map((at) => (
-          <div key={at}>
-            <dt>
-              <bdi>{visible(names[at]!)}</bdi>
-            </dt>
-            <dd>
-              {before && after ? (
-                <Changed before={before[at]!} after={after[at]!} />
-              ) : (
-                <Value cell={(before ?? after)![at]!} />
-              )}
-            </dd>
-          </div>
-        ))}
-      </dl>
+      <Pairs pairs={telling.slice(0, most).map((at) => [names[at]!, valueAt(at)])} />
       {telling.length > most && <p class="note">and {counted(telling.length - most, "more column")}</p>}
     </li>
   );

@@ -1,8 +1,8 @@
 // A version's types, rules and metadata.
 import type { JSX } from "preact";
 import { useCall } from "../base/api.ts";
-import { Answered } from "../base/parts.tsx";
-import { counted, sizeText, timeText, visible } from "../base/words.ts";
+import { Answered, Pairs } from "../base/parts.tsx";
+import { counted, sizeText, timeText } from "../base/words.ts";
 import { Grid } from "../grid/grid.tsx";
 import type { Shown } from "./shown.ts";
 
@@ -48,22 +48,5 @@ export function SchemaTab({ place, symbol, asOf, info }: Shown): JSX.Element {
         </div>
       </aside>
     </div>
-  );
-}
-
-function Pairs({ pairs }: { pairs: readonly (readonly [string, string])[] }): JSX.Element {
-  return (
-    <dl class="values">
-      {pairs.map(([name, text]) => (
-        <div key={name}>
-          <dt>
-            <bdi>{visible(name)}</bdi>
-          </dt>
-          <dd>
-            <bdi>{visible(text)}</bdi>
-          </dd>
-        </div>
-      ))}
-    </dl>
   );
 }

@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import type { VersionInfo } from "../../src/wire.ts";
-import { Field, Switch } from "../base/parts.tsx";
+import { Field, IconButton, Switch } from "../base/parts.tsx";
 import { change, momentOf, NOW, type Route } from "../base/route.ts";
 import { spaced, timeText, visible } from "../base/words.ts";
 
@@ -97,15 +97,9 @@ export function Timeline({
     <section class="timeline" aria-label="Timeline">
       <div class="row">
         <Switch label="Clock" value={isKnown ? "Known" : "Committed"} names={CLOCKS} onChoose={setClock} />
-        <button
-          type="button"
-          class="quiet"
-          aria-label="Earlier version"
-          disabled={asked <= 0}
-          onClick={() => choose(asked - 1)}
-        >
+        <IconButton label="Earlier version" disabled={asked <= 0} onClick={() => choose(asked - 1)}>
           ‹
-        </button>
+        </IconButton>
         <div
           class="track"
           role="slider"
@@ -130,15 +124,9 @@ export function Timeline({
           {versions.length > 1 &&
             [versions[0]!, versions.at(-1)!].map((end) => <small key={end.version}>{timeText(timeOf(end))}</small>)}
         </div>
-        <button
-          type="button"
-          class="quiet"
-          aria-label="Later version"
-          disabled={asked >= versions.length - 1}
-          onClick={() => choose(asked + 1)}
-        >
+        <IconButton label="Later version" disabled={asked >= versions.length - 1} onClick={() => choose(asked + 1)}>
           ›
-        </button>
+        </IconButton>
         <Field
           label={isKnown ? "Known at" : "As of"}
           hint="2024-03-01T16:00Z"

@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type Download, FORMATS, type Query, type Selection } from "../../src/wire.ts";
 import { call } from "../base/api.ts";
-import { type Scene, Switch } from "../base/parts.tsx";
+import { IconButton, type Scene, Switch } from "../base/parts.tsx";
 import { counted } from "../base/words.ts";
 import { LANGUAGES, snippetOf } from "./snippets.ts";
 
@@ -66,9 +66,9 @@ function Dialog({
     <dialog ref={dialog} aria-label="Export" onClose={onClose}>
       <header>
         <h2>Export {subject}</h2>
-        <button type="button" class="quiet" aria-label="Close" onClick={() => dialog.current!.close()}>
+        <IconButton label="Close" onClick={() => dialog.current!.close()}>
           ×
-        </button>
+        </IconButton>
       </header>
       <h3>Download</h3>
       <div class="row">
