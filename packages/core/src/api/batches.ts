@@ -1,5 +1,5 @@
 import { mapLimited } from "../base/async/fan-out.ts";
-import { doing, inContext, invalid } from "../base/errors.ts";
+import { doing, invalid } from "../base/errors.ts";
 import type { Logger } from "../base/runtime.ts";
 import { show } from "../base/wording.ts";
 import { copyData } from "../calls/input/copy-data.ts";
@@ -30,15 +30,11 @@ export function takeBatch<R extends Request, O extends LongCallOptions>(
   { verb, checks, take }: { readonly verb: string; readonly checks?: OptionChecks; take(request: R): R },
 ): Requests<R, O> {
   const settled = (request: R): PromiseSettledResult<R> => {
-    if (!isRecord(request))
-      return {
-        status: "rejected",
-        reason: invalid(`A request of a batch must be an object, but one is ${show(request)}.`),
-      };
     try {
-      return { status: "fulfilled", value: take(request) };
-    } catch (error) {
-      return { status: "rejected", reason: inContext(`${verb} ${show(request.symbol)}`, error) };
+      if (!isRecord(request)) throw invalid(`A request of a batch must be an object, but one is ${show(request)}.`);
+      return { status: "fulfilled", value: doing(`${verb} ${show(request.symbol)}`, () => take(request)) };
+    } catch (reason) {
+      return { status: "rejected", reason };
     }
   };
   return doing("run the batch", () => {

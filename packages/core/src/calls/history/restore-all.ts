@@ -62,7 +62,7 @@ export function restoreAll(call: LibraryCall, asOf: Moment, options: RestoreAllO
     if (!isSnapshot(asOf)) await checkBranchPast(call, asOf, options);
     const stored = isSnapshot(asOf) ? await requireSnapshot(call, asOf.snapshot) : undefined;
     const target = stored ? snapshotTarget(stored.snapshot, has) : timeTarget(asOf as PastTime, has);
-    const listings = new Listings(call);
+    const listings = new Listings(call, () => overtakenOn("the list of symbols"));
     const listed = symbols ? [] : [...(await listings.of(prefix ?? ""))];
     const states = await mapCut(call, { symbols, prefix, forRows: false, withOnce: true }, async (each, base, log) => {
       if (symbols && base.ref.nextVersion === 0) throw noSuchSymbol(base.symbol);
@@ -95,11 +95,7 @@ export function restoreAll(call: LibraryCall, asOf: Moment, options: RestoreAllO
     }
     const planners = restores.filter((each) => names.has(each.call.symbol));
     if (planners.length < names.size) throw overtakenOn("the list of symbols");
-    return publisher.commit(planners, options, async (load) => {
-      const symbol = await listings.difference((name) => names.has(name), load);
-      if (symbol) throw overtakenOn("the list of symbols");
-      return symbol === null;
-    });
+    return publisher.commit(planners, options, (load) => listings.confirm((name) => names.has(name), load));
   });
 }
 

@@ -10,10 +10,12 @@ const WIDTH = 32;
 
 export class Listings {
   readonly #call: LibraryCall;
+  readonly #changed: (symbol: string) => Error;
   readonly #made = new Map<string, ReadonlySet<string>>();
 
-  constructor(call: LibraryCall) {
+  constructor(call: LibraryCall, changed: (symbol: string) => Error) {
     this.#call = call;
+    this.#changed = changed;
   }
 
   /** The live symbols that storage has under a prefix. Asking twice gives the same. */
@@ -29,22 +31,19 @@ export class Listings {
   }
 
   /**
-   * A symbol that has come or gone since, or null if there is none. With `load`, another transaction that is about to
-   * make or delete one is waited for, and `undefined` means that this one must give way to it.
+   * Throws if a symbol has come or gone since. With `load`, another transaction that is about to make or delete one is
+   * waited for, and false means that this one must give way to it.
    */
-  async difference(
-    isOwn: (symbol: string) => boolean,
-    load?: (symbol: string) => Promise<Base>,
-  ): Promise<string | null | undefined> {
+  async confirm(isOwn: (symbol: string) => boolean, load?: (symbol: string) => Promise<Base>): Promise<boolean> {
     for (const [prefix, before] of this.#made) {
       const now = await this.#list(prefix, isOwn, load);
-      if (!now) return undefined;
+      if (!now) return false;
       const differs = (symbol: string): boolean =>
         (isOwn(symbol) ? this.wasLive(symbol) : now.has(symbol)) !== before.has(symbol);
       const symbol = [...before, ...now].find(differs);
-      if (symbol !== undefined) return symbol;
+      if (symbol !== undefined) throw this.#changed(symbol);
     }
-    return null;
+    return true;
   }
 
   async #list(

@@ -96,13 +96,8 @@ export class Publisher {
   /** One failed upload spoils its set for good. A copy fails when its source has been swept, which a new start can mend. */
   async #forgetFailures(): Promise<void> {
     for (const [symbol, uploads] of this.#uploads) {
-      if (
-        await uploads.durable().then(
-          () => true,
-          () => false,
-        )
-      )
-        continue;
+      const [{ status }] = await Promise.allSettled([uploads.durable()]);
+      if (status === "fulfilled") continue;
       await noteUnusedUploads({ call: this.#call, uploads: new Map([[symbol, uploads]]) }, new Set());
       this.#uploads.delete(symbol);
     }

@@ -1,9 +1,11 @@
 // One run of a transaction's callback: what it has read and what it would change.
+
 import { all, mapLimited } from "../../base/async/fan-out.ts";
 import { FirnError, invalid } from "../../base/errors.ts";
 import { option, say } from "../../base/hints.ts";
 import { checkLimit } from "../../base/limits.ts";
 import { quote, quoteAll } from "../../base/wording.ts";
+import type { TransactionSpec } from "../../versions/commit/transaction.ts";
 import { commitTransaction } from "../../versions/commit/transaction.ts";
 import { Uploads } from "../../versions/commit/uploads.ts";
 import type { Decision } from "../../versions/version-map/decision.ts";
@@ -48,7 +50,7 @@ export class Run implements Views {
     const labels = { author: lasting.call.author, message, knownAtMs: knownAtMsOf(lasting.call, knownAt) };
     this.state = { labels, once, hasMetNumber: false, changed: undefined, failure: undefined };
     this.#lasting = lasting;
-    this.#listings = new Listings(lasting.call);
+    this.#listings = new Listings(lasting.call, (symbol) => changedError(this.state, symbol));
     this.#room = new Room(lasting.call.tuning.bytesInFlight / 2);
   }
 
@@ -108,8 +110,7 @@ export class Run implements Views {
   /** Throws if something that the run has read has changed. If not, there was a moment when all of it was current. */
   async recheck(): Promise<void> {
     await mapLimited(this.participants, WIDTH, (participant) => participant.recheck());
-    const symbol = await this.#listings.difference(() => false);
-    if (symbol) throw changedError(this.state, symbol);
+    await this.#listings.confirm(() => false);
   }
 
   /**
@@ -150,11 +151,8 @@ export class Run implements Views {
     const { participants: parts, state } = this;
     if (!parts.some(({ isChanged }) => isChanged)) return void (await this.recheck());
     for (const participant of parts) participant.listedAsLive = this.#listings.wasLive(participant.symbol);
-    const confirmListings = async (load: (symbol: string) => Promise<Base>): Promise<boolean> => {
-      const symbol = await this.#listings.difference((name) => this.#participants.has(name), load);
-      if (symbol) throw changedError(state, symbol);
-      return symbol === null;
-    };
+    const confirmListings: TransactionSpec["confirmListings"] = (load) =>
+      this.#listings.confirm((name) => this.#participants.has(name), load);
     const spec = { parts, startedAtMs, ...state.labels, confirmListings };
     const decision = await commitTransaction(call, spec);
     if (!decision) await this.recheck();

@@ -1,9 +1,11 @@
 // Some rows of one column, in order, and the kernels that take them.
+
 import { DataType } from "apache-arrow";
 import { STRIPE_ROWS } from "../../base/kernels/kernels.ts";
 import { firstWhere } from "../../base/lists.ts";
 import type { Allocate } from "../../base/memory.ts";
 import { bitmapBytes, sliceBits } from "./bits.ts";
+import type { Batch } from "./column.ts";
 import { type Column, makeColumn, sliceColumn, viewAs } from "./column.ts";
 import { gather } from "./gather.ts";
 import { pickCells } from "./pick-cells.ts";
@@ -139,4 +141,11 @@ export function lookUp(
 ): Int32Array {
   for (let at = 0; at < found.length; at++) found[at] = table[positions[at]!]!;
   return found;
+}
+
+/** For rows that are numbered through all of some batches: each batch's first number, and the batch that has a number. */
+export function numbered(batches: readonly Batch[]): { starts: number[]; batchOf(number: number): number } {
+  const starts = [0];
+  for (const { rows } of batches.slice(0, -1)) starts.push(starts.at(-1)! + rows);
+  return { starts, batchOf: (number) => firstWhere(starts.length, (at) => starts[at]! > number) - 1 };
 }

@@ -5,23 +5,18 @@ import { firstWhere, groupBy } from "../../base/lists.ts";
 import type { TableContext } from "../table/context.ts";
 import { contentOf } from "../table/mapping.ts";
 import type { Root, Rule } from "../table/nodes.ts";
+import type { StoredTable } from "../table/tree.ts";
 import { allSegments } from "../table/tree.ts";
 import type { TablePart } from "./row-check.ts";
 import { breachOf, partOf, RowCheck, readParts } from "./row-check.ts";
 import type { Ruled } from "./rules.ts";
 import { rulesKeptBy } from "./rules.ts";
 
-/** A table whose rows are known to keep its own rules. Its columns have the names of the one that is checked. */
-export interface Voucher {
-  readonly call: TableContext;
-  readonly root: Root;
-}
-
-/** Throws `E_RULE`. */
+/** Throws `E_RULE`. A _voucher_ is a table whose rows are known to keep its own rules. Its columns have the names of `table`. */
 export async function confirmRules(
   call: TableContext,
   table: Ruled & Pick<Root, "children">,
-  vouchers: readonly Voucher[],
+  vouchers: readonly StoredTable[],
 ): Promise<void> {
   if (table.rules.length === 0) return;
   const parts = (await allSegments(call, table.children)).map((segment) => partOf(call, segment));
@@ -33,7 +28,7 @@ export async function confirmParts(
   call: TableContext,
   table: Ruled,
   parts: readonly TablePart[],
-  vouchers: readonly Voucher[],
+  vouchers: readonly StoredTable[],
 ): Promise<void> {
   const known = await all(vouchers.map((voucher) => vouchedBy(voucher, table, parts)));
   const doubtful = new Set<TablePart>();
@@ -56,21 +51,15 @@ export async function confirmParts(
   const names = new Set([table.index, ...table.rules.flatMap(({ columns }) => columns)]);
   const schema = table.schema.withFields(table.schema.fields.filter(({ name }) => names.has(name)));
   const check = new RowCheck(call.pace, table, { schema, isSorted: true });
-  for await (const batches of readParts(
-    call,
-    parts.filter((part) => doubtful.has(part)),
-    schema,
-  ))
-    for (const batch of batches) await check.take(batch);
+  const suspects = parts.filter((part) => doubtful.has(part));
+  const others = unread.filter((part) => !doubtful.has(part));
+  for await (const batch of readParts(call, suspects, schema)) await check.take(batch);
   check.finish();
-  await check.confirmNewToParts(
-    call,
-    unread.filter((part) => !doubtful.has(part)),
-  );
+  await check.confirmNewToParts(call, others);
 }
 
 async function vouchedBy(
-  { call, root }: Voucher,
+  { call, root }: StoredTable,
   table: Ruled,
   parts: readonly TablePart[],
 ): Promise<{ rules: Set<Rule>; parts: Set<TablePart> }> {

@@ -60,17 +60,14 @@ export function partOf(call: TableContext, segment: Segment): TablePart {
   return { first, last, rawBytes, segment, read: async (schema) => [await readSegment(call, segment, schema)] };
 }
 
-export function readParts(
+export async function* readParts(
   call: TableContext,
   parts: readonly TablePart[],
   schema: TableSchema,
-): AsyncGenerator<readonly Batch[]> {
-  return prefetch(
-    parts,
-    call.tuning.bytesInFlight,
-    ({ rawBytes }) => rawBytes,
-    (part) => part.read(schema),
-  );
+): AsyncGenerator<Batch> {
+  const read = (part: TablePart): Promise<readonly Batch[]> => part.read(schema);
+  for await (const batches of prefetch(parts, call.tuning.bytesInFlight, ({ rawBytes }) => rawBytes, read))
+    yield* batches;
 }
 
 /** True of the rows that break a check, or that are null where they may not be. */
@@ -168,22 +165,15 @@ export class RowCheck {
     const own = this.#passing.isSorted ? new KeySet(this.#pace) : seen;
     if (own !== seen) for (const batch of this.#exposed) await own.add(batch, () => {});
     const range = this.#passing.isSorted ? rangeOf(shape, this.#exposed, true) : ALL_KEYS;
-    let breach: Breach | undefined;
-    for await (const batches of readParts(call, parts, schema)) {
-      for (const batch of batches.map((each) => withinRange(shape, each, range))) {
-        await own.find(batch, (row, number) => {
-          if (breach && breach.first < number) breach.rows++;
-          else
-            breach = {
-              rule,
-              rows: (breach?.rows ?? 0) + 1,
-              first: number,
-              cells: cellsIn(shape, schema.names, batch, row),
-            };
-        });
-      }
+    const breach = { rule, rows: 0, first: Infinity, cells: "" };
+    for await (const whole of readParts(call, parts, schema)) {
+      const batch = withinRange(shape, whole, range);
+      await own.find(batch, (row, number) => {
+        breach.rows++;
+        if (number <= breach.first) [breach.first, breach.cells] = [number, cellsIn(shape, schema.names, batch, row)];
+      });
     }
-    if (breach) throw ruleBroken(this.#table, breach, { isInput: this.#passing.isInput, isStored: true });
+    if (breach.rows > 0) throw ruleBroken(this.#table, breach, { isInput: this.#passing.isInput, isStored: true });
   }
 
   async #takeKeys(given: Batch, whole: Batch): Promise<void> {

@@ -132,3 +132,9 @@ function foldLevel(
     ...run.slice(full),
   ];
 }
+
+/** A table, with the place where its files lie. */
+export interface StoredTable<Call extends TableContext = TableContext> {
+  readonly call: Call;
+  readonly root: Root;
+}

@@ -13,8 +13,8 @@ import type { KeyRange } from "../../../rows/table/range.ts";
 import { rangesBetween, withinRange } from "../../../rows/table/range.ts";
 import type { TableShape } from "../../../rows/table/row-index.ts";
 import { keysOf } from "../../../rows/table/row-index.ts";
+import type { StoredTable } from "../../../rows/table/tree.ts";
 import { allSegments } from "../../../rows/table/tree.ts";
-import type { StoredTable } from "./same-table.ts";
 
 /** In ascending order. */
 export async function changedIn(from: RangedRows, to: RangedRows, range: KeyRange): Promise<Set<bigint>> {

@@ -8,6 +8,7 @@ import { printable, quote } from "../../../base/wording.ts";
 import type { TableSchema } from "../../../rows/codec/table-schema.ts";
 import type { Batch } from "../../../rows/columns/column.ts";
 import { gatherInSteps } from "../../../rows/columns/gather.ts";
+import { numbered } from "../../../rows/columns/rows.ts";
 import { Selection } from "../../../rows/columns/selection.ts";
 import { typeName, valueType } from "../../../rows/columns/types.ts";
 import { uniteTypes } from "../../../rows/columns/unite.ts";
@@ -178,12 +179,8 @@ export function plainly(schema: TableSchema): TableSchema {
 
 /** `rows` count through all the batches. */
 function pick(batches: readonly Batch[], rows: readonly number[], pace: Pace): Promise<Batch[]> {
-  const ends: number[] = [];
+  const { starts, batchOf } = numbered(batches);
   const selection = new Selection();
-  for (const batch of batches) ends.push((ends.at(-1) ?? 0) + batch.rows);
-  for (const row of rows) {
-    const source = firstWhere(ends.length, (at) => ends[at]! > row);
-    selection.add(source, row - (ends[source - 1] ?? 0));
-  }
+  for (const row of rows) selection.add(batchOf(row), row - starts[batchOf(row)]!);
   return gatherInSteps(batches, selection, pace);
 }

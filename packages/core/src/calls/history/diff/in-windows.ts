@@ -9,10 +9,10 @@ import { contentOf } from "../../../rows/table/mapping.ts";
 import type { Segment } from "../../../rows/table/nodes.ts";
 import { ALL_KEYS } from "../../../rows/table/range.ts";
 import { haveSameIndex } from "../../../rows/table/row-index.ts";
+import type { StoredTable } from "../../../rows/table/tree.ts";
 import type { SymbolCall } from "../../library-call.ts";
 import { RangedRows, windowsOf } from "./changed-keys.ts";
 import { changedRows } from "./compare-rows.ts";
-import type { StoredTable } from "./same-table.ts";
 
 /** Of the segments that two tables without a common index do not share. They are all compared at once. */
 const MAX_UNINDEXED_BYTES = 256 * 2 ** 20;

@@ -8,22 +8,15 @@ import { RUN_ROWS, sameRun } from "../../../rows/columns/same-run.ts";
 import { sameType } from "../../../rows/columns/types.ts";
 import { sameRules } from "../../../rows/rules/rules.ts";
 import { readSegment } from "../../../rows/scan/read-segment.ts";
-import type { TableContext } from "../../../rows/table/context.ts";
 import { contentOf } from "../../../rows/table/mapping.ts";
-import type { Root } from "../../../rows/table/nodes.ts";
 import { readRoot } from "../../../rows/table/page.ts";
 import type { TableShape } from "../../../rows/table/row-index.ts";
+import type { StoredTable } from "../../../rows/table/tree.ts";
 import { countRows, findSegments, type PlacedSegment } from "../../../rows/table/tree.ts";
 import type { Version } from "../../../versions/version-map/log.ts";
 import type { Base } from "../../../versions/version-map/ref.ts";
 import type { SymbolCall } from "../../library-call.ts";
 import { rootOf } from "../../read/find-version.ts";
-
-/** A table, with the place where its files lie. */
-export interface StoredTable<Call extends TableContext = TableContext> {
-  readonly call: Call;
-  readonly root: Root;
-}
 
 /** A version, with the name under which its files lie. With that name's ref, its root page may need no request. */
 export interface Located {

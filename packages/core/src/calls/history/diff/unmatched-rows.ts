@@ -1,10 +1,10 @@
 // The rows that each of two lists has more often than the other, in whatever order. It takes about 16 bytes for a row.
 
-import { firstWhere } from "../../../base/lists.ts";
 import { COST, type Pace } from "../../../base/pace.ts";
 import { rowEquality } from "../../../rows/columns/cell-key.ts";
 import type { Batch } from "../../../rows/columns/column.ts";
 import { hashesOfRows } from "../../../rows/columns/row-hashes.ts";
+import { numbered } from "../../../rows/columns/rows.ts";
 import { RUN_ROWS, sameRun } from "../../../rows/columns/same-run.ts";
 import { countRows } from "../../../rows/table/tree.ts";
 
@@ -18,8 +18,7 @@ export async function unmatchedRows(
 ): Promise<[number[], number[]]> {
   const cost = COST.value + (a[0]?.columns.length ?? 0) * COST.cell;
   const { isDue, pause } = pace.counter(cost);
-  const starts = startsOf(a);
-  const batchOf = (number: number): number => firstWhere(starts.length, (each) => starts[each]! > number) - 1;
+  const { starts, batchOf } = numbered(a);
   const isMatched = new Uint8Array(countRows(a));
   const onlyB: number[] = [];
   let table: RowTable | undefined;
@@ -68,21 +67,12 @@ export async function unmatchedRows(
   return [onlyA, onlyB];
 }
 
-/** The number of each batch's first row. */
-function startsOf(batches: readonly Batch[]): number[] {
-  let end = 0;
-  return batches.map(({ rows }) => {
-    end += rows;
-    return end - rows;
-  });
-}
-
 async function hashesOf(batches: readonly Batch[], cost: number, pace: Pace): Promise<Int32Array> {
   const hashes = new Int32Array(countRows(batches));
-  for (const [at, first] of startsOf(batches).entries()) {
-    await pace.inParts(batches[at]!.rows, cost, (start, end) =>
-      hashesOfRows(batches[at]!, start, hashes.subarray(first + start, first + end)),
-    );
+  const { starts } = numbered(batches);
+  for (const [at, batch] of batches.entries()) {
+    const own = hashes.subarray(starts[at]);
+    await pace.inParts(batch.rows, cost, (start, end) => hashesOfRows(batch, start, own.subarray(start, end)));
   }
   return hashes;
 }

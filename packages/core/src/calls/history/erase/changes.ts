@@ -16,10 +16,11 @@ import type { SymbolCall } from "../../library-call.ts";
 import { nextPartName, replaceHead, spentParts } from "../../staging/chunk.ts";
 import type { Planner } from "../../transaction/publisher.ts";
 import type { Draft } from "../../write/draft.ts";
+import type { Located } from "../diff/same-table.ts";
 import type { Home } from "./homes.ts";
 import { versionsWithin } from "./homes.ts";
 import type { Findings, Inspector } from "./inspector.ts";
-import type { Holder, Placed, Staged, Survey } from "./survey.ts";
+import type { Holder, Staged, Survey } from "./survey.ts";
 
 const WIDTH = 8;
 
@@ -32,7 +33,7 @@ export function plannerOf(
   rows: number,
 ): Planner {
   const { call } = home;
-  const isHere = (pin: Placed): boolean => pin.call.symbol === call.symbol;
+  const isHere = (pin: Located): boolean => pin.call.symbol === call.symbol;
   const pinned = new Set(
     found.holders.flatMap(({ pins }) => pins.filter(isHere).map(({ version }) => version.rootPage)),
   );

@@ -12,12 +12,12 @@ import type { FilterNode } from "../../../rows/compute/syntax.ts";
 import { isSealed, retire } from "../../../versions/pins/snapshot.ts";
 import type { SymbolCall } from "../../library-call.ts";
 import { Publisher } from "../../transaction/publisher.ts";
+import type { Located } from "../diff/same-table.ts";
 import type { EraseOptions, EraseResult } from "../types.ts";
 import { plannerOf, removeSpentParts, repin, restage } from "./changes.ts";
 import type { Home } from "./homes.ts";
 import type { Findings } from "./inspector.ts";
 import { countPassing, Inspector } from "./inspector.ts";
-import type { Placed } from "./survey.ts";
 import { survey } from "./survey.ts";
 
 const MAX_ROUNDS = 50;
@@ -103,7 +103,7 @@ class Erase {
   }
 
   async #note(inspector: Inspector, { versions, snapshots, chunks }: Findings): Promise<void> {
-    const hasRow = async (table: Placed): Promise<boolean> =>
+    const hasRow = async (table: Located): Promise<boolean> =>
       (await inspector.sightingsOf(table)).some(({ picks }) => picks.length > 0);
     for (const table of versions)
       if (table.call.symbol === this.#call.symbol && (await hasRow(table))) this.#versions.add(table.version.version);

@@ -20,14 +20,15 @@ import { versionId } from "../../../versions/version-map/log.ts";
 import type { SymbolCall } from "../../library-call.ts";
 import { noSuchSymbol } from "../../read/find-version.ts";
 import { changedRows } from "../diff/compare-rows.ts";
+import type { Located } from "../diff/same-table.ts";
 import { Naming } from "./naming.ts";
-import type { Holder, Placed, Staged, Survey } from "./survey.ts";
+import type { Holder, Staged, Survey } from "./survey.ts";
 
 const WIDTH = 8;
 
 /** What a pass has found. Each list has only those that hold something which must go. */
 export interface Findings {
-  readonly versions: readonly Placed[];
+  readonly versions: readonly Located[];
   /** Complete ones, with only such pins. */
   readonly snapshots: readonly Holder[];
   readonly branches: readonly Holder[];
@@ -63,7 +64,7 @@ export class Inspector {
     const complete = found.holders.filter(({ snapshot }) => snapshot.state === "complete");
     const chunks = [found, ...complete].flatMap((each) => each.chunks);
     const tables = completeIn(found);
-    const lists = await mapLimited<Placed | Staged, Sighting[]>([...tables, ...chunks], WIDTH, (each) =>
+    const lists = await mapLimited<Located | Staged, Sighting[]>([...tables, ...chunks], WIDTH, (each) =>
       this.sightingsOf(each),
     );
     const distinct = new Set<Sighting>();
@@ -72,7 +73,7 @@ export class Inspector {
     const marked = new Set<Sighting>();
     for (const sighting of distinct) if (await this.search.tracesIn(sighting)) marked.add(sighting);
     const dirty = new Set([...tables, ...chunks].filter((_, at) => lists[at]!.some((each) => marked.has(each))));
-    const isDirty = (each: Placed | Staged): boolean => dirty.has(each);
+    const isDirty = (each: Located | Staged): boolean => dirty.has(each);
     const clean = new Set(tables.filter((each) => !isDirty(each)).map(placeOf));
     const holding = complete.filter(({ pins, own, chunks }) => [...pins, ...own, ...chunks].some(isDirty));
     return {
@@ -89,18 +90,18 @@ export class Inspector {
   }
 
   /** One for each segment of a version or a chunk. */
-  sightingsOf(place: Placed | Staged): Promise<Sighting[]> {
+  sightingsOf(place: Located | Staged): Promise<Sighting[]> {
     const id = "chunk" in place ? `${place.call.objects.place(place.chunk.id)} ${place.chunk.tag}` : placeOf(place);
     if (!this.#tables.has(id)) this.#tables.set(id, this.#sight(place));
     return this.#tables.get(id)!;
   }
 
   /** With the names that the filter uses. */
-  async tableOf(place: Placed | Staged): Promise<Root> {
+  async tableOf(place: Located | Staged): Promise<Root> {
     return "version" in place ? this.#naming.ofVersion(place) : this.#naming.ofChunk(place.chunk);
   }
 
-  async #sight(place: Placed | Staged): Promise<Sighting[]> {
+  async #sight(place: Located | Staged): Promise<Sighting[]> {
     const folder = place.call.objects.place(place.call.symbol);
     if (!this.#pages.has(folder)) this.#pages.set(folder, new Map());
     const call = { ...place.call, pages: this.#pages.get(folder)! };
@@ -124,7 +125,7 @@ export class Inspector {
 /** The rows that pass, counted as `EraseResult` says. */
 export async function countPassing(
   inspector: Inspector,
-  tables: readonly Placed[],
+  tables: readonly Located[],
   chunks: readonly Staged[],
 ): Promise<number> {
   const staged = await mapLimited(chunks, WIDTH, (each) => inspector.sightingsOf(each));
@@ -159,7 +160,7 @@ function rowsOf(sightings: readonly Sighting[], schema: TableSchema): Promise<Ba
   });
 }
 
-function completeIn({ versions, holders }: Survey): Placed[] {
+function completeIn({ versions, holders }: Survey): Located[] {
   return [
     ...versions,
     ...holders.flatMap(({ snapshot, pins, own }) => (snapshot.state === "complete" ? [...pins, ...own] : [])),
@@ -167,7 +168,7 @@ function completeIn({ versions, holders }: Survey): Placed[] {
 }
 
 /** Oldest first. */
-function inOrder(tables: readonly Placed[]): Placed[] {
+function inOrder(tables: readonly Located[]): Located[] {
   const sorted = tables.toSorted(
     ({ version: a }, { version: b }) => a.committedAtMs - b.committedAtMs || a.version - b.version,
   );
@@ -175,6 +176,6 @@ function inOrder(tables: readonly Placed[]): Placed[] {
   return [...groupBy(sorted, ({ version }) => versionId(version)).values()].flat();
 }
 
-function placeOf({ call, version }: Placed): string {
+function placeOf({ call, version }: Located): string {
   return call.objects.place(call.files.keyOf("index", version.rootPage));
 }

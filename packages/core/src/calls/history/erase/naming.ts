@@ -14,7 +14,7 @@ import type { Root } from "../../../rows/table/nodes.ts";
 import { readRoot } from "../../../rows/table/page.ts";
 import { versionId } from "../../../versions/version-map/log.ts";
 import type { Chunk } from "../../staging/chunk.ts";
-import type { Placed } from "./survey.ts";
+import type { Located } from "../diff/same-table.ts";
 
 const ROOTS_AHEAD = 16;
 
@@ -26,9 +26,9 @@ export class Naming {
   readonly #byVersion = new Map<string, Columns>();
 
   /** `tables` are in order, the newest first. */
-  static async of(tables: readonly Placed[], chunks: readonly Chunk[]): Promise<Naming> {
+  static async of(tables: readonly Located[], chunks: readonly Chunk[]): Promise<Naming> {
     const naming = new Naming();
-    const read = async ({ call, version }: Placed): Promise<[string, Root]> => [
+    const read = async ({ call, version }: Located): Promise<[string, Root]> => [
       versionId(version),
       await readRoot(call, version.rootPage),
     ];
@@ -53,7 +53,7 @@ export class Naming {
     throw failure;
   }
 
-  async ofVersion({ call, version }: Placed): Promise<Root> {
+  async ofVersion({ call, version }: Located): Promise<Root> {
     return namedLike(
       this.#byVersion.get(versionId(version)) ?? this.#steps[0]!,
       await readRoot(call, version.rootPage),

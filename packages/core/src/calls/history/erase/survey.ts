@@ -6,21 +6,15 @@ import { overtakenOn } from "../../../storage/restart.ts";
 import { BRANCHES, branchOf } from "../../../versions/pins/branch.ts";
 import type { Shelf, StoredSnapshot } from "../../../versions/pins/snapshot.ts";
 import { readAll, readComplete, SNAPSHOTS } from "../../../versions/pins/snapshot.ts";
-import type { Version } from "../../../versions/version-map/log.ts";
 import type { SymbolCall } from "../../library-call.ts";
 import { onBranch } from "../../library-call.ts";
 import type { Chunk, ListedChunk } from "../../staging/chunk.ts";
 import { listChunks, readChunks } from "../../staging/chunk.ts";
+import type { Located } from "../diff/same-table.ts";
 import type { Home } from "./homes.ts";
 import { homesOf, homesOnBranch, versionsWithin } from "./homes.ts";
 
 const WIDTH = 16;
-
-/** A version, and the name under which it lies. */
-export interface Placed {
-  readonly call: SymbolCall;
-  readonly version: Version;
-}
 
 export interface Staged {
   readonly call: SymbolCall;
@@ -31,16 +25,16 @@ export interface Staged {
 /** A snapshot or a branch, with those of its tables that are the symbol's. */
 export interface Holder extends StoredSnapshot {
   readonly shelf: Shelf;
-  readonly pins: readonly Placed[];
+  readonly pins: readonly Located[];
   /** What has been written on a branch. */
-  readonly own: readonly Placed[];
+  readonly own: readonly Located[];
   readonly chunks: readonly Staged[];
 }
 
 export interface Survey {
   /** Their refs were read before the holders. */
   readonly homes: readonly Home[];
-  readonly versions: readonly Placed[];
+  readonly versions: readonly Located[];
   readonly holders: readonly Holder[];
   readonly chunks: readonly Staged[];
 }
@@ -57,13 +51,13 @@ export async function survey(call: SymbolCall): Promise<Survey> {
   return { homes, versions: versionsIn(homes), holders, chunks: await chunksIn(homes) };
 }
 
-function versionsIn(homes: readonly Home[]): Placed[] {
+function versionsIn(homes: readonly Home[]): Located[] {
   return homes.flatMap(({ call, base, entries, has }) =>
     versionsWithin(base, entries).flatMap((version) => (has(version) ? { call, version } : [])),
   );
 }
 
-function pinsIn({ snapshot }: StoredSnapshot, homes: readonly Home[]): Placed[] {
+function pinsIn({ snapshot }: StoredSnapshot, homes: readonly Home[]): Located[] {
   return snapshot.pins.flatMap(({ symbol, version }) => {
     const home = homes.find(({ call }) => call.symbol === symbol);
     return home?.has(version) ? { call: home.call, version } : [];

@@ -3,7 +3,6 @@
 import type { Field } from "apache-arrow";
 import { sameType } from "../../../rows/columns/types.ts";
 import { uniteTypes } from "../../../rows/columns/unite.ts";
-import type { Voucher } from "../../../rows/rules/confirm.ts";
 import { confirmParts, confirmRules } from "../../../rows/rules/confirm.ts";
 import {
   demandsOf,
@@ -20,7 +19,7 @@ import { namedLike, originsOf } from "../../../rows/table/lineage.ts";
 import type { Root, Rule } from "../../../rows/table/nodes.ts";
 import type { TableShape } from "../../../rows/table/row-index.ts";
 import { haveSameIndex } from "../../../rows/table/row-index.ts";
-import type { StoredTable } from "../diff/same-table.ts";
+import type { StoredTable } from "../../../rows/table/tree.ts";
 import { sameRows, sameShape, sameTable } from "../diff/same-table.ts";
 import type { Line } from "./merge-keys.ts";
 import type { RowMerge } from "./merge-rows.ts";
@@ -101,7 +100,7 @@ export async function judgeTables(
 /** Throws `E_RULE` if the merged table would break its rules. Each side has checked its own rows against its own. */
 export async function confirmMerged(judgement: Judgement, { own, other }: Three): Promise<void> {
   const sides = [own, other].filter((side) => side !== null);
-  const vouchersFor = (table: Omit<Root, "children">): Voucher[] =>
+  const vouchersFor = (table: Omit<Root, "children">): StoredTable[] =>
     sides.map(({ call, root }) => ({ call, root: ruledLike(table, root) }));
   if (judgement.kind === "combine") {
     const { table, rows } = judgement;

@@ -6,6 +6,7 @@ import type { Ruled } from "../../../rows/rules/rules.ts";
 import { keyOf, wholeKeyOf } from "../../../rows/rules/rules.ts";
 import { ALL_KEYS } from "../../../rows/table/range.ts";
 import type { TableShape } from "../../../rows/table/row-index.ts";
+import type { StoredTable } from "../../../rows/table/tree.ts";
 import type { Version } from "../../../versions/version-map/log.ts";
 import { liveVersions } from "../../../versions/version-map/log.ts";
 import type { Base } from "../../../versions/version-map/ref.ts";
@@ -14,7 +15,6 @@ import type { SymbolCall } from "../../library-call.ts";
 import type { Provenance } from "../../write/draft.ts";
 import { changedIn, RangedRows, windowsOf } from "../diff/changed-keys.ts";
 import { changesBetween } from "../diff/compare-rows.ts";
-import type { StoredTable } from "../diff/same-table.ts";
 import type { Disputes } from "./merge-keys.ts";
 import { keysOfRows } from "./merge-keys.ts";
 

@@ -23,9 +23,9 @@ import { covers } from "../../../rows/table/range.ts";
 import type { TableShape } from "../../../rows/table/row-index.ts";
 import { keysOf, showKey } from "../../../rows/table/row-index.ts";
 import { isFlat, piecesOf } from "../../../rows/table/segment-file.ts";
+import type { StoredTable } from "../../../rows/table/tree.ts";
 import { allSegments, countRows } from "../../../rows/table/tree.ts";
 import { changedIn, RangedRows, windowsOf } from "../diff/changed-keys.ts";
-import type { StoredTable } from "../diff/same-table.ts";
 import type { Disputes, KeyMerge, Line } from "./merge-keys.ts";
 import { isChange, keysOfRows, mergeByKey } from "./merge-keys.ts";
 
