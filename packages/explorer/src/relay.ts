@@ -82,7 +82,8 @@ export class Relay {
     const store = this.#stores.get(application);
     this.#stores.delete(application);
     this.#stores.set(application, store);
-    for (const name of [...this.#stores.keys()].slice(0, -MAX_OPEN)) {
+    const busy = new Set([...this.#waiting.values()].map(({ on }) => on?.application));
+    for (const name of [...this.#stores.keys()].slice(0, -MAX_OPEN).filter((each) => !busy.has(each))) {
       this.#stores.delete(name);
       void this.#service.receive({ release: name });
     }
