@@ -1,6 +1,6 @@
 // Rules bind every way of writing, and follow a table wherever it goes.
 
-import { Float32, Float64, Int32, Int64, Utf8 } from "apache-arrow";
+import { Float32, Float64, Int32, Int64, makeData, makeVector, Null, Table, Utf8 } from "apache-arrow";
 import { backend, copyLibrary, LIMITS, verify } from "firndb";
 import { describe, expect, test } from "vitest";
 import {
@@ -345,4 +345,16 @@ test("an append to a table with a key reads only the segments that have its firs
     new Set((await during(load)).flatMap(({ verb, kind, key }) => (verb === "get" && kind === "data" ? key : []))).size;
   expect(await readBy(() => library.append("s", [row(499, "new", 1)]))).toBe(1);
   expect(await readBy(() => library.append("s", [row(500, "k0", 1)]))).toBe(0);
+});
+
+test("a key over more rows than can be compared is refused before a row is written or read", async () => {
+  const { backend: recorded, during } = recording(backend("memory:"));
+  const library = await libraryOn(recorded, { rowsPerSegment: 2 ** 24, ...untimed() });
+  const table = new Table({ k: makeVector(makeData({ type: new Null(), length: LIMITS.heldKeys + 1 })) });
+  const rules = { key: ["k"] };
+  const dataCallsOf = async (call) =>
+    (await during(() => fails(call(), "E_LIMIT", "Give the table an index"))).filter(({ kind }) => kind === "data");
+  expect(await dataCallsOf(() => library.write("s", table, { rules }))).toEqual([]);
+  await library.write("s", table);
+  expect(await dataCallsOf(() => library.setRules("s", rules))).toEqual([]);
 });

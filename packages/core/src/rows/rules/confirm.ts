@@ -1,7 +1,7 @@
 // Holds a table's stored rows against its rules. It reads only the rows for which no other table vouches.
 
 import { all } from "../../base/async/fan-out.ts";
-import { firstWhere, groupBy } from "../../base/lists.ts";
+import { firstWhere, groupBy, sum } from "../../base/lists.ts";
 import type { TableContext } from "../table/context.ts";
 import { contentOf } from "../table/mapping.ts";
 import type { Root, Rule } from "../table/nodes.ts";
@@ -53,6 +53,7 @@ export async function confirmParts(
   const check = new RowCheck(call.pace, table, { schema, isSorted: true });
   const suspects = parts.filter((part) => doubtful.has(part));
   const others = unread.filter((part) => !doubtful.has(part));
+  check.expect(sum(suspects, ({ segment }) => segment?.rows ?? 0));
   for await (const batch of readParts(call, suspects, schema)) await check.take(batch);
   check.finish();
   await check.confirmNewToParts(call, others);
