@@ -31,13 +31,7 @@ def _import(given: argparse.Namespace) -> None:
 
     store, name = Store(given.store, given.app), given.library or given.source
     source = Arctic(given.uri).get_library(given.source)
-    try:
-        target = store.create_library(name, encoding=given.encoding, dedup=True)
-    except FirnError as error:
-        if error.code != "E_ALREADY_EXISTS":
-            raise
-        target = store.library(name)
-    work = Import(source, target)
+    work = Import(source, store.library(name, create=True, encoding=given.encoding, dedup=True))
     print("The number of each version in ArcticDB -> in Firn:")
     for line in work.run():
         print(line, flush=True)

@@ -1,6 +1,6 @@
 """The items of a scan or a watch. The engine makes one only when it is asked to, so a slow reader holds little."""
 
-from typing import cast
+from typing import Self, cast
 
 from .request import Request
 from .targets import Held
@@ -12,7 +12,7 @@ class Stream:
         self._next = Request(self._held, "next")
         self._is_closed = False
 
-    def __iter__(self) -> "Stream":
+    def __iter__(self) -> Self:
         return self
 
     def __next__(self) -> object:
