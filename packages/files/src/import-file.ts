@@ -1,9 +1,9 @@
 import type { Commit, Data, Description, Library, Transaction, UpdateOptions, UpsertOptions } from "@firn/core";
 import {
+  doing,
   FirnError,
   type Hint,
   hasCode,
-  inContext,
   invalid,
   option,
   Pace,
@@ -64,8 +64,7 @@ export async function importFile(
   source: FileSource,
   options: ImportOptions = {},
 ): Promise<ImportResult> {
-  let taken: ImportOptions;
-  try {
+  const taken = doing(`import into ${show(symbol)}`, () => {
     handleOf(library);
     const own = {
       mode: oneOf(...MODES),
@@ -76,10 +75,8 @@ export async function importFile(
       partial: aBoolean,
       deleteMissing: aBoolean,
     };
-    taken = takeOptions(options, { ...DATA_OPTIONS, ...FILE_OPTIONS, ...own });
-  } catch (error) {
-    throw inContext(`import into ${show(symbol)}`, error);
-  }
+    return takeOptions(options, { ...DATA_OPTIONS, ...FILE_OPTIONS, ...own });
+  });
   const load = await Load.open(library, symbol, source, taken);
   try {
     return { ...(await load.commit(library)), guesses: load.file.guesses };

@@ -117,9 +117,11 @@ export function throwIfAborted(signal: AbortSignal | undefined): void {
   if (signal?.aborted) throw abortError(signal);
 }
 
-/** In a call on many symbols, says whose rule or column it was that failed. */
-export function inSymbol(symbol: string, error: unknown): unknown {
-  return hasCode(error, "E_RULE", "E_SCHEMA") ? error.withMessage(say`In ${quote(symbol)}: ${error.phrase}`) : error;
+/** For `catch`. In a call on many symbols, it says whose rule or column it was that failed. */
+export function inSymbol(symbol: string): (error: unknown) => never {
+  return (error) => {
+    throw hasCode(error, "E_RULE", "E_SCHEMA") ? error.withMessage(say`In ${quote(symbol)}: ${error.phrase}`) : error;
+  };
 }
 
 /** Prefixes a failure with what was being done, such as `append to "AAPL"`, and makes it a `FirnError`. */

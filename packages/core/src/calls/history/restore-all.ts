@@ -4,8 +4,7 @@ import { all, mapLimited } from "../../base/async/fan-out.ts";
 import { inSymbol, unlessDamaged } from "../../base/errors.ts";
 import { option, say } from "../../base/hints.ts";
 import { quote } from "../../base/wording.ts";
-import { confirmRules } from "../../rows/rules/confirm.ts";
-import { ruledLike, underRulesOf } from "../../rows/rules/rules.ts";
+import { confirmedUnder } from "../../rows/rules/confirm.ts";
 import type { Root } from "../../rows/table/nodes.ts";
 import { overtakenOn } from "../../storage/restart.ts";
 import type { Snapshot } from "../../versions/pins/snapshot.ts";
@@ -225,11 +224,5 @@ async function differ(a: Located | null, b: Located | null): Promise<boolean> {
 async function restoredTable(now: Located | null, source: Located): Promise<Root> {
   const [old, latest] = await all([tableOf(source), now && unlessDamaged(tableOf(now))]);
   if (!latest) return old.root;
-  try {
-    const table = underRulesOf(latest.root, old.root);
-    await confirmRules(old.call, table, [old, { ...latest, root: ruledLike(table, latest.root) }]);
-    return table;
-  } catch (error) {
-    throw inSymbol(source.call.symbol, error);
-  }
+  return confirmedUnder(latest, old).catch(inSymbol(source.call.symbol));
 }

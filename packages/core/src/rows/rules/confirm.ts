@@ -10,7 +10,7 @@ import { allSegments } from "../table/tree.ts";
 import type { TablePart } from "./row-check.ts";
 import { breachOf, partOf, RowCheck, readParts } from "./row-check.ts";
 import type { Ruled } from "./rules.ts";
-import { rulesKeptBy } from "./rules.ts";
+import { ruledLike, rulesKeptBy, underRulesOf } from "./rules.ts";
 
 /** Throws `E_RULE`. A _voucher_ is a table whose rows are known to keep its own rules. Its columns have the names of `table`. */
 export async function confirmRules(
@@ -76,4 +76,11 @@ function touching(parts: readonly TablePart[], some: readonly TablePart[]): Tabl
     const next = some[firstWhere(some.length, (at) => some[at]!.last >= first)];
     return next !== undefined && next.first <= last;
   });
+}
+
+/** The table `old` under the rules of the `latest` one, which it is to replace. Throws `E_RULE`. */
+export async function confirmedUnder(latest: StoredTable, old: StoredTable): Promise<Root> {
+  const table = underRulesOf(latest.root, old.root);
+  await confirmRules(old.call, table, [old, { ...latest, root: ruledLike(table, latest.root) }]);
+  return table;
 }

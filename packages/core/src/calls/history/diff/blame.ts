@@ -22,6 +22,7 @@ import type { Root } from "../../../rows/table/nodes.ts";
 import { readRoot } from "../../../rows/table/page.ts";
 import { ALL_KEYS } from "../../../rows/table/range.ts";
 import type { TableShape } from "../../../rows/table/row-index.ts";
+import { haveSameIndex } from "../../../rows/table/row-index.ts";
 import { countRows } from "../../../rows/table/tree.ts";
 import { inherited } from "../../../storage/keys.ts";
 import { restartingAll } from "../../../storage/restart.ts";
@@ -128,19 +129,15 @@ function comparing(
   where: FilterNode | undefined,
 ): (step: Step) => [Compared, Compared] {
   const hasTypesOf = ({ schema }: Root, names: readonly string[]): boolean =>
-    names.every(
-      (name) =>
-        shape.schema.field(name) &&
-        schema.field(name) &&
-        sameType(schema.field(name)!.type, shape.schema.field(name)!.type),
-    );
+    names.every((name) => {
+      const [own, asked] = [schema.field(name), shape.schema.field(name)];
+      return own && asked && sameType(own.type, asked.type);
+    });
   const tested = where && new Predicate(where, new Terms(root.schema)).columns;
   const extent = shape.index === null || batches.length === 0 ? ALL_KEYS : rangeOf(shape, batches, true);
   return ({ from, to }) => {
     const both = [from, to];
-    const hasIndex = both.every(
-      (each) => shape.index !== null && each.index === shape.index && hasTypesOf(each, [shape.index]),
-    );
+    const hasIndex = both.every((each) => haveSameIndex(each, shape));
     // Rows that are equal in all the columns that a filter reads pass it alike.
     const mayFilter = tested && both.every((each) => hasTypesOf(each, tested));
     return both.map((each) => {

@@ -69,7 +69,7 @@ export class SymbolMerge {
     const [alone, reason] = [await this.judgeAlone(ours), this.renames?.dispute];
     const judgement: Judgement = reason ? { kind: "conflict", reason } : alone;
     if (judgement.kind !== "conflict" || !this.#winner) return judgement;
-    return this.#winner === "branch" ? this.#overruling(ours).catch(this.#naming) : { kind: "keep" };
+    return this.#winner === "branch" ? this.#overruling(ours).catch(inSymbol(this.call.symbol)) : { kind: "keep" };
   }
 
   async tablesOf(ours: Base): Promise<Three> {
@@ -216,7 +216,7 @@ export class SymbolMerge {
     if (holdsBase) return { kind: "take" };
     if (!main && !branch) return { kind: "keep" };
 
-    return judgeTables(await this.tablesOf(ours), baseNumber, this.#winner).catch(this.#naming);
+    return judgeTables(await this.tablesOf(ours), baseNumber, this.#winner).catch(inSymbol(this.call.symbol));
   }
 
   /** The table that wins a conflict keeps the rules that the main line has given the one that it replaces. */
@@ -232,12 +232,8 @@ export class SymbolMerge {
   /** Throws `E_RULE` if the merged table would break its rules. */
   async confirmRules(ours: Base, judgement: Judgement): Promise<void> {
     if (rulesToConfirm(judgement).length > 0)
-      await confirmMerged(judgement, await this.tablesOf(ours)).catch(this.#naming);
+      await confirmMerged(judgement, await this.tablesOf(ours)).catch(inSymbol(this.call.symbol));
   }
-
-  readonly #naming = (error: unknown): never => {
-    throw inSymbol(this.call.symbol, error);
-  };
 
   /** `undefined` if the branch has deleted it. The pin can always be read. */
   async #baseTable(number: number): Promise<StoredTable<SymbolCall> | undefined> {

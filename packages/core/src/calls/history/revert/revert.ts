@@ -5,8 +5,8 @@ import { all, mapLimited } from "../../../base/async/fan-out.ts";
 import { FirnError, inSymbol } from "../../../base/errors.ts";
 import { say, see } from "../../../base/hints.ts";
 import { quote } from "../../../base/wording.ts";
-import { confirmRules } from "../../../rows/rules/confirm.ts";
-import { keyOf, ruledLike, underRulesOf } from "../../../rows/rules/rules.ts";
+import { confirmedUnder } from "../../../rows/rules/confirm.ts";
+import { keyOf, ruledLike } from "../../../rows/rules/rules.ts";
 import { namesIn, withColumns } from "../../../rows/table/lineage.ts";
 import type { Root } from "../../../rows/table/nodes.ts";
 import { countRows } from "../../../rows/table/tree.ts";
@@ -91,11 +91,7 @@ async function judge(call: SymbolCall, base: Base, { before, after }: Step): Pro
   if (!left && !own) return { kind: "take", root: was! };
   if (!left && (await sameRows({ call, root: was! }, { call, root: own! }))) return { kind: "keep" };
   if (!left || !own) throw conflict(call, "it has been written again since the commit deleted it");
-  try {
-    return await judgeRows(call, was ?? { ...left, metadata: "null", children: [] }, left, own);
-  } catch (error) {
-    throw inSymbol(call.symbol, error);
-  }
+  return judgeRows(call, was ?? { ...left, metadata: "null", children: [] }, left, own).catch(inSymbol(call.symbol));
 }
 
 /** The commit has made `left` of `was`, and the table is now `own`. */
@@ -108,11 +104,10 @@ async function judgeRows(call: SymbolCall, was: Root, left: Root, own: Root): Pr
   const keptColumns = sameShape(was, left);
   const [base, other] = [fittedTo(own, left), fittedTo(own, was)];
   if (await areSame(keptColumns ? base : left, own)) {
-    const root = { ...underRulesOf(own, keptColumns ? other : was), metadata };
-    await confirmRules(call, root, [
-      { call, root: keptColumns ? other : was },
-      { call, root: ruledLike(root, own) },
-    ]);
+    const root = {
+      ...(await confirmedUnder({ call, root: own }, { call, root: keptColumns ? other : was })),
+      metadata,
+    };
     return (await areSame(root, own)) ? keeping : { kind: "take", root };
   }
   // A load may have added or widened columns. Its rows can go while those stay.
