@@ -12,7 +12,7 @@ export const newColumn = (name, type, at) => ({ name, type, id: `${name} ${at}`,
 /** A column that joins a table is told apart from any there that was first added under the same name. */
 export function joining(table, column) {
   const isTaken = table?.columns.some(({ firstName }) => firstName === column.firstName);
-  return isTaken ? joining(table, { ...column, firstName: `_${column.firstName}` }) : column;
+  return isTaken ? joining(table, { ...column, id: `_${column.id}`, firstName: `_${column.firstName}` }) : column;
 }
 
 export function positionOf(table, name) {
