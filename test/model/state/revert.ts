@@ -23,7 +23,8 @@ export function revert(line, symbol, { made, follows, at }, step) {
       "E_NO_SUCH_VERSION",
     );
   const latest = symbol.versions.at(-1);
-  if (!before && made === latest) {
+  // An undelete can put a version before the same one, which has left the name and come back.
+  if (!before && made.id === latest?.id) {
     undoBetween(symbol, -1, made.number);
     return deleteSymbol(symbol, step);
   }
