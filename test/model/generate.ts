@@ -45,6 +45,7 @@ const THEMES = [
   {
     erase: 3,
     copyLibrary: 2,
+    createSnapshot: 0.5,
     write: 1,
     append: 1,
     deleteVersions: 2,
