@@ -1,5 +1,5 @@
 // What a symbol stores, and which of it some versions reach.
-import { all, compare, groupBy, groupsOf, mapLimited, sum } from "@firn/core/base";
+import { all, compare, groupBy, mapLimited, sum } from "@firn/core/base";
 import type { LibraryCall, SymbolCall } from "@firn/core/calls";
 import {
   BRANCHES,
@@ -23,7 +23,6 @@ import type { Ref, Version } from "@firn/core/versions";
 import type { Freed } from "./reports.ts";
 
 const WIDTH = 16;
-const DELETED_AT_ONCE = 1000;
 /** The end of a record, which has its checksum. */
 const TAIL_BYTES = 64;
 
@@ -64,10 +63,6 @@ export async function takeInventory(call: SymbolCall): Promise<Inventory> {
 
 export function measure(objects: readonly ListedObject[]): Freed {
   return { objects: objects.length, bytes: sum(objects, ({ size }) => size) };
-}
-
-export async function deleteListed({ objects }: LibraryCall, doomed: readonly ListedObject[]): Promise<void> {
-  await mapLimited(groupsOf(doomed, DELETED_AT_ONCE), 4, (group) => objects.delete(group.map(({ key }) => key)));
 }
 
 /** The keys of the index pages and segments below some root pages. It only grows, and reads each page once. */

@@ -14,16 +14,7 @@ import {
 } from "@firn/core/versions";
 import { consumedIn, fenceFor, freeingAbove, rootsAbove, unneeded } from "./garbage.ts";
 import { isFromWrongClock, type Timing } from "./queue/queue.ts";
-import {
-  deleteListed,
-  type Inventory,
-  measure,
-  type Pins,
-  pinnedRoots,
-  proposedRoots,
-  Reach,
-  takeInventory,
-} from "./reach.ts";
+import { type Inventory, measure, type Pins, pinnedRoots, proposedRoots, Reach, takeInventory } from "./reach.ts";
 import type { Freed, SweepReport } from "./reports.ts";
 import { settleIntent } from "./transactions.ts";
 
@@ -125,7 +116,7 @@ export class SymbolSweep {
     const reach = first.roots.every((root) => stillRoots.has(root)) ? first : new Reach(call, this.#floor);
     const inventory = await takeInventory(call);
     const { doomed, waiting } = unneeded(inventory, entries, ref.spans, await reach.add(roots), ref.fence);
-    await deleteListed(call, doomed);
+    await call.objects.deleteMany(doomed.map(({ key }) => key));
     const retryAtMs = this.#retryAtMs(entries, ref.fence, waiting);
     // With no grace, what waits is of later commits, which leave their own notes.
     if (retryAtMs !== undefined && this.#timing.graceMs > 0)

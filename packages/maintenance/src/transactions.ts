@@ -4,7 +4,7 @@ import { type LibraryCall, onSymbol, type SymbolCall } from "@firn/core/calls";
 import { type ListedObject, TRANSACTIONS } from "@firn/core/stored";
 import { commit, isAbortedLength, type Ref, readDecision, VersionMap } from "@firn/core/versions";
 import type { Timing } from "./queue/queue.ts";
-import { deleteListed, measure } from "./reach.ts";
+import { measure } from "./reach.ts";
 import type { Freed, Problem } from "./reports.ts";
 import { asProblem } from "./symbols.ts";
 
@@ -56,7 +56,7 @@ export async function sweepRecords(call: LibraryCall, timing: Timing): Promise<{
     return isDone.every(Boolean) ? [record] : [];
   });
   const doomed = spent.flat();
-  if (!dryRun) await deleteListed(call, doomed);
+  if (!dryRun) await call.objects.deleteMany(doomed.map(({ key }) => key));
   return { freed: measure(doomed), problems };
 }
 

@@ -1,7 +1,8 @@
 import type { LimitFunction } from "p-limit";
 import { abortable } from "../base/async/abortable.ts";
-import { all } from "../base/async/fan-out.ts";
+import { all, mapLimited } from "../base/async/fan-out.ts";
 import { FirnError, MissingObject, messageOf, throwIfAborted } from "../base/errors.ts";
+import { groupsOf } from "../base/lists.ts";
 import { COST, type Pace } from "../base/pace.ts";
 import type { Observation } from "../base/telemetry.ts";
 import type { SymbolFolder } from "./keys.ts";
@@ -45,6 +46,7 @@ export interface Area {
 
 /** Fetching this many bytes more takes about as long as another request, unless the backend knows better. */
 const REQUEST_BYTES = 32 * 1024;
+const DELETED_AT_ONCE = 1000;
 
 /** A view that can neither write a ref nor delete anything. */
 export type ImmutableObjects = Pick<Objects, "get" | "require" | "list" | "create" | "place">;
@@ -150,8 +152,16 @@ export class Objects {
     await this.#send(`delete ${keys[0]}`, (backend, options) => backend.delete(fullKeys, options));
   }
 
+  /** For any number of keys, which go in no particular order. */
+  async deleteMany(keys: readonly string[]): Promise<void> {
+    await mapLimited(groupsOf(keys, DELETED_AT_ONCE), 4, (group) => this.delete(group));
+  }
+
   async deleteUnfinished(prefix: string, minAgeMs = 0): Promise<void> {
-    await this.#gateway.backend.deleteUnfinished?.(this.fullKey(prefix), minAgeMs, { signal: this.#caller.signal });
+    if (!this.#gateway.backend.deleteUnfinished) return;
+    await this.#send(`delete unfinished files under ${prefix}`, (backend, options) =>
+      backend.deleteUnfinished!(this.fullKey(prefix), minAgeMs, options),
+    );
   }
 
   #put(backend: ObjectStore, key: string, bytes: Uint8Array, options: PutOptions): Promise<PutResult> {

@@ -2,7 +2,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { mapLimited } from "../../base/async/fan-out.ts";
 import { DamagedObject, FirnError, hasCode } from "../../base/errors.ts";
-import { groupsOf } from "../../base/lists.ts";
 import { checkFormat, FORMAT } from "../../rows/codec/record/record.ts";
 import { ROWS_PER_SEGMENT } from "../../rows/table/nodes.ts";
 import type { Call } from "../../storage/call.ts";
@@ -22,7 +21,6 @@ const DEFAULTS = {
   encoding: "packed",
 } as const;
 const WIDTH = 16;
-const DELETED_AT_ONCE = 1000;
 
 export async function findLibrary({ objects }: Call, folder: string): Promise<StoredConfig | undefined> {
   const found = await readConfig(objects, folder);
@@ -105,7 +103,7 @@ async function purge({ objects }: Call, folder: string): Promise<void> {
       // A new library's probe comes before its config.
       return id !== undefined && (now?.id === id ? now.state !== "live" : rest !== "probe");
     });
-  await mapLimited(groupsOf(doomed, DELETED_AT_ONCE), 4, (keys) => objects.delete(keys));
+  await objects.deleteMany(doomed);
   await objects.deleteUnfinished(folder);
 }
 

@@ -2,7 +2,6 @@
 import { mapLimited } from "../../base/async/fan-out.ts";
 import { FirnError } from "../../base/errors.ts";
 import { say, see } from "../../base/hints.ts";
-import { groupsOf } from "../../base/lists.ts";
 import { quote } from "../../base/wording.ts";
 import { RecordKind } from "../../rows/codec/record/record.ts";
 import { int, list, nullable, oneOf, type Shaped, struct, text } from "../../rows/codec/record/shapes.ts";
@@ -101,8 +100,8 @@ export async function confirmBranch(call: Call, { name, id }: Branch): Promise<v
 export async function purgeLayer({ objects }: Call, id: string, listed: readonly { key: string }[]): Promise<void> {
   const keys = listed.map(({ key }) => key);
   const isRef = (key: string): boolean => key.startsWith(`${layerPrefix(id)}ref/`);
-  for (const doomed of [keys.filter(isRef), keys.filter((key) => !isRef(key))])
-    await mapLimited(groupsOf(doomed, 1000), 4, (group) => objects.delete(group));
+  await objects.deleteMany(keys.filter(isRef));
+  await objects.deleteMany(keys.filter((key) => !isRef(key)));
   await objects.deleteUnfinished(layerPrefix(id));
 }
 

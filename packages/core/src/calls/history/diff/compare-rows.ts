@@ -181,6 +181,9 @@ export function plainly(schema: TableSchema): TableSchema {
 function pick(batches: readonly Batch[], rows: readonly number[], pace: Pace): Promise<Batch[]> {
   const { starts, batchOf } = numbered(batches);
   const selection = new Selection();
-  for (const row of rows) selection.add(batchOf(row), row - starts[batchOf(row)]!);
+  for (const row of rows) {
+    const source = batchOf(row);
+    selection.add(source, row - starts[source]!);
+  }
   return gatherInSteps(batches, selection, pace);
 }
